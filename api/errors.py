@@ -1,0 +1,32 @@
+"""The errors that all parts share. This module imports nothing."""
+
+
+class FxreelError(Exception):
+    """A failure whose message is written for the user."""
+
+    exit_code = 3
+
+
+class InputError(FxreelError):
+    """An effect, an asset or an option is wrong."""
+
+    exit_code = 2
+
+
+class EffectError(InputError):
+    """An effect file is wrong. `problems` holds one line for each mistake."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(self.problems)
+
+
+class MachineError(FxreelError):
+    """The machine failed: no OpenGL, a dead encoder, a full disk."""
+
+
+class FxreelWarning(UserWarning):
+    """The work was done, but the result may not be what was meant."""

@@ -1,0 +1,1 @@
+"""Effect descriptions: the schema, the loader, assets and presets."""

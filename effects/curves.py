@@ -1,0 +1,89 @@
+"""Keys turned into a piecewise cubic, which can be read, differentiated and integrated exactly."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ease = str | tuple[float, float, float, float]  # a name, or a Bezier's two handles
+
+# The share of the way to the next key, as a cubic in the share of the time.
+_POLYNOMIALS = {"linear": (0, 1, 0, 0), "smooth": (0, 0, 3, -2), "step": (0, 0, 0, 0)}
+_BEZIER_CHORDS = 128
+
+
+def _pieces(ease: Ease) -> Iterator[tuple[float, float, Sequence[float]]]:
+    """Yield (start, end, cubic) for the pieces of an ease over 0..1."""
+    if isinstance(ease, str):
+        yield 0.0, 1.0, _POLYNOMIALS[ease]
+        return
+    s = np.arange(_BEZIER_CHORDS + 1) / _BEZIER_CHORDS
+    first, second, end = 3 * s * (1 - s) * (1 - s), 3 * s * s * (1 - s), s * s * s
+    xs = first * ease[0] + second * ease[2] + end
+    ys = first * ease[1] + second * ease[3] + end
+    for (x0, y0), (x1, y1) in pairwise(zip(xs, ys, strict=True)):
+        yield x0, x1, (y0, y1 - y0, 0, 0)
+
+
+class Curve:
+    """A function from a time to one or more components, constant before and after its keys.
+
+    Every method takes n times and returns an array of (components, n).
+    """
+
+    def __init__(self, keys: Sequence[tuple[float, ArrayLike, Ease]]) -> None:
+        values = [np.atleast_1d(np.asarray(value, np.float64)) for _, value, _ in keys]
+
+        def held(value: Floats) -> Floats:
+            return np.outer((1, 0, 0, 0), value)
+
+        starts, spans, cubics = [keys[0][0]], [1.0], [held(values[0])]
+        for index, ((begin, _, ease), (end, _, _)) in enumerate(pairwise(keys)):
+            for low, high, cubic in _pieces(ease):
+                if (span := (high - low) * (end - begin)) > 1e-12:
+                    starts.append(begin + low * (end - begin))
+                    spans.append(span)
+                    change = np.outer(cubic, values[index + 1] - values[index])
+                    cubics.append(held(values[index]) + change)
+        self._starts = np.array([*starts, keys[-1][0]])
+        self._spans = np.array([*spans, 1.0])
+        self._cubics = np.stack([*cubics, held(values[-1])], axis=-1)  # (power, component, piece)
+        self._degree = 3 if self._cubics[2:].any() else 1
+
+        c = self._cubics
+        areas = (c[0] + c[1] / 2 + c[2] / 3 + c[3] / 4) * self._spans
+        self._area_before = np.zeros_like(areas)  # counted from the first key
+        self._area_before[:, 2:] = np.cumsum(areas[:, 1:-1], axis=1)
+
+    def _locate(self, times: ArrayLike) -> tuple[NDArray[np.intp], Floats]:
+        times = np.atleast_1d(np.asarray(times, np.float64))
+        piece = np.searchsorted(self._starts[1:], times, side="right")
+        return piece, (times - self._starts.take(piece)) / self._spans.take(piece)
+
+    def at(self, times: ArrayLike) -> Floats:
+        piece, u = self._locate(times)
+        value: Floats = self._cubics[self._degree].take(piece, axis=1)
+        for power in reversed(range(self._degree)):
+            value *= u
+            value += self._cubics[power].take(piece, axis=1)
+        return value
+
+    def slope(self, times: ArrayLike) -> Floats:
+        piece, u = self._locate(times)
+        c = self._cubics.take(piece, axis=2)
+        slope: Floats = (c[1] + u * (2 * c[2] + u * 3 * c[3])) / self._spans[piece]
+        return slope
+
+    def integral(self, times: ArrayLike) -> Floats:
+        """Return the area under the curve from its first key to each time."""
+        piece, u = self._locate(times)
+        c = self._cubics.take(piece, axis=2)
+        within = u * (c[0] + u * (c[1] / 2 + u * (c[2] / 3 + u * c[3] / 4)))
+        area: Floats = self._area_before[:, piece] + within * self._spans[piece]
+        return area
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """Return each component's least and greatest value. No piece overshoots its ends."""
+        return self._cubics[0].min(axis=1), self._cubics[0].max(axis=1)

@@ -1,0 +1,73 @@
+"""An effect file as plain data that remembers where each value was written."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fxreel.effects import limits
+from fxreel.errors import EffectError
+
+KeyPath = tuple[str | int, ...]
+
+
+@dataclass
+class Document:
+    """`lines` maps key paths to line numbers, and `options` to the options that replaced them."""
+
+    origin: str
+    data: Any = None
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+    options: dict[KeyPath, str] = field(default_factory=dict)
+    problems: list[tuple[int, str]] = field(default_factory=list)
+
+    def report(self, path: KeyPath, message: str, line: int | None = None) -> None:
+        """Note a problem with the value at `path`."""
+        around = [path[:length] for length in range(len(path), -1, -1)]
+        option = next((self.options[outer] for outer in around if outer in self.options), None)
+        line = line or next((self.lines[outer] for outer in around if outer in self.lines), 0)
+        place = f"{self.origin}:{line}" if line else self.origin
+        if option is not None:
+            place = f"{self.origin}: {option}"
+        key = [".".join(map(str, path))] if path else []
+        self.problems.append((line, ": ".join([place, *key, message])))
+
+    def error(self) -> EffectError:
+        """Return the problems as one error, in the file's order."""
+        ordered = sorted(dict.fromkeys(self.problems), key=lambda problem: problem[0])
+        return EffectError(*(text for _, text in ordered))
+
+    def fatal(self, line: int, message: str) -> EffectError:
+        """Return the error for a problem after which reading cannot go on."""
+        self.report((), message, line)
+        return self.error()
+
+
+class Builder:
+    """Counts and places the values that a parser finds, within the limits."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._nodes = 0
+
+    def visit(self, path: KeyPath, line: int) -> None:
+        """Account for one more value."""
+        self._nodes += 1
+        if self._nodes > limits.NODES:
+            raise self.document.fatal(
+                line,
+                f"has more values than the limit of {limits.NODES:,}, with aliases expanded; "
+                "use fewer",
+            )
+        if len(path) > limits.NESTING:
+            raise self.document.fatal(
+                line, f"is nested deeper than the limit of {limits.NESTING} levels; flatten it"
+            )
+        self.document.lines.setdefault(path, line)
+
+    def key(self, mapping: dict[str, Any], path: KeyPath, key: str, line: int) -> KeyPath:
+        """Account for a key that is about to be set in `mapping`, and return its path."""
+        path = (*path, key)
+        if key in mapping:
+            first = self.document.lines[path]
+            self.document.report(path, f"is given twice, first on line {first}; keep one", line)
+        self.document.lines[path] = line
+        return path

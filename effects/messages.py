@@ -1,0 +1,68 @@
+"""Words pydantic's findings for the author of an effect: what is wrong, and what would be right."""
+
+import re
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from fxreel.effects.document import Document, KeyPath
+from fxreel.effects.schema.base import Mistake, Refused, suggestion
+
+_TEMPLATES = {
+    "missing": "is missing; add it",
+    "finite_number": "must be a finite number, not {found}",
+    "float_type": "must be a number, not {found}",
+    "float_parsing": "must be a number, not {found}",
+    "int_type": "must be a whole number, not {found}",
+    "int_parsing": "must be a whole number, not {found}",
+    "int_from_float": "must be a whole number, not {found}",
+    "bool_type": "must be true or false, not {found}",
+    "bool_parsing": "must be true or false, not {found}",
+    "string_type": "must be text, not {found}",
+    "tuple_type": "must be a list, in [ ], not {found}",
+    "dict_type": "must be a mapping of names to settings, not {found}",
+    "model_type": "must be a mapping of keys to values, not {found}",
+    "greater_than": "must be above {gt}, not {found}",
+    "greater_than_equal": "must be at least {ge}, not {found}",
+    "less_than": "must be below {lt}, not {found}",
+    "less_than_equal": "must be at most {le} (the limit), not {found}",
+    "too_short": "needs at least {min_length} in the list",
+    "too_long": "takes at most {max_length} in the list",
+}
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return f"{value:,}".removesuffix(".0")
+    if isinstance(value, str):
+        return f'"{value[:60]}"'
+    if isinstance(value, dict):
+        return "a mapping"
+    return "nothing" if value is None else "a list"
+
+
+def _wording(finding: ErrorDetails) -> tuple[KeyPath, str]:
+    path, found, context = finding["loc"], finding["input"], finding.get("ctx", {})
+    if isinstance(found, Refused):
+        return path, found.message
+    if isinstance(error := context.get("error"), Mistake):
+        return (*path, *error.path), str(error)
+    if finding["type"] == "literal_error":
+        cure = suggestion(found, re.findall("'(.*?)'", context["expected"]))
+        return path, f"{_shown(found)} is not allowed; {cure}"
+    if template := _TEMPLATES.get(finding["type"]):
+        bounds = {name: _shown(bound) for name, bound in context.items()}
+        return path, template.format(found=_shown(found), **bounds)
+    return path, finding["msg"]
+
+
+def report_findings(error: ValidationError, document: Document) -> None:
+    """Note each finding in the document, with its place."""
+
+    for finding in error.errors():
+        # A list whose entries all failed is also called too short, which would only mislead.
+        if finding["type"] != "too_short" or not finding["input"]:
+            document.report(*_wording(finding))

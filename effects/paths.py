@@ -1,0 +1,43 @@
+"""Finds the file that an effect names, even if the name was written on another machine."""
+
+import unicodedata
+from pathlib import Path
+
+from fxreel.errors import InputError
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _in_any_case(path: Path) -> Path | None:
+    found = Path()
+    for part in path.parts:
+        if not (found / part).exists():
+            matches = [e.name for e in found.iterdir() if _folded(e.name) == _folded(part)]
+            if len(matches) != 1:
+                return None
+            part = matches[0]
+        found /= part
+    return found if found.is_file() else None
+
+
+def find_asset(name: str, folder: Path) -> Path:
+    """Return the file `name`, relative to `folder`.
+
+    Backslashes and another letter case are forgiven, and an absolute path that leads nowhere
+    falls back to the file of that name in `folder`.
+    """
+    written = Path(name.replace("\\", "/"))
+    candidates = [folder / name, folder / written]
+    if written.is_absolute() or name[1:2] == ":":
+        candidates.append(folder / written.name)
+    for candidate in candidates:
+        try:
+            if found := _in_any_case(candidate):
+                return found
+        except (OSError, ValueError):
+            continue
+    raise InputError(
+        f"there is no file {folder / written}; paths start at the effect file's folder"
+    )

@@ -1,0 +1,1 @@
+"""What an effect file may say. Docstrings and field descriptions are the reference manual."""

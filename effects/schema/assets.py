@@ -1,0 +1,61 @@
+"""Fields that name a file or a built-in texture. The file is read while the effect is validated,
+so a missing or damaged one is reported with its line."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+
+from fxreel.effects import obj, textures
+from fxreel.effects.paths import find_asset
+from fxreel.effects.schema.base import Mistake, suggestion
+from fxreel.errors import InputError
+
+Asset = TypeVar("Asset")
+
+
+def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Asset]) -> Asset:
+    if not isinstance(raw, str) or not raw:
+        raise Mistake("must be the name of a file")
+    try:
+        path = find_asset(raw, info.context.folder if info.context else Path())
+        asset = read(raw, path)
+    except InputError as error:
+        raise Mistake(str(error)) from error
+    if info.context:
+        info.context.inputs.append(path)
+    return asset
+
+
+def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
+    if isinstance(raw, str) and raw.lower() in textures.BUILT_IN:
+        return textures.BUILT_IN[raw.lower()]
+    try:
+        return _read(raw, info, textures.from_file)
+    except Mistake:
+        if isinstance(raw, str) and Path(raw).suffix:
+            raise
+    cure = suggestion(raw, textures.BUILT_IN)
+    raise Mistake(f"is neither an image file nor a built-in texture; {cure}")
+
+
+_BY_NAME = PlainSerializer(lambda asset: asset.name)
+TextureName = Annotated[
+    textures.Texture,
+    PlainValidator(_texture),
+    _BY_NAME,
+    WithJsonSchema({"title": "texture", "type": "string", "examples": list(textures.BUILT_IN)}),
+]
+ImageFile = Annotated[
+    textures.Texture,
+    PlainValidator(lambda raw, info: _read(raw, info, textures.from_file)),
+    _BY_NAME,
+    WithJsonSchema({"title": "image file", "type": "string"}),
+]
+MeshFile = Annotated[
+    obj.Mesh,
+    PlainValidator(lambda raw, info: _read(raw, info, obj.read_obj)),
+    _BY_NAME,
+    WithJsonSchema({"title": "model file", "type": "string"}),
+]

@@ -1,0 +1,130 @@
+"""The base class of every section, and the means to choose among several spellings of one."""
+
+import difflib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Literal, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationInfo, model_validator
+from pydantic_core import core_schema
+
+
+class Mistake(ValueError):
+    """A validator's complaint about the key at `path`, below the value that it checks."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Stands in for a value whose key is wrong. No type accepts it, so its message is reported
+    together with those of the keys around it."""
+
+    message: str
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """Return the cure for an unknown word: the nearest known one, or all of them."""
+    spelled = {name.lower(): name for name in known}
+    if near := difflib.get_close_matches(str(word).lower(), spelled, n=1, cutoff=0.7):
+        return f'did you mean "{spelled[near[0]]}"?'
+    return "use one of: " + ", ".join(spelled.values())
+
+
+class Section(BaseModel):
+    """A frozen, validated part of an effect."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,  # a small effect should not pay for the sections it does not use
+        coerce_numbers_to_str=True,
+        serialize_by_alias=True,
+    )
+
+    # Keys that cannot stand beside certain others, and keys that mean nothing without another.
+    excludes: ClassVar[dict[str, tuple[str, ...]]] = {}
+    requires: ClassVar[dict[str, str]] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _screen_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: cls._screened(key, data) for key in data}
+
+    @classmethod
+    def _screened(cls, key: str, data: dict[str, Any]) -> Any:
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        value = data[key]
+        if key not in fields:
+            return Refused(f"unknown key; {suggestion(key, fields)}")
+        if value is None:
+            return Refused(
+                "has no value; give one or remove the key "
+                '(an unquoted # starts a comment: write a colour as "#ff0000")'
+            )
+        for other in cls.excludes.get(key, ()):
+            if other in data:
+                return Refused(f'cannot be given together with "{other}"; remove one of them')
+        if key in cls.requires and cls.requires[key] not in data:
+            return Refused(f'does nothing without "{cls.requires[key]}"; add that or remove this')
+        if isinstance(value, str) and get_origin(fields[key].annotation) is Literal:
+            return value.lower()
+        return value
+
+
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """Annotates a field that may be written in several ways.
+
+    `pick` looks at the raw value and names the one type to check it against, so an error speaks
+    of what the author meant rather than of every alternative.
+    """
+
+    pick: Callable[[Any], Any]
+    options: Callable[[], Sequence[Any]]
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
+        def validate(raw: Any, info: ValidationInfo) -> Any:
+            return _adapter(self.pick(raw)).validate_python(raw, context=info.context)
+
+        return core_schema.with_info_plain_validator_function(validate)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        choices: list[Any] = [_adapter(option).core_schema for option in self.options()]
+        return handler(core_schema.union_schema(choices))
+
+
+def kinds(family: type[Section]) -> dict[str, type[Section]]:
+    """Return the descendants of `family` by the name in their `type` field."""
+    found: dict[str, type[Section]] = {}
+    for member in family.__subclasses__():
+        field = member.model_fields.get("type")
+        if field is not None and get_args(field.annotation):
+            found[get_args(field.annotation)[0]] = member
+        found |= kinds(member)
+    return found
+
+
+def by_type(family: type[Section]) -> OneOf:
+    """Choose among the descendants of `family` by the `type` key."""
+
+    def pick(raw: Any) -> type[Section]:
+        known = kinds(family)
+        if not isinstance(raw, dict) or "type" not in raw:
+            raise Mistake(f"must be a mapping with a type, one of: {', '.join(known)}")
+        name = str(raw["type"]).lower()
+        if name not in known:
+            raise Mistake(f'unknown type "{raw["type"]}"; {suggestion(name, known)}', "type")
+        return known[name]
+
+    return OneOf(pick, lambda: list(kinds(family).values()))

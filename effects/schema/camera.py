@@ -1,0 +1,56 @@
+"""The point of view."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
+
+from fxreel.effects.curves import Floats
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.values import Keys, Value, keyed, keyed_at
+
+
+class Camera(Section):
+    """The point of view. Space is right-handed, with y up."""
+
+    position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
+    look_at: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="The point in the middle of the frame."
+    )
+    up: Annotated[Value, keyed("Direction")] = Field(s.UP, description="Up in the frame.")
+    fov: Annotated[Value, keyed("FieldOfView")] = Field(
+        45.0, description="Vertical field of view, in degrees."
+    )
+    ortho_height: Annotated[Value | None, keyed("Positive")] = Field(
+        None, description="Makes the camera orthographic, showing this many units. Overrides `fov`."
+    )
+    near: s.Positive = Field(0.01, description="Sprites whose centre is nearer are not drawn.")
+    far: s.Positive = Field(10_000.0, description="Sprites whose centre is farther are not drawn.")
+
+    @model_validator(mode="after")
+    def _has_a_view(self) -> Self:
+        if self.near >= self.far:
+            raise Mistake(f"must be less than far, which is {self.far:g}", "near")
+        tracks = [v for v in (self.position, self.look_at, self.up) if isinstance(v, Keys)]
+        self.check_at(sorted({key[0] for track in tracks for key in track.keys}) or [0.0])
+        return self
+
+    def check_at(self, times: ArrayLike) -> None:
+        """Raise a Mistake if at one of these times the view has no direction or no up."""
+        moments: Floats = np.asarray(times, np.float64)
+        ahead = keyed_at(self.look_at, moments) - keyed_at(self.position, moments)
+        distance = np.linalg.norm(ahead, axis=0)
+        side = np.linalg.norm(np.cross(ahead, keyed_at(self.up, moments), axis=0), axis=0)
+        for broken, fault in (
+            (distance < 1e-9, "looks at its own position{}; move position or look_at"),
+            (
+                side < 1e-6 * distance,
+                "looks straight up or down{}, so the frame has no top; "
+                "move it aside, or set camera.up, such as [0, 0, -1]",
+            ),
+        ):
+            if broken.any():
+                when = f" at {moments[broken.argmax()]:g} s" if broken.size > 1 else ""
+                raise Mistake("the camera " + fault.format(when))

@@ -1,0 +1,127 @@
+"""The whole effect."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, PrivateAttr, model_validator
+
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.base import Mistake, Section, suggestion
+from fxreel.effects.schema.camera import Camera
+from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.picture import Background, Output, Post
+
+FORMAT_VERSION = 1
+
+
+def _usable_as_file_name(name: str) -> str:
+    if name.strip(". ") == "" or re.search(r"[/\\\x00-\x1f\x7f]", name):
+        raise Mistake("is used as a file name; leave out slashes and control characters")
+    if len(name.encode(errors="replace")) > 200:
+        raise Mistake("is used as a file name; keep it under 200 bytes")
+    return name
+
+
+def _without_default(schema: dict[str, Any]) -> None:
+    del schema["default"]
+
+
+class Effect(Section):
+    """An effect file, in YAML or JSON."""
+
+    schema_url: str | None = Field(
+        None, alias="$schema", description="For editors that check JSON. fxreel never opens it."
+    )
+    version: Annotated[int, *s.whole_in(1, FORMAT_VERSION)] = Field(
+        FORMAT_VERSION, description="The version of this format."
+    )
+    name: Annotated[str, AfterValidator(_usable_as_file_name)] = Field(
+        "effect",
+        description="Names its outputs. By default the file's name without its extension.",
+        json_schema_extra=_without_default,
+    )
+    description: str = Field("", description="One line, which `fxreel list` shows for presets.")
+    duration: s.Positive = Field(4.0, description="Seconds of output.")
+    seed: Annotated[int, *s.whole_in(-(2**63), 2**64 - 1)] = Field(
+        0, description="Picks the random numbers."
+    )
+    step_rate: Annotated[float, *s.number_in(ge=1, le=100_000)] = Field(
+        120.0, description="Simulation steps a second, whatever the frame rate."
+    )
+    prewarm: s.NonNegative = Field(0.0, description="Seconds simulated before frame 0.")
+    background: Background = Field(
+        (0.0, 0.0, 0.0, 1.0), description="A colour, a gradient or an image."
+    )
+    blending: Literal["linear", "srgb"] = Field(
+        "linear", description="Mix real light, or sRGB values as 8-bit game engines do."
+    )
+    output: Output = Field(
+        default_factory=lambda: Output.model_validate({}), description="Frame size and rate."
+    )
+    camera: Camera = Field(
+        default_factory=lambda: Camera.model_validate({}), description="The point of view."
+    )
+    emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
+    post: Post = Field(
+        default_factory=lambda: Post.model_validate({}), description="Bloom, exposure and more."
+    )
+
+    _origin: str = PrivateAttr("effect")
+    _inputs: tuple[Path, ...] = PrivateAttr(())
+
+    def model_post_init(self, context: Any, /) -> None:
+        if context is not None:
+            self._origin, self._inputs = context.origin, tuple(context.inputs)
+
+    @model_validator(mode="after")
+    def _parents_exist_without_cycles(self) -> Self:
+        for name in self.emitters:
+            chain = [name]
+            while (parent := self.emitters[chain[-1]].emit.parent) is not None:
+                place = "emitters", chain[-1], "emit", "from"
+                if parent not in self.emitters:
+                    cure = suggestion(parent, self.emitters)
+                    raise Mistake(f'there is no emitter "{parent}"; {cure}', *place)
+                if parent in chain:
+                    cycle = " <- ".join([*chain[chain.index(parent) :], parent])
+                    raise Mistake(f"emitters form a cycle ({cycle}); break it", *place)
+                chain.append(parent)
+        return self
+
+    @property
+    def origin(self) -> str:
+        """The file or preset that the effect came from, as messages name it."""
+        return self._origin
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """The effect's file and every asset that it reads."""
+        return self._inputs
+
+    @property
+    def frame_count(self) -> int:
+        return round(self.duration * self.output.fps)
+
+    @property
+    def start_time(self) -> float:
+        """When the simulation begins: at -prewarm, or at an earlier burst or `start`."""
+        times = [-self.prewarm]
+        for emitter in self.emitters.values():
+            times += [burst.time for burst in emitter.emit.bursts]
+            times.append(emitter.emit.start or 0.0)
+        return min(times)
+
+    def frame_time(self, frame: int) -> float:
+        return float(frame / self.output.rate)
+
+    def parents_first(self) -> list[str]:
+        """Return the emitters' names, each after that of its parent."""
+
+        def ancestors(name: str | None) -> int:
+            count = 0
+            while name is not None:
+                name, count = self.emitters[name].emit.parent, count + 1
+            return count
+
+        return sorted(self.emitters, key=lambda name: (ancestors(name), name))

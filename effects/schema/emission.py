@@ -1,0 +1,75 @@
+"""When particles are born."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from fxreel.effects import limits
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.values import Choose, OverLife, Range, Value, living, written_as
+
+RandomCount = Annotated[Value, written_as("Count", Range, Choose)]
+
+
+class Burst(Section):
+    """Many particles at one instant."""
+
+    requires: ClassVar = {"cycles": "interval"}
+
+    time: s.Number = Field(0.0, description="Seconds. Before 0, it is under way at frame 0.")
+    count: RandomCount = Field(description="How many particles.")
+    interval: Annotated[float, *s.number_in(ge=limits.SHORTEST_LIFE)] | None = Field(
+        None, description="Repeat the burst after this many seconds."
+    )
+    cycles: Annotated[int, *s.whole_in(1, int(limits.NUMBER))] | None = Field(
+        None, description="How many bursts in all. By default they never end."
+    )
+
+
+class Emit(Section):
+    """When particles are born. `rate`, `per_distance` and `bursts` add up; `pool` stands alone;
+    `from` makes a sub-emitter, whose particles are born at another emitter's particles."""
+
+    excludes: ClassVar = {
+        "pool": ("rate", "bursts", "per_distance", "from", "max_alive"),
+        "from": ("bursts", "per_distance"),
+        "when": ("rate",),
+        "count": ("rate",),
+    }
+    requires: ClassVar = {"when": "from", "count": "from"}
+
+    rate: Annotated[Value | None, living("NonNegative")] = Field(
+        None,
+        description="Particles a second, exact over time; with `from`, for each living parent. "
+        "`over_life` keys run from `start` to `stop`. A random rate is drawn once.",
+    )
+    per_distance: s.NonNegative | None = Field(
+        None, description="Particles for each unit that the emitter moves."
+    )
+    bursts: tuple[Burst, ...] = Field((), description="Bursts at set times.")
+    pool: s.Count | None = Field(
+        None, description="Start this many at once, and give each a new life when it dies."
+    )
+    start: s.Number | None = Field(
+        None, description="No births before this time. By default, the start of the prewarm."
+    )
+    stop: s.Number | None = Field(None, description="No births after this time.")
+    max_alive: s.Count | None = Field(
+        None, description="Births are dropped while this many particles are alive."
+    )
+    parent: str | None = Field(None, alias="from", description="The name of the parent emitter.")
+    when: Literal["birth", "death", "collision"] = Field(
+        "death", description="The event in a parent's life that gives birth, if there is no `rate`."
+    )
+    count: RandomCount = Field(1, description="Particles for each such event.")
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if not self.model_fields_set & {"rate", "per_distance", "bursts", "pool", "parent"}:
+            raise Mistake("emits nothing; give rate, per_distance, bursts, pool or from")
+        if self.start is not None and self.stop is not None and self.stop < self.start:
+            raise Mistake("is before start; swap them", "stop")
+        if isinstance(self.rate, OverLife) and (self.stop or 0) <= (self.start or 0):
+            raise Mistake("over_life runs from start to stop; give a stop after the start", "rate")
+        return self

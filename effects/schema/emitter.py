@@ -1,0 +1,135 @@
+"""An emitter: a source of particles with everything that decides their lives and looks."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.base import Mistake, Section, by_type
+from fxreel.effects.schema.colliders import Collider
+from fxreel.effects.schema.emission import Emit
+from fxreel.effects.schema.forces import Force
+from fxreel.effects.schema.material import Material, Trail
+from fxreel.effects.schema.shapes import Point, Shape
+from fxreel.effects.schema.values import Value, bounds, keyed, varied
+
+
+class Orbit(Section):
+    """Moves the emitter on a circle round its `position`: about y, from +x towards -z."""
+
+    radius: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Of the circle.")
+    speed: s.Number = Field(90.0, description="Degrees a second.")
+    phase: s.Number = Field(0.0, description="Degrees at time 0.")
+    rotation: s.Vector = Field(s.ORIGIN, description="Tilts the circle: degrees about x, y, z.")
+
+
+class Multipliers(Section):
+    """Multipliers whose keys run over the particle's speed, in units a second."""
+
+    size: Annotated[Value | None, varied("NonNegative")] = Field(None, description="Of the size.")
+    stretch: Annotated[Value | None, varied("Pair")] = Field(
+        None, description="Of the sprite's width and height, each by itself."
+    )
+    color: Annotated[Value | None, varied("Color")] = Field(None, description="Of the colour.")
+    alpha: Annotated[Value | None, varied("Unit")] = Field(None, description="Of the alpha.")
+
+
+class LifeMultipliers(Multipliers):
+    """Multipliers whose keys run over the particle's life, from 0 at birth to 1 at death."""
+
+    speed: Annotated[Value | None, varied("NonNegative")] = Field(
+        None, description="Of the velocity."
+    )
+    spin: Annotated[Value | None, varied("Number")] = Field(None, description="Of the spin.")
+
+
+class Emitter(Section):
+    """A source of particles. What a particle is born with, from `lifetime` to `stretch`, may be
+    random; keys there are read at its birth."""
+
+    excludes: ClassVar = {"fade_rate": ("lifetime",)}
+
+    position: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="In the world; for a sub-emitter, from the parent particle."
+    )
+    rotation: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="Degrees about x, then y, then z. Turns the shape and `velocity`."
+    )
+    scale: Annotated[Value, keyed("Scale")] = Field(
+        s.UNSCALED, description="Scales where particles are born, not their sizes or speeds."
+    )
+    orbit: Orbit | None = Field(None, description="Circles round `position`.")
+    space: Literal["world", "local"] = Field(
+        "world", description="In `local` space, living particles move, turn and scale with it."
+    )
+    emit: Emit = Field(
+        default_factory=lambda: Emit.model_validate({"rate": 100}),
+        description="When particles are born. By default 100 a second.",
+    )
+    shape: Annotated[Shape, by_type(Shape)] = Field(
+        default_factory=lambda: Point.model_validate({"type": "point"}),
+        description="Where they are born. By default a point.",
+    )
+
+    lifetime: Annotated[Value, varied("Lifetime")] = Field(1.0, description="Seconds.")
+    fade_rate: Annotated[Value | None, varied("FadeRate")] = Field(
+        None, description="Life lost per second, from 1: the reciprocal of `lifetime`."
+    )
+    speed: Annotated[Value, varied("Number")] = Field(
+        1.0, description="Units a second, along the shape's direction."
+    )
+    velocity: Annotated[Value, varied("Vector")] = Field(s.ORIGIN, description="Added to that.")
+    inherit_velocity: Annotated[Value, varied("Number")] = Field(
+        0.0,
+        description="Share of the emitter's or the parent particle's velocity that is added. "
+        "-1 throws particles against its motion.",
+    )
+    acceleration: Annotated[Value, varied("Vector")] = Field(
+        s.ORIGIN, description="Units a second squared, in world space."
+    )
+    size: Annotated[Value, varied("NonNegative")] = Field(
+        0.1, description="The sprite's full width, in world units."
+    )
+    color: Annotated[Value, varied("Color")] = Field(s.WHITE, description="In sRGB.")
+    alpha: Annotated[Value, varied("Unit")] = Field(1.0, description="Multiplies its alpha.")
+    angle: Annotated[Value, varied("Number")] = Field(
+        0.0, description="The sprite's roll, in degrees anticlockwise."
+    )
+    spin: Annotated[Value, varied("Number")] = Field(0.0, description="Degrees a second.")
+    stretch: Annotated[Value, varied("Pair")] = Field(
+        (1.0, 1.0), description="Scales the sprite's width and height. Negative mirrors it."
+    )
+    inherit_color: bool = Field(False, description="Multiply by the parent particle's colour.")
+    inherit_size: bool = Field(False, description="Multiply by the parent particle's size.")
+
+    over_life: LifeMultipliers = Field(
+        default_factory=lambda: LifeMultipliers.model_validate({}), description="Changes with age."
+    )
+    by_speed: Multipliers | None = Field(None, description="Changes with speed.")
+    forces: tuple[Annotated[Force, by_type(Force)], ...] = Field((), description="What pushes.")
+    colliders: tuple[Annotated[Collider, by_type(Collider)], ...] = Field(
+        (), description="What they run into."
+    )
+    on_touch: Literal["none", "die", "bounce"] = Field(
+        "none", description="What two of its particles do when they touch, as balls of their size."
+    )
+    material: Material = Field(
+        default_factory=lambda: Material.model_validate({}), description="How they are drawn."
+    )
+    trail: Trail | None = Field(None, description="A ribbon behind each.")
+
+    @model_validator(mode="after")
+    def _parent_where_needed(self) -> Self:
+        for key in ("inherit_color", "inherit_size"):
+            if getattr(self, key) and self.emit.parent is None:
+                raise Mistake("needs a parent; give emit.from or remove this", key)
+        if self.space == "local" and self.emit.parent is not None:
+            raise Mistake("a sub-emitter's particles live in world space; remove this", "space")
+        return self
+
+    @property
+    def longest_life(self) -> float:
+        """The most seconds that one of its particles can live."""
+        if self.fade_rate is None:
+            return bounds(self.lifetime)[1]
+        return 1 / max(bounds(self.fade_rate)[0], 1e-9)

@@ -1,0 +1,124 @@
+"""What pushes particles once they are born."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.base import Section
+from fxreel.effects.schema.values import Value, keyed, living
+
+Strength = Annotated[Value, living("Number")]
+Amount = Annotated[Value, living("NonNegative")]
+
+
+class Force(Section):
+    """Changes velocities at every step, in world space and in the order listed. Its `strength`
+    may be random, keyed over the effect's time, or `{over_life: keys}`."""
+
+    type: str
+    strength: Value
+
+
+class Gravity(Force):
+    """Accelerates all particles the same way."""
+
+    type: Literal["gravity"]
+    strength: Strength = Field(9.81, description="Units a second squared.")
+    direction: s.Direction = Field((0.0, -1.0, 0.0), description="Which way is down.")
+
+
+class Drag(Force):
+    """Slows particles in proportion to their speed."""
+
+    type: Literal["drag"]
+    strength: Amount = Field(1.0, description="Fraction of speed lost per second, at first.")
+
+
+class Wind(Force):
+    """Carries particles along: a drag towards the air's velocity."""
+
+    type: Literal["wind"]
+    strength: Amount = Field(
+        1.0, description="Fraction of the difference in velocity lost per second, at first."
+    )
+    velocity: Annotated[Value, keyed("Vector")] = Field(
+        (1.0, 0.0, 0.0), description="The air's velocity."
+    )
+
+
+class Turbulence(Force):
+    """Stirs particles with curl noise, which swirls without gathering them anywhere. Emitters
+    with the same `scale`, `speed` and `seed` feel the same swirls."""
+
+    type: Literal["turbulence"]
+    strength: Strength = Field(
+        1.0, description="Typical (root mean square) acceleration, in units a second squared."
+    )
+    scale: s.Positive = Field(1.0, description="Width of the largest swirls.")
+    octaves: Annotated[int, *s.whole_in(1, 8)] = Field(
+        2, description="Layers of swirls, each half as wide as the last."
+    )
+    roughness: s.Unit = Field(0.5, description="Each octave's strength, relative to the last.")
+    speed: s.NonNegative = Field(
+        0.5, description="About how often a second the largest swirls turn round. 0 freezes them."
+    )
+    seed: Annotated[int, *s.whole_in(0, 2**63 - 1)] = Field(
+        0, description="Picks another pattern. It is combined with the effect's seed."
+    )
+
+
+class Centred(Force):
+    """A force with a centre."""
+
+    position: Annotated[Value | None, keyed("Vector")] = Field(
+        None, description="The centre, in world space. By default the emitter's place."
+    )
+
+
+class Vortex(Centred):
+    """Whirls particles round an axis, on circles unless it pulls. Motion along the axis is left
+    alone."""
+
+    type: Literal["vortex"]
+    strength: Strength = Field(
+        1.0, description="Speed of the whirl outside its core, anticlockwise about the axis."
+    )
+    axis: s.Direction = Field(s.UP, description="The direction of the axis.")
+    radius: s.Positive = Field(0.5, description="Radius of the core, which turns like a solid.")
+    pull: s.Number = Field(0.0, description="Speed towards the axis, outside the core.")
+    grip: s.NonNegative = Field(
+        4.0, description="How fast particles take on the whirl's velocity, per second."
+    )
+
+
+class Attractor(Centred):
+    """Pulls particles to a point, with the inverse square of their distance."""
+
+    type: Literal["attractor"]
+    strength: Strength = Field(1.0, description="Acceleration at distance 1. Negative repels.")
+    radius: s.Positive = Field(
+        0.1, description="Within about this distance the pull fades, so nothing is flung away."
+    )
+
+
+class Radial(Centred):
+    """Accelerates particles away from a point, equally at any distance."""
+
+    type: Literal["radial"]
+    strength: Strength = Field(1.0, description="Units a second squared. Negative pulls in.")
+
+
+class Tangential(Centred):
+    """Accelerates particles round an axis, equally at any distance."""
+
+    type: Literal["tangential"]
+    strength: Strength = Field(1.0, description="Units a second squared, anticlockwise.")
+    axis: s.Direction = Field(s.UP, description="The direction of the axis.")
+
+
+class SpeedLimit(Force):
+    """Caps speed and keeps direction. List it last."""
+
+    type: Literal["speed_limit"]
+    strength: Amount = Field(1.0, description="The highest speed.")

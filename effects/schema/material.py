@@ -1,0 +1,185 @@
+"""How particles and their trails are drawn."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from fxreel.effects import textures
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.assets import TextureName
+from fxreel.effects.schema.base import Mistake, OneOf, Section
+from fxreel.effects.schema.values import Value, keyed, living, varied
+
+Blend = Literal["alpha", "additive", "premultiplied", "multiply"]
+Cells = Annotated[int, *s.whole_in(1, 64)]
+
+
+class TextureChoice(Section):
+    """Several textures, of which each particle gets one."""
+
+    choose: tuple[TextureName, ...] = Field(min_length=1, description="The textures.")
+
+
+class PixelSize(Section):
+    """Bounds on a sprite's width in the frame."""
+
+    min: s.NonNegative = Field(0.0, description="Pixels.")
+    max: s.NonNegative | None = Field(None, description="Pixels.")
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.max is not None and self.min > self.max:
+            raise Mistake("min is above max; swap them")
+        return self
+
+
+class Flipbook(Section):
+    """Plays the texture as a grid of frames, row by row from the top left."""
+
+    excludes: ClassVar = {"cycles": ("fps",)}
+
+    grid: Annotated[tuple[Cells, Cells], s.list_of("columns", "rows")] = Field(
+        description="Columns and rows."
+    )
+    frames: Annotated[int, *s.whole_in(1, 4096)] | None = Field(
+        None, description="How many of the cells are used. By default all."
+    )
+    fps: s.NonNegative | None = Field(
+        None, description="Frames a second, looping. Without it, the frames span the life."
+    )
+    cycles: s.Positive = Field(1.0, description="How often the frames play in a life.")
+    random_start: bool = Field(False, description="Each particle starts at a random frame.")
+    blend: bool = Field(False, description="Cross-fade from frame to frame.")
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        cells = self.grid[0] * self.grid[1]
+        if (self.frames or cells) > cells:
+            raise Mistake(f"the grid has only {cells} cells; enlarge it or use fewer", "frames")
+        return self
+
+
+class Layer(Section):
+    """A repeating texture. The sprite reads it at `uv * tiling + offset + scroll * age`, where
+    uv runs from [0, 0] at its bottom left to [1, 1] at its top right."""
+
+    texture: TextureName = Field(description="An image file or a built-in name.")
+    tiling: Annotated[Value, living("Pair")] = Field((1.0, 1.0), description="Repeats across.")
+    offset: Annotated[Value, living("Pair")] = Field((0.0, 0.0), description="In texture widths.")
+    scroll: Annotated[Value, varied("Pair")] = Field(
+        (0.0, 0.0), description="Offset gained per second. A positive v moves the pattern down."
+    )
+    random_offset: bool = Field(False, description="Each particle gets an offset of its own.")
+    gain: Annotated[float, *s.number_in(ge=0, le=100)] = Field(
+        1.0, description="Multiplies colour and alpha."
+    )
+
+
+class Material(Section):
+    """How an emitter's particles are drawn."""
+
+    excludes: ClassVar = {"layers": ("texture", "flipbook")}
+    requires: ClassVar = {"mask": "layers", "erosion_softness": "erosion", "flipbook": "texture"}
+
+    texture: Annotated[
+        textures.Texture | TextureChoice,
+        OneOf(
+            lambda raw: TextureChoice if isinstance(raw, dict) else TextureName,
+            lambda: [TextureName, TextureChoice],
+        ),
+    ] = Field(
+        default_factory=lambda: textures.BUILT_IN["soft_disc"],
+        description="An image file, relative to the effect file, or a built-in name; or "
+        "`{choose: [...]}` among several. By default `soft_disc`.",
+    )
+    blend: Blend = Field(
+        "alpha",
+        description="`alpha` covers what is behind; `additive` adds light; `multiply` tints what "
+        "is behind; `premultiplied` adds its colour as given and covers by its alpha.",
+    )
+    intensity: Annotated[Value, living("NonNegative")] = Field(
+        1.0, description="Scales the light, also above 1."
+    )
+    order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(0, description="Low is drawn first.")
+    sort: bool = Field(
+        False, description="Sort additive particles among the others, not on top of them."
+    )
+    depth_write: bool = Field(False, description="Hide what is drawn later and lies behind.")
+    attenuation: (
+        Annotated[tuple[s.NonNegative, s.NonNegative, s.NonNegative], s.list_of("A", "B", "C")]
+        | None
+    ) = Field(
+        None,
+        description="Direct3D 9's point size: `H * size / sqrt(A + B*d + C*d*d)` pixels in a "
+        "frame H high, at distance d from the eye.",
+    )
+    pixel_size: PixelSize | None = Field(None, description="Clamps the width in pixels.")
+    facing: Literal["camera", "velocity", "upright", "fixed"] = Field(
+        "camera",
+        description="`camera` is a billboard; `velocity` one whose top points where it is going; "
+        "`upright` turns about y only; `fixed` faces along `normal`.",
+    )
+    streak: s.NonNegative = Field(
+        0.0, description="With `facing: velocity`, seconds of travel added behind the sprite."
+    )
+    normal: Annotated[Value, varied("Vector")] = Field(
+        (0.0, 0.0, 1.0), description="With `facing: fixed`, where the sprite faces in the world."
+    )
+    flipbook: Flipbook | None = Field(None, description="Animates the texture.")
+    layers: tuple[Layer, ...] = Field(
+        (),
+        min_length=1,
+        max_length=4,
+        description="Textures whose colour and alpha are multiplied, in place of `texture`.",
+    )
+    mask: TextureName | None = Field(
+        None, description="Fades the layers where it is dark or transparent. It does not scroll."
+    )
+    erosion: Annotated[Value | None, varied("Unit")] = Field(
+        None,
+        description="Eats the texture away, faint texels first: 0 is whole and 1 is gone. Keys "
+        "run over the life.",
+    )
+    erosion_softness: Annotated[float, *s.number_in(ge=0.001, le=1)] = Field(
+        0.25, description="The range of alpha over which the eaten edge fades."
+    )
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if self.attenuation is not None and not any(self.attenuation):
+            raise Mistake("would divide by zero; [0, 0, 1] shrinks with distance", "attenuation")
+        if self.flipbook and any(texture.computed for texture in self.textures):
+            raise Mistake("needs a sheet of frames; use an image file or flame_sheet", "flipbook")
+        return self
+
+    @property
+    def textures(self) -> tuple[textures.Texture, ...]:
+        """The textures among which a particle chooses."""
+        return self.texture.choose if isinstance(self.texture, TextureChoice) else (self.texture,)
+
+
+class Trail(Section):
+    """A ribbon along each particle's recent path. Its keys run from 0 at the particle to 1 at the
+    tail. After the particle dies, the tail catches up."""
+
+    requires: ClassVar = {"tiling": "texture"}
+
+    length: s.Positive = Field(0.5, description="Seconds of the path.")
+    segments: Annotated[int, *s.whole_in(1, 256)] = Field(
+        16, description="About how many straight pieces make it, at most one a step."
+    )
+    width: Annotated[Value, keyed("NonNegative")] = Field(
+        1.0, description="Multiplies the particle's size."
+    )
+    color: Annotated[Value, keyed("Color")] = Field(
+        s.WHITE, description="Multiplies the particle's colour."
+    )
+    alpha: Annotated[Value, keyed("Unit")] = Field(
+        [[0, 1], [1, 0]], validate_default=True, description="Multiplies the particle's alpha."
+    )
+    texture: TextureName | None = Field(
+        None, description="Laid along it, top at the particle. By default a band with soft edges."
+    )
+    tiling: s.Positive = Field(1.0, description="How often the texture repeats along it.")
+    blend: Blend | None = Field(None, description="By default the material's.")
+    intensity: s.NonNegative = Field(1.0, description="Multiplies the material's intensity.")

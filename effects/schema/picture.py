@@ -1,0 +1,96 @@
+"""The frame: its size and rate, what lies behind the effect, and what is done to it afterwards."""
+
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from fxreel.effects import limits
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.assets import ImageFile
+from fxreel.effects.schema.base import OneOf, Section, by_type, kinds
+from fxreel.effects.schema.values import Value, keyed
+
+Side = Annotated[int, *s.whole_in(1, limits.FRAME_SIDE)]
+
+
+def _divided(raw: Any) -> Any:
+    top, _, bottom = str(raw).partition("/")
+    if top.isdecimal() and bottom.isdecimal() and int(bottom) and len(top) < 20:
+        return int(top) / int(bottom)
+    return raw
+
+
+class Output(Section):
+    """The size and rate of the frames."""
+
+    size: Annotated[tuple[Side, Side], s.list_of("width", "height")] = Field(
+        (1280, 720), description="Width and height in pixels."
+    )
+    fps: Annotated[
+        float,
+        *s.number_in(ge=0.01, le=1000),
+        BeforeValidator(_divided, json_schema_input_type=float | str),
+    ] = Field(30.0, description="Frames a second: a number, or a ratio such as `30000/1001`.")
+
+    @property
+    def rate(self) -> Fraction:
+        """Frames a second, as an exact ratio."""
+        return Fraction(self.fps).limit_denominator(10_000)
+
+
+class Backdrop(Section):
+    """A background that is more than one colour."""
+
+
+class GradientBackground(Backdrop):
+    """Colours that blend across the frame."""
+
+    type: Literal["gradient"]
+    color: Annotated[Value, keyed("Color")] = Field(description="Keys from 0 to 1.")
+    direction: Literal["down", "right", "outwards"] = Field(
+        "down", description="From the top, from the left, or from the middle to the corners."
+    )
+
+
+class ImageBackground(Backdrop):
+    """A picture."""
+
+    type: Literal["image"]
+    file: ImageFile = Field(description="The picture, relative to the effect file.")
+    fit: Literal["cover", "contain", "stretch"] = Field(
+        "cover", description="Fill the frame and crop, show all with black bars, or distort."
+    )
+
+
+Background = Annotated[
+    tuple[float, float, float, float] | Backdrop,
+    OneOf(
+        lambda raw: by_type(Backdrop).pick(raw) if isinstance(raw, dict) else s.Color,
+        lambda: [s.Color, *kinds(Backdrop).values()],
+    ),
+]
+
+
+class Bloom(Section):
+    """A glow round bright things, which looks the same at any frame size."""
+
+    strength: Annotated[float, *s.number_in(ge=0, le=100)] = Field(
+        0.3, description="Light added as glow, for each unit of light that glows."
+    )
+    threshold: s.NonNegative = Field(0.0, description="Only light above this level glows.")
+    radius: s.Unit = Field(0.5, description="0 keeps the glow tight; 1 spreads it over the frame.")
+
+
+class Post(Section):
+    """What is done to the finished frame, in this order."""
+
+    bloom: Bloom | None = Field(None, description="A glow round bright things.")
+    exposure: Annotated[float, *s.number_in(ge=-20, le=20)] = Field(
+        0.0, description="Stops: each doubles the light."
+    )
+    vignette: s.Unit = Field(0.0, description="Share of the light lost in the corners.")
+    tonemap: Literal["none", "filmic"] = Field(
+        "none", description="`filmic` rolls bright light off towards white; `none` clips it."
+    )
+    dither: bool = Field(False, description="Hides banding with a fine, still grain.")

@@ -1,0 +1,46 @@
+"""Reads a text file however it was saved."""
+
+import codecs
+import re
+from pathlib import Path
+
+from fxreel.errors import InputError
+
+_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
+
+
+def _encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    if 0 in data[:2]:  # UTF-16 without a mark: the first character is surely ASCII
+        return ("utf-16-be" if data[0] == 0 else "utf-16-le",)
+    return "utf-8-sig", "cp1252"
+
+
+def read_text(path: Path, limit: int) -> str:
+    """Return the file's text with plain newlines. `limit` is in bytes."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from error
+    if len(data) > limit:
+        raise InputError(
+            f"{path}: is larger than the limit of {limit // 10**6} MB; make it smaller"
+        )
+    for encoding in _encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if not _NOT_TEXT.search(text):
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+            return text.lstrip("\ufeff").rstrip("\x1a")
+    raise InputError(f"{path}: is a binary file, not text; give a text file, saved as UTF-8")

@@ -1,0 +1,79 @@
+"""Textures: image files, and the built-in ones by name."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.effects import limits, painting
+from fxreel.errors import InputError
+
+Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0..1, top row first
+
+# Pillow reads more, but some of its other readers start outside programs.
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "TGA")
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """An image, or a shape that the shader computes from the texture's name."""
+
+    name: str
+    paint: Callable[[], Pixels] | None = None
+
+    @property
+    def computed(self) -> bool:
+        return self.paint is None
+
+    def pixels(self) -> Pixels:
+        assert self.paint is not None
+        return self.paint()
+
+
+COMPUTED = ("soft_disc", "disc", "square", "glow", "ring", "spark")
+BUILT_IN = {name: Texture(name) for name in COMPUTED}
+BUILT_IN |= {name: Texture(name, cache(paint)) for name, paint in painting.PAINTERS.items()}
+
+
+def _decode(path: Path) -> NDArray[np.uint8 | np.uint16]:
+    from PIL import Image, ImageOps
+
+    too_large = InputError(
+        f"{path} is larger than the limit of {limits.IMAGE_PIXELS:,} pixels, "
+        f"{limits.FRAME_SIDE:,} a side; scale it down"
+    )
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as file:
+            if file.width * file.height > limits.IMAGE_PIXELS or max(file.size) > limits.FRAME_SIDE:
+                raise too_large
+            image = ImageOps.exif_transpose(file)
+            if not image.mode.startswith("I"):
+                return np.asarray(image.convert("RGBA"))
+            grey = np.asarray(image).clip(0, 65535).astype(np.uint16)  # convert() would clip at 255
+            return np.dstack([grey, grey, grey, np.full_like(grey, 65535)])
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise InputError(
+            f"{path} is damaged or no image ({error}); "
+            f"save it again as one of {', '.join(_FORMATS)}"
+        ) from error
+
+
+def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
+    return levels.astype(np.float32) / np.float32(np.iinfo(levels.dtype).max)
+
+
+@lru_cache(maxsize=32)
+def _cached(name: str, path: Path, stamp: tuple[int, ...]) -> Texture:
+    return Texture(name, partial(_as_floats, _decode(path)))
+
+
+def from_file(name: str, path: Path) -> Texture:
+    """Read an image. A file that has not changed is decoded once."""
+    status = path.stat()
+    return _cached(name, path, (status.st_ino, status.st_mtime_ns, status.st_size))

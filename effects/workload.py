@@ -1,0 +1,109 @@
+"""Refuses, before any work, an effect that would pass the limits on frames, steps or particles."""
+
+import math
+
+import numpy as np
+
+from fxreel.effects import limits
+from fxreel.effects.schema.base import Mistake
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.values import Keys, bounds
+
+_COLLISIONS_A_SECOND = 30  # assumed of each parent; the simulation enforces the real count
+
+
+def check_clip(effect: Effect) -> None:
+    """Raise a Mistake if the effect's frames cannot all be made."""
+    if effect.frame_count < 1:
+        fps = effect.output.fps
+        raise Mistake(
+            f"is less than one frame at {fps:g} fps; use {1 / fps:.3g} or more", "duration"
+        )
+    if effect.frame_count > limits.FRAMES:
+        raise Mistake(
+            f"makes {effect.frame_count:,} frames and the limit is {limits.FRAMES:,}; "
+            "shorten it or lower the frame rate",
+            "duration",
+        )
+    try:
+        effect.camera.check_at(np.arange(effect.frame_count) / effect.output.fps)
+    except Mistake as mistake:
+        raise Mistake(str(mistake), "camera") from None
+    check_simulation(effect, effect.duration)
+
+
+def check_simulation(effect: Effect, until: float) -> None:
+    """Raise a Mistake if simulating up to this time is too much."""
+    span = until - effect.start_time
+    if span * effect.step_rate > limits.STEPS:
+        raise Mistake(
+            f"simulating from {effect.start_time:g} s to {until:g} s takes "
+            f"{span * effect.step_rate:,.0f} steps and the limit is {limits.STEPS:,}; "
+            "shorten the time or lower step_rate",
+            "step_rate",
+        )
+    total = 0.0
+    for name in effect.parents_first():
+        emitter = effect.emitters[name]
+        kept = emitter.longest_life + (emitter.trail.length if emitter.trail else 0)
+        alive = _births(effect, emitter, min(kept, span) + 1 / effect.step_rate, span)
+        if emitter.emit.pool is not None:
+            alive = emitter.emit.pool
+        if emitter.emit.max_alive is not None:  # a step's births exist before they are capped
+            in_a_step = _births(effect, emitter, 1 / effect.step_rate, span)
+            alive = min(alive, max(emitter.emit.max_alive, in_a_step))
+        total += alive * (emitter.trail.segments + 1 if emitter.trail else 1)
+        if total > limits.LIVE_PARTICLES:
+            raise Mistake(
+                f"up to {total:,.0f} particles could be alive at once and the limit is "
+                f"{limits.LIVE_PARTICLES:,}; emit fewer, shorten their lives or set max_alive",
+                *("emitters", name, "emit"),
+            )
+
+
+def _births(effect: Effect, emitter: Emitter, window: float, span: float) -> float:
+    """Estimate from above how many particles the emitter bears within any `window` seconds."""
+    factor = 1.0
+    while emitter.emit.parent is not None:
+        emit, parent = emitter.emit, effect.emitters[emitter.emit.parent]
+        life = min(parent.longest_life, span)
+        if emit.rate is not None:
+            factor *= bounds(emit.rate)[1] * min(window, life)
+        else:
+            factor *= bounds(emit.count)[1]
+            if emit.when == "collision":
+                factor *= 1 + _COLLISIONS_A_SECOND * min(window, life)
+        if emit.rate is not None or emit.when != "birth":
+            window = min(window + life, span + 1 / effect.step_rate)
+        if factor > limits.LIVE_PARTICLES:
+            break
+        emitter = parent
+    return factor * max(_own_births(emitter, window), emitter.emit.parent is not None)
+
+
+def _own_births(emitter: Emitter, window: float) -> float:
+    emit = emitter.emit
+    if emit.start is not None and emit.stop is not None:
+        window = min(window, emit.stop - emit.start)
+    births = bounds(emit.rate or 0.0)[1] * window
+    births += (emit.per_distance or 0) * _distance(emitter, window)
+    for burst in emit.bursts:
+        repeats = math.floor(window / burst.interval) + 1 if burst.interval else 1
+        births += bounds(burst.count)[1] * min(repeats, burst.cycles or repeats)
+    if emit.pool:
+        life = emitter.longest_life / 2  # about the mean of a random lifetime
+        births += emit.pool * (1 + window / life)
+    return births
+
+
+def _distance(emitter: Emitter, window: float) -> float:
+    """Estimate from above how far the emitter moves within any `window` seconds."""
+    distance = 0.0
+    if isinstance(emitter.position, Keys):
+        places = np.array([key[1] for key in emitter.position.keys])
+        distance += float(np.linalg.norm(np.diff(places, axis=0), axis=1).sum())
+    if orbit := emitter.orbit:
+        low, high = bounds(orbit.radius)
+        distance += high * math.radians(abs(orbit.speed)) * window + high - low
+    return distance

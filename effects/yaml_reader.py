@@ -1,0 +1,126 @@
+"""YAML 1.2 to a Document. It works from the parser's events, so no tag builds an object, and the
+limits stop an exploding file early."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from fxreel.effects.document import Builder, Document, KeyPath
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
+_FLOAT = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|\.inf)|\.nan")
+_PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq")}
+
+
+def _scalar(text: str) -> Any:
+    lower = text.lower()
+    if lower in _WORDS:
+        return _WORDS[lower]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _FLOAT.fullmatch(lower):
+        return float(lower.replace(".inf", "inf").replace(".nan", "nan"))
+    return text
+
+
+class _Reader(Builder):
+    def __init__(self, document: Document, stream: Iterator[Any]) -> None:
+        super().__init__(document)
+        self._stream = stream
+        self._anchors: dict[str, Any] = {}
+
+    def read(self) -> None:
+        for event in self._stream:
+            if isinstance(event, events.DocumentStartEvent):
+                data = self._value(next(self._stream), ())
+                if data is not None and self.document.data is not None:
+                    line = event.start_mark.line + 1
+                    raise self.document.fatal(line, "a second document begins; keep one to a file")
+                self.document.data = self.document.data if data is None else data
+
+    def _value(self, event: Any, path: KeyPath) -> Any:
+        line = event.start_mark.line + 1
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self._anchors:
+                message = f"*{event.anchor} is unknown here; complete &{event.anchor} before it"
+                raise self.document.fatal(line, message)
+            return self._copy(self._anchors[str(event.anchor)], path, line)
+        self.visit(path, line)
+        if event.tag is not None and str(event.tag) not in _PLAIN_TAGS:
+            raise self.document.fatal(line, f"an effect is plain data; remove the tag {event.tag}")
+        if isinstance(event, events.MappingStartEvent):
+            value: Any = self._mapping(path)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = [self._value(item, (*path, i)) for i, item in enumerate(self._children())]
+        else:
+            is_text = event.style or str(event.tag).endswith(":str")
+            value = event.value if is_text else _scalar(event.value)
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._stream), events.CollectionEndEvent):
+            yield event
+
+    def _mapping(self, path: KeyPath) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for event in self._children():
+            line = event.start_mark.line + 1
+            if not isinstance(event, events.ScalarEvent):
+                raise self.document.fatal(line, "a key must be a word; check the brackets")
+            if event.value == "<<" and not event.style:
+                bases = self._value(next(self._stream), (*path, "<<"))
+                for base in bases if isinstance(bases, list) else [bases]:
+                    if not isinstance(base, dict):
+                        raise self.document.fatal(
+                            line, "<< merges mappings; give it an alias of one"
+                        )
+                    merged = base | merged
+            else:
+                child = self.key(own, path, event.value, line)
+                own[event.value] = self._value(next(self._stream), child)
+        return merged | own
+
+    def _copy(self, value: Any, path: KeyPath, line: int) -> Any:
+        self.visit(path, line)
+        if isinstance(value, dict):
+            return {key: self._copy(item, (*path, key), line) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._copy(item, (*path, index), line) for index, item in enumerate(value)]
+        return value
+
+
+def _diagnosis(error: MarkedYAMLError, text: str) -> tuple[int, str]:
+    mark = error.problem_mark or error.context_mark
+    line = mark.line + 1 if mark else 1
+    first = error.context_mark.line if error.context_mark else line - 1
+    lines = text.split("\n")
+    if "\t" in "".join(lines[line - 1 : line]):
+        return line, "YAML does not allow a tab here; indent and separate with spaces"
+    for number, source in enumerate(lines[first:line], first + 1):
+        if found := re.search(r"[\[{,:]\s*(#[0-9a-fA-F]{3,8})\b", source):
+            return number, f'an unquoted # starts a comment; write "{found[1]}" in quotes'
+    context = f" ({error.context}, from line {first + 1})" if error.context else ""
+    return line, f"is not valid YAML: {error.problem}{context}; check indentation and brackets"
+
+
+def parse_yaml(text: str, origin: str) -> Document:
+    document = Document(origin)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _Reader(document, YAML(typ="safe", pure=True).parse(text)).read()
+    except MarkedYAMLError as error:
+        raise document.fatal(*_diagnosis(error, text)) from error
+    except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+        # ruamel.yaml asserts on an unknown %YAML version, and chr() fails on a wild escape.
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        reason = str(error).partition("\n")[0]
+        raise document.fatal(line, f"is not valid YAML: {reason}; remove it") from error
+    return document
