@@ -1,0 +1,106 @@
+"""What particles look like at a moment: a function of their keys, ages and speeds."""
+
+from functools import cached_property
+
+import numpy as np
+
+from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.values import Form, Value
+from fxreel.sim.dice import Dice
+from fxreel.sim.exact import Floats, length
+from fxreel.sim.particles import Lives
+from fxreel.sim.values import evaluate, integrate
+
+
+class Look:
+    """Each property is worked out when first read. Its last axis is n, or 1 if all agree.
+
+    `velocity` is the stored one, before `over_life.speed`.
+    """
+
+    def __init__(
+        self,
+        emitter: Emitter,
+        dice: Dice,
+        lives: Lives,
+        time: Floats | float,
+        velocity: Floats,
+    ) -> None:
+        self.dice = dice.of(lives.key)
+        self._emitter, self._lives, self._time = emitter, lives, time
+        self._stored_velocity = velocity
+
+    @cached_property
+    def age(self) -> Floats:
+        age: Floats = np.clip(self._time - self._lives.birth, 0, self._lives.lifetime)
+        return age
+
+    @cached_property
+    def life(self) -> Floats:
+        return self.age / self._lives.lifetime
+
+    @cached_property
+    def pace(self) -> Floats:
+        """What `over_life.speed` multiplies the stored velocity by."""
+        curve = self._emitter.over_life.speed
+        return np.ones(1) if curve is None else self.over_life(curve, "over_life.speed")[0]
+
+    @cached_property
+    def velocity(self) -> Floats:
+        if self._emitter.over_life.speed is None:
+            return self._stored_velocity
+        return self._stored_velocity * self.pace
+
+    @cached_property
+    def size(self) -> Floats:
+        size: Floats = np.maximum(self._multiplied("size")[0], 0)
+        scale = self._lives.size_scale
+        return size if scale is None else size * scale
+
+    @cached_property
+    def stretch(self) -> Floats:
+        return self._multiplied("stretch")
+
+    @cached_property
+    def color(self) -> Floats:
+        """sRGB and alpha."""
+        color, alpha = self._multiplied("color"), self._multiplied("alpha")
+        if self._lives.tint is not None:
+            color = color * self._lives.tint
+        result = np.empty(np.broadcast_shapes(color.shape, alpha.shape))
+        result[:3], result[3] = color[:3], color[3] * alpha[0]
+        return result.clip(0, 1, out=result)
+
+    @cached_property
+    def angle(self) -> Floats:
+        emitter = self._emitter
+        angle: Floats = self.at_birth(emitter.angle, "angle")[0]
+        if not emitter.spin:
+            return angle
+        seconds = self.age
+        if (curve := emitter.over_life.spin) is not None:
+            lives = integrate(curve, "over_life.spin", self.dice, 0.0, self.life)
+            seconds = lives * self._lives.lifetime
+        spun: Floats = angle + self.at_birth(emitter.spin, "spin")[0] * seconds
+        return spun
+
+    def at_birth(self, value: Value, attribute: str) -> Floats:
+        """Evaluate a value whose keys are read when the particle is born."""
+        return evaluate(value, attribute, self.dice, self._lives.birth)
+
+    def over_life(self, value: Value, attribute: str) -> Floats:
+        """Evaluate a value whose keys run over the particle's life."""
+        return evaluate(value, attribute, self.dice, self.life if isinstance(value, Form) else 0)
+
+    def now(self, value: Value, attribute: str) -> Floats:
+        """Evaluate a value whose keys run over the effect's time, or else say `over_life`."""
+        return evaluate(value, attribute, self.dice, self._time, lambda: self.life)
+
+    def _multiplied(self, name: str) -> Floats:
+        emitter = self._emitter
+        result = self.at_birth(getattr(emitter, name), name)
+        if (curve := getattr(emitter.over_life, name)) is not None:
+            result = result * self.over_life(curve, f"over_life.{name}")
+        if (curve := getattr(emitter.by_speed, name, None)) is not None:
+            result = result * evaluate(curve, f"by_speed.{name}", self.dice, length(self.velocity))
+        return result

@@ -1,0 +1,84 @@
+"""Counter-based randomness: a number is a hash of (seed, emitter, particle key, attribute).
+
+Nothing is drawn from a stream, so no number depends on which others were asked for.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fxreel.sim.exact import Floats, Rows, sin_cos
+
+Key = NDArray[np.uint64]
+
+
+def _scrambled(bits: Key) -> Key:
+    """SplitMix64's output function, in place."""
+    bits ^= bits >> 30
+    bits *= 0xBF58476D1CE4E5B9
+    bits ^= bits >> 27
+    bits *= 0x94D049BB133111EB
+    bits ^= bits >> 31
+    return bits
+
+
+@lru_cache(maxsize=4096)
+def key_of(*names: object) -> np.uint64:
+    text = "\0".join(map(str, names)).encode(errors="surrogatepass")
+    return np.uint64(int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), "little"))
+
+
+def derive(parent: Key | np.uint64, index: ArrayLike) -> Key:
+    """Return the keys of a parent's children by their indices."""
+    counter = np.atleast_1d(index).astype(np.uint64) + np.uint64(1)
+    return _scrambled(counter * np.uint64(0x9E3779B97F4A7C15) + parent)
+
+
+@dataclass(frozen=True)
+class Dice:
+    """The random numbers of the particles with these keys."""
+
+    seed: int
+    emitter: str
+    keys: Key
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def of(self, keys: Key) -> "Dice":
+        """Return the same emitter's dice for other particles."""
+        return Dice(self.seed, self.emitter, keys)
+
+    def uniform(self, attribute: str, component: int = 0) -> Floats:
+        """Return one number in [0, 1) for each particle."""
+        bits = _scrambled(self.keys ^ key_of(self.seed, self.emitter, attribute, component))
+        bits >>= 11
+        return bits.view(np.int64) / float(1 << 53)
+
+    def uniforms(self, attribute: str, components: int) -> Floats:
+        return np.stack([self.uniform(attribute, index) for index in range(components)])
+
+    def below(self, attribute: str, count: int) -> Rows:
+        """Return a whole number from 0 to `count` - 1."""
+        return (self.uniform(attribute) * count).astype(np.intp)
+
+    def weighted(self, attribute: str, running_total: Floats) -> Rows:
+        """Return an index, as likely as its share of the running total of some weights."""
+        target: Floats = self.uniform(attribute) * running_total[-1]
+        return np.searchsorted(running_total[:-1], target, side="right")
+
+    def direction(self, attribute: str) -> Floats:
+        """Return a unit vector, uniform over the sphere."""
+        y = 2 * self.uniform(attribute, 0) - 1
+        sine, cosine = sin_cos(360 * self.uniform(attribute, 1))
+        ring = np.sqrt(1 - y * y)
+        return np.stack([ring * cosine, y, ring * sine])
+
+    def ball_radius(self, attribute: str) -> Floats:
+        """Return the distance from the centre of a point that is uniform in the unit ball."""
+        # The largest of three uniform numbers is distributed as the cube root of one.
+        radius: Floats = self.uniforms(attribute, 3).max(axis=0)
+        return radius

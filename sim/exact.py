@@ -1,0 +1,101 @@
+"""Mathematics that gives the same bits on every CPU.
+
+numpy's transcendental functions, matrix products and sums do not, so the simulation uses only
+these. Vectors are arrays of (3, n), or (3, 1) where all particles share one.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+# Instants closer than this are the same one, so rounding never decides who is alive.
+INSTANT = 1e-9
+
+_SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(11)]
+_EXPONENTIAL = [1 / math.factorial(k) for k in range(14)]
+_LN2 = 0.6931471805599453
+
+
+def _polynomial(coefficients: list[float], x: Floats) -> Floats:
+    total = x * coefficients[-1]
+    for coefficient in coefficients[-2:0:-1]:
+        total += coefficient
+        total *= x
+    return total + coefficients[0]
+
+
+def sin_cos(degrees: ArrayLike) -> tuple[Floats, Floats]:
+    """Return the sine and the cosine. Both are exactly 0 where they should be."""
+    degrees = np.asarray(degrees, np.float64)
+    turns = np.stack([degrees, degrees + 90]) / 360
+    turns -= np.rint(turns)
+    folded = np.copysign(0.25 - abs(0.25 - abs(turns)), turns) * math.tau
+    both = np.clip(folded * _polynomial(_SINE, folded * folded), -1, 1)
+    return both[0], both[1]
+
+
+def decay(exponent: ArrayLike) -> Floats:
+    """Return e to the power of minus `exponent`."""
+    x = -np.clip(exponent, -700, 700)
+    twos = np.rint(x / _LN2)
+    result: Floats = np.ldexp(_polynomial(_EXPONENTIAL, x - twos * _LN2), twos.astype(np.int32))
+    return result
+
+
+def column(vector: ArrayLike) -> Floats:
+    """Return one vector as (components, 1), which broadcasts over particles."""
+    return np.array(vector, np.float64).reshape(-1, 1)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    product: Floats = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    return product
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    return np.stack([a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)])
+
+
+def length(vector: Floats) -> Floats:
+    return np.sqrt(dot(vector, vector))
+
+
+def unit(vector: Floats, fallback: Floats | float = 0.0) -> Floats:
+    """Return the vectors at length 1, and `fallback` for those that have no direction."""
+    size = length(vector)
+    return np.where(size > 1e-100, vector / np.maximum(size, 1e-100), fallback)
+
+
+def rotation_matrix(degrees: Floats) -> Floats:
+    """Return the (3, 3, n) matrices that turn about x, then y, then z."""
+    (sx, sy, sz), (cx, cy, cz) = sin_cos(degrees)
+    return np.array(
+        [
+            [cy * cz, sx * sy * cz - cx * sz, cx * sy * cz + sx * sz],
+            [cy * sz, sx * sy * sz + cx * cz, cx * sy * sz - sx * cz],
+            [-sy, sx * cy, cx * cy],
+        ]
+    )
+
+
+def rotate(matrix: Floats | None, vector: Floats) -> Floats:
+    """Turn vectors by matrices. None stands for no rotation."""
+    if matrix is None:
+        return vector
+    turned: Floats = matrix[:, 0] * vector[0] + matrix[:, 1] * vector[1] + matrix[:, 2] * vector[2]
+    return turned
+
+
+def unrotate(matrix: Floats | None, vector: Floats) -> Floats:
+    return vector if matrix is None else rotate(matrix.swapaxes(0, 1), vector)
+
+
+def runs(counts: Rows) -> tuple[Rows, Rows]:
+    """For counts [2, 0, 1] return owners [0, 0, 2] and indices within the owner [0, 1, 0]."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]

@@ -1,0 +1,94 @@
+"""Moves particles through one step: forces, semi-implicit Euler, then colliders."""
+
+import os
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from fxreel.effects.schema.emitter import Emitter
+from fxreel.sim import forces
+from fxreel.sim.appearance import Look
+from fxreel.sim.collision import Impacts, Obstacles
+from fxreel.sim.dice import Dice
+from fxreel.sim.exact import Floats, rotate, unrotate
+from fxreel.sim.particles import Particles, Window
+from fxreel.sim.placement import Placement
+
+BLOCK = 32_768  # particles that go through a whole step together, while they are in the cache
+
+
+@cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """Keyed by the process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "fxreel-sim")
+
+
+class Motion:
+    def __init__(self, emitter: Emitter, dice: Dice) -> None:
+        self._emitter, self._dice = emitter, dice
+        self._obstacles = Obstacles(emitter.colliders) if emitter.colliders else None
+        # Named by type rather than by place, so that adding another force rerolls nothing.
+        seen: Counter[str] = Counter()
+        self._forces = []
+        for force in emitter.forces:
+            seen[force.type] += 1
+            self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
+
+    def advance(self, particles: Particles, window: Window, newborn: bool) -> list[Impacts]:
+        """Move particles to the window's end: from its start, or the newborn from their birth."""
+        if len(particles) <= BLOCK:
+            return self._advance(particles, window, newborn) if len(particles) else []
+
+        def block(first: int) -> list[Impacts]:
+            impacts = self._advance(particles[first : first + BLOCK], window, newborn)
+            return [replace(hits, rows=hits.rows + first) for hits in impacts]
+
+        blocks = _threads(os.getpid()).map(block, range(0, len(particles), BLOCK))
+        return [hits for impacts in blocks for hits in impacts]
+
+    def _advance(self, p: Particles, window: Window, newborn: bool) -> list[Impacts]:
+        emitter, middle = self._emitter, (window.begin + window.end) / 2
+        begin = p.birth if newborn else np.array([window.begin])
+        dt = np.maximum(window.end - begin, 0)
+        look = Look(emitter, self._dice, p, middle, p.velocity)
+
+        p.last_position[:] = p.position
+        if emitter.space == "local":
+            self._carry(p, Placement.of(emitter, begin), Placement.of(emitter, window.end))
+        p.last_velocity[:] = p.velocity
+
+        self._accelerate(p, dt)
+        step = forces.Step(emitter, self._dice.seed, p.position, p.velocity, dt, middle)
+        for force, name in self._forces:
+            forces.apply(force, step, look.now(force.strength, name)[0])
+        pace = dt * look.pace
+        p.position += p.velocity * pace
+
+        if self._obstacles is None:
+            return []
+        size = np.zeros(1)
+        if self._obstacles.need_size:
+            size = Look(emitter, self._dice, p, window.end, p.velocity).size
+        return self._obstacles.resolve(p, size, pace, dt, window.end)
+
+    def _accelerate(self, p: Particles, dt: Floats) -> None:
+        if p.acceleration is not None:
+            p.velocity += p.acceleration * dt
+            return
+        assert isinstance(self._emitter.acceleration, tuple)
+        for axis, amount in enumerate(self._emitter.acceleration):
+            if amount:
+                p.velocity[axis] += amount * dt
+
+    @staticmethod
+    def _carry(p: Particles, before: Placement, after: Placement) -> None:
+        """Take particles along with their emitter. They stay in world space, as forces do."""
+        p.velocity[:] = rotate(after.rotation, unrotate(before.rotation, p.velocity))
+        earlier = (
+            [] if p.path is None or p.path_end is None else [*p.path.swapaxes(0, 1), p.path_end]
+        )
+        for places in (p.position, *earlier):
+            places[:] = after.to_world(before.to_local(places))

@@ -1,0 +1,135 @@
+"""An emitter's particles as a struct of arrays.
+
+Only what changes from step to step is stored. Looks follow from a particle's key and age.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.sim.dice import Key
+from fxreel.sim.exact import INSTANT, Floats, Mask, Rows
+
+
+@dataclass(frozen=True)
+class Window:
+    """The time that step `index` covers: after `begin`, up to and including `end`."""
+
+    index: int
+    begin: float
+    end: float
+
+    @classmethod
+    def of(cls, index: int, step_rate: float) -> "Window":
+        return cls(index, (index - 1) / step_rate, index / step_rate)
+
+    def holds(self, times: Floats) -> Mask:
+        return (times > self.begin + INSTANT) & (times <= self.end + INSTANT)
+
+
+@dataclass(kw_only=True)
+class Lives:
+    """What is settled at birth. Every array's last axis runs over particles, in order of birth."""
+
+    key: Key
+    id: NDArray[np.int64]
+    birth: Floats
+    lifetime: Floats
+    tint: Floats | None = None  # from a parent or an image
+    size_scale: Floats | None = None  # from a parent
+
+    def __len__(self) -> int:
+        return len(self.key)
+
+
+@dataclass(kw_only=True)
+class Particles(Lives):
+    """Lives, and what changes during them."""
+
+    death: Floats  # before birth + lifetime if something killed it
+    position: Floats  # at the end of the step
+    velocity: Floats
+    last_position: Floats  # at the start of the step, or at birth
+    last_velocity: Floats
+    acceleration: Floats | None = None  # if it differs between particles
+    path: Floats | None = None  # (3, slots, n): a ring of earlier places, for the trail
+    path_end: Floats | None = None  # the latest place, which stays put after death
+
+    def __getitem__(self, rows: slice | Rows) -> "Particles":
+        """Return a view of a slice of the particles, or a copy of the listed ones."""
+        if isinstance(rows, slice):
+            return Particles(**{name: array[..., rows] for name, array in self.columns().items()})
+        return Particles(**{name: a.take(rows, axis=-1) for name, a in self.columns().items()})
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {name: array for name, array in vars(self).items() if array is not None}
+
+    @staticmethod
+    def joined(parts: Sequence["Particles"]) -> "Particles":
+        names = parts[0].columns()
+        return Particles(**{n: np.concatenate([getattr(p, n) for p in parts], -1) for n in names})
+
+    def alive(self, time: float) -> Mask:
+        return (self.birth <= time + INSTANT) & (self.death > time + INSTANT)
+
+    def lives(self, rows: Rows) -> Lives:
+        """Return a copy of the listed particles' lives."""
+        columns = self.columns().items()
+        return Lives(**{n: _take(a, rows) for n, a in columns if n in Lives.__annotations__})
+
+    def motion_at(
+        self, time: Floats | float, window: Window, rows: Rows | None = None
+    ) -> tuple[Floats, Floats]:
+        """Return positions and velocities, interpolated within the step just taken."""
+        position, velocity = _take(self.position, rows), _take(self.velocity, rows)
+        if isinstance(time, float) and time >= window.end - INSTANT:
+            return position, velocity
+        begin = np.maximum(_take(self.birth, rows), window.begin)
+        share = np.clip((time - begin) / np.maximum(window.end - begin, INSTANT), 0, 1)
+        place, pace = _take(self.last_position, rows), _take(self.last_velocity, rows)
+        return place + (position - place) * share, pace + (velocity - pace) * share
+
+
+def _take(array: NDArray[Any], rows: Rows | None) -> NDArray[Any]:
+    """Copy the particles at `rows`, which rise; all of them if None."""
+    if rows is None or len(rows) == array.shape[-1]:
+        return array.copy()
+    return array.take(rows, axis=-1)
+
+
+class Store:
+    """Holds particles with room to grow, so that a step copies only the newborn."""
+
+    def __init__(self, empty: Particles) -> None:
+        self._room = empty
+        self._count = len(empty)
+
+    @property
+    def particles(self) -> Particles:
+        return self._room[: self._count]
+
+    def append(self, newborn: Particles) -> None:
+        if not self._count:
+            self._room, self._count = newborn, len(newborn)
+            return
+        total = self._count + len(newborn)
+        for name, array in newborn.columns().items():
+            room = getattr(self._room, name)
+            if total > room.shape[-1]:
+                larger = np.empty((*room.shape[:-1], total + total // 2), room.dtype)
+                larger[..., : self._count] = room[..., : self._count]
+                setattr(self._room, name, room := larger)
+            room[..., self._count : total] = array
+        self._count = total
+
+    def drop_dead(self, time: float) -> None:
+        """Forget particles that died by this time, once there are enough to repay the copying."""
+        keep = self._room.death[: self._count] > time + INSTANT
+        if np.count_nonzero(keep) < 0.85 * self._count:
+            rows = np.flatnonzero(keep)
+            for array in self._room.columns().values():
+                array[..., : len(rows)] = array.take(rows, axis=-1)
+            self._count = len(rows)

@@ -1,0 +1,185 @@
+"""Samples the shapes: a place and a direction for each birth, in the emitter's frame."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache, singledispatch
+
+import numpy as np
+
+from fxreel.effects import obj
+from fxreel.effects.schema import shapes
+from fxreel.effects.schema.scalars import UP
+from fxreel.effects.textures import Pixels, Texture
+from fxreel.sim.dice import Dice, derive
+from fxreel.sim.exact import Floats, Rows, column, length, rotate, sin_cos, unit
+from fxreel.sim.placement import turn
+
+
+@dataclass(frozen=True)
+class Draw:
+    """What a shape may know about the births."""
+
+    dice: Dice
+    time: Floats
+    serial: Rows  # how many the emitter bore before this one
+    index: Floats  # its place in its burst
+    burst_size: Floats  # 0 outside a burst
+
+
+@dataclass(frozen=True)
+class Sample:
+    position: Floats
+    direction: Floats
+    color: Floats | None = None
+
+
+def sample(shape: shapes.Shape, draw: Draw) -> Sample:
+    """Sample a shape, with the settings that all shapes share."""
+    plain, dice, rotation = _sample(shape, draw), draw.dice, turn(shape.rotation)
+    position = rotate(rotation, plain.position * column(shape.scale)) + column(shape.position)
+    direction = rotate(rotation, plain.direction)
+    if shape.random_position:
+        reach = shape.random_position * dice.ball_radius("random_position.distance")
+        position = position + reach * dice.direction("random_position")
+    if share := shape.random_direction:
+        anywhere = dice.direction("random_direction")
+        direction = unit(direction * (1 - share) + anywhere * share, anywhere)
+    return Sample(position, direction, plain.color)
+
+
+@singledispatch
+def _sample(shape: shapes.Shape, draw: Draw) -> Sample:
+    raise NotImplementedError(type(shape).__name__)
+
+
+@_sample.register
+def _point(shape: shapes.Point, draw: Draw) -> Sample:
+    return Sample(np.zeros((3, 1)), draw.dice.direction("shape"))
+
+
+@_sample.register
+def _line(shape: shapes.Line, draw: Draw) -> Sample:
+    return Sample(column((shape.length, 0, 0)) * (draw.dice.uniform("shape") - 0.5), column(UP))
+
+
+@_sample.register
+def _box(shape: shapes.Box, draw: Draw) -> Sample:
+    inside = draw.dice.uniforms("shape", 3) - 0.5
+    if shape.emit_from == "volume":
+        return Sample(inside * column(shape.size), column(UP))
+    x, y, z = np.multiply(shape.size, shape.scale)
+    on_faces = shape.emit_from == "face"
+    weights = [y * z, x * z, x * y] if on_faces else [x, y, z]
+    axis = draw.dice.weighted("shape.axis", np.cumsum(weights))
+    # A face pins the chosen coordinate to a side; an edge pins the other two.
+    pinned = (np.arange(3)[:, None] == axis) == on_faces
+    outwards = np.where(pinned, np.copysign(1.0, inside), 0.0)
+    return Sample(np.where(pinned, outwards / 2, inside) * column(shape.size), unit(outwards))
+
+
+def _around(shape: shapes.Round, draw: Draw, dice: Dice) -> Floats:
+    """Return the unit vector in the xz plane towards each birth's place on the arc."""
+    if shape.mode in ("loop", "ping_pong"):
+        passes = draw.time * shape.arc_speed / (shape.arc or 360)
+        share = passes % 1 if shape.mode == "loop" else 1 - abs(passes % 2 - 1)
+    else:
+        share = dice.uniform("shape.arc")
+    if shape.mode == "spread":
+        gaps = draw.burst_size - (shape.arc < 360)  # an open arc has a particle at both ends
+        share = np.where(draw.burst_size > 0, draw.index / np.maximum(gaps, 1), share)
+    sine, cosine = sin_cos(share * shape.arc)
+    return np.stack([cosine, 0 * sine, -sine])
+
+
+def _evenly(shape: shapes.Round, draw: Draw, normals: Callable[[Dice], Floats]) -> Floats:
+    """Draw points of a unit sphere or circle that lie evenly once the shape is scaled."""
+    points = normals(draw.dice)
+    scale = column(shape.scale)
+    if shape.mode != "random" or scale.min() == scale.max():
+        return points
+    # Scaling spreads the surface by |normal / scale|, so keep each point with that chance.
+    least = scale.min() if isinstance(shape, shapes.Sphere) else scale[::2].min()
+    dice, rows = draw.dice, np.arange(len(draw.dice))
+    for attempt in range(32):
+        again = dice.uniform("shape.keep") > length(points[:, rows] / scale) * least
+        if not again.any():
+            break
+        dice, rows = dice.of(derive(dice.keys[again], attempt)), rows[again]
+        points[:, rows] = normals(dice)
+    return points
+
+
+@_sample.register
+def _sphere(shape: shapes.Sphere, draw: Draw) -> Sample:
+    def normals(dice: Dice) -> Floats:
+        y = dice.uniform("shape") if shape.hemisphere else 2 * dice.uniform("shape") - 1
+        return _around(shape, draw, dice) * np.sqrt(1 - y * y) + column(UP) * y
+
+    if shape.emit_from == "surface":
+        outwards = _evenly(shape, draw, normals)
+        return Sample(outwards * shape.radius, unit(outwards / column(shape.scale)))
+    outwards = normals(draw.dice)
+    radius = shape.radius * draw.dice.ball_radius("shape.radius")
+    return Sample(outwards * radius, unit(outwards / column(shape.scale)))
+
+
+def _disc(shape: shapes.Cone | shapes.Circle, draw: Draw) -> tuple[Floats, Floats]:
+    """Return the direction from the centre, and the share of the disc's area that lies nearer."""
+    if shape.emit_from == "edge":
+        return _evenly(shape, draw, lambda dice: _around(shape, draw, dice)), np.ones(1)
+    return _around(shape, draw, draw.dice), draw.dice.uniform("shape")
+
+
+@_sample.register
+def _circle(shape: shapes.Circle, draw: Draw) -> Sample:
+    outwards, area = _disc(shape, draw)
+    return Sample(outwards * (shape.radius * np.sqrt(area)), unit(outwards / column(shape.scale)))
+
+
+@_sample.register
+def _cone(shape: shapes.Cone, draw: Draw) -> Sample:
+    outwards, area = _disc(shape, draw)
+    y = 1 - area * (1 - sin_cos(shape.angle)[1])  # uniform over the solid angle
+    direction = outwards * np.sqrt(np.maximum(1 - y * y, 0)) + column(UP) * y
+    return Sample(outwards * (shape.radius * np.sqrt(area)), direction)
+
+
+@lru_cache(maxsize=8)
+def _opaque(image: Texture, threshold: float) -> tuple[Pixels, Rows]:
+    pixels = image.pixels()
+    return pixels, np.flatnonzero(pixels[..., 3] >= threshold)
+
+
+@_sample.register
+def _image(shape: shapes.Image, draw: Draw) -> Sample:
+    pixels, opaque = _opaque(shape.file, shape.threshold)
+    height, width, _ = pixels.shape
+    row, col = np.divmod(opaque[draw.dice.below("shape.pixel", len(opaque))], width)
+    right, down = draw.dice.uniforms("shape", 2)
+    position = np.stack([col + right - width / 2, height / 2 - row - down, 0 * down])
+    color = np.ascontiguousarray(pixels[row, col].T, np.float64)
+    return Sample(position * (shape.width / width), column((0, 0, 1)), color)
+
+
+@lru_cache(maxsize=8)
+def _running_area(mesh: obj.Mesh, scale: tuple[float, float, float]) -> Floats:
+    return np.cumsum(length(replace(mesh, vertices=mesh.vertices * column(scale)).face_normals()))
+
+
+@_sample.register
+def _mesh(shape: shapes.Mesh, draw: Draw) -> Sample:
+    mesh, dice = shape.file, draw.dice
+    if shape.emit_from == "surface":
+        corners = mesh.triangles[:, dice.weighted("shape.face", _running_area(mesh, shape.scale))]
+        low, high = np.sort(dice.uniforms("shape", 2), axis=0)
+        a, b, c = (mesh.vertices[:, corner] for corner in corners)
+        position = a * low + b * (high - low) + c * (1 - high)
+        normal = np.cross(b - a, c - a, axis=0)
+    else:
+        count = mesh.vertices.shape[1]
+        if shape.mode == "ping_pong":
+            vertex = count - 1 - abs(draw.serial % max(2 * count - 2, 1) - (count - 1))
+        else:
+            vertex = draw.serial % count if shape.mode == "loop" else dice.below("shape", count)
+        position, normal = mesh.vertices[:, vertex], mesh.normals[:, vertex]
+    return Sample(position, unit(normal / column(shape.scale), column(UP)))

@@ -1,0 +1,52 @@
+"""A whole effect through time."""
+
+import copy
+import math
+
+from fxreel.effects.schema.effect import Effect
+from fxreel.sim.exact import INSTANT
+from fxreel.sim.particles import Window
+from fxreel.sim.snapshot import Snapshot
+from fxreel.sim.system import ParticleSystem
+
+
+class Simulation:
+    """Steps an effect at its fixed rate, and shows its state at any instant."""
+
+    def __init__(self, effect: Effect) -> None:
+        self.effect = effect
+        self._restart()
+
+    def _restart(self) -> None:
+        self._steps = self._step_holding(self.effect.start_time) - 1
+        self._systems: dict[str, ParticleSystem] = {}
+        for name in self.effect.parents_first():
+            parent = self.effect.emitters[name].emit.parent
+            self._systems[name] = ParticleSystem(
+                self.effect, name, None if parent is None else self._systems[parent]
+            )
+
+    def _step_holding(self, time: float) -> int:
+        rate = self.effect.step_rate
+        index = math.ceil(time * rate)
+        return index - 1 if time <= Window.of(index, rate).begin + INSTANT else index
+
+    def at(self, time: float) -> Snapshot:
+        """Return the particles alive at this time. Going back in time replays from the start."""
+        time = float(time)
+        target = self._step_holding(time)
+        if target < self._steps:
+            self._restart()
+        while self._steps < target:
+            self._steps += 1
+            window = Window.of(self._steps, self.effect.step_rate)
+            for system in self._systems.values():
+                system.step(window)
+        window = Window.of(self._steps, self.effect.step_rate)
+        systems = sorted(self._systems.items())
+        return Snapshot(time, {name: system.snapshot(time, window) for name, system in systems})
+
+    def copy(self) -> "Simulation":
+        """Return an independent simulation that resumes from here."""
+        descriptions = (self.effect, *self.effect.emitters.values())  # frozen, so shared
+        return copy.deepcopy(self, {id(part): part for part in descriptions})

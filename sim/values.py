@@ -1,0 +1,62 @@
+"""Turns the effect file's values into numbers for particles."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fxreel.effects.schema.values import Between, Choose, Keys, OverLife, Range, Value
+from fxreel.sim.dice import Dice
+from fxreel.sim.exact import Floats, column
+
+
+def evaluate(
+    value: Value,
+    attribute: str,
+    dice: Dice,
+    at: ArrayLike,
+    life: Callable[[], Floats] | None = None,
+) -> Floats:
+    """Return (components, n), or (components, 1) where all particles agree.
+
+    Keys are read at `at`, and `over_life` keys at `life()`.
+    """
+    match value:
+        case float() | int() | tuple():
+            return column(value)
+        case Keys():
+            return value.curve.at(at)
+        case Range():
+            low, high = column(value.min), column(value.max)
+            return low + (high - low) * dice.uniforms(attribute, len(low))
+        case Choose():
+            options = np.hstack([column(option) for option in value.choose])
+            return options.take(dice.below(attribute, len(value.choose)), axis=1)
+        case Between():
+            first, second = (evaluate(end, attribute, dice, at) for end in value.between)
+            return first + (second - first) * dice.uniform(attribute)
+        case OverLife():
+            assert life is not None
+            return evaluate(value.over_life, attribute, dice, life())
+
+
+def integrate(value: Value, attribute: str, dice: Dice, begin: ArrayLike, end: ArrayLike) -> Floats:
+    """Return the exact integral of a number from `begin` to `end`, for each particle."""
+    area: Floats
+    match value:
+        case Keys():
+            area = (value.curve.integral(end) - value.curve.integral(begin))[0]
+        case Between():
+            first, second = (integrate(v, attribute, dice, begin, end) for v in value.between)
+            area = first + (second - first) * dice.uniform(attribute)
+        case _:
+            area = evaluate(value, attribute, dice, begin)[0] * np.subtract(end, begin)
+    return area
+
+
+def whole_count(value: Value, attribute: str, dice: Dice) -> Floats:
+    """Return a whole number for each particle. Both ends of a range are as likely as the rest."""
+    if isinstance(value, Range):
+        count: Floats = value.min + np.floor((value.max - value.min + 1) * dice.uniform(attribute))
+        return count
+    return np.broadcast_to(evaluate(value, attribute, dice, 0.0)[0], len(dice))
