@@ -1,0 +1,1 @@
+"""Arrays in, pixels out, in a headless OpenGL context. One file for each pass."""

@@ -1,0 +1,57 @@
+"""Starts each frame: with a colour, a gradient, a picture, or nothing."""
+
+import moderngl
+import numpy as np
+
+from fxreel.effects.schema.picture import Background, GradientBackground, ImageBackground
+from fxreel.effects.schema.values import keyed_at
+from fxreel.headless_gl.context import Resources, fill
+from fxreel.headless_gl.images import LONGEST_SIDE, premultiplied, resized
+
+_GRADIENT_TEXELS = 2048
+
+
+class BackgroundPass:
+    def __init__(
+        self,
+        resources: Resources,
+        background: Background | None,
+        size: tuple[int, int],
+        linear: bool,
+    ) -> None:
+        self._color = (0.0, 0.0, 0.0, 0.0)
+        self._picture: moderngl.Texture | None = None
+        self._features: list[str] = []
+        extent = np.array(size, float)  # of the picture, in pixels
+        if isinstance(background, GradientBackground):
+            along = (np.arange(_GRADIENT_TEXELS) + 0.5) / _GRADIENT_TEXELS
+            pixels = np.clip(keyed_at(background.color, along), 0, 1).T[None].astype(np.float32)
+            self._features = [background.direction.upper()]
+        elif isinstance(background, ImageBackground):
+            pixels = background.file.pixels()
+            zoom = extent / pixels.shape[1::-1]
+            if background.fit != "stretch":
+                extent *= (zoom.max() if background.fit == "cover" else zoom.min()) / zoom
+        else:
+            if background is not None:
+                red, green, blue, _ = premultiplied(np.array(background, np.float32), linear)
+                self._color = red, green, blue, 1.0
+            return
+
+        width, height = np.minimum(pixels.shape[1::-1], LONGEST_SIDE).tolist()
+        if isinstance(background, ImageBackground):  # scaled down once, it needs no mipmaps
+            width, height = np.minimum((width, height), np.ceil(extent)).astype(int).tolist()
+        texels = np.ascontiguousarray(resized(premultiplied(pixels, linear), (width, height)))
+        self._picture = resources.own(
+            resources.context.texture((width, height), 4, texels, dtype="f4")
+        )
+        self._picture.repeat_x = self._picture.repeat_y = False
+        self._placing = (*(1 / extent), *(0.5 - size / extent / 2))
+
+    def draw(self, target: moderngl.Framebuffer) -> None:
+        if self._picture is None or target.depth_attachment is not None:
+            target.depth_mask = True  # or the depth would not be cleared
+            target.clear(*self._color)
+        if self._picture is not None:
+            self._picture.use(0)
+            fill(target, "background.frag", self._features, picture=0, placing=self._placing)

@@ -1,0 +1,57 @@
+"""Draws a heap of large, soft sprites at half the resolution, where that changes no pixel by more
+than a level or two. Filling pixels is what a software driver spends its time on."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import moderngl
+import numpy as np
+
+from fxreel.effects.schema.material import Material
+from fxreel.headless_gl.context import Resources, fill
+from fxreel.headless_gl.sprites import Sprites
+from fxreel.headless_gl.view import View
+
+# The width in pixels from which a full-strength sprite is smooth enough. The error of enlarging
+# grows with the shape's curvature: with the sprite's strength over its width squared.
+_SMOOTH_FROM = {"soft_disc": 160.0, "glow": 480.0}
+WORTH_IT_FROM = 4.0  # times that the sprites cover the frame
+
+
+def smooth_from(material: Material) -> float:
+    if material.layers or material.erosion is not None or material.blend == "multiply":
+        return math.inf
+    names = (texture.name if texture.computed else "" for texture in material.textures)
+    return max(_SMOOTH_FROM.get(name, math.inf) for name in names)
+
+
+class HalfSizeLayer:
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self._layer: tuple[moderngl.Texture, moderngl.Framebuffer] | None = None
+
+    @staticmethod
+    def suits(sprites: Sprites, smooth: float, view: View, target: moderngl.Framebuffer) -> bool:
+        if smooth == math.inf or "TILTED" in sprites.features or target.depth_attachment:
+            return False
+        across, up = sprites.pixels.T
+        if (across * up).sum(dtype=np.float64) < WORTH_IT_FROM * math.prod(view.size):
+            return False
+        color, intensity = sprites.attributes["color"], sprites.attributes["look"][:, 0]
+        strength = np.maximum(color[:, 3], 0.01) * np.maximum(intensity, 1)
+        narrowest = np.minimum(across, up)
+        return bool(((narrowest * narrowest >= strength * smooth * smooth) | (across == 0)).all())
+
+    @contextmanager
+    def laid_over(
+        self, target: moderngl.Framebuffer, view: View
+    ) -> Iterator[tuple[moderngl.Framebuffer, View]]:
+        """Give an empty layer and its view to draw with, then lay the result over the target."""
+        small = view.halved()
+        texture, framebuffer = self._layer = self._layer or self._resources.layer(small.size)
+        framebuffer.clear()
+        yield framebuffer, small
+        texture.use(0)
+        scale = 0.5 / small.size[0], 0.5 / small.size[1]
+        fill(target, "enlarge.frag", over=True, layer=0, scale=scale)

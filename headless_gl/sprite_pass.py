@@ -1,0 +1,123 @@
+"""Draws sprites: as GL points, and as quads where a point cannot serve."""
+
+from collections.abc import Collection
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.effects.schema.material import Material
+from fxreel.headless_gl.blending import blend_features, use_blending
+from fxreel.headless_gl.context import Resources, program
+from fxreel.headless_gl.half_size import HalfSizeLayer, smooth_from
+from fxreel.headless_gl.images import Palette
+from fxreel.headless_gl.sorting import back_to_front
+from fxreel.headless_gl.sprites import Sprites, sources_of, sprites_of
+from fxreel.headless_gl.view import View
+from fxreel.sim.snapshot import Snapshot
+
+SHAPELESS_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
+
+Indices = NDArray[np.uint32]
+
+
+class SpritePass:
+    """Draws one additive emitter as it comes, or several emitters sorted together."""
+
+    def __init__(
+        self,
+        resources: Resources,
+        materials: dict[str, Material],
+        half_size: HalfSizeLayer,
+        *,
+        sort: bool,
+        linear: bool,
+    ) -> None:
+        self._context, self._half_size = resources.context, half_size
+        self._materials, self._sort = dict(sorted(materials.items())), sort
+        sources = [source for material in materials.values() for source in sources_of(material)]
+        self._palette = Palette(resources, sources, linear)
+        modes = {material.blend for material in materials.values()}
+        self._features = self._palette.features | blend_features(modes, linear)
+        self._smooth_from = max(map(smooth_from, materials.values()))
+        self._largest_point = float(self._context.info["GL_POINT_SIZE_RANGE"][1])
+
+    def draw(self, snapshot: Snapshot, view: View, target: moderngl.Framebuffer) -> None:
+        shown = {name: m for name, m in self._materials.items() if snapshot.emitters[name].alive}
+        if not shown:
+            return
+        parts = [sprites_of(m, snapshot.emitters[n], view, self._palette) for n, m in shown.items()]
+        sprites = Sprites.joined(parts)
+        order = back_to_front(sprites.attributes["center"][:, 2]) if self._sort else None
+        writes = [material.depth_write for material in shown.values()]
+
+        if self._half_size.suits(sprites, self._smooth_from, view, target):
+            with self._half_size.laid_over(target, view) as (layer, small_view):
+                self._draw(sprites, order, small_view, layer, zoom=0.5)
+        elif all(writes):
+            self._draw(sprites, order, view, target, depth=True)
+        else:
+            self._draw(sprites, order, view, target)
+            if any(writes):  # they were sorted, so their depth matters only to later passes
+                rows = np.flatnonzero(np.repeat(writes, list(map(len, parts)))).astype(np.uint32)
+                target.color_mask = (False,) * 4
+                self._draw(sprites, rows, view, target, depth=True)
+                target.color_mask = (True,) * 4
+
+    def _draw(
+        self,
+        sprites: Sprites,
+        order: Indices | None,
+        view: View,
+        target: moderngl.Framebuffer,
+        *,
+        depth: bool = False,
+        zoom: float = 1.0,
+    ) -> None:
+        features = self._features | sprites.features | ({"DEPTH_WRITE"} if depth else set())
+        longest = np.maximum(*sprites.pixels.T) * np.float32(zoom)
+        if longest.min() < SHAPELESS_BELOW or "TILTED" in features:
+            features.add("SMALL")
+        as_quad = self._need_quads(sprites, longest, features)
+
+        use_blending(target, features)
+        target.depth_mask = depth
+        uniforms = view.uniforms() | self._palette.bind()
+        with Resources(self._context) as scratch:
+            buffers = {
+                name: (scratch.own(self._context.buffer(array)), array)
+                for name, array in sprites.attributes.items()
+            }
+            if not as_quad.any():
+                batches = [(False, order)]
+            elif as_quad.all() or order is not None or depth:  # one draw keeps the order
+                batches = [(True, order)]
+            else:
+                batches = [
+                    (q, np.flatnonzero(as_quad == q).astype(np.uint32)) for q in (False, True)
+                ]
+            for quads, rows in batches:
+                stages = ("sprite.vert", *(["sprite.geom"] if quads else []), "sprite.frag")
+                compiled = program(stages, features | ({"QUADS"} if quads else set()), **uniforms)
+                content: list[Any] = [
+                    (buffer, f"{array.shape[1]}f{'/r' if len(array) == 1 else ''}", f"a_{name}")
+                    for name, (buffer, array) in buffers.items()
+                    if compiled.get(f"a_{name}", None) is not None
+                ]
+                indices = None if rows is None else scratch.own(self._context.buffer(rows))
+                points = scratch.own(self._context.vertex_array(compiled, content, indices))
+                points.render(moderngl.POINTS, len(sprites) if rows is None else len(rows))
+
+    def _need_quads(
+        self, sprites: Sprites, longest: NDArray[np.float32], features: Collection[str]
+    ) -> NDArray[np.bool_]:
+        """Points are faster, but drivers cap their size, and they are upright squares."""
+        if "TILTED" in features:
+            return np.ones(len(sprites), bool)
+        if "TURNED" not in features:
+            return longest + 4 > self._largest_point
+        wasteful: NDArray[np.bool_] = longest * longest > 200 + 1.5 * sprites.pixels.prod(axis=1)
+        if "CORNERED" in features:
+            wasteful |= longest > 32  # a turned square fills as little as half of its point
+        return wasteful | (1.5 * longest + 8 > self._largest_point)

@@ -1,0 +1,98 @@
+"""Draws an emitter's trails as ribbons that face the camera."""
+
+import moderngl
+import numpy as np
+
+from fxreel.effects.schema.material import Material, Trail
+from fxreel.effects.schema.values import Value, keyed_at
+from fxreel.headless_gl.blending import MODES, blend_features, use_blending
+from fxreel.headless_gl.context import Resources, program
+from fxreel.headless_gl.images import Palette, Source
+from fxreel.headless_gl.sorting import back_to_front
+from fxreel.headless_gl.sprites import Attribute, pack
+from fxreel.headless_gl.view import View
+from fxreel.sim.exact import Floats, cross, dot, unit
+from fxreel.sim.snapshot import Snapshot
+from fxreel.sim.trails import Paths
+
+THINNEST = (
+    1.25  # half a width in pixels; a thinner ribbon is widened and dimmed, so it never breaks up
+)
+LONGEST_MITRE = 2.0  # in half-widths
+
+
+def _mitres(points: Floats, view: View) -> Floats:
+    """Return the offset from each point to the ribbon's edge, for a half-width of 1.
+
+    Neighbouring pieces share their corners, so a join has neither gap nor overlap.
+    """
+    sight = view.sight_lines(points[:, 1:])
+    side = unit(cross(np.diff(points, axis=1), sight))
+    side[:, dot(*[np.diff(points, axis=1)] * 2) < 1e-20] = 0
+    # A piece of no length has no side, and takes that of the nearest one that has.
+    none = np.zeros_like(side[:, :1])
+    before, after = np.concatenate([none, side], axis=1), np.concatenate([side, none], axis=1)
+    for sides in (before, after[:, ::-1]):
+        for index in range(1, sides.shape[1]):
+            np.copyto(sides[:, index], sides[:, index - 1], where=~sides[:, index].any(axis=0))
+    middle = unit(before + after, after)
+    cosine = np.maximum(dot(middle, before), dot(middle, after))
+    return middle / np.maximum(cosine, 1 / LONGEST_MITRE)
+
+
+class TrailPass:
+    def __init__(
+        self, resources: Resources, name: str, material: Material, trail: Trail, linear: bool
+    ) -> None:
+        self._context, self._name = resources.context, name
+        self._material, self._trail = material, trail
+        self.blend = trail.blend or material.blend
+        sources = [Source(trail.texture)] if trail.texture else []
+        self._palette = Palette(resources, sources, linear)
+        self._source = self._palette.number(sources[0]) if sources else 0.0
+        self._features = self._palette.features | blend_features([self.blend], linear)
+        self._features |= {"TEXTURED"} if sources else set()
+
+    def draw(self, snapshot: Snapshot, view: View, target: moderngl.Framebuffer) -> None:
+        paths = snapshot.emitters[self._name].paths
+        assert paths is not None
+        nodes, count = paths.along.shape
+        if not count:
+            return
+        points = view.points(paths.points)
+        order = back_to_front(points[2, 0])
+        # Vertices are laid out (side, node, trail); each piece is two triangles, tail first.
+        side, node = np.array([0, 1, 0, 0, 1, 1]), np.array([0, 0, 1, 1, 0, 1])
+        piece = (side * nodes + node + np.arange(nodes - 1)[::-1, None]).ravel() * count
+        indices = (order[:, None] + piece).astype(np.uint32)
+
+        use_blending(target, self._features)
+        uniforms = view.uniforms() | self._palette.bind()
+        uniforms |= {
+            "mode": MODES[self.blend],
+            "source": self._source,
+            "tiling": self._trail.tiling,
+        }
+        compiled = program(("trail.vert", "trail.frag"), self._features, **uniforms)
+        with Resources(self._context) as scratch:
+            vertices = scratch.own(self._context.buffer(self._vertices(paths, points, view)))
+            content = [(vertices, "3f 4f 4f 1f", "a_position", "a_color", "a_ribbon", "a_dim")]
+            triangles = scratch.own(self._context.buffer(indices))
+            scratch.own(self._context.vertex_array(compiled, content, triangles)).render()
+
+    def _vertices(self, paths: Paths, points: Floats, view: View) -> Attribute:
+        trail, look = self._trail, paths.look
+
+        def along(value: Value) -> Floats:
+            curve = keyed_at(value, paths.along.ravel())
+            return curve.reshape(-1, *paths.along.shape) if curve.shape[1] > 1 else curve[..., None]
+
+        half = np.maximum(along(trail.width)[0], 0) * look.size / 2
+        drawn = np.maximum(half, THINNEST / view.pixels_per_unit(points[2]))
+        *rgb, alpha = np.clip(along(trail.color), 0, 1) * look.color[:, None]
+        alpha = alpha * np.clip(along(trail.alpha)[0], 0, 1)
+        intensity = look.now(self._material.intensity, "material.intensity")[0] * trail.intensity
+        sign = np.array([-1.0, 1.0])[:, None, None]
+        edges = points[:, None] + (_mitres(points, view) * drawn)[:, None] * sign
+        ribbon = drawn * sign, drawn, paths.along, np.maximum(intensity, 0)
+        return pack(*edges, *rgb, alpha, *ribbon, half / drawn)

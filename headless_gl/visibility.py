@@ -1,0 +1,39 @@
+"""Works out why frames came out empty."""
+
+import numpy as np
+
+from fxreel.effects.schema.effect import Effect
+from fxreel.headless_gl.view import View
+from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
+
+# In the order in which a particle must get past them to be seen.
+REASONS = (
+    "no particle was alive; check emit and the times of bursts",
+    "all particles were behind the camera or beyond camera.far; check its position and look_at",
+    "all particles were outside the frame; check camera.look_at, or move the camera back",
+    "all particles were too small to see; raise size, or move the camera closer",
+    "all particles were fully transparent; check alpha and over_life.alpha",
+    "the particles matched the background; check color, blend, intensity and the texture",
+)
+
+
+def _hurdles_passed(particles: EmitterSnapshot, view: View) -> int:
+    x, y, depth = view.points(particles.position)
+    scale = view.pixels_per_unit(depth)
+    width = particles.look.size * scale
+    tests = (
+        np.ones(particles.alive, bool),
+        (depth >= view.near) & (depth <= view.far),
+        (2 * abs(x) * scale < view.size[0] + width) & (2 * abs(y) * scale < view.size[1] + width),
+        width > 0.1,
+        particles.look.color[3] > 0.002,
+    )
+    passing = np.logical_and.accumulate(np.broadcast_arrays(*tests))
+    return int(passing.any(axis=1).sum())
+
+
+def reason_index(effect: Effect, snapshot: Snapshot) -> int:
+    """Return the index in REASONS of why this snapshot would show nothing."""
+    view = View.of(effect.camera, snapshot.time, effect.output.size)
+    emitters = (particles for particles in snapshot.emitters.values() if particles.alive)
+    return max((_hurdles_passed(particles, view) for particles in emitters), default=0)

@@ -1,0 +1,19 @@
+// Blurs one level of the pyramid into the next, smaller or larger.
+uniform sampler2D u_level;
+uniform vec2 u_texel;  // of the level that is written
+uniform vec2 u_reach;
+uniform vec2 u_weights;  // of the light that is read, and of what the level already holds
+
+out vec4 o_light;
+
+void main() {
+    vec2 uv = gl_FragCoord.xy * u_texel;
+    vec3 light = vec3(0.0);
+    for (int y = -1; y <= 1; y++) {
+        for (int x = -1; x <= 1; x++) {
+            float tent = float((2 - abs(x)) * (2 - abs(y))) / 16.0;
+            light += textureLod(u_level, uv + vec2(x, y) * u_reach, 0.0).rgb * tent;
+        }
+    }
+    o_light = vec4(light * u_weights.x, 1.0 - u_weights.y);
+}

@@ -1,0 +1,53 @@
+// From accumulated light to the frame's 8-bit sRGB pixels.
+#include "color.glsl"
+
+uniform sampler2D u_scene;
+uniform sampler2D u_bloom;
+uniform vec2 u_texel;
+uniform float u_gain;
+uniform float u_vignette;
+
+out vec4 o_pixel;
+
+// Narkowicz's fit of the ACES curve, scaled to approach white without reaching it. A little of
+// each channel leaks into the others, so that a pure colour too burns out to white.
+vec3 filmic(vec3 light) {
+    vec3 x = 0.8 * mix(light, vec3(dot(light, vec3(1.0 / 3.0))), 0.04);
+    return x * (2.43 * x + 0.029) / (x * (2.43 * x + 0.59) + 0.14);
+}
+
+// Just under half a level either way, so that a colour which needs no dither gets none.
+float grain(uvec2 pixel) {
+    uint phase = pixel.x * 3242174889u + pixel.y * 2447445414u;  // the R2 sequence
+    return (float(phase >> 8) / 16777216.0 - 0.5) * (0.96 / 255.0);
+}
+
+void main() {
+    vec4 scene = texelFetch(u_scene, ivec2(gl_FragCoord.xy), 0);
+    vec3 color = scene.rgb;
+#if defined(LINEAR) || defined(GRADE)
+    vec3 light = working_to_linear(min(color, 1e6));
+#ifdef BLOOM
+    light += textureLod(u_bloom, gl_FragCoord.xy * u_texel, 0.0).rgb;
+#endif
+#ifdef GRADE
+    vec2 outwards = gl_FragCoord.xy * u_texel * 2.0 - 1.0;
+    light *= u_gain * (1.0 - u_vignette * smoothstep(0.0, 2.0, dot(outwards, outwards)));
+#endif
+#ifdef FILMIC
+    light = filmic(min(light, 1e6));
+#endif
+    color = to_srgb(min(light, 1.0));
+#endif
+#ifdef DITHER
+    color += grain(uvec2(gl_FragCoord.xy));
+#endif
+#ifdef TRANSPARENT
+    // Light needs alpha to be seen: take the least that still gives the same picture over black.
+    vec4 levels = floor(clamp(vec4(color, scene.a), 0.0, 1.0) * 255.0 + 0.5);
+    float alpha = max(max(levels.r, levels.g), max(levels.b, levels.a));
+    o_pixel = vec4(levels.rgb / max(alpha, 1.0), alpha / 255.0);
+#else
+    o_pixel = vec4(color, 1.0);
+#endif
+}

@@ -1,0 +1,61 @@
+// The built-in textures that are computed, over -1..1 with y up.
+// A "source" is a layer of the image array or, below zero, one of these. The numbers are defined
+// by the renderer, and only for the shapes that a draw uses.
+
+#ifdef ONE_SOURCE
+#define uses(source, shape) true
+#else
+#define uses(source, shape) (source == shape)
+#endif
+
+float bump(float squared) {
+    float inside = max(1.0 - squared, 0.0);
+    return inside * inside;
+}
+
+// `texel` is how far `at` moves from one pixel to the next across the shape's edge.
+float shape_alpha(float source, vec2 at, float texel) {
+    float r2 = dot(at, at);
+    float alpha = 1.0;
+#ifdef SOFT_DISC
+    if (uses(source, SOFT_DISC)) alpha = bump(r2);
+#endif
+#ifdef DISC
+    if (uses(source, DISC)) alpha = clamp((1.0 - sqrt(r2)) / texel + 0.5, 0.0, 1.0);
+#endif
+#ifdef GLOW
+    if (uses(source, GLOW)) alpha = bump(r2) / (1.0 + 12.0 * r2);
+#endif
+#ifdef RING
+    float width = max(0.15, texel);  // thinner than a pixel, it is widened and dimmed
+    float off = (sqrt(r2) - 0.85) / width;
+    if (uses(source, RING)) alpha = bump(off * off) * 0.15 / width;
+#endif
+#ifdef SPARK
+    float head = (at.y - 0.6) / 0.4;
+    float along = at.y > 0.6 ? bump(head * head) : smoothstep(-1.0, 0.6, at.y);
+    if (uses(source, SPARK)) alpha = along * bump(at.x * at.x / (0.3 + 0.7 * along));
+#endif
+    return alpha;
+}
+
+// The mean of `shape_alpha` over the square.
+float shape_mean(float source) {
+    float mean = 1.0;
+#ifdef SOFT_DISC
+    if (source == SOFT_DISC) mean = 0.2617994;
+#endif
+#ifdef DISC
+    if (source == DISC) mean = 0.7853982;
+#endif
+#ifdef GLOW
+    if (source == GLOW) mean = 0.09339;
+#endif
+#ifdef RING
+    if (source == RING) mean = 0.21363;
+#endif
+#ifdef SPARK
+    if (source == SPARK) mean = 0.24352;
+#endif
+    return mean;
+}

@@ -1,0 +1,132 @@
+#include "color.glsl"
+#include "tint.glsl"
+#include "view.glsl"
+#include "shapes.glsl"
+#include "images.glsl"
+
+in vec4 a_center;  // in view space, and the width
+in vec4 a_color;
+in vec3 a_axis_x;  // in view space, for a width of 1
+in vec3 a_axis_y;
+in vec4 a_look;    // intensity, blend mode, source, the layers' gain
+in vec4 a_cells;
+in vec3 a_grid;
+in vec4 a_layer_sources, a_layer_0, a_layer_1, a_layer_2, a_layer_3;
+in vec2 a_erosion;
+
+#define FIELD(type, name) flat type name;
+out Sprite {
+#include "sprite_fields.glsl"
+} sprite;
+#ifdef QUADS
+out Corners { vec4 across, up; } corners;
+#endif
+
+const float THINNEST = 1.25;  // half a width, in pixels, that sampling still covers evenly
+
+// The half-widths of a parallelogram with these half-axes, each measured square to the other axis.
+vec2 half_widths(mat2 axes) {
+    return abs(determinant(axes)) / max(vec2(length(axes[1]), length(axes[0])), 1e-12);
+}
+
+void main() {
+    vec3 center = project(a_center.xyz, 1.0);
+    vec2 pixel = center.xy / center.z;
+    vec3 across = a_axis_x * a_center.w * 0.5, up = a_axis_y * a_center.w * 0.5;
+    vec3 x = project(across, 0.0) / center.z, y = project(up, 0.0) / center.z;
+    mat2 axes = mat2(x.xy - pixel * x.z, y.xy - pixel * y.z);
+
+    // A tiny sprite is drawn as a box of the same total light, filtered exactly, so it neither
+    // flickers as it moves nor changes brightness with the frame size.
+    float source = a_look.z, mean = shape_mean(source);
+    float core = min(sqrt(mean / 0.2617994), 1.0);  // peaked shapes look smaller than they are
+    float longest = max(length(axes[0]), length(axes[1]));
+    float detail = smoothstep(1.0, 2.0, longest * core);
+    float area = 4.0 * abs(determinant(axes)) * mean;
+
+    // Likewise a thin one is widened and dimmed.
+    vec2 widen = max(min(THINNEST / core, longest) / max(half_widths(axes), 1e-9), 1.0);
+    if (x.z != 0.0 || y.z != 0.0) widen = min(widen, 4.0);  // or, edge on, it would grow in depth
+    axes = mat2(axes[0] * widen.x, axes[1] * widen.y);
+    vec2 half_width = half_widths(axes);
+    float dim = 1.0 / (widen.x * widen.y);
+
+    sprite.color = tint(a_color, a_look.x, a_look.y) * dim;
+    sprite.center = pixel;
+#ifdef TURNED
+    mat2 to_local = inverse(axes);
+    sprite.to_local = vec4(to_local[0], to_local[1]);
+#else
+    sprite.to_local = 1.0 / longest;
+#endif
+#ifdef TILTED
+    sprite.recession = vec2(x.z, y.z) * widen;
+#endif
+#ifdef SMALL
+    sprite.detail = detail;
+    sprite.area = area / dim;
+#endif
+#if defined(IMAGES) || !defined(ONE_SOURCE)
+    vec2 texels = u_image_size / a_grid.xy;
+    float coarsest = log2(max(texels.x, texels.y));
+    float level = clamp(mip_level(texels / (2.0 * half_width)), 0.0, coarsest);
+    sprite.source = vec2(source, mix(coarsest, level, detail));
+#endif
+#ifdef FLIPBOOK
+    sprite.cells = a_cells;
+    sprite.grid = a_grid;
+#endif
+#ifdef LAYER_0
+    sprite.layer_sources = a_layer_sources;
+    sprite.gain = a_look.w;
+    sprite.layer_0 = a_layer_0;
+#endif
+#ifdef LAYER_1
+    sprite.layer_1 = a_layer_1;
+#endif
+#ifdef LAYER_2
+    sprite.layer_2 = a_layer_2;
+#endif
+#ifdef LAYER_3
+    sprite.layer_3 = a_layer_3;
+#endif
+#ifdef EROSION
+    sprite.erosion = a_erosion;
+#endif
+#ifdef MULTIPLY
+    sprite.mode = a_look.y;
+#endif
+#ifdef DEPTH_WRITE
+    sprite.alpha = a_color.a * dim;
+#endif
+
+    // How far from the centre any pixel is touched, with room for smoothed edges.
+    vec2 grow = 1.0 + 1.0 / max(half_width, 0.25);
+    vec2 reach = abs(axes[0]) * grow.x + abs(axes[1]) * grow.y;
+#ifndef CORNERED
+    vec2 outline = vec2(length(vec2(axes[0].x, axes[1].x)), length(vec2(axes[0].y, axes[1].y)));
+    reach = outline + 1.0;
+#endif
+    if (detail == 0.0) reach = vec2(0.0);
+    if (detail < 1.0) reach = max(reach, 0.5 * sqrt(max(area / dim, 1.0)) + 0.5);
+
+    gl_Position = to_clip(a_center.xyz, 1.0);
+    bool hidden = !(abs(gl_Position.z) <= gl_Position.w && area > 1e-12);
+#ifdef QUADS
+    corners.across = to_clip(across * widen.x * grow.x, 0.0);
+    corners.up = to_clip(up * widen.y * grow.y, 0.0);
+    if (detail < 1.0) {
+        corners.across = vec4(2.0 * reach.x / u_viewport.x * center.z, 0.0, 0.0, 0.0);
+        corners.up = vec4(0.0, 2.0 * reach.y / u_viewport.y * center.z, 0.0, 0.0);
+    }
+    if (hidden) corners.across = corners.up = vec4(0.0);
+#else
+    // Drivers may drop a point whose centre is outside the frame. Moved to the nearest place
+    // inside, it still covers all that shows of the sprite.
+    vec2 inside = clamp(pixel, vec2(0.25), u_viewport - 0.25);
+    hidden = hidden || any(greaterThan(abs(inside - pixel), reach));
+    gl_Position = vec4(inside * 2.0 / u_viewport - 1.0, gl_Position.z / gl_Position.w, 1.0);
+    gl_PointSize = 2.0 * max(reach.x, reach.y);
+#endif
+    if (hidden) gl_Position = vec4(4.0, 4.0, 4.0, 1.0);
+}

@@ -1,0 +1,24 @@
+#include "shapes.glsl"
+#include "images.glsl"
+#include "blend.glsl"
+
+in vec4 v_color;
+in vec3 v_ribbon;
+
+uniform float u_source;
+uniform float u_tiling;
+
+void main() {
+    // Dividing here, not at the vertices, keeps the middle straight where the ribbon tapers.
+    float across = v_ribbon.x / max(v_ribbon.y, 1e-12);
+#ifdef TEXTURED
+    vec2 uv = vec2(across * 0.5 + 0.5, 1.0 - v_ribbon.z * u_tiling);
+    vec2 rate = max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-6);
+    float edge = clamp((1.0 - abs(across)) * 0.5 / rate.x, 0.0, 1.0);
+    uv.x = clamp(uv.x, 0.5 / max(u_image_size.x, 64.0), 1.0 - 0.5 / max(u_image_size.x, 64.0));
+    vec4 texel = tiled_texel(u_source, uv, rate) * edge;
+#else
+    vec4 texel = vec4(bump(across * across));
+#endif
+    blend(v_color * texel, true);
+}
