@@ -1,0 +1,74 @@
+"""fxreel renders particle effects to video, without an editor or a GPU.
+
+Names are imported when first used, so that `import fxreel` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fxreel.errors import EffectError, FxreelError, FxreelWarning, InputError, MachineError
+
+__version__ = "0.1.0"
+
+# `frames` names both a sub-package and a function. Python binds a sub-package to its parent only
+# on its first import, so import it now and unbind it: the attribute is then always the function.
+import_module("fxreel.frames")
+globals().pop("frames", None)
+
+if TYPE_CHECKING:
+    from fxreel.batching import batch
+    from fxreel.checking import check
+    from fxreel.comparing import compare
+    from fxreel.effects.schema.effect import Effect
+    from fxreel.frames.comparison import Comparison
+    from fxreel.jobs import JobResult
+    from fxreel.loading import load
+    from fxreel.rendering import Rendered, frames, render
+    from fxreel.simulating import EmitterState, State, simulate
+
+_HOMES = {
+    "Comparison": "frames.comparison",
+    "Effect": "effects.schema.effect",
+    "EmitterState": "simulating",
+    "JobResult": "jobs",
+    "Rendered": "rendering",
+    "State": "simulating",
+    "batch": "batching",
+    "check": "checking",
+    "compare": "comparing",
+    "frames": "rendering",
+    "load": "loading",
+    "render": "rendering",
+    "simulate": "simulating",
+}
+
+__all__ = [
+    "Comparison",
+    "Effect",
+    "EffectError",
+    "EmitterState",
+    "FxreelError",
+    "FxreelWarning",
+    "InputError",
+    "JobResult",
+    "MachineError",
+    "Rendered",
+    "State",
+    "batch",
+    "check",
+    "compare",
+    "frames",
+    "load",
+    "render",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fxreel' has no attribute {name!r}")
+    return getattr(import_module(f"fxreel.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+"""`python -m fxreel` is the `fxreel` command."""
+
+from fxreel.cli.main import main
+
+main()

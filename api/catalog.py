@@ -1,0 +1,43 @@
+"""What helps to write an effect: the presets and the JSON Schema."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from fxreel.effects import loader, presets
+from fxreel.effects.schema.base import suggestion
+from fxreel.effects.schema.effect import Effect
+from fxreel.errors import InputError
+from fxreel.frames.staging import replacing
+
+
+def list_presets() -> list[dict[str, str]]:
+    effects = map(loader.load_file, presets.files().values())
+    return [{"name": effect.name, "description": effect.description} for effect in effects]
+
+
+def copy_preset(preset: str, name: str) -> list[Path]:
+    """Copy a preset and its assets, for editing. Return the new files; none is overwritten."""
+    known = presets.files()
+    if preset.lower() not in known:
+        raise InputError(f"--from {preset}: there is no such preset; {suggestion(preset, known)}")
+    if Path(name).suffix.lower() == ".json":
+        raise InputError(f"{name}: presets are commented YAML; end the name with .yaml")
+    target = Path(name if Path(name).suffix.lower() in loader.PARSERS else f"{name}.yaml")
+    source, *assets = loader.load_file(known[preset.lower()]).inputs
+    copies = {target: source}
+    for asset in assets:
+        place = target.parent / asset.relative_to(presets.FOLDER)
+        if not (place.is_file() and place.read_bytes() == asset.read_bytes()):
+            copies[place] = asset
+    for place in copies:
+        if place.exists():
+            raise InputError(f"{place}: already exists; choose another name or remove it")
+    for place, original in copies.items():
+        with replacing(place) as file:
+            shutil.copyfile(original, file)
+    return list(copies)
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Effect.model_json_schema()

@@ -1,0 +1,23 @@
+"""Tells whether this machine can render, and if not, what to install."""
+
+import platform
+from collections.abc import Callable
+from typing import Any
+
+from fxreel import __version__
+from fxreel.errors import MachineError
+from fxreel.frames import ffmpeg
+from fxreel.headless_gl import context
+
+
+def _examined(describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    try:
+        return {"ok": True} | describe()
+    except MachineError as error:
+        return {"ok": False, "error": str(error)}
+
+
+def examine() -> dict[str, Any]:
+    parts = {"gl": _examined(context.describe), "ffmpeg": _examined(ffmpeg.describe)}
+    versions = {"fxreel": __version__, "python": platform.python_version()}
+    return {"ok": all(part["ok"] for part in parts.values())} | versions | parts

@@ -1,0 +1,51 @@
+"""Joins the simulation to the renderer: instants in, frames out."""
+
+from collections.abc import Generator, Iterable
+
+import numpy as np
+
+from fxreel.effects.schema.effect import Effect
+from fxreel.errors import InputError
+from fxreel.frames.writer import Frame
+from fxreel.headless_gl import visibility
+from fxreel.headless_gl.renderer import Renderer
+from fxreel.sim.simulation import Simulation
+
+
+def frame_numbers(effect: Effect, frames: range | None) -> range:
+    """Return the frames to draw: those asked for, or all."""
+    if frames is None:
+        return range(effect.frame_count)
+    if frames.step != 1 or not 0 <= frames.start < frames.stop <= effect.frame_count:
+        raise InputError(
+            f"--frames {frames.start}-{frames.stop - 1}: {effect.origin} has frames "
+            f"0-{effect.frame_count - 1}; give an unbroken range within those"
+        )
+    return frames
+
+
+def draw(
+    effect: Effect, times: Iterable[float], transparent: bool, warnings: list[str]
+) -> Generator[Frame, None, None]:
+    """Yield a frame for each of the rising times, adding to `warnings` what looks unintended."""
+    for name, emitter in effect.emitters.items() if transparent else ():
+        if "multiply" in (emitter.material.blend, emitter.trail and emitter.trail.blend):
+            warnings.append(
+                f"{effect.origin}: emitters.{name}: multiply has nothing behind it to darken "
+                "with --transparent; use blend: alpha with a dark colour"
+            )
+    simulation, reason = Simulation(effect), 0
+    with Renderer(effect, transparent) as renderer:
+        empty: Frame | None = renderer.draw(None)
+        for time in times:
+            snapshot = simulation.at(time)
+            frame = renderer.draw(snapshot)
+            if empty is not None and np.array_equal(frame.view(np.uint32), empty.view(np.uint32)):
+                reason = max(reason, visibility.reason_index(effect, snapshot))
+            else:
+                empty = None
+            del snapshot  # a large one must be gone before the next is made
+            yield frame
+    if empty is not None:
+        why = visibility.REASONS[reason]
+        warnings.append(f"{effect.origin}: nothing was visible in any frame: {why}")

@@ -1,0 +1,65 @@
+"""The simulation without any drawing."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.errors import InputError
+from fxreel.frames.staging import replacing
+from fxreel.frames.writer import same_file
+from fxreel.loading import AnyPath, Source, check_time, effect_of
+from fxreel.sim.simulation import Simulation
+
+
+@dataclass(frozen=True)
+class EmitterState:
+    """An emitter's live particles, one read-only row each, in order of birth and in world space."""
+
+    alive: int
+    born: int
+    hash: str
+    id: NDArray[np.int64]
+    position: NDArray[np.float64]
+    velocity: NDArray[np.float64]
+    age: NDArray[np.float64]
+    lifetime: NDArray[np.float64]
+    size: NDArray[np.float64]
+    color: NDArray[np.float64]  # sRGB and alpha
+    angle: NDArray[np.float64]
+    stretch: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class State:
+    """An effect at one instant. Equal states have equal hashes on every machine."""
+
+    time: float
+    hash: str
+    emitters: dict[str, EmitterState]
+
+
+def simulate(effect: Source, time: float, output: AnyPath | None = None) -> State:
+    """Return the state at any time from 0. With `output`, also save its arrays as an .npz."""
+    effect = effect_of(effect)
+    check_time(effect, time)
+    if output is not None:
+        if Path(output).suffix.lower() != ".npz":
+            raise InputError(
+                f"{output}: the state is saved as NumPy arrays; end the name with .npz"
+            )
+        if any(same_file(Path(output), path) for path in effect.inputs):
+            raise InputError(f"{output}: is an input of the effect; choose another name")
+
+    snapshot = Simulation(effect).at(time)
+    arrays = {name: emitter.arrays() for name, emitter in snapshot.emitters.items()}
+    if output is not None:
+        flat = {f"{name}.{key}": a for name, group in arrays.items() for key, a in group.items()}
+        with replacing(Path(output)) as path, path.open("wb") as file:
+            np.savez(file, allow_pickle=False, **flat)
+    emitters = {
+        name: EmitterState(emitter.alive, emitter.born, emitter.hash, **arrays[name])
+        for name, emitter in snapshot.emitters.items()
+    }
+    return State(snapshot.time, snapshot.hash, emitters)

@@ -1,0 +1,88 @@
+"""The commands that help to write effects and to set up: validate, list, new, schema, doctor."""
+
+from typing import Any
+
+import click
+
+import fxreel
+from fxreel.cli import console, options
+
+
+@click.command()
+@click.argument("effects", nargs=-1, required=True, metavar="EFFECT...")
+@options.changes
+@options.reporting
+def validate(effects: tuple[str, ...], as_json: bool, quiet: bool, **changes: Any) -> int:
+    """Check effect files and their assets, and report every problem."""
+    reports = []
+    for source in effects:
+        problems: list[str] = []
+        try:
+            fxreel.load(source, **changes)
+        except fxreel.InputError as error:
+            problems = list(getattr(error, "problems", [str(error)]))
+        reports.append({"source": source, "ok": not problems, "problems": problems})
+        for problem in problems:
+            console.tell(problem)
+        if not (problems or as_json or quiet):
+            console.say(f"{source}: ok")
+    ok = all(report["ok"] for report in reports)
+    if as_json:
+        console.say_json({"ok": ok, "effects": reports})
+    return 0 if ok else fxreel.InputError.exit_code
+
+
+@click.command("list")
+@options.as_json
+@options.debug
+def list_presets(as_json: bool) -> None:
+    """List the presets."""
+    from fxreel import catalog
+
+    presets = catalog.list_presets()
+    if as_json:
+        console.say_json(presets)
+    else:
+        console.say_table(("preset", "description"), [list(preset.values()) for preset in presets])
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--from", "preset", default="sparks", show_default=True, metavar="PRESET", help="What to copy."
+)
+@options.debug
+def new(name: str, preset: str) -> None:
+    """Copy a preset to NAME.yaml, to edit."""
+    from fxreel import catalog
+
+    for path in catalog.copy_preset(preset, name):
+        console.say(str(path))
+
+
+@click.command()
+@options.as_json
+@options.debug
+def schema(as_json: bool) -> None:
+    """Print the JSON Schema of effect files, for editors."""
+    from fxreel import catalog
+
+    console.say_json(catalog.json_schema())
+
+
+@click.command()
+@options.as_json
+@options.debug
+def doctor(as_json: bool) -> int:
+    """Report the OpenGL driver and ffmpeg, or what to install."""
+    from fxreel.doctor import examine
+
+    report = examine()
+    if as_json:
+        console.say_json(report)
+    else:
+        gl, ffmpeg = report["gl"], report["ffmpeg"]
+        console.say(f"fxreel {report['fxreel']} on Python {report['python']}")
+        console.say("OpenGL: " + (gl.get("error") or f"{gl['renderer']}, {gl['version']}"))
+        console.say("ffmpeg: " + (ffmpeg.get("error") or f"{ffmpeg['version']}, {ffmpeg['path']}"))
+    return 0 if report["ok"] else fxreel.MachineError.exit_code

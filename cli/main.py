@@ -1,0 +1,84 @@
+"""The `fxreel` command: it gathers the sub-commands and turns failures into exit codes."""
+
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+
+import click
+
+import fxreel
+from fxreel.cli import authoring, comparing, console, options, rendering
+
+INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(fxreel.__version__, prog_name="fxreel")
+@options.debug
+def cli() -> None:
+    """Render particle effects to video: no editor, no GPU, the same frames every time.
+
+    EFFECT is a YAML or JSON file, or the name of a preset. Try: fxreel render campfire
+    """
+
+
+for module in (rendering, comparing, authoring):
+    for member in vars(module).values():
+        if isinstance(member, click.Command):
+            cli.add_command(member)
+
+
+def _explained(error: BaseException) -> tuple[int, str]:
+    match error:
+        case fxreel.FxreelError():
+            return error.exit_code, str(error)
+        case click.ClickException():
+            return fxreel.InputError.exit_code, error.format_message()
+        case KeyboardInterrupt() | click.Abort():
+            return INTERRUPTED, "interrupted"
+        case MemoryError():
+            message = "out of memory; lower --size or the number of particles"
+        case OSError():
+            message = f"the system failed: {error}"
+        case _:
+            message = f"internal error: {error!r}; please report it, with the output of --debug"
+    return fxreel.MachineError.exit_code, message
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit code."""
+    flags: set[str] = set()
+    try:
+        return int(cli.main(arguments, "fxreel", standalone_mode=False, obj=flags) or 0)
+    except (Exception, KeyboardInterrupt) as error:
+        code, message = _explained(error)
+        if "debug" in flags:
+            traceback.print_exc()
+        if isinstance(error, click.UsageError) and error.ctx is not None and arguments:
+            console.tell(f"{message}\nSee `{error.ctx.command_path} --help`.")
+        else:
+            console.tell(message)
+        if "as_json" in flags:
+            console.say_json({"ok": False, "error": message, "exit_code": code})
+        return code
+
+
+_STOPS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+def _interrupt(*_: object) -> None:
+    for number in _STOPS:
+        signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    for number in _STOPS:
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
+            signal.signal(number, _interrupt)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,144 @@
+"""The commands that run effects: render, simulate and batch."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import fxreel
+from fxreel.cli import console, options
+
+if TYPE_CHECKING:
+    from fxreel import JobResult
+
+
+@click.command()
+@click.argument("effect")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="PATH",
+    help="NAME.mp4, NAME.gif, NAME.png for a still, DIR/ or DIR/%04d.png for a sequence, or null. "
+    "Repeatable. By default out/NAME.mp4.",
+)
+@click.option(
+    "--time", type=float, metavar="SECONDS", help="A still's moment. By default half way."
+)
+@options.changes
+@options.drawing
+@options.crf
+@options.reporting
+def render(
+    effect: str,
+    outputs: tuple[str, ...],
+    time: float | None,
+    frames: range | None,
+    transparent: bool,
+    crf: int,
+    as_json: bool,
+    quiet: bool,
+    **changes: Any,
+) -> None:
+    """Render an effect file or a preset to video or images."""
+    loaded = fxreel.load(effect, **changes)
+    with console.progress(loaded.name, "frames", quiet) as progress:
+        result = fxreel.render(
+            loaded,
+            outputs or None,
+            frames=frames,
+            time=time,
+            transparent=transparent,
+            crf=crf,
+            progress=progress,
+        )
+    console.warn(result.warnings)
+    if as_json:
+        console.say_json(asdict(result))
+    else:
+        for path in result.outputs:
+            console.say(path)
+
+
+@click.command()
+@click.argument("effect")
+@click.option("--time", type=float, required=True, metavar="SECONDS", help="Any time from 0.")
+@click.option("-o", "--output", metavar="FILE.npz", help="Save the live particles as NumPy arrays.")
+@options.changes
+@options.reporting
+def simulate(
+    effect: str, time: float, output: str | None, as_json: bool, quiet: bool, **changes: Any
+) -> None:
+    """Report the particles alive at a moment, without drawing."""
+    state = fxreel.simulate(fxreel.load(effect, **changes), time, output)
+    emitters = {
+        name: {"alive": emitter.alive, "born": emitter.born, "hash": emitter.hash}
+        for name, emitter in state.emitters.items()
+    }
+    if as_json:
+        console.say_json({"time": state.time, "hash": state.hash, "emitters": emitters})
+        return
+    console.say(f"time {state.time:g}, hash {state.hash}")
+    for name, counts in emitters.items():
+        console.say(f"{name}: {counts['alive']} alive, {counts['born']} born")
+
+
+@contextmanager
+def job_progress(label: str, quiet: bool) -> Iterator[Callable[["JobResult", int, int], None]]:
+    """Show progress over jobs, and each one's errors and warnings as they come."""
+    with console.progress(label, "effects", quiet) as progress:
+
+        def on_result(result: "JobResult", done: int, total: int) -> None:
+            if result.status == "failed":
+                console.tell(result.message)
+            console.warn(result.warnings)
+            progress(done, total)
+
+        yield on_result
+
+
+def say_results(results: list["JobResult"]) -> None:
+    rows = [
+        (
+            result.name,
+            result.status,
+            str(result.frames),
+            f"{result.seconds:.1f}",
+            result.message.partition("\n")[0] or ", ".join(result.outputs),
+        )
+        for result in results
+    ]
+    console.say_table(("effect", "status", "frames", "seconds", "result"), rows)
+
+
+@click.command()
+@options.many
+@click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    default=["mp4"],
+    metavar="EXT",
+    help="mp4 (the default), gif, or png for a folder of frames. Repeatable.",
+)
+@options.changes
+@options.drawing
+@options.crf
+@options.reporting
+def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **rest: Any) -> int:
+    """Render many effects into a folder, with a manifest.json."""
+    from fxreel.batching import manifest_of
+
+    with job_progress("batch", quiet) as on_result:
+        results = fxreel.batch(effects, output, on_result=on_result, **rest)
+    if as_json:
+        console.say_json(manifest_of(results, output))
+    else:
+        say_results(results)
+    codes = {result.exit_code for result in results}
+    machine_failed = codes == {fxreel.MachineError.exit_code}
+    return max(codes) if machine_failed else min(max(codes), 1)

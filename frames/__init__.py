@@ -1,0 +1,1 @@
+"""Finished frames: writing, reading and comparing them."""

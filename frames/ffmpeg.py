@@ -1,0 +1,83 @@
+"""Runs ffmpeg, and notices when it fails."""
+
+import subprocess
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+from fxreel.errors import MachineError
+
+_CURE = "reinstall imageio-ffmpeg, or point IMAGEIO_FFMPEG_EXE at an ffmpeg with libx264"
+
+
+def executable() -> str:
+    import imageio_ffmpeg
+
+    try:
+        return str(imageio_ffmpeg.get_ffmpeg_exe())
+    except RuntimeError as error:
+        raise MachineError(f"ffmpeg was not found; {_CURE}") from error
+
+
+def describe() -> dict[str, str]:
+    with Ffmpeg(["-version"]) as process:
+        words = process.stdout.read().decode(errors="replace").split()
+        if process.wait() or len(words) < 3:
+            raise MachineError(f"{executable()} does not run; {_CURE}")
+    return {"path": executable(), "version": words[2]}
+
+
+class Ffmpeg:
+    """One ffmpeg process. With `folder` it runs there, so no user's path needs quoting."""
+
+    def __init__(self, arguments: Sequence[str], folder: Path | None = None) -> None:
+        program = executable()
+        if Path(program).exists():  # a relative path would mean something else in `folder`
+            program = str(Path(program).absolute())
+        try:
+            # In a session of its own, Ctrl-C reaches only us, and we end it in good order.
+            self._process = subprocess.Popen(
+                [program, "-hide_banner", "-nostdin", "-loglevel", "error", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise MachineError(f"cannot start {program} ({error.strerror}); {_CURE}") from error
+        assert self._process.stdin and self._process.stdout and self._process.stderr
+        self.stdin, self.stdout = self._process.stdin, self._process.stdout
+        self._stderr = self._process.stderr
+        self._said: deque[bytes] = deque(maxlen=3)
+        self._listener = Thread(target=self._said.extend, args=[self._stderr], daemon=True)
+        self._listener.start()
+
+    def wait(self) -> str | None:
+        """End its input, let it finish, and return why it failed, if it did."""
+        with suppress(OSError):
+            self.stdin.close()
+        code = self._process.wait()
+        self._listener.join(5)
+        if code == 0:
+            return None
+        said = " ".join(line.decode(errors="replace").strip() for line in self._said)
+        return said or (f"killed by signal {-code}" if code < 0 else f"exit code {code}")
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self.wait()
+        self.stdout.close()
+        if not self._listener.is_alive():
+            self._stderr.close()
+
+    def __enter__(self) -> "Ffmpeg":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
