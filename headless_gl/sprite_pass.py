@@ -12,12 +12,13 @@ from fxreel.headless_gl.blending import blend_features, use_blending
 from fxreel.headless_gl.context import Resources, program
 from fxreel.headless_gl.half_size import HalfSizeLayer, smooth_from
 from fxreel.headless_gl.images import Palette
-from fxreel.headless_gl.sorting import back_to_front
+from fxreel.headless_gl.sorting import back_to_front, by_tile
 from fxreel.headless_gl.sprites import Sprites, sources_of, sprites_of
 from fxreel.headless_gl.view import View
 from fxreel.sim.snapshot import Snapshot
 
 SHAPELESS_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
+TILED_FROM = 50_000  # sprites
 
 Indices = NDArray[np.uint32]
 
@@ -51,6 +52,8 @@ class SpritePass:
         sprites = Sprites.joined(parts)
         order = back_to_front(sprites.attributes["center"][:, 2]) if self._sort else None
         writes = [material.depth_write for material in shown.values()]
+        if not self._sort and not any(writes) and len(sprites) >= TILED_FROM:
+            sprites = sprites.reordered(by_tile(sprites.attributes["center"], view))
 
         if self._half_size.suits(sprites, self._smooth_from, view, target):
             with self._half_size.laid_over(target, view) as (layer, small_view):

@@ -13,7 +13,7 @@ from fxreel.headless_gl.facing import sprite_axes
 from fxreel.headless_gl.images import SOLID, Palette, Source
 from fxreel.headless_gl.view import View
 from fxreel.sim.appearance import Look
-from fxreel.sim.exact import Floats, length
+from fxreel.sim.exact import Floats, Rows, length
 from fxreel.sim.snapshot import EmitterSnapshot
 
 Attribute = NDArray[np.float32]  # (n, components), or (1, components) if all sprites share it
@@ -44,6 +44,11 @@ class Sprites:
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    def reordered(self, rows: Rows) -> "Sprites":
+        attributes = self.attributes.items()
+        moved = {name: a.take(rows, axis=0) for name, a in attributes if len(a) == len(self)}
+        return Sprites(self.attributes | moved, self.features, self.pixels.take(rows, axis=0))
 
     @staticmethod
     def joined(parts: Sequence["Sprites"]) -> "Sprites":

@@ -43,19 +43,19 @@ float shape_alpha(float source, vec2 at, float texel) {
 float shape_mean(float source) {
     float mean = 1.0;
 #ifdef SOFT_DISC
-    if (source == SOFT_DISC) mean = 0.2617994;
+    if (uses(source, SOFT_DISC)) mean = 0.2617994;
 #endif
 #ifdef DISC
-    if (source == DISC) mean = 0.7853982;
+    if (uses(source, DISC)) mean = 0.7853982;
 #endif
 #ifdef GLOW
-    if (source == GLOW) mean = 0.09339;
+    if (uses(source, GLOW)) mean = 0.09339;
 #endif
 #ifdef RING
-    if (source == RING) mean = 0.21363;
+    if (uses(source, RING)) mean = 0.21363;
 #endif
 #ifdef SPARK
-    if (source == SPARK) mean = 0.24352;
+    if (uses(source, SPARK)) mean = 0.24352;
 #endif
     return mean;
 }

@@ -32,23 +32,33 @@ vec2 half_widths(mat2 axes) {
 void main() {
     vec3 center = project(a_center.xyz, 1.0);
     vec2 pixel = center.xy / center.z;
+#ifdef TURNED
     vec3 across = a_axis_x * a_center.w * 0.5, up = a_axis_y * a_center.w * 0.5;
     vec3 x = project(across, 0.0) / center.z, y = project(up, 0.0) / center.z;
     mat2 axes = mat2(x.xy - pixel * x.z, y.xy - pixel * y.z);
+    float longest = max(length(axes[0]), length(axes[1]));
+#else
+    vec3 across = vec3(a_center.w * 0.5, 0.0, 0.0), up = across.yxz;
+    float longest = across.x * u_focal / center.z;
+    mat2 axes = mat2(longest);
+#endif
 
     // A tiny sprite is drawn as a box of the same total light, filtered exactly, so it neither
     // flickers as it moves nor changes brightness with the frame size.
     float source = a_look.z, mean = shape_mean(source);
     float core = min(sqrt(mean / 0.2617994), 1.0);  // peaked shapes look smaller than they are
-    float longest = max(length(axes[0]), length(axes[1]));
     float detail = smoothstep(1.0, 2.0, longest * core);
     float area = 4.0 * abs(determinant(axes)) * mean;
 
+#ifdef TURNED
     // Likewise a thin one is widened and dimmed.
     vec2 widen = max(min(THINNEST / core, longest) / max(half_widths(axes), 1e-9), 1.0);
     if (x.z != 0.0 || y.z != 0.0) widen = min(widen, 4.0);  // or, edge on, it would grow in depth
     axes = mat2(axes[0] * widen.x, axes[1] * widen.y);
     vec2 half_width = half_widths(axes);
+#else
+    vec2 widen = vec2(1.0), half_width = vec2(longest);
+#endif
     float dim = 1.0 / (widen.x * widen.y);
 
     sprite.color = tint(a_color, a_look.x, a_look.y) * dim;
@@ -101,11 +111,16 @@ void main() {
 #endif
 
     // How far from the centre any pixel is touched, with room for smoothed edges.
-    vec2 grow = 1.0 + 1.0 / max(half_width, 0.25);
+#if defined(CORNERED) || defined(DISC) || defined(RING)
+    const float margin = 1.0;
+#else
+    const float margin = 0.0;
+#endif
+    vec2 grow = 1.0 + margin / max(half_width, 0.25);
+#if defined(CORNERED) || !defined(TURNED)
     vec2 reach = abs(axes[0]) * grow.x + abs(axes[1]) * grow.y;
-#ifndef CORNERED
-    vec2 outline = vec2(length(vec2(axes[0].x, axes[1].x)), length(vec2(axes[0].y, axes[1].y)));
-    reach = outline + 1.0;
+#else
+    vec2 reach = sqrt(axes[0] * axes[0] + axes[1] * axes[1]) + margin;
 #endif
     if (detail == 0.0) reach = vec2(0.0);
     if (detail < 1.0) reach = max(reach, 0.5 * sqrt(max(area / dim, 1.0)) + 0.5);

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from fxreel.effects.schema.colliders import Collider
-from fxreel.sim.exact import INSTANT, Floats, Rows, dot, length
+from fxreel.effects.schema.colliders import Collider, PlaneCollider
+from fxreel.sim.compiled import COMPILE_FROM, compiled
+from fxreel.sim.exact import INSTANT, Floats, Mask, Rows, dot, length
+from fxreel.sim.ground import sweep_plane
 from fxreel.sim.particles import Particles
 from fxreel.sim.surfaces import surface_of
 
@@ -25,26 +28,42 @@ class Impacts:
     velocity: Floats  # after the hit
 
 
+class _Hits(NamedTuple):
+    rows: Rows
+    done: Floats  # the share of the step that was over
+    position: Floats
+    velocity: Floats
+    deadly: Mask
+    bounce: int
+
+
 def _each(array: Floats, rows: Rows) -> Floats:
-    """Select particles from an array that may hold one value for them all."""
-    return array if array.shape[-1] == 1 else array.take(rows, axis=-1)
+    """Select particles, to read, from an array that may hold one value for them all."""
+    return array if array.shape[-1] in (1, len(rows)) else array.take(rows, axis=-1)
+
+
+def _put(vectors: Floats, rows: Rows, values: Floats) -> None:
+    if len(rows) == vectors.shape[1]:
+        vectors[:] = values
+        return
+    for axis in range(3):  # far faster than one assignment with two indices
+        vectors[axis][rows] = values[axis]
 
 
 def _rebound(
-    velocity: Floats, normal: Floats, gain: Floats, share: Floats, bounce: Floats, friction: Floats
+    velocity: Floats, normal: Floats, approach: Floats, gain: Floats, done: Floats, response: Floats
 ) -> Floats:
-    """Return the velocity after a hit at `share` of the step. `gain` is the speed towards the
-    surface that the step's forces added."""
-    approach = np.maximum(-dot(velocity, normal), 0)
+    """Return the velocity after a hit when the share `done` of the step is over. `gain` is the
+    part of the speed of `approach` that this step's forces added."""
+    bounce, friction, _ = response
     # A step's velocity is that of its middle. Correcting it to the instant of the hit and back
     # keeps the energy exact, so a ball neither climbs nor settles into an endless small hop.
-    lag = np.minimum(gain, approach) * (share - 0.5)
-    leaving = bounce * (approach + lag)
-    leaving = np.where(leaving > gain, leaving + lag, 0)
+    lag = np.minimum(gain, approach) * (done - 0.5)
+    leaving: Floats = bounce * (approach + lag)
+    leaving = (leaving + lag) * (leaving > gain)
     sliding = velocity + normal * approach
     if friction.any():
-        lost = friction * (approach + leaving) / np.maximum(length(sliding), 1e-100)
-        sliding *= np.maximum(1 - lost, 0)
+        sliding *= np.maximum(1 - friction * (approach + leaving) / (length(sliding) + 1e-100), 0)
     return sliding + normal * leaving
 
 
@@ -56,12 +75,37 @@ class Obstacles:
         self._radius_scales = [collider.radius_scale for collider in colliders]
         self._response = np.array([(c.bounce, c.friction, c.die) for c in colliders], float).T
         self.need_size = any(self._radius_scales)
+        first, *others = colliders
+        self._lone_plane = first if isinstance(first, PlaneCollider) and not others else None
 
     def resolve(
         self, particles: Particles, size: Floats, pace: Floats, dt: Floats, end: float
     ) -> list[Impacts]:
         """Correct particles that moved by `velocity * pace` in the `dt` seconds up to `end`."""
         p, margins = particles, [size * (scale / 2) for scale in self._radius_scales]
+        if self._lone_plane and len(p) >= COMPILE_FROM and size.size == pace.size == 1:
+            found = [self._sweep_plane(p, self._lone_plane, margins[0].item(), pace.item())]
+        else:
+            found = self._sweep(p, margins, pace)
+
+        impacts = []
+        for rows, done, place, velocity, deadly, bounce in found:
+            seconds = dt if dt.size == 1 else dt[rows]
+            time = end - seconds + np.maximum(seconds * done, 2 * INSTANT)
+            in_time = time < p.death[rows]
+            if len(hit := np.flatnonzero(in_time)):
+                impacts.append(
+                    Impacts(rows[hit], bounce, time[hit], place[:, hit], velocity[:, hit])
+                )
+            if len(dead := np.flatnonzero(in_time & deadly)):
+                p.death[rows[dead]] = time[dead]
+                # Aim the move so that interpolating it gives the place of death at that time.
+                origin = p.last_position[:, rows[dead]]
+                move = (place[:, dead] - origin) / np.maximum(done[dead], 1e-9)
+                _put(p.position, rows[dead], origin + move)
+        return impacts
+
+    def _sweep(self, p: Particles, margins: list[Floats], pace: Floats) -> list[_Hits]:
         touching = (
             surface.may_touch(p.last_position, p.position, margin)
             for surface, margin in zip(self._surfaces, margins, strict=True)
@@ -69,51 +113,53 @@ class Obstacles:
         near = rows = np.flatnonzero(reduce(np.logical_or, touching))
         if not len(rows):
             return []
-        start = p.last_position.take(rows, axis=1)
-        move = p.position.take(rows, axis=1) - start
+        start, velocity = _each(p.last_position, rows), _each(p.velocity, rows)
+        move = _each(p.position, rows) - start
+        kick = velocity - _each(p.last_velocity, rows)
         start = self._pushed_out(start, margins, rows)
         _put(p.last_position, rows, start)
-        _put(p.position, rows, start + move)
-        velocity = p.velocity.take(rows, axis=1)
-        kick = velocity - p.last_velocity.take(rows, axis=1)
         done = np.zeros(len(rows))  # the share of the step that lies behind `start`
 
-        impacts, kills = [], []
+        found = []
         for bounce in range(MOST_BOUNCES):
             share, normal, response = self._first_hit(start, move, margins, rows)
-            if not len(hit := np.flatnonzero(share <= 1)):
-                break
-            if len(hit) < len(rows):
+            if len(hit := np.flatnonzero(share <= 1)) < len(rows):
+                _put(p.position, rows, start + move)
+                if not len(hit):
+                    break
                 rows, share, done = rows[hit], share[hit], done[hit]
                 start, move, velocity, kick, normal, response = (
                     _each(a, hit) for a in (start, move, velocity, kick, normal, response)
                 )
             start, done = start + move * share, done + (1 - done) * share
-            seconds = _each(dt, rows)
-            time = end - seconds + np.maximum(seconds * done, 2 * INSTANT)
-            gain = np.maximum(-dot(kick, normal), 0)
-            dies = response[2] > 0
-            struck = (dies | (-dot(velocity, normal) > 1.5 * gain)) & (time < p.death[rows])
-            velocity = _rebound(velocity, normal, gain, done, response[0], response[1])
+            gain, approach = (np.maximum(-dot(v, normal), 0) for v in (kick, velocity))
+            velocity = _rebound(velocity, normal, approach, gain, done, response)
             move = velocity * (_each(pace, rows) * (1 - done))
-            _put(p.position, rows, start + move if bounce < MOST_BOUNCES - 1 else start)
             _put(p.velocity, rows, velocity)
             _put(p.last_velocity, rows, velocity)  # a blend with the old one would lose speed
 
-            if len(hit := np.flatnonzero(struck)):
-                impacts.append(
-                    Impacts(rows[hit], bounce, time[hit], start[:, hit], velocity[:, hit])
+            dies = np.broadcast_to(response[2] > 0, len(rows))
+            if len(hit := np.flatnonzero(dies | (approach > 1.5 * gain))):
+                found.append(
+                    _Hits(rows[hit], done[hit], start[:, hit], velocity[:, hit], dies[hit], bounce)
                 )
-            if len(dead := np.flatnonzero(struck & dies)):
-                p.death[rows[dead]] = time[dead]
-                kills.append((rows[dead], start[:, dead], done[dead]))
+        else:
+            _put(p.position, rows, start)
 
         # Sliding along a curved wall, and rounding, leave particles just past a surface.
-        _put(p.position, near, self._pushed_out(p.position.take(near, axis=1), margins, near))
-        for rows, place, done in kills:  # aim the move so that it is at the place when it dies
-            origin = p.last_position[:, rows]
-            _put(p.position, rows, origin + (place - origin) / np.maximum(done, 1e-9))
-        return impacts
+        _put(p.position, near, self._pushed_out(_each(p.position, near), margins, near))
+        return found
+
+    def _sweep_plane(self, p: Particles, plane: PlaneCollider, margin: float, pace: float) -> _Hits:
+        level = float(dot(np.array(plane.normal), np.array(plane.position))) + margin
+        done, place = np.full(len(p), np.inf), np.empty((3, len(p)))
+        state = (tuple(a) for a in (p.last_position, p.position, p.last_velocity, p.velocity))
+        response = tuple(self._response[:, 0])
+        compiled(sweep_plane)(*state, (*plane.normal, level), response, pace, done, place)
+        rows = np.flatnonzero(done <= 1)
+        return _Hits(
+            rows, done[rows], place[:, rows], p.velocity[:, rows], np.full(len(rows), plane.die), 0
+        )
 
     def _pushed_out(self, points: Floats, margins: list[Floats], rows: Rows) -> Floats:
         for surface, margin in zip(self._surfaces, margins, strict=True):
@@ -132,8 +178,3 @@ class Obstacles:
             share, normal = np.minimum(share, other_share), np.where(sooner, other_normal, normal)
             response = np.where(sooner, self._response[:, index, None], response)
         return share, normal, response
-
-
-def _put(vectors: Floats, rows: Rows, values: Floats) -> None:
-    for axis in range(3):  # far faster than one assignment with two indices
-        vectors[axis][rows] = values[axis]

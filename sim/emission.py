@@ -66,7 +66,8 @@ class Births:
         if len(parts) > 1:
             names = "time", "key", "index", "burst_size"
             joined = cls(
-                **{name: np.concatenate([getattr(p, name) for p in parts]) for name in names}
+                parents=None,
+                **{name: np.concatenate([getattr(p, name) for p in parts]) for name in names},
             )
         if (joined.time[1:] >= joined.time[:-1]).all():
             return joined

@@ -1,5 +1,6 @@
 """Moves particles through one step: forces, semi-implicit Euler, then colliders."""
 
+import math
 import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -42,11 +43,13 @@ class Motion:
         if len(particles) <= BLOCK:
             return self._advance(particles, window, newborn) if len(particles) else []
 
+        size = math.ceil(len(particles) / math.ceil(len(particles) / BLOCK))  # all alike
+
         def block(first: int) -> list[Impacts]:
-            impacts = self._advance(particles[first : first + BLOCK], window, newborn)
+            impacts = self._advance(particles[first : first + size], window, newborn)
             return [replace(hits, rows=hits.rows + first) for hits in impacts]
 
-        blocks = _threads(os.getpid()).map(block, range(0, len(particles), BLOCK))
+        blocks = _threads(os.getpid()).map(block, range(0, len(particles), size))
         return [hits for impacts in blocks for hits in impacts]
 
     def _advance(self, p: Particles, window: Window, newborn: bool) -> list[Impacts]:

@@ -12,12 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.sim.compiled import compiled
+from fxreel.sim.compiled import COMPILE_FROM, compiled
 from fxreel.sim.dice import Dice, derive, key_of
 from fxreel.sim.exact import Floats, cross, rotate, rotation_matrix, sin_cos, unit
 
 WAVES = 8  # in an octave
-COMPILE_FROM = 4096  # particles; below this, loading numba costs more than it saves
 _WAVE_RMS = math.sqrt(1 / 840)
 
 
