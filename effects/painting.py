@@ -119,7 +119,7 @@ def smoke(seed: str) -> Pixels:
     wisps = noise.fractal(u, v, 4, 5, seed, 0.6)
     depth = 0.85 - 1.35 * r * r + 0.85 * billows + 0.16 * wisps
     shadow = sum(np.maximum(np.roll(depth, rows, axis=0), 0) for rows in (4, 9, 16, 26)) / 4
-    light = 0.8 + 0.55 * (np.maximum(depth, 0) - shadow) + 0.2 * billows
+    light = 0.84 + 0.2 * y - 0.06 * x + 0.4 * (np.maximum(depth, 0) - shadow) + 0.1 * billows
     return _image(_ramp(-0.1, 1.05, depth) * _ramp(0.99, 0.7, r), np.clip(light, 0.4, 1))
 
 

@@ -60,7 +60,7 @@ class Sprites:
             if all(array is arrays[0] for array in arrays):
                 return arrays[0]
             sized = zip(arrays, map(len, parts), strict=True)
-            return np.concatenate([np.broadcast_to(a, (n, a.shape[1])) for a, n in sized])
+            return np.concatenate([a if len(a) == n else a.repeat(n, axis=0) for a, n in sized])
 
         return Sprites(
             {name: join(name) for name in parts[0].attributes},

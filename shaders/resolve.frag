@@ -9,11 +9,11 @@ uniform float u_vignette;
 
 out vec4 o_pixel;
 
-// Narkowicz's fit of the ACES curve, scaled to approach white without reaching it. A little of
-// each channel leaks into the others, so that a pure colour too burns out to white.
+// Narkowicz's fit of the ACES curve, with a gentler toe, and scaled to approach white without
+// reaching it. A little of each channel leaks into the others, so pure colours too burn out.
 vec3 filmic(vec3 light) {
     vec3 x = 0.8 * mix(light, vec3(dot(light, vec3(1.0 / 3.0))), 0.04);
-    return x * (2.43 * x + 0.029) / (x * (2.43 * x + 0.59) + 0.14);
+    return x * (2.43 * x + 0.085) / (x * (2.43 * x + 0.59) + 0.14);
 }
 
 // Just under half a level either way, so that a colour which needs no dither gets none.

@@ -119,7 +119,8 @@ class Emission:
 
     def from_events(self, events: Events) -> Births:
         """Return a sub-emitter's burst at each event."""
-        events = events[np.flatnonzero(self._open(events.time))]
+        lucky = self._dice.of(events.key).uniform("emit.chance") < self._emit.chance
+        events = events[np.flatnonzero(self._open(events.time) & lucky)]
         counts = whole_count(self._emit.count, "emit.count", self._dice.of(events.key))
         return Births.in_order([self._burst(events.time, events.key, counts, events)])
 

@@ -25,6 +25,11 @@ class Draw:
     index: Floats  # its place in its burst
     burst_size: Floats  # 0 outside a burst
 
+    def spread(self, otherwise: Floats, closed: bool) -> Floats:
+        """Space each burst evenly over 0..1. An open path has a particle at both ends."""
+        gaps = np.maximum(self.burst_size - (not closed), 1)
+        return np.where(self.burst_size > 0, self.index / gaps, otherwise)
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -59,7 +64,10 @@ def _point(shape: shapes.Point, draw: Draw) -> Sample:
 
 @_sample.register
 def _line(shape: shapes.Line, draw: Draw) -> Sample:
-    return Sample(column((shape.length, 0, 0)) * (draw.dice.uniform("shape") - 0.5), column(UP))
+    share = draw.dice.uniform("shape")
+    if shape.mode == "spread":
+        share = draw.spread(share, closed=False)
+    return Sample(column((shape.length, 0, 0)) * (share - 0.5), column(UP))
 
 
 @_sample.register
@@ -85,8 +93,7 @@ def _around(shape: shapes.Round, draw: Draw, dice: Dice) -> Floats:
     else:
         share = dice.uniform("shape.arc")
     if shape.mode == "spread":
-        gaps = draw.burst_size - (shape.arc < 360)  # an open arc has a particle at both ends
-        share = np.where(draw.burst_size > 0, draw.index / np.maximum(gaps, 1), share)
+        share = draw.spread(share, closed=shape.arc == 360)
     sine, cosine = sin_cos(share * shape.arc)
     return np.stack([cosine, 0 * sine, -sine])
 

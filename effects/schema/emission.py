@@ -36,8 +36,9 @@ class Emit(Section):
         "from": ("bursts", "per_distance"),
         "when": ("rate",),
         "count": ("rate",),
+        "chance": ("rate",),
     }
-    requires: ClassVar = {"when": "from", "count": "from"}
+    requires: ClassVar = {"when": "from", "count": "from", "chance": "from"}
 
     rate: Annotated[Value | None, living("NonNegative")] = Field(
         None,
@@ -63,6 +64,7 @@ class Emit(Section):
         "death", description="The event in a parent's life that gives birth, if there is no `rate`."
     )
     count: RandomCount = Field(1, description="Particles for each such event.")
+    chance: s.Unit = Field(1.0, description="The share of those events that give birth at all.")
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:

@@ -89,6 +89,9 @@ class Line(Shape):
 
     type: Literal["line"]
     length: s.NonNegative = Field(1.0, description="From end to end.")
+    mode: Literal["random", "spread"] = Field(
+        "random", description="Where on the line: at random, or evenly over each burst."
+    )
 
 
 class Image(Shape):
