@@ -91,7 +91,7 @@ comparing = _all(
         "--tolerance",
         type=int,
         metavar="LEVELS",
-        help="How far a pixel's channel may differ, of 255. By default 4.",
+        help="How far a pixel's channel may differ, of 255. By default 3.",
     ),
     click.option("--exact", is_flag=True, help="Allow no difference at all."),
     click.option(

@@ -26,7 +26,7 @@ class Document:
         line = line or next((self.lines[outer] for outer in around if outer in self.lines), 0)
         place = f"{self.origin}:{line}" if line else self.origin
         if option is not None:
-            place = f"{self.origin}: {option}"
+            place, line = f"{self.origin}: {option}", 0
         key = [".".join(map(str, path))] if path else []
         self.problems.append((line, ": ".join([place, *key, message])))
 

@@ -94,10 +94,13 @@ def flame(phase: float = 0.0, side: int = 128) -> Pixels:
     sway = noise.fractal(u * 0.6, v, 3, 3, "sway")
     licks = noise.fractal(u + 0.1 * sway, v, 4, 4, "licks", 0.55)
     width = 0.16 + 0.62 * _ramp(1.15, 0.2, height)
-    body = _bump((x + 0.42 * sway * height) / width) * _ramp(0, 0.3, height)
-    heat = body * (1.2 - 0.8 * height) + (0.75 * licks - 0.32) * height * np.sqrt(body)
+    base = np.maximum(0.42 - height, 0) / 0.42
+    body = _bump(_length((x + 0.42 * sway * (height + 0.2)) / width, base))
+    heat = body * (1.2 - 0.8 * height) + (
+        0.75 * licks * (0.3 + 0.7 * height) - 0.32 * height
+    ) * np.sqrt(body)
     edge = _ramp(0.97, 0.75, abs(x)) * _ramp(0.98, 0.8, height)
-    return _image(_ramp(0, 0.3, heat) * (0.25 + 0.75 * _ramp(0, 1.1, heat)) * edge)
+    return _image(_ramp(0, 0.35, heat) * (0.15 + 0.85 * _ramp(0, 1, heat)) * edge)
 
 
 def flame_sheet() -> Pixels:

@@ -104,8 +104,8 @@ def _diagnosis(error: MarkedYAMLError, text: str) -> tuple[int, str]:
     lines = text.split("\n")
     if "\t" in "".join(lines[line - 1 : line]):
         return line, "YAML does not allow a tab here; indent and separate with spaces"
-    for number, source in enumerate(lines[first:line], first + 1):
-        if found := re.search(r"[\[{,:]\s*(#[0-9a-fA-F]{3,8})\b", source):
+    for number, source in enumerate(lines[:line], 1):
+        if found := re.search(r"[\[{,:]\s*(#[0-9a-fA-F]{3,8})\s*[,\]}]", source):
             return number, f'an unquoted # starts a comment; write "{found[1]}" in quotes'
     context = f" ({error.context}, from line {first + 1})" if error.context else ""
     return line, f"is not valid YAML: {error.problem}{context}; check indentation and brackets"

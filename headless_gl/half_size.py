@@ -19,11 +19,16 @@ _SMOOTH_FROM = {"soft_disc": 160.0, "glow": 480.0}
 WORTH_IT_FROM = 4.0  # times that the sprites cover the frame
 
 
-def smooth_from(material: Material) -> float:
-    if material.layers or material.erosion is not None or material.blend == "multiply":
+def smooth_from(material: Material, linear: bool) -> float:
+    if (
+        material.layers
+        or material.erosion is not None
+        or material.blend not in ("alpha", "additive")
+    ):
         return math.inf
     names = (texture.name if texture.computed else "" for texture in material.textures)
-    return max(_SMOOTH_FROM.get(name, math.inf) for name in names)
+    # In linear light, sRGB's steep foot magnifies an error at a sprite's dark rim.
+    return max(_SMOOTH_FROM.get(name, math.inf) for name in names) * (1.5 if linear else 1)
 
 
 class HalfSizeLayer:

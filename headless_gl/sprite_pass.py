@@ -41,7 +41,7 @@ class SpritePass:
         self._palette = Palette(resources, sources, linear)
         modes = {material.blend for material in materials.values()}
         self._features = self._palette.features | blend_features(modes, linear)
-        self._smooth_from = max(map(smooth_from, materials.values()))
+        self._smooth_from = max(smooth_from(material, linear) for material in materials.values())
         self._largest_point = float(self._context.info["GL_POINT_SIZE_RANGE"][1])
 
     def draw(self, snapshot: Snapshot, view: View, target: moderngl.Framebuffer) -> None:

@@ -15,9 +15,7 @@ from fxreel.sim.exact import Floats, cross, dot, unit
 from fxreel.sim.snapshot import Snapshot
 from fxreel.sim.trails import Paths
 
-THINNEST = (
-    1.25  # half a width in pixels; a thinner ribbon is widened and dimmed, so it never breaks up
-)
+THINNEST = 1.5  # half a width in pixels; a thinner ribbon is widened and dimmed
 LONGEST_MITRE = 2.0  # in half-widths
 
 
@@ -27,8 +25,8 @@ def _mitres(points: Floats, view: View) -> Floats:
     Neighbouring pieces share their corners, so a join has neither gap nor overlap.
     """
     sight = view.sight_lines(points[:, 1:])
-    side = unit(cross(np.diff(points, axis=1), sight))
-    side[:, dot(*[np.diff(points, axis=1)] * 2) < 1e-20] = 0
+    pieces = np.diff(points, axis=1)
+    side = unit(cross(pieces, sight)) * (dot(pieces, pieces) > 1e-20)
     # A piece of no length has no side, and takes that of the nearest one that has.
     none = np.zeros_like(side[:, :1])
     before, after = np.concatenate([none, side], axis=1), np.concatenate([side, none], axis=1)
@@ -76,7 +74,7 @@ class TrailPass:
         compiled = program(("trail.vert", "trail.frag"), self._features, **uniforms)
         with Resources(self._context) as scratch:
             vertices = scratch.own(self._context.buffer(self._vertices(paths, points, view)))
-            content = [(vertices, "3f 4f 4f 1f", "a_position", "a_color", "a_ribbon", "a_dim")]
+            content = [(vertices, "3f 4f 4f 3f", "a_position", "a_color", "a_ribbon", "a_fade")]
             triangles = scratch.own(self._context.buffer(indices))
             scratch.own(self._context.vertex_array(compiled, content, triangles)).render()
 
@@ -88,11 +86,16 @@ class TrailPass:
             return curve.reshape(-1, *paths.along.shape) if curve.shape[1] > 1 else curve[..., None]
 
         half = np.maximum(along(trail.width)[0], 0) * look.size / 2
-        drawn = np.maximum(half, THINNEST / view.pixels_per_unit(points[2]))
+        scale = view.pixels_per_unit(points[2])
+        drawn = np.maximum(half, THINNEST / scale)
+        pixels = points[:2] * scale
+        from_head = np.hypot(*np.diff(pixels, axis=1, prepend=pixels[:, :1])).cumsum(axis=0)
         *rgb, alpha = np.clip(along(trail.color), 0, 1) * look.color[:, None]
         alpha = alpha * np.clip(along(trail.alpha)[0], 0, 1)
         intensity = look.now(self._material.intensity, "material.intensity")[0] * trail.intensity
         sign = np.array([-1.0, 1.0])[:, None, None]
         edges = points[:, None] + (_mitres(points, view) * drawn)[:, None] * sign
         ribbon = drawn * sign, drawn, paths.along, np.maximum(intensity, 0)
-        return pack(*edges, *rgb, alpha, *ribbon, half / drawn)
+        return pack(
+            *edges, *rgb, alpha, *ribbon, from_head, from_head[-1] - from_head, half / drawn
+        )

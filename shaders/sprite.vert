@@ -22,7 +22,7 @@ out Sprite {
 out Corners { vec4 across, up; } corners;
 #endif
 
-const float THINNEST = 1.25;  // half a width, in pixels, that sampling still covers evenly
+const float THINNEST = 1.5;  // half a width, in pixels, that sampling still covers evenly
 
 // The half-widths of a parallelogram with these half-axes, each measured square to the other axis.
 vec2 half_widths(mat2 axes) {
@@ -117,7 +117,7 @@ void main() {
     const float margin = 0.0;
 #endif
     vec2 grow = 1.0 + margin / max(half_width, 0.25);
-#if defined(CORNERED) || !defined(TURNED)
+#if defined(CORNERED) || defined(SPARK) || !defined(TURNED)
     vec2 reach = abs(axes[0]) * grow.x + abs(axes[1]) * grow.y;
 #else
     vec2 reach = sqrt(axes[0] * axes[0] + axes[1] * axes[1]) + margin;
@@ -136,12 +136,16 @@ void main() {
     }
     if (hidden) corners.across = corners.up = vec4(0.0);
 #else
-    // Drivers may drop a point whose centre is outside the frame. Moved to the nearest place
-    // inside, it still covers all that shows of the sprite.
-    vec2 inside = clamp(pixel, vec2(0.25), u_viewport - 0.25);
-    hidden = hidden || any(greaterThan(abs(inside - pixel), reach));
-    gl_Position = vec4(inside * 2.0 / u_viewport - 1.0, gl_Position.z / gl_Position.w, 1.0);
-    gl_PointSize = 2.0 * max(reach.x, reach.y);
+    // Drivers round points differently, and may drop one whose centre is outside the frame. So
+    // the point is the square of whole pixels round the part of the sprite that shows.
+    vec2 low = max(floor(pixel - reach + 0.5), 0.0);
+    vec2 span = min(floor(pixel + reach + 0.5), u_viewport) - low;
+    hidden = hidden || min(span.x, span.y) < 1.0;
+    float side = max(span.x, span.y);
+    low = min(low, max(u_viewport - side, floor((u_viewport - side) / 2.0)));
+    vec2 middle = (2.0 * low + side) / u_viewport - 1.0;
+    gl_Position = vec4(middle, gl_Position.z / gl_Position.w, 1.0);
+    gl_PointSize = side;
 #endif
     if (hidden) gl_Position = vec4(4.0, 4.0, 4.0, 1.0);
 }

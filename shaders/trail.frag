@@ -4,6 +4,7 @@
 
 in vec4 v_color;
 in vec3 v_ribbon;
+in vec2 v_to_ends;
 
 uniform float u_source;
 uniform float u_tiling;
@@ -20,5 +21,5 @@ void main() {
 #else
     vec4 texel = vec4(bump(across * across));
 #endif
-    blend(v_color * texel, true);
+    blend(v_color * texel * clamp(min(v_to_ends.x, v_to_ends.y), 0.0, 1.0), true);
 }

@@ -5,15 +5,17 @@
 in vec3 a_position;  // in view space
 in vec4 a_color;
 in vec4 a_ribbon;    // signed distance from the middle, half the width, along, intensity
-in float a_dim;      // below 1 where the ribbon was widened to stay visible
+in vec3 a_fade;      // pixels to the head and to the tail; the dimming of a widened ribbon
 
 uniform float u_mode;
 
 out vec4 v_color;
 out vec3 v_ribbon;
+out vec2 v_to_ends;
 
 void main() {
     gl_Position = to_clip(a_position, 1.0);
-    v_color = tint(a_color, a_ribbon.w, u_mode) * a_dim;
+    v_color = tint(a_color, a_ribbon.w, u_mode) * a_fade.z;
     v_ribbon = a_ribbon.xyz;
+    v_to_ends = a_fade.xy;
 }

@@ -41,7 +41,7 @@ emitters:
     material: {texture: {choose: [smoke, smoke3]}, intensity: 1.6, order: -1}
 
   logs:                 # one every 10 ms, each with the next place and angle of these keys
-    position: {keys: [[-3.5, [-0.27, 0.17, 0.12]], [-3.49, [0.27, 0.17, 0.08]], [-3.48, [0.03, 0.07, 0.3]]]}
+    position: {keys: [[-3.5, [-0.27, 0.17, 0.24]], [-3.49, [0.27, 0.17, 0.2]], [-3.48, [0.03, 0.07, 0.36]]]}
     emit: {bursts: [{time: -3.5, count: 1, interval: 0.01, cycles: 3}]}
     lifetime: 1000
     speed: 0

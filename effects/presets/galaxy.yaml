@@ -5,7 +5,7 @@ step_rate: 5            # a vortex keeps circles exactly, so long steps will do
 background: "#04040c"
 camera:
   position: {keys: [[0, [0, 7.2, 8.6]], [4, [0.5, 6.5, 8.4]]]}
-  look_at: [0, -0.7, 0]
+  look_at: [0, -0.95, 0]
   up: [0.2, 1, 0]
   fov: 40
 
@@ -14,8 +14,8 @@ emitters:
     # A straight bar of stars. The inner ones go round sooner, which winds it into two arms:
     # fast during the prewarm, and slowly once the clip begins.
     scale: [1, 0.08, 1]   # flattens all into a disc
-    emit: {bursts: [{time: -2, count: 561000}]}
-    shape: {type: sphere, radius: 1, scale: [4.9, 0.1, 0.55], random_position: 1.05}
+    emit: {bursts: [{time: -2, count: 560000}]}
+    shape: {type: sphere, radius: 1, scale: [4.5, 0.1, 0.7], random_position: 1.25}
     lifetime: 1000
     speed: 0
     forces:

@@ -15,7 +15,7 @@ emitters:
     speed: 0
     velocity: {min: [-0.13, 0.0435, 0], max: [0.1333, 0.652, 0]}
     size: 0.05
-    stretch: [4.8, 6]   # a tongue of flame fills only the middle of its texture
+    stretch: [5.2, 7]   # a tongue of flame fills only the middle of its texture
     color: [0.7, 0.8, 0, 1]
     over_life:          # multipliers, keyed from 0 at birth to 1 at death
       size: [[0, 1], [1, 0]]
@@ -25,7 +25,7 @@ emitters:
     material:
       texture: flame_sheet
       flipbook: {grid: [4, 4], fps: 20, random_start: true, blend: true}
-      erosion: [[0, 0.3], [1, 0.6]]   # eats the faint parts, which sharpens the tongues
+      erosion: [[0, 0.1], [1, 0.4]]   # eats the faint parts, which sharpens the tongues
       blend: additive   # light adds up, so the crowded base burns brightest
       intensity: {over_life: [[0, 0.5], [0.2, 1.1], [0.5, 1.7], [1, 3]]}
 

@@ -29,7 +29,7 @@ class Refused:
 def suggestion(word: object, known: Iterable[str]) -> str:
     """Return the cure for an unknown word: the nearest known one, or all of them."""
     spelled = {name.lower(): name for name in known}
-    if near := difflib.get_close_matches(str(word).lower(), spelled, n=1, cutoff=0.7):
+    if near := difflib.get_close_matches(str(word).lower(), spelled, n=1, cutoff=0.65):
         return f'did you mean "{spelled[near[0]]}"?'
     return "use one of: " + ", ".join(spelled.values())
 
