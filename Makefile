@@ -1,0 +1,38 @@
+# `make demo` and `make test` each set up everything that they need.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test setup bench docs gallery hashes
+
+demo: setup
+	$(BIN)/fxreel render torch -o out/torch.mp4
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/python scripts/typecheck.py
+	$(BIN)/pytest -q -n auto
+
+setup: $(READY)
+	@sh scripts/install_gl.sh $(BIN)/fxreel
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv || { echo "Python 3.11 or later is needed; on Debian and Ubuntu also python3-venv"; exit 1; }
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@$(BIN)/python -m compileall -q api cli effects frames headless_gl shaders sim
+	@touch $@
+
+bench: setup
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt panda3d
+	$(BIN)/python bench/run.py
+	$(BIN)/python bench/simulation.py
+
+docs: $(READY)
+	$(BIN)/python scripts/reference.py
+
+gallery: setup
+	$(BIN)/python scripts/gallery.py
+
+hashes: $(READY)
+	$(BIN)/python scripts/state_hashes.py > tests/sim/state_hashes.json

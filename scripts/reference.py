@@ -1,0 +1,99 @@
+"""Writes the reference pages, from the schema and the commands, into docs/ or the given folder."""
+
+import inspect
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from fxreel.cli.main import cli
+from fxreel.effects.schema.base import OneOf, Section
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.values import Form
+
+NOTICE = "<!-- Written by `make docs`. Change the source, not this page. -->\n"
+
+
+def sections_in(annotation: Any) -> Iterator[type[Section]]:
+    """Yield the sections that a field may hold."""
+    if isinstance(annotation, OneOf):
+        for option in annotation.options():
+            yield from sections_in(option)
+    elif inspect.isclass(annotation) and issubclass(annotation, Section):
+        yield annotation
+    else:
+        parts = get_args(annotation)
+        for part in [p for p in parts if isinstance(p, OneOf)] or parts:
+            yield from sections_in(part)
+
+
+def held_by(field: FieldInfo) -> list[type[Section]]:
+    choices = [item for item in field.metadata if isinstance(item, OneOf)]
+    return list(dict.fromkeys(sections_in(choices[0] if choices else field.annotation)))
+
+
+def is_form(section: type[Section]) -> bool:
+    return issubclass(section, Form)
+
+
+def link(section: type[Section]) -> str:
+    return f"[{section.__name__}](#{section.__name__.lower()})"
+
+
+def row(name: str, field: FieldInfo) -> str:
+    held = held_by(field)
+    takes = [link(section) for section in held if not is_form(section)]
+    if forms := [section.markers[0] for section in held if issubclass(section, Form)]:
+        takes.append("also " + ", ".join("min/max" if form == "min" else form for form in forms))
+    if get_origin(field.annotation) is Literal:
+        takes = [f"`{value}`" for value in get_args(field.annotation)]
+    default = "required" if field.is_required() else ""
+    if isinstance(field.default, str | float | int | tuple | list) and field.default not in (
+        "",
+        (),
+    ):
+        default = f"`{json.dumps(field.default)}`".replace(".0,", ",").replace(".0]", "]")
+        default = "" if name == "name" else default.replace(".0`", "`").replace('"', "")
+    return (
+        f"| `{field.alias or name}` | {default} | {', '.join(takes)} | {field.description or ''} |"
+    )
+
+
+def section_page(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
+    seen.add(section)
+    fields = dict(sorted(section.model_fields.items(), key=lambda item: item[0] != "type"))
+    families = [base for base in section.__mro__[1:] if Section in base.__bases__]
+    yield f"\n## {section.__name__}\n"
+    yield " ".join(" ".join(part.__doc__ or "" for part in (section, *families)).split())
+    yield "\n| key | default | takes | meaning |\n|---|---|---|---|"
+    yield from (row(name, field) for name, field in fields.items())
+    for field in fields.values():
+        for inner in held_by(field):
+            if inner not in seen and not is_form(inner):
+                yield from section_page(inner, seen)
+
+
+def effect_reference() -> Iterator[str]:
+    yield "# Effect reference\n"
+    yield "Every key of an effect file. [Writing effects](effects.md) explains their forms."
+    yield from section_page(Effect, set())
+
+
+def commands() -> Iterator[str]:
+    yield "# Commands\n"
+    yield "EFFECT is a file or a preset's name. Results go to stdout, and messages to stderr."
+    yield "The exit codes and JSON fields are in [Batches and checks](ci.md)."
+    for name, command in sorted(cli.commands.items()):
+        context = click.Context(command, info_name=f"fxreel {name}", terminal_width=100)
+        yield f"\n## {name}\n\n```text\n{command.get_help(context)}\n```"
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parent.parent / "docs"
+    folder.mkdir(exist_ok=True)
+    for page, lines in (("effect-reference.md", effect_reference()), ("commands.md", commands())):
+        (folder / page).write_text("\n".join([NOTICE, *lines, ""]), encoding="utf-8")

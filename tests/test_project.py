@@ -1,0 +1,108 @@
+"""The layout, the package and the manual."""
+
+import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import fxreel
+from helpers import ROOT, write
+
+MAY_IMPORT = {
+    "effects": set(),
+    "sim": {"effects"},
+    "shaders": set(),
+    "headless_gl": {"effects", "sim", "shaders"},
+    "frames": set(),
+    "api": {"effects", "sim", "shaders", "headless_gl", "frames"},
+    "cli": {"api"},
+}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_each_part_imports_only_what_it_may(part):
+    for path in (ROOT / part).rglob("*.py"):
+        for name in imports(path) if path.name != "__main__.py" else ():
+            top, second, *_ = *name.split("."), ""
+            assert top != "moderngl" or part == "headless_gl", path
+            if top == "fxreel" and second != "errors":
+                assert (second if second in MAY_IMPORT else "api") in {part, *MAY_IMPORT[part]}, (
+                    path
+                )
+    assert not list(imports(ROOT / "api/errors.py"))
+
+
+def test_the_simulation_uses_no_function_that_differs_between_cpus():
+    names = "a?(rc)?(sin|cos|tan)[h2]? exp log cbrt pow power hypot dot interp linalg einsum"
+    inexact = rf"\b(np|math)\.({names.replace(' ', '|')})\b| @ "
+    for path in [*(ROOT / "sim").glob("*.py"), ROOT / "effects/curves.py"]:
+        assert not re.search(inexact, path.read_text()), path
+
+
+def test_the_wheel_holds_the_whole_tree_and_works_elsewhere():
+    for part in MAY_IMPORT:
+        shutil.copytree(ROOT / part, f"source/{part}", ignore=shutil.ignore_patterns("__pycache__"))
+    expected = {
+        "fxreel/" + path.relative_to("source").as_posix().removeprefix("api/")
+        for path in Path("source").rglob("*")
+        if path.is_file()
+    }
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, "source")
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "source"]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(Path("source/dist").glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if name.startswith("fxreel/")} == expected
+        wheel.extractall("site")
+    script = (
+        "import fxreel; fxreel.render(fxreel.load('dissolve', size=(32, 18)), 'a.png', time=0); "
+        "import sys; print(*(m.__file__ for n, m in sys.modules.items() if n.startswith('fxreel')))"
+    )
+    used = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": "site"}
+    )
+    assert all(Path(file).is_relative_to(Path("site").absolute()) for file in used.decode().split())
+
+
+def test_the_reference_pages_are_current():
+    subprocess.run([sys.executable, ROOT / "scripts/reference.py", "fresh"], check=True)
+    for page in ("effect-reference.md", "commands.md"):
+        assert Path("fresh", page).read_text() == (ROOT / "docs" / page).read_text(), (
+            "run make docs"
+        )
+
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere_and_its_examples_run(page):
+    text = page.read_text()
+    for link in re.findall(r"\]\(([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        if language == "yaml":  # a first line such as "# embers.yaml" names the file
+            named = re.match(r"# (\S+\.yaml)", code)
+            effect = fxreel.load(write(named[1] if named else "example.yaml", code), size=(64, 36))
+            assert not fxreel.render(effect, "example.png").warnings
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", code], check=True)
+        elif language == "sh":
+            lines = [line for line in code.splitlines() if line.startswith("fxreel ")]
+            subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)
