@@ -27,6 +27,7 @@ bench: setup
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt panda3d
 	$(BIN)/python bench/run.py
 	$(BIN)/python bench/simulation.py
+	$(BIN)/python bench/scene.py
 
 docs: $(READY)
 	$(BIN)/python scripts/reference.py

@@ -38,6 +38,7 @@ class State:
     time: float
     hash: str
     emitters: dict[str, EmitterState]
+    vertices: dict[str, NDArray[np.float64]]  # of each mesh: posed, in world space, one row each
 
 
 def simulate(effect: Source, time: float, output: AnyPath | None = None) -> State:
@@ -54,12 +55,14 @@ def simulate(effect: Source, time: float, output: AnyPath | None = None) -> Stat
 
     snapshot = Simulation(effect).at(time)
     arrays = {name: emitter.arrays() for name, emitter in snapshot.emitters.items()}
+    vertices = {name: mesh.vertices.T for name, mesh in snapshot.meshes.items()}
     if output is not None:
         flat = {f"{name}.{key}": a for name, group in arrays.items() for key, a in group.items()}
+        flat |= {f"{name}.vertices": array for name, array in vertices.items()}
         with replacing(Path(output)) as path, path.open("wb") as file:
             np.savez(file, allow_pickle=False, **flat)
     emitters = {
         name: EmitterState(emitter.alive, emitter.born, emitter.hash, **arrays[name])
         for name, emitter in snapshot.emitters.items()
     }
-    return State(snapshot.time, snapshot.hash, emitters)
+    return State(snapshot.time, snapshot.hash, emitters, vertices)

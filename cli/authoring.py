@@ -1,4 +1,4 @@
-"""The commands that help to write effects and to set up: validate, list, new, schema, doctor."""
+"""The commands that help to write effects and to set up: validate, list, new, pack and so on."""
 
 from typing import Any
 
@@ -58,6 +58,22 @@ def new(name: str, preset: str) -> None:
 
     for path in catalog.copy_preset(preset, name):
         console.say(str(path))
+
+
+@click.command()
+@click.argument("model")
+@click.option("-o", "--output", metavar="FILE.fxm", help="By default beside the model.")
+@options.as_json
+@options.debug
+def pack(model: str, output: str | None, as_json: bool) -> None:
+    """Convert a model, with its textures and clips, to one .fxm file."""
+    from fxreel.packing import pack_model
+
+    report = pack_model(model, output)
+    if as_json:
+        console.say_json(report)
+    else:
+        console.say(report["output"])
 
 
 @click.command()

@@ -49,18 +49,17 @@ def _explained(error: BaseException) -> tuple[int, str]:
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit code."""
-    flags: set[str] = set()
     try:
-        return int(cli.main(arguments, "fxreel", standalone_mode=False, obj=flags) or 0)
+        return int(cli.main(arguments, "fxreel", standalone_mode=False) or 0)
     except (Exception, KeyboardInterrupt) as error:
         code, message = _explained(error)
-        if "debug" in flags:
+        if "--debug" in arguments:
             traceback.print_exc()
         if isinstance(error, click.UsageError) and error.ctx is not None and arguments:
             console.tell(f"{message}\nSee `{error.ctx.command_path} --help`.")
         else:
             console.tell(message)
-        if "as_json" in flags:
+        if "--json" in arguments:
             console.say_json({"ok": False, "error": message, "exit_code": code})
         return code
 

@@ -26,13 +26,6 @@ def _frames(_: click.Context, __: click.Parameter, text: str | None) -> range | 
     return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
-def _remember(context: click.Context, option: click.Parameter, given: bool) -> bool:
-    """Note a flag for `main`, which needs it when a command has failed."""
-    if given:
-        context.ensure_object(set).add(option.name)
-    return given
-
-
 def _all(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -45,18 +38,11 @@ def _all(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 debug = click.option(
     "--debug",
     is_flag=True,
-    is_eager=True,
     expose_value=False,
-    callback=_remember,
     help="Show the traceback of an error.",
 )
 as_json = click.option(
-    "--json",
-    "as_json",
-    is_flag=True,
-    is_eager=True,
-    callback=_remember,
-    help="Print the result as one JSON document.",
+    "--json", "as_json", is_flag=True, help="Print the result as one JSON document."
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 reporting = _all(as_json, quiet, debug)
@@ -91,7 +77,7 @@ comparing = _all(
         "--tolerance",
         type=int,
         metavar="LEVELS",
-        help="How far a pixel's channel may differ, of 255. By default 3.",
+        help="How far a pixel's channel may differ, of 255. By default 4.",
     ),
     click.option("--exact", is_flag=True, help="Allow no difference at all."),
     click.option(

@@ -11,3 +11,6 @@ FRAMES = 1_000_000
 FRAME_SIDE = 16_384
 IMAGE_PIXELS = 8192 * 8192
 MODEL_BYTES = 200_000_000
+TRIANGLES = 5_000_000  # in a model; an emitter's mesh particles may have ten times as many
+POSE_KEYS = 5_000_000  # in a model: the keys of its clips times its nodes
+LIGHTS = 1024  # at a time; of more, the brightest shine

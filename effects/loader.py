@@ -15,7 +15,7 @@ from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_findings
 from fxreel.effects.schema.base import Mistake, suggestion
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect
-from fxreel.effects.text import read_text
+from fxreel.effects.text import decode_text, read_bytes
 from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
 
@@ -48,7 +48,7 @@ def locate(source: str | os.PathLike[str]) -> Path:
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
     parse = PARSERS.get(path.suffix.lower(), parse_yaml)
     origin = path.name if path.parent == presets.FOLDER else str(path)
-    document = parse(read_text(path, limits.FILE_BYTES), origin)
+    document = parse(decode_text(read_bytes(path, limits.FILE_BYTES), path), origin)
     if isinstance(document.data, dict):
         document.data.setdefault("name", os.fsencode(path.stem).decode(errors="replace"))
     return _validated(document, changes, _Context(origin, path.parent, [path]))

@@ -24,17 +24,20 @@ def _encodings(data: bytes) -> tuple[str, ...]:
     return "utf-8-sig", "cp1252"
 
 
-def read_text(path: Path, limit: int) -> str:
-    """Return the file's text with plain newlines. `limit` is in bytes."""
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
+        if path.stat().st_size <= limit:
+            with path.open("rb") as file:
+                data = file.read() if path.is_file() else file.read(limit + 1)  # a pipe has no size
+            if len(data) <= limit:
+                return data
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from error
-    if len(data) > limit:
-        raise InputError(
-            f"{path}: is larger than the limit of {limit // 10**6} MB; make it smaller"
-        )
+    raise InputError(f"{path}: is larger than the limit of {limit // 10**6} MB; make it smaller")
+
+
+def decode_text(data: bytes, name: object) -> str:
+    """Return a file's text with plain newlines."""
     for encoding in _encodings(data):
         try:
             text = data.decode(encoding)
@@ -43,4 +46,4 @@ def read_text(path: Path, limit: int) -> str:
         if not _NOT_TEXT.search(text):
             text = text.replace("\r\n", "\n").replace("\r", "\n")
             return text.lstrip("\ufeff").rstrip("\x1a")
-    raise InputError(f"{path}: is a binary file, not text; give a text file, saved as UTF-8")
+    raise InputError(f"{name}: is a binary file, not text; give a text file, saved as UTF-8")

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +40,7 @@ BUILT_IN = {name: Texture(name) for name in COMPUTED}
 BUILT_IN |= {name: Texture(name, cache(paint)) for name, paint in painting.PAINTERS.items()}
 
 
-def _decode(path: Path) -> NDArray[np.uint8 | np.uint16]:
+def _decode(source: Path | BytesIO, path: object) -> NDArray[np.uint8 | np.uint16]:
     from PIL import Image, ImageOps
 
     too_large = InputError(
@@ -47,7 +48,7 @@ def _decode(path: Path) -> NDArray[np.uint8 | np.uint16]:
         f"{limits.FRAME_SIDE:,} a side; scale it down"
     )
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as file:
+        with warnings.catch_warnings(action="ignore"), Image.open(source, formats=_FORMATS) as file:
             if file.width * file.height > limits.IMAGE_PIXELS or max(file.size) > limits.FRAME_SIDE:
                 raise too_large
             image = ImageOps.exif_transpose(file)
@@ -70,7 +71,14 @@ def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
 
 @lru_cache(maxsize=32)
 def _cached(name: str, path: Path, stamp: tuple[int, ...]) -> Texture:
-    return Texture(name, partial(_as_floats, _decode(path)))
+    return Texture(name, partial(_as_floats, _decode(path, path)))
+
+
+def from_bytes(model: str, data: bytes) -> Texture:
+    """Return an image that is part of a model. It is decoded when it is first drawn."""
+    return Texture(
+        model, lambda: _as_floats(_decode(BytesIO(data), f"an image in {model or 'it'}"))
+    )
 
 
 def from_file(name: str, path: Path) -> Texture:

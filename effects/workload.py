@@ -53,6 +53,12 @@ def check_simulation(effect: Effect, until: float) -> None:
         if emitter.emit.max_alive is not None:  # a step's births exist before they are capped
             in_a_step = _births(effect, emitter, 1 / effect.step_rate, span)
             alive = min(alive, max(emitter.emit.max_alive, in_a_step))
+        if emitter.mesh and alive * len(emitter.mesh.model.corners) / 3 > 10 * limits.TRIANGLES:
+            raise Mistake(
+                f"{alive:,.0f} of these pass the limit of {10 * limits.TRIANGLES:,} triangles; "
+                "emit fewer or use a simpler model",
+                *("emitters", name, "mesh"),
+            )
         total += alive * (emitter.trail.segments + 1 if emitter.trail else 1)
         if total > limits.LIVE_PARTICLES:
             raise Mistake(
@@ -64,7 +70,7 @@ def check_simulation(effect: Effect, until: float) -> None:
 
 def _births(effect: Effect, emitter: Emitter, window: float, span: float) -> float:
     """Estimate from above how many particles the emitter bears within any `window` seconds."""
-    factor = 1.0
+    factor, is_child = 1.0, emitter.emit.parent is not None
     while emitter.emit.parent is not None:
         emit, parent = emitter.emit, effect.emitters[emitter.emit.parent]
         life = min(parent.longest_life, span)
@@ -72,17 +78,19 @@ def _births(effect: Effect, emitter: Emitter, window: float, span: float) -> flo
             factor *= bounds(emit.rate)[1] * min(window, life)
         else:
             factor *= bounds(emit.count)[1]
-            if emit.when == "collision":
+            if emit.when == "collision" and not all(each.die for each in parent.colliders):
                 factor *= 1 + _COLLISIONS_A_SECOND * min(window, life)
         if emit.rate is not None or emit.when != "birth":
             window = min(window + life, span + 1 / effect.step_rate)
         if factor > limits.LIVE_PARTICLES:
             break
         emitter = parent
-    return factor * max(_own_births(emitter, window), emitter.emit.parent is not None)
+    return factor * max(
+        _own_births(emitter, window, capped=is_child), emitter.emit.parent is not None
+    )
 
 
-def _own_births(emitter: Emitter, window: float) -> float:
+def _own_births(emitter: Emitter, window: float, capped: bool) -> float:
     emit = emitter.emit
     if emit.start is not None and emit.stop is not None:
         window = min(window, emit.stop - emit.start)
@@ -94,6 +102,9 @@ def _own_births(emitter: Emitter, window: float) -> float:
     if emit.pool:
         life = emitter.longest_life / 2  # about the mean of a random lifetime
         births += emit.pool * (1 + window / life)
+    if emit.max_alive is not None and not emitter.colliders and emitter.fade_rate is None:
+        shortest = max(bounds(emitter.lifetime)[0], limits.SHORTEST_LIFE)
+        births = min(births, emit.max_alive * (1 + window / shortest)) if capped else births
     return births
 
 

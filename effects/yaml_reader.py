@@ -105,6 +105,10 @@ def _diagnosis(error: MarkedYAMLError, text: str) -> tuple[int, str]:
     if "\t" in "".join(lines[line - 1 : line]):
         return line, "YAML does not allow a tab here; indent and separate with spaces"
     for number, source in enumerate(lines[:line], 1):
+        if source.startswith("```"):
+            return number, "this is a Markdown fence, not YAML; remove the lines of backticks"
+        if re.search("(^|[:-]) *\xa0", source):
+            return number, "there is a no-break space here; type a plain space"
         if found := re.search(r"[\[{,:]\s*(#[0-9a-fA-F]{3,8})\s*[,\]}]", source):
             return number, f'an unquoted # starts a comment; write "{found[1]}" in quotes'
     context = f" ({error.context}, from line {first + 1})" if error.context else ""

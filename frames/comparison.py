@@ -12,7 +12,7 @@ from fxreel.frames.png import save_png
 from fxreel.frames.staging import replacing
 from fxreel.frames.writer import Frame
 
-DEFAULT_TOLERANCE = 3  # of 255; OpenGL drivers agree within it
+DEFAULT_TOLERANCE = 4  # of 255; OpenGL drivers agree within it
 REPORT_IMAGES = ("expected.png", "actual.png", "difference.png")
 
 

@@ -20,7 +20,9 @@ class Pattern:
     def parse(cls, path: Path) -> "Pattern | None":
         """Return the pattern in a path's last part, if it has one. There `%%` stands for `%`."""
         found = _NUMBERED.fullmatch(path.name)
-        if found is None or (len(found[1]) - len(found[1].rstrip("%"))) % 2:
+        if found is None or (not found[2] and found[3][:1].isalpha()):  # as in 100%done.png
+            return None
+        if (len(found[1]) - len(found[1].rstrip("%"))) % 2:
             return None
         prefix, suffix = (part.replace("%%", "%") for part in (found[1], found[3]))
         return cls(path.parent, prefix, int(found[2] or 0), suffix)

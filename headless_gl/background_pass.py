@@ -22,6 +22,7 @@ class BackgroundPass:
         self._color = (0.0, 0.0, 0.0, 0.0)
         self._picture: moderngl.Texture | None = None
         self._features: list[str] = []
+        self._placing: tuple[float, ...] = (0, 0, 0, 0)
         extent = np.array(size, float)  # of the picture, in pixels
         if isinstance(background, GradientBackground):
             along = (np.arange(_GRADIENT_TEXELS) + 0.5) / _GRADIENT_TEXELS
@@ -49,9 +50,20 @@ class BackgroundPass:
         self._placing = (*(1 / extent), *(0.5 - size / extent / 2))
 
     def draw(self, target: moderngl.Framebuffer) -> None:
+        self._draw(target, self._placing, self._features)
+
+    def draw_mirrored(self, target: moderngl.Framebuffer, horizon: float) -> None:
+        """Draw it upside down about the horizon's row, for a view that is `halved`."""
+        across, down, left, top = self._placing
+        placing = 2 * across, -2 * down, left - 2 * across, top + (2 * horizon + 2) * down
+        self._draw(target, placing, [*self._features, "ENDLESS"])
+
+    def _draw(
+        self, target: moderngl.Framebuffer, placing: tuple[float, ...], features: list[str]
+    ) -> None:
         if self._picture is None or target.depth_attachment is not None:
             target.depth_mask = True  # or the depth would not be cleared
             target.clear(*self._color)
         if self._picture is not None:
             self._picture.use(0)
-            fill(target, "background.frag", self._features, picture=0, placing=self._placing)
+            fill(target, "background.frag", features, picture=0, placing=placing)

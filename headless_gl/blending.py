@@ -20,6 +20,11 @@ def blend_features(modes: Collection[str], linear: bool) -> set[str]:
     )
 
 
+def blend_function(features: Collection[str]) -> tuple[int, int]:
+    # To multiply, the shader's second output says how much of each channel stays.
+    return moderngl.ONE, _SRC1_COLOR if "MULTIPLY" in features else moderngl.ONE_MINUS_SRC_ALPHA
+
+
 def use_blending(target: moderngl.Framebuffer, features: Collection[str]) -> None:
     """Set the state for drawing transparent things: depth is tested but not written."""
     context = target.ctx
@@ -30,7 +35,4 @@ def use_blending(target: moderngl.Framebuffer, features: Collection[str]) -> Non
     target.use()
     context.enable_only(flags)
     context.depth_func = "<="
-    if "MULTIPLY" in features:  # the shader's second output says how much of each channel stays
-        context.blend_func = moderngl.ONE, _SRC1_COLOR
-    else:
-        context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+    context.blend_func = blend_function(features)

@@ -83,6 +83,20 @@ def program(stages: tuple[str, ...], features: Iterable[str], **uniforms: Any) -
     return compiled
 
 
+def vertex_array(
+    compiled: moderngl.Program,
+    buffers: dict[str, tuple[moderngl.Buffer, str]],
+    indices: moderngl.Buffer | None = None,
+) -> moderngl.VertexArray:
+    """Feed each `a_` attribute that the program has from its buffer, in the given layout."""
+    content: list[Any] = [
+        (buffer, layout, f"a_{name}")
+        for name, (buffer, layout) in buffers.items()
+        if compiled.get(f"a_{name}", None) is not None
+    ]
+    return compiled.ctx.vertex_array(compiled, content, indices)
+
+
 class _Releasable(Protocol):
     def release(self) -> None: ...
 
@@ -124,14 +138,23 @@ def fill(
     shader: str,
     features: Iterable[str] = (),
     *,
-    over: bool = False,
+    over: bool | tuple[int, int] = False,
+    box: tuple[int, int, int, int] | None = None,
     **uniforms: Any,
 ) -> None:
-    """Run a fragment shader on every pixel, replacing it or, with `over`, covering it."""
+    """Run a fragment shader on every pixel, or on those in a box of left, top, width and height.
+
+    It replaces them or, with `over`, covers them: as premultiplied, or by a given blend function.
+    """
     context = target.ctx
+    target.scissor = box  # type: ignore[assignment]
     target.use()
     context.enable_only(moderngl.BLEND if over else moderngl.NOTHING)
-    context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+    context.blend_func = (
+        over if isinstance(over, tuple) else (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
+    )
     with Resources(context) as scratch:
         compiled = program(("screen.vert", shader), features, **uniforms)
         scratch.own(context.vertex_array(compiled, [])).render(vertices=3)
+    # Left on, it would also clip the clearing of other framebuffers.
+    target.scissor = None  # type: ignore[assignment]

@@ -16,7 +16,9 @@ def sprite_axes(
     """Return the two axes. A streak also moves `center`, so that its head stays in place."""
     look = particles.look
     across, up, streak = _RIGHT, _UP, None
-    if material.facing == "velocity":
+    if material.facing == "camera" and view.is_mirrored:
+        up = -up
+    elif material.facing == "velocity":
         velocity, sight = view.directions(particles.velocity), view.sight_lines(center)
         seen = velocity - sight * (velocity[2] / np.maximum(sight[2], view.near))
         seen[2] = 0  # the motion as it appears, in the plane of the frame

@@ -4,14 +4,15 @@ than a level or two. Filling pixels is what a software driver spends its time on
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import moderngl
 import numpy as np
 
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.context import Resources, fill
+from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sprites import Sprites
-from fxreel.headless_gl.view import View
 
 # The width in pixels from which a full-strength sprite is smooth enough. The error of enlarging
 # grows with the shape's curvature: with the sprite's strength over its width squared.
@@ -37,11 +38,16 @@ class HalfSizeLayer:
         self._layer: tuple[moderngl.Texture, moderngl.Framebuffer] | None = None
 
     @staticmethod
-    def suits(sprites: Sprites, smooth: float, view: View, target: moderngl.Framebuffer) -> bool:
-        if smooth == math.inf or "TILTED" in sprites.features or target.depth_attachment:
+    def suits(sprites: Sprites, smooth: float, shot: Shot) -> bool:
+        if (
+            smooth == math.inf
+            or {"TILTED", "LIT"} & sprites.features
+            or {"OCCLUDED", "DISTORT"} & shot.features
+            or shot.target.depth_attachment
+        ):
             return False
         across, up = sprites.pixels.T
-        if (across * up).sum(dtype=np.float64) < WORTH_IT_FROM * math.prod(view.size):
+        if (across * up).sum(dtype=np.float64) < WORTH_IT_FROM * math.prod(shot.view.size):
             return False
         color, intensity = sprites.attributes["color"], sprites.attributes["look"][:, 0]
         strength = np.maximum(color[:, 3], 0.01) * np.maximum(intensity, 1)
@@ -49,14 +55,12 @@ class HalfSizeLayer:
         return bool(((narrowest * narrowest >= strength * smooth * smooth) | (across == 0)).all())
 
     @contextmanager
-    def laid_over(
-        self, target: moderngl.Framebuffer, view: View
-    ) -> Iterator[tuple[moderngl.Framebuffer, View]]:
-        """Give an empty layer and its view to draw with, then lay the result over the target."""
-        small = view.halved()
+    def laid_over(self, shot: Shot) -> Iterator[Shot]:
+        """Give a shot of an empty layer to draw, then lay the result over the target."""
+        small = shot.view.halved()
         texture, framebuffer = self._layer = self._layer or self._resources.layer(small.size)
         framebuffer.clear()
-        yield framebuffer, small
+        yield replace(shot, view=small, target=framebuffer)
         texture.use(0)
         scale = 0.5 / small.size[0], 0.5 / small.size[1]
-        fill(target, "enlarge.frag", over=True, layer=0, scale=scale)
+        fill(shot.target, "enlarge.frag", over=True, layer=0, scale=scale)

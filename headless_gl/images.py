@@ -23,7 +23,7 @@ _LINEAR = np.where(_ENCODED < 0.04045, _ENCODED / 12.92, ((_ENCODED + 0.055) / 1
 
 @dataclass(frozen=True)
 class Source:
-    """A texture and what its texels mean: `straight` or `premultiplied` colour, or a `mask`."""
+    """A texture and what its texels mean: `straight`, `premultiplied` or `solid`, or a `mask`."""
 
     texture: Texture
     meaning: str = "straight"
@@ -40,7 +40,7 @@ def premultiplied(pixels: Pixels, linear: bool, meaning: str = "straight") -> Pi
     color, alpha = pixels[..., :3], pixels[..., 3:]
     if meaning == "mask":
         return np.repeat(alpha * color.mean(axis=-1, keepdims=True), 4, axis=-1)
-    weight = alpha
+    weight = alpha = np.ones_like(alpha) if meaning == "solid" else alpha
     if meaning == "premultiplied":
         weight = np.maximum(alpha, color.max(axis=-1, keepdims=True))
         color = color / np.maximum(weight, np.float32(1e-9))

@@ -1,31 +1,53 @@
-"""A frame, as a list of passes."""
+"""A frame, as a list of passes. A pass that the effect does not need is never made."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import MachineError
 from fxreel.headless_gl import context
+from fxreel.headless_gl.actors import Actor, actors_of, surfaces_of
 from fxreel.headless_gl.background_pass import BackgroundPass
 from fxreel.headless_gl.bloom_pass import BloomPass
+from fxreel.headless_gl.distortion_pass import DistortionPass
 from fxreel.headless_gl.half_size import HalfSizeLayer
+from fxreel.headless_gl.lights import with_lights
+from fxreel.headless_gl.mesh_painter import MeshPainter
+from fxreel.headless_gl.mesh_pass import MeshPass
+from fxreel.headless_gl.outline_pass import OutlinePass
+from fxreel.headless_gl.overlay_pass import OverlayPass
 from fxreel.headless_gl.resolve_pass import ResolvePass
-from fxreel.headless_gl.sprite_pass import SpritePass
-from fxreel.headless_gl.trail_pass import TrailPass
+from fxreel.headless_gl.shadow_pass import ShadowPass
+from fxreel.headless_gl.shot import DEPTHS_UNIT, Shot
+from fxreel.headless_gl.transparents import Transparents
 from fxreel.headless_gl.view import View
+from fxreel.headless_gl.water_pass import WaterPass
 from fxreel.sim.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class _Canvas:
+    """What one view of the scene is drawn on: the camera's, or the water's mirror image."""
+
+    picture: moderngl.Texture
+    target: moderngl.Framebuffer
+    meshes: MeshPass | None
 
 
 class Renderer:
     """Draws an effect's snapshots. Close it, or use it in a `with`, to free its GL objects."""
 
     def __init__(self, effect: Effect, transparent: bool = False) -> None:
-        self._effect, self._linear = effect, effect.blending == "linear"
-        if max(effect.output.size) > (most := context.describe()["max_frame_side"]):
+        self._effect, self._surfaces = effect, surfaces_of(effect)
+        self._has_solids = bool(self._surfaces or effect.water)
+        most = context.describe()["max_frame_side"] // (2 if self._has_solids else 1)
+        if max(effect.output.size) > most:
             raise MachineError(
-                f"this OpenGL driver draws at most {most} pixels a side; lower --size"
+                f"the OpenGL driver draws this at most {most} pixels a side; lower --size"
             )
         with context.current() as gl:
             self._resources = context.Resources(gl)
@@ -36,52 +58,92 @@ class Renderer:
                 raise
 
     def _build(self, transparent: bool) -> None:
-        effect, resources, linear = self._effect, self._resources, self._linear
+        effect, resources, linear = self._effect, self._resources, self._effect.blending == "linear"
         size, post = effect.output.size, effect.post
-        self._scene, self._target = resources.layer(size)
-        if any(emitter.material.depth_write for emitter in effect.emitters.values()):
-            depth = resources.own(resources.context.depth_renderbuffer(size))
-            self._target = resources.own(resources.context.framebuffer(self._scene, depth))
-        background = None if transparent else effect.background
-        self._background = BackgroundPass(resources, background, size, linear)
-        self._particles = list(self._particle_passes())
+        materials = [emitter.material for emitter in effect.emitters.values()]
+        self._is_lit = self._has_solids or any(material.lit for material in materials)
+        self._painters = {k: MeshPainter(resources, s, linear) for k, s in self._surfaces.items()}
+        self._canvas = self._new_canvas(size)
+        self._background = BackgroundPass(
+            resources, None if transparent else effect.background, size, linear
+        )
+        self._shadow = ShadowPass(resources, self._painters)
+        self._water = WaterPass(resources, effect.water, linear) if effect.water else None
+        if effect.water:
+            self._mirror = self._new_canvas(View.of(effect.camera, 0, size).halved().size)
+        half_size = HalfSizeLayer(resources)
+        orders = sorted({m.order for m in materials} | {s.order for s in self._surfaces.values()})
+        self._transparents = [Transparents(resources, effect, order, half_size) for order in orders]
+        distorts = any(material.distortion for material in materials)
+        self._distortion = DistortionPass(resources, size) if distorts else None
+        outlines = any(mesh.outline or mesh.highlight for mesh in effect.meshes.values())
+        self._outline = OutlinePass(resources, size, linear) if outlines else None
+        overlays = sorted(effect.sprites.values(), key=lambda sprite: sprite.order)
+        self._overlays = [OverlayPass(resources, sprite, linear) for sprite in overlays]
         self._bloom = BloomPass(resources, post.bloom, size, linear) if post.bloom else None
         self._resolve = ResolvePass(resources, post, size, linear, transparent)
 
-    def _particle_passes(self) -> Iterator[SpritePass | TrailPass]:
-        """Within each order: what covers, back to front, and then what only adds light."""
-        resources, linear = self._resources, self._linear
-        half_size = HalfSizeLayer(resources)
-        emitters = sorted(self._effect.emitters.items())
-        for order in sorted({emitter.material.order for _, emitter in emitters}):
-            members = {name: e for name, e in emitters if e.material.order == order}
-            materials = {name: emitter.material for name, emitter in members.items()}
-            trails = [
-                TrailPass(resources, name, emitter.material, emitter.trail, linear)
-                for name, emitter in members.items()
-                if emitter.trail is not None
-            ]
-            covering = {n: m for n, m in materials.items() if m.blend != "additive" or m.sort}
-            yield from (trail for trail in trails if trail.blend != "additive")
-            if covering:
-                yield SpritePass(resources, covering, half_size, sort=True, linear=linear)
-            yield from (trail for trail in trails if trail.blend == "additive")
-            for name, material in materials.items():
-                if name not in covering:
-                    yield SpritePass(
-                        resources, {name: material}, half_size, sort=False, linear=linear
-                    )
+    def _new_canvas(self, size: tuple[int, int]) -> _Canvas:
+        resources = self._resources
+        picture, target = resources.layer(size)
+        if any(emitter.material.depth_write for emitter in self._effect.emitters.values()):
+            depth = resources.own(resources.context.depth_renderbuffer(size))
+            target = resources.own(resources.context.framebuffer(picture, depth))
+        meshes = MeshPass(resources, self._painters, size) if self._has_solids else None
+        return _Canvas(picture, target, meshes)
 
     def draw(self, snapshot: Snapshot | None) -> NDArray[np.uint8]:
         """Return the frame as (rows, columns, RGBA) in sRGB. None gives the empty stage."""
-        with context.current():
-            self._background.draw(self._target)
+        with context.current() as gl, context.Resources(gl) as scratch:
+            canvas = self._canvas
+            self._background.draw(canvas.target)
             if snapshot is not None:
-                view = View.of(self._effect.camera, snapshot.time, self._effect.output.size)
-                for particles in self._particles:
-                    particles.draw(snapshot, view, self._target)
-            bloom = self._bloom.draw(self._scene) if self._bloom else None
-            return self._resolve.draw(self._scene, bloom)
+                self._draw_scene(snapshot, scratch)
+                for overlay in self._overlays:
+                    overlay.draw(snapshot.time, canvas.target)
+            bloom = self._bloom.draw(canvas.picture) if self._bloom else None
+            return self._resolve.draw(canvas.picture, bloom)
+
+    def _draw_scene(self, snapshot: Snapshot, scratch: context.Resources) -> None:
+        camera = View.of(self._effect.camera, snapshot.time, self._effect.output.size)
+        actors = list(actors_of(self._effect, snapshot))
+        level = self._water.height(snapshot.time) if self._water else np.inf
+        self._shadow.draw(actors, snapshot, min(level, camera.eye[1, 0]), scratch)
+
+        if self._water is not None:
+            view = camera.mirrored(level).halved()
+            self._background.draw_mirrored(self._mirror.target, camera.horizon())
+            above = {"above_water": view.level_plane(level)}
+            mirror = Shot(snapshot, view, self._mirror.target, {"CLIPPED"}, above)
+            self._draw_view(self._prepared(mirror, camera, scratch), self._mirror, actors)
+
+        shot = Shot(snapshot, camera, self._canvas.target, inputs={"above_water": (0, 0, 0, 1)})
+        shot = self._prepared(shot, camera, scratch)
+        self._draw_view(shot, self._canvas, actors)
+        if self._outline is not None and self._canvas.meshes is not None:
+            for actor in actors:
+                self._outline.draw(actor, shot, self._canvas.meshes)
+
+    def _prepared(self, shot: Shot, camera: View, scratch: context.Resources) -> Shot:
+        if self._has_solids:
+            inputs = shot.inputs | {"depths": DEPTHS_UNIT}
+            shot = replace(shot, features=shot.features | {"OCCLUDED"}, inputs=inputs)
+        return self._shadow.shading(with_lights(shot, camera, scratch)) if self._is_lit else shot
+
+    def _draw_view(self, shot: Shot, canvas: _Canvas, actors: Sequence[Actor]) -> None:
+        is_direct = canvas is self._canvas
+        if canvas.meshes is not None:
+            water = self._water if is_direct else None
+            plane = None if water is None else water.plane(shot.view, shot.snapshot.time)
+            canvas.meshes.draw_opaque(actors, shot, plane)
+            if water is None:
+                canvas.meshes.lay_over(shot.target)
+            else:
+                water.draw(shot, canvas.meshes, self._mirror.picture)
+        for transparents in self._transparents:
+            if self._distortion is not None and transparents.distorting and is_direct:
+                self._distortion.draw(transparents.distorting, shot, canvas.picture)
+            transparents.draw(shot, actors, canvas.meshes)
 
     def close(self) -> None:
         with context.current():

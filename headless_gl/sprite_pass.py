@@ -1,7 +1,6 @@
 """Draws sprites: as GL points, and as quads where a point cannot serve."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
 
 import moderngl
 import numpy as np
@@ -9,13 +8,12 @@ from numpy.typing import NDArray
 
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.blending import blend_features, use_blending
-from fxreel.headless_gl.context import Resources, program
+from fxreel.headless_gl.context import Resources, program, vertex_array
 from fxreel.headless_gl.half_size import HalfSizeLayer, smooth_from
 from fxreel.headless_gl.images import Palette
+from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sorting import back_to_front, by_tile
 from fxreel.headless_gl.sprites import Sprites, sources_of, sprites_of
-from fxreel.headless_gl.view import View
-from fxreel.sim.snapshot import Snapshot
 
 SHAPELESS_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
 TILED_FROM = 50_000  # sprites
@@ -41,75 +39,81 @@ class SpritePass:
         self._palette = Palette(resources, sources, linear)
         modes = {material.blend for material in materials.values()}
         self._features = self._palette.features | blend_features(modes, linear)
-        self._smooth_from = max(smooth_from(material, linear) for material in materials.values())
+        self._smooth_from = max((smooth_from(m, linear) for m in materials.values()), default=0.0)
         self._largest_point = float(self._context.info["GL_POINT_SIZE_RANGE"][1])
 
-    def draw(self, snapshot: Snapshot, view: View, target: moderngl.Framebuffer) -> None:
-        shown = {name: m for name, m in self._materials.items() if snapshot.emitters[name].alive}
+    def draw(self, shot: Shot, between: Sequence[tuple[float, Callable[[], None]]] = ()) -> None:
+        """`between` holds other things to draw among sorted sprites, by falling depth."""
+        emitters, view = shot.snapshot.emitters, shot.view
+        shown = {name: m for name, m in self._materials.items() if emitters[name].alive}
         if not shown:
+            for _, draw_other in between:
+                draw_other()
             return
-        parts = [sprites_of(m, snapshot.emitters[n], view, self._palette) for n, m in shown.items()]
+        parts = [sprites_of(m, emitters[name], view, self._palette) for name, m in shown.items()]
         sprites = Sprites.joined(parts)
-        order = back_to_front(sprites.attributes["center"][:, 2]) if self._sort else None
         writes = [material.depth_write for material in shown.values()]
         if not self._sort and not any(writes) and len(sprites) >= TILED_FROM:
             sprites = sprites.reordered(by_tile(sprites.attributes["center"], view))
+        depth = sprites.attributes["center"][:, 2]
+        order = back_to_front(depth) if self._sort else None
 
-        if self._half_size.suits(sprites, self._smooth_from, view, target):
-            with self._half_size.laid_over(target, view) as (layer, small_view):
-                self._draw(sprites, order, small_view, layer, zoom=0.5)
-        elif all(writes):
-            self._draw(sprites, order, view, target, depth=True)
-        else:
-            self._draw(sprites, order, view, target)
-            if any(writes):  # they were sorted, so their depth matters only to later passes
-                rows = np.flatnonzero(np.repeat(writes, list(map(len, parts)))).astype(np.uint32)
-                target.color_mask = (False,) * 4
-                self._draw(sprites, rows, view, target, depth=True)
-                target.color_mask = (True,) * 4
+        if self._half_size.suits(sprites, self._smooth_from, shot):
+            with self._half_size.laid_over(shot) as small:
+                self._draw(sprites, order, small, zoom=0.5)
+            return
+        for other_depth, draw_other in between:
+            assert order is not None
+            behind, order = np.split(order, [np.count_nonzero(depth[order] >= other_depth)])
+            self._draw(sprites, behind, shot, depth=all(writes))
+            draw_other()
+        self._draw(sprites, order, shot, depth=all(writes))
+        if any(writes) and not all(
+            writes
+        ):  # being sorted, their depth matters only to later passes
+            rows = np.flatnonzero(np.repeat(writes, list(map(len, parts)))).astype(np.uint32)
+            shot.target.color_mask = (False,) * 4
+            self._draw(sprites, rows, shot, depth=True)
+            shot.target.color_mask = (True,) * 4
 
     def _draw(
         self,
         sprites: Sprites,
         order: Indices | None,
-        view: View,
-        target: moderngl.Framebuffer,
+        shot: Shot,
         *,
         depth: bool = False,
         zoom: float = 1.0,
     ) -> None:
+        if order is not None and not len(order):
+            return
         features = self._features | sprites.features | ({"DEPTH_WRITE"} if depth else set())
+        features |= shot.features if "LIT" in features else shot.features & {"OCCLUDED", "DISTORT"}
+        features -= {"MULTIPLY"} if "DISTORT" in features else set()
         longest = np.maximum(*sprites.pixels.T) * np.float32(zoom)
         if longest.min() < SHAPELESS_BELOW or "TILTED" in features:
             features.add("SMALL")
         as_quad = self._need_quads(sprites, longest, features)
+        if not as_quad.any():
+            batches = [(False, order)]
+        elif as_quad.all() or order is not None or depth:  # one draw keeps the order
+            batches = [(True, order)]
+        else:
+            batches = [(q, np.flatnonzero(as_quad == q).astype(np.uint32)) for q in (False, True)]
 
-        use_blending(target, features)
-        target.depth_mask = depth
-        uniforms = view.uniforms() | self._palette.bind()
+        use_blending(shot.target, features)
+        shot.target.depth_mask = depth
+        uniforms = shot.uniforms() | self._palette.bind()
         with Resources(self._context) as scratch:
             buffers = {
-                name: (scratch.own(self._context.buffer(array)), array)
-                for name, array in sprites.attributes.items()
+                name: (scratch.own(self._context.buffer(a)), f"{a.shape[1]}f{'/r' * (len(a) == 1)}")
+                for name, a in sprites.attributes.items()
             }
-            if not as_quad.any():
-                batches = [(False, order)]
-            elif as_quad.all() or order is not None or depth:  # one draw keeps the order
-                batches = [(True, order)]
-            else:
-                batches = [
-                    (q, np.flatnonzero(as_quad == q).astype(np.uint32)) for q in (False, True)
-                ]
             for quads, rows in batches:
                 stages = ("sprite.vert", *(["sprite.geom"] if quads else []), "sprite.frag")
                 compiled = program(stages, features | ({"QUADS"} if quads else set()), **uniforms)
-                content: list[Any] = [
-                    (buffer, f"{array.shape[1]}f{'/r' if len(array) == 1 else ''}", f"a_{name}")
-                    for name, (buffer, array) in buffers.items()
-                    if compiled.get(f"a_{name}", None) is not None
-                ]
                 indices = None if rows is None else scratch.own(self._context.buffer(rows))
-                points = scratch.own(self._context.vertex_array(compiled, content, indices))
+                points = scratch.own(vertex_array(compiled, buffers, indices))
                 points.render(moderngl.POINTS, len(sprites) if rows is None else len(rows))
 
     def _need_quads(

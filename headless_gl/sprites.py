@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fxreel.effects import textures
-from fxreel.effects.schema.material import Flipbook, Material
+from fxreel.effects.schema.material import Flipbook, Layer, Material
 from fxreel.headless_gl.blending import MODES
 from fxreel.headless_gl.facing import sprite_axes
 from fxreel.headless_gl.images import SOLID, Palette, Source
@@ -95,7 +95,7 @@ def sprites_of(
 ) -> Sprites:
     look, center = particles.look, view.points(particles.position)
     scale = view.pixels_per_unit(center[2])
-    width = _width(material, look.size, center, scale, view)
+    width = shown_width(material, look.size, center, scale, view)
     across, up = sprite_axes(material, particles, view, center, width)
 
     bases = np.array([palette.number(source) for source in _base_sources(material)])
@@ -108,9 +108,10 @@ def sprites_of(
         "axis_x": pack(*across),
         "axis_y": pack(*up),
         "look": pack(intensity, MODES[material.blend], base, gain),
+        "scene": pack(material.soft, material.lit, material.distortion),
     }
 
-    features = set()
+    features = {"LIT"} if material.lit else set()
     if material.facing != "camera" or (across[0] != 1).any() or (up[1] != 1).any():
         features.add("TURNED")
     if material.facing in ("upright", "fixed"):
@@ -130,7 +131,9 @@ def sprites_of(
     return Sprites(attributes, features, pack(pixels * length(across), pixels * length(up)))
 
 
-def _width(material: Material, size: Floats, center: Floats, scale: Floats, view: View) -> Floats:
+def shown_width(
+    material: Material, size: Floats, center: Floats, scale: Floats, view: View
+) -> Floats:
     """Return the width in world units that appears as large as the material asks."""
     if material.attenuation is None and material.pixel_size is None:
         return size
@@ -138,9 +141,14 @@ def _width(material: Material, size: Floats, center: Floats, scale: Floats, view
         pixels = size * scale
     else:
         (a, b, c), d = material.attenuation, length(center)
-        pixels = view.size[1] * size / np.sqrt(np.maximum(a + b * d + c * d * d, 1e-18))
+        pixels = (
+            view.frame_height * view.zoom * size / np.sqrt(np.maximum(a + b * d + c * d * d, 1e-18))
+        )
     if material.pixel_size is not None:
-        pixels = np.clip(pixels, material.pixel_size.min, material.pixel_size.max)
+        pixels = (
+            np.clip(pixels / view.zoom, material.pixel_size.min, material.pixel_size.max)
+            * view.zoom
+        )
     return pixels / scale
 
 
@@ -166,11 +174,15 @@ def _layers(material: Material, look: Look, palette: Palette) -> dict[str, Attri
     numbers = [palette.number(source) for source in _layer_sources(material)]
     attributes = {"layer_sources": pack(*numbers, *[SOLID] * (4 - len(numbers)))}
     for index, layer in enumerate(material.layers):
-        name = f"material.layers.{index}"
-        offset = look.now(layer.offset, f"{name}.offset")
-        offset = offset + look.at_birth(layer.scroll, f"{name}.scroll") * look.age
-        if layer.random_offset:
-            offset = offset + look.dice.uniforms(f"{name}.random_offset", 2)
-        tiling = look.now(layer.tiling, f"{name}.tiling")
-        attributes[f"layer_{index}"] = pack(*tiling, *(offset % 1))
+        tiling, offset = layer_placing(layer, f"material.layers.{index}", look)
+        attributes[f"layer_{index}"] = pack(*tiling, *offset)
     return attributes
+
+
+def layer_placing(layer: Layer, name: str, look: Look) -> tuple[Floats, Floats]:
+    """Return a layer's tiling and offset for each particle."""
+    offset = look.now(layer.offset, f"{name}.offset")
+    offset = offset + look.at_birth(layer.scroll, f"{name}.scroll") * look.age
+    if layer.random_offset:
+        offset = offset + look.dice.uniforms(f"{name}.random_offset", 2)
+    return look.now(layer.tiling, f"{name}.tiling"), offset % 1

@@ -1,6 +1,5 @@
 """Draws an emitter's trails as ribbons that face the camera."""
 
-import moderngl
 import numpy as np
 
 from fxreel.effects.schema.material import Material, Trail
@@ -8,11 +7,11 @@ from fxreel.effects.schema.values import Value, keyed_at
 from fxreel.headless_gl.blending import MODES, blend_features, use_blending
 from fxreel.headless_gl.context import Resources, program
 from fxreel.headless_gl.images import Palette, Source
+from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sorting import back_to_front
-from fxreel.headless_gl.sprites import Attribute, pack
+from fxreel.headless_gl.sprites import Attribute, pack, shown_width
 from fxreel.headless_gl.view import View
 from fxreel.sim.exact import Floats, cross, dot, unit
-from fxreel.sim.snapshot import Snapshot
 from fxreel.sim.trails import Paths
 
 THINNEST = 1.5  # half a width in pixels; a thinner ribbon is widened and dimmed
@@ -51,8 +50,8 @@ class TrailPass:
         self._features = self._palette.features | blend_features([self.blend], linear)
         self._features |= {"TEXTURED"} if sources else set()
 
-    def draw(self, snapshot: Snapshot, view: View, target: moderngl.Framebuffer) -> None:
-        paths = snapshot.emitters[self._name].paths
+    def draw(self, shot: Shot) -> None:
+        paths, view = shot.snapshot.emitters[self._name].paths, shot.view
         assert paths is not None
         nodes, count = paths.along.shape
         if not count:
@@ -64,14 +63,18 @@ class TrailPass:
         piece = (side * nodes + node + np.arange(nodes - 1)[::-1, None]).ravel() * count
         indices = (order[:, None] + piece).astype(np.uint32)
 
-        use_blending(target, self._features)
-        uniforms = view.uniforms() | self._palette.bind()
+        use_blending(shot.target, self._features)
+        uniforms = shot.uniforms() | {"soft": self._material.soft} | self._palette.bind()
         uniforms |= {
             "mode": MODES[self.blend],
             "source": self._source,
             "tiling": self._trail.tiling,
         }
-        compiled = program(("trail.vert", "trail.frag"), self._features, **uniforms)
+        compiled = program(
+            ("trail.vert", "trail.frag"),
+            self._features | (shot.features & {"OCCLUDED"}),
+            **uniforms,
+        )
         with Resources(self._context) as scratch:
             vertices = scratch.own(self._context.buffer(self._vertices(paths, points, view)))
             content = [(vertices, "3f 4f 4f 3f", "a_position", "a_color", "a_ribbon", "a_fade")]
@@ -85,7 +88,9 @@ class TrailPass:
             curve = keyed_at(value, paths.along.ravel())
             return curve.reshape(-1, *paths.along.shape) if curve.shape[1] > 1 else curve[..., None]
 
-        half = np.maximum(along(trail.width)[0], 0) * look.size / 2
+        head = points[:, 0]
+        width = shown_width(self._material, look.size, head, view.pixels_per_unit(head[2]), view)
+        half = np.maximum(along(trail.width)[0], 0) * width / 2
         scale = view.pixels_per_unit(points[2])
         drawn = np.maximum(half, THINNEST / scale)
         pixels = points[:2] * scale

@@ -12,6 +12,7 @@ TILE, COLUMNS = (400, 225), 4
 # Seconds, where half way is not the best moment.
 MOMENTS = {"blood": 0.55, "bouncing_spheres": 0.8, "dissolve": 1.3, "explosion": 0.45}
 MOMENTS |= {"fireworks": 2.2, "ground_burst": 0.7, "missile_trail": 3.2, "vehicle_dust": 3.4}
+MOMENTS |= {"character_aura": 1.3, "lake": 2.2, "mesh_burst": 0.8, "resource_orb": 2.0}
 
 
 def main() -> None:

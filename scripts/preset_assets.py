@@ -1,4 +1,4 @@
-"""Makes the files that presets read: three pictures and a model."""
+"""Makes the files that presets read: pictures and models."""
 
 import math
 from pathlib import Path
@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from figure import figure
 from fxreel.effects import noise
+from fxreel.effects.models import packed
 
 ASSETS = Path(__file__).resolve().parent.parent / "effects" / "presets" / "assets"
 
@@ -26,19 +28,6 @@ def letters() -> Image.Image:
     picture = Image.fromarray(np.repeat(color, 128, axis=0).astype(np.uint8))
     picture.putalpha(mask.resize(picture.size, Image.Resampling.BOX))
     return picture
-
-
-def sphere() -> Image.Image:
-    """A glossy grey ball, lit from the upper left."""
-    axis = (np.arange(192) + 0.5) / 96 - 1
-    x, y = np.meshgrid(axis, -axis)
-    z = np.sqrt(np.maximum(1 - x * x - y * y, 0))
-    diffuse = np.maximum(-0.45 * x + 0.6 * y + 0.66 * z, 0)
-    highlight = np.maximum(-0.25 * x + 0.33 * y + 0.91 * z, 0) ** 70
-    light = 0.03 + 0.42 * diffuse**1.5 + 0.55 * highlight + 0.16 * (1 - z) ** 3
-    alpha = (1 - np.hypot(x, y)) * 96 + 0.5
-    planes = np.dstack([light ** (1 / 2.2), alpha]).clip(0, 1)
-    return Image.fromarray(np.rint(planes * 255).astype(np.uint8))
 
 
 def log() -> Image.Image:
@@ -68,6 +57,6 @@ def crystal() -> str:
 if __name__ == "__main__":
     ASSETS.mkdir(exist_ok=True)
     letters().save(ASSETS / "letters.png", optimize=True)
-    sphere().save(ASSETS / "sphere.png", optimize=True)
     log().save(ASSETS / "log.png", optimize=True)
     (ASSETS / "crystal.obj").write_text(crystal())
+    (ASSETS / "figure.fxm").write_bytes(packed.pack(figure()))

@@ -5,13 +5,13 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 import click
 from pydantic.fields import FieldInfo
 
 from fxreel.cli.main import cli
-from fxreel.effects.schema.base import OneOf, Section
+from fxreel.effects.schema.base import OneOf, Section, words_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import Form
 
@@ -49,8 +49,7 @@ def row(name: str, field: FieldInfo) -> str:
     takes = [link(section) for section in held if not is_form(section)]
     if forms := [section.markers[0] for section in held if issubclass(section, Form)]:
         takes.append("also " + ", ".join("min/max" if form == "min" else form for form in forms))
-    if get_origin(field.annotation) is Literal:
-        takes = [f"`{value}`" for value in get_args(field.annotation)]
+    takes += [f"`{word}`" for word in words_of(field)]
     default = "required" if field.is_required() else ""
     if isinstance(field.default, str | float | int | tuple | list) and field.default not in (
         "",

@@ -10,6 +10,9 @@ void main() {
 #elif defined(OUTWARDS)
     uv.x = length(uv * 2.0 - 1.0) * sqrt(0.5);
 #endif
+#ifdef ENDLESS
+    uv = clamp(uv, 0.0, 1.0);
+#endif
     vec3 color = texture(u_picture, uv).rgb;
     o_color = vec4(clamp(uv, 0.0, 1.0) == uv ? color : vec3(0.0), 1.0);
 }

@@ -1,6 +1,9 @@
+#include "color.glsl"
+#include "view.glsl"
 #include "shapes.glsl"
 #include "images.glsl"
 #include "blend.glsl"
+#include "occlusion.glsl"
 
 #define FIELD(type, name) flat type name;
 in Sprite {
@@ -50,13 +53,39 @@ vec4 layers_texel(vec2 at, vec2 rate) {
 }
 #endif
 
+#ifdef LIT
+vec3 ball_normal, to_eye;
+
+// Light wraps round smoke, and some shines through it towards the eye.
+vec3 answer(vec3 towards_light) {
+    float wrapped = 0.5 + 0.5 * dot(ball_normal, towards_light);
+    float through = max(-dot(to_eye, towards_light), 0.0);
+    return vec3(0.1 + 0.9 * wrapped * wrapped + 0.3 * through * through);
+}
+#include "lighting.glsl"
+
+// Return what the lights multiply the sprite's colour by, at a point of it.
+vec3 shading(vec3 point) {
+    vec2 outwards = (point - unproject(sprite.center, sprite.ball.x)).xy / max(sprite.ball.y, 1e-9);
+    ball_normal = normalize(vec3(outwards, -sqrt(max(1.0 - dot(outwards, outwards), 0.0))));
+    to_eye = towards_eye(point);
+    vec3 light = u_ambient + gathered_light(point, vec3(0.0), 0.1 * sprite.ball.y * sprite.ball.y);
+#ifdef LINEAR
+    return light;
+#else
+    return pow(light, vec3(1.0 / 2.2));
+#endif
+}
+#endif
+
 void main() {
+    float nearness = 1.0;
     vec2 offset = gl_FragCoord.xy - sprite.center;
 #ifdef TURNED
     mat2 to_local = mat2(sprite.to_local);
     vec2 at = to_local * offset;
 #ifdef TILTED
-    float nearness = max(1.0 - dot(sprite.recession, at), 1e-6);
+    nearness = max(1.0 - dot(sprite.recession, at), 1e-6);
     at /= nearness;
     to_local = (mat2(1.0) + outerProduct(at, sprite.recession)) * to_local / nearness;
 #endif
@@ -93,12 +122,32 @@ void main() {
 #endif
 #ifdef EROSION
     float eaten = sprite.erosion.x * (1.0 + sprite.erosion.y);
-    texel *= clamp((texel.a - eaten) / sprite.erosion.y + 1.0, 0.0, 1.0);
+    float left = clamp((texel.a - eaten) / sprite.erosion.y + 1.0, 0.0, 1.0);
+#ifdef SMALL
+    // A dot has no texels to lose, so it loses the share of light that a soft disc would.
+    float level = clamp(eaten - 0.5 * sprite.erosion.y, 0.0, 1.0);
+    left = mix(1.0 - level * sqrt(level), left, sprite.detail);
+#endif
+    texel *= left;
+#endif
+#if defined(OCCLUDED) || defined(LIT)
+    vec3 point = unproject(gl_FragCoord.xy, sprite.ball.x / nearness);
+#if defined(TILTED)
+    if (u_perspective == 0.0) point.z += dot(sprite.slant, at);
+#endif
+#endif
+#ifdef OCCLUDED
+    texel *= visible(point, sprite.scene.x);
+#endif
+#ifdef LIT
+    if (sprite.scene.y > 0.0) texel.rgb *= shading(point);
 #endif
 #ifdef DEPTH_WRITE
     if (texel.a * sprite.alpha < 0.004) discard;  // what cannot be seen hides nothing
 #endif
-#ifdef MULTIPLY
+#if defined(DISTORT)
+    blend(vec4(-offset * sprite.scene.z * texel.a, 0.0, 0.0), false);
+#elif defined(MULTIPLY)
     blend(sprite.color * texel, sprite.mode == MULTIPLY_MODE);
 #else
     blend(sprite.color * texel, false);

@@ -13,6 +13,7 @@ in vec4 a_cells;
 in vec3 a_grid;
 in vec4 a_layer_sources, a_layer_0, a_layer_1, a_layer_2, a_layer_3;
 in vec2 a_erosion;
+in vec3 a_scene;
 
 #define FIELD(type, name) flat type name;
 out Sprite {
@@ -51,15 +52,20 @@ void main() {
     float area = 4.0 * abs(determinant(axes)) * mean;
 
 #ifdef TURNED
-    // Likewise a thin one is widened and dimmed.
-    vec2 widen = max(min(THINNEST / core, longest) / max(half_widths(axes), 1e-9), 1.0);
-    if (x.z != 0.0 || y.z != 0.0) widen = min(widen, 4.0);  // or, edge on, it would grow in depth
-    axes = mat2(axes[0] * widen.x, axes[1] * widen.y);
+    // Likewise a thin one is widened, square to its length, and dimmed.
+    vec2 lengthwise = (length(axes[0]) < longest ? axes[1] : axes[0]) / longest;
+    vec2 sideways = vec2(-lengthwise.y, lengthwise.x);
+    float thickness = abs(determinant(axes)) / longest;
+    float widen = max(min(THINNEST / core, longest) / max(thickness, 1e-9), 1.0);
+    mat2 widening = (widen - 1.0) * outerProduct(sideways, sideways * axes);
+    axes += widening;
     vec2 half_width = half_widths(axes);
 #else
-    vec2 widen = vec2(1.0), half_width = vec2(longest);
+    const float widen = 1.0;
+    mat2 widening = mat2(0.0);
+    vec2 half_width = vec2(longest);
 #endif
-    float dim = 1.0 / (widen.x * widen.y);
+    float dim = 1.0 / widen;
 
     sprite.color = tint(a_color, a_look.x, a_look.y) * dim;
     sprite.center = pixel;
@@ -70,7 +76,8 @@ void main() {
     sprite.to_local = 1.0 / longest;
 #endif
 #ifdef TILTED
-    sprite.recession = vec2(x.z, y.z) * widen;
+    sprite.recession = vec2(x.z, y.z);
+    sprite.slant = vec2(across.z, up.z);
 #endif
 #ifdef SMALL
     sprite.detail = detail;
@@ -109,6 +116,10 @@ void main() {
 #ifdef DEPTH_WRITE
     sprite.alpha = a_color.a * dim;
 #endif
+#if defined(OCCLUDED) || defined(LIT) || defined(DISTORT)
+    sprite.ball = vec2(a_center.z, 0.5 * a_center.w);
+    sprite.scene = vec3(a_scene.xy, a_scene.z * a_color.a * dim);
+#endif
 
     // How far from the centre any pixel is touched, with room for smoothed edges.
 #if defined(CORNERED) || defined(DISC) || defined(RING)
@@ -128,11 +139,12 @@ void main() {
     gl_Position = to_clip(a_center.xyz, 1.0);
     bool hidden = !(abs(gl_Position.z) <= gl_Position.w && area > 1e-12);
 #ifdef QUADS
-    corners.across = to_clip(across * widen.x * grow.x, 0.0);
-    corners.up = to_clip(up * widen.y * grow.y, 0.0);
+    vec2 pixels_to_clip = 2.0 * center.z / u_viewport;
+    corners.across = (to_clip(across, 0.0) + vec4(widening[0] * pixels_to_clip, 0.0, 0.0)) * grow.x;
+    corners.up = (to_clip(up, 0.0) + vec4(widening[1] * pixels_to_clip, 0.0, 0.0)) * grow.y;
     if (detail < 1.0) {
-        corners.across = vec4(2.0 * reach.x / u_viewport.x * center.z, 0.0, 0.0, 0.0);
-        corners.up = vec4(0.0, 2.0 * reach.y / u_viewport.y * center.z, 0.0, 0.0);
+        corners.across = vec4(reach.x * pixels_to_clip.x, 0.0, 0.0, 0.0);
+        corners.up = vec4(0.0, reach.y * pixels_to_clip.y, 0.0, 0.0);
     }
     if (hidden) corners.across = corners.up = vec4(0.0);
 #else

@@ -9,6 +9,7 @@ FIELD(float, to_local)
 #endif
 #ifdef TILTED
 FIELD(vec2, recession)  // how much farther away each axis's end is than the centre, relatively
+FIELD(vec2, slant)      // and in view space
 #endif
 #ifdef SMALL
 FIELD(float, detail)    // 0: too small to have a shape; 1: large enough
@@ -43,5 +44,9 @@ FIELD(float, mode)
 #endif
 #ifdef DEPTH_WRITE
 FIELD(float, alpha)
+#endif
+#if defined(OCCLUDED) || defined(LIT) || defined(DISTORT)
+FIELD(vec2, ball)       // depth and radius, in view space
+FIELD(vec3, scene)      // soft distance, whether it is lit, distortion
 #endif
 #undef FIELD

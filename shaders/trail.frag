@@ -1,13 +1,16 @@
 #include "shapes.glsl"
 #include "images.glsl"
 #include "blend.glsl"
+#include "occlusion.glsl"
 
 in vec4 v_color;
 in vec3 v_ribbon;
 in vec2 v_to_ends;
+in vec3 v_point;
 
 uniform float u_source;
 uniform float u_tiling;
+uniform float u_soft;
 
 void main() {
     // Dividing here, not at the vertices, keeps the middle straight where the ribbon tapers.
@@ -20,6 +23,9 @@ void main() {
     vec4 texel = tiled_texel(u_source, uv, rate) * edge;
 #else
     vec4 texel = vec4(bump(across * across));
+#endif
+#ifdef OCCLUDED
+    texel *= visible(v_point, u_soft);
 #endif
     blend(v_color * texel * clamp(min(v_to_ends.x, v_to_ends.y), 0.0, 1.0), true);
 }

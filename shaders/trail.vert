@@ -12,10 +12,12 @@ uniform float u_mode;
 out vec4 v_color;
 out vec3 v_ribbon;
 out vec2 v_to_ends;
+out vec3 v_point;
 
 void main() {
     gl_Position = to_clip(a_position, 1.0);
     v_color = tint(a_color, a_ribbon.w, u_mode) * a_fade.z;
     v_ribbon = a_ribbon.xyz;
+    v_point = a_position;
     v_to_ends = a_fade.xy;
 }

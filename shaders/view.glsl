@@ -17,3 +17,13 @@ vec4 to_clip(vec3 view, float place) {
     float z = u_depth_map.x * view.z + u_depth_map.y * place;
     return vec4(pixel.xy * 2.0 / u_viewport - pixel.z, z, pixel.z);
 }
+
+// Return the point at this depth that shows at a pixel.
+vec3 unproject(vec2 pixel, float depth) {
+    float w = mix(1.0, depth, u_perspective);
+    return vec3((pixel - u_middle) * vec2(1.0, -1.0) * w / u_focal, depth);
+}
+
+vec3 towards_eye(vec3 point) {
+    return normalize(mix(vec3(0.0, 0.0, -1.0), -point, u_perspective));
+}

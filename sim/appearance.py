@@ -15,7 +15,7 @@ from fxreel.sim.values import evaluate, integrate
 class Look:
     """Each property is worked out when first read. Its last axis is n, or 1 if all agree.
 
-    `velocity` is the stored one, before `over_life.speed`.
+    `velocity` is the stored one, before `over_life.speed`; a local emitter adds `carried`.
     """
 
     def __init__(
@@ -25,10 +25,11 @@ class Look:
         lives: Lives,
         time: Floats | float,
         velocity: Floats,
+        carried: Floats | None = None,
     ) -> None:
         self.dice = dice.of(lives.key)
         self._emitter, self._lives, self._time = emitter, lives, time
-        self._stored_velocity = velocity
+        self._stored_velocity, self._carried = velocity, carried
 
     @cached_property
     def age(self) -> Floats:
@@ -47,9 +48,10 @@ class Look:
 
     @cached_property
     def velocity(self) -> Floats:
-        if self._emitter.over_life.speed is None:
-            return self._stored_velocity
-        return self._stored_velocity * self.pace
+        velocity = self._stored_velocity
+        if self._emitter.over_life.speed is not None:
+            velocity = velocity * self.pace
+        return velocity if self._carried is None else velocity + self._carried
 
     @cached_property
     def size(self) -> Floats:
@@ -72,17 +74,18 @@ class Look:
         return result.clip(0, 1, out=result)
 
     @cached_property
+    def spun_for(self) -> Floats:
+        """The seconds of spinning so far: the age, weighted by `over_life.spin`."""
+        if (curve := self._emitter.over_life.spin) is None:
+            return self.age
+        return integrate(curve, "over_life.spin", self.dice, 0.0, self.life) * self._lives.lifetime
+
+    @cached_property
     def angle(self) -> Floats:
-        emitter = self._emitter
-        angle: Floats = self.at_birth(emitter.angle, "angle")[0]
-        if not emitter.spin:
-            return angle
-        seconds = self.age
-        if (curve := emitter.over_life.spin) is not None:
-            lives = integrate(curve, "over_life.spin", self.dice, 0.0, self.life)
-            seconds = lives * self._lives.lifetime
-        spun: Floats = angle + self.at_birth(emitter.spin, "spin")[0] * seconds
-        return spun
+        angle: Floats = self.at_birth(self._emitter.angle, "angle")[0]
+        if self._emitter.spin:
+            angle = angle + self.at_birth(self._emitter.spin, "spin")[0] * self.spun_for
+        return angle
 
     def at_birth(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys are read when the particle is born."""

@@ -10,7 +10,7 @@ import numpy as np
 from fxreel.effects.schema.colliders import Collider, PlaneCollider
 from fxreel.sim.compiled import COMPILE_FROM, compiled
 from fxreel.sim.exact import INSTANT, Floats, Mask, Rows, dot, length
-from fxreel.sim.ground import sweep_plane
+from fxreel.sim.ground import GLANCING, SLIDING, sweep_plane
 from fxreel.sim.particles import Particles
 from fxreel.sim.surfaces import surface_of
 
@@ -51,16 +51,22 @@ def _put(vectors: Floats, rows: Rows, values: Floats) -> None:
 
 
 def _rebound(
-    velocity: Floats, normal: Floats, approach: Floats, gain: Floats, done: Floats, response: Floats
+    velocity: Floats,
+    normal: Floats,
+    approach: Floats,
+    gains: tuple[Floats, Floats],
+    done: Floats,
+    response: Floats,
 ) -> Floats:
-    """Return the velocity after a hit when the share `done` of the step is over. `gain` is the
-    part of the speed of `approach` that this step's forces added."""
+    """Return the velocity after a hit when the share `done` of the step is over. `gains` are
+    the part of the `approach` that this step's forces added, and the most that they could."""
+    gain, most = gains
     bounce, friction, _ = response
     # A step's velocity is that of its middle. Correcting it to the instant of the hit and back
     # keeps the energy exact, so a ball neither climbs nor settles into an endless small hop.
     lag = np.minimum(gain, approach) * (done - 0.5)
     leaving: Floats = bounce * (approach + lag)
-    leaving = (leaving + lag) * (leaving > gain)
+    leaving = (leaving + lag) * (leaving > most)
     sliding = velocity + normal * approach
     if friction.any():
         sliding *= np.maximum(1 - friction * (approach + leaving) / (length(sliding) + 1e-100), 0)
@@ -120,9 +126,9 @@ class Obstacles:
         _put(p.last_position, rows, start)
         done = np.zeros(len(rows))  # the share of the step that lies behind `start`
 
-        found = []
+        found, lift = [], np.zeros((3, 1))
         for bounce in range(MOST_BOUNCES):
-            share, normal, response = self._first_hit(start, move, margins, rows)
+            share, normal, response = self._first_hit(start + lift, move, margins, rows)
             if len(hit := np.flatnonzero(share <= 1)) < len(rows):
                 _put(p.position, rows, start + move)
                 if not len(hit):
@@ -133,13 +139,22 @@ class Obstacles:
                 )
             start, done = start + move * share, done + (1 - done) * share
             gain, approach = (np.maximum(-dot(v, normal), 0) for v in (kick, velocity))
-            velocity = _rebound(velocity, normal, approach, gain, done, response)
+            # Resting and sliding touch a surface at every step, but barely, or at once.
+            under_way = done > 1e-6
+            least = 1.5 * length(kick) + np.where(under_way, GLANCING, SLIDING) * length(velocity)
+            struck = (approach > least) & (under_way | (bounce == 0))
+            # Seen from just above this surface, a box that stands on it is in the way, and the
+            # seam to one that is level with it is not.
+            lift = normal * 1e-8
+            # Turned by another surface, all of the kick may now point this way.
+            gains = gain, length(kick) if bounce else gain
+            velocity = _rebound(velocity, normal, approach, gains, done, response)
             move = velocity * (_each(pace, rows) * (1 - done))
             _put(p.velocity, rows, velocity)
             _put(p.last_velocity, rows, velocity)  # a blend with the old one would lose speed
 
             dies = np.broadcast_to(response[2] > 0, len(rows))
-            if len(hit := np.flatnonzero(dies | (approach > 1.5 * gain))):
+            if len(hit := np.flatnonzero(dies | struck)):
                 found.append(
                     _Hits(rows[hit], done[hit], start[:, hit], velocity[:, hit], dies[hit], bounce)
                 )

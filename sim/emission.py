@@ -15,7 +15,7 @@ from fxreel.errors import InputError
 from fxreel.sim.dice import Dice, Key, derive, key_of
 from fxreel.sim.exact import INSTANT, Floats, Mask, Rows, length, runs
 from fxreel.sim.particles import Particles, Window
-from fxreel.sim.placement import origin_at
+from fxreel.sim.placement import Mover
 from fxreel.sim.values import integrate, whole_count
 
 
@@ -80,9 +80,9 @@ NO_BIRTHS = Births.singly(np.zeros(0), np.zeros(0, np.uint64))
 class Emission:
     """An emitter's births. Its only state is the distance moved."""
 
-    def __init__(self, emitter: Emitter, dice: Dice, prewarm: float) -> None:
+    def __init__(self, emitter: Emitter, mover: Mover, dice: Dice, prewarm: float) -> None:
         emit = self._emit = emitter.emit
-        self._emitter, self._dice = emitter, dice.of(derive(key_of("emitter"), 0))
+        self._mover, self._dice = mover, dice.of(derive(key_of("emitter"), 0))
         self._earliest = -math.inf if emit.start is None else emit.start
         self._start = -prewarm if emit.start is None else emit.start
         self._stop = math.inf if emit.stop is None else emit.stop
@@ -104,7 +104,7 @@ class Emission:
             totals = self._total(self._dice, self._start, np.array([begin, end]))
             yield self._stream("rate", begin, end, *totals)
         if end > begin and emit.per_distance:
-            places = origin_at(self._emitter, [begin, end])
+            places = self._mover.origin([begin, end])
             before = self._distance * emit.per_distance
             self._distance += float(length(places[:, -1] - places[:, 0]))
             yield self._stream("distance", begin, end, before, self._distance * emit.per_distance)
@@ -130,7 +130,8 @@ class Emission:
         begin = np.maximum(since, window.begin)
         end = np.maximum(begin, np.minimum(parents.death, min(window.end, self._stop)))
         dice = self._dice.of(parents.key)
-        before, after = (self._total(dice, since, time) for time in (begin, end))
+        phase = dice.uniform("emit.phase")  # or short-lived parents would all lose their fractions
+        before, after = (self._total(dice, since, time) + phase for time in (begin, end))
         owner, index, time = self._crossings(begin, end, before, after)
         events = Events.at(parents[owner], time, window)
         return Births.in_order([Births.singly(time, derive(events.key, index), events)])

@@ -6,18 +6,18 @@ from functools import lru_cache, singledispatch
 import numpy as np
 
 from fxreel.effects.schema import forces
-from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.values import keyed_at
 from fxreel.sim import turbulence
 from fxreel.sim.exact import Floats, column, cross, decay, dot, length, unit
-from fxreel.sim.placement import origin_at
+from fxreel.sim.placement import Mover
 
 
 @dataclass
 class Step:
     """One step of some particles."""
 
-    emitter: Emitter
+    mover: Mover
+    home: Floats | None  # a sub-emitter is at another place for each particle
     seed: int
     position: Floats
     velocity: Floats
@@ -34,7 +34,9 @@ class Step:
 
     def offset_from(self, force: forces.Centred) -> Floats:
         if force.position is None:
-            return self.position - origin_at(self.emitter, self.time)
+            return self.position - (
+                self.mover.origin(self.time) if self.home is None else self.home
+            )
         return self.position - keyed_at(force.position, self.time)
 
 

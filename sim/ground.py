@@ -8,6 +8,9 @@ import math
 
 from fxreel.sim.exact import Floats
 
+GLANCING = 0.05  # a hit with less than this share of the speed is no event...
+SLIDING = 0.3  # ...and with less than this, if the particle began the step on the surface
+
 
 def sweep_plane(
     start: tuple[Floats, Floats, Floats],
@@ -37,8 +40,13 @@ def sweep_plane(
         share = max(x * nx + y * ny + z * nz - level, 0.0) / max(closing, 1e-12)
         if closing > 1e-12 and share <= 1:
             x, y, z = x + mx * share, y + my * share, z + mz * share
-            gain = max(-((vx[i] - ux[i]) * nx + (vy[i] - uy[i]) * ny + (vz[i] - uz[i]) * nz), 0.0)
+            kx, ky, kz = vx[i] - ux[i], vy[i] - uy[i], vz[i] - uz[i]
+            gain, kick = (
+                max(-(kx * nx + ky * ny + kz * nz), 0.0),
+                math.sqrt(kx * kx + ky * ky + kz * kz),
+            )
             approach = max(-(vx[i] * nx + vy[i] * ny + vz[i] * nz), 0.0)
+            speed = math.sqrt(vx[i] * vx[i] + vy[i] * vy[i] + vz[i] * vz[i])
             lag = min(gain, approach) * (share - 0.5)
             leaving = bounce * (approach + lag)
             leaving = leaving + lag if leaving > gain else 0.0
@@ -52,7 +60,7 @@ def sweep_plane(
             uz[i] = vz[i] = sz + nz * leaving
             left = pace * (1 - share)
             mx, my, mz = vx[i] * left, vy[i] * left, vz[i] * left
-            if deadly or approach > 1.5 * gain:
+            if deadly or approach > 1.5 * kick + (GLANCING if share > 1e-6 else SLIDING) * speed:
                 struck_at[i], place[0, i], place[1, i], place[2, i] = share, x, y, z
 
         x, y, z = x + mx, y + my, z + mz

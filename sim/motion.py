@@ -14,9 +14,9 @@ from fxreel.sim import forces
 from fxreel.sim.appearance import Look
 from fxreel.sim.collision import Impacts, Obstacles
 from fxreel.sim.dice import Dice
-from fxreel.sim.exact import Floats, rotate, unrotate
+from fxreel.sim.exact import Floats
 from fxreel.sim.particles import Particles, Window
-from fxreel.sim.placement import Placement
+from fxreel.sim.placement import Mover, Placement
 
 BLOCK = 32_768  # particles that go through a whole step together, while they are in the cache
 
@@ -28,8 +28,8 @@ def _threads(process: int) -> ThreadPoolExecutor:
 
 
 class Motion:
-    def __init__(self, emitter: Emitter, dice: Dice) -> None:
-        self._emitter, self._dice = emitter, dice
+    def __init__(self, emitter: Emitter, mover: Mover, dice: Dice) -> None:
+        self._emitter, self._mover, self._dice = emitter, mover, dice
         self._obstacles = Obstacles(emitter.colliders) if emitter.colliders else None
         # Named by type rather than by place, so that adding another force rerolls nothing.
         seen: Counter[str] = Counter()
@@ -60,11 +60,11 @@ class Motion:
 
         p.last_position[:] = p.position
         if emitter.space == "local":
-            self._carry(p, Placement.of(emitter, begin), Placement.of(emitter, window.end))
+            self._carry(p, self._mover.at(begin), self._mover.at(window.end))
         p.last_velocity[:] = p.velocity
 
         self._accelerate(p, dt)
-        step = forces.Step(emitter, self._dice.seed, p.position, p.velocity, dt, middle)
+        step = forces.Step(self._mover, p.home, self._dice.seed, p.position, p.velocity, dt, middle)
         for force, name in self._forces:
             forces.apply(force, step, look.now(force.strength, name)[0])
         pace = dt * look.pace
@@ -89,7 +89,7 @@ class Motion:
     @staticmethod
     def _carry(p: Particles, before: Placement, after: Placement) -> None:
         """Take particles along with their emitter. They stay in world space, as forces do."""
-        p.velocity[:] = rotate(after.rotation, unrotate(before.rotation, p.velocity))
+        p.velocity[:] = after.turned(before.unturned(p.velocity))
         earlier = (
             [] if p.path is None or p.path_end is None else [*p.path.swapaxes(0, 1), p.path_end]
         )

@@ -55,6 +55,7 @@ class Particles(Lives):
     last_position: Floats  # at the start of the step, or at birth
     last_velocity: Floats
     acceleration: Floats | None = None  # if it differs between particles
+    home: Floats | None = None  # where its sub-emitter was, as the centre of forces
     path: Floats | None = None  # (3, slots, n): a ring of earlier places, for the trail
     path_end: Floats | None = None  # the latest place, which stays put after death
 

@@ -1,15 +1,18 @@
-"""Where an emitter is, and how it is turned and scaled, at any time."""
+"""Where an emitter, a mesh or a light is, and how it is turned and scaled, at any time."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fxreel.effects.schema.emitter import Emitter, Orbit
-from fxreel.effects.schema.scalars import ORIGIN
+from fxreel.effects.schema.placed import Orbit, Placed
+from fxreel.effects.schema.scalars import ORIGIN, UNSCALED
 from fxreel.effects.schema.values import Keys, Value, keyed_at
 from fxreel.sim.exact import Floats, rotate, rotation_matrix, sin_cos, unrotate
+
+_MOMENT = 2.0**-16  # seconds over which a carrier's velocity is measured
 
 
 def turn(degrees: Value, times: ArrayLike = 0.0) -> Floats | None:
@@ -29,38 +32,67 @@ def _orbit_axes(orbit: Orbit, times: ArrayLike) -> tuple[Floats, Floats]:
     return rotate(tilt, outwards), rotate(tilt, onwards)
 
 
-def origin_at(emitter: Emitter, times: ArrayLike) -> Floats:
-    origin = keyed_at(emitter.position, times)
-    if emitter.orbit is not None:
-        outwards, _ = _orbit_axes(emitter.orbit, times)
-        origin = origin + outwards * keyed_at(emitter.orbit.radius, times)
-    return origin
-
-
-def velocity_at(emitter: Emitter, times: ArrayLike) -> Floats:
-    velocity = _slope(emitter.position, times)
-    if (orbit := emitter.orbit) is not None:
-        outwards, onwards = _orbit_axes(orbit, times)
-        speed = keyed_at(orbit.radius, times) * (orbit.speed * math.tau / 360)
-        velocity = velocity + outwards * _slope(orbit.radius, times) + onwards * speed
-    return velocity
-
-
 @dataclass(frozen=True)
 class Placement:
-    """An emitter's frame: scaled first, then turned, then moved."""
+    """A frame: scaled first, then turned, then moved, within the frame of what carries it."""
 
     origin: Floats
     rotation: Floats | None
     scale: Floats
-
-    @classmethod
-    def of(cls, emitter: Emitter, times: ArrayLike) -> "Placement":
-        scale = np.maximum(keyed_at(emitter.scale, times), 1e-9)  # a Bezier may undershoot
-        return cls(origin_at(emitter, times), turn(emitter.rotation, times), scale)
+    carrier: "Placement | None" = None
 
     def to_world(self, points: Floats) -> Floats:
-        return self.origin + rotate(self.rotation, points * self.scale)
+        points = self.origin + rotate(self.rotation, points * self.scale)
+        return points if self.carrier is None else self.carrier.to_world(points)
 
     def to_local(self, points: Floats) -> Floats:
+        points = points if self.carrier is None else self.carrier.to_local(points)
         return unrotate(self.rotation, points - self.origin) / self.scale
+
+    def turned(self, directions: Floats) -> Floats:
+        directions = rotate(self.rotation, directions)
+        return directions if self.carrier is None else self.carrier.turned(directions)
+
+    def unturned(self, directions: Floats) -> Floats:
+        directions = directions if self.carrier is None else self.carrier.unturned(directions)
+        return unrotate(self.rotation, directions)
+
+
+Carrier = Callable[[ArrayLike], Placement]
+
+
+@dataclass(frozen=True)
+class Mover:
+    placed: Placed
+    rotation: Value = ORIGIN
+    scale: Value = UNSCALED
+    carrier: Carrier | None = None
+
+    def __deepcopy__(self, _: object) -> "Mover":
+        return self
+
+    def _own_origin(self, times: ArrayLike) -> Floats:
+        origin, orbit = keyed_at(self.placed.position, times), self.placed.orbit
+        if orbit is None:
+            return origin
+        return origin + _orbit_axes(orbit, times)[0] * keyed_at(orbit.radius, times)
+
+    def at(self, times: ArrayLike) -> Placement:
+        scale = np.maximum(keyed_at(self.scale, times), 1e-9)  # it must be undone, too
+        carrier = None if self.carrier is None else self.carrier(times)
+        return Placement(self._own_origin(times), turn(self.rotation, times), scale, carrier)
+
+    def origin(self, times: ArrayLike) -> Floats:
+        """Return its place in the world."""
+        origin = self._own_origin(times)
+        return origin if self.carrier is None else self.carrier(times).to_world(origin)
+
+    def velocity(self, times: Floats) -> Floats:
+        if self.carrier is not None:
+            return (self.origin(times + _MOMENT) - self.origin(times)) / _MOMENT
+        velocity = _slope(self.placed.position, times)
+        if (orbit := self.placed.orbit) is not None:
+            outwards, onwards = _orbit_axes(orbit, times)
+            speed = keyed_at(orbit.radius, times) * (orbit.speed * math.tau / 360)
+            velocity = velocity + outwards * _slope(orbit.radius, times) + onwards * speed
+        return velocity

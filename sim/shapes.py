@@ -1,17 +1,18 @@
 """Samples the shapes: a place and a direction for each birth, in the emitter's frame."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, singledispatch
 
 import numpy as np
 
-from fxreel.effects import obj
+from fxreel.effects.models.model import Model, face_normals
 from fxreel.effects.schema import shapes
 from fxreel.effects.schema.scalars import UP
 from fxreel.effects.textures import Pixels, Texture
+from fxreel.sim.animation import Rig
 from fxreel.sim.dice import Dice, derive
-from fxreel.sim.exact import Floats, Rows, column, length, rotate, sin_cos, unit
+from fxreel.sim.exact import Floats, Rows, column, cross, length, rotate, sin_cos, unit
 from fxreel.sim.placement import turn
 
 
@@ -24,6 +25,7 @@ class Draw:
     serial: Rows  # how many the emitter bore before this one
     index: Floats  # its place in its burst
     burst_size: Floats  # 0 outside a burst
+    rig: Rig | None  # of a mesh shape
 
     def spread(self, otherwise: Floats, closed: bool) -> Floats:
         """Space each burst evenly over 0..1. An open path has a particle at both ends."""
@@ -169,24 +171,26 @@ def _image(shape: shapes.Image, draw: Draw) -> Sample:
 
 
 @lru_cache(maxsize=8)
-def _running_area(mesh: obj.Mesh, scale: tuple[float, float, float]) -> Floats:
-    return np.cumsum(length(replace(mesh, vertices=mesh.vertices * column(scale)).face_normals()))
+def _running_area(model: Model, scale: tuple[float, float, float]) -> Floats:
+    return np.cumsum(length(face_normals(model.rest_vertices * column(scale), model.triangles)))
 
 
 @_sample.register
 def _mesh(shape: shapes.Mesh, draw: Draw) -> Sample:
-    mesh, dice = shape.file, draw.dice
+    assert draw.rig is not None
+    model, dice = draw.rig.model, draw.dice
     if shape.emit_from == "surface":
-        corners = mesh.triangles[:, dice.weighted("shape.face", _running_area(mesh, shape.scale))]
+        corners = model.triangles[:, dice.weighted("shape.face", _running_area(model, shape.scale))]
         low, high = np.sort(dice.uniforms("shape", 2), axis=0)
-        a, b, c = (mesh.vertices[:, corner] for corner in corners)
+        places, _ = draw.rig.vertices(corners.ravel().astype(np.intp), np.tile(draw.time, 3))
+        a, b, c = np.split(places, 3, axis=1)
         position = a * low + b * (high - low) + c * (1 - high)
-        normal = np.cross(b - a, c - a, axis=0)
+        normal = cross(b - a, c - a)
     else:
-        count = mesh.vertices.shape[1]
+        count = model.vertices.shape[1]
         if shape.mode == "ping_pong":
             vertex = count - 1 - abs(draw.serial % max(2 * count - 2, 1) - (count - 1))
         else:
             vertex = draw.serial % count if shape.mode == "loop" else dice.below("shape", count)
-        position, normal = mesh.vertices[:, vertex], mesh.normals[:, vertex]
+        position, normal = draw.rig.vertices(vertex, draw.time)
     return Sample(position, unit(normal / column(shape.scale), column(UP)))

@@ -5,7 +5,9 @@ import math
 
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.exact import INSTANT
+from fxreel.sim.lights import Lighting
 from fxreel.sim.particles import Window
+from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import Snapshot
 from fxreel.sim.system import ParticleSystem
 
@@ -14,7 +16,7 @@ class Simulation:
     """Steps an effect at its fixed rate, and shows its state at any instant."""
 
     def __init__(self, effect: Effect) -> None:
-        self.effect = effect
+        self.effect, self._scene = effect, Scene(effect)
         self._restart()
 
     def _restart(self) -> None:
@@ -23,7 +25,7 @@ class Simulation:
         for name in self.effect.parents_first():
             parent = self.effect.emitters[name].emit.parent
             self._systems[name] = ParticleSystem(
-                self.effect, name, None if parent is None else self._systems[parent]
+                self.effect, name, self._scene, None if parent is None else self._systems[parent]
             )
 
     def _step_holding(self, time: float) -> int:
@@ -44,9 +46,15 @@ class Simulation:
                 system.step(window)
         window = Window.of(self._steps, self.effect.step_rate)
         systems = sorted(self._systems.items())
-        return Snapshot(time, {name: system.snapshot(time, window) for name, system in systems})
+        emitters = {name: system.snapshot(time, window) for name, system in systems}
+        lights = list(Lighting(self.effect, self._scene).at(time, emitters))
+        return Snapshot(time, emitters, self._scene.meshes_at(time), lights)
 
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""
-        descriptions = (self.effect, *self.effect.emitters.values())  # frozen, so shared
+        descriptions = (
+            self.effect,
+            self._scene,
+            *self.effect.emitters.values(),
+        )  # frozen, so shared
         return copy.deepcopy(self, {id(part): part for part in descriptions})

@@ -1,6 +1,7 @@
-"""The particles alive at one instant."""
+"""The particles, meshes and lights at one instant."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,9 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.effects.schema.lights import Light, ParticleLight
 from fxreel.sim.appearance import Look
 from fxreel.sim.exact import Floats
 from fxreel.sim.particles import Lives
+from fxreel.sim.scene import MeshSnapshot
 from fxreel.sim.trails import Paths
 
 
@@ -42,21 +45,39 @@ class EmitterSnapshot:
 
     @cached_property
     def hash(self) -> str:
-        digest = hashlib.sha256(f"{self.born} {self.alive}".encode())
         trail = [self.paths.points] if self.paths else []
-        for array in (*self.arrays().values(), *trail):
-            # Adding 0 turns -0.0 into 0.0: which of them a min or max gives depends on the CPU.
-            digest.update(np.ascontiguousarray(array.T + 0, array.dtype.newbyteorder("<")).data)
-        return digest.hexdigest()[:32]
+        return _digest(f"{self.born} {self.alive}", [*self.arrays().values(), *trail])
+
+
+@dataclass(frozen=True)
+class Shining:
+    """One light of the scene, or those of one emitter's particles."""
+
+    description: Light | ParticleLight
+    position: Floats  # (3, n)
+    direction: Floats
+    color: Floats  # sRGB
+    strength: Floats  # (n,)
+
+
+def _digest(label: str, arrays: Iterable[NDArray[Any]]) -> str:
+    digest = hashlib.sha256(label.encode(errors="surrogatepass"))
+    for array in arrays:
+        # Adding 0 turns -0.0 into 0.0: which of them a min or max gives depends on the CPU.
+        digest.update(np.ascontiguousarray(array.T + 0, array.dtype.newbyteorder("<")).data)
+    return digest.hexdigest()[:32]
 
 
 @dataclass(frozen=True)
 class Snapshot:
     time: float
     emitters: dict[str, EmitterSnapshot]  # sorted by name
+    meshes: dict[str, MeshSnapshot]
+    lights: list[Shining]
 
     @cached_property
     def hash(self) -> str:
         """Equal for equal states, on every machine, whatever file they came from."""
         parts = [f"{name}\0{emitter.hash}" for name, emitter in self.emitters.items()]
-        return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:32]
+        vertices = (mesh.vertices for mesh in self.meshes.values())
+        return _digest("\0".join([*parts, *self.meshes]), vertices)

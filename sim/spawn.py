@@ -1,29 +1,31 @@
 """Gives newborn particles their place, velocity and lifetime."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from fxreel.effects import limits
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.forces import Centred
 from fxreel.effects.schema.scalars import ORIGIN
 from fxreel.effects.schema.values import Form, Value
 from fxreel.sim import shapes
+from fxreel.sim.animation import Rig
 from fxreel.sim.appearance import Look
 from fxreel.sim.dice import Dice
-from fxreel.sim.emission import Births, Events
-from fxreel.sim.exact import Floats, rotate
+from fxreel.sim.emission import Births
+from fxreel.sim.exact import Floats
 from fxreel.sim.particles import Particles
-from fxreel.sim.placement import Placement, velocity_at
+from fxreel.sim.placement import Mover
 from fxreel.sim.values import evaluate
 
 
 def spawn(
     emitter: Emitter,
+    mover: Mover,
+    rig: Rig | None,
     dice: Dice,
     births: Births,
     first_id: int,
-    look_of_parent: Callable[[Events], Look] | None,
+    parent: Look | None,
 ) -> Particles:
     """Return the particles as they are at their own instants of birth."""
     count, dice, parents = len(births), dice.of(births.key), births.parents
@@ -35,25 +37,26 @@ def spawn(
     def own(array: Floats) -> Floats:
         return np.array(np.broadcast_to(array, (*array.shape[:-1], count)), order="C")
 
-    draw = shapes.Draw(dice, births.time, serial, births.index, births.burst_size)
+    draw = shapes.Draw(dice, births.time, serial, births.index, births.burst_size, rig)
     sample = shapes.sample(emitter.shape, draw)
-    placement = Placement.of(emitter, births.time)
+    placement = mover.at(births.time)
     position = placement.to_world(sample.position)
     velocity = sample.direction * drawn(emitter.speed, "speed")
     if emitter.velocity != ORIGIN:
         velocity = velocity + drawn(emitter.velocity, "velocity")
-    velocity = rotate(placement.rotation, velocity)
+    velocity = placement.turned(velocity)
 
-    tint, size_scale, parent = sample.color, None, None
-    if parents is not None:
-        assert look_of_parent is not None
-        parent, position = look_of_parent(parents), position + parents.position
+    tint, size_scale, home = sample.color, None, None
+    if parents is not None and parent is not None:
+        position = position + parents.position
+        if any(isinstance(force, Centred) and force.position is None for force in emitter.forces):
+            home = own(placement.origin + parents.position)
         if emitter.inherit_color:
             tint = own(parent.color if tint is None else parent.color * tint)
         if emitter.inherit_size:
             size_scale = own(parent.size)
     if emitter.inherit_velocity:
-        source = velocity_at(emitter, births.time) if parent is None else parent.velocity
+        source = mover.velocity(births.time) if parent is None else parent.velocity
         velocity = velocity + source * drawn(emitter.inherit_velocity, "inherit_velocity")
 
     if emitter.fade_rate is None:
@@ -73,6 +76,7 @@ def spawn(
         last_position=own(position),
         last_velocity=own(velocity),
         acceleration=own(drawn(emitter.acceleration, "acceleration")) if varies else None,
+        home=home,
         tint=tint,
         size_scale=size_scale,
     )

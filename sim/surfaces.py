@@ -122,11 +122,13 @@ class _Box:
             share, axis = leaves.min(axis=0), leaves.argmin(axis=0)
         else:
             moving, pace = pace > _GRAZING, np.maximum(pace, _GRAZING)
-            between = abs(ahead) < half - 1e-9  # not sliding on one of this axis's faces
+            between = abs(ahead) <= half + 1e-10
             enters = np.where(moving, (-half - ahead) / pace, np.where(between, -np.inf, np.inf))
             leaves = np.where(moving, (half - ahead - 1e-9) / pace, np.inf)
-            share, axis = np.maximum(enters.max(axis=0), 0), enters.argmax(axis=0)
-            share[(share >= leaves.min(axis=0)) | ~moving.any(axis=0)] = np.inf
+            share = np.maximum(enters.max(axis=0), 0)
+            axis = (enters + 1e-9 / pace).argmax(axis=0)  # on an edge, the face met more gently
+            arrives = (moving & (ahead < 1e-9 - half)).any(axis=0)  # if not, it slides on a face
+            share[(share >= leaves.min(axis=0)) | ~arrives] = np.inf
         return share, rotate(self._rotation, _along(axis, -move))
 
 

@@ -13,7 +13,8 @@ from fxreel.sim.emission import NO_BIRTHS, Births, Emission, Events, check_count
 from fxreel.sim.exact import INSTANT, Floats
 from fxreel.sim.motion import Motion
 from fxreel.sim.particles import Lives, Particles, Store, Window
-from fxreel.sim.placement import Placement
+from fxreel.sim.placement import Mover
+from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.spawn import spawn
 from fxreel.sim.touch import resolve_touches
@@ -23,12 +24,16 @@ _TIDY_EVERY = 4  # steps
 
 
 class ParticleSystem:
-    def __init__(self, effect: Effect, name: str, parent: "ParticleSystem | None") -> None:
+    def __init__(
+        self, effect: Effect, name: str, scene: Scene, parent: "ParticleSystem | None"
+    ) -> None:
         emitter = self._emitter = effect.emitters[name]
         self._dice = Dice(effect.seed, name, NO_BIRTHS.key)
-        self._parent = parent
-        self._emission = Emission(emitter, self._dice, effect.prewarm)
-        self._motion = Motion(emitter, self._dice)
+        self._parent, self._rig = parent, scene.rig_of(emitter.shape)
+        self._mover = Mover(emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor))
+        self._window = Window.of(0, effect.step_rate)  # the last step
+        self._emission = Emission(emitter, self._mover, self._dice, effect.prewarm)
+        self._motion = Motion(emitter, self._mover, self._dice)
         self._recorder = PathRecorder(emitter.trail, effect.step_rate) if emitter.trail else None
         self._born = 0
         self._newborn = 0  # in the last step; they are the last rows
@@ -37,14 +42,14 @@ class ParticleSystem:
 
     def step(self, window: Window) -> None:
         """Advance to the window's end. A parent must have taken the step already."""
-        emitter = self._emitter
+        emitter, self._window = self._emitter, window
         if window.index % _TIDY_EVERY == 0:
             self._store.drop_dead(window.begin - (emitter.trail.length if emitter.trail else 0))
         particles = self._store.particles
         self._impacts = self._motion.advance(particles, window, newborn=False)
         if emitter.on_touch != "none":
-            size = self._look(particles, window.end, particles.velocity).size
-            resolve_touches(particles, size, emitter.on_touch, window)
+            size = self._look(particles, window.end, particles.position, particles.velocity).size
+            resolve_touches(particles, size, emitter, window)
 
         self._newborn, births = 0, self._births(particles, window)
         if len(births):
@@ -70,9 +75,14 @@ class ParticleSystem:
         return births
 
     def _spawn(self, births: Births) -> Particles:
-        parent = self._parent
-        look_of_parent = None if parent is None else parent._look_at_events
-        newborn = spawn(self._emitter, self._dice, births, self._born, look_of_parent)
+        parents = None
+        if self._parent is not None and (events := births.parents) is not None:
+            parents = self._parent._look(
+                events.particles, events.time, events.position, events.velocity
+            )
+        newborn = spawn(
+            self._emitter, self._mover, self._rig, self._dice, births, self._born, parents
+        )
         if self._recorder is not None:
             self._recorder.begin(newborn)
         return newborn
@@ -123,11 +133,13 @@ class ParticleSystem:
         # Sorted, since the order in which blocks report must not decide the children's ids.
         return Events(p[rows], key, time, position, velocity)[np.lexsort((bounce, rows))]
 
-    def _look(self, lives: Lives, time: Floats | float, velocity: Floats) -> Look:
-        return Look(self._emitter, self._dice, lives, time, velocity)
-
-    def _look_at_events(self, events: Events) -> Look:
-        return self._look(events.particles, events.time, events.velocity)
+    def _look(self, lives: Lives, time: Floats | float, position: Floats, velocity: Floats) -> Look:
+        carried = None
+        if self._emitter.space == "local":
+            begin, end = self._window.begin, self._window.end
+            earlier = self._mover.at(begin).to_world(self._mover.at(end).to_local(position))
+            carried = (position - earlier) / (end - begin)
+        return Look(self._emitter, self._dice, lives, time, velocity, carried)
 
     def snapshot(self, time: float, window: Window) -> EmitterSnapshot:
         """Return the particles alive at a time within the last step, as a copy."""
@@ -135,20 +147,15 @@ class ParticleSystem:
         rows = np.flatnonzero(every.alive(time))
         p = every.lives(rows)
         position, velocity = every.motion_at(time, window, rows)
-        look = self._look(p, time, velocity)
-        velocity = look.velocity
-        if self._emitter.space == "local":
-            before, after = (Placement.of(self._emitter, t) for t in (window.begin, window.end))
-            carried = position - before.to_world(after.to_local(position))
-            velocity = velocity + carried / (window.end - window.begin)
+        look = self._look(p, time, position, velocity)
         unborn = np.count_nonzero(every.birth[len(every) - self._newborn :] > time + INSTANT)
         paths = self._paths(every, time, window)
-        return EmitterSnapshot(self._born - int(unborn), p, position, velocity, look, paths)
+        return EmitterSnapshot(self._born - int(unborn), p, position, look.velocity, look, paths)
 
     def _paths(self, every: Particles, time: float, window: Window) -> Paths | None:
         if self._recorder is None:
             return None
         shows = (every.birth <= time) & (every.death > time - self._recorder.length + INSTANT)
         p = every[np.flatnonzero(shows)]
-        look = self._look(p, np.minimum(p.death, time), p.motion_at(time, window)[1])
+        look = self._look(p, np.minimum(p.death, time), *p.motion_at(time, window))
         return Paths(*self._recorder.paths(p, time, window), look)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fxreel.effects.schema.emitter import Emitter
 from fxreel.sim.exact import INSTANT, Floats, Rows, dot, length, runs, unit
 from fxreel.sim.particles import Particles, Window
 
@@ -21,10 +22,11 @@ def _neighbours(centre: Floats, reach: Floats) -> Iterator[tuple[Rows, Rows]]:
         yield first, second
         return
     # One grid for each octave of size, so that a few large balls do not coarsen all cells.
+    reach = reach + 1e-12
     octave = np.frexp(reach.max() / np.maximum(reach, reach.max() * 1e-6))[1]
     for level in np.unique(octave):
         members, smaller = np.flatnonzero(octave == level), np.flatnonzero(octave > level)
-        cells = np.floor(centre / (2 * reach[members].max() + 1e-12))
+        cells = np.floor(centre / (2 * reach[members].max()))
         x, y, z = (np.clip(cells, 2 - _CELLS / 2, _CELLS / 2 - 2) + _CELLS / 2).astype(np.int64)
         cell = (x * _CELLS + y) * _CELLS + z
         members = members[np.argsort(cell[members], kind="stable")]
@@ -72,7 +74,7 @@ def _first_contacts(
     return soonest, partner
 
 
-def resolve_touches(particles: Particles, size: Floats, outcome: str, window: Window) -> None:
+def resolve_touches(particles: Particles, size: Floats, emitter: Emitter, window: Window) -> None:
     """Kill or bounce the particles that touched during the step that they just took."""
     p, dt = particles, window.end - window.begin
     rows = np.flatnonzero(p.death > window.begin + INSTANT)
@@ -81,9 +83,9 @@ def resolve_touches(particles: Particles, size: Floats, outcome: str, window: Wi
     start, radius = p.last_position[:, rows], np.broadcast_to(size, len(p))[rows] / 2
     move = p.position[:, rows] - start
     life_left = np.minimum((p.death[rows] - window.begin) / dt, 1)
-    share, partner = _first_contacts(start, move, radius, life_left, outcome == "bounce")
+    share, partner = _first_contacts(start, move, radius, life_left, emitter.on_touch == "bounce")
     a = np.flatnonzero(partner >= 0)
-    if outcome == "die":
+    if emitter.on_touch == "die":
         # A ball whose partner was gone by then lives on, unless it touches again next step.
         a = a[share[partner[a]] == share[a]]
         p.death[rows[a]] = window.begin + np.maximum(share[a] * dt, 2 * INSTANT)
@@ -96,6 +98,10 @@ def resolve_touches(particles: Particles, size: Floats, outcome: str, window: Wi
     normal = unit(contact - start[:, b] - move[:, b] * share[a])
     mass = radius * radius * radius + 1e-100
     approach = np.maximum(-dot(p.velocity[:, rows[a]] - p.velocity[:, rows[b]], normal), 0)
-    p.velocity[:, rows[a]] += normal * (2 * approach * mass[b] / (mass[a] + mass[b]))
+    change = normal * (2 * approach * mass[b] / (mass[a] + mass[b]))
+    p.velocity[:, rows[a]] += change
     p.last_velocity[:, rows[a]] = p.velocity[:, rows[a]]
-    p.position[:, rows[a]] = contact
+    if emitter.colliders:  # the rest of the move has not been swept against them
+        p.position[:, rows[a]] = contact
+    else:
+        p.position[:, rows[a]] += change * (dt * (1 - share[a]))

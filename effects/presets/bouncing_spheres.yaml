@@ -18,15 +18,15 @@ emitters:
     colliders:
       - {type: box, size: 3, inside: true, bounce: 1, radius_scale: 1}   # hit with their rims
     on_touch: die
-    material: {texture: assets/sphere.png, depth_write: true, intensity: 1.3}
+    mesh: {shape: sphere, roughness: 0.3}   # a model in place of each sprite
 
   wakes:
     emit: {from: spheres, rate: 60}
     inherit_color: true
     lifetime: 0.45
     speed: 0
-    size: 0.6
-    over_life: {size: [[0, 1], [1, 0.2]], alpha: [[0, 0.12], [1, 0]]}
+    size: 0.55
+    over_life: {size: [[0, 1], [1, 0.2]], alpha: [[0, 0], [0.15, 0.06], [1, 0]]}
     material: {blend: additive, order: -1}
 
   knocks:
@@ -50,24 +50,14 @@ emitters:
     over_life: {alpha: [[0.3, 1], [1, 0]]}
     material: {texture: spark, blend: additive, intensity: 5, facing: velocity, streak: 0.04}
 
-  cube:
-    emit: {bursts: [{time: 0, count: 24000}]}
-    shape: {type: box, size: 3, emit_from: edge}
-    lifetime: 1000
-    speed: 0
-    size: 0.025
-    color: "#7fb0ff"
-    alpha: 0.06
-    material: {blend: additive}
+meshes:
+  frame: {shape: cube, scale: 3, wireframe: 2, blend: alpha, lit: false, color: "#7fb0ff"}
+  glass: {shape: cube, scale: 3, blend: additive, color: "#04080e", rim: {color: "#4080ff", intensity: 0.05}}
+  floor: {shape: plane, position: [0, -1.51, 0], scale: 3, color: "#3c465c"}
 
-  panes:
-    emit: {bursts: [{time: 0, count: 2500}]}
-    shape: {type: box, size: 3, emit_from: face}
-    lifetime: 1000
-    speed: 0
-    size: 0.014
-    color: "#7fb0ff"
-    alpha: 0.25
-    material: {blend: additive}
+lights:
+  key: {type: directional, position: [0.3, 3, 0.8], intensity: 1.1, shadow: {softness: 0.15}}
+  fill: {type: spot, position: [5, 1, 4], angle: 25, color: "#a0c0ff", intensity: 16}
+  sky: {type: ambient, intensity: 0.08}
 
 post: {bloom: {strength: 0.25}, tonemap: filmic, dither: true}

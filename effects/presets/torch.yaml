@@ -1,11 +1,43 @@
-description: The classic point-sprite flame, from 100 recycled particles.
+description: The classic torch, whose flame of 100 recycled particles lights the ground.
 duration: 4             # seconds of output
 prewarm: 1              # seconds simulated before frame 0, so it is already burning
-background:
-  type: gradient
-  direction: outwards   # the flame's glow on a wall
-  color: {keys: [[0, "#2a170c"], [0.75, "#08070a"]], ease: smooth}
-camera: {position: [0, 0.62, -4.37], look_at: [0, 0.62, -5], fov: 45}
+background: "#05050a"
+camera: {position: [0, 0.66, -3.84], look_at: [0, 0.46, -5], fov: 45}
+
+meshes:
+  ground:
+    shape: plane
+    position: [0, 0, -5]
+    scale: 30
+    layers: [{texture: noise, tiling: 26}, {texture: noise_cells, tiling: 45, gain: 2}]
+    color: "#a08c78"
+  shaft:
+    shape: cylinder
+    position: [0, 0.17, -5]
+    scale: [0.036, 0.36, 0.036]
+    texture: noise
+    tiling: [2, 0.3]    # stretched along it, as grain
+    color: "#b0703a"
+  cup:
+    shape: cone
+    position: [0, 0.345, -5]
+    rotation: [180, 0, 0]
+    scale: [0.125, 0.15, 0.125]
+    texture: noise_cells
+    tiling: [2, 1]
+    color: "#a09080"
+    metallic: 0.4
+    roughness: 0.45
+  band: {shape: torus, position: [0, 0.415, -5], scale: 0.145, color: "#d09040", metallic: 0.7, roughness: 0.4}
+
+lights:
+  flame:                # a little in front of the flame, so that it reaches the torch's side too
+    type: point
+    position: [0.03, 0.56, -4.83]
+    color: "#ffa050"
+    intensity: 0.3
+    flicker: {amount: 0.35, speed: 11}
+  night: {type: ambient, color: "#5060a0", intensity: 0.12}
 
 emitters:
   flame:                # the name lets --set reach it: --set emitters.flame.size=0.08

@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
-from fxreel.effects import obj, textures
+from fxreel.effects import textures
+from fxreel.effects.models.model import Model
 from fxreel.effects.paths import find_asset
 from fxreel.effects.schema.base import Mistake, suggestion
 from fxreel.errors import InputError
@@ -40,6 +41,15 @@ def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
     raise Mistake(f"is neither an image file nor a built-in texture; {cure}")
 
 
+def _model(raw: Any, info: ValidationInfo) -> Model:
+    from fxreel.effects.models.library import open_model
+
+    model, (_, *others) = _read(raw, info, open_model)
+    if info.context:
+        info.context.inputs += others
+    return model
+
+
 _BY_NAME = PlainSerializer(lambda asset: asset.name)
 TextureName = Annotated[
     textures.Texture,
@@ -53,9 +63,9 @@ ImageFile = Annotated[
     _BY_NAME,
     WithJsonSchema({"title": "image file", "type": "string"}),
 ]
-MeshFile = Annotated[
-    obj.Mesh,
-    PlainValidator(lambda raw, info: _read(raw, info, obj.read_obj)),
+ModelFile = Annotated[
+    Model,
+    PlainValidator(_model),
     _BY_NAME,
     WithJsonSchema({"title": "model file", "type": "string"}),
 ]

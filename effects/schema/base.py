@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationInfo, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
 
@@ -65,16 +66,20 @@ class Section(BaseModel):
         if value is None:
             return Refused(
                 "has no value; give one or remove the key "
-                '(an unquoted # starts a comment: write a colour as "#ff0000")'
+                '(in YAML an unquoted # starts a comment: write a colour as "#ff0000")'
             )
         for other in cls.excludes.get(key, ()):
             if other in data:
                 return Refused(f'cannot be given together with "{other}"; remove one of them')
         if key in cls.requires and cls.requires[key] not in data:
             return Refused(f'does nothing without "{cls.requires[key]}"; add that or remove this')
-        if isinstance(value, str) and get_origin(fields[key].annotation) is Literal:
-            return value.lower()
-        return value
+        return value.lower() if isinstance(value, str) and words_of(fields[key]) else value
+
+
+def words_of(field: FieldInfo) -> tuple[str, ...]:
+    """Return the words that a field is limited to, if it is."""
+    options = field.annotation, *get_args(field.annotation)
+    return next((get_args(option) for option in options if get_origin(option) is Literal), ())
 
 
 @cache

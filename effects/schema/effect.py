@@ -7,10 +7,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section, suggestion
+from fxreel.effects.schema.base import Mistake, Section, by_type, suggestion
 from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.lights import DirectionalLight, Light, PlacedLight
+from fxreel.effects.schema.mesh import SceneMesh
+from fxreel.effects.schema.overlay import ScreenSprite
 from fxreel.effects.schema.picture import Background, Output, Post
+from fxreel.effects.schema.water import Water
 
 FORMAT_VERSION = 1
 
@@ -63,6 +67,12 @@ class Effect(Section):
         default_factory=lambda: Camera.model_validate({}), description="The point of view."
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
+    meshes: dict[str, SceneMesh] = Field({}, description="Models in the scene, by name.")
+    lights: dict[str, Annotated[Light, by_type(Light)]] = Field({}, description="Lights, by name.")
+    water: Water | None = Field(None, description="An endless plane of water.")
+    sprites: dict[str, ScreenSprite] = Field(
+        {}, description="Flat pictures over the frame, by name."
+    )
     post: Post = Field(
         default_factory=lambda: Post.model_validate({}), description="Bloom, exposure and more."
     )
@@ -83,10 +93,44 @@ class Effect(Section):
                 if parent not in self.emitters:
                     cure = suggestion(parent, self.emitters)
                     raise Mistake(f'there is no emitter "{parent}"; {cure}', *place)
+                waits = self.emitters[chain[-1]].emit.when == "collision"
+                if waits and not self.emitters[parent].colliders:
+                    raise Mistake(
+                        f'"{parent}" has no colliders, so it never collides; add one', *place
+                    )
                 if parent in chain:
                     cycle = " <- ".join([*chain[chain.index(parent) :], parent])
                     raise Mistake(f"emitters form a cycle ({cycle}); break it", *place)
                 chain.append(parent)
+        return self
+
+    @model_validator(mode="after")
+    def _scene_fits_together(self) -> Self:
+        carried = {("emitters", name): emitter.anchor for name, emitter in self.emitters.items()}
+        lights = self.lights.items()
+        carried |= {
+            ("lights", n): each.attach for n, each in lights if isinstance(each, PlacedLight)
+        }
+        for place, anchor in carried.items():
+            if anchor is None:
+                continue
+            by_shape = place[0] == "emitters" and self.emitters[place[1]].attach is None
+            path = *place, "shape" if by_shape else "attach"
+            if anchor.mesh not in self.meshes:
+                cure = (
+                    suggestion(anchor.mesh, self.meshes) if self.meshes else "add it under meshes"
+                )
+                raise Mistake(f'there is no mesh "{anchor.mesh}"; {cure}', *path, "mesh")
+            model = self.meshes[anchor.mesh].model
+            if anchor.bone is not None and anchor.bone not in model.node_names:
+                known = ", ".join(model.node_names)
+                raise Mistake(
+                    f'{model.name} has no bone "{anchor.bone}"; it has {known}', *path, "bone"
+                )
+        casting = [n for n, each in lights if isinstance(each, DirectionalLight) and each.shadow]
+        if len(casting) > 1:
+            message = f'only one light casts shadows, and "{casting[0]}" does; remove this'
+            raise Mistake(message, "lights", casting[1], "shadow")
         return self
 
     @property

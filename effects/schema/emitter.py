@@ -9,18 +9,12 @@ from fxreel.effects.schema.base import Mistake, Section, by_type
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.emission import Emit
 from fxreel.effects.schema.forces import Force
+from fxreel.effects.schema.lights import ParticleLight
 from fxreel.effects.schema.material import Material, Trail
-from fxreel.effects.schema.shapes import Point, Shape
-from fxreel.effects.schema.values import Value, bounds, keyed, varied
-
-
-class Orbit(Section):
-    """Moves the emitter on a circle round its `position`: about y, from +x towards -z."""
-
-    radius: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Of the circle.")
-    speed: s.Number = Field(90.0, description="Degrees a second.")
-    phase: s.Number = Field(0.0, description="Degrees at time 0.")
-    rotation: s.Vector = Field(s.ORIGIN, description="Tilts the circle: degrees about x, y, z.")
+from fxreel.effects.schema.mesh import ParticleMesh
+from fxreel.effects.schema.placed import Attachment, Placed
+from fxreel.effects.schema.shapes import Mesh, Point, Shape
+from fxreel.effects.schema.values import Keys, Value, bounds, keyed, varied
 
 
 class Multipliers(Section):
@@ -42,8 +36,15 @@ class LifeMultipliers(Multipliers):
     )
     spin: Annotated[Value | None, varied("Number")] = Field(None, description="Of the spin.")
 
+    @model_validator(mode="after")
+    def _within_a_life(self) -> Self:
+        for name, curve in self:
+            if isinstance(curve, Keys) and curve.keys[-1][0] > 1:
+                raise Mistake("has a key after 1, which is death; give times from 0 to 1", name)
+        return self
 
-class Emitter(Section):
+
+class Emitter(Placed):
     """A source of particles. What a particle is born with, from `lifetime` to `stretch`, may be
     random; keys there are read at its birth."""
 
@@ -58,7 +59,7 @@ class Emitter(Section):
     scale: Annotated[Value, keyed("Scale")] = Field(
         s.UNSCALED, description="Scales where particles are born, not their sizes or speeds."
     )
-    orbit: Orbit | None = Field(None, description="Circles round `position`.")
+    attach: Attachment | None = Field(None, description="Carries it on a mesh.")
     space: Literal["world", "local"] = Field(
         "world", description="In `local` space, living particles move, turn and scale with it."
     )
@@ -117,6 +118,8 @@ class Emitter(Section):
         default_factory=lambda: Material.model_validate({}), description="How they are drawn."
     )
     trail: Trail | None = Field(None, description="A ribbon behind each.")
+    mesh: ParticleMesh | None = Field(None, description="Draws each as a model, not a sprite.")
+    light: ParticleLight | None = Field(None, description="Makes each a point light.")
 
     @model_validator(mode="after")
     def _parent_where_needed(self) -> Self:
@@ -125,7 +128,20 @@ class Emitter(Section):
                 raise Mistake("needs a parent; give emit.from or remove this", key)
         if self.space == "local" and self.emit.parent is not None:
             raise Mistake("a sub-emitter's particles live in world space; remove this", "space")
+        if self.anchor is not None and self.emit.parent is not None:
+            raise Mistake(
+                "a sub-emitter is at its parent, not on a mesh; remove one", "emit", "from"
+            )
+        if self.attach and isinstance(self.shape, Mesh) and self.shape.mesh is not None:
+            raise Mistake("shape.mesh already carries the emitter; remove this", "attach")
         return self
+
+    @property
+    def anchor(self) -> Attachment | None:
+        """What carries the emitter: its `attach`, or the mesh that it emits from."""
+        if isinstance(self.shape, Mesh) and self.shape.mesh is not None:
+            return Attachment.model_validate({"mesh": self.shape.mesh})
+        return self.attach
 
     @property
     def longest_life(self) -> float:

@@ -72,7 +72,8 @@ class Centred(Force):
     """A force with a centre."""
 
     position: Annotated[Value | None, keyed("Vector")] = Field(
-        None, description="The centre, in world space. By default the emitter's place."
+        None,
+        description="The centre. By default the emitter's place; in a sub-emitter, at the birth.",
     )
 
 

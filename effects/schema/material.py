@@ -105,6 +105,15 @@ class Material(Section):
         False, description="Sort additive particles among the others, not on top of them."
     )
     depth_write: bool = Field(False, description="Hide what is drawn later and lies behind.")
+    lit: bool = Field(False, description="Shade each sprite by the lights, as a soft ball.")
+    soft: s.NonNegative = Field(
+        0.0, description="Fade over this distance in front of meshes and water, to hide the cut."
+    )
+    distortion: Annotated[float, *s.number_in(ge=-10, le=10)] = Field(
+        0.0,
+        description="Rather than show, the sprite bends what was drawn before it: each pixel "
+        "shows the one that is this share, times alpha, of the way to the sprite's centre.",
+    )
     attenuation: (
         Annotated[tuple[s.NonNegative, s.NonNegative, s.NonNegative], s.list_of("A", "B", "C")]
         | None
@@ -148,6 +157,12 @@ class Material(Section):
     def _makes_sense(self) -> Self:
         if self.attenuation is not None and not any(self.attenuation):
             raise Mistake("would divide by zero; [0, 0, 1] shrinks with distance", "attenuation")
+        if self.streak and self.facing != "velocity":
+            raise Mistake(
+                "does nothing without facing: velocity; add that or remove this", "streak"
+            )
+        if "normal" in self.model_fields_set and self.facing != "fixed":
+            raise Mistake("does nothing without facing: fixed; add that or remove this", "normal")
         if self.flipbook and any(texture.computed for texture in self.textures):
             raise Mistake("needs a sheet of frames; use an image file or flame_sheet", "flipbook")
         return self

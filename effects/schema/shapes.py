@@ -1,11 +1,13 @@
 """Where particles are born, and which way they set off."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from fxreel.effects.models.model import face_normals
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.assets import ImageFile, MeshFile
+from fxreel.effects.schema.animation import Animation
+from fxreel.effects.schema.assets import ImageFile, ModelFile
 from fxreel.effects.schema.base import Mistake, Section
 
 
@@ -116,8 +118,15 @@ class Image(Shape):
 class Mesh(Shape):
     """A model. Particles leave along its normals."""
 
+    excludes: ClassVar = {"mesh": ("file",)}
+    requires: ClassVar = {"animation": "file"}
+
     type: Literal["mesh"]
-    file: MeshFile = Field(description="A Wavefront OBJ file, relative to the effect file.")
+    file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")
+    animation: Animation | None = Field(None, description="Plays that model's clips.")
+    mesh: str | None = Field(
+        None, description="A name under `meshes`: emit from it as it is posed and placed."
+    )
     emit_from: Literal["vertex", "surface"] = Field("vertex", description="The part to use.")
     mode: Literal["random", "loop", "ping_pong"] = Field(
         "random",
@@ -127,8 +136,16 @@ class Mesh(Shape):
 
     @model_validator(mode="after")
     def _can_emit(self) -> Self:
-        if self.emit_from == "surface" and not self.file.face_normals().any():
+        if (model := self.file) is None and self.mesh is None:
+            raise Mistake("has no model; give a file, or the name of a mesh")
+        if (
+            model
+            and self.emit_from == "surface"
+            and not face_normals(model.vertices, model.triangles).any()
+        ):
             raise Mistake("the model has no faces with an area; use vertex", "emit_from")
+        if model and self.animation:
+            self.animation.check_clips(model)
         if self.emit_from == "surface" and self.mode != "random":
             raise Mistake("only vertices have an order; use emit_from: vertex", "mode")
         return self

@@ -139,6 +139,11 @@ ITEMS: dict[Item, Any] = {
     "Vector": scalars.Vector,
     "Direction": scalars.Direction,
     "Scale": scalars.Scale,
+    "Extent": scalars.Extent,
+    "Rectangle": Annotated[
+        tuple[scalars.Number, scalars.Number, scalars.Number, scalars.Number],
+        scalars.list_of("u", "v", "width", "height"),
+    ],
     "Color": scalars.Color,
 }
 

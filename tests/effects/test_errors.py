@@ -34,7 +34,7 @@ emitters:
         'fx.yaml:5: emitters.embers.lifetme: unknown key; did you mean "lifetime"?',
         "fx.yaml:6: emitters.embers.size: min is above max; swap them",
         "fx.yaml:7: emitters.embers.color: has no value; give one or remove the key "
-        '(an unquoted # starts a comment: write a colour as "#ff0000")',
+        '(in YAML an unquoted # starts a comment: write a colour as "#ff0000")',
         "fx.yaml:10: emitters.embers.forces.0.strength: must be at least 0, not -1",
         "fx.yaml:11: emitters.embers.material.texture: there is no file gone.png; "
         "paths start at the effect file's folder",
@@ -77,6 +77,8 @@ emitters:
         ("emit: {rate: 1e9}", "the limit is 50,000,000"),
         ("emit: {from: b}", 'there is no emitter "b"'),
         ("emit: {from: a}", "emitters form a cycle (a <- a)"),
+        ("material: {streak: 1}", "does nothing without facing: velocity"),
+        ("over_life: {size: [[0, 1], [50, 0]]}", "give times from 0 to 1"),
         ("inherit_size: true", "needs a parent"),
         ("colliders: [{type: plane, normal: [0, 0, 0]}]", "is no direction"),
         ("material: {texture: smok}", 'did you mean "smoke"?'),
@@ -110,6 +112,9 @@ CHAIN = "".join(f"\n  e{n + 1}: {{emit: {{from: e{n}, count: 100}}}}" for n in r
         ("camera: {fov: 3\nseed: 1", "is not valid YAML"),
         ("emitters: {a: {color: #ff0000}}\n", 'write "#ff0000" in quotes'),
         ("seed: !!python/object/apply:os.getcwd []", "an effect is plain data"),
+        ("name:\xa0a\nseed: 1", "fx.yaml:1: there is a no-break space"),
+        ("```yaml\nseed: 1\n```", "Markdown fence"),
+        ("emitters: {p: {}, a: {emit: {from: p, when: collision}}}", '"p" has no colliders'),
         ("name: ../up", "leave out slashes"),
         ("camera: {position: [0, 0, 0]}", "camera: the camera looks at its own position"),
         ("camera: {position: [0, -3, 0]}", "looks straight up or down"),
@@ -173,8 +178,8 @@ def test_bad_images():
 @pytest.mark.parametrize(
     ("model", "expected"),
     [
-        ("v 0 0 0\nf 1 2 3", 'a.obj:2: names vertex "2" of 1'),
-        ("v 0 nan 0", "a.obj:1: needs three finite numbers"),
+        ("v 0 0 0\nf 1 2 3", 'a.obj: line 2 names vertex "2" of 1'),
+        ("v 0 nan 0", "a.obj: line 1 needs three finite numbers"),
         ("v 0,5 0 0", "decimal points"),
         ("hello", "has no vertices"),
         ("v 0 0 0", "no faces"),

@@ -9,7 +9,9 @@ from ruamel.yaml import YAML
 
 import fxreel
 from fxreel import catalog
-from fxreel.effects import obj, presets, textures
+from fxreel.effects import presets, textures
+from fxreel.effects.models.library import open_model
+from fxreel.effects.models.model import face_normals
 from helpers import SMALL, close, save_image, write
 
 
@@ -109,8 +111,8 @@ def test_an_image_is_decoded_once_until_it_changes():
 def test_obj_with_a_concave_face_negative_indices_and_continued_lines():
     text = "# an L\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 \\\n0\n"
     text += "vt 0 0\nf -6/1 -5/1 -4 -3 -2 -1\n"
-    mesh = obj.read_obj("a", Path(write("a.OBJ", text)))
-    close(np.abs(mesh.face_normals()[2]).sum() / 2, 3)
+    mesh = open_model("a", Path(write("a.OBJ", text)))[0]
+    close(np.abs(face_normals(mesh.vertices, mesh.triangles)[2]).sum() / 2, 3)
     assert (mesh.normals[2] > 0).all()
 
 

@@ -15,7 +15,12 @@ def test_every_preset_shows_something_unclipped_and_teaches(name):
     effect = fxreel.load(name, size=(160, 90))
     [frame] = fxreel.frames(effect, frames=range(15, 16))
     with pytest.warns(fxreel.FxreelWarning, match="nothing was visible"):
-        [bare] = fxreel.frames(effect.model_copy(update={"emitters": {}}), frames=range(1))
+        [bare] = fxreel.frames(
+            effect.model_copy(
+                update={"emitters": {}, "meshes": {}, "lights": {}, "sprites": {}, "water": None}
+            ),
+            frames=range(1),
+        )
     assert (abs(frame.astype(int) - bare).max(axis=2) > 20).mean() > 0.005
     assert (frame.min(axis=2) == 255).mean() < 0.01
     assert effect.description and "# " in presets.files()[name].read_text()

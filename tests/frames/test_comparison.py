@@ -17,7 +17,7 @@ def sequence(folder, numbers, changes=None, size=(8, 12)):
 
 
 def test_the_worst_frame_and_pixel_are_named_and_pictured():
-    a, b = sequence("a", range(12)), sequence("b", range(12), {2: 3, 3: 9, 10: -30})
+    a, b = sequence("a", range(12)), sequence("b", range(12), {2: 4, 3: 9, 10: -30})
     verdict = fxreel.compare(a, "b/f%d.png", report="report")
     assert (verdict.same, verdict.frames, verdict.differing_frames) == (False, 12, 2)
     assert (verdict.worst_frame, verdict.worst_pixel, verdict.max_difference) == (10, (5, 2), 30)

@@ -99,7 +99,9 @@ def test_only_stale_frames_of_the_same_pattern_are_removed():
     assert Path("seq/0003.png").read_bytes() == part
 
 
-@pytest.mark.parametrize("stem", ["a b", "é 火", "100%", "%s%", "shot:1", "-a", "a'\"$(b),;[c]"])
+@pytest.mark.parametrize(
+    "stem", ["a b", "é 火", "100%", "100%done", "%s%", "shot:1", "-a", "a'\"$(b),;[c]"]
+)
 def test_awkward_names(stem):
     names = [f"{stem}/{stem}.{ending}" for ending in ("mp4", "gif", "png")]
     fxreel.render(fxreel.load(write(f"{stem}.yaml")), [f"{stem}.mp4", *names, f"{stem}/%d/"])

@@ -128,11 +128,15 @@ def test_built_in_textures_have_no_square_edge_and_noises_tile(name):
 
 def ribbon(time=1, material=None, motion=None, **trail):
     """A particle that has flown from x = -30 to 30; its own sprite is hidden."""
-    hidden = {"pixel_size": {"max": 0}} | (material or {})
     trail = {"length": 1, "alpha": 1, "texture": "square"} | trail
     trail = {key: value for key, value in trail.items() if value is not None}
     flying = emitter(
-        size=10, position=[-30, 0, 0], velocity=[60, 0, 0], material=hidden, trail=trail
+        size=10,
+        position=[-30, 0, 0],
+        velocity=[60, 0, 0],
+        stretch=0,
+        material=material or {},
+        trail=trail,
     )
     return picture(flying | (motion or {}), time=time, background="#000040")
 
@@ -172,3 +176,14 @@ def test_a_trails_joins_have_no_gap_or_overlap():
 def test_a_thin_trail_keeps_its_light_and_a_still_one_draws_nothing():
     close(ribbon(width=0.03, texture=None)[:, 10:50, 0].sum(axis=0) / 255, 0.3 * 8 / 15, rtol=0.06)
     assert not ribbon(motion={"velocity": [0, 0, 0]})[..., 0].any()
+
+
+def test_an_eroded_sprite_keeps_its_light_when_tiny():
+    def light(size):
+        return picture(sprite(size, "soft_disc", material={"erosion": 0.5})).sum() / size**2
+
+    close(light(1.5), light(48), rtol=0.03)
+
+
+def test_a_trail_is_as_wide_as_its_sprite_appears():
+    assert extent(ribbon(material={"pixel_size": {"max": 4}}))[1::2] == (30, 34)

@@ -134,12 +134,16 @@ def test_a_render_releases_every_gl_object(monkeypatch):
         "framebuffer",
         "renderbuffer",
         "depth_renderbuffer",
+        "depth_texture",
         "sampler",
         "vertex_array",
     ):
         monkeypatch.setattr(moderngl.Context, name, tracked(getattr(moderngl.Context, name)))
+    everything = {"post": {"bloom": {}}, "water": {}, "sprites": {"a": {"texture": "noise"}}}
+    everything["meshes"] = {"a": {"shape": "cube", "scale": 9, "outline": {}}}
+    everything["lights"] = {"a": {"type": "directional", "shadow": True}, "b": {"type": "point"}}
     frames = fxreel.frames(
-        stage(sprite(texture="smoke", trail={}, material={"depth_write": True}), post={"bloom": {}})
+        stage(sprite(texture="smoke", trail={}, material={"depth_write": True}), **everything)
     )
     next(frames)
     del frames
@@ -148,7 +152,9 @@ def test_a_render_releases_every_gl_object(monkeypatch):
     assert all(type(thing.mglo).__name__ == "InvalidObject" for thing in made)
 
 
-@pytest.mark.parametrize("preset", ["campfire", "fireworks", "bouncing_spheres", "arcane_cloud"])
+@pytest.mark.parametrize(
+    "preset", ["campfire", "fireworks", "bouncing_spheres", "lake", "character_aura"]
+)
 def test_another_driver_agrees_within_the_default_tolerance(preset):
     arguments = "render", preset, "--size", "160x90", "--time", "0.5", "-o"
     assert run(*arguments, "a.png").returncode == 0

@@ -328,3 +328,14 @@ def test_tile_order_does_not_change_the_picture(monkeypatch):
     plain = picture(dust)
     monkeypatch.setattr(sprite_pass, "TILED_FROM", 1)
     close(picture(dust), plain, 1)
+
+
+@pytest.mark.parametrize("angle", [0, 45])
+def test_an_edge_on_quad_keeps_its_length_and_its_light(angle):
+    sliver = sprite(
+        30, angle=angle, material={"facing": "fixed", "normal": [0, 1, 0.02], "intensity": 2}
+    )
+    pixels = picture(sliver, camera={"position": [0, 0, 64], "fov": 2 * np.degrees(np.arctan(0.5))})
+    margin = 9 if angle == 0 else 3  # a turned one is longer, and its sharp tips smooth far out
+    assert not pixels[:, :margin].any() and not pixels[:, -margin:].any()
+    close(pixels[..., 0].sum() / 255, 2 * 900 * 0.02, rtol=0.25)

@@ -152,3 +152,31 @@ def test_the_pairs_examined_grow_with_n_not_its_square(spread):
     centres = np.random.default_rng(0).uniform(0, spread, (3, 100_000))
     pairs = sum(len(a) for a, _ in touch._neighbours(centres, np.full(100_000, 0.05)))
     assert 0 < pairs <= touch.CROWD * 100_000
+
+
+def test_boxes_on_the_ground_stop_a_slide_and_seams_neither_snag_nor_leak():
+    sliding = {"position": [-3, 0, 0], "velocity": [2, 0, 0], "acceleration": [0, -10, 0]}
+    crate = {"type": "box", "position": [0, 0.5, 0], "bounce": 1}
+    close(particles(2, colliders=[{"type": "plane"}, crate], **sliding).position, [-2, 0, 0], 1e-6)
+    tiles = [{"type": "box", "size": [4, 1, 4], "position": [x, -0.5, 0]} for x in (-2, 2)]
+    close(particles(3, colliders=tiles, **sliding).position, [3, 0, 0], 1e-6)
+    close(particles(3, colliders=tiles, **FALL).position, 0)
+
+
+@pytest.mark.parametrize(
+    ("position", "colliders"),
+    [
+        ([1, 0, 0], [{"type": "sphere", "inside": True}]),
+        ([0, 0, 0], [{"type": "plane", "normal": [side, 0.2, 0]} for side in (1, -1)]),
+    ],
+)
+def test_sliding_in_a_bowl_or_resting_in_a_wedge_is_no_collision(position, colliders):
+    parent = emitter(position=position, acceleration=[0, -10, 0], colliders=colliders)
+    assert family(4, p=parent, a=emitter(emit={"from": "p", "when": "collision"}))["a"].born <= 2
+
+
+def test_bouncing_off_each_other_keeps_the_shared_motion():
+    gas = {"shape": {"type": "box", "random_direction": 1}, "speed": 1, "velocity": [10, 0, 0]}
+    free, touching = (particles(0.5, 300, on_touch=how, **gas) for how in ("none", "bounce"))
+    close(touching.position.mean(axis=0), free.position.mean(axis=0))
+    assert particles(0.1, 99, size=0, on_touch="die").alive == 99

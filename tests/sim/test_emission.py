@@ -145,7 +145,11 @@ def test_resting_is_not_a_collision():
 
 def test_children_at_a_rate_along_a_living_parent():
     state = family(1, p=THROWN, a=emitter(emit={"from": "p", "rate": 100}))["a"]
-    close(state.position[:, 0], np.repeat(0.03 * np.arange(1, 51), 2))
+    assert state.alive in (100, 101, 102)
+    close(state.position[:, 0], 3 * (1 - state.age))
+    close(np.diff(state.position[::2, 0]), 0.03)
+    brief = emitter(1000, lifetime=0.4)  # each is due 0.8 of a child
+    assert 750 < family(1, p=brief, a=emitter(emit={"from": "p", "rate": 2}))["a"].born < 850
 
 
 def test_children_inherit_only_what_is_asked():
@@ -178,3 +182,32 @@ def test_the_limit_holds_where_the_loader_cannot_foresee_it(monkeypatch):
     monkeypatch.setattr("fxreel.effects.workload.check_simulation", lambda *_: None)
     with pytest.raises(fxreel.InputError, match=r"emitters\.a\.emit: passed the limit of 100"):
         fxreel.simulate(effect, 1)
+
+
+def test_a_sub_emitters_forces_centre_on_where_it_bore():
+    child = emitter(emit={"from": "p", "when": "birth"}, forces=[{"type": "radial"}])
+    child["shape"] = {"type": "point", "position": [0, 1, 0]}
+    close(family(1, p=emitter(position=[5, 0, 0]), a=child)["a"].velocity, [0, 1, 0])
+
+
+def test_children_and_looks_see_a_local_parents_whole_velocity():
+    parent = emitter(space="local", position=[[0, [0, 0, 0]], [1, [4, 0, 0]]], lifetime=0.5)
+    parent |= {"size": 1, "by_speed": {"size": [[0, 0], [8, 1]]}}
+    child = emitter(emit={"from": "p"}, inherit_velocity=1, inherit_size=True, size=1)
+    state = family(0.6, p=parent, a=child)["a"]
+    close(np.c_[state.velocity, state.size], [4, 0, 0, 0.5])
+
+
+@pytest.mark.parametrize(
+    ("parent", "child"),
+    [
+        (
+            {"emit": {"rate": 20000}, "colliders": [{"type": "plane", "die": True}]},
+            {"when": "collision", "count": 10},
+        ),
+        ({"emit": {"rate": 100000, "max_alive": 5}}, {"count": 1000}),
+    ],
+)
+def test_the_estimate_of_particles_knows_of_deaths_and_caps(parent, child):
+    emitters = {"p": parent | {"lifetime": 3}, "a": {"emit": {"from": "p"} | child, "lifetime": 2}}
+    assert fxreel.load({"duration": 10, "emitters": emitters}).frame_count == 300

@@ -1,0 +1,28 @@
+"""Writing a model in fxreel's own format."""
+
+from pathlib import Path
+from typing import Any
+
+from fxreel.effects.models import library, packed
+from fxreel.errors import InputError
+from fxreel.frames.staging import replacing
+from fxreel.frames.writer import same_file
+
+
+def pack_model(source: str, output: str | None = None) -> dict[str, Any]:
+    """Write the packed model, and return what it holds."""
+    model, inputs = library.open_model(source, Path(source))
+    target = Path(output) if output else Path(source).with_suffix(library.PACKED)
+    if target.suffix.lower() != library.PACKED:
+        raise InputError(f"{target}: end the name with {library.PACKED}")
+    if any(same_file(target, path) for path in inputs):
+        raise InputError(f"{target}: is the input; choose another name with -o")
+    with replacing(target) as file:
+        file.write_bytes(packed.pack(model))
+    return {
+        "output": str(target),
+        "vertices": model.vertices.shape[1],
+        "triangles": len(model.corners) // 3,
+        "bones": list(model.node_names),
+        "clips": [{"name": clip.name, "duration": clip.duration} for clip in model.clips],
+    }

@@ -1,0 +1,188 @@
+"""Imports glTF 2.0 and GLB."""
+
+from typing import Any
+
+import numpy as np
+
+from fxreel.effects.curves import Floats
+from fxreel.effects.models import poses
+from fxreel.effects.models.builder import Builder, Piece, Track
+from fxreel.effects.models.gltf_data import GltfData
+from fxreel.effects.models.model import Model
+from fxreel.effects.models.sources import Sources
+
+_UNDERSTOOD = {"KHR_mesh_quantization", "KHR_materials_emissive_strength", "KHR_texture_transform"}
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_CUBIC_CHORDS = 16
+
+
+def _matrix(columns: Any) -> Floats:
+    return np.array(columns, np.float64).reshape(4, 4).T[:3]
+
+
+def _pose(node: dict[str, Any]) -> Floats:
+    if "matrix" in node:
+        return poses.pose_of(_matrix(node["matrix"]))
+    pose = np.array(poses.IDENTITY)
+    for channel, rows in poses.CHANNELS.items():
+        pose[rows] = node.get(channel, pose[rows])
+    return pose
+
+
+def _as_triangles(indices: np.ndarray, mode: int) -> np.ndarray:
+    first = np.arange(max(len(indices) - 2, 0))
+    if mode == _STRIP:
+        return indices.take(
+            np.stack([first, first + 1 + first % 2, first + 2 - first % 2], 1)
+        ).ravel()
+    if mode == _FAN:
+        return indices.take(np.stack([first + 1, first + 2, 0 * first], 1)).ravel()
+    return indices[: len(indices) // 3 * 3 if mode == _TRIANGLES else 0]
+
+
+def _evenly_joined(times: Floats, values: Floats, interpolation: str) -> tuple[Floats, Floats]:
+    """Return keys that give the same motion when they are joined by straight lines."""
+    if interpolation == "STEP":
+        moments = np.repeat(times, 2)[1:]
+        moments[1::2] -= 1e-6
+        return moments, np.repeat(values, 2, axis=0)[:-1]
+    if interpolation != "CUBICSPLINE":
+        return times, values
+    arriving, points, leaving = (values[offset::3, None] for offset in range(3))
+    s, span = np.arange(_CUBIC_CHORDS)[:, None] / _CUBIC_CHORDS, np.diff(times)[:, None, None]
+    curve = points[:-1] + (points[1:] - points[:-1]) * s * s * (3 - 2 * s)
+    curve += span * s * (1 - s) * (leaving[:-1] * (1 - s) - arriving[1:] * s)
+    moments = np.append(times[:-1, None, None] + span * s, times[-1])
+    return moments, np.vstack([curve.reshape(-1, values.shape[1]), points[-1]])
+
+
+class _Importer:
+    def __init__(self, data: GltfData) -> None:
+        self._data, self._builder = data, Builder()
+        self._nodes: dict[int, int] = {}
+        self._materials: dict[int | None, int] = {}
+
+    def model(self) -> Model:
+        data = self._data
+        if unknown := sorted(set(data.json.get("extensionsRequired", [])) - _UNDERSTOOD):
+            raise ValueError(f"it requires the unsupported extension {', '.join(unknown)}")
+        nodes = data.json.get("nodes", [])
+        roots = sorted(set(range(len(nodes))) - {c for n in nodes for c in n.get("children", [])})
+        scenes = data.json.get("scenes") and data.item("scenes", data.json.get("scene", 0))
+        shown = self._add_nodes(scenes.get("nodes", []) if scenes else roots)
+        self._add_nodes([root for root in roots if root not in self._nodes])  # they may be joints
+        for index in shown:
+            if "mesh" in nodes[index]:
+                self._add_mesh(nodes[index], self._nodes[index])
+        for number, animation in enumerate(data.json.get("animations", [])):
+            self._add_clip(str(animation.get("name", number)), animation)
+        return self._builder.finish()
+
+    def _add_nodes(self, roots: list[int]) -> list[int]:
+        added, pending = [], [(root, -1) for root in reversed(roots)]
+        while pending:
+            index, parent = pending.pop()
+            node = self._data.item("nodes", index)
+            if index in self._nodes:
+                raise ValueError(f"node {index} has two parents")
+            name = str(node.get("name", index))
+            self._nodes[index] = self._builder.node(name, parent, _pose(node))
+            pending += [(child, self._nodes[index]) for child in reversed(node.get("children", []))]
+            added.append(index)
+        return added
+
+    def _material(self, index: int | None) -> tuple[int, dict[str, Any]]:
+        """Return the material, and how its texture is placed."""
+        material = {} if index is None else self._data.item("materials", index)
+        pbr = material.get("pbrMetallicRoughness", {})
+        texture = pbr.get("baseColorTexture", {})
+        if index not in self._materials:
+            source = (
+                self._data.item("textures", texture["index"]).get("source") if texture else None
+            )
+            boost = material.get("extensions", {}).get("KHR_materials_emissive_strength", {})
+            # Maps other than the base colour are not read, and a factor alone would overstate them.
+            glow = boost.get("emissiveStrength", 1) * ("emissiveTexture" not in material)
+            is_metal = index is not None and "metallicRoughnessTexture" not in pbr
+            cuts_out = material.get("alphaMode", "OPAQUE") != "OPAQUE"
+            self._materials[index] = self._builder.material(
+                color=tuple(map(float, pbr.get("baseColorFactor", [1] * 4))),
+                emissive=tuple(float(c * glow) for c in material.get("emissiveFactor", [0] * 3)),
+                metallic=float(pbr.get("metallicFactor", 1)) * is_metal,
+                roughness=float(pbr.get("roughnessFactor", 1)),
+                cutoff=float(material.get("alphaCutoff", 0.5)) * cuts_out,
+                image=-1 if source is None else self._builder.image(self._data.image(source)),
+            )
+        return self._materials[index], texture
+
+    def _uvs(self, attributes: dict[str, int], texture: dict[str, Any]) -> Floats | None:
+        placing = texture.get("extensions", {}).get("KHR_texture_transform", {})
+        name = f"TEXCOORD_{placing.get('texCoord', texture.get('texCoord', 0))}"
+        if name not in attributes:
+            return None
+        u, v = (self._data.accessor(attributes[name]) * placing.get("scale", 1)).T
+        sine, cosine = np.sin(placing.get("rotation", 0)), np.cos(placing.get("rotation", 0))
+        right, down = placing.get("offset", (0, 0))
+        return np.stack([u * cosine + v * sine + right, 1 - (v * cosine - u * sine + down)], axis=1)
+
+    def _skin(self, skin: dict[str, Any]) -> np.ndarray:
+        joints = [self._nodes[joint] for joint in skin["joints"]]
+        matrices: Any = [np.eye(4).ravel()] * len(joints)
+        if "inverseBindMatrices" in skin:
+            matrices = self._data.accessor(skin["inverseBindMatrices"])
+        return np.array([self._builder.bind(j, _matrix(matrices[i])) for i, j in enumerate(joints)])
+
+    def _add_mesh(self, node: dict[str, Any], place: int) -> None:
+        data, rigid = self._data, self._builder.bind(place)
+        bones = self._skin(data.item("skins", node["skin"])) if "skin" in node else None
+        for primitive in data.item("meshes", node["mesh"])["primitives"]:
+            attributes = primitive["attributes"]
+            vertices = data.accessor(attributes["POSITION"])
+            indices = np.arange(len(vertices))
+            if "indices" in primitive:
+                indices = data.accessor(primitive["indices"])[:, 0].astype(np.int64)
+            if not 0 <= indices.min() <= indices.max() < len(vertices):
+                raise ValueError(
+                    f"a face's index is out of range: there are {len(vertices)} vertices"
+                )
+            corners = _as_triangles(indices, primitive.get("mode", _TRIANGLES))
+            material, texture = self._material(primitive.get("material"))
+            normals, colors = (
+                data.accessor(attributes[name])[corners] if name in attributes else None
+                for name in ("NORMAL", "COLOR_0")
+            )
+            if colors is not None:
+                colors = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
+            uvs = self._uvs(attributes, texture)
+            uvs = None if uvs is None else uvs[corners]
+            skin = (rigid, 1.0) if bones is None else self._influences(attributes, bones, rigid)
+            self._builder.add(Piece(vertices, corners, material, normals, uvs, colors, *skin))
+
+    def _influences(self, attributes: dict[str, int], bones: np.ndarray, rigid: int) -> Any:
+        if not (sets := [n for n in range(4) if f"JOINTS_{n}" in attributes]):
+            return rigid, 1.0
+        joints, weights = (
+            np.hstack([self._data.accessor(attributes[f"{name}_{n}"]) for n in sets])
+            for name in ("JOINTS", "WEIGHTS")
+        )
+        joints[weights == 0] = 0
+        if not 0 <= joints.min() <= joints.max() < len(bones):
+            raise ValueError(f"a joint index is out of range: there are {len(bones)} joints")
+        weights[~weights.any(axis=1), 0] = 1
+        return bones[joints.astype(np.int64)], weights / weights.cumsum(axis=1)[:, -1:]
+
+    def _add_clip(self, name: str, animation: dict[str, Any]) -> None:
+        tracks, end = [], 0.0
+        for channel in animation["channels"]:
+            sampler, target = animation["samplers"][channel["sampler"]], channel["target"]
+            times = self._data.accessor(sampler["input"])[:, 0]
+            end = max(end, times.max())
+            if target["path"] in poses.CHANNELS and "node" in target:
+                values = self._data.accessor(sampler["output"])
+                times, values = _evenly_joined(times, values, sampler.get("interpolation", ""))
+                tracks.append(Track(self._nodes[target["node"]], target["path"], times, values.T))
+        self._builder.clip(name, tracks, 0.0, end)
+
+
+def read_gltf(sources: Sources) -> Model:
+    return _Importer(GltfData(sources)).model()

@@ -1,0 +1,79 @@
+"""Opens a model of any format. Each is converted once, and then found in a cache by its content."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fxreel.effects.models import packed
+from fxreel.effects.models.fbx import read_fbx
+from fxreel.effects.models.gltf import read_gltf
+from fxreel.effects.models.model import Model
+from fxreel.effects.models.obj import read_obj
+from fxreel.effects.models.sources import Sources, digest
+from fxreel.errors import InputError
+
+IMPORTERS: dict[str, Callable[[Sources], Model]] = {
+    ".obj": read_obj,
+    ".gltf": read_gltf,
+    ".glb": read_gltf,
+    ".fbx": read_fbx,
+}
+PACKED = ".fxm"
+_REVISION = 1  # raise it when an importer's results change, so that cached ones are not used
+
+# What a file that breaks its format's rules makes the importers raise, besides ValueError.
+_MALFORMED = (KeyError, IndexError, TypeError, AttributeError, OverflowError, RecursionError)
+
+
+def cache_folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(os.environ.get("FXREEL_CACHE") or Path(base, "fxreel")) / "models"
+
+
+def _cached(entry: Path, sources: Sources) -> Model | None:
+    with suppress(OSError, ValueError, InputError, *_MALFORMED):
+        model, digests = packed.unpack(entry.read_bytes())
+        if all(digest(sources.read(name)) == known for name, known in digests.items()):
+            return model
+    return None
+
+
+def _store(entry: Path, data: bytes) -> None:
+    with suppress(OSError):  # without a cache it is only slower
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=entry.parent) as folder:
+            Path(folder, entry.name).write_bytes(data)
+            Path(folder, entry.name).replace(entry)
+
+
+def _converted(sources: Sources, ending: str) -> Model:
+    entry = cache_folder() / f"{digest(sources.main)}-{packed.VERSION}-{_REVISION}{PACKED}"
+    if (model := _cached(entry, sources)) is None:
+        with np.errstate(all="ignore"):  # bad numbers are refused as a whole afterwards
+            data = packed.pack(IMPORTERS[ending](sources), sources.digests)
+        model, _ = packed.unpack(data)
+        for texture in model.textures:
+            texture.pixels()  # refuse a damaged image now, and never cache it
+        _store(entry, data)
+    return model
+
+
+def open_model(name: str, path: Path) -> tuple[Model, list[Path]]:
+    """Return the model, and all the files that it was made from."""
+    ending = path.suffix.lower()
+    if ending not in (*IMPORTERS, PACKED):
+        raise InputError(f"{path}: unknown model format; use {', '.join(IMPORTERS)} or {PACKED}")
+    sources = Sources(path)
+    try:
+        model = packed.unpack(sources.main)[0] if ending == PACKED else _converted(sources, ending)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (ValueError, *_MALFORMED) as error:
+        cause = error if isinstance(error, ValueError) else f"it is malformed ({error!r})"
+        raise InputError(f"{path}: {cause}; export the model again") from error
+    return replace(model, name=name), list(dict.fromkeys(sources.paths))

@@ -1,0 +1,39 @@
+"""A model's file and the files that it names, read once and remembered by their content."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from fxreel.effects import limits
+from fxreel.effects.paths import find_asset
+from fxreel.effects.text import read_bytes
+from fxreel.errors import InputError
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Sources:
+    def __init__(self, path: Path) -> None:
+        self.path, self.main = path, read_bytes(path, limits.MODEL_BYTES)
+        self.digests: dict[str, str] = {}  # of the other files, by the names that the model uses
+        self.paths = [path]
+
+    def read(self, name: str) -> bytes:
+        """Return a file that the model names: where it says, or else beside the model."""
+        if re.match(r"[a-zA-Z][-+.\w]+:|//|\\\\", name):
+            raise InputError(
+                f"it refers to {name}, and fxreel opens no URL; put the file beside it"
+            )
+        try:
+            path = find_asset(name, self.path.parent)
+        except InputError:
+            try:
+                path = find_asset(re.split(r"[/\\]", name)[-1], self.path.parent)
+            except InputError:
+                raise InputError(f'it needs "{name}", which is missing; put it beside it') from None
+        data = read_bytes(path, limits.MODEL_BYTES)
+        self.digests[name] = digest(data)
+        self.paths.append(path)
+        return data

@@ -1,0 +1,78 @@
+"""Which clips a model plays."""
+
+from itertools import pairwise
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from fxreel.effects.models.model import Model
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.base import Mistake, OneOf, Section
+from fxreel.effects.schema.values import Value, keyed
+
+ClipName = Annotated[
+    str | int, OneOf(lambda raw: int if type(raw) is int else str, lambda: [str, int])
+]
+
+
+class Playing(Section):
+    clip: ClipName = Field(description="A clip's name, or its index from 0.")
+    loop: bool = Field(True, description="Repeat it. If not, it holds its last pose.")
+    speed: s.Number = Field(1.0, description="Multiplies its pace. Negative plays it backwards.")
+
+
+class Cue(Playing):
+    """A clip that takes over at a time."""
+
+    time: s.Number = Field(description="Seconds.")
+    fade: s.NonNegative | None = Field(
+        None, description="Seconds of cross-fade from then on. By default the animation's."
+    )
+
+
+class Share(Playing):
+    """A clip that plays together with others."""
+
+    weight: Annotated[Value, keyed("NonNegative")] = Field(
+        1.0, description="Its share, relative to the others'."
+    )
+
+
+class Animation(Playing):
+    """One `clip`, which begins at the mesh's `start` or at 0; or a `timeline`; or a `blend`."""
+
+    excludes: ClassVar = {
+        "timeline": ("clip", "loop", "speed"),
+        "blend": ("clip", "loop", "speed", "timeline", "fallback", "fade"),
+    }
+
+    clip: ClipName = Field(0, description="A clip's name, or its index from 0.")
+    timeline: tuple[Cue, ...] = Field((), min_length=1, description="Clips one after another.")
+    blend: tuple[Share, ...] = Field((), min_length=1, description="Clips at the same time.")
+    fallback: ClipName | None = Field(
+        None, description="A clip that takes over, looping, when one that does not loop ends."
+    )
+    fade: s.NonNegative = Field(0.2, description="Seconds of cross-fade from one clip to the next.")
+
+    @model_validator(mode="after")
+    def _in_time_order(self) -> Self:
+        for index, (earlier, later) in enumerate(pairwise(self.timeline), 1):
+            if later.time < earlier.time:
+                raise Mistake(
+                    "is before the one above; put them in order", "timeline", index, "time"
+                )
+        return self
+
+    def check_clips(self, model: Model) -> None:
+        """Raise a Mistake, below the key `animation`, if the model lacks a clip."""
+        wanted: list[tuple[tuple[str | int, ...], str | int]] = [
+            ((key, index, "clip"), entry.clip)
+            for key in ("timeline", "blend")
+            for index, entry in enumerate(getattr(self, key))
+        ] or [(("clip",), self.clip)]
+        for path, clip in [*wanted, (("fallback",), self.fallback)]:
+            if clip is not None and model.find_clip(clip) is None:
+                known = ", ".join(each.name for each in model.clips) or "none; remove animation"
+                raise Mistake(
+                    f'{model.name} has no clip "{clip}"; it has {known}', "animation", *path
+                )

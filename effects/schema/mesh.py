@@ -1,0 +1,135 @@
+"""Models that are drawn: by themselves, or one for each particle."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from fxreel.effects.models.model import Model
+from fxreel.effects.models.primitives import primitive
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.animation import Animation
+from fxreel.effects.schema.assets import ModelFile, TextureName
+from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.material import Layer
+from fxreel.effects.schema.placed import Placed, Timed
+from fxreel.effects.schema.values import Value, keyed, varied
+
+
+class Tint(Section):
+    color: Annotated[Value, keyed("Color")] = Field(s.WHITE, description="In sRGB.")
+    alpha: Annotated[Value, keyed("Unit")] = Field(1.0, description="Multiplies its alpha.")
+
+
+class Highlight(Tint):
+    """A colour laid over all that shows of a mesh."""
+
+    alpha: Annotated[Value, keyed("Unit")] = Field(0.5, description="Multiplies its alpha.")
+
+
+class Outline(Tint):
+    """A line round all that shows of a mesh."""
+
+    width: Annotated[float, *s.number_in(gt=0, le=64)] = Field(3.0, description="Pixels.")
+
+
+class Rim(Section):
+    """A Fresnel term: `(1 - cos)^power` of the angle between the surface's normal and the eye."""
+
+    color: Annotated[Value, keyed("Color")] = Field(s.WHITE, description="Of the light it adds.")
+    intensity: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Scales that light.")
+    power: Annotated[float, *s.number_in(ge=0.1, le=64)] = Field(
+        3.0, description="Higher is thinner."
+    )
+    fade: Annotated[float, *s.number_in(ge=-1, le=1)] = Field(
+        0.0, description="For transparent meshes. 1 shows only the rim, as a bubble; -1 fades it."
+    )
+
+
+class Surface(Section):
+    excludes: ClassVar = {"shape": ("file",), "layers": ("texture",)}
+    requires: ClassVar = {"animation": "file"}
+
+    file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")
+    shape: (
+        Literal["cube", "sphere", "plane", "disc", "ring", "cylinder", "tube", "cone", "torus"]
+        | None
+    ) = Field(None, description="A built-in model, one unit wide. Flat ones face +y.")
+    texture: TextureName | None = Field(None, description="Replaces the model's own textures.")
+    tiling: Annotated[Value, keyed("Pair")] = Field((1.0, 1.0), description="Multiplies uv.")
+    offset: Annotated[Value, keyed("Pair")] = Field((0.0, 0.0), description="Is added to uv.")
+    layers: tuple[Layer, ...] = Field(
+        (), min_length=1, max_length=4, description="Multiplied textures, in place of `texture`."
+    )
+    mask: TextureName | None = Field(
+        None, description="Fades it where the mask is dark or transparent. It does not move."
+    )
+    blend: Literal["opaque", "alpha", "additive"] = Field(
+        "opaque", description="`opaque` hides what is behind it and casts shadows."
+    )
+    order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(
+        0, description="Among transparent things, low is drawn first."
+    )
+    intensity: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Scales its light.")
+    lit: bool | None = Field(
+        None, description="Shade it by the lights. By default unless additive."
+    )
+    metallic: s.Unit | None = Field(None, description="By default the model's, or 0.")
+    roughness: s.Unit | None = Field(None, description="By default the model's, or 1.")
+    rim: Rim | None = Field(None, description="Light where the surface turns away.")
+    wireframe: Annotated[float, *s.number_in(ge=0, le=64)] = Field(
+        0.0, description="Draw only its edges, this many pixels wide. `true` is 1."
+    )
+    cast_shadow: bool = Field(True, description="If it is opaque.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _wireframe_as_switch(cls, data: object) -> object:
+        if isinstance(data, dict) and isinstance(data.get("wireframe"), bool):
+            return data | {"wireframe": float(data["wireframe"])}
+        return data
+
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        if self.file is None and self.shape is None:
+            raise Mistake("has nothing to draw; give a file or a shape")
+        if not len(self.model.corners):
+            raise Mistake("has no faces to draw; export the model with them", "file")
+        return self
+
+    @property
+    def model(self) -> Model:
+        return self.file or primitive(str(self.shape))
+
+    @property
+    def is_lit(self) -> bool:
+        return self.blend != "additive" if self.lit is None else self.lit
+
+
+class SceneMesh(Tint, Timed, Placed, Surface):
+    """A model in the scene. All its keys run over the effect's time."""
+
+    rotation: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="Degrees about x, then y, then z."
+    )
+    scale: Annotated[Value, keyed("Extent")] = Field(s.UNSCALED, description="Along its own axes.")
+    animation: Animation | None = Field(None, description="Without it, the model is at rest.")
+    outline: Outline | None = Field(None, description="A line round it, over the frame.")
+    highlight: Highlight | None = Field(None, description="A colour over it, over the frame.")
+
+    @model_validator(mode="after")
+    def _has_its_clips(self) -> Self:
+        if self.animation is not None:
+            self.animation.check_clips(self.model)
+        return self
+
+
+class ParticleMesh(Surface):
+    """A model drawn in place of each sprite, scaled by the particle's size, in its colour."""
+
+    scale: Annotated[Value, varied("Scale")] = Field(s.UNSCALED, description="Multiplies the size.")
+    rotation: Annotated[Value, varied("Vector")] = Field(
+        s.ORIGIN, description="At birth: degrees about x, then y, then z."
+    )
+    tumble: Annotated[Value, varied("Number")] = Field(
+        0.0, description="Degrees a second about a random axis. `over_life.spin` scales it."
+    )

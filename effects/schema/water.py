@@ -1,0 +1,38 @@
+"""An endless plane of water."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.assets import TextureName
+from fxreel.effects.schema.base import Section
+from fxreel.effects.schema.values import Value, keyed
+
+
+class Waves(Section):
+    """Ripples that tilt the surface; its height stays level."""
+
+    steepness: s.Unit = Field(0.05, description="The typical slope. 0 is a mirror.")
+    length: s.Positive = Field(2.0, description="Of the longest waves.")
+    speed: s.Number = Field(0.5, description="Of the longest waves, in units a second.")
+
+
+class Water(Section):
+    """An endless plane of water, seen from above. It reflects the scene, particles included."""
+
+    height: Annotated[Value, keyed("Number")] = Field(0.0, description="The y of its surface.")
+    color: Annotated[Value, keyed("Color")] = Field(
+        "#0f4452", validate_default=True, description="Of deep water, in full light."
+    )
+    clarity: s.Positive = Field(
+        1.0, description="The way through water that leaves 37% of what lies beneath."
+    )
+    reflectivity: s.Unit = Field(
+        0.02, description="Seen from straight above. It rises to 1 at the horizon (Fresnel)."
+    )
+    roughness: s.Unit = Field(0.15, description="How wide the lights' glints are.")
+    texture: TextureName | None = Field(None, description="Multiplies the colour.")
+    tile: s.Positive = Field(1.0, description="The texture's width in world units.")
+    scroll: s.Pair = Field((0.0, 0.0), description="The texture's drift along x and z, a second.")
+    waves: Waves = Field(default_factory=lambda: Waves.model_validate({}), description="Ripples.")

@@ -1,0 +1,108 @@
+"""What is drawn as a model in one frame: a mesh of the scene, or an emitter's mesh particles."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fxreel.effects.models import poses
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.material import Layer
+from fxreel.effects.schema.mesh import ParticleMesh, SceneMesh, Surface, Tint
+from fxreel.effects.schema.values import keyed_at
+from fxreel.headless_gl.sprites import layer_placing
+from fxreel.sim.dice import Dice, derive, key_of
+from fxreel.sim.exact import Floats, cross, dot, length, rotation_matrix, sin_cos
+from fxreel.sim.scene import MeshSnapshot
+from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
+from fxreel.sim.values import evaluate
+
+Key = tuple[str, str]  # the section and the name
+
+
+@dataclass(frozen=True)
+class Actor:
+    key: Key
+    surface: Surface
+    origins: Floats  # (3, instances), in the world
+    axes: Floats  # (3, 3, instances): the model's x, y and z as columns
+    tints: Floats  # (4, instances), sRGB
+    layers: list[tuple[Floats, Floats]]  # each layer's tiling and offset
+    vertices: Floats  # posed, in the model's space
+    skin: Floats | None
+
+    @cached_property
+    def spheres(self) -> tuple[Floats, Floats]:
+        """The centre and the radius of a ball round each instance."""
+        middle = (self.vertices.min(axis=1) + self.vertices.max(axis=1))[:, None] / 2
+        centers = poses.move(np.concatenate([self.axes, self.origins[:, None]], axis=1), middle)
+        if centers.shape[1] == 1:
+            reach = length(self.world_vertices - centers).max(keepdims=True)
+        else:
+            reach = length(self.vertices - middle).max() * length(self.axes).max(axis=0)
+        return centers, reach
+
+    @property
+    def world_vertices(self) -> Floats:
+        """Of the first instance."""
+        return poses.move(
+            np.concatenate([self.axes, self.origins[:, None]], 1)[..., :1], self.vertices
+        )
+
+
+def rgba_at(tint: Tint, time: float) -> Floats:
+    color = keyed_at(tint.color, time).copy()
+    color[3] *= keyed_at(tint.alpha, time)[0]
+    return np.clip(color, 0, 1)
+
+
+def _scene_mesh(name: str, mesh: SceneMesh, posed: MeshSnapshot, time: float, seed: int) -> Actor:
+    placement, age = posed.placement, time - (mesh.start or 0)
+    rotation = np.eye(3)[..., None] if placement.rotation is None else placement.rotation
+    dice = Dice(seed, name, derive(key_of("mesh"), 0))
+    life = np.array([age / ((mesh.stop or np.inf) - (mesh.start or 0) or 1)])
+
+    def placing(index: int, layer: Layer) -> tuple[Floats, Floats]:
+        tiling, offset, scroll = (
+            evaluate(getattr(layer, key), f"layers.{index}.{key}", dice, time, lambda: life)
+            for key in ("tiling", "offset", "scroll")
+        )
+        shift = dice.uniforms(f"layers.{index}", 2) * layer.random_offset
+        return tiling, (offset + scroll * age + shift) % 1
+
+    layers = [placing(index, layer) for index, layer in enumerate(mesh.layers)]
+    axes, tint = rotation * placement.scale, rgba_at(mesh, time)
+    return Actor(
+        ("meshes", name), mesh, placement.origin, axes, tint, layers, posed.posed, posed.skin
+    )
+
+
+def _particles(name: str, mesh: ParticleMesh, particles: EmitterSnapshot) -> Actor:
+    look = particles.look
+    axes = rotation_matrix(look.at_birth(mesh.rotation, "mesh.rotation"))
+    axes = axes * (look.at_birth(mesh.scale, "mesh.scale") * look.size)
+    if mesh.tumble:  # Rodrigues' rotation of each axis
+        pivot = look.dice.direction("mesh.tumble.axis")[:, None]
+        sine, cosine = sin_cos(look.at_birth(mesh.tumble, "mesh.tumble")[0] * look.spun_for)
+        axes = axes * cosine + cross(pivot, axes) * sine + pivot * dot(pivot, axes) * (1 - cosine)
+    axes = np.broadcast_to(axes, (3, 3, particles.alive))
+    layers = [layer_placing(layer, f"mesh.layers.{n}", look) for n, layer in enumerate(mesh.layers)]
+    model = mesh.model
+    skin = model.skin(model.node_matrices(model.rest)) if len(model.joints) else None
+    key = "emitters", name
+    return Actor(key, mesh, particles.position, axes, look.color, layers, model.rest_vertices, skin)
+
+
+def surfaces_of(effect: Effect) -> dict[Key, Surface]:
+    surfaces: dict[Key, Surface] = {("meshes", name): mesh for name, mesh in effect.meshes.items()}
+    return surfaces | {("emitters", n): e.mesh for n, e in effect.emitters.items() if e.mesh}
+
+
+def actors_of(effect: Effect, snapshot: Snapshot) -> Iterator[Actor]:
+    for name, posed in snapshot.meshes.items():
+        if effect.meshes[name].shows_at(snapshot.time):
+            yield _scene_mesh(name, effect.meshes[name], posed, snapshot.time, effect.seed)
+    for name, particles in snapshot.emitters.items():
+        if (mesh := effect.emitters[name].mesh) is not None and particles.alive:
+            yield _particles(name, mesh, particles)

@@ -1,0 +1,16 @@
+// Gathers, for each pixel, the depths of its four samples.
+#include "view.glsl"
+#include "samples.glsl"
+
+uniform sampler2D u_mesh_depths;
+
+out vec4 o_depths;
+
+void main() {
+    for (int index = 0; index < 4; index++) {
+        o_depths[index] = mesh_depth(u_mesh_depths, index);
+#ifdef WATER
+        o_depths[index] = min(o_depths[index], water_depth(index));
+#endif
+    }
+}

@@ -1,0 +1,45 @@
+#include "color.glsl"
+#include "view.glsl"
+
+in vec3 a_position;
+in vec3 a_normal;
+in vec2 a_uv;
+in vec4 a_color;                         // linear
+in vec3 a_origin, a_x_axis, a_y_axis, a_z_axis;  // of the instance, in view space
+in vec4 a_tint;                          // sRGB
+in vec4 a_offsets_01, a_offsets_23;      // of the layers
+in vec4 a_tilings_01, a_tilings_23;
+
+out vec3 v_point;
+out vec3 v_normal;
+out vec2 v_uv;
+out vec4 v_color;
+#ifdef LAYER_0
+flat out vec4 v_offsets[2];
+flat out vec4 v_tilings[2];
+#endif
+#ifdef WIREFRAME
+in vec3 a_inside;  // 0 on each edge that is drawn, and 1 at the opposite corner
+out vec3 v_inside;
+#endif
+
+void main() {
+    v_point = a_origin + mat3(a_x_axis, a_y_axis, a_z_axis) * a_position;
+    gl_Position = to_clip(v_point, 1.0);
+    // Drivers keep different fractions of a pixel. On a grid coarser than all, they agree on edges.
+    vec2 grid = 64.0 * u_viewport / max(gl_Position.w, 1e-9);
+    if (gl_Position.w > 1e-9) gl_Position.xy = (floor(gl_Position.xy * grid) + 0.5) / grid;
+    float size = max(length(a_x_axis), max(length(a_y_axis), length(a_z_axis))) + 1e-20;
+    vec3 x = a_x_axis / size, y = a_y_axis / size, z = a_z_axis / size;
+    v_normal = normalize(mat3(cross(y, z), cross(z, x), cross(x, y)) * a_normal + 1e-18);
+    v_normal *= dot(cross(x, y), z) < 0.0 ? -1.0 : 1.0;
+    v_uv = a_uv;
+    v_color = a_color * vec4(to_linear(a_tint.rgb), a_tint.a);
+#ifdef LAYER_0
+    v_offsets = vec4[](a_offsets_01, a_offsets_23);
+    v_tilings = vec4[](a_tilings_01, a_tilings_23);
+#endif
+#ifdef WIREFRAME
+    v_inside = a_inside;
+#endif
+}

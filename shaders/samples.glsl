@@ -1,0 +1,23 @@
+// The four places in a pixel at which meshes are drawn.
+const float NOTHING = 1e30;  // the depth where no mesh is
+
+ivec2 sample_place(int index) {
+    return 2 * ivec2(gl_FragCoord.xy) + ivec2(index & 1, index >> 1);
+}
+
+float mesh_depth(sampler2D depths, int index) {
+    float depth = texelFetch(depths, sample_place(index), 0).r;
+    return depth > 0.0 ? depth : NOTHING;
+}
+
+#ifdef WATER
+uniform vec4 u_water_plane;  // in view space; the normal is up
+
+// Return the depth at which a sample's ray meets the water from above.
+float water_depth(int index) {
+    vec2 pixel = (vec2(sample_place(index)) + 0.5) / 2.0;
+    float height = dot(u_water_plane, vec4(unproject(pixel, 0.0), 1.0));
+    float drop = height - dot(u_water_plane, vec4(unproject(pixel, 1.0), 1.0));
+    return height > 0.0 && drop > 1e-7 ? height / drop : NOTHING;
+}
+#endif

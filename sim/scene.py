@@ -1,0 +1,81 @@
+"""The meshes of an effect, and what they carry. All of it is a function of time alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fxreel.effects.models import poses
+from fxreel.effects.models.model import Model
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.placed import Attachment
+from fxreel.effects.schema.shapes import Mesh, Shape
+from fxreel.sim.animation import Rig
+from fxreel.sim.exact import Floats, column, cross, unit
+from fxreel.sim.placement import Carrier, Mover, Placement
+
+
+@dataclass(frozen=True)
+class MeshSnapshot:
+    model: Model
+    placement: Placement
+    nodes: Floats  # (3, 4, nodes), in the model's space
+
+    @cached_property
+    def skin(self) -> Floats | None:
+        """Each vertex's matrix, or None if the model never moves."""
+        return self.model.skin(self.nodes) if len(self.model.joints) else None
+
+    @cached_property
+    def posed(self) -> Floats:
+        """The vertices in the model's space."""
+        vertices = self.model.vertices
+        return vertices if self.skin is None else poses.move(self.skin, vertices)
+
+    @property
+    def vertices(self) -> Floats:
+        """The vertices in the world."""
+        return self.placement.to_world(self.posed)
+
+
+class Scene:
+    def __init__(self, effect: Effect) -> None:
+        self._step_rate, meshes = effect.step_rate, sorted(effect.meshes.items())
+        self._movers = {name: Mover(mesh, mesh.rotation, mesh.scale) for name, mesh in meshes}
+        self._rigs = {
+            name: Rig(mesh.model, mesh.animation, mesh.start or 0.0, effect.step_rate)
+            for name, mesh in meshes
+        }
+
+    def meshes_at(self, time: float) -> dict[str, MeshSnapshot]:
+        return {
+            name: MeshSnapshot(rig.model, self._movers[name].at(time), rig.nodes(time))
+            for name, rig in self._rigs.items()
+        }
+
+    def rig_of(self, shape: Shape) -> Rig | None:
+        """Return the model that an emitter's shape emits from, if any."""
+        if not isinstance(shape, Mesh):
+            return None
+        if shape.file is None:
+            return self._rigs[str(shape.mesh)]
+        return Rig(shape.file, shape.animation, 0.0, self._step_rate)
+
+    def carrier(self, attachment: Attachment | None) -> Carrier | None:
+        if attachment is None:
+            return None
+        mover, rig = self._movers[attachment.mesh], self._rigs[attachment.mesh]
+        if attachment.bone is None:
+            return mover.at
+        node = rig.model.node_names.index(attachment.bone)
+
+        def bone_at(times: ArrayLike) -> Placement:
+            matrix = rig.bone(node, np.atleast_1d(times).astype(np.float64))
+            # A bone's scale is left out: it often holds only the file's unit of length.
+            x = unit(matrix[:, 0], column((1, 0, 0)))
+            z = unit(cross(x, matrix[:, 1]), column((0, 0, 1)))
+            rotation = np.stack([x, cross(z, x), z], axis=1)
+            return Placement(matrix[:, 3], rotation, np.ones((3, 1)), mover.at(times))
+
+        return bone_at
