@@ -1,5 +1,6 @@
 """The `fxreel` command: it gathers the sub-commands and turns failures into exit codes."""
 
+import gc
 import os
 import signal
 import sys
@@ -80,4 +81,5 @@ def main() -> None:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
             signal.signal(number, _interrupt)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
+    gc.set_threshold(50_000)  # start-up makes many objects and no garbage
     sys.exit(run(sys.argv[1:]))

@@ -1,6 +1,6 @@
 """What is drawn as a model in one frame: a mesh of the scene, or an emitter's mesh particles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,17 +51,24 @@ class Actor:
         )
 
 
+def spheres_round(actors: Sequence[Actor]) -> tuple[Floats, Floats]:
+    centers, radii = zip((np.zeros((3, 0)), np.zeros(0)), *(a.spheres for a in actors), strict=True)
+    return np.hstack(centers), np.hstack(radii)
+
+
 def rgba_at(tint: Tint, time: float) -> Floats:
     color = keyed_at(tint.color, time).copy()
     color[3] *= keyed_at(tint.alpha, time)[0]
     return np.clip(color, 0, 1)
 
 
-def _scene_mesh(name: str, mesh: SceneMesh, posed: MeshSnapshot, time: float, seed: int) -> Actor:
+def _scene_mesh(
+    name: str, mesh: SceneMesh, posed: MeshSnapshot, time: float, effect: Effect
+) -> Actor:
     placement, age = posed.placement, time - (mesh.start or 0)
     rotation = np.eye(3)[..., None] if placement.rotation is None else placement.rotation
-    dice = Dice(seed, name, derive(key_of("mesh"), 0))
-    life = np.array([age / ((mesh.stop or np.inf) - (mesh.start or 0) or 1)])
+    dice = Dice(effect.seed, name, derive(key_of("mesh"), 0))
+    life = np.array([age / ((mesh.stop or effect.duration) - (mesh.start or 0) or 1)])
 
     def placing(index: int, layer: Layer) -> tuple[Floats, Floats]:
         tiling, offset, scroll = (
@@ -102,7 +109,7 @@ def surfaces_of(effect: Effect) -> dict[Key, Surface]:
 def actors_of(effect: Effect, snapshot: Snapshot) -> Iterator[Actor]:
     for name, posed in snapshot.meshes.items():
         if effect.meshes[name].shows_at(snapshot.time):
-            yield _scene_mesh(name, effect.meshes[name], posed, snapshot.time, effect.seed)
+            yield _scene_mesh(name, effect.meshes[name], posed, snapshot.time, effect)
     for name, particles in snapshot.emitters.items():
         if (mesh := effect.emitters[name].mesh) is not None and particles.alive:
             yield _particles(name, mesh, particles)

@@ -23,4 +23,5 @@ class DistortionPass:
         scene.use(0)
         self._shifts.use(1)
         fill(self._copy_target, "distort.frag", scene=0, shifts=1)
-        shot.target.ctx.copy_framebuffer(shot.target, self._copy_target)
+        self._copy.use(0)
+        fill(shot.target, "copy.frag", layer=0)  # a blit would also want to copy the depth

@@ -46,7 +46,7 @@ class HalfSizeLayer:
             or shot.target.depth_attachment
         ):
             return False
-        across, up = sprites.pixels.T
+        across, up = np.minimum(sprites.pixels.T, 1e9)
         if (across * up).sum(dtype=np.float64) < WORTH_IT_FROM * math.prod(shot.view.size):
             return False
         color, intensity = sprites.attributes["color"], sprites.attributes["look"][:, 0]

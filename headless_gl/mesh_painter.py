@@ -53,6 +53,7 @@ class MeshPainter:
         self._parts = [self._prepared(resources, part) for part in model.parts]
         switches = {"LINEAR": linear, "RIM": surface.rim, "WIREFRAME": surface.wireframe}
         self._features = {name for name, on in switches.items() if on}
+        self._features |= {"OPAQUE"} if surface.blend == "opaque" else set()
         self._features |= {f"LAYER_{index}" for index in range(len(surface.layers))}
 
     def _prepared(self, resources: Resources, part: Part) -> tuple[Part, Palette, set[str], Any]:

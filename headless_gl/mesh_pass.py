@@ -9,7 +9,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from fxreel.headless_gl.actors import Actor, Key
+from fxreel.headless_gl.actors import Actor, Key, spheres_round
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.mesh_painter import MeshPainter
 from fxreel.headless_gl.shot import DEPTHS_UNIT, Shot
@@ -22,9 +22,7 @@ def _lighting(actor: Actor, shot: Shot) -> set[str]:
 
 
 def box_round(actors: Sequence[Actor], shot: Shot, margin: int = 1) -> Box:
-    centers, radii = (
-        np.concatenate(part, -1) for part in zip(*(a.spheres for a in actors), strict=True)
-    )
+    centers, radii = spheres_round(actors)
     low, high = shot.view.rectangles(shot.view.points(centers), radii)
     left, top = np.clip(low.min(axis=1) - margin, 0, shot.view.size).astype(int).tolist()
     right, bottom = np.clip(high.max(axis=1) + margin + 1, 0, shot.view.size).astype(int).tolist()
@@ -51,13 +49,13 @@ class MeshPass:
         self._opaque.use()
         self._context.enable_only(moderngl.DEPTH_TEST)
         self._context.depth_func = "<="
+        # Even with blending off, multiply's blend function is refused for two attachments.
+        self._context.blend_func = moderngl.ONE, moderngl.ZERO
         large = replace(shot, view=shot.view.doubled())
         clipped = {"CLIPPED"} & shot.features
         for actor in actors:
             if actor.surface.blend == "opaque":
-                self._painters[actor.key].draw(
-                    actor, large, {"OPAQUE"} | clipped | _lighting(actor, shot)
-                )
+                self._painters[actor.key].draw(actor, large, clipped | _lighting(actor, shot))
         self.depths.use(0)
         uniforms = shot.uniforms() | (water or {})
         fill(self._gathering, "depths.frag", ["WATER"] if water else [], mesh_depths=0, **uniforms)

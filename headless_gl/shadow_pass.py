@@ -9,27 +9,27 @@ import moderngl
 import numpy as np
 
 from fxreel.effects.schema.lights import DirectionalLight
-from fxreel.headless_gl.actors import Actor, Key
+from fxreel.headless_gl.actors import Actor, Key, spheres_round
 from fxreel.headless_gl.context import Resources
 from fxreel.headless_gl.mesh_painter import MeshPainter
 from fxreel.headless_gl.shot import SHADOW_UNIT, Shot
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import column, cross, unit
+from fxreel.sim.exact import Floats, column, cross, unit
 from fxreel.sim.snapshot import Snapshot
 
 MOST_TEXELS = 2048  # along a side
 _TEXELS_IN_PENUMBRA = 6  # each shaded sample reads about the square of this
 
 
-def _without_ground(casters: list[Actor], floor: float) -> list[Actor]:
-    """A level sheet beneath everything shades nothing, and would spread the map thin."""
-
-    def is_ground(actor: Actor) -> bool:
-        heights = actor.world_vertices[1]
-        others = [other.origins[1].min() for other in casters if other is not actor]
-        return bool(np.ptp(heights) < 1e-6 and heights[0] <= min([floor, *others]) + 1e-6)
-
-    return [actor for actor in casters if actor.key[0] != "meshes" or not is_ground(actor)]
+def _ground(solids: list[Actor], floor: float) -> Actor | None:
+    """Find a level sheet beneath all meshes. It shades nothing, and would spread the map thin."""
+    heights = {actor.key: actor.world_vertices[1] for actor in solids if actor.key[0] == "meshes"}
+    lowest_top = min([floor, *(each.max() for each in heights.values())])
+    for actor in solids:
+        own = heights.get(actor.key)
+        if own is not None and np.ptp(own) < 1e-6 and own[0] <= lowest_top + 1e-6:
+            return actor
+    return None
 
 
 class ShadowPass:
@@ -48,17 +48,21 @@ class ShadowPass:
             light = shining.description
             if not (isinstance(light, DirectionalLight) and light.shadow):
                 continue
-            if casters := _without_ground(solid, floor):
+            ground = _ground(solid, floor)
+            casters = [actor for actor in solid if actor is not ground]
+            centers, radii = spheres_round(casters)
+            # What has fallen through the ground must not stretch the map either.
+            above = centers[1] + radii > (ground.world_vertices[1, 0] if ground else -np.inf)
+            if above.any():
                 self._softness = light.shadow.softness
-                self._light_view = self._fitted(casters, unit(shining.direction))
+                self._light_view = self._fitted(
+                    centers[:, above], radii[above], unit(shining.direction)
+                )
                 self._render(casters, snapshot, self._light_view, scratch)
 
-    def _fitted(self, casters: list[Actor], ahead: np.ndarray) -> View:
+    def _fitted(self, centers: Floats, radii: Floats, ahead: Floats) -> View:
         right = unit(cross(ahead, column((0, 1, 0))), column((1, 0, 0)))
         axes = np.hstack([right, cross(right, ahead), ahead]).T
-        centers, radii = (
-            np.concatenate(p, -1) for p in zip(*(a.spheres for a in casters), strict=True)
-        )
         seen = (axes[..., None] * centers).sum(axis=1)
         low, high = (seen - radii).min(axis=1), (seen + radii).max(axis=1)
         extent = (high - low)[:2].max() * 1.05 + 2 * self._softness + 1e-6
@@ -86,7 +90,7 @@ class ShadowPass:
         self._context.depth_func = "<="
         shot = Shot(snapshot, view, target, inputs={"above_water": (0, 0, 0, 1)})
         for actor in casters:
-            self._painters[actor.key].draw(actor, shot, {"OPAQUE", "SILHOUETTE"})
+            self._painters[actor.key].draw(actor, shot, {"SILHOUETTE"})
         depths.use(SHADOW_UNIT)
 
     def shading(self, shot: Shot) -> Shot:

@@ -44,6 +44,15 @@ def log() -> Image.Image:
     return Image.fromarray(np.rint(planes * 255).astype(np.uint8))
 
 
+def nebula() -> Image.Image:
+    """Faint clouds of gas, to stand behind stars."""
+    u, v = np.meshgrid(np.arange(480) / 480, np.arange(270) / 480)
+    band = np.maximum(1 - (2.4 * (v - 0.5 + 0.4 * u)) ** 2, 0) ** 2
+    blue, violet = (np.maximum(0.5 + 0.5 * noise.fractal(u, v, 4, 6, s, 0.6), 0) for s in "bv")
+    gas = (blue**2)[..., None] * (6, 20, 40) + (violet**3)[..., None] * (30, 8, 32)
+    return Image.fromarray(np.rint((3, 4, 12) + band[..., None] * gas).astype(np.uint8))
+
+
 def crystal() -> str:
     """A six-sided double pyramid, as OBJ."""
     turns = [math.tau * side / 6 for side in range(6)]
@@ -58,5 +67,6 @@ if __name__ == "__main__":
     ASSETS.mkdir(exist_ok=True)
     letters().save(ASSETS / "letters.png", optimize=True)
     log().save(ASSETS / "log.png", optimize=True)
+    nebula().save(ASSETS / "nebula.png", optimize=True)
     (ASSETS / "crystal.obj").write_text(crystal())
     (ASSETS / "figure.fxm").write_bytes(packed.pack(figure()))

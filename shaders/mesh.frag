@@ -101,7 +101,7 @@ void main() {
     float nearest = texelFetch(u_depths, place / 2, 0)[place.y % 2 * 2 + place.x % 2];
     hidden = hidden || v_point.z > nearest * 1.0001;
 #endif
-#if defined(CLIPPED) || defined(CUT_OUT) || defined(WIREFRAME) || !defined(OPAQUE)
+#if defined(CLIPPED) || defined(CUT_OUT) || defined(WIREFRAME) || defined(OCCLUDED)
     if (hidden) discard;
 #endif
 
@@ -121,8 +121,10 @@ void main() {
     light = to_srgb(light);
 #endif
 
-#if defined(SILHOUETTE)
+#if defined(SILHOUETTE) && defined(OPAQUE)
     o_color = vec4(1.0);
+#elif defined(SILHOUETTE)
+    o_color = vec4(clamp(8.0 * color.a, 0.0, 1.0));
 #elif defined(OPAQUE)
     o_color = vec4(light, 1.0);
     o_depth = v_point.z;

@@ -34,7 +34,10 @@ void main() {
     v_normal = normalize(mat3(cross(y, z), cross(z, x), cross(x, y)) * a_normal + 1e-18);
     v_normal *= dot(cross(x, y), z) < 0.0 ? -1.0 : 1.0;
     v_uv = a_uv;
-    v_color = a_color * vec4(to_linear(a_tint.rgb), a_tint.a);
+    v_color = a_color * vec4(to_linear(a_tint.rgb), 1.0);
+#if !defined(OPAQUE)
+    v_color.a *= a_tint.a;
+#endif
 #ifdef LAYER_0
     v_offsets = vec4[](a_offsets_01, a_offsets_23);
     v_tilings = vec4[](a_tilings_01, a_tilings_23);

@@ -18,6 +18,8 @@ float water_depth(int index) {
     vec2 pixel = (vec2(sample_place(index)) + 0.5) / 2.0;
     float height = dot(u_water_plane, vec4(unproject(pixel, 0.0), 1.0));
     float drop = height - dot(u_water_plane, vec4(unproject(pixel, 1.0), 1.0));
-    return height > 0.0 && drop > 1e-7 ? height / drop : NOTHING;
+    if (u_water_plane.w <= 0.0) return NOTHING;
+    // An orthographic ray may start under water. It met the surface behind the camera.
+    return drop > 1e-7 ? height / drop : height < 0.0 ? 0.0 : NOTHING;
 }
 #endif

@@ -35,7 +35,8 @@ void main() {
     vec4 depths = vec4(water_depth(0), water_depth(1), water_depth(2), water_depth(3));
     float nearest = min(min(depths.x, depths.y), min(depths.z, depths.w));
     float farthest = max(max(depths.x, depths.y), max(depths.z, depths.w));
-    float depth = min(farthest < NOTHING ? 4.0 / dot(1.0 / depths, vec4(1.0)) : nearest, 1e6);
+    float middle = u_perspective > 0.0 ? 4.0 / dot(1.0 / depths, vec4(1.0)) : dot(depths, vec4(0.25));
+    float depth = min(farthest < NOTHING ? middle : nearest, 1e6);
     vec3 point = unproject(gl_FragCoord.xy, depth), eye = towards_eye(point);
     vec2 place = (u_eye + u_to_world * point).xz;
     float pixel = mix(1.0, depth, u_perspective) / u_focal;
@@ -57,7 +58,8 @@ void main() {
     vec3 tilt = normal - u_water_plane.xyz;
     vec2 swing = vec2(0.3 * tilt.x, -tilt.y - tilt.z) * 0.5 * u_viewport.y;
     vec2 mirrored = (gl_FragCoord.xy + swing) / 2.0 + 1.0;  // it is half size, with a border
-    vec3 sky = working_to_linear(texture(u_reflection, mirrored / vec2(textureSize(u_reflection, 0))).rgb);
+    vec4 image = texture(u_reflection, mirrored / vec2(textureSize(u_reflection, 0)));
+    vec3 sky = working_to_linear(image.rgb);
     float fresnel = mix(u_finish.x, 1.0, pow(1.0 - clamp(dot(normal, eye), 0.0, 0.999999), 5.0));
 
     o_color = vec4(0.0);
@@ -69,6 +71,6 @@ void main() {
 #ifndef LINEAR
         light = to_srgb(light);
 #endif
-        o_color += 0.25 * (way > 0.0 ? vec4(light, 1.0) : mesh);
+        o_color += 0.25 * (way > 0.0 ? vec4(light, mix(1.0, image.a, fresnel)) : mesh);
     }
 }

@@ -58,7 +58,7 @@ def _materials(name: str, sources: Sources) -> dict[str, dict[str, Any]]:
             else:
                 current["roughness" if keyword == "pr" else "metallic"] = value
         elif keyword == "map_kd" and words:  # options, if any, come before the name
-            current["image"] = words[-1] if words[0].startswith("-") else " ".join(words)
+            current["image"] = re.sub(r"^(-\w+( ([-\d.]+|on|off))* )+", "", " ".join(words))
     return materials
 
 
@@ -72,7 +72,8 @@ def read_obj(sources: Sources) -> Model:
             if keyword in points:
                 points[keyword].append(_point(words + ["0", "0"] * (keyword == "vt")))
             elif keyword == "mtllib":
-                library |= _materials(" ".join(words), sources)
+                for name in re.split(r"(?i)(?<=\.mtl) ", " ".join(words)):  # names may hold spaces
+                    library |= _materials(name, sources)
             elif keyword == "usemtl":
                 if (name := " ".join(words)) not in used:
                     settings = dict(library.get(name, {}))

@@ -2,7 +2,7 @@ description: A comet crosses the stars, with a blue ion tail and a golden one of
 duration: 5
 prewarm: 3
 step_rate: 60
-background: {type: gradient, direction: outwards, color: [[0, "#0a1024"], [1, "#020309"]]}
+background: {type: image, file: assets/nebula.png}
 camera:
   position: {keys: [[0, [-2.4, 1, 9]], [5, [1, -0.5, 9]]]}
   look_at: {keys: [[0, [-2.4, 1, 0]], [5, [1, -0.5, 0]]]}

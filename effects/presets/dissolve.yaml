@@ -19,7 +19,9 @@ emitters:
       speed: {keys: [[0.2, 0], [0.7, 1]], ease: smooth}   # each holds still until its time comes
       size: [[0.3, 1], [1, 0.4]]
       alpha: [[0.6, 1], [1, 0]]
-    by_speed: {size: [[0, 1], [1.5, 0.75]]}
+    by_speed:           # the fast ones are smaller and warmer
+      size: [[0, 1], [1.5, 0.75]]
+      color: [[0.6, white], [2, "#ffd0a0"]]
     material: {blend: additive, intensity: {over_life: [[0.25, 0.3], [0.55, 1.8]]}}
 
 post: {bloom: {strength: 0.3}, tonemap: filmic, dither: true}

@@ -84,6 +84,7 @@ emitters:
     speed: {min: 3, max: 8}
     forces: [{type: gravity, strength: 12}]
     colliders: [{type: plane, bounce: 0.3, friction: 0.7, radius_scale: 0.8}]
+    on_touch: bounce    # the pieces also knock into each other
     size: {min: 0.05, max: 0.22}
     color: "#8890a0"
     over_life: {spin: [[0.35, 1], [0.55, 0]]}

@@ -34,7 +34,7 @@ emitters:
 
   splinters:                      # a sub-emitter: born wherever a spark hits the floor
     emit: {from: sparks, when: collision, count: {min: 0, max: 2}}
-    shape: {type: sphere, radius: 0, hemisphere: true}
+    shape: {type: sphere, radius: 0, hemisphere: true, arc: 200, rotation: [0, -100, 0]}   # onwards
     inherit_color: true
     inherit_velocity: 0.4
     lifetime: {min: 0.1, max: 0.3}

@@ -126,6 +126,16 @@ class Emitter(Placed):
         for key in ("inherit_color", "inherit_size"):
             if getattr(self, key) and self.emit.parent is None:
                 raise Mistake("needs a parent; give emit.from or remove this", key)
+        if self.mesh is not None:
+            for_trail = {"blend", "intensity", "order", "soft"} if self.trail else set()
+            unused = [
+                ("material", key) for key in sorted(self.material.model_fields_set - for_trail)
+            ]
+            for path in [
+                *unused,
+                *((key,) for key in ("angle", "spin", "stretch") if key in self.model_fields_set),
+            ]:
+                raise Mistake("is for sprites; a mesh particle takes its look from mesh", *path)
         if self.space == "local" and self.emit.parent is not None:
             raise Mistake("a sub-emitter's particles live in world space; remove this", "space")
         if self.anchor is not None and self.emit.parent is not None:

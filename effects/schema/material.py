@@ -104,7 +104,7 @@ class Material(Section):
     sort: bool = Field(
         False, description="Sort additive particles among the others, not on top of them."
     )
-    depth_write: bool = Field(False, description="Hide what is drawn later and lies behind.")
+    depth_write: bool = Field(False, description="Hide later sprites and trails behind it.")
     lit: bool = Field(False, description="Shade each sprite by the lights, as a soft ball.")
     soft: s.NonNegative = Field(
         0.0, description="Fade over this distance in front of meshes and water, to hide the cut."

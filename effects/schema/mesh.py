@@ -64,7 +64,8 @@ class Surface(Section):
         None, description="Fades it where the mask is dark or transparent. It does not move."
     )
     blend: Literal["opaque", "alpha", "additive"] = Field(
-        "opaque", description="`opaque` hides what is behind it and casts shadows."
+        "opaque",
+        description="`opaque` hides what is behind and casts shadows. `alpha` if that is given.",
     )
     order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(
         0, description="Among transparent things, low is drawn first."
@@ -116,8 +117,17 @@ class SceneMesh(Tint, Timed, Placed, Surface):
     outline: Outline | None = Field(None, description="A line round it, over the frame.")
     highlight: Highlight | None = Field(None, description="A colour over it, over the frame.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _blended_by_alpha(cls, data: object) -> object:
+        return {"blend": "alpha"} | data if isinstance(data, dict) and "alpha" in data else data
+
     @model_validator(mode="after")
-    def _has_its_clips(self) -> Self:
+    def _makes_sense(self) -> Self:
+        if self.blend == "opaque" and self.alpha != 1:
+            raise Mistake(
+                "does nothing on an opaque mesh; set blend: alpha or remove this", "alpha"
+            )
         if self.animation is not None:
             self.animation.check_clips(self.model)
         return self

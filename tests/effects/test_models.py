@@ -69,6 +69,16 @@ def test_obj_materials_and_textures():
     ]
 
 
+def test_obj_with_several_libraries_and_texture_options():
+    save_image("my tex.png", [[RED]])
+    (
+        write("a.mtl", "newmtl other"),
+        write("b c.mtl", "newmtl paint\nmap_Kd -s 1 1 1 -clamp on my tex.png"),
+    )
+    text = QUAD.replace("a.mtl", "a.mtl b c.mtl") + "usemtl paint\nf 1 2 3 4"
+    assert corners(write("a.obj", text)) == [RED] * 4
+
+
 def quad(**material):
     file = Gltf()
     attributes = {"POSITION": file.accessor([[-1, 1, 0], [-1, -1, 0], [1, 1, 0], [1, -1, 0]])}

@@ -262,3 +262,33 @@ def test_water_is_lit_and_shadowed_and_glints():
     noon = {"sun": {"type": "directional", "direction": [0, -1, 0]}}
     shiny = {"color": "black", "reflectivity": 0.1, "roughness": 0.5}
     close(lake(water=shiny, lights=noon)[32, 32], 0.1 / (4 * 0.5**4), 0.005)
+
+
+def test_debris_beneath_a_vast_ground_does_not_blur_the_shadows():
+    meshes = {
+        "ground": {"shape": "plane", "scale": 1e5},
+        "box": {"shape": "cube", "scale": 9, "position": [0, 9, 0]},
+    }
+    scene = {
+        "meshes": meshes,
+        "camera": ABOVE,
+        "lights": {"sun": {"type": "directional", "direction": [1, -1, 0], "shadow": True}},
+    }
+    alone = picture(**scene)
+    assert alone[32, 42, 0] == 0
+    close(picture(emitter(position=[0, -1e4, 0], mesh={"shape": "cube"}), **scene), alone)
+
+
+def test_water_is_endless_for_an_orthographic_camera_too():
+    camera = {"position": [0, 1, 5], "ortho_height": 64}
+    assert lake(water={"color": "white"}, camera=camera).min() > 0.3
+
+
+def test_transparent_water_lets_the_backdrop_stand_in_for_the_sky():
+    close(
+        picture(
+            water=CALM | {"reflectivity": 0.4, "color": "black"}, camera=ABOVE, transparent=True
+        )[..., 3],
+        153,
+        0.6,
+    )

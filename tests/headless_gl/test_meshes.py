@@ -235,3 +235,28 @@ def test_fill_runs_clockwise_from_the_top(fill):
     clear = (abs(turn - fill) > 0.02) & (abs(np.hypot(x, y) - 20) < 10)
     close(pixels[clear], 255 * (turn < fill)[clear])
     close(pixels.sum() / 255, fill * np.pi * 32**2, 6)
+
+
+def test_alpha_alone_blends_a_mesh_and_outlines_follow_its_mask():
+    close(shown(card(alpha=0.4))[32, 32], 102, 0.6)
+    pixels = shown(card(alpha=0.5, mask="disc", outline={"color": "red"}))
+    assert pixels[[32, 13], [10, 13]].tolist() == [RED, BLACK]
+    assert not shown(card(alpha=0, outline={})).any()
+
+
+def test_distortion_beside_depth_write():
+    block = sprite(12, material={"order": -1, "depth_write": True})
+    assert extent(picture(sprite(40, material={"distortion": 0.25}), block)) == (24, 24, 40, 40)
+
+
+def test_a_layers_life_is_the_clip_if_the_mesh_never_stops():
+    layer = {
+        "texture": save_image("a.png", [[RED, GREEN]], 32),
+        "offset": {"over_life": [[0, 0], [1, 1]]},
+    }
+    assert shown(card(64, layers=[layer]), time=50)[32, 16].tolist() == GREEN
+
+
+def test_multiplied_sprites_tint_meshes_frame_after_frame():
+    stain = sprite(color="red", position=[0, 0, 1], material={"blend": "multiply"})
+    assert shown(card(), emitters=[stain], water={"height": -30})[32, 32].tolist() == RED

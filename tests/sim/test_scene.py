@@ -126,6 +126,8 @@ def test_lights_ride_on_bones_and_flicker_within_their_amount():
             {"emitters": {"e": emitter(shape={"type": "mesh", "mesh": "a"})}},
             'shape.mesh: there is no mesh "a"',
         ),
+        ({"meshes": {"a": {"shape": "cube", "blend": "opaque", "alpha": 0.5}}}, "set blend: alpha"),
+        ({"emitters": {"e": emitter(mesh={"shape": "cube"}, spin=9)}}, "spin: is for sprites"),
         ({"meshes": {"a": {}}}, "give a file or a shape"),
         (
             {"lights": {n: {"type": "directional", "shadow": True} for n in "ab"}},
