@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from queue import Queue
+from queue import SimpleQueue
 from threading import Thread
 
 from fxreel.frames.writer import Frame, Writer
@@ -15,7 +15,12 @@ class Delivery:
 
     def __init__(self, writers: Sequence[Writer]) -> None:
         self._writers = writers
-        self._queue: Queue[tuple[Sequence[Writer], int, Frame] | None] = Queue(QUEUE_LENGTH)
+        # Ctrl-C inside Queue.put can lose a wake-up for good. SimpleQueue's calls are atomic, so
+        # the bound is a second one, of tickets that the thread hands back.
+        self._queue: SimpleQueue[tuple[Sequence[Writer], int, Frame] | None] = SimpleQueue()
+        self._tickets: SimpleQueue[None] = SimpleQueue()
+        for _ in range(QUEUE_LENGTH + 1):
+            self._tickets.put(None)
         self._thread = Thread(target=self._work, name="fxreel-writer", daemon=True)
         self._failure: BaseException | None = None
 
@@ -25,13 +30,18 @@ class Delivery:
                 opened.callback(writer.close)
                 writer.open()
             self._thread.start()
+            opened.callback(self._stop)
             self._opened = opened.pop_all()
         return self
 
     def send(self, writers: Sequence[Writer], number: int, frame: Frame) -> None:
+        self._take_ticket()
+        self._queue.put((writers, number, frame))
+
+    def _take_ticket(self) -> None:
+        self._tickets.get()
         if self._failure is not None:
             raise self._failure
-        self._queue.put((writers, number, frame))
 
     def _work(self) -> None:
         while (item := self._queue.get()) is not None:
@@ -39,28 +49,23 @@ class Delivery:
             try:
                 for writer in writers if self._failure is None else ():
                     writer.write(number, frame)
-            except BaseException as error:  # keep emptying the queue, or `send` would wait for ever
+            except BaseException as error:
                 self._failure = error
+            self._tickets.put(None)
+
+    def _stop(self) -> None:
+        self._failure = InterruptedError()  # whatever is still queued is dropped
+        for writer in self._writers:
+            writer.interrupt()
+        self._queue.put(None)
+        self._thread.join()
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         with self._opened:
-            try:
-                if error is None:
-                    self._complete()
-            finally:
-                if self._thread.is_alive():
-                    self._failure = InterruptedError()
-                    for writer in self._writers:
-                        writer.interrupt()
-                    self._queue.put(None)
-                    self._thread.join()
-
-    def _complete(self) -> None:
-        self._queue.put(None)
-        self._thread.join()
-        if self._failure is not None:
-            raise self._failure
-        for writer in self._writers:
-            writer.finish()
-        for writer in self._writers:
-            writer.publish()
+            if error is None:
+                for _ in range(QUEUE_LENGTH + 1):  # with every ticket back, all is written
+                    self._take_ticket()
+                for writer in self._writers:
+                    writer.finish()
+                for writer in self._writers:
+                    writer.publish()
