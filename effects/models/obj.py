@@ -45,7 +45,9 @@ def _statements(text: str) -> Iterator[tuple[int, str, list[str]]]:
 def _materials(name: str, sources: Sources) -> dict[str, dict[str, Any]]:
     materials: dict[str, dict[str, Any]] = {}
     current: dict[str, Any] = {}
-    for _, keyword, words in _statements(decode_text(sources.read(name), name)):
+    if not (text := decode_text(sources.read(name), name)).strip():
+        raise ValueError(f"names {name}, which is empty")
+    for _, keyword, words in _statements(text):
         if keyword == "newmtl":
             current = materials[" ".join(words)] = {}
         elif keyword in ("kd", "ke"):

@@ -122,10 +122,12 @@ class Emitter(Placed):
     light: ParticleLight | None = Field(None, description="Makes each a point light.")
 
     @model_validator(mode="after")
-    def _parent_where_needed(self) -> Self:
+    def _settings_fit_together(self) -> Self:
         for key in ("inherit_color", "inherit_size"):
             if getattr(self, key) and self.emit.parent is None:
                 raise Mistake("needs a parent; give emit.from or remove this", key)
+        if self.over_life.spin is not None and not (self.mesh.tumble if self.mesh else self.spin):
+            raise Mistake("multiplies a spin of 0; give spin, or mesh.tumble", "over_life", "spin")
         if self.mesh is not None:
             for_trail = {"blend", "intensity", "order", "soft"} if self.trail else set()
             unused = [

@@ -53,6 +53,12 @@ class Round(Shape):
     )
     arc_speed: s.Number = Field(360.0, description="Degrees a second, for `loop` and `ping_pong`.")
 
+    @model_validator(mode="after")
+    def _speed_has_a_use(self) -> Self:
+        if "arc_speed" in self.model_fields_set and self.mode not in ("loop", "ping_pong"):
+            raise Mistake("does nothing without mode: loop or ping_pong; add one", "arc_speed")
+        return self
+
 
 class Sphere(Round):
     """A ball. Particles leave outwards."""

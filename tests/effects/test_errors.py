@@ -79,6 +79,8 @@ emitters:
         ("emit: {from: a}", "emitters form a cycle (a <- a)"),
         ("material: {streak: 1}", "does nothing without facing: velocity"),
         ("over_life: {size: [[0, 1], [50, 0]]}", "give times from 0 to 1"),
+        ("shape: {type: cone, arc_speed: 9}", "does nothing without mode"),
+        ("over_life: {spin: 2}", "multiplies a spin of 0"),
         ("inherit_size: true", "needs a parent"),
         ("colliders: [{type: plane, normal: [0, 0, 0]}]", "is no direction"),
         ("material: {texture: smok}", 'did you mean "smoke"?'),

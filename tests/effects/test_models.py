@@ -238,6 +238,8 @@ def test_truncated_foreign_and_incomplete_models():
     assert "damaged or no image" in refusal("a.obj")
     os.remove("a.png")
     assert 'a.png", which is missing' in refusal("a.obj")
+    write("a.mtl", "")
+    assert "a.mtl, which is empty" in refusal("a.obj")
 
 
 SAMPLES = Path(os.environ.get("FXREEL_SAMPLES", "none")).absolute()
