@@ -36,19 +36,21 @@ class Actor:
     def spheres(self) -> tuple[Floats, Floats]:
         """The centre and the radius of a ball round each instance."""
         middle = (self.vertices.min(axis=1) + self.vertices.max(axis=1))[:, None] / 2
-        centers = poses.move(np.concatenate([self.axes, self.origins[:, None]], axis=1), middle)
+        centers = poses.move(self.matrices, middle)
         if centers.shape[1] == 1:
             reach = length(self.world_vertices - centers).max(keepdims=True)
         else:
             reach = length(self.vertices - middle).max() * length(self.axes).max(axis=0)
         return centers, reach
 
-    @property
+    @cached_property
+    def matrices(self) -> Floats:
+        return np.concatenate([self.axes, self.origins[:, None]], axis=1)
+
+    @cached_property
     def world_vertices(self) -> Floats:
         """Of the first instance."""
-        return poses.move(
-            np.concatenate([self.axes, self.origins[:, None]], 1)[..., :1], self.vertices
-        )
+        return poses.move(self.matrices[..., :1], self.vertices)
 
 
 def spheres_round(actors: Sequence[Actor]) -> tuple[Floats, Floats]:

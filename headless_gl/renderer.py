@@ -117,8 +117,7 @@ class Renderer:
             mirror = Shot(snapshot, view, self._mirror.target, {"CLIPPED"}, above)
             self._draw_view(self._prepared(mirror, camera, scratch), self._mirror, actors)
 
-        shot = Shot(snapshot, camera, self._canvas.target, inputs={"above_water": (0, 0, 0, 1)})
-        shot = self._prepared(shot, camera, scratch)
+        shot = self._prepared(Shot(snapshot, camera, self._canvas.target), camera, scratch)
         self._draw_view(shot, self._canvas, actors)
         if self._outline is not None and self._canvas.meshes is not None:
             for actor in actors:

@@ -6,9 +6,7 @@ from numpy.typing import NDArray
 
 from fxreel.effects.schema.picture import Post
 from fxreel.headless_gl.context import Resources, fill
-from fxreel.sim.exact import decay
-
-_LN2 = 0.6931471805599453
+from fxreel.sim.exact import LN2, decay
 
 
 class ResolvePass:
@@ -32,7 +30,7 @@ class ResolvePass:
             "TRANSPARENT": transparent,
         }
         self._features = [name for name, on in switches.items() if on]
-        self._gain, self._vignette = float(decay(-post.exposure * _LN2)), post.vignette
+        self._gain, self._vignette = float(decay(-post.exposure * LN2)), post.vignette
 
     def draw(self, scene: moderngl.Texture, bloom: moderngl.Texture | None) -> NDArray[np.uint8]:
         """Return the frame as (rows, columns, RGBA), top row first."""

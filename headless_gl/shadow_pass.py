@@ -88,7 +88,7 @@ class ShadowPass:
         target.use()
         self._context.enable_only(moderngl.DEPTH_TEST)
         self._context.depth_func = "<="
-        shot = Shot(snapshot, view, target, inputs={"above_water": (0, 0, 0, 1)})
+        shot = Shot(snapshot, view, target)
         for actor in casters:
             self._painters[actor.key].draw(actor, shot, {"SILHOUETTE"})
         depths.use(SHADOW_UNIT)
@@ -103,6 +103,9 @@ class ShadowPass:
         matrix[:3, :3] = light.directions(shot.view.axes.T) * scale
         matrix[:3, 3:] = light.points(shot.view.eye) * scale + column((half, half, 0))
         radius = max(self._softness / 2 * light.focal, 1)
-        inputs = {"shadow_map": SHADOW_UNIT, "to_shadow": tuple(matrix.T.ravel())}
-        inputs["penumbra"] = radius
+        inputs = {
+            "shadow_map": SHADOW_UNIT,
+            "to_shadow": tuple(matrix.T.ravel()),
+            "penumbra": radius,
+        }
         return replace(shot, features=shot.features | {"SHADOW"}, inputs=shot.inputs | inputs)

@@ -21,4 +21,5 @@ class Shot:
     inputs: dict[str, Any] = field(default_factory=dict)  # the uniforms that go with them
 
     def uniforms(self) -> dict[str, Any]:
-        return self.inputs | self.view.uniforms()
+        everywhere = {"above_water": (0, 0, 0, 1)}  # only a reflection is clipped
+        return everywhere | self.inputs | self.view.uniforms()

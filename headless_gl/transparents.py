@@ -39,10 +39,10 @@ class Transparents:
     def draw(self, shot: Shot, actors: Sequence[Actor], meshes: MeshPass | None) -> None:
         ours = [actor for actor in actors if actor.surface.order == self.order]
         between = []
-        for actor in (actor for actor in ours if meshes and actor.surface.blend == "alpha"):
-            assert meshes is not None
-            depth = float(shot.view.points(actor.spheres[0])[2].mean())
-            between.append((depth, partial(meshes.draw_transparent, [actor], shot)))
+        for actor in ours:
+            if meshes is not None and actor.surface.blend == "alpha":
+                depth = float(shot.view.points(actor.spheres[0])[2].mean())
+                between.append((depth, partial(meshes.draw_transparent, [actor], shot)))
 
         for trail in self._trails:
             if trail.blend != "additive":

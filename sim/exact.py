@@ -18,7 +18,7 @@ INSTANT = 1e-9
 
 _SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(11)]
 _EXPONENTIAL = [1 / math.factorial(k) for k in range(14)]
-_LN2 = 0.6931471805599453
+LN2 = 0.6931471805599453
 
 
 def _polynomial(coefficients: list[float], x: Floats) -> Floats:
@@ -42,8 +42,8 @@ def sin_cos(degrees: ArrayLike) -> tuple[Floats, Floats]:
 def decay(exponent: ArrayLike) -> Floats:
     """Return e to the power of minus `exponent`."""
     x = -np.clip(exponent, -700, 700)
-    twos = np.rint(x / _LN2)
-    result: Floats = np.ldexp(_polynomial(_EXPONENTIAL, x - twos * _LN2), twos.astype(np.int32))
+    twos = np.rint(x / LN2)
+    result: Floats = np.ldexp(_polynomial(_EXPONENTIAL, x - twos * LN2), twos.astype(np.int32))
     return result
 
 
