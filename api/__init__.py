@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from fxreel.comparing import compare
     from fxreel.effects.schema.effect import Effect
     from fxreel.frames.comparison import Comparison
+    from fxreel.inspecting import Inspection, inspect
     from fxreel.jobs import JobResult
     from fxreel.loading import load
     from fxreel.rendering import Rendered, frames, render
@@ -30,6 +31,7 @@ _HOMES = {
     "Comparison": "frames.comparison",
     "Effect": "effects.schema.effect",
     "EmitterState": "simulating",
+    "Inspection": "inspecting",
     "JobResult": "jobs",
     "Rendered": "rendering",
     "State": "simulating",
@@ -37,6 +39,7 @@ _HOMES = {
     "check": "checking",
     "compare": "comparing",
     "frames": "rendering",
+    "inspect": "inspecting",
     "load": "loading",
     "render": "rendering",
     "simulate": "simulating",
@@ -50,6 +53,7 @@ __all__ = [
     "FxreelError",
     "FxreelWarning",
     "InputError",
+    "Inspection",
     "JobResult",
     "MachineError",
     "Rendered",
@@ -58,6 +62,7 @@ __all__ = [
     "check",
     "compare",
     "frames",
+    "inspect",
     "load",
     "render",
     "simulate",

@@ -2,54 +2,64 @@
 
 import json
 import os
-from collections.abc import Iterable
-from dataclasses import asdict, astuple, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from fxreel import __version__
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
+from fxreel.finding import find_effects
 from fxreel.frames.formats import FORMATS
+from fxreel.frames.previews import PosterWriter
 from fxreel.frames.staging import replacing
-from fxreel.frames.writer import DEFAULT_CRF, Writer, same_file
-from fxreel.jobs import MANIFEST, Job, JobResult, find_effects, load_all
+from fxreel.frames.writer import Storage, Writer, same_file
+from fxreel.gallery import gallery_of
+from fxreel.jobs import Job, JobResult, inputs_of, load_all
 from fxreel.loading import AnyPath, Changes, overrides_of
-from fxreel.rendering import protect, writers_for
+from fxreel.outputs import Plan, StorageOptions, plan_outputs, protect
+from fxreel.rendering import carry_out
+from fxreel.variations import Sweeps, variations
 from fxreel.workers import OnResult, run_all
 
+MANIFEST, GALLERY = "manifest.json", "index.html"
 MANIFEST_VERSION = 1
+_SHEET = "sheet"
+_ENDINGS = {name: f".{name}" for name in FORMATS} | {"png": os.sep, "exr": f"{os.sep}%04d.exr"}
 
 
-def plan_renders(
-    loaded: dict[str, Effect | JobResult], template: Job, folder: Path, formats: list[str]
-) -> list[Job | JobResult]:
-    """Return a job for each effect that loaded, having checked that none replaces an input."""
-    entries: list[Job | JobResult] = []
-    writers: list[Writer] = []
-    for source, effect in loaded.items():
-        if isinstance(effect, JobResult):
-            entries.append(effect)
-            continue
-        stem = str(folder / effect.name)
-        outputs = [stem + (os.sep if ending == "png" else f".{ending}") for ending in formats]
-        job = replace(template, name=effect.name, source=source, outputs=outputs)
-        writers += writers_for(effect, outputs, None, job.transparent, job.crf)
-        entries.append(job)
-    protect(inputs_of(loaded), writers)
-    return entries
+class BatchOptions(Changes, StorageOptions):
+    pass
 
 
-def inputs_of(loaded: dict[str, Effect | JobResult]) -> set[Path]:
-    effects = (effect for effect in loaded.values() if isinstance(effect, Effect))
-    return {*map(Path, loaded), *(path for effect in effects for path in effect.inputs)}
+def _plan(job: Job, effect: Effect) -> Plan:
+    settings = job.settings
+    stem, formats = str(Path(settings["folder"], job.name)), settings["formats"]
+    return plan_outputs(
+        effect,
+        [stem + _ENDINGS[name] for name in formats if name != _SHEET],
+        Storage(**settings["storage"]),
+        settings["frames"] and range(*settings["frames"]),
+        f"{stem}.png" if _SHEET in formats else None,
+        angles=settings["angles"],
+    )
+
+
+def work(job: Job) -> JobResult:
+    effect = job.load()
+    plan = _plan(job, effect)
+    plan.angles[0].append(poster := PosterWriter(plan.clip))
+    done = carry_out(effect, plan)
+    facts = done.outputs, done.frames, done.seconds, done.warnings
+    return JobResult(job.name, job.source, "ok", 0, "", *facts, poster=poster.poster)
 
 
 def manifest_of(results: list[JobResult], folder: AnyPath) -> dict[str, Any]:
     """Describe a batch. Outputs are relative to its folder, so that the folder can be moved."""
     jobs = [asdict(result) for result in results]
     for job in jobs:
-        del job["comparison"]
+        del job["comparison"], job["poster"]
         job["outputs"] = [Path(path).relative_to(folder).as_posix() for path in job["outputs"]]
     return {"fxreel": __version__, "version": MANIFEST_VERSION, "jobs": jobs}
 
@@ -60,30 +70,64 @@ def batch(
     *,
     presets: bool = False,
     formats: Iterable[str] = ("mp4",),
+    seeds: Sequence[int] | None = None,
+    sweep: Sweeps | None = None,
     jobs: int | None = None,
     frames: range | None = None,
-    transparent: bool = False,
-    crf: int = DEFAULT_CRF,
+    angles: int = 1,
     on_result: OnResult | None = None,
-    **changes: Unpack[Changes],
+    **options: Unpack[BatchOptions],
 ) -> list[JobResult]:
-    """Render files, folders of them and presets into the folder `output`, with a manifest.json.
+    """Render files, folders of them and presets into the folder `output`, with a manifest.json
+    and an index.html. An effect that fails gets a result that says so, and the rest go on."""
+    folder, given = Path(output), cast(dict[str, Any], options)
+    storage = Storage(
+        **{key: given.pop(key) for key in StorageOptions.__annotations__ if key in given}
+    )
+    names = list(dict.fromkeys(name.lower().lstrip(".") for name in formats))
+    for name in names:
+        if name not in (*FORMATS, _SHEET):
+            raise InputError(f"--format {name}: use one of {', '.join([*FORMATS, _SHEET])}")
+    if seeds is not None and given.get("seed") is not None:
+        raise InputError("--seeds replaces --seed; leave one out")
+    sources = find_effects(effects, presets)
+    loaded = load_all(sources, overrides_of(cast(Changes, given)), variations(seeds, sweep))
 
-    An effect that fails gets a result that says so, and the rest go on.
-    """
-    folder, overrides = Path(output), overrides_of(changes)
-    endings = list(dict.fromkeys(ending.lower().lstrip(".") for ending in formats))
-    for ending in endings:
-        if ending not in FORMATS:
-            raise InputError(f"--format {ending}: use one of {', '.join(FORMATS)}")
-    loaded = load_all(find_effects(effects, presets), overrides)
-    if any(same_file(path, folder / MANIFEST) for path in inputs_of(loaded)):
-        raise InputError(f"{folder / MANIFEST}: is an input, not a manifest; write elsewhere")
+    settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": asdict(storage)}
+    settings |= {"frames": frames and (frames.start, frames.stop), "angles": angles}
+    entries: list[Job | JobResult] = []
+    writers: list[Writer] = []
+    for entry in loaded:
+        if isinstance(entry, tuple):
+            job = replace(entry[0], task="batching", settings=settings)
+            writers += _foreseen(job, entry[1])
+        entries.append(job if isinstance(entry, tuple) else entry)
+    _check_harmless(inputs_of(loaded), writers, folder)
 
-    span = None if frames is None else (frames.start, frames.stop)
-    template = Job("", "", list(map(astuple, overrides)), span, transparent, crf=crf)
-    entries = plan_renders(loaded, template, folder, endings)
-    with replacing(folder / MANIFEST) as manifest:  # entered first: it proves the folder writable
-        results = run_all(entries, jobs, on_result)
+    with replacing(folder / MANIFEST) as manifest, replacing(folder / GALLERY) as gallery:
+        results = run_all(entries, jobs, on_result)  # by now the folder has proved writable
         manifest.write_text(json.dumps(manifest_of(results, folder), indent=2) + "\n")
+        gallery.write_text(gallery_of(results, folder), encoding="utf-8")
     return results
+
+
+def _foreseen(job: Job, effect: Effect) -> list[Writer]:
+    """Return writers of the job's files. What depends on its length or size may fail it later."""
+    output = effect.output.model_copy(update={"size": (2, 2)})
+    brief = effect.model_copy(update={"duration": effect.frame_time(1), "output": output})
+    return _plan(replace(job, settings=job.settings | {"frames": None}), brief).writers
+
+
+def _check_harmless(inputs: set[Path], writers: list[Writer], folder: Path) -> None:
+    protect(inputs, writers)
+    if any(same_file(path, folder / MANIFEST) for path in inputs):
+        raise InputError(f"{folder / MANIFEST}: is an input, not a manifest; write elsewhere")
+    taken = {str(folder / MANIFEST).casefold(), str(folder / GALLERY).casefold()}
+    for path in (path for writer in writers for path in writer.paths):
+        if str(path).casefold() in taken:
+            raise InputError(f"{path}: would be written twice; rename an effect")
+        taken.add(str(path).casefold())
+    if os.path.isfile(page := folder / GALLERY):
+        with page.open("rb") as file:
+            if b'content="fxreel"' not in file.read(400):
+                raise InputError(f"{page}: is not a batch's gallery; move it, or write elsewhere")

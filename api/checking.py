@@ -1,16 +1,66 @@
 """Checking effects against stored frames."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, replace
+from contextlib import closing
+from dataclasses import asdict, replace
 from pathlib import Path
+from time import perf_counter
 from typing import Unpack
 
-from fxreel.batching import inputs_of, plan_renders
 from fxreel.comparing import protect_from_report, tolerance_of
+from fxreel.drawing import draw, frame_numbers
 from fxreel.errors import InputError
-from fxreel.jobs import Job, JobResult, find_effects, load_all
+from fxreel.finding import find_effects
+from fxreel.frames.comparison import compare_frames
+from fxreel.frames.pattern import DEFAULT_NAME, Pattern
+from fxreel.frames.readers import read_image
+from fxreel.frames.writer import Storage
+from fxreel.jobs import Job, JobResult, inputs_of, load_all
 from fxreel.loading import AnyPath, Changes, overrides_of
+from fxreel.outputs import plan_outputs, protect
+from fxreel.rendering import render
 from fxreel.workers import OnResult, run_all
+
+
+def work(job: Job) -> JobResult:
+    settings, effect = job.settings, job.load()
+    frames = settings["frames"] and range(*settings["frames"])
+    pattern, transparent = Path(settings["golden"], job.name, DEFAULT_NAME), settings["transparent"]
+    if settings["update"]:
+        done = render(effect, pattern, frames=frames, transparent=transparent)
+        facts = done.outputs, done.frames, done.seconds, done.warnings
+        return JobResult(job.name, job.source, "ok", 0, "", *facts)
+    started, numbers = perf_counter(), frame_numbers(effect, frames)
+    golden = Pattern.parse(pattern)
+    assert golden is not None
+    stored = [number for number in golden.existing() if frames is None or number in frames]
+    if missing := sorted(set(numbers) - set(stored)):
+        what = f"{len(missing)} of {len(numbers)} golden frames" if stored else "the golden frames"
+        message = f"{what} are missing, from {golden.path(missing[0])}; store them with --update"
+        return JobResult(job.name, job.source, "missing", 1, message)
+
+    warnings: list[str] = []
+    expected = ((number, read_image(golden.path(number))) for number in stored)
+    report = settings["report"] and Path(settings["report"], job.name)
+    with closing(draw(effect, map(effect.frame_time, numbers), transparent, warnings)) as drawn:
+        verdict = compare_frames(
+            expected,
+            enumerate((p["uint8"] for p in drawn), numbers.start),
+            settings["tolerance"],
+            report,
+        )
+    return JobResult(
+        job.name,
+        job.source,
+        "same" if verdict.same else "different",
+        0 if verdict.same else 1,
+        verdict.message,
+        verdict.report,
+        verdict.frames,
+        round(perf_counter() - started, 3),
+        warnings,
+        asdict(verdict),
+    )
 
 
 def check(
@@ -39,22 +89,21 @@ def check(
         )
     tolerance, overrides = tolerance_of(tolerance, exact), overrides_of(changes)
     loaded = load_all(find_effects(effects, presets), overrides)
-    span = None if frames is None else (frames.start, frames.stop)
-    template = Job("", "", list(map(astuple, overrides)), span, transparent, tolerance=tolerance)
-    if update:
-        return run_all(plan_renders(loaded, template, Path(golden), ["png"]), jobs, on_result)
-
-    entries: list[Job | JobResult] = []
-    inputs = inputs_of(loaded)
-    for source, effect in loaded.items():
-        if isinstance(effect, JobResult):
-            entries.append(effect)
-            continue
-        job = replace(
-            template, name=effect.name, source=source, golden=str(Path(golden, effect.name))
-        )
-        if report is not None:
-            protect_from_report(inputs, Path(report, effect.name))
-            job = replace(job, report=str(Path(report, effect.name)))
-        entries.append(job)
+    settings = {
+        "golden": str(golden),
+        "update": update,
+        "tolerance": tolerance,
+        "transparent": transparent,
+    }
+    settings |= {"frames": frames and (frames.start, frames.stop), "report": report and str(report)}
+    for job, effect in (entry for entry in loaded if isinstance(entry, tuple)):
+        if update:
+            plan = plan_outputs(effect, [Path(golden, job.name, DEFAULT_NAME)], Storage())
+            protect(inputs_of(loaded), plan.writers)
+        elif report is not None:
+            protect_from_report(inputs_of(loaded), Path(report, job.name))
+    entries = [
+        replace(entry[0], task="checking", settings=settings) if isinstance(entry, tuple) else entry
+        for entry in loaded
+    ]
     return run_all(entries, jobs, on_result)

@@ -1,12 +1,12 @@
 """Joins the simulation to the renderer: instants in, frames out."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 
 import numpy as np
 
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.frames.writer import Frame
+from fxreel.frames.writer import Frame, Pictures
 from fxreel.headless_gl import visibility
 from fxreel.headless_gl.renderer import Renderer
 from fxreel.sim.simulation import Simulation
@@ -25,8 +25,12 @@ def frame_numbers(effect: Effect, frames: range | None) -> range:
 
 
 def draw(
-    effect: Effect, times: Iterable[float], transparent: bool, warnings: list[str]
-) -> Generator[Frame, None, None]:
+    effect: Effect,
+    times: Iterable[float],
+    transparent: bool,
+    warnings: list[str],
+    dtypes: Sequence[str] = ("uint8",),
+) -> Generator[Pictures, None, None]:
     """Yield a frame for each of the rising times, adding to `warnings` what looks unintended."""
     for name, emitter in effect.emitters.items() if transparent else ():
         if "multiply" in (emitter.material.blend, emitter.trail and emitter.trail.blend):
@@ -35,17 +39,22 @@ def draw(
                 "with --transparent; use blend: alpha with a dark colour"
             )
     simulation, reason = Simulation(effect), 0
-    with Renderer(effect, transparent) as renderer:
-        empty: Frame | None = renderer.draw(None)
+    with Renderer(effect, transparent, dtypes) as renderer:
+        for sample in range(renderer.shutter.samples):
+            renderer.expose(None, sample)
+        empty: Frame | None = renderer.develop()[dtypes[0]].view(np.uint32)
         for time in times:
-            snapshot = simulation.at(time)
-            frame = renderer.draw(snapshot)
-            if empty is not None and np.array_equal(frame.view(np.uint32), empty.view(np.uint32)):
+            for sample, instant in enumerate(renderer.shutter.times(time)):
+                snapshot = None  # a large one must be gone before the next is made
+                snapshot = simulation.at(instant)
+                renderer.expose(snapshot, sample)
+            pictures = renderer.develop()
+            if empty is not None and np.array_equal(pictures[dtypes[0]].view(np.uint32), empty):
+                assert snapshot is not None
                 reason = max(reason, visibility.reason_index(effect, snapshot))
             else:
                 empty = None
-            del snapshot  # a large one must be gone before the next is made
-            yield frame
+            yield pictures
     if empty is not None:
         why = visibility.REASONS[reason]
         warnings.append(f"{effect.origin}: nothing was visible in any frame: {why}")

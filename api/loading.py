@@ -9,7 +9,8 @@ from fxreel.effects import loader, workload
 from fxreel.effects.overrides import Override, parse_assignment
 from fxreel.effects.schema.base import Mistake
 from fxreel.effects.schema.effect import Effect
-from fxreel.errors import InputError
+from fxreel.effects.schema.placed import Timed
+from fxreel.errors import EffectError, InputError
 
 AnyPath = str | os.PathLike[str]
 Source = Effect | AnyPath | Mapping[str, Any]
@@ -21,11 +22,33 @@ class Changes(TypedDict, total=False):
     set: Mapping[str, Any] | Iterable[str] | None  # {PATH: value}, or "PATH=VALUE" texts
     size: tuple[int, int] | None
     fps: float | str | None
-    duration: float | None
+    duration: float | str | None
     seed: int | None
+    quality: str | None
+    supersample: int | None
+    motion_blur: float | None
 
 
 _PATHS = {"size": "output.size", "fps": "output.fps", "duration": "duration", "seed": "seed"}
+_PATHS |= {"supersample": "output.supersample", "motion_blur": "output.motion_blur"}
+QUALITIES: dict[str, dict[str, Any]] = {
+    "draft": {
+        "output.supersample": None,
+        "output.motion_blur": None,
+        "camera.depth_of_field": None,
+    },
+    "normal": {},
+    "high": {"output.supersample": 2, "output.motion_blur": 180},
+}
+
+
+def _quality(name: str) -> list[Override]:
+    if (settings := QUALITIES.get(name.lower())) is None:
+        raise InputError(f"--quality {name}: use one of {', '.join(QUALITIES)}")
+    label = f"--quality {name}"
+    return [
+        Override(path, value, label, yields=value is not None) for path, value in settings.items()
+    ]
 
 
 def overrides_of(changes: Changes) -> list[Override]:
@@ -35,12 +58,35 @@ def overrides_of(changes: Changes) -> list[Override]:
         overrides = [Override(path, value, f"--set {path}") for path, value in settings.items()]
     else:
         overrides = [*map(parse_assignment, [settings] if isinstance(settings, str) else settings)]
+    overrides = _quality(given.pop("quality", None) or "normal") + overrides
     for name, value in given.items():
         if name not in _PATHS:
             raise TypeError(f"unexpected keyword argument {name!r}")
         if value is not None:
-            overrides.append(Override(_PATHS[name], value, f"--{name}"))
+            overrides.append(Override(_PATHS[name], value, f"--{name.replace('_', '-')}"))
     return overrides
+
+
+def settled(effect: Effect) -> Effect:
+    """Work out what is `auto`, which takes a simulation."""
+    if effect.is_open_ended:
+        from fxreel.sim.simulation import Simulation
+
+        timed: list[Timed] = [*effect.meshes.values(), *effect.sprites.values()]
+        end = Simulation(effect).last_death(workload.last_birth(effect))
+        end = max([end, 0.0, *(each.stop or 0.0 for each in timed)])
+        effect = effect.ending_at(
+            effect.frame_time(max(math.ceil(end * effect.output.fps - 1e-6), 1))
+        )
+        try:
+            workload.check_clip(effect)
+        except Mistake as mistake:
+            raise EffectError(f"{effect.origin}: {mistake.path[0]}: {mistake}") from mistake
+    if effect.camera.auto:
+        from fxreel.framing import framed
+
+        effect = framed(effect)
+    return effect
 
 
 def load(source: AnyPath | Mapping[str, Any], **changes: Unpack[Changes]) -> Effect:
@@ -49,8 +95,8 @@ def load(source: AnyPath | Mapping[str, Any], **changes: Unpack[Changes]) -> Eff
     Raises EffectError with every problem that was found.
     """
     if isinstance(source, Mapping):
-        return loader.load_mapping(source, overrides_of(changes))
-    return loader.load_file(loader.locate(source), overrides_of(changes))
+        return settled(loader.load_mapping(source, overrides_of(changes)))
+    return settled(loader.load_file(loader.locate(source), overrides_of(changes)))
 
 
 def effect_of(source: Source) -> Effect:

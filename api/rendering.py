@@ -3,24 +3,28 @@
 import heapq
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import combinations, tee
+from itertools import tee
 from pathlib import Path
 from time import perf_counter
+from typing import Unpack
 
 import numpy as np
 
 from fxreel.drawing import draw, frame_numbers
+from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelWarning, InputError
 from fxreel.frames.delivery import Delivery
-from fxreel.frames.formats import DISCARD, writer_for
-from fxreel.frames.writer import DEFAULT_CRF, Clip, Frame, Writer
+from fxreel.frames.writer import Frame, Storage, Writer
+from fxreel.framing import framed
 from fxreel.loading import AnyPath, Source, check_time, effect_of
+from fxreel.outputs import Plan, StorageOptions, plan_outputs
 
 Progress = Callable[[int, int], None]  # how many are done, of how many
+Take = tuple[float, int, list[Writer]]  # a time, its frame's number, and who wants it
 
 
 @dataclass(frozen=True)
@@ -47,42 +51,15 @@ def frames(
     times = map(effect.frame_time, frame_numbers(effect, frames))
 
     def arrays() -> Iterator[Frame]:
-        remarks: list[str] = []
+        remarks = list(effect.warnings)
         with closing(draw(effect, times, transparent, remarks)) as drawn:
-            for frame in drawn:
+            for pictures in drawn:
+                frame = pictures["uint8"]
                 yield frame if transparent else np.ascontiguousarray(frame[..., :3])
         for remark in remarks:
             warnings.warn(remark, FxreelWarning, stacklevel=2)
 
     return arrays()
-
-
-def writers_for(
-    effect: Effect,
-    outputs: Iterable[AnyPath],
-    frames: range | None = None,
-    transparent: bool = False,
-    crf: int = DEFAULT_CRF,
-) -> list[Writer]:
-    """Return the outputs' writers, having checked that they harm no input, nor each other."""
-    if not 0 <= crf <= 51:
-        raise InputError(f"--crf {crf}: give 0 (best) to 51 (smallest)")
-    numbers, output = frame_numbers(effect, frames), effect.output
-    clip = Clip(output.size, output.rate, numbers, frames is None, transparent, crf)
-    writers = [writer_for(name, clip) for name in outputs if name != DISCARD]
-    protect(effect.inputs, writers)
-    for first, second in combinations(writers, 2):
-        if first.touches(second.path) or second.touches(first.path):
-            raise InputError(f"{second.path}: is written twice; give each output its own name")
-    return writers
-
-
-def protect(inputs: Iterable[Path], writers: Sequence[Writer]) -> None:
-    for path in inputs:
-        if any(writer.touches(path) for writer in writers):
-            raise InputError(
-                f"{path}: is an input, which the output would replace; write elsewhere"
-            )
 
 
 def render(
@@ -91,45 +68,81 @@ def render(
     *,
     frames: range | None = None,
     time: float | None = None,
-    transparent: bool = False,
-    crf: int = DEFAULT_CRF,
+    sheet: AnyPath | None = None,
+    contact_sheet: AnyPath | None = None,
+    angles: int = 1,
     progress: Progress | None = None,
+    **storage: Unpack[StorageOptions],
 ) -> Rendered:
     """Render once to one or more outputs, by default to out/NAME.mp4.
 
-    An output is an .mp4, a .gif, a `DIR/` or `DIR/%04d.png` sequence, a .png of the frame at
-    `time` (by default half way), or "null". All appear whole, or none changes.
+    An output is a video, an animated image, a `DIR/` or `DIR/%04d.png` sequence, a still of the
+    frame at `time` (by default half way), or "null". All appear whole, or none changes.
     """
-    started, effect = perf_counter(), effect_of(effect)
+    effect = effect_of(effect)
     if outputs is None:
-        outputs = Path("out", f"{effect.name}.mp4")
+        outputs = [Path("out", f"{effect.name}.mp4")] if sheet is contact_sheet is None else []
     names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
-    writers = writers_for(effect, names, frames, transparent, crf)
+    plan = plan_outputs(effect, names, Storage(**storage), frames, sheet, contact_sheet, angles)
+    return carry_out(effect, plan, time, progress)
+
+
+def _takes(effect: Effect, plan: Plan, writers: list[Writer], time: float | None) -> Iterator[Take]:
+    numbers = plan.clip.numbers
     stills = [writer for writer in writers if writer.is_still]
     moving = [writer for writer in writers if not writer.is_still]
-
-    numbers = frame_numbers(effect, frames)
-    still_shots: list[tuple[float, int, list[Writer]]] = []
-    if stills:
-        middle = effect.frame_time(numbers[len(numbers) // 2]) if frames else effect.duration / 2
-        time = middle if time is None else time
-        check_time(effect, time)
-        still_shots = [(time, 0, stills)]
-        numbers = numbers if len(stills) < len(names) else range(0)
-    elif time is not None:
+    if time is None:
+        time = (
+            effect.duration / 2
+            if plan.clip.whole
+            else effect.frame_time(numbers[len(numbers) // 2])
+        )
+    elif not stills:
         raise InputError("--time picks the frame of a still; add -o NAME.png, or use --frames")
-    clip_shots = ((effect.frame_time(number), number, moving) for number in numbers)
-    shots, timetable = tee(heapq.merge(still_shots, clip_shots, key=lambda shot: shot[0]))
+    check_time(effect, time)
+    wanted = ((n, [writer for writer in moving if n in writer.numbers]) for n in numbers)
+    clip = ((effect.frame_time(n), n, some) for n, some in wanted if some or plan.discards)
+    return heapq.merge([(time, 0, stills)] if stills else [], clip, key=lambda take: take[0])
 
-    total = len(numbers) + len(still_shots)
-    remarks = [remark for writer in writers for remark in writer.warnings]
-    drawn = draw(effect, (shot[0] for shot in timetable), transparent, remarks)
-    with Delivery(writers) as delivery, closing(drawn):
-        for done, (frame, (_, number, receivers)) in enumerate(zip(drawn, shots, strict=True), 1):
-            delivery.send(receivers, number, frame)
-            if progress is not None:
-                progress(done, total)
-    paths, seconds = [str(writer.path) for writer in writers], round(perf_counter() - started, 3)
+
+def _sides(effect: Effect, count: int) -> Iterator[Effect]:
+    if count == 1:
+        yield effect
+        return
+    effect = framed(effect, from_all_sides=True) if effect.camera.auto else effect
+    orbit = effect.camera.orbit or CameraOrbit.model_validate({"speed": 0})
+    for index in range(count):
+        turned = orbit.model_copy(update={"phase": orbit.phase + 360 * index / count})
+        yield effect.model_copy(
+            update={"camera": effect.camera.model_copy(update={"orbit": turned})}
+        )
+
+
+def carry_out(
+    effect: Effect, plan: Plan, time: float | None = None, progress: Progress | None = None
+) -> Rendered:
+    started, writers, remarks = perf_counter(), plan.writers, list(effect.warnings)
+    dtypes = sorted({writer.dtype for writer in writers}) or ["uint8"]
+    done, total = 0, sum(1 for each in plan.angles for _ in _takes(effect, plan, each, time))
+    with Delivery(writers) as delivery:
+        for side, receivers in zip(_sides(effect, len(plan.angles)), plan.angles, strict=True):
+            takes, timetable = tee(_takes(effect, plan, receivers, time))
+            times = (take[0] for take in timetable)
+            with closing(
+                draw(side, times, plan.clip.storage.transparent, remarks, dtypes)
+            ) as drawn:
+                for pictures, (_, number, wanting) in zip(drawn, takes, strict=True):
+                    delivery.send(wanting, number, pictures)
+                    done += 1
+                    if progress is not None:
+                        progress(done, total)
+    remarks = [remark for writer in writers for remark in writer.warnings] + remarks
     return Rendered(
-        effect.name, paths, total, effect.output.size, effect.output.fps, seconds, remarks
+        effect.name,
+        [str(path) for writer in writers for path in writer.paths],
+        total,
+        effect.output.size,
+        effect.output.fps,
+        round(perf_counter() - started, 3),
+        list(dict.fromkeys(remarks)),
     )

@@ -65,4 +65,4 @@ def simulate(effect: Source, time: float, output: AnyPath | None = None) -> Stat
         name: EmitterState(emitter.alive, emitter.born, emitter.hash, **arrays[name])
         for name, emitter in snapshot.emitters.items()
     }
-    return State(snapshot.time, snapshot.hash, emitters, vertices)
+    return State(float(time), snapshot.hash, emitters, vertices)

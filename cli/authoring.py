@@ -17,11 +17,15 @@ def validate(effects: tuple[str, ...], as_json: bool, quiet: bool, **changes: An
     reports = []
     for source in effects:
         problems: list[str] = []
+        warnings: tuple[str, ...] = ()
         try:
-            fxreel.load(source, **changes)
+            warnings = fxreel.load(source, **changes).warnings
         except fxreel.InputError as error:
             problems = list(getattr(error, "problems", [str(error)]))
-        reports.append({"source": source, "ok": not problems, "problems": problems})
+        reports.append(
+            {"source": source, "ok": not problems, "problems": problems, "warnings": warnings}
+        )
+        console.warn(warnings)
         for problem in problems:
             console.tell(problem)
         if not (problems or as_json or quiet):

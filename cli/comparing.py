@@ -41,7 +41,14 @@ def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **r
         results = fxreel.check(effects, golden, on_result=on_result, **rest)
     code = max(result.exit_code for result in results)
     if as_json:
-        console.say_json({"ok": code == 0, "jobs": [asdict(result) for result in results]})
+        console.say_json(
+            {
+                "ok": code == 0,
+                "jobs": [
+                    {k: v for k, v in asdict(result).items() if k != "poster"} for result in results
+                ],
+            }
+        )
     else:
         say_results(results)
     return code

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import click
 
 import fxreel
-from fxreel.cli import authoring, comparing, console, options, rendering
+from fxreel.cli import authoring, comparing, console, inspecting, options, rendering
 
 INTERRUPTED = 130
 
@@ -25,7 +25,7 @@ def cli() -> None:
     """
 
 
-for module in (rendering, comparing, authoring):
+for module in (rendering, comparing, inspecting, authoring):
     for member in vars(module).values():
         if isinstance(member, click.Command):
             cli.add_command(member)

@@ -9,11 +9,16 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+def _size(_: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     if not (found := re.fullmatch(r"\s*(\d{1,18})\s*[xX\u00d7]\s*(\d{1,18})\s*", text)):
-        raise click.BadParameter(f'"{text}" is not WIDTHxHEIGHT, such as 1280x720')
+        form = (
+            "COLUMNSxROWS, such as 8x4"
+            if option.name == "grid"
+            else "WIDTHxHEIGHT, such as 1280x720"
+        )
+        raise click.BadParameter(f'"{text}" is not {form}')
     return int(found[1]), int(found[2])
 
 
@@ -24,6 +29,16 @@ def _frames(_: click.Context, __: click.Parameter, text: str | None) -> range | 
     if not found or int(found[2] or found[1]) < int(found[1]):
         raise click.BadParameter(f'"{text}" is not FIRST-LAST, such as 0-29')
     return range(int(found[1]), int(found[2] or found[1]) + 1)
+
+
+def numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
+    """Read numbers and ranges, such as 1-4,9."""
+    if text is None:
+        return None
+    ranges = [_frames(context, option, part) or range(0) for part in text.split(",")]
+    if sum(each.stop - each.start for each in ranges) > 1_000_000:
+        raise click.BadParameter(f'"{text}" is more than a million numbers')
+    return [number for each in ranges for number in each]
 
 
 def _all(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -50,7 +65,7 @@ reporting = _all(as_json, quiet, debug)
 changes = _all(
     click.option("--size", metavar="WxH", callback=_size, help="Frame size in pixels."),
     click.option("--fps", metavar="RATE", help="Frames a second, such as 60 or 30000/1001."),
-    click.option("--duration", type=float, metavar="SECONDS", help="Length of the output."),
+    click.option("--duration", metavar="SECONDS", help="Length of the output, or auto."),
     click.option("--seed", type=int, metavar="N", help="Picks the random numbers."),
     click.option(
         "--set",
@@ -68,9 +83,45 @@ drawing = _all(
         help="Only these frames, both included. Files keep their numbers.",
     ),
     click.option("--transparent", is_flag=True, help="Drop the background and write alpha."),
+    click.option(
+        "--quality",
+        metavar="LEVEL",
+        help="draft (no supersampling, motion blur or depth of field), normal (as the file says) "
+        "or high (adds --supersample 2 and --motion-blur 180).",
+    ),
+    click.option(
+        "--supersample", type=int, metavar="N", help="Draw N times as large, and average."
+    ),
+    click.option(
+        "--motion-blur", type=float, metavar="DEGREES", help="The shutter angle, such as 180."
+    ),
 )
-crf = click.option(
-    "--crf", type=int, default=18, show_default=True, help="MP4 quality: 0 (best) to 51."
+storing = _all(
+    click.option(
+        "--alpha",
+        type=click.Choice(["straight", "premultiplied", "matte"], case_sensitive=False),
+        help="The form of --transparent, which it implies. matte adds a second, grey output.",
+    ),
+    click.option(
+        "--crf",
+        type=int,
+        default=18,
+        show_default=True,
+        help="Quality of MP4, WebM and WebP: 0 (best) to 51.",
+    ),
+    click.option(
+        "--bit-depth", type=int, default=8, metavar="8|16", help="Of PNG, APNG and sheets."
+    ),
+    click.option("--angles", type=int, default=1, metavar="N", help="Render from N sides."),
+    click.option("--grid", metavar="CxR", callback=_size, help="A sheet's columns and rows."),
+    click.option(
+        "--padding", type=int, default=0, metavar="PIXELS", help="Round each frame of a sheet."
+    ),
+    click.option(
+        "--trim", is_flag=True, help="Cut the border that is empty in all of a sheet's frames."
+    ),
+    click.option("--power-of-two", is_flag=True, help="Round a sheet's sides up to powers of two."),
+    click.option("--bleed", is_flag=True, help="Spread colour into a sheet's transparent texels."),
 )
 comparing = _all(
     click.option(
@@ -91,3 +142,10 @@ many = _all(
         "-j", "--jobs", type=int, metavar="N", help="Effects at a time. By default one a core."
     ),
 )
+
+
+def changes_in(options: dict[str, Any]) -> dict[str, Any]:
+    """Take the options that change the effect out of a command's."""
+    from fxreel.loading import Changes
+
+    return {name: options.pop(name) for name in Changes.__annotations__ if name in options}

@@ -22,39 +22,23 @@ if TYPE_CHECKING:
     "outputs",
     multiple=True,
     metavar="PATH",
-    help="NAME.mp4, NAME.gif, NAME.png for a still, DIR/ or DIR/%04d.png for a sequence, or null. "
-    "Repeatable. By default out/NAME.mp4.",
+    help="NAME.mp4, .webm, .mov, .gif, .webp or .apng; NAME.png or .exr for a still; DIR/, "
+    "DIR/%04d.png or DIR/%04d.exr for a sequence; or null. Repeatable. By default out/NAME.mp4.",
 )
 @click.option(
     "--time", type=float, metavar="SECONDS", help="A still's moment. By default half way."
 )
+@click.option("--sheet", metavar="FILE.png", help="Pack a sprite sheet, and write FILE.json.")
+@click.option("--contact-sheet", metavar="FILE.png", help="Show the clip in one labelled picture.")
 @options.changes
 @options.drawing
-@options.crf
+@options.storing
 @options.reporting
-def render(
-    effect: str,
-    outputs: tuple[str, ...],
-    time: float | None,
-    frames: range | None,
-    transparent: bool,
-    crf: int,
-    as_json: bool,
-    quiet: bool,
-    **changes: Any,
-) -> None:
+def render(effect: str, outputs: tuple[str, ...], as_json: bool, quiet: bool, **rest: Any) -> None:
     """Render an effect file or a preset to video or images."""
-    loaded = fxreel.load(effect, **changes)
+    loaded = fxreel.load(effect, **options.changes_in(rest))
     with console.progress(loaded.name, "frames", quiet) as progress:
-        result = fxreel.render(
-            loaded,
-            outputs or None,
-            frames=frames,
-            time=time,
-            transparent=transparent,
-            crf=crf,
-            progress=progress,
-        )
+        result = fxreel.render(loaded, outputs or None, progress=progress, **rest)
     console.warn(result.warnings)
     if as_json:
         console.say_json(asdict(result))
@@ -73,7 +57,9 @@ def simulate(
     effect: str, time: float, output: str | None, as_json: bool, quiet: bool, **changes: Any
 ) -> None:
     """Report the particles alive at a moment, without drawing."""
-    state = fxreel.simulate(fxreel.load(effect, **changes), time, output)
+    loaded = fxreel.load(effect, **changes)
+    console.warn(loaded.warnings)
+    state = fxreel.simulate(loaded, time, output)
     emitters = {
         name: {"alive": emitter.alive, "born": emitter.born, "hash": emitter.hash}
         for name, emitter in state.emitters.items()
@@ -123,14 +109,21 @@ def say_results(results: list["JobResult"]) -> None:
     multiple=True,
     default=["mp4"],
     metavar="EXT",
-    help="mp4 (the default), gif, or png for a folder of frames. Repeatable.",
+    help="mp4 (the default), webm, mov, gif, webp, apng, sheet, or png or exr for a folder of "
+    "frames. Repeatable.",
+)
+@click.option(
+    "--seeds", metavar="LIST", callback=options.numbers, help="Render each, as in 1-8 or 1,5,9."
+)
+@click.option(
+    "--sweep", multiple=True, metavar="PATH=A,B,C", help="Render each value of a key. Repeatable."
 )
 @options.changes
 @options.drawing
-@options.crf
+@options.storing
 @options.reporting
 def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **rest: Any) -> int:
-    """Render many effects into a folder, with a manifest.json."""
+    """Render many effects into a folder, with a manifest.json and an index.html."""
     from fxreel.batching import manifest_of
 
     with job_progress("batch", quiet) as on_result:

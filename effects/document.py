@@ -11,16 +11,25 @@ KeyPath = tuple[str | int, ...]
 
 @dataclass
 class Document:
-    """`lines` maps key paths to line numbers, and `options` to the options that replaced them."""
+    """`lines` maps key paths to line numbers, and `options` to the option or the place in another
+    file that their values came from."""
 
     origin: str
     data: Any = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
     options: dict[KeyPath, str] = field(default_factory=dict)
+    blank: set[KeyPath] = field(default_factory=set)  # keys with nothing after them, not even null
     problems: list[tuple[int, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def report(self, path: KeyPath, message: str, line: int | None = None) -> None:
         """Note a problem with the value at `path`."""
+        self.problems.append(self._placed(path, message, line))
+
+    def warn(self, path: KeyPath, message: str) -> None:
+        self.warnings.append(self._placed(path, message, None)[1])
+
+    def _placed(self, path: KeyPath, message: str, line: int | None) -> tuple[int, str]:
         around = [path[:length] for length in range(len(path), -1, -1)]
         option = next((self.options[outer] for outer in around if outer in self.options), None)
         line = line or next((self.lines[outer] for outer in around if outer in self.lines), 0)
@@ -28,7 +37,7 @@ class Document:
         if option is not None:
             place, line = f"{self.origin}: {option}", 0
         key = [".".join(map(str, path))] if path else []
-        self.problems.append((line, ": ".join([place, *key, message])))
+        return line, ": ".join([place, *key, message])
 
     def error(self) -> EffectError:
         """Return the problems as one error, in the file's order."""
@@ -61,7 +70,8 @@ class Builder:
             raise self.document.fatal(
                 line, f"is nested deeper than the limit of {limits.NESTING} levels; flatten it"
             )
-        self.document.lines.setdefault(path, line)
+        if line:
+            self.document.lines.setdefault(path, line)
 
     def key(self, mapping: dict[str, Any], path: KeyPath, key: str, line: int) -> KeyPath:
         """Account for a key that is about to be set in `mapping`, and return its path."""

@@ -3,32 +3,23 @@
 import copy
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from fxreel.effects import limits, overrides, presets, workload
+from fxreel.effects import extending, limits, looping, overrides, params, presets, workload
 from fxreel.effects.document import Document
 from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_findings
+from fxreel.effects.paths import find_asset
 from fxreel.effects.schema.base import Mistake, suggestion
-from fxreel.effects.schema.effect import FORMAT_VERSION, Effect
+from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, Loading
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
 
 PARSERS = {".yaml": parse_yaml, ".yml": parse_yaml, ".json": parse_json}
-
-
-@dataclass
-class _Context:
-    """What validators know of the file. They add each asset that they read to `inputs`."""
-
-    origin: str
-    folder: Path
-    inputs: list[Path] = field(default_factory=list)
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
@@ -46,23 +37,24 @@ def locate(source: str | os.PathLike[str]) -> Path:
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
-    parse = PARSERS.get(path.suffix.lower(), parse_yaml)
-    origin = path.name if path.parent == presets.FOLDER else str(path)
-    document = parse(decode_text(read_bytes(path, limits.FILE_BYTES), path), origin)
-    if isinstance(document.data, dict):
-        document.data.setdefault("name", os.fsencode(path.stem).decode(errors="replace"))
-    return _validated(document, changes, _Context(origin, path.parent, [path]))
+    document = _read(path)
+    document.data.setdefault("name", os.fsencode(path.stem).decode(errors="replace"))
+    return _validated(document, changes, Loading(document.origin, path.parent, [path]))
 
 
 def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] = ()) -> Effect:
     """Validate data that a program made. Its assets are relative to the working folder."""
-    document = Document("effect", copy.deepcopy(dict(data)))
-    return _validated(document, changes, _Context(document.origin, Path()))
+    document = _checked(Document("effect", copy.deepcopy(dict(data))))
+    return _validated(document, changes, Loading(document.origin, Path()))
 
 
-def _validated(
-    document: Document, changes: Iterable[overrides.Override], context: _Context
-) -> Effect:
+def _read(path: Path) -> Document:
+    parse = PARSERS.get(path.suffix.lower(), parse_yaml)
+    origin = path.name if path.parent == presets.FOLDER else str(path)
+    return _checked(parse(decode_text(read_bytes(path, limits.FILE_BYTES), path), origin))
+
+
+def _checked(document: Document) -> Document:
     if not isinstance(document.data, dict):
         fault = "is empty" if document.data is None else "is not a mapping of keys to values"
         raise document.fatal(
@@ -73,15 +65,60 @@ def _validated(
         message = f"is {version}, and this fxreel reads up to {FORMAT_VERSION}; upgrade fxreel"
         document.report(("version",), message)
         raise document.error()
+    _spell_out_camera(document)
+    return document
+
+
+def _spell_out_camera(document: Document) -> None:
+    if str(document.data.get("camera")).lower() == "auto":  # so that keys can be added to it
+        document.data["camera"] = {"auto": True}
+
+
+def _extend(document: Document, folder: Path, chain: list[Path]) -> None:
+    """Add what the document inherits. `chain` holds the files so far, and gains those read."""
+    if not isinstance(name := document.data.get("extend"), str):
+        return
+    try:
+        is_preset = name.lower() in presets.files() and not (folder / name).is_file()
+        if not (is_preset or Path(name).suffix or os.path.isfile(folder / name)):
+            raise InputError(f"is neither a file nor a preset; {suggestion(name, presets.files())}")
+        path = presets.files()[name.lower()] if is_preset else find_asset(name, folder)
+        if any(path.samefile(earlier) for earlier in chain):
+            cycle = " -> ".join(map(str, [*chain, path]))
+            raise InputError(f"the files extend each other in a cycle ({cycle}); break it")
+        if len(chain) >= limits.NESTING:
+            raise InputError(f"passes the limit of {limits.NESTING} files in a chain; merge some")
+    except InputError as error:
+        document.report(("extend",), str(error))
+        raise document.error() from error
+    chain.append(path)
+    base = _read(path)
+    _extend(base, path.parent, chain)
+    if base.problems:
+        raise base.error()
+    extending.inherit(document, base, path.parent)
+
+
+def _validated(
+    document: Document, changes: Iterable[overrides.Override], context: Loading
+) -> Effect:
+    _extend(document, context.folder, context.files)
+    declared = params.declared(document)
     for change in changes:
         overrides.apply(change, document)
+        _spell_out_camera(document)
+    params.substitute(document, declared)
+    context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:
         effect = Effect.model_validate(document.data, context=context)
-        workload.check_clip(effect)
+        if effect.loop:
+            effect = looping.fitted(effect, document.warn)
+        (workload.check_ending if context.open_ended else workload.check_clip)(effect)
     except ValidationError as error:
         report_findings(error, document)
     except Mistake as mistake:
         document.report(mistake.path, str(mistake))
     if document.problems:
         raise document.error()
+    context.warnings += document.warnings
     return effect

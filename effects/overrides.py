@@ -16,12 +16,13 @@ class Override:
     path: str
     value: Any
     label: str
+    yields: bool = False  # to a value that the file gives
 
 
-def parse_assignment(assignment: str) -> Override:
+def parse_assignment(assignment: str, label: str = "") -> Override:
     """Read `PATH=VALUE`, where VALUE is YAML."""
     path, equals, text = (part.strip() for part in assignment.partition("="))
-    label = f"--set {assignment}"
+    label = label or f"--set {assignment}"
     if not (path and equals and text):
         raise InputError(f"{label}: write PATH=VALUE, such as emitters.flame.size=0.2")
     if text.startswith("#"):  # here it can only mean a colour
@@ -57,6 +58,8 @@ def apply(override: Override, document: Document) -> None:
             return
         path = (*path, key)
         absent = key == len(inside) if isinstance(inside, list) else inside.get(key) is None
+        if override.yields and not (absent or parts):
+            return
         if override.value is None and (absent or not parts):
             if not absent:
                 del inside[key]

@@ -6,6 +6,12 @@ from pathlib import Path
 from fxreel.errors import InputError
 
 
+class Inherited(str):
+    """Text from a file that is extended. If it names an asset, that lies by that file."""
+
+    folder: Path
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
@@ -28,6 +34,7 @@ def find_asset(name: str, folder: Path) -> Path:
     Backslashes and another letter case are forgiven, and an absolute path that leads nowhere
     falls back to the file of that name in `folder`.
     """
+    folder = name.folder if isinstance(name, Inherited) else folder
     written = Path(name.replace("\\", "/"))
     candidates = [folder / name, folder / written]
     if written.is_absolute() or name[1:2] == ":":

@@ -33,8 +33,43 @@ def check_clip(effect: Effect) -> None:
     check_simulation(effect, effect.duration)
 
 
+def last_birth(effect: Effect) -> float:
+    """Return when the last particle without a parent is born. Raise a Mistake if none is last."""
+    times = [0.0]
+    for name, emitter in effect.emitters.items():
+        emit = emitter.emit
+        ends = [
+            burst.time
+            + (burst.interval * ((burst.cycles or math.inf) - 1) if burst.interval else 0)
+            for burst in emit.bursts
+        ]
+        if isinstance(emit.rate, Keys) and not emit.rate.keys[-1][1]:
+            ends.append(emit.rate.keys[-1][0])
+        elif emit.rate or emit.pool:
+            ends.append(math.inf)
+        if emit.per_distance:
+            keys = emitter.position.keys if isinstance(emitter.position, Keys) else [[0.0]]
+            ends.append(math.inf if emitter.orbit or emitter.anchor else keys[-1][0])
+        if emit.parent is None:
+            times.append(min(max(ends, default=0.0), math.inf if emit.stop is None else emit.stop))
+        if times[-1] == math.inf:
+            message = (
+                f"is auto, but emitters.{name} never stops; give it emit.stop, or give seconds"
+            )
+            raise Mistake(message, "duration")
+    return max(times)
+
+
+def check_ending(effect: Effect) -> None:
+    """Raise a Mistake if the end of a `duration: auto` cannot be found."""
+    check_simulation(
+        effect, last_birth(effect) + max(map(effect.reach, effect.emitters), default=0)
+    )
+
+
 def check_simulation(effect: Effect, until: float) -> None:
     """Raise a Mistake if simulating up to this time is too much."""
+    until = effect.period or until
     span = until - effect.start_time
     if span * effect.step_rate > limits.STEPS:
         raise Mistake(
@@ -48,6 +83,9 @@ def check_simulation(effect: Effect, until: float) -> None:
         emitter = effect.emitters[name]
         kept = emitter.longest_life + (emitter.trail.length if emitter.trail else 0)
         alive = _births(effect, emitter, min(kept, span) + 1 / effect.step_rate, span)
+        if effect.loop and kept > effect.duration:  # each earlier period's are there too
+            in_a_period = _births(effect, emitter, effect.duration, span)
+            alive = max(alive, in_a_period * kept / effect.duration)
         if emitter.emit.pool is not None:
             alive = emitter.emit.pool
         if emitter.emit.max_alive is not None:  # a step's births exist before they are capped

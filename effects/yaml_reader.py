@@ -60,6 +60,8 @@ class _Reader(Builder):
         else:
             is_text = event.style or str(event.tag).endswith(":str")
             value = event.value if is_text else _scalar(event.value)
+            if value is None and not event.value:
+                self.document.blank.add(path)
         if event.anchor:
             self._anchors[event.anchor] = value
         return value

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.frames.png import save_png
+from fxreel.frames.png import encode_png
 from fxreel.frames.staging import replacing
 from fxreel.frames.writer import Frame
 
@@ -72,7 +72,7 @@ def _write_report(folder: Path, pair: _Pair, tolerance: int) -> list[str]:
     pictures = pair.expected, pair.actual, _difference_picture(pair, tolerance)
     for name, picture in zip(REPORT_IMAGES, pictures, strict=True):
         with replacing(folder / name) as file:
-            save_png(file, picture, with_alpha=name != "difference.png")
+            file.write_bytes(encode_png(picture, with_alpha=name != "difference.png"))
     return [str(folder / name) for name in REPORT_IMAGES]
 
 

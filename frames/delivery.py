@@ -5,7 +5,8 @@ from contextlib import ExitStack
 from queue import SimpleQueue
 from threading import Thread
 
-from fxreel.frames.writer import Frame, Writer
+from fxreel.frames.staging import writing
+from fxreel.frames.writer import Pictures, Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
 
@@ -17,7 +18,7 @@ class Delivery:
         self._writers = writers
         # Ctrl-C inside Queue.put can lose a wake-up for good. SimpleQueue's calls are atomic, so
         # the bound is a second one, of tickets that the thread hands back.
-        self._queue: SimpleQueue[tuple[Sequence[Writer], int, Frame] | None] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Sequence[Writer], int, Pictures] | None] = SimpleQueue()
         self._tickets: SimpleQueue[None] = SimpleQueue()
         for _ in range(QUEUE_LENGTH + 1):
             self._tickets.put(None)
@@ -34,7 +35,7 @@ class Delivery:
             self._opened = opened.pop_all()
         return self
 
-    def send(self, writers: Sequence[Writer], number: int, frame: Frame) -> None:
+    def send(self, writers: Sequence[Writer], number: int, frame: Pictures) -> None:
         self._take_ticket()
         self._queue.put((writers, number, frame))
 
@@ -48,7 +49,8 @@ class Delivery:
             writers, number, frame = item
             try:
                 for writer in writers if self._failure is None else ():
-                    writer.write(number, frame)
+                    with writing(writer.path):
+                        writer.write(number, writer.convert(frame[writer.dtype]))
             except BaseException as error:
                 self._failure = error
             self._tickets.put(None)
@@ -66,6 +68,7 @@ class Delivery:
                 for _ in range(QUEUE_LENGTH + 1):  # with every ticket back, all is written
                     self._take_ticket()
                 for writer in self._writers:
-                    writer.finish()
+                    with writing(writer.path):
+                        writer.finish()
                 for writer in self._writers:
                     writer.publish()

@@ -1,32 +1,73 @@
-"""Chooses the writer for an output's name."""
+"""Chooses the writers for an output's name."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from fxreel.errors import InputError
+from fxreel.frames import alpha
+from fxreel.frames.gif import GifWriter
+from fxreel.frames.images import SequenceWriter, StillWriter
 from fxreel.frames.pattern import DEFAULT_NAME, Pattern
-from fxreel.frames.png import SequenceWriter, StillWriter
-from fxreel.frames.video import GifWriter, Mp4Writer
+from fxreel.frames.png import ApngWriter
+from fxreel.frames.video import MovWriter, Mp4Writer, WebmWriter
+from fxreel.frames.webp import WebpWriter
 from fxreel.frames.writer import Clip, Writer
 
-FORMATS: dict[str, type[Writer]] = {"mp4": Mp4Writer, "gif": GifWriter, "png": StillWriter}
+FORMATS: dict[str, type[Writer]] = {
+    "mp4": Mp4Writer,
+    "gif": GifWriter,
+    "png": StillWriter,
+    "webm": WebmWriter,
+    "mov": MovWriter,
+    "webp": WebpWriter,
+    "apng": ApngWriter,
+    "exr": StillWriter,
+}
 DISCARD = "null"
 
 
-def writer_for(output: str | os.PathLike[str], clip: Clip) -> Writer:
+def kind_of(output: str | os.PathLike[str]) -> tuple[type[Writer], Path]:
     name, path = os.fspath(output), Path(output)
     kind = FORMATS.get(path.suffix.lower()[1:])
     if name.endswith(("/", os.sep)) or (name and kind is None and os.path.isdir(path)):
-        return SequenceWriter(path / DEFAULT_NAME, clip)
+        return SequenceWriter, path / DEFAULT_NAME
     if kind is None:
         endings = ", ".join(f".{extension}" for extension in FORMATS)
         raise InputError(
             f'"{name}": unknown output format; end the name with {endings}, '
             f"or with / for a folder of PNG frames, or give {DISCARD}"
         )
-    if clip.transparent and not kind.holds_alpha:
-        able = ", ".join(f".{ending}" for ending, writer in FORMATS.items() if writer.holds_alpha)
-        raise InputError(f"{name}: this format cannot hold --transparent's alpha; use {able}")
-    if kind is StillWriter and Pattern.parse(path):
-        return SequenceWriter(path, clip)
-    return kind(path, clip)
+    return SequenceWriter if kind is StillWriter and Pattern.parse(path) else kind, path
+
+
+def companion(kind: type[Writer], path: Path, word: str) -> Path:
+    """Return the place of a further output beside this one: for a sequence, in a subfolder."""
+    if kind is SequenceWriter:
+        return path.parent / word / path.name
+    return path.with_name(f"{path.stem}_{word}{path.suffix}")
+
+
+def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
+    """Return one writer, or two for a colour and matte pair."""
+    storage, writer = clip.storage, kind(path, clip)
+    if writer.dtype == "float16":  # OpenEXR knows one kind of alpha
+        return [writer]
+    if storage.alpha == "matte":
+        if storage.trim or storage.bleed:
+            raise InputError("--trim and --bleed need an alpha channel; leave out --alpha matte")
+        solid = replace(clip, storage=replace(storage, transparent=False, alpha=None))
+        color, matte = kind(path, solid), kind(companion(kind, path, "matte"), solid)
+        color.convert, matte.convert = lambda frame: alpha.opaque(alpha.bled(frame)), alpha.matte
+        return [color, matte]
+    if storage.transparent and not kind.holds_alpha:
+        able = ", ".join(f".{ending}" for ending, each in FORMATS.items() if each.holds_alpha)
+        raise InputError(
+            f"{path}: this format cannot hold --transparent's alpha; use {able}, or add "
+            "--alpha matte for a colour and matte pair"
+        )
+    if storage.alpha == "premultiplied":
+        if storage.bleed:
+            raise InputError("--bleed would add light to premultiplied colour; leave one out")
+        writer.convert = alpha.premultiplied
+    return [writer]

@@ -1,64 +1,75 @@
-"""PNG stills and sequences."""
+"""Encodes PNG and animated PNG. Pillow cannot write 16-bit colour, and is several times slower."""
 
+import struct
 from pathlib import Path
 
-from fxreel.frames.pattern import Pattern
-from fxreel.frames.staging import Stage, check_replaceable, writing
-from fxreel.frames.writer import Clip, Frame, Writer, same_file
+import numpy as np
+
+from fxreel.frames.writer import Clip, Frame, Writer
+
+_SUB = 1  # the filter that stores each byte less the one a pixel to its left
+_LEVEL = 4
 
 
-def save_png(path: Path, frame: Frame, with_alpha: bool) -> None:
-    import imageio.v3 as iio
+def _chunk(kind: bytes, data: bytes = b"") -> bytes:
+    from zlib_ng import zlib_ng
 
-    pixels = frame if with_alpha else frame[..., :3]
-    # Level 3 is twice as fast as the default, for a tenth more bytes.
-    path.write_bytes(iio.imwrite("<bytes>", pixels, extension=".png", compress_level=3))
-
-
-class StillWriter(Writer):
-    holds_alpha = True
-    is_still = True
-
-    def write(self, number: int, frame: Frame) -> None:
-        with writing(self.path):
-            save_png(self.workshop / "file", frame, self.clip.transparent)
+    checksum = zlib_ng.crc32(data, zlib_ng.crc32(kind))
+    return b"".join([struct.pack(">I", len(data)), kind, data, struct.pack(">I", checksum)])
 
 
-class SequenceWriter(Writer):
-    """Frames are published together at the end, so a failed run leaves no mix of old and new."""
+def _head(frame: Frame, with_alpha: bool, comment: str) -> bytes:
+    height, width = frame.shape[:2]
+    layout = struct.pack(">IIBB3x", width, height, 8 * frame.itemsize, 6 if with_alpha else 2)
+    text = _chunk(b"tEXt", b"Comment\0" + comment.encode()) if comment else b""
+    return b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", layout) + text
 
+
+def _compressed(frame: Frame, with_alpha: bool) -> bytes:
+    from zlib_ng import zlib_ng
+
+    height, width = frame.shape[:2]
+    stored = np.ascontiguousarray(frame, frame.dtype.newbyteorder(">"))
+    pixels = stored.view(np.uint8).reshape(height, width, -1)
+    stride = (4 if with_alpha else 3) * frame.itemsize
+    rows = np.empty((height, 1 + width * stride), np.uint8)
+    rows[:, 0], rows[:, 1 : 1 + stride] = _SUB, pixels[:, 0, :stride]
+    for byte in range(stride):
+        plane = pixels[..., byte]
+        np.subtract(plane[:, 1:], plane[:, :-1], out=rows[:, 1 + stride + byte :: stride])
+    return zlib_ng.compress(rows.data, _LEVEL)
+
+
+def encode_png(frame: Frame, with_alpha: bool, comment: str = "") -> bytes:
+    pixels = _chunk(b"IDAT", _compressed(frame, with_alpha))
+    return b"".join([_head(frame, with_alpha, comment), pixels, _chunk(b"IEND")])
+
+
+class ApngWriter(Writer):
     holds_alpha = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
-        pattern = Pattern.parse(path)
-        assert pattern is not None
-        self._pattern = pattern
-
-    def _is_stale(self, number: int) -> bool:
-        return self.clip.whole and number >= self.clip.numbers.stop
-
-    def touches(self, path: Path) -> bool:
-        for place in (path, path.resolve()):
-            number = self._pattern.number(place.name)
-            ours = number is not None and (number in self.clip.numbers or self._is_stale(number))
-            if ours and same_file(place.parent, self._pattern.folder):
-                return True
-        return False
-
-    def open(self) -> None:
-        for number in self.clip.numbers:
-            check_replaceable(self._pattern.path(number))
-        self._stage = Stage(self._pattern.folder)
+        self.dtype = f"uint{clip.storage.bit_depth}"
+        self._delay = (1 / clip.rate).limit_denominator(min(int(0xFFFF * clip.rate), 0xFFFF))
 
     def write(self, number: int, frame: Frame) -> None:
-        with writing(self._pattern.path(number)):
-            save_png(self.workshop / str(number), frame, self.clip.transparent)
-
-    def publish(self) -> None:
-        assert self._stage is not None
-        for number in self.clip.numbers:
-            self._stage.publish(str(number), self._pattern.path(number))
-        for number in filter(self._is_stale, self._pattern.existing()):
-            with writing(self._pattern.path(number)):
-                self._pattern.path(number).unlink()
+        clip, index = self.clip, number - self.clip.numbers.start
+        with_alpha, delay = clip.storage.transparent, self._delay.as_integer_ratio()
+        # The first frame is the file's plain image, which takes no place in the sequence.
+        control = struct.pack(">III8xHH2x", max(2 * index - 1, 0), *clip.size, *delay)
+        parts, pixels = [_chunk(b"fcTL", control)], _compressed(frame, with_alpha)
+        if index:
+            parts.append(_chunk(b"fdAT", struct.pack(">I", 2 * index) + pixels))
+        else:
+            count = _chunk(b"acTL", struct.pack(">I4x", len(clip.numbers)))
+            parts = [
+                _head(frame, with_alpha, clip.provenance),
+                count,
+                *parts,
+                _chunk(b"IDAT", pixels),
+            ]
+        if number == clip.numbers[-1]:
+            parts.append(_chunk(b"IEND"))
+        with (self.workshop / "file").open("ab") as file:
+            file.writelines(parts)

@@ -1,12 +1,11 @@
-"""The formats that ffmpeg encodes: MP4 and GIF."""
+"""Video, through ffmpeg: MP4, WebM and ProRes."""
 
-import math
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 
 from fxreel.errors import MachineError
+from fxreel.frames.alpha import bled
 from fxreel.frames.ffmpeg import Ffmpeg
 from fxreel.frames.writer import Clip, Frame, Writer
 
@@ -25,7 +24,10 @@ class EncodedWriter(Writer):
 
     def open(self) -> None:
         super().open()
-        source = f"-f rawvideo -pix_fmt rgba -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
+        pixels = "rgba" if self.dtype == "uint8" else "rgba64"
+        source = (
+            f"-f rawvideo -pix_fmt {pixels} -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
+        )
         self._ffmpeg = Ffmpeg([*source.split(), *self.encoding()], self.workshop)
 
     def write(self, number: int, frame: Frame) -> None:
@@ -34,6 +36,8 @@ class EncodedWriter(Writer):
             self._ffmpeg.stdin.write(frame.data)
         except OSError as error:
             raise self._failure(self._ffmpeg.wait() or "it stopped reading frames") from error
+        if number == self.clip.numbers[-1]:  # it frees its memory while other angles are drawn
+            self._wait()
 
     def finish(self) -> None:
         self._wait()
@@ -59,7 +63,25 @@ class EncodedWriter(Writer):
         super().close()
 
 
-class Mp4Writer(EncodedWriter):
+class VideoWriter(EncodedWriter):
+    def codec(self) -> tuple[str, str]:
+        """Return the pixel format, and the options of the encoder and the container."""
+        raise NotImplementedError
+
+    def encoding(self) -> list[str]:
+        pixels, options = self.codec()
+        # Left alone, ffmpeg converts with BT.601 and players assume BT.709, which shifts colours.
+        color = (
+            f"-vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,"
+            f"format={pixels},"
+            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+        )
+        # Without bitexact, a container gets random identifiers.
+        arguments = f"{color} {options} -fflags +bitexact".split()
+        return [*arguments, "-metadata", f"comment={self.clip.provenance}", "file"]
+
+
+class Mp4Writer(VideoWriter):
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
         width, height = clip.size
@@ -70,13 +92,9 @@ class Mp4Writer(EncodedWriter):
                 f"{self.size[0]}x{self.size[1]}"
             )
 
-    def encoding(self) -> list[str]:
-        # Left alone, ffmpeg converts with BT.601 and players assume BT.709, which shifts colours.
-        return (
-            "-vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,format=yuv420p,"
-            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv "
-            f"-c:v libx264 -preset veryfast -crf {self.clip.crf} -movflags +faststart -f mp4 file"
-        ).split()
+    def codec(self) -> tuple[str, str]:
+        quality = f"-preset veryfast -crf {self.clip.storage.crf}"
+        return "yuv420p", f"-c:v libx264 {quality} -movflags +faststart -f mp4"
 
     def write(self, number: int, frame: Frame) -> None:
         right, below = np.subtract(self.size, self.clip.size)
@@ -85,45 +103,25 @@ class Mp4Writer(EncodedWriter):
         super().write(number, frame)
 
 
-class GifWriter(EncodedWriter):
-    """One palette must serve the whole clip, so frames wait on disk, not in memory, until it is
-    known."""
+class WebmWriter(VideoWriter):
+    holds_alpha = True
 
-    FASTEST = Fraction(50)  # browsers slow down delays under two hundredths of a second
-
-    def __init__(self, path: Path, clip: Clip) -> None:
-        super().__init__(path, clip)
-        self.rate = min(clip.rate, self.FASTEST)
-        self._hundredths = max(round(100 * len(clip.numbers) / clip.rate), 2)
-        self._count = min(
-            math.ceil(len(clip.numbers) * self.rate / clip.rate), self._hundredths // 2
-        )
-        self._written = 0
-        if self.rate < clip.rate:
-            self.warnings.append(
-                f"{path}: GIF plays at most 50 frames a second, so some are left out"
-            )
-
-    def encoding(self) -> list[str]:
-        spool = "-c:v ffvhuff -pred left -f nut frames"
-        return f"{spool} -vf palettegen -c:v png -f image2pipe palette".split()
+    def codec(self) -> tuple[str, str]:
+        storage = self.clip.storage
+        quality = f"-crf {storage.crf} -b:v 0" if storage.crf else "-lossless 1"
+        # libvpx takes no alpha together with its hidden reference frames.
+        options = f"-c:v libvpx-vp9 {quality} -cpu-used 4 -row-mt 1 -auto-alt-ref 0 -f webm"
+        return "yuva420p" if storage.transparent else "yuv420p", options
 
     def write(self, number: int, frame: Frame) -> None:
-        shown_until = (number - self.clip.numbers.start + 1) / self.clip.rate
-        if self._written < self._count and self._written / self.rate < shown_until:
-            self._written += 1
-            super().write(number, frame)
+        is_straight = self.clip.storage.transparent and self.clip.storage.alpha != "premultiplied"
+        super().write(number, bled(frame) if is_straight else frame)
 
-    def finish(self) -> None:
-        self._wait()
-        assert self._ffmpeg is not None
-        self._ffmpeg.close()
-        # Delays are whole hundredths. ffmpeg rounds each frame's start, which keeps time.
-        last_start = math.floor((self._count - 1) * 100 / self.rate + Fraction(1, 2))
-        arguments = (
-            "-f nut -i frames -f png_pipe -i palette "
-            "-lavfi paletteuse=dither=sierra2_4a:diff_mode=rectangle -fps_mode passthrough "
-            f"-final_delay {min(self._hundredths - last_start, 65535)} -loop 0 -f gif file"
-        )
-        self._ffmpeg = Ffmpeg(arguments.split(), self.workshop)
-        super().finish()
+
+class MovWriter(VideoWriter):
+    holds_alpha = True
+    dtype = "uint16"
+
+    def codec(self) -> tuple[str, str]:
+        pixels = "yuva444p10le" if self.clip.storage.transparent else "yuv444p10le"
+        return pixels, "-c:v prores_ks -profile:v 4444 -movflags +faststart -f mov"

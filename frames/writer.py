@@ -1,19 +1,53 @@
 """What every output format has in common."""
 
 import os
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.errors import InputError
 from fxreel.frames.staging import Stage, check_replaceable, through_links
 
-Frame = NDArray[np.uint8]  # (rows, columns, RGBA) in sRGB with straight alpha, top row first
+Frame = NDArray[Any]  # (rows, columns, RGBA), top row first
+# One frame by dtype: `uint8` and `uint16` are sRGB with straight alpha; `float16` is premultiplied
+# linear light.
+Pictures = dict[str, Frame]
 
-DEFAULT_CRF = 18
+ALPHAS = ("straight", "premultiplied", "matte")
+
+
+@dataclass(frozen=True)
+class Storage:
+    """How frames are stored. The fields are the options of the same names."""
+
+    transparent: bool = False
+    alpha: str | None = None
+    crf: int = 18
+    bit_depth: int = 8
+    grid: tuple[int, int] | None = None
+    padding: int = 0
+    trim: bool = False
+    power_of_two: bool = False
+    bleed: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "transparent", self.transparent or self.alpha is not None)
+        for broken, option, cure in (
+            (self.alpha not in (None, *ALPHAS), "alpha", f"use one of {', '.join(ALPHAS)}"),
+            (not 0 <= self.crf <= 51, "crf", "give 0 (best) to 51 (smallest)"),
+            (self.bit_depth not in (8, 16), "bit_depth", "give 8 or 16"),
+            (not 0 <= self.padding <= 1024, "padding", "give 0 to 1024 pixels"),
+            (self.grid and min(self.grid) < 1, "grid", "give at least one column and row"),
+        ):
+            if broken:
+                raise InputError(f"--{option.replace('_', '-')} {getattr(self, option)}: {cure}")
+        for option in ("trim", "bleed"):
+            if getattr(self, option) and not self.transparent:
+                raise InputError(f"--{option} works on transparent pixels; add --transparent")
 
 
 @dataclass(frozen=True)
@@ -24,8 +58,10 @@ class Clip:
     rate: Fraction
     numbers: range
     whole: bool = True  # not a part that was asked for by its frame numbers
-    transparent: bool = False
-    crf: int = DEFAULT_CRF
+    storage: Storage = Storage()
+    name: str = ""
+    provenance: str = ""  # says what made it; plain ASCII
+    angles: int = 1  # a sheet gets the frames so many times, from one side after another
 
 
 class Writer:
@@ -34,9 +70,13 @@ class Writer:
 
     holds_alpha: ClassVar[bool] = False
     is_still: ClassVar[bool] = False
+    dtype = "uint8"
 
     def __init__(self, path: Path, clip: Clip) -> None:
         self.path, self.clip = path, clip
+        self.paths = [path]  # all that it writes
+        self.numbers: Collection[int] = clip.numbers  # the frames that it wants
+        self.convert: Callable[[Frame], Frame] = lambda frame: frame
         self.warnings: list[str] = []
         self._place = through_links(path)
         self._stage: Stage | None = None
@@ -49,7 +89,7 @@ class Writer:
 
     def touches(self, path: Path) -> bool:
         """Tell whether writing this output could replace or remove the file at `path`."""
-        return same_file(self.path, path)
+        return any(same_file(own, path) for own in self.paths)
 
     def open(self) -> None:
         check_replaceable(self.path)
@@ -78,3 +118,7 @@ def same_file(first: Path, second: Path) -> bool:
         return os.path.samefile(first, second)
     except OSError:
         return os.path.realpath(first) == os.path.realpath(second)
+
+
+def angle_name(index: int, angles: int) -> str:
+    return f"{round(360 * index / angles):03d}deg"

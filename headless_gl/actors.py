@@ -13,7 +13,7 @@ from fxreel.effects.schema.mesh import ParticleMesh, SceneMesh, Surface, Tint
 from fxreel.effects.schema.values import keyed_at
 from fxreel.headless_gl.sprites import layer_placing
 from fxreel.sim.dice import Dice, derive, key_of
-from fxreel.sim.exact import Floats, cross, dot, length, rotation_matrix, sin_cos
+from fxreel.sim.exact import Floats, length, rotation_matrix, turned_about
 from fxreel.sim.scene import MeshSnapshot
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 from fxreel.sim.values import evaluate
@@ -91,10 +91,9 @@ def _particles(name: str, mesh: ParticleMesh, particles: EmitterSnapshot) -> Act
     look = particles.look
     axes = rotation_matrix(look.at_birth(mesh.rotation, "mesh.rotation"))
     axes = axes * (look.at_birth(mesh.scale, "mesh.scale") * look.size)
-    if mesh.tumble:  # Rodrigues' rotation of each axis
-        pivot = look.dice.direction("mesh.tumble.axis")[:, None]
-        sine, cosine = sin_cos(look.at_birth(mesh.tumble, "mesh.tumble")[0] * look.spun_for)
-        axes = axes * cosine + cross(pivot, axes) * sine + pivot * dot(pivot, axes) * (1 - cosine)
+    if mesh.tumble:
+        turn = look.at_birth(mesh.tumble, "mesh.tumble")[0] * look.spun_for
+        axes = turned_about(look.dice.direction("mesh.tumble.axis")[:, None], turn, axes)
     axes = np.broadcast_to(axes, (3, 3, particles.alive))
     layers = [layer_placing(layer, f"mesh.layers.{n}", look) for n, layer in enumerate(mesh.layers)]
     model = mesh.model

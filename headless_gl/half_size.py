@@ -41,7 +41,7 @@ class HalfSizeLayer:
     def suits(sprites: Sprites, smooth: float, shot: Shot) -> bool:
         if (
             smooth == math.inf
-            or {"TILTED", "LIT"} & sprites.features
+            or {"TILTED", "LIT", "DEFOCUS", "SMEAR"} & sprites.features
             or {"OCCLUDED", "DISTORT"} & shot.features
             or shot.target.depth_attachment
         ):

@@ -82,7 +82,6 @@ class MeshPainter:
             ),
             "sources": (*map(palette.number, paints), *[SOLID] * 4)[:4],
             "mask_gain": (palette.number(masks[0]) if masks else SOLID, gain),
-            "wire_width": max(surface.wireframe, 0.5),  # half a width, at twice the size
             "covers": float(surface.blend != "additive"),
         }
         return part, palette, palette.features | {n for n, on in switches.items() if on}, uniforms
@@ -129,6 +128,7 @@ class MeshPainter:
         """Draw into the framebuffer in use. `sides` are mesh.frag's, in order."""
         self._pose(actor)
         uniforms = shot.uniforms() | self._look_at(shot.snapshot.time)
+        uniforms["wire_width"] = max(self._surface.wireframe * shot.view.zoom / 2, 0.5)  # halved
         with Resources(self._context) as scratch:
             buffers = self._buffers | {
                 name: (scratch.own(self._context.buffer(a)), f"{a.shape[1]}f/{'ri'[len(a) > 1]}")

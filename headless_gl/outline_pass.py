@@ -18,7 +18,7 @@ class OutlinePass:
         mesh = actor.surface
         if not isinstance(mesh, SceneMesh) or not (mesh.outline or mesh.highlight):
             return
-        width = mesh.outline.width if mesh.outline else 0.0
+        width = mesh.outline.width * shot.view.zoom if mesh.outline else 0.0
         reach = math.ceil(width) + 1
         box, wider = (box_round([actor], shot, margin) for margin in (reach, 2 * reach))
         if not all(box[2:]):

@@ -1,7 +1,8 @@
 """A frame, as a list of passes. A pass that the effect does not need is never made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -11,6 +12,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import MachineError
 from fxreel.headless_gl import context
 from fxreel.headless_gl.actors import Actor, actors_of, surfaces_of
+from fxreel.headless_gl.average_pass import AveragePass
 from fxreel.headless_gl.background_pass import BackgroundPass
 from fxreel.headless_gl.bloom_pass import BloomPass
 from fxreel.headless_gl.distortion_pass import DistortionPass
@@ -23,6 +25,7 @@ from fxreel.headless_gl.overlay_pass import OverlayPass
 from fxreel.headless_gl.resolve_pass import ResolvePass
 from fxreel.headless_gl.shadow_pass import ShadowPass
 from fxreel.headless_gl.shot import DEPTHS_UNIT, Shot
+from fxreel.headless_gl.shutter import Shutter
 from fxreel.headless_gl.transparents import Transparents
 from fxreel.headless_gl.view import View
 from fxreel.headless_gl.water_pass import WaterPass
@@ -41,10 +44,11 @@ class _Canvas:
 class Renderer:
     """Draws an effect's snapshots. Close it, or use it in a `with`, to free its GL objects."""
 
-    def __init__(self, effect: Effect, transparent: bool = False) -> None:
+    def __init__(self, effect: Effect, transparent: bool, dtypes: Iterable[str]) -> None:
         self._effect, self._surfaces = effect, surfaces_of(effect)
-        self._has_solids = bool(self._surfaces or effect.water)
+        self._has_solids, self.shutter = bool(self._surfaces or effect.water), Shutter.of(effect)
         most = context.describe()["max_frame_side"] // (2 if self._has_solids else 1)
+        most //= effect.output.supersample
         if max(effect.output.size) > most:
             raise MachineError(
                 f"the OpenGL driver draws this at most {most} pixels a side; lower --size"
@@ -52,14 +56,15 @@ class Renderer:
         with context.current() as gl:
             self._resources = context.Resources(gl)
             try:
-                self._build(transparent)
+                self._build(transparent, dtypes)
             except BaseException:
                 self._resources.release()
                 raise
 
-    def _build(self, transparent: bool) -> None:
+    def _build(self, transparent: bool, dtypes: Iterable[str]) -> None:
         effect, resources, linear = self._effect, self._resources, self._effect.blending == "linear"
-        size, post = effect.output.size, effect.post
+        view, post = View.of(effect, 0), effect.post
+        size, frame_size = view.size, effect.output.size
         materials = [emitter.material for emitter in effect.emitters.values()]
         self._is_lit = self._has_solids or any(material.lit for material in materials)
         self._painters = {k: MeshPainter(resources, s, linear) for k, s in self._surfaces.items()}
@@ -68,9 +73,10 @@ class Renderer:
             resources, None if transparent else effect.background, size, linear
         )
         self._shadow = ShadowPass(resources, self._painters)
-        self._water = WaterPass(resources, effect.water, linear) if effect.water else None
+        self._water: WaterPass | None = None
         if effect.water:
-            self._mirror = self._new_canvas(View.of(effect.camera, 0, size).halved().size)
+            self._water = WaterPass(resources, effect.water, linear, effect.period)
+            self._mirror = self._new_canvas(view.halved().size)
         half_size = HalfSizeLayer(resources)
         orders = sorted({m.order for m in materials} | {s.order for s in self._surfaces.values()})
         self._transparents = [Transparents(resources, effect, order, half_size) for order in orders]
@@ -80,8 +86,11 @@ class Renderer:
         self._outline = OutlinePass(resources, size, linear) if outlines else None
         overlays = sorted(effect.sprites.values(), key=lambda sprite: sprite.order)
         self._overlays = [OverlayPass(resources, sprite, linear) for sprite in overlays]
-        self._bloom = BloomPass(resources, post.bloom, size, linear) if post.bloom else None
-        self._resolve = ResolvePass(resources, post, size, linear, transparent)
+        samples = self.shutter.samples
+        averages = samples > 1 or size != frame_size
+        self._average = AveragePass(resources, frame_size, samples) if averages else None
+        self._bloom = BloomPass(resources, post.bloom, frame_size, linear) if post.bloom else None
+        self._resolves = {d: ResolvePass(resources, effect, d, transparent) for d in dtypes}
 
     def _new_canvas(self, size: tuple[int, int]) -> _Canvas:
         resources = self._resources
@@ -92,20 +101,27 @@ class Renderer:
         meshes = MeshPass(resources, self._painters, size) if self._has_solids else None
         return _Canvas(picture, target, meshes)
 
-    def draw(self, snapshot: Snapshot | None) -> NDArray[np.uint8]:
-        """Return the frame as (rows, columns, RGBA) in sRGB. None gives the empty stage."""
+    def expose(self, snapshot: Snapshot | None, sample: int) -> None:
+        """Draw one of the shutter's samples; 0 begins a frame. None gives the empty stage."""
         with context.current() as gl, context.Resources(gl) as scratch:
             canvas = self._canvas
             self._background.draw(canvas.target)
             if snapshot is not None:
-                self._draw_scene(snapshot, scratch)
+                camera = View.of(self._effect, snapshot.time).through(self.shutter.pupil(sample))
+                self._draw_scene(snapshot, camera, scratch)
                 for overlay in self._overlays:
                     overlay.draw(snapshot.time, canvas.target)
-            bloom = self._bloom.draw(canvas.picture) if self._bloom else None
-            return self._resolve.draw(canvas.picture, bloom)
+            if self._average is not None:
+                self._average.add(canvas.picture, is_first=sample == 0)
 
-    def _draw_scene(self, snapshot: Snapshot, scratch: context.Resources) -> None:
-        camera = View.of(self._effect.camera, snapshot.time, self._effect.output.size)
+    def develop(self) -> dict[str, NDArray[Any]]:
+        """Return the frame as (rows, columns, RGBA), in each of the types that were asked for."""
+        with context.current():
+            picture = (self._average or self._canvas).picture
+            bloom = self._bloom.draw(picture) if self._bloom else None
+            return {dtype: each.draw(picture, bloom) for dtype, each in self._resolves.items()}
+
+    def _draw_scene(self, snapshot: Snapshot, camera: View, scratch: context.Resources) -> None:
         actors = list(actors_of(self._effect, snapshot))
         level = self._water.height(snapshot.time) if self._water else np.inf
         self._shadow.draw(actors, snapshot, min(level, camera.eye[1, 0]), scratch)
@@ -117,7 +133,8 @@ class Renderer:
             mirror = Shot(snapshot, view, self._mirror.target, {"CLIPPED"}, above)
             self._draw_view(self._prepared(mirror, camera, scratch), self._mirror, actors)
 
-        shot = self._prepared(Shot(snapshot, camera, self._canvas.target), camera, scratch)
+        shot = Shot(snapshot, camera, self._canvas.target, sweep=self.shutter.sweep(snapshot.time))
+        shot = self._prepared(shot, camera, scratch)
         self._draw_view(shot, self._canvas, actors)
         if self._outline is not None and self._canvas.meshes is not None:
             for actor in actors:

@@ -44,13 +44,14 @@ class SpritePass:
 
     def draw(self, shot: Shot, between: Sequence[tuple[float, Callable[[], None]]] = ()) -> None:
         """`between` holds other things to draw among sorted sprites, by falling depth."""
+        shot = shot.centered()
         emitters, view = shot.snapshot.emitters, shot.view
         shown = {name: m for name, m in self._materials.items() if emitters[name].alive}
         if not shown:
             for _, draw_other in between:
                 draw_other()
             return
-        parts = [sprites_of(m, emitters[name], view, self._palette) for name, m in shown.items()]
+        parts = [sprites_of(m, emitters[name], shot, self._palette) for name, m in shown.items()]
         sprites = Sprites.joined(parts)
         writes = [material.depth_write for material in shown.values()]
         if not self._sort and not any(writes) and len(sprites) >= TILED_FROM:
@@ -93,6 +94,11 @@ class SpritePass:
         longest = np.maximum(*sprites.pixels.T) * np.float32(zoom)
         if longest.min() < SHAPELESS_BELOW or "TILTED" in features:
             features.add("SMALL")
+        if "DEFOCUS" in features:
+            blur = shot.view.blur_radii(sprites.attributes["center"][:, 2].astype(np.float64))
+            longest = longest + 4 * blur.astype(np.float32)
+        if "SMEAR" in features:
+            longest = longest + abs(sprites.attributes["motion"]).max(axis=1)
         as_quad = self._need_quads(sprites, longest, features)
         if not as_quad.any():
             batches = [(False, order)]

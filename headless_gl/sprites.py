@@ -11,6 +11,7 @@ from fxreel.effects.schema.material import Flipbook, Layer, Material
 from fxreel.headless_gl.blending import MODES
 from fxreel.headless_gl.facing import sprite_axes
 from fxreel.headless_gl.images import SOLID, Palette, Source
+from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.view import View
 from fxreel.sim.appearance import Look
 from fxreel.sim.exact import Floats, Rows, length
@@ -91,9 +92,10 @@ def sources_of(material: Material) -> list[Source]:
 
 
 def sprites_of(
-    material: Material, particles: EmitterSnapshot, view: View, palette: Palette
+    material: Material, particles: EmitterSnapshot, shot: Shot, palette: Palette
 ) -> Sprites:
-    look, center = particles.look, view.points(particles.position)
+    view, look = shot.view, particles.look
+    center = view.points(particles.position)
     scale = view.pixels_per_unit(center[2])
     width = shown_width(material, look.size, center, scale, view)
     across, up = sprite_axes(material, particles, view, center, width)
@@ -112,6 +114,11 @@ def sprites_of(
     }
 
     features = {"LIT"} if material.lit else set()
+    if shot.sweep is not None:
+        attributes["motion"] = pack(*shot.sweep.motion(particles))
+        features.add("SMEAR")
+    if view.bokeh[0]:
+        features |= {"DEFOCUS", "SMALL"}
     if material.facing != "camera" or (across[0] != 1).any() or (up[1] != 1).any():
         features.add("TURNED")
     if material.facing in ("upright", "fixed"):

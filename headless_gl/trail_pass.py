@@ -16,6 +16,7 @@ from fxreel.sim.trails import Paths
 
 THINNEST = 1.5  # half a width in pixels; a thinner ribbon is widened and dimmed
 LONGEST_MITRE = 2.0  # in half-widths
+_DISC_TO_BAND = 1.32  # a soft band of this half-width spreads light as far as a disc of radius 1
 
 
 def _mitres(points: Floats, view: View) -> Floats:
@@ -51,6 +52,7 @@ class TrailPass:
         self._features |= {"TEXTURED"} if sources else set()
 
     def draw(self, shot: Shot) -> None:
+        shot = shot.centered()
         paths, view = shot.snapshot.emitters[self._name].paths, shot.view
         assert paths is not None
         nodes, count = paths.along.shape
@@ -93,6 +95,8 @@ class TrailPass:
         half = np.maximum(along(trail.width)[0], 0) * width / 2
         scale = view.pixels_per_unit(points[2])
         drawn = np.maximum(half, THINNEST / scale)
+        if view.bokeh[0]:
+            drawn = np.hypot(drawn, _DISC_TO_BAND * view.blur_radii(points[2]) / scale)
         pixels = points[:2] * scale
         from_head = np.hypot(*np.diff(pixels, axis=1, prepend=pixels[:, :1])).cumsum(axis=0)
         *rgb, alpha = np.clip(along(trail.color), 0, 1) * look.color[:, None]

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.effects.schema.camera import Camera
+from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import keyed_at
-from fxreel.sim.exact import Floats, column, cross, sin_cos, unit
+from fxreel.sim.exact import Floats, column, cross, length, sin_cos, turned_about, unit
+from fxreel.sim.wander import wander
 
 
 @dataclass(frozen=True)
@@ -23,22 +24,61 @@ class View:
     frame_height: int = 0
     zoom: float = 1.0  # its pixels to one of the frame's
     is_mirrored: bool = False
+    bokeh: tuple[float, float] = (0.0, 1.0)  # the lens's radius, and the depth that is sharp
+    pupil: tuple[float, float] = (0.0, 0.0)  # where on the lens the eye is
 
     @classmethod
-    def of(cls, camera: Camera, time: float, size: tuple[int, int]) -> "View":
-        eye = keyed_at(camera.position, time)
-        ahead = unit(keyed_at(camera.look_at, time) - eye)
-        right = unit(cross(ahead, keyed_at(camera.up, time)))
+    def of(cls, effect: Effect, time: float) -> "View":
+        camera, zoom = effect.camera, effect.output.supersample
+        size = zoom * effect.output.size[0], zoom * effect.output.size[1]
+        eye, target, up = (keyed_at(v, time) for v in (camera.position, camera.look_at, camera.up))
+        if camera.orbit is not None:
+            turn = (camera.orbit.phase + camera.orbit.speed * time) % 360
+            eye = target + turned_about(unit(up), turn, eye - target)
+        ahead = unit(target - eye)
+        right = unit(cross(ahead, up))
+        middle = size[0] / 2, size[1] / 2
+        if (shake := camera.shake) is not None:
+            x, y, roll = (
+                2 * wander("shake", effect.seed, axis, shake.speed, time, effect.period) - 1
+                for axis in ("x", "y", "roll")
+            )
+            reach = keyed_at(shake.amount, time).item() * size[1]
+            middle = middle[0] + x * reach, middle[1] + y * reach
+            right = turned_about(ahead, roll * keyed_at(shake.roll, time).item(), right)
         if camera.ortho_height is None:
             sine, cosine = sin_cos(np.clip(keyed_at(camera.fov, time).item(), 0.01, 179) / 2)
             height = float(2 * sine / cosine)
         else:
             height = max(keyed_at(camera.ortho_height, time).item(), 1e-9)
         axes = np.hstack([right, cross(right, ahead), ahead]).T
-        middle, perspective = (size[0] / 2, size[1] / 2), camera.ortho_height is None
-        return cls(
-            size, middle, eye, axes, size[1] / height, perspective, camera.near, camera.far, size[1]
-        )
+        lens = size[1] / height, camera.ortho_height is None, camera.near, camera.far
+        view = cls(size, middle, eye, axes, *lens, effect.output.size[1], zoom)
+        if (blur := camera.depth_of_field) is None:
+            return view
+        focus = length(target - eye) if blur.focus is None else keyed_at(blur.focus, time)
+        radius = keyed_at(blur.aperture, time).item() / 2
+        return replace(view, bokeh=(max(radius, 0.0), max(focus.item(), camera.near)))
+
+    def through(self, pupil: tuple[float, float]) -> "View":
+        """Return the view from a place on the lens, in radii. What is in focus stays in place."""
+        if pupil == self.pupil:
+            return self
+        radius, focus = self.bokeh
+        x, y = np.subtract(pupil, self.pupil) * radius
+        eye = self.eye + (self.axes[0] * x + self.axes[1] * y)[:, None]
+        middle = self.middle[0] + x * self.focal / focus, self.middle[1] - y * self.focal / focus
+        return replace(self, eye=eye, middle=middle, pupil=pupil)
+
+    def blur_radii(self, depth: Floats) -> Floats:
+        """Return the radius in pixels of the disc that a point at each depth is blurred to."""
+        radius, focus = self.bokeh
+        return radius * abs(self.pixels_per_unit(depth) - self.focal / focus)
+
+    def pixels(self, world: Floats) -> Floats:
+        """Return where points show, in pixels from the top left."""
+        seen = self.points(world)
+        return seen[:2] * self.pixels_per_unit(seen[2]) * [[1], [-1]] + column(self.middle)
 
     def halved(self) -> "View":
         """Return the view at half the resolution, with a border of one pixel."""
@@ -108,6 +148,7 @@ class View:
             "viewport": self.size,
             "middle": self.middle,
             "focal": self.focal,
+            "lens": (self.bokeh[0] * self.focal, 1 / self.bokeh[1]),
             "perspective": float(self.perspective),
             "depth_map": (depth_map[0] / (far - near), depth_map[1] / (far - near)),
         }

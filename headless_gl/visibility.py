@@ -35,6 +35,6 @@ def _hurdles_passed(particles: EmitterSnapshot, view: View) -> int:
 
 def reason_index(effect: Effect, snapshot: Snapshot) -> int:
     """Return the index in REASONS of why this snapshot would show nothing."""
-    view = View.of(effect.camera, snapshot.time, effect.output.size)
+    view = View.of(effect, snapshot.time)
     emitters = (particles for particles in snapshot.emitters.values() if particles.alive)
     return max((_hurdles_passed(particles, view) for particles in emitters), default=0)

@@ -18,19 +18,25 @@ from fxreel.sim.exact import sin_cos
 _WAVES = 12
 
 
-def _waves(waves: Waves, time: float) -> list[tuple[float, ...]]:
+def _waves(waves: Waves, time: float, period: float | None) -> list[tuple[float, ...]]:
     index = np.arange(_WAVES)
     shortness = np.cumprod(np.where(index, 1.21, 1.0))
     number = math.tau * shortness / waves.length
     sine, cosine = sin_cos(90 + 137.5 * index % 180 - 90 * (index > 0))
-    phase = (2.4 * index * index - number * waves.speed / np.sqrt(shortness) * time) % math.tau
+    pace = number * waves.speed / np.sqrt(shortness)
+    if period:  # whole cycles, and at least one
+        pace = np.sign(pace) * np.maximum(np.rint(abs(pace) * period / math.tau), 1)
+        pace *= math.tau / period
+    phase = (2.4 * index * index - pace * time) % math.tau
     slope = np.full(_WAVES, waves.steepness * math.sqrt(2 / _WAVES))
     return list(zip(number * cosine, number * sine, phase, slope, strict=True))
 
 
 class WaterPass:
-    def __init__(self, resources: Resources, water: Water, linear: bool) -> None:
-        self._water = water
+    def __init__(
+        self, resources: Resources, water: Water, linear: bool, period: float | None
+    ) -> None:
+        self._water, self._period = water, period
         sources = [Source(water.texture)] if water.texture else []
         self._palette = Palette(resources, sources, linear=True)
         self._source = self._palette.number(sources[0]) if sources else 0.0
@@ -67,5 +73,5 @@ class WaterPass:
             extinction=tuple((2 - hue) / water.clarity),
             finish=(water.reflectivity, water.roughness),
             texturing=(self._source, 1 / water.tile, *(time * drift for drift in water.scroll)),
-            waves=_waves(water.waves, time),
+            waves=_waves(water.waves, time, self._period),
         )

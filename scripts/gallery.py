@@ -1,32 +1,48 @@
-"""Renders docs/presets.jpg: one labelled frame of every preset."""
+"""Writes docs/gallery.md with a picture of every preset, and the README's loops."""
 
-import math
+import shutil
 from pathlib import Path
-
-from PIL import Image, ImageDraw, ImageFont
 
 import fxreel
 from fxreel.effects import presets
 
-TILE, COLUMNS = (400, 225), 4
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+TILE, COLUMNS = (400, 225), 3
 # Seconds, where half way is not the best moment.
 MOMENTS = {"blood": 0.55, "bouncing_spheres": 0.8, "dissolve": 1.3, "explosion": 0.45}
 MOMENTS |= {"fireworks": 2.2, "ground_burst": 0.7, "missile_trail": 3.2, "vehicle_dust": 3.4}
 MOMENTS |= {"character_aura": 1.3, "lake": 2.2, "mesh_burst": 0.8, "resource_orb": 2.0}
+LOOPS = {"campfire": 2, "sparks": 1.6, "arcane_cloud": 3}  # seconds
+
+HEAD = """\
+<!-- Written by `make gallery`. Change the presets, not this page. -->
+
+# Gallery
+
+Render a preset with `fxreel render NAME`, or copy it to edit with `fxreel new mine --from NAME`.
+
+"""
+
+
+def cell(name: str) -> str:
+    effect = fxreel.load(name, size=TILE, supersample=2)
+    number = round(MOMENTS.get(name, effect.duration / 2) * effect.output.fps)
+    fxreel.render(effect, DOCS / f"gallery/{name}.webp", frames=range(number, number + 1), crf=12)
+    link = f"[{name}](../effects/presets/{name}.yaml)"
+    return f"![{name}](gallery/{name}.webp)<br>**{link}**<br>{effect.description}"
 
 
 def main() -> None:
-    names = list(presets.files())
-    sheet = Image.new("RGB", (TILE[0] * COLUMNS, TILE[1] * math.ceil(len(names) / COLUMNS)))
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
-    for index, name in enumerate(names):
-        effect = fxreel.load(name, size=TILE)
-        number = round(MOMENTS.get(name, effect.duration / 2) * effect.output.fps)
-        [frame] = fxreel.frames(effect, frames=range(number, number + 1))
-        left, top = index % COLUMNS * TILE[0], index // COLUMNS * TILE[1]
-        sheet.paste(Image.fromarray(frame), (left, top))
-        pen.text((left + 8, top + 5), name, font=font, stroke_width=1, stroke_fill="black")
-    sheet.save(Path(__file__).resolve().parent.parent / "docs" / "presets.jpg", quality=88)
+    shutil.rmtree(DOCS / "gallery", ignore_errors=True)
+    cells = [*map(cell, presets.files())]
+    rows = [" | ".join(cells[start : start + COLUMNS]) for start in range(0, len(cells), COLUMNS)]
+    table = ["| " * COLUMNS + "|", "|---" * COLUMNS + "|", *(f"| {row} |" for row in rows)]
+    (DOCS / "gallery.md").write_text(HEAD + "\n".join(table) + "\n", encoding="utf-8")
+    for name, seconds in LOOPS.items():
+        changes = {"loop": True, "post.dither": None}
+        effect = fxreel.load(name, size=(272, 153), fps=25, duration=seconds, set=changes)
+        for warning in fxreel.render(effect, DOCS / f"gallery/{name}-loop.webp").warnings:
+            print(warning)
 
 
 if __name__ == "__main__":

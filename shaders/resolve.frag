@@ -1,4 +1,4 @@
-// From accumulated light to the frame's 8-bit sRGB pixels.
+// From accumulated light to the frame's pixels: sRGB in LEVELS steps, or else plain light.
 #include "color.glsl"
 
 uniform sampler2D u_scene;
@@ -34,19 +34,25 @@ void main() {
     vec2 outwards = gl_FragCoord.xy * u_texel * 2.0 - 1.0;
     light *= u_gain * (1.0 - u_vignette * smoothstep(0.0, 2.0, dot(outwards, outwards)));
 #endif
+#ifndef LEVELS
+    color = min(light, 65504.0);
+#else
 #ifdef FILMIC
     light = filmic(min(light, 1e6));
 #endif
     color = to_srgb(min(light, 1.0));
 #endif
+#endif
 #ifdef DITHER
     color += grain(uvec2(gl_FragCoord.xy));
 #endif
-#ifdef TRANSPARENT
+#if defined(TRANSPARENT) && !defined(LEVELS)
+    o_pixel = vec4(color, clamp(scene.a, 0.0, 1.0));
+#elif defined(TRANSPARENT)
     // Light needs alpha to be seen: take the least that still gives the same picture over black.
-    vec4 levels = floor(clamp(vec4(color, scene.a), 0.0, 1.0) * 255.0 + 0.5);
+    vec4 levels = floor(clamp(vec4(color, scene.a), 0.0, 1.0) * LEVELS + 0.5);
     float alpha = max(max(levels.r, levels.g), max(levels.b, levels.a));
-    o_pixel = vec4(levels.rgb / max(alpha, 1.0), alpha / 255.0);
+    o_pixel = vec4(levels.rgb / max(alpha, 1.0), alpha / LEVELS);
 #else
     o_pixel = vec4(color, 1.0);
 #endif

@@ -78,12 +78,14 @@ vec3 shading(vec3 point) {
 }
 #endif
 
-void main() {
-    float nearness = 1.0;
-    vec2 offset = gl_FragCoord.xy - sprite.center;
+vec2 at;               // in the sprite's -1..1
+float nearness = 1.0;  // of that place, relative to the centre
+
+// Return what the sprite shows at so many pixels from its centre.
+vec4 texel_at(vec2 offset) {
 #ifdef TURNED
     mat2 to_local = mat2(sprite.to_local);
-    vec2 at = to_local * offset;
+    at = to_local * offset;
 #ifdef TILTED
     nearness = max(1.0 - dot(sprite.recession, at), 1e-6);
     at /= nearness;
@@ -93,9 +95,15 @@ void main() {
     vec2 rate = vec2(length(vec2(1.0, 0.0) * to_local), length(vec2(0.0, 1.0) * to_local));
     float radial_rate = length(normalize(at + 1e-6) * to_local);
 #else
-    vec2 at = offset * vec2(sprite.to_local, -sprite.to_local);
+    at = offset * vec2(sprite.to_local, -sprite.to_local);
     vec2 rate = vec2(sprite.to_local);
     float radial_rate = sprite.to_local;
+#endif
+
+#ifdef DEFOCUS
+    float softness = max(1.5 * sprite.bokeh.z, 1.0);
+    rate *= softness;
+    radial_rate *= softness;
 #endif
 
 #if defined(IMAGES) || !defined(ONE_SOURCE)
@@ -110,7 +118,14 @@ void main() {
 #endif
 #ifdef SMALL
     vec2 box = clamp(0.5 * sqrt(max(sprite.area, 1.0)) + 0.5 - abs(offset), 0.0, 1.0);
-    shape = mix(box.x * box.y * min(sprite.area, 1.0), shape, sprite.detail);
+    float spot = box.x * box.y * min(sprite.area, 1.0);
+#ifdef DEFOCUS
+    float radius = sprite.bokeh.x, rim = sprite.bokeh.y;
+    float disc = 1.0 - smoothstep(radius - rim, radius + rim, length(offset));
+    disc *= sprite.area / (3.14159265 * (radius * radius + 0.2 * rim * rim));
+    spot = mix(spot, disc, smoothstep(0.5, 1.5, sprite.bokeh.z));
+#endif
+    shape = mix(spot, shape, sprite.detail);
 #endif
 
     vec4 texel = vec4(shape);
@@ -130,6 +145,31 @@ void main() {
 #endif
     texel *= left;
 #endif
+    return texel;
+}
+
+#ifdef SMEAR
+vec4 smeared_texel(vec2 offset) {
+    vec2 stride = sprite.smear.xy;
+    float copies = sprite.smear.z, middle = 0.5 * (copies - 1.0), first = 0.0, last = copies - 1.0;
+#ifndef TILTED
+    if (copies > 2.0) {  // only those that reach this pixel
+        float squared = dot(stride, stride), along = dot(offset, stride) / squared;
+        float spare = (sprite.smear.w * sprite.smear.w - dot(offset, offset)) / squared + along * along;
+        first = max(ceil(middle + along - sqrt(max(spare, 0.0))), first);
+        last = min(floor(middle + along + sqrt(max(spare, 0.0))), last);
+    }
+#endif
+    vec4 sum = vec4(0.0);
+    for (float copy = first; copy <= last; copy++) sum += texel_at(offset - (copy - middle) * stride);
+    return sum / copies;
+}
+#define texel_at smeared_texel
+#endif
+
+void main() {
+    vec2 offset = gl_FragCoord.xy - sprite.center;
+    vec4 texel = texel_at(offset);
 #if defined(OCCLUDED) || defined(LIT)
     vec3 point = unproject(gl_FragCoord.xy, sprite.ball.x / nearness);
 #if defined(TILTED)

@@ -14,6 +14,7 @@ in vec3 a_grid;
 in vec4 a_layer_sources, a_layer_0, a_layer_1, a_layer_2, a_layer_3;
 in vec2 a_erosion;
 in vec3 a_scene;
+in vec2 a_motion;  // in pixels, during one of motion blur's samples
 
 #define FIELD(type, name) flat type name;
 out Sprite {
@@ -22,6 +23,8 @@ out Sprite {
 #ifdef QUADS
 out Corners { vec4 across, up; } corners;
 #endif
+
+uniform vec2 u_lens;  // its radius in pixels at depth 1, and one over the depth that is sharp
 
 const float THINNEST = 1.5;  // half a width, in pixels, that sampling still covers evenly
 
@@ -50,13 +53,22 @@ void main() {
     float core = min(sqrt(mean / 0.2617994), 1.0);  // peaked shapes look smaller than they are
     float detail = smoothstep(1.0, 2.0, longest * core);
     float area = 4.0 * abs(determinant(axes)) * mean;
+#ifdef DEFOCUS
+    // Out of focus, that box is a disc: the lens's, blurred by the sprite's own.
+    float blur = u_lens.x * abs(1.0 / max(a_center.z, 1e-6) - u_lens.y);
+    detail *= 1.0 - smoothstep(0.3, 1.0, blur / (longest * core));
+    float own = sqrt(area / 3.14159265);
+    vec3 bokeh = vec3(max(max(blur, own), 1.0), max(min(blur, own), 1.0), blur);
+#else
+    const float blur = 0.0;
+#endif
 
 #ifdef TURNED
     // Likewise a thin one is widened, square to its length, and dimmed.
     vec2 lengthwise = (length(axes[0]) < longest ? axes[1] : axes[0]) / longest;
     vec2 sideways = vec2(-lengthwise.y, lengthwise.x);
     float thickness = abs(determinant(axes)) / longest;
-    float widen = max(min(THINNEST / core, longest) / max(thickness, 1e-9), 1.0);
+    float widen = max(min(max(THINNEST, blur) / core, longest) / max(thickness, 1e-9), 1.0);
     mat2 widening = (widen - 1.0) * outerProduct(sideways, sideways * axes);
     axes += widening;
     vec2 half_width = half_widths(axes);
@@ -83,10 +95,13 @@ void main() {
     sprite.detail = detail;
     sprite.area = area / dim;
 #endif
+#ifdef DEFOCUS
+    sprite.bokeh = bokeh;
+#endif
 #if defined(IMAGES) || !defined(ONE_SOURCE)
     vec2 texels = u_image_size / a_grid.xy;
     float coarsest = log2(max(texels.x, texels.y));
-    float level = clamp(mip_level(texels / (2.0 * half_width)), 0.0, coarsest);
+    float level = clamp(mip_level(texels * max(1.5 * blur, 1.0) / (2.0 * half_width)), 0.0, coarsest);
     sprite.source = vec2(source, mix(coarsest, level, detail));
 #endif
 #ifdef FLIPBOOK
@@ -123,7 +138,7 @@ void main() {
 
     // How far from the centre any pixel is touched, with room for smoothed edges.
 #if defined(CORNERED) || defined(DISC) || defined(RING)
-    const float margin = 1.0;
+    float margin = 1.0 + blur;
 #else
     const float margin = 0.0;
 #endif
@@ -135,6 +150,17 @@ void main() {
 #endif
     if (detail == 0.0) reach = vec2(0.0);
     if (detail < 1.0) reach = max(reach, 0.5 * sqrt(max(area / dim, 1.0)) + 0.5);
+#ifdef DEFOCUS
+    if (detail < 1.0) reach = max(reach, bokeh.x + bokeh.y);
+#endif
+#ifdef SMEAR
+    // Copies along its motion join the samples into one streak. Large ones can lie farther apart.
+    float apart = max(min(half_width.x, half_width.y) / 24.0, 1.0);
+    float copies = clamp(ceil(length(a_motion) / apart), 1.0, 256.0);
+    sprite.smear = vec4(a_motion / copies, copies, length(reach));
+    reach += 0.5 * abs(a_motion);
+    grow += 0.5 * abs(inverse(axes) * a_motion);
+#endif
 
     gl_Position = to_clip(a_center.xyz, 1.0);
     bool hidden = !(abs(gl_Position.z) <= gl_Position.w && area > 1e-12);

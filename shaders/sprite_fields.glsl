@@ -15,6 +15,12 @@ FIELD(vec2, slant)      // and in view space
 FIELD(float, detail)    // 0: too small to have a shape; 1: large enough
 FIELD(float, area)      // in pixels, weighted by the shape's alpha
 #endif
+#ifdef SMEAR
+FIELD(vec4, smear)      // pixels from one copy to the next, how many copies, how far each reaches
+#endif
+#ifdef DEFOCUS
+FIELD(vec3, bokeh)      // the disc's radius, half the width of its rim, the blur's radius
+#endif
 #if defined(IMAGES) || !defined(ONE_SOURCE)
 FIELD(vec2, source)     // and its mipmap level
 #endif

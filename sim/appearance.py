@@ -89,7 +89,10 @@ class Look:
 
     def at_birth(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys are read when the particle is born."""
-        return evaluate(value, attribute, self.dice, self._lives.birth)
+        lives = self._lives
+        return evaluate(
+            value, attribute, self.dice, lives.birth if lives.phase is None else lives.phase
+        )
 
     def over_life(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the particle's life."""

@@ -45,15 +45,16 @@ class Births:
     index: Floats  # its place in its burst
     burst_size: Floats  # 0 outside a burst
     parents: Events | None = None  # one for each birth
+    lifetime: Floats | None = None  # if a loop has settled it
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __getitem__(self, rows: Rows) -> "Births":
         parents = None if self.parents is None else self.parents[rows]
-        return Births(
-            self.time[rows], self.key[rows], self.index[rows], self.burst_size[rows], parents
-        )
+        lifetime = None if self.lifetime is None else self.lifetime[rows]
+        places = self.index[rows], self.burst_size[rows]
+        return Births(self.time[rows], self.key[rows], *places, parents, lifetime)
 
     @classmethod
     def singly(cls, time: Floats, key: Key, parents: Events | None = None) -> "Births":
@@ -88,9 +89,10 @@ class Emission:
         self._stop = math.inf if emit.stop is None else emit.stop
         self._distance = 0.0
 
-    def scheduled(self, window: Window) -> Births:
-        """Return the births that time alone decides. Call it once for each step, in order."""
-        parts = [births for births in self._scheduled(window) if len(births)]
+    def own(self, particles: Particles, window: Window) -> Births:
+        """Return the births that need no parent. Call it once for each step, in order."""
+        renewed = [self.reborn(particles, window)] if self._emit.pool and len(particles) else []
+        parts = [births for births in (*self._scheduled(window), *renewed) if len(births)]
         return Births.in_order(parts) if parts else NO_BIRTHS
 
     def _scheduled(self, window: Window) -> Iterator[Births]:

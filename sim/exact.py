@@ -83,6 +83,13 @@ def rotation_matrix(degrees: Floats) -> Floats:
     )
 
 
+def turned_about(pivot: Floats, degrees: ArrayLike, vector: Floats) -> Floats:
+    """Turn anticlockwise about a unit vector, by Rodrigues' formula."""
+    sine, cosine = sin_cos(degrees)
+    along = pivot * dot(pivot, vector)
+    return vector * cosine + cross(pivot, vector) * sine + along * (1 - cosine)
+
+
 def rotate(matrix: Floats | None, vector: Floats) -> Floats:
     """Turn vectors by matrices. None stands for no rotation."""
     if matrix is None:

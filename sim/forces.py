@@ -23,6 +23,7 @@ class Step:
     velocity: Floats
     dt: Floats  # one value, or one each for the newborn, whose step is shorter
     time: float  # the middle of the step
+    period: float | None = None  # of a loop
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:
         self.velocity += direction * (amount * self.dt)
@@ -68,7 +69,7 @@ def _wind(force: forces.Wind, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _turbulence(force: forces.Turbulence, step: Step, strength: Floats) -> None:
-    settings = force.seed, force.scale, force.octaves, force.roughness, force.speed
+    settings = force.seed, force.scale, force.octaves, force.roughness, force.speed, step.period
     step.accelerate(turbulence.field(step.seed, *settings).at(step.position, step.time), strength)
 
 

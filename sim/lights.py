@@ -1,6 +1,5 @@
 """The lights that shine at an instant, from the scene and from particles."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,21 +8,13 @@ import numpy as np
 from fxreel.effects.schema import lights
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import keyed_at
-from fxreel.sim.dice import Dice, derive, key_of
 from fxreel.sim.exact import Floats, column, unit
 from fxreel.sim.placement import Mover
 from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import EmitterSnapshot, Shining
+from fxreel.sim.wander import wander
 
 _DOWN = column((0, -1, 0))
-
-
-def _flicker(flicker: lights.Flicker, seed: int, name: str, time: float) -> float:
-    """Return the share of the light that is left."""
-    whole = math.floor(time * flicker.speed)
-    t = time * flicker.speed - whole
-    first, second = Dice(seed, name, derive(key_of("flicker"), [whole, whole + 1])).uniform("level")
-    return float(1 - flicker.amount * (first + (second - first) * t * t * (3 - 2 * t)))
 
 
 def _direction(light: lights.AimedLight, mover: Mover, time: float) -> Floats:
@@ -44,8 +35,11 @@ class Lighting:
         for name, light in self.effect.lights.items():
             color = np.clip(keyed_at(light.color, time), 0, 1)
             strength = np.maximum(keyed_at(light.intensity, time)[0], 0) * color[3]
-            if light.flicker is not None:
-                strength = strength * _flicker(light.flicker, self.effect.seed, name, time)
+            if flicker := light.flicker:
+                dip = wander(
+                    "flicker", self.effect.seed, name, flicker.speed, time, self.effect.period
+                )
+                strength = strength * (1 - flicker.amount * dip)
             position, direction = np.zeros((3, 1)), _DOWN
             if isinstance(light, lights.PlacedLight):
                 mover = Mover(light, carrier=self.scene.carrier(light.attach))

@@ -28,8 +28,8 @@ def _threads(process: int) -> ThreadPoolExecutor:
 
 
 class Motion:
-    def __init__(self, emitter: Emitter, mover: Mover, dice: Dice) -> None:
-        self._emitter, self._mover, self._dice = emitter, mover, dice
+    def __init__(self, emitter: Emitter, mover: Mover, dice: Dice, period: float | None) -> None:
+        self._emitter, self._mover, self._dice, self._period = emitter, mover, dice, period
         self._obstacles = Obstacles(emitter.colliders) if emitter.colliders else None
         # Named by type rather than by place, so that adding another force rerolls nothing.
         seen: Counter[str] = Counter()
@@ -64,7 +64,9 @@ class Motion:
         p.last_velocity[:] = p.velocity
 
         self._accelerate(p, dt)
-        step = forces.Step(self._mover, p.home, self._dice.seed, p.position, p.velocity, dt, middle)
+        step = forces.Step(
+            self._mover, p.home, self._dice.seed, p.position, p.velocity, dt, middle, self._period
+        )
         for force, name in self._forces:
             forces.apply(force, step, look.now(force.strength, name)[0])
         pace = dt * look.pace

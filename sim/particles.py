@@ -38,6 +38,7 @@ class Lives:
     id: NDArray[np.int64]
     birth: Floats
     lifetime: Floats
+    phase: Floats | None = None  # in a loop: the time of birth within its own period
     tint: Floats | None = None  # from a parent or an image
     size_scale: Floats | None = None  # from a parent
 

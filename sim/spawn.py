@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fxreel.effects import limits
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.forces import Centred
 from fxreel.effects.schema.scalars import ORIGIN
@@ -12,10 +11,10 @@ from fxreel.sim.animation import Rig
 from fxreel.sim.appearance import Look
 from fxreel.sim.dice import Dice
 from fxreel.sim.emission import Births
-from fxreel.sim.exact import Floats
+from fxreel.sim.exact import INSTANT, Floats
 from fxreel.sim.particles import Particles
 from fxreel.sim.placement import Mover
-from fxreel.sim.values import evaluate
+from fxreel.sim.values import evaluate, lifetimes
 
 
 def spawn(
@@ -24,22 +23,28 @@ def spawn(
     rig: Rig | None,
     dice: Dice,
     births: Births,
-    first_id: int,
+    numbers: tuple[int, int],
     parent: Look | None,
+    period: float | None,
 ) -> Particles:
-    """Return the particles as they are at their own instants of birth."""
+    """Return the particles as they are at their own instants of birth.
+
+    `numbers` holds the first one's id, and how many came before it in a loop's period.
+    """
     count, dice, parents = len(births), dice.of(births.key), births.parents
-    serial = np.arange(first_id, first_id + count)
+    ids, serial = (np.arange(first, first + count) for first in numbers)
+    # A loop's last instant is its first, and reads keys there.
+    time = births.time if period is None else births.time * (births.time < period - INSTANT)
 
     def drawn(value: Value, attribute: str) -> Floats:
-        return evaluate(value, attribute, dice, births.time)
+        return evaluate(value, attribute, dice, time)
 
     def own(array: Floats) -> Floats:
         return np.array(np.broadcast_to(array, (*array.shape[:-1], count)), order="C")
 
-    draw = shapes.Draw(dice, births.time, serial, births.index, births.burst_size, rig)
+    draw = shapes.Draw(dice, time, serial, births.index, births.burst_size, rig)
     sample = shapes.sample(emitter.shape, draw)
-    placement = mover.at(births.time)
+    placement = mover.at(time)
     position = placement.to_world(sample.position)
     velocity = sample.direction * drawn(emitter.speed, "speed")
     if emitter.velocity != ORIGIN:
@@ -56,20 +61,17 @@ def spawn(
         if emitter.inherit_size:
             size_scale = own(parent.size)
     if emitter.inherit_velocity:
-        source = mover.velocity(births.time) if parent is None else parent.velocity
+        source = mover.velocity(time) if parent is None else parent.velocity
         velocity = velocity + source * drawn(emitter.inherit_velocity, "inherit_velocity")
 
-    if emitter.fade_rate is None:
-        lifetime = drawn(emitter.lifetime, "lifetime")[0]
-    else:
-        lifetime = 1 / np.maximum(drawn(emitter.fade_rate, "fade_rate")[0], 1 / limits.NUMBER)
-    lifetime = own(np.maximum(lifetime, limits.SHORTEST_LIFE))  # a Bezier may undershoot
+    lifetime = own(lifetimes(emitter, dice, time) if births.lifetime is None else births.lifetime)
     varies = isinstance(emitter.acceleration, Form)
     return Particles(
-        key=births.key,
-        id=serial,
-        birth=births.time,
+        key=births.key.copy(),
+        id=ids,
+        birth=births.time.copy(),
         lifetime=lifetime,
+        phase=None if period is None else time,
         death=births.time + lifetime,
         position=own(position),
         velocity=own(velocity),

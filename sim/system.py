@@ -11,6 +11,7 @@ from fxreel.sim.collision import Impacts
 from fxreel.sim.dice import Dice, derive
 from fxreel.sim.emission import NO_BIRTHS, Births, Emission, Events, check_count, within_cap
 from fxreel.sim.exact import INSTANT, Floats
+from fxreel.sim.loop_emission import LoopEmission
 from fxreel.sim.motion import Motion
 from fxreel.sim.particles import Lives, Particles, Store, Window
 from fxreel.sim.placement import Mover
@@ -32,10 +33,17 @@ class ParticleSystem:
         self._parent, self._rig = parent, scene.rig_of(emitter.shape)
         self._mover = Mover(emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor))
         self._window = Window.of(0, effect.step_rate)  # the last step
-        self._emission = Emission(emitter, self._mover, self._dice, effect.prewarm)
-        self._motion = Motion(emitter, self._mover, self._dice)
-        self._recorder = PathRecorder(emitter.trail, effect.step_rate) if emitter.trail else None
+        period = self._period = effect.period
+        self._emission = (
+            Emission(emitter, self._mover, self._dice, effect.prewarm)
+            if period is None
+            else LoopEmission(emitter, self._mover, self._dice, period, effect.step_rate)
+        )
+        self._motion = Motion(emitter, self._mover, self._dice, period)
+        trail, loop_steps = emitter.trail, round((period or 0) * effect.step_rate)
+        self._recorder = PathRecorder(trail, effect.step_rate, loop_steps) if trail else None
         self._born = 0
+        self._born_earlier = 0  # in a loop: before this period
         self._newborn = 0  # in the last step; they are the last rows
         self._impacts: list[Impacts] = []  # in the last step
         self._store = Store(self._spawn(NO_BIRTHS))
@@ -57,12 +65,26 @@ class ParticleSystem:
         if self._recorder is not None:
             self._recorder.record(self._store.particles, window)
 
+    def rewind(self, window: Window) -> None:
+        """Make the end of a loop's last step the new time 0, and number particles from there."""
+        p = self._store.particles
+        p.birth -= window.end
+        p.death -= window.end
+        first = int(p.id[p.death > INSTANT].min(initial=self._born))
+        p.id -= first
+        self._born = self._born_earlier = self._born - first
+        if self._recorder is not None:
+            self._recorder.rewind(p, window.index)
+
+    def shows_until(self) -> float:
+        """Return when the last of its present particles, and its trail, will be gone."""
+        trail = self._emitter.trail.length if self._emitter.trail else 0
+        return float(self._store.particles.death.max(initial=-np.inf)) + trail
+
     def _births(self, particles: Particles, window: Window) -> Births:
         emit, emission = self._emitter.emit, self._emission
         if self._parent is None:
-            births = emission.scheduled(window)
-            if emit.pool and len(particles):
-                births = emission.reborn(particles, window)
+            births = emission.own(particles, window)
         elif not len(parents := self._parent._store.particles):
             births = NO_BIRTHS
         elif emit.rate is not None:
@@ -80,8 +102,16 @@ class ParticleSystem:
             parents = self._parent._look(
                 events.particles, events.time, events.position, events.velocity
             )
+        numbers = self._born, self._born - self._born_earlier
         newborn = spawn(
-            self._emitter, self._mover, self._rig, self._dice, births, self._born, parents
+            self._emitter,
+            self._mover,
+            self._rig,
+            self._dice,
+            births,
+            numbers,
+            parents,
+            self._period,
         )
         if self._recorder is not None:
             self._recorder.begin(newborn)

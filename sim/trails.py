@@ -23,9 +23,11 @@ class Paths:
 class PathRecorder:
     """Every `stride` steps it writes each particle's place into the next slot of a ring."""
 
-    def __init__(self, trail: Trail, step_rate: float) -> None:
+    def __init__(self, trail: Trail, step_rate: float, loop_steps: int) -> None:
         self.length, self._step_rate = trail.length, step_rate
         self._stride = max(round(trail.length * step_rate / trail.segments), 1)
+        while loop_steps % self._stride:  # each period must record at the same steps
+            self._stride -= 1
         self._slots = math.ceil(trail.length * step_rate / self._stride) + 2
 
     def begin(self, newborn: Particles) -> None:
@@ -39,6 +41,11 @@ class PathRecorder:
             p.path_end[:, dying] = p.motion_at(p.death[dying], window, dying)[0]
         if window.index % self._stride == 0:
             p.path[:, window.index // self._stride % self._slots] = p.path_end
+
+    def rewind(self, p: Particles, steps: int) -> None:
+        """Turn the ring to suit steps that are counted from 0 again."""
+        assert p.path is not None
+        p.path[:] = np.roll(p.path, -(steps // self._stride), axis=1)
 
     def paths(self, p: Particles, time: float, window: Window) -> tuple[Floats, Floats]:
         """Return the `points` and `along` of Paths, at a time within the last step."""

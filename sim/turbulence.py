@@ -64,7 +64,15 @@ class Field:
 
 
 @lru_cache(maxsize=64)
-def field(seed: int, pattern: int, scale: float, octaves: int, rough: float, speed: float) -> Field:
+def field(
+    seed: int,
+    pattern: int,
+    scale: float,
+    octaves: int,
+    rough: float,
+    speed: float,
+    period: float | None = None,
+) -> Field:
     octave, rank = np.divmod(np.arange(octaves * WAVES), WAVES)
     dice = Dice(seed, "", derive(key_of("turbulence", pattern), np.arange(len(rank))))
 
@@ -78,9 +86,12 @@ def field(seed: int, pattern: int, scale: float, octaves: int, rough: float, spe
     weight = np.cumprod([1.0] + [rough] * (octaves - 1))[octave]
     weight /= math.sqrt(math.fsum(weight * weight)) * _WAVE_RMS
     pace = np.where(rank % 2, 0.5, -0.5) * (0.5 + dice.uniform("pace"))
+    frequency = speed * pace * np.sqrt(fineness)
+    if period:  # rounded up or down at random, which keeps the mean pace even in a short loop
+        frequency = np.floor(frequency * period + dice.uniform("rounding")) / period
     return Field(
         number=travel * fineness / (2 * scale),  # a swirl is half a period wide
         push=unit(cross(travel, dice.direction("potential"))) * weight,
         phase=dice.uniform("phase"),
-        frequency=speed * pace * np.sqrt(fineness),
+        frequency=frequency,
     )

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.effects import limits
+from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.values import Between, Choose, Keys, OverLife, Range, Value
 from fxreel.sim.dice import Dice
 from fxreel.sim.exact import Floats, column
@@ -60,3 +62,13 @@ def whole_count(value: Value, attribute: str, dice: Dice) -> Floats:
         count: Floats = value.min + np.floor((value.max - value.min + 1) * dice.uniform(attribute))
         return count
     return np.broadcast_to(evaluate(value, attribute, dice, 0.0)[0], len(dice))
+
+
+def lifetimes(emitter: Emitter, dice: Dice, births: ArrayLike) -> Floats:
+    if emitter.fade_rate is None:
+        seconds = evaluate(emitter.lifetime, "lifetime", dice, births)[0]
+    else:
+        rate = evaluate(emitter.fade_rate, "fade_rate", dice, births)[0]
+        seconds = 1 / np.maximum(rate, 1 / limits.NUMBER)
+    lasting: Floats = np.maximum(seconds, limits.SHORTEST_LIFE)  # a Bezier may undershoot
+    return lasting

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 import fxreel
+from fxreel.frames import ffmpeg
 
 ROOT = Path(__file__).resolve().parent.parent
 SMALL = """\
@@ -80,6 +81,21 @@ def picture(*emitters, time=0.0, transparent=False, **effect):
         chosen = range(frame, frame + 1)
         [pixels] = fxreel.frames(stage(*emitters, **effect), frames=chosen, transparent=transparent)
     return pixels.astype(int)
+
+
+def moving(size=(64, 48), fps=10, duration=0.5, **effect):
+    """An orange ball that crosses the frame."""
+    ball = sprite(16, "disc", color="orange", position=[-20, 0, 0], velocity=[40 / duration, 0, 0])
+    return stage(ball, duration=duration, output={"size": list(size), "fps": fps}, **effect)
+
+
+def decode(path, pixels, *before, dtype=np.uint8):
+    """Return what ffmpeg reads from a file, and its log."""
+    arguments = ["-i", path, "-fps_mode", "passthrough", "-f", "rawvideo", "-pix_fmt", pixels, "-"]
+    done = subprocess.run(
+        [ffmpeg.executable(), *before, *arguments], capture_output=True, check=True
+    )
+    return np.frombuffer(done.stdout, dtype) * 1.0, done.stderr.decode()
 
 
 def extent(pixels):

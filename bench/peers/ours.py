@@ -14,7 +14,7 @@ def render(scene: Scene) -> Iterator[Frame]:
     name = next(name for name, known in SCENES.items() if known == scene)
     effect = fxreel.load(Path(__file__).parent.parent / "scenes" / f"{name}.yaml")
     for frame in draw(effect, map(effect.frame_time, range(effect.frame_count)), False, []):
-        yield frame.data
+        yield frame["uint8"].data
 
 
 if __name__ == "__main__":

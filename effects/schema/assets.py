@@ -25,7 +25,7 @@ def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Asset]) ->
     except InputError as error:
         raise Mistake(str(error)) from error
     if info.context:
-        info.context.inputs.append(path)
+        info.context.assets.append(path)
     return asset
 
 
@@ -46,7 +46,7 @@ def _model(raw: Any, info: ValidationInfo) -> Model:
 
     model, (_, *others) = _read(raw, info, open_model)
     if info.context:
-        info.context.inputs += others
+        info.context.assets += others
     return model
 
 

@@ -1,7 +1,7 @@
 """The base class of every section, and the means to choose among several spellings of one."""
 
 import difflib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal, get_args, get_origin
@@ -74,6 +74,21 @@ class Section(BaseModel):
         if key in cls.requires and cls.requires[key] not in data:
             return Refused(f'does nothing without "{cls.requires[key]}"; add that or remove this')
         return value.lower() if isinstance(value, str) and words_of(fields[key]) else value
+
+
+def parts_of(
+    value: Any, path: tuple[str | int, ...] = ()
+) -> Iterator[tuple[tuple[str | int, ...], Any]]:
+    """Yield a value and all that is inside it, each with its key path."""
+    yield path, value
+    inside: Iterable[tuple[str | int, Any]] = ()
+    if isinstance(value, Section):
+        fields = type(value).model_fields.items()
+        inside = ((field.alias or name, getattr(value, name)) for name, field in fields)
+    elif isinstance(value, dict | tuple):
+        inside = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, part in inside:
+        yield from parts_of(part, (*path, key))
 
 
 def words_of(field: FieldInfo) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """The point of view."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +12,46 @@ from fxreel.effects.schema.base import Mistake, Section
 from fxreel.effects.schema.values import Keys, Value, keyed, keyed_at
 
 
+class CameraOrbit(Section):
+    """Turns the camera round `look_at`, about `up`."""
+
+    speed: s.Number = Field(30.0, description="Degrees a second, anticlockwise seen from above.")
+    phase: s.Number = Field(0.0, description="Degrees at time 0.")
+
+
+class Shake(Section):
+    """Moves the picture by smooth noise, as a hand or a blast does."""
+
+    amount: Annotated[Value, keyed("Unit")] = Field(
+        0.01, description="The farthest that it moves, in frame heights."
+    )
+    roll: Annotated[Value, keyed("NonNegative")] = Field(
+        0.0, description="The farthest that it rolls, in degrees."
+    )
+    speed: s.Positive = Field(12.0, description="Changes a second.")
+
+
+class DepthOfField(Section):
+    """Blurs what is nearer or farther than `focus`. Small sprites become discs."""
+
+    aperture: Annotated[Value, keyed("NonNegative")] = Field(
+        0.1, description="The lens's diameter, in world units. Larger blurs more."
+    )
+    focus: Annotated[Value | None, keyed("Positive")] = Field(
+        None, description="The distance that is sharp. By default that of `look_at`."
+    )
+
+
 class Camera(Section):
     """The point of view. Space is right-handed, with y up."""
 
+    excludes: ClassVar = {"depth_of_field": ("ortho_height",)}
+
+    auto: bool = Field(
+        False,
+        description="Move it so that the whole effect is framed. It keeps its direction and `fov`; "
+        "an orthographic one gets a new height.",
+    )
     position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
     look_at: Annotated[Value, keyed("Vector")] = Field(
         s.ORIGIN, description="The point in the middle of the frame."
@@ -28,11 +65,17 @@ class Camera(Section):
     )
     near: s.Positive = Field(0.01, description="Sprites whose centre is nearer are not drawn.")
     far: s.Positive = Field(10_000.0, description="Sprites whose centre is farther are not drawn.")
+    orbit: CameraOrbit | None = Field(None, description="Circles round `look_at`.")
+    shake: Shake | None = Field(None, description="Shakes the picture.")
+    depth_of_field: DepthOfField | None = Field(None, description="Blurs what is out of focus.")
 
     @model_validator(mode="after")
     def _has_a_view(self) -> Self:
         if self.near >= self.far:
             raise Mistake(f"must be less than far, which is {self.far:g}", "near")
+        for key in ("position", "look_at", "ortho_height") if self.auto else ():
+            if isinstance(getattr(self, key), Keys):
+                raise Mistake("an auto camera stands still; give a constant, or use orbit", key)
         tracks = [v for v in (self.position, self.look_at, self.up) if isinstance(v, Keys)]
         self.check_at(sorted({key[0] for track in tracks for key in track.keys}) or [0.0])
         return self

@@ -1,10 +1,11 @@
 """The whole effect."""
 
 import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Mistake, Section, by_type, suggestion
@@ -17,6 +18,18 @@ from fxreel.effects.schema.picture import Background, Output, Post
 from fxreel.effects.schema.water import Water
 
 FORMAT_VERSION = 1
+
+
+@dataclass
+class Loading:
+    """What is known of an effect beside its values. Validators add the assets that they read."""
+
+    origin: str = "effect"
+    folder: Path = Path()
+    files: list[Path] = field(default_factory=list)  # its own, and those that it extends
+    assets: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    open_ended: bool = False  # `duration: auto`, which only a simulation can settle
 
 
 def _usable_as_file_name(name: str) -> str:
@@ -46,7 +59,22 @@ class Effect(Section):
         json_schema_extra=_without_default,
     )
     description: str = Field("", description="One line, which `fxreel list` shows for presets.")
-    duration: s.Positive = Field(4.0, description="Seconds of output.")
+    extend: str | None = Field(
+        None,
+        description="An effect file or a preset to start from. Mappings are merged key by key, and "
+        "`null` removes a key.",
+    )
+    params: dict[str, Any] = Field(
+        {}, description="Named values, which others refer to as `$name` or `$name * 2 + 1`."
+    )
+    duration: Annotated[
+        s.Positive,
+        BeforeValidator(
+            lambda raw: 1.0 if str(raw).lower() == "auto" else raw,
+            json_schema_input_type=float | Literal["auto"],
+        ),
+    ] = Field(4.0, description="Seconds of output, or `auto`: until the last particle has died.")
+    loop: bool = Field(False, description="Repeat exactly: the frame after the last is the first.")
     seed: Annotated[int, *s.whole_in(-(2**63), 2**64 - 1)] = Field(
         0, description="Picks the random numbers."
     )
@@ -63,8 +91,15 @@ class Effect(Section):
     output: Output = Field(
         default_factory=lambda: Output.model_validate({}), description="Frame size and rate."
     )
-    camera: Camera = Field(
-        default_factory=lambda: Camera.model_validate({}), description="The point of view."
+    camera: Annotated[
+        Camera,
+        BeforeValidator(
+            lambda raw: {"auto": True} if str(raw).lower() == "auto" else raw,
+            json_schema_input_type=Camera | Literal["auto"],
+        ),
+    ] = Field(
+        default_factory=lambda: Camera.model_validate({}),
+        description="The point of view. `auto` is short for `{auto: true}`.",
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
     meshes: dict[str, SceneMesh] = Field({}, description="Models in the scene, by name.")
@@ -77,12 +112,11 @@ class Effect(Section):
         default_factory=lambda: Post.model_validate({}), description="Bloom, exposure and more."
     )
 
-    _origin: str = PrivateAttr("effect")
-    _inputs: tuple[Path, ...] = PrivateAttr(())
+    _loading: Loading = PrivateAttr(default_factory=Loading)
 
     def model_post_init(self, context: Any, /) -> None:
         if context is not None:
-            self._origin, self._inputs = context.origin, tuple(context.inputs)
+            self._loading = context
 
     @model_validator(mode="after")
     def _parents_exist_without_cycles(self) -> Self:
@@ -136,12 +170,35 @@ class Effect(Section):
     @property
     def origin(self) -> str:
         """The file or preset that the effect came from, as messages name it."""
-        return self._origin
+        return self._loading.origin
 
     @property
     def inputs(self) -> tuple[Path, ...]:
-        """The effect's file and every asset that it reads."""
-        return self._inputs
+        """The effect's file, those that it extends, and every asset that it reads."""
+        return (*self._loading.files, *self.assets)
+
+    @property
+    def assets(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(self._loading.assets))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What loading found that may not be what was meant."""
+        return tuple(self._loading.warnings)
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self._loading.open_ended
+
+    def ending_at(self, duration: float) -> Self:
+        effect = self.model_copy(update={"duration": duration})
+        effect._loading = replace(self._loading, open_ended=False)
+        return effect
+
+    @property
+    def period(self) -> float | None:
+        """The seconds after which a loop repeats."""
+        return self.duration if self.loop else None
 
     @property
     def frame_count(self) -> int:
@@ -149,12 +206,28 @@ class Effect(Section):
 
     @property
     def start_time(self) -> float:
-        """When the simulation begins: at -prewarm, or at an earlier burst or `start`."""
+        """When the simulation begins: at -prewarm, or at an earlier burst or `start`. A loop
+        begins early enough for all that shows at time 0 to be born."""
+        if self.loop:
+            return -self.prewarm - max(map(self.reach, self.emitters), default=0.0)
         times = [-self.prewarm]
         for emitter in self.emitters.values():
             times += [burst.time for burst in emitter.emit.bursts]
             times.append(emitter.emit.start or 0.0)
         return min(times)
+
+    def reach(self, name: str | None) -> float:
+        """Return for how many seconds a birth can matter to an emitter's particles."""
+        seconds = 0.0
+        while name is not None:
+            emitter = self.emitters[name]
+            seconds += emitter.longest_life + (emitter.trail.length if emitter.trail else 0)
+            if self.loop and emitter.emit.pool:  # its lives are stretched, or counted from `start`
+                seconds += emitter.longest_life + self.duration
+            if self.loop and (emitter.emit.max_alive or emitter.counts_births):
+                seconds += self.duration
+            name = emitter.emit.parent
+        return seconds
 
     def frame_time(self, frame: int) -> float:
         return float(frame / self.output.rate)

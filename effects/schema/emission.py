@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.placed import Timed
 from fxreel.effects.schema.values import Choose, OverLife, Range, Value, living, written_as
 
 RandomCount = Annotated[Value, written_as("Count", Range, Choose)]
@@ -27,7 +28,7 @@ class Burst(Section):
     )
 
 
-class Emit(Section):
+class Emit(Timed):
     """When particles are born. `rate`, `per_distance` and `bursts` add up; `pool` stands alone;
     `from` makes a sub-emitter, whose particles are born at another emitter's particles."""
 
@@ -70,8 +71,6 @@ class Emit(Section):
     def _makes_sense(self) -> Self:
         if not self.model_fields_set & {"rate", "per_distance", "bursts", "pool", "parent"}:
             raise Mistake("emits nothing; give rate, per_distance, bursts, pool or from")
-        if self.start is not None and self.stop is not None and self.stop < self.start:
-            raise Mistake("is before start; swap them", "stop")
         if isinstance(self.rate, OverLife) and (self.stop or 0) <= (self.start or 0):
             raise Mistake("over_life runs from start to stop; give a stop after the start", "rate")
         return self

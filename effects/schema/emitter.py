@@ -156,6 +156,11 @@ class Emitter(Placed):
         return self.attach
 
     @property
+    def counts_births(self) -> bool:
+        """Whether a particle's place depends on how many came before it."""
+        return isinstance(self.shape, Mesh) and self.shape.mode != "random"
+
+    @property
     def longest_life(self) -> float:
         """The most seconds that one of its particles can live."""
         if self.fade_rate is None:

@@ -1,14 +1,14 @@
 """The frame: its size and rate, what lies behind the effect, and what is done to it afterwards."""
 
 from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import ImageFile
-from fxreel.effects.schema.base import OneOf, Section, by_type, kinds
+from fxreel.effects.schema.base import Mistake, OneOf, Section, by_type, kinds
 from fxreel.effects.schema.values import Value, keyed
 
 Side = Annotated[int, *s.whole_in(1, limits.FRAME_SIDE)]
@@ -22,7 +22,7 @@ def _divided(raw: Any) -> Any:
 
 
 class Output(Section):
-    """The size and rate of the frames."""
+    """The size, rate and quality of the frames."""
 
     size: Annotated[tuple[Side, Side], s.list_of("width", "height")] = Field(
         (1280, 720), description="Width and height in pixels."
@@ -32,6 +32,24 @@ class Output(Section):
         *s.number_in(ge=0.01, le=1000),
         BeforeValidator(_divided, json_schema_input_type=float | str),
     ] = Field(30.0, description="Frames a second: a number, or a ratio such as `30000/1001`.")
+    supersample: Annotated[int, *s.whole_in(1, 8)] = Field(
+        1, description="Draw this many times as wide and high, and average."
+    )
+    motion_blur: Annotated[float, *s.number_in(ge=0, le=720)] = Field(
+        0.0, description="The shutter angle in degrees: 360 is open from one frame to the next."
+    )
+    samples: Annotated[int, *s.whole_in(1, 1024)] = Field(
+        16, description="Pictures averaged for motion blur, and for meshes that are out of focus."
+    )
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        if (side := max(self.size) * self.supersample) > limits.FRAME_SIDE:
+            raise Mistake(
+                f"draws {side:,} pixels a side and the limit is {limits.FRAME_SIDE:,}; lower it",
+                "supersample",
+            )
+        return self
 
     @property
     def rate(self) -> Fraction:

@@ -23,7 +23,7 @@ def test_batch_goes_on_past_a_bad_file_and_writes_a_manifest(jobs):
     assert manifest["jobs"][1]["message"].startswith("fx/bad.json:1: ")
     assert files("fx/out") == [
         n + e for n in "ac" for e in ("", ".gif", "/0000.png", "/0001.png")
-    ] + ["manifest.json"]
+    ] + ["index.html", "manifest.json"]
 
     fxreel.render(fxreel.load("fx/deep/c.YML", duration=0.2), "alone/")
     assert fxreel.compare("alone", "fx/out/c", exact=True).same

@@ -3,7 +3,7 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets, textures
-from fxreel.effects.schema.base import Section, kinds
+from fxreel.effects.schema.base import kinds, parts_of
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.forces import Force
 from fxreel.effects.schema.shapes import Shape
@@ -26,17 +26,8 @@ def test_every_preset_shows_something_unclipped_and_teaches(name):
     assert effect.description and "# " in presets.files()[name].read_text()
 
 
-def parts(value):
-    yield value
-    if isinstance(value, Section):
-        value = [getattr(value, name) for name in type(value).model_fields]
-    if isinstance(value, dict | tuple | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from parts(part)
-
-
 def test_the_presets_show_every_shape_force_collider_and_texture():
-    used = [part for name in presets.files() for part in parts(fxreel.load(name))]
+    used = [part for name in presets.files() for _, part in parts_of(fxreel.load(name))]
     for family in (Shape, Force, Collider):
         assert set(kinds(family).values()) <= {type(part) for part in used}
     assert set(textures.BUILT_IN.values()) <= {p for p in used if isinstance(p, textures.Texture)}

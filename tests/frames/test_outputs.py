@@ -1,6 +1,5 @@
 import os
 import re
-import subprocess
 import threading
 from fractions import Fraction
 from pathlib import Path
@@ -10,20 +9,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fxreel
-from fxreel.frames import delivery, ffmpeg
+from fxreel.frames import delivery
 from fxreel.frames.writer import Clip, Writer
-from helpers import close, files, read_image, save_image, sprite, stage, write
-
-
-def moving(size=(64, 48), fps=10, duration=0.5, **effect):
-    ball = sprite(16, "disc", color="orange", position=[-20, 0, 0], velocity=[40 / duration, 0, 0])
-    return stage(ball, duration=duration, output={"size": list(size), "fps": fps}, **effect)
-
-
-def decode(path, pixels):
-    arguments = ["-i", path, "-fps_mode", "passthrough", "-f", "rawvideo", "-pix_fmt", pixels, "-"]
-    done = subprocess.run([ffmpeg.executable(), *arguments], capture_output=True, check=True)
-    return np.frombuffer(done.stdout, np.uint8).astype(int), done.stderr.decode()
+from helpers import close, decode, files, moving, read_image, save_image, write
 
 
 def test_mp4_is_tagged_bt709_h264_with_faststart_at_its_exact_size():
@@ -156,7 +144,7 @@ def test_drawing_runs_ahead_of_a_slow_writer_but_only_so_far():
     def produce():
         with delivery.Delivery(writers) as queue:
             for number in range(20):
-                queue.send(writers, number, None)
+                queue.send(writers, number, {"uint8": None})
                 sent.append(number)
 
     producer = threading.Thread(target=produce)

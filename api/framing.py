@@ -1,0 +1,103 @@
+"""`camera: auto`: moves the camera until all that the effect ever shows is in the frame."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.values import keyed_at
+from fxreel.headless_gl.actors import actors_of
+from fxreel.headless_gl.view import View
+from fxreel.sim.exact import Floats, dot, length, turned_about, unit
+from fxreel.sim.simulation import Simulation
+from fxreel.sim.snapshot import Snapshot
+
+FILL = 0.92  # of the frame's width or height
+FAINTEST = 0.01  # alpha
+_OUTERMOST = 20_000  # balls that are kept
+
+
+def _balls(effect: Effect, snapshot: Snapshot) -> Iterator[Floats]:
+    """Yield balls round what shows, as (x, y, z and radius, n)."""
+
+    def balls(centers: Floats, radii: Floats | float, shown: ArrayLike = True) -> Floats:
+        *rows, kept = np.broadcast_arrays(*centers, radii, shown)
+        return np.array([row[kept.astype(bool)] for row in rows])
+
+    for actor in actors_of(effect, snapshot):
+        yield (
+            balls(*actor.spheres) if actor.key[0] == "emitters" else balls(actor.world_vertices, 0)
+        )
+    for name, particles in snapshot.emitters.items():
+        emitter, look = effect.emitters[name], particles.look
+        if (paths := particles.paths) is not None:
+            yield balls(paths.points, paths.look.size / 2)
+        if emitter.mesh is None and particles.alive:
+            material, (wide, tall) = emitter.material, abs(look.stretch)
+            is_round = all(t.computed and t.name != "square" for t in material.textures)
+            across = np.maximum(wide, tall) if is_round else np.sqrt(wide * wide + tall * tall)
+            radii, shown = look.size * across / 2, look.color[3] > FAINTEST
+            yield balls(particles.position, radii, shown)
+            if material.streak:
+                yield balls(particles.position - particles.velocity * material.streak, radii, shown)
+
+
+def _box(balls: Floats) -> tuple[Floats, Floats]:
+    low, high = (balls[:3] - balls[3]).min(axis=1), (balls[:3] + balls[3]).max(axis=1)
+    return (low + high)[:, None] / 2, np.maximum(high - low, 1e-6)[:, None] / 2
+
+
+def _outermost(balls: Floats) -> Floats:
+    if balls.shape[1] <= 2 * _OUTERMOST:
+        return balls
+    middle, half = _box(balls)
+    outwards = (abs(balls[:3] - middle) + balls[3]) / half
+    kept = np.zeros(balls.shape[1], bool)
+    for distance in (dot(outwards, outwards), *outwards):
+        kept |= distance > np.partition(distance, -_OUTERMOST // 4)[-_OUTERMOST // 4]
+        kept[[distance.argmax()]] = True
+    kept[balls.argmax(axis=1)] = kept[balls.argmin(axis=1)] = True
+    return balls[:, kept]
+
+
+def _extent(effect: Effect) -> Floats:
+    simulation, balls = Simulation(effect), np.zeros((4, 0))
+    count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
+    for index in range(count + 1):
+        snapshot = simulation.at(effect.duration * index / count)
+        balls = _outermost(np.hstack([balls, *_balls(effect, snapshot)]))
+    return balls
+
+
+def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
+    camera, balls = effect.camera, _extent(effect)
+    if not balls.size:
+        return effect
+    still = camera.model_copy(update={"orbit": None, "shake": None})
+    view = View.of(effect.model_copy(update={"camera": still}), 0)
+    middle, radii = _box(balls)[0], balls[3]
+    points, up = balls[:3] - middle, unit(keyed_at(camera.up, 0))
+    turns = range(0, 360, 10) if from_all_sides or camera.orbit else [0]
+    seen = np.hstack([view.directions(turned_about(up, turn, points)) for turn in turns])
+    radii = np.tile(radii, len(turns))
+
+    # Each edge of the frame is a plane, which is pushed in until it touches a ball.
+    slopes = FILL * np.array(view.size)[:, None] / (2 * view.focal)
+    lean = slopes * view.perspective
+    margin = radii * np.sqrt(1 + lean * lean) - lean * seen[2]
+    ends = np.array([(side * seen[:2] + margin).max(axis=1) for side in (1, -1)])
+    ends = ends if len(turns) == 1 else ends.max(axis=0, keepdims=True).repeat(2, axis=0)
+    needed = max(float((ends.sum(axis=0) / 2 / slopes[:, 0]).max()), 1e-3)
+    back = max(needed * view.perspective, float((radii - seen[2]).max()) + 2 * camera.near)
+    aside = (view.axes[:2].T * (ends[0] - ends[1]) / 2).sum(axis=1)
+    target = middle[:, 0] + aside
+    changes: dict[str, object] = {
+        "look_at": tuple(target.tolist()),
+        "position": tuple((target - view.axes[2] * back).tolist()),
+        "far": max(camera.far, 2 * (back + float(length(points).max()))),
+    }
+    if not view.perspective:
+        changes["ortho_height"] = needed * view.size[1] / view.focal
+    return effect.model_copy(update={"camera": camera.model_copy(update=changes)})

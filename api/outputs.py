@@ -1,0 +1,100 @@
+"""From the names of outputs to writers that harm no input, nor each other."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import TypedDict
+
+from fxreel import __version__
+from fxreel.drawing import frame_numbers
+from fxreel.effects.identity import effect_hash
+from fxreel.effects.schema.effect import Effect
+from fxreel.errors import InputError
+from fxreel.frames.formats import DISCARD, companion, kind_of, writers_of
+from fxreel.frames.previews import ContactSheetWriter
+from fxreel.frames.sheet import SheetWriter
+from fxreel.frames.writer import Clip, Storage, Writer, angle_name
+from fxreel.loading import AnyPath
+
+MOST_ANGLES = 64
+_FOR_SHEETS = ("grid", "padding", "trim", "power_of_two", "bleed")
+
+
+class StorageOptions(TypedDict, total=False):
+    """How frames are stored. Each is the option of the same name."""
+
+    transparent: bool
+    alpha: str | None
+    crf: int
+    bit_depth: int
+    grid: tuple[int, int] | None
+    padding: int
+    trim: bool
+    power_of_two: bool
+    bleed: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    clip: Clip
+    angles: list[list[Writer]]  # what gets the frames from each side
+    discards: bool  # every frame is drawn, though no writer may want it
+
+    @property
+    def writers(self) -> list[Writer]:
+        return list(dict.fromkeys(writer for writers in self.angles for writer in writers))
+
+
+def plan_outputs(
+    effect: Effect,
+    outputs: Sequence[AnyPath],
+    storage: Storage,
+    frames: range | None = None,
+    sheet: AnyPath | None = None,
+    contact_sheet: AnyPath | None = None,
+    angles: int = 1,
+) -> Plan:
+    if not 1 <= angles <= MOST_ANGLES:
+        raise InputError(f"--angles {angles}: give 1 to {MOST_ANGLES}")
+    for option in _FOR_SHEETS if sheet is None else ():
+        if getattr(storage, option):
+            raise InputError(f"--{option.replace('_', '-')} shapes a sprite sheet; ask for one")
+    clip = Clip(
+        effect.output.size,
+        effect.output.rate,
+        frame_numbers(effect, frames),
+        frames is None,
+        storage,
+        effect.name,
+        f"fxreel {__version__} seed={effect.seed} effect={effect_hash(effect)}",
+        angles,
+    )
+    kinds = [kind_of(name) for name in outputs if os.fspath(name) != DISCARD]
+    sheets = [] if sheet is None else writers_of(SheetWriter, Path(sheet), clip)
+    plan = Plan(clip, [], len(kinds) < len(outputs))
+    for index in range(angles):
+
+        def place(kind: type[Writer], path: Path, index: int = index) -> Path:
+            return companion(kind, path, angle_name(index, angles)) if angles > 1 else path
+
+        writers = [w for kind, path in kinds for w in writers_of(kind, place(kind, path), clip)]
+        if contact_sheet is not None:
+            writers.append(ContactSheetWriter(place(Writer, Path(contact_sheet)), clip))
+        plan.angles.append(writers + sheets)
+    if storage.bit_depth == 16 and all(writer.dtype == "uint8" for writer in plan.writers):
+        raise InputError("--bit-depth 16 is for PNG, APNG and sheets; write one, or leave it out")
+    protect(effect.inputs, plan.writers)
+    for first, second in combinations(plan.writers, 2):
+        if any(map(first.touches, second.paths)) or any(map(second.touches, first.paths)):
+            raise InputError(f"{second.path}: is written twice; give each output its own name")
+    return plan
+
+
+def protect(inputs: Iterable[Path], writers: Sequence[Writer]) -> None:
+    for path in inputs:
+        if any(writer.touches(path) for writer in writers):
+            raise InputError(
+                f"{path}: is an input, which the output would replace; write elsewhere"
+            )

@@ -1,0 +1,47 @@
+"""The inspect command."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any
+
+import click
+
+import fxreel
+from fxreel.cli import console, options
+
+_BARS = " .:-=+*#"  # ASCII, which every terminal and log shows
+_WIDTH = 24
+
+
+def _sparkline(values: Sequence[float]) -> str:
+    ends = [len(values) * n // _WIDTH for n in range(_WIDTH + 1)]
+    peaks = [max(values[start : max(end, start + 1)]) for start, end in pairwise(ends)]
+    top = max(peaks) or 1
+    return "|" + "".join(_BARS[math.ceil(peak / top * (len(_BARS) - 1))] for peak in peaks) + "|"
+
+
+@click.command()
+@click.argument("effect")
+@click.option("-o", "--output", metavar="FILE.png", help="Plot the curves in this picture.")
+@options.changes
+@options.reporting
+def inspect(effect: str, output: str | None, as_json: bool, quiet: bool, **changes: Any) -> None:
+    """Show live counts, bounds and overdraw over time, without drawing."""
+    found = fxreel.inspect(fxreel.load(effect, **changes), output)
+    console.warn(found.warnings)
+    if as_json:
+        console.say_json(asdict(found))
+        return
+    rows = []
+    for name, history in found.emitters.items():
+        corners = [corner for bounds in history.bounds if bounds for corner in bounds]
+        spans = [f"{min(axis):.3g} to {max(axis):.3g}" for axis in zip(*corners, strict=True)]
+        alive = f"{max(history.alive):,}", _sparkline(history.alive)
+        overdraw = f"{max(history.overdraw):.2f}", _sparkline(history.overdraw)
+        rows.append((name, *alive, *overdraw, *spans))
+    span = f"0 to {found.duration:g} s"
+    console.say_table(("emitter", "most alive", span, "most overdraw", span, "x", "y", "z"), rows)
+    if output is not None:
+        console.say(output)

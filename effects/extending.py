@@ -1,0 +1,56 @@
+"""`extend`: lays a file's keys over those of another."""
+
+from pathlib import Path
+from typing import Any
+
+from fxreel.effects.document import Document, KeyPath
+from fxreel.effects.paths import Inherited
+from fxreel.effects.schema.values import Form
+
+
+def _rooted(value: Any, folder: Path) -> Any:
+    if isinstance(value, dict):
+        return {key: _rooted(item, folder) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rooted(item, folder) for item in value]
+    if type(value) is str:
+        value = Inherited(value)
+        value.folder = folder
+    return value
+
+
+def _form(mapping: dict[str, Any]) -> type[Form] | None:
+    return next((form for form in Form.__subclasses__() if mapping.keys() & form.markers), None)
+
+
+def _merge_with(own: Any, inherited: Any) -> bool:
+    """Mappings merge, unless they are of different types or different forms of a value."""
+    if not (isinstance(own, dict) and isinstance(inherited, dict)):
+        return False
+    kind = str(inherited.get("type")).lower()
+    return str(own.get("type", kind)).lower() == kind and _form(own) in (None, _form(inherited))
+
+
+def inherit(document: Document, base: Document, folder: Path) -> None:
+    """Give the document all that `base`, a file in `folder`, has and it does not."""
+    taken: set[KeyPath] = set()
+
+    def merged(own: dict[str, Any], inherited: dict[str, Any], path: KeyPath) -> dict[str, Any]:
+        result = inherited | own
+        for key, value in inherited.items():
+            inner = (*path, key)
+            if key not in own:
+                taken.add(inner)
+            elif own[key] is None and inner not in document.blank:
+                del result[key]
+            elif _merge_with(own[key], value):
+                result[key] = merged(own[key], value, inner)
+        return result
+
+    base.data.pop("name", None)
+    document.data = merged(document.data, _rooted(base.data, folder), ())
+    document.warnings += base.warnings
+    places = {path: f"{base.origin}:{line}" for path, line in base.lines.items()} | base.options
+    for path, place in places.items():
+        if any(path[:length] in taken for length in range(1, len(path) + 1)):
+            document.options[path] = place

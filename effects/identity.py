@@ -1,0 +1,54 @@
+"""What an effect amounts to, whatever its file's name, layout and comments."""
+
+import hashlib
+import json
+from typing import Any
+
+from fxreel.effects.models.model import Model
+from fxreel.effects.schema.base import Section
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.textures import Texture
+
+_NOT_DRAWN = ("$schema", "version", "name", "description", "extend", "params", "check")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Section):
+        # Defaults are left out, so that a key which a later version adds changes nothing.
+        given = {
+            field.alias or name: part
+            for name, field in type(value).model_fields.items()
+            if name in value.model_fields_set and getattr(value, name) != field.default
+            if (part := _plain(getattr(value, name))) != {} or field.default is None
+        }
+        return dict(sorted(given.items()))
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    return str(value.name) if isinstance(value, Texture | Model) else value
+
+
+def resolved(effect: Effect) -> dict[str, Any]:
+    """Return all that decides the frames as plain data, after extend, params and changes."""
+    return {key: value for key, value in _plain(effect).items() if key not in _NOT_DRAWN}
+
+
+def asset_hashes(effect: Effect) -> dict[str, str]:
+    """Return a hash of each asset's bytes, by its file name."""
+    digests: dict[str, list[str]] = {}
+    for path in effect.assets:
+        with path.open("rb") as file:
+            digests.setdefault(path.name, []).append(
+                hashlib.file_digest(file, "sha256").hexdigest()
+            )
+    return {name: _short(sorted(same_name)) for name, same_name in sorted(digests.items())}
+
+
+def effect_hash(effect: Effect) -> str:
+    # Of the named things, only 2D sprites are drawn in the file's order.
+    return _short([resolved(effect), list(effect.sprites), asset_hashes(effect)])
+
+
+def _short(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:32]

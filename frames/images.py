@@ -1,0 +1,80 @@
+"""Stills and sequences, as PNG or OpenEXR."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from fxreel.frames.pattern import Pattern
+from fxreel.frames.png import encode_png
+from fxreel.frames.staging import Stage, check_replaceable, writing
+from fxreel.frames.writer import Clip, Frame, Writer, same_file
+
+
+def encode_exr(frame: Frame, with_alpha: bool, comment: str) -> bytes:
+    import OpenEXR
+
+    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+    channels = {"RGBA": frame} if with_alpha else {"RGB": np.ascontiguousarray(frame[..., :3])}
+    stream = io.BytesIO()
+    with OpenEXR.File(header | {"comments": comment}, channels) as image:
+        image.write(stream)
+    return stream.getvalue()
+
+
+class ImageWriter(Writer):
+    holds_alpha = True
+
+    def __init__(self, path: Path, clip: Clip) -> None:
+        super().__init__(path, clip)
+        is_exr = path.suffix.lower() == ".exr"
+        self.dtype = "float16" if is_exr else f"uint{clip.storage.bit_depth}"
+        self._encode = encode_exr if is_exr else encode_png
+
+    def save(self, name: str, frame: Frame) -> None:
+        data = self._encode(frame, self.clip.storage.transparent, self.clip.provenance)
+        (self.workshop / name).write_bytes(data)
+
+
+class StillWriter(ImageWriter):
+    is_still = True
+
+    def write(self, number: int, frame: Frame) -> None:
+        self.save("file", frame)
+
+
+class SequenceWriter(ImageWriter):
+    """Frames are published together at the end, so a failed run leaves no mix of old and new."""
+
+    def __init__(self, path: Path, clip: Clip) -> None:
+        super().__init__(path, clip)
+        pattern = Pattern.parse(path)
+        assert pattern is not None
+        self._pattern = pattern
+
+    def _is_stale(self, number: int) -> bool:
+        return self.clip.whole and number >= self.clip.numbers.stop
+
+    def touches(self, path: Path) -> bool:
+        for place in (path, path.resolve()):
+            number = self._pattern.number(place.name)
+            ours = number is not None and (number in self.clip.numbers or self._is_stale(number))
+            if ours and same_file(place.parent, self._pattern.folder):
+                return True
+        return False
+
+    def open(self) -> None:
+        for number in self.clip.numbers:
+            check_replaceable(self._pattern.path(number))
+        self._stage = Stage(self._pattern.folder)
+
+    def write(self, number: int, frame: Frame) -> None:
+        self.save(str(number), frame)
+
+    def publish(self) -> None:
+        assert self._stage is not None
+        for number in self.clip.numbers:
+            self._stage.publish(str(number), self._pattern.path(number))
+        for number in filter(self._is_stale, self._pattern.existing()):
+            with writing(self._pattern.path(number)):
+                self._pattern.path(number).unlink()

@@ -1,0 +1,94 @@
+"""`camera: auto`, `duration: auto` and `inspect`."""
+
+import json
+
+import numpy as np
+import pytest
+
+import fxreel
+from helpers import burst, close, emitter, read_image, run, sprite, stage
+
+SPRAY = {
+    "position": [40, -7, 3],
+    "emit": {"rate": 200},
+    "shape": {"type": "cone", "angle": 30},
+    "speed": 9,
+    "acceleration": [3, -9, 0],
+    "size": 0.5,
+    "material": {"texture": "square"},
+    "angle": 45,
+}
+
+
+@pytest.mark.parametrize("size", [(160, 90), (60, 120)])
+@pytest.mark.parametrize(
+    "camera",
+    ["auto", {"position": [3, 4, 1], "fov": 80}, {"ortho_height": 1}, {"orbit": {"speed": 300}}],
+    ids=str,
+)
+def test_an_auto_camera_shows_all_and_wastes_little(camera, size):
+    camera = camera if camera == "auto" else camera | {"auto": True}
+    effect = fxreel.load({"duration": 1.5, "camera": camera, "emitters": {"a": SPRAY}}, size=size)
+    rows, columns = np.nonzero(np.max(list(fxreel.frames(effect)), axis=(0, 3)))
+    assert min(rows.min(), columns.min()) > 0
+    assert rows.max() < size[1] - 1 and columns.max() < size[0] - 1
+    assert max(np.ptp(columns) / size[0], np.ptp(rows) / size[1]) > (
+        0.6 if "orbit" in camera else 0.8
+    )
+
+
+def test_an_auto_camera_takes_in_meshes_and_trails_from_every_angle_at_any_rate():
+    comet = emitter(lifetime=0.5, velocity=[0, 0, 30], size=0.5, trail={"length": 1})
+    effect = {"duration": 1, "camera": "auto", "emitters": {"a": comet}}
+    effect["meshes"] = {"box": {"shape": "cube", "position": [-9, 3, 0]}}
+    assert fxreel.load(effect, fps=7).camera == fxreel.load(effect, fps=60).camera
+    for name in fxreel.render(fxreel.load(effect, size=(90, 90)), "a.png", angles=4).outputs:
+        still = read_image(name)
+        assert still.any() and still.sum() == still[1:-1, 1:-1].sum()
+
+
+@pytest.mark.parametrize(
+    ("emitters", "seconds"),
+    [
+        ({"a": emitter(lifetime=0.73)}, 0.8),
+        ({"a": {"emit": burst(5, 1), "lifetime": 0.5}}, 1.5),
+        ({"a": {"emit": {"rate": 100, "stop": 1}, "lifetime": 0.25}}, 1.3),
+        ({"a": emitter(lifetime=1), "b": {"emit": {"from": "a", "when": "death", "count": 1}}}, 2),
+        (
+            {
+                "a": emitter(
+                    velocity=[0, -1, 0],
+                    colliders=[{"type": "plane", "position": [0, -0.45, 0], "die": True}],
+                )
+            },
+            0.5,
+        ),
+    ],
+)
+def test_an_auto_duration_ends_with_the_last_particle(emitters, seconds):
+    close(fxreel.load({"duration": "auto", "emitters": emitters}, fps=10).duration, seconds)
+
+
+def test_an_endless_emitter_has_no_auto_duration():
+    done = run("render", "torch", "--duration", "auto")
+    assert done.returncode == 2 and "emitters.flame never stops" in done.stderr
+
+
+def test_inspect_counts_bounds_and_overdraw():
+    half_outside = sprite(32, emit=burst(6, 0.02), position=[32, 0, 0], velocity=[0, 100, 0])
+    found = fxreel.inspect(stage(half_outside, duration=0.05), "plot.png").emitters["e0"]
+    assert found.alive == [0, 0, 6, 6, 6] and found.bounds[0] is None
+    close(found.bounds[4], [32, 2, 0])
+    close(found.overdraw, np.array(found.alive) * 16 * 32 / 64**2, 1e-6)
+    assert (read_image("plot.png") == [0xFF, 0xA6, 0x57]).all(axis=2).sum() > 500
+
+
+def test_the_inspect_command():
+    assert "|########################|" in run("inspect", "torch").stdout
+    report = json.loads(run("inspect", "torch", "--json", "--duration", 0.1).stdout)
+    assert report["emitters"]["flame"]["alive"] == [100] * len(report["times"])
+
+
+def test_keys_can_be_set_on_an_auto_camera():
+    camera = fxreel.load("torch", duration=0.1, set=["camera=auto", "camera.fov=20"]).camera
+    assert (camera.auto, camera.fov) == (True, 20)
