@@ -7,41 +7,55 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.material import Material
 from fxreel.effects.schema.values import keyed_at
 from fxreel.headless_gl.actors import actors_of
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats, dot, length, turned_about, unit
+from fxreel.sim.exact import Floats, column, cross, dot, length, turned_about, unit
 from fxreel.sim.simulation import Simulation
-from fxreel.sim.snapshot import Snapshot
+from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 
 FILL = 0.92  # of the frame's width or height
 FAINTEST = 0.01  # alpha
+SCENERY = 2.5  # a mesh so many times as large as all the particles is a floor or a hill
 _OUTERMOST = 20_000  # balls that are kept
 
 
-def _balls(effect: Effect, snapshot: Snapshot) -> Iterator[Floats]:
-    """Yield balls round what shows, as (x, y, z and radius, n)."""
+def _as_balls(centers: Floats, radii: ArrayLike, shown: ArrayLike = True) -> Floats:
+    """Return those that show as (x, y, z and radius, n)."""
+    *rows, kept = np.broadcast_arrays(*centers, radii, shown)
+    return np.array([row[kept.astype(bool)] for row in rows])
 
-    def balls(centers: Floats, radii: Floats | float, shown: ArrayLike = True) -> Floats:
-        *rows, kept = np.broadcast_arrays(*centers, radii, shown)
-        return np.array([row[kept.astype(bool)] for row in rows])
 
+def _round_sprites(material: Material, particles: EmitterSnapshot) -> Iterator[Floats]:
+    look, place = particles.look, particles.position
+    (wide, tall), shown = abs(look.stretch), look.color[3] > FAINTEST
+    is_round = all(each.computed and each.name != "square" for each in material.textures)
+    radii = look.size / 2 * (np.maximum(wide, tall) if is_round else np.sqrt(wide**2 + tall**2))
+    if material.facing == "fixed":  # flat: the corners of an octagon round it
+        normal = unit(look.at_birth(material.normal, "material.normal"), column((0, 0, 1)))
+        spoke = unit(cross(column((0, 1, 0)), normal), column((1, 0, 0))) * radii * 1.083
+        for turn in range(0, 360, 45):
+            yield _as_balls(place + turned_about(normal, turn, spoke), 0, shown)
+        return
+    yield _as_balls(place, radii, shown)
+    if material.streak:
+        yield _as_balls(place - particles.velocity * material.streak, radii, shown)
+
+
+def _balls(effect: Effect, snapshot: Snapshot) -> Iterator[tuple[str | None, Floats]]:
+    """Yield balls round what shows, each with the name of its mesh, or None for particles."""
     for actor in actors_of(effect, snapshot):
-        yield (
-            balls(*actor.spheres) if actor.key[0] == "emitters" else balls(actor.world_vertices, 0)
-        )
+        if actor.key[0] == "meshes":
+            yield actor.key[1], _as_balls(actor.world_vertices, 0)
+        else:
+            yield None, _as_balls(*actor.spheres)
     for name, particles in snapshot.emitters.items():
-        emitter, look = effect.emitters[name], particles.look
+        emitter = effect.emitters[name]
         if (paths := particles.paths) is not None:
-            yield balls(paths.points, paths.look.size / 2)
+            yield None, _as_balls(paths.points, paths.look.size / 2)
         if emitter.mesh is None and particles.alive:
-            material, (wide, tall) = emitter.material, abs(look.stretch)
-            is_round = all(t.computed and t.name != "square" for t in material.textures)
-            across = np.maximum(wide, tall) if is_round else np.sqrt(wide * wide + tall * tall)
-            radii, shown = look.size * across / 2, look.color[3] > FAINTEST
-            yield balls(particles.position, radii, shown)
-            if material.streak:
-                yield balls(particles.position - particles.velocity * material.streak, radii, shown)
+            yield from ((None, balls) for balls in _round_sprites(emitter.material, particles))
 
 
 def _box(balls: Floats) -> tuple[Floats, Floats]:
@@ -63,12 +77,16 @@ def _outermost(balls: Floats) -> Floats:
 
 
 def _extent(effect: Effect) -> Floats:
-    simulation, balls = Simulation(effect), np.zeros((4, 0))
+    simulation, none = Simulation(effect), np.zeros((4, 0))
+    things: dict[str | None, Floats] = {}
     count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
     for index in range(count + 1):
-        snapshot = simulation.at(effect.duration * index / count)
-        balls = _outermost(np.hstack([balls, *_balls(effect, snapshot)]))
-    return balls
+        for name, balls in _balls(effect, simulation.at(effect.duration * index / count)):
+            if balls.size:
+                things[name] = _outermost(np.hstack([things.get(name, none), balls]))
+    spans = {name: length(_box(balls)[1]).item() for name, balls in things.items()}
+    largest = SCENERY * spans.get(None, math.inf)
+    return np.hstack([none, *(things[name] for name in things if spans[name] <= largest)])
 
 
 def framed(effect: Effect, from_all_sides: bool = False) -> Effect:

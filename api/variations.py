@@ -57,7 +57,8 @@ def variations(seeds: Sequence[int] | None, sweeps: Sweeps | None) -> list[Varia
         words = [f"_{_word(_label(path, paths))}-{_word(value)}" for value in values]
         if paths.count(path) > 1 or len({word.casefold() for word in words}) < len(words):
             raise InputError(
-                f"--sweep {path}: two outputs would get one name; give each value once"
+                f"--sweep or --seeds: two values of {path} would give one file name; "
+                "give each once, and plainly"
             )
         choices.append(
             [(w, Override(path, v, f"--sweep {path}")) for w, v in zip(words, values, strict=True)]

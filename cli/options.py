@@ -27,7 +27,7 @@ def _frames(_: click.Context, __: click.Parameter, text: str | None) -> range | 
         return None
     found = re.fullmatch(r"(\d{1,18})(?:-(\d{1,18}))?", text.strip())
     if not found or int(found[2] or found[1]) < int(found[1]):
-        raise click.BadParameter(f'"{text}" is not FIRST-LAST, such as 0-29')
+        raise click.BadParameter(f'"{text}" is not FIRST-LAST, the lower first, such as 0-29')
     return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 

@@ -65,7 +65,6 @@ def _checked(document: Document) -> Document:
         message = f"is {version}, and this fxreel reads up to {FORMAT_VERSION}; upgrade fxreel"
         document.report(("version",), message)
         raise document.error()
-    _spell_out_camera(document)
     return document
 
 
@@ -94,6 +93,7 @@ def _extend(document: Document, folder: Path, chain: list[Path]) -> None:
     chain.append(path)
     base = _read(path)
     _extend(base, path.parent, chain)
+    _spell_out_camera(base)
     if base.problems:
         raise base.error()
     extending.inherit(document, base, path.parent)
@@ -104,7 +104,10 @@ def _validated(
 ) -> Effect:
     _extend(document, context.folder, context.files)
     declared = params.declared(document)
+    _spell_out_camera(document)
     for change in changes:
+        if change.path == "extend":
+            raise InputError(f"{change.label}: only a file can extend another; write it there")
         overrides.apply(change, document)
         _spell_out_camera(document)
     params.substitute(document, declared)

@@ -18,6 +18,7 @@ from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emission import Burst
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.placed import Orbit
 from fxreel.effects.schema.shapes import Mesh, Round
@@ -32,8 +33,9 @@ _REPEATS_AFTER = {"rotation": 360, "angle": 360, "offset": 1}
 
 
 class _Fitter:
-    def __init__(self, period: float, warn: Warn) -> None:
-        self._period, self._warn = period, warn
+    def __init__(self, effect: Effect, warn: Warn) -> None:
+        self._period, self._warn = effect.duration, warn
+        self._mourned = {e.emit.parent for e in effect.emitters.values() if e.emit.when == "death"}
 
     def whole(self, pace: float, cycle: float, path: KeyPath) -> float:
         """Return the nearest pace that completes whole cycles of this length, and at least one."""
@@ -95,32 +97,49 @@ class _Fitter:
         if emit.max_alive is not None:
             message = "which births it drops need not repeat, so the loop may jump"
             self._warn((*path, "emit", "max_alive"), f"{message}; lower the rate instead")
+        for place, message in _emission_faults(emitter, self._period):
+            self._warn((*path, "emit", *place), message)
         streams = emit.rate or emit.per_distance or emit.parent
         shortest = 0 if emitter.fade_rate else bounds(emitter.lifetime)[0]
         if streams or shortest < max(FOR_EVER, self._period):
             return {}
         if any(collider.die for collider in emitter.colliders):
             return {}
-        motion = emitter.speed, emitter.velocity, emitter.acceleration, emitter.spin
-        if emitter.forces or any(any(bounds(value)) for value in motion):
-            message = "particles that live for ever start anew in each period, so they jump"
-            self._warn((*path, "lifetime"), f"{message}; give them a shorter life that fades")
-        return {"lifetime": self._period}
+        return self._scenery(emitter, path)
 
-    @changes.register
-    def _scene_mesh(self, mesh: SceneMesh, path: KeyPath) -> dict[str, Any]:
-        if not _crosses_seam(mesh, self._period):
-            return {}
-        layers = []
-        for index, layer in enumerate(mesh.layers):
+    def _scenery(self, emitter: Emitter, path: KeyPath) -> dict[str, Any]:
+        material, book = emitter.material, emitter.material.flipbook
+        changes: dict[str, Any] = {"layers": self._scrolled(material.layers, (*path, "material"))}
+        if book is not None and book.fps:
+            cells = book.frames or math.prod(book.grid)
+            fps = self.whole(book.fps, cells, (*path, "material", "flipbook", "fps"))
+            changes["flipbook"] = book.model_copy(update={"fps": fps})
+        motion = emitter.speed, emitter.velocity, emitter.acceleration, emitter.spin
+        ages = emitter.over_life.model_fields_set or isinstance(material.erosion, Keys)
+        ages = ages or (book and book.fps is None) or path[1] in self._mourned
+        if ages or emitter.forces or any(any(bounds(value)) for value in motion):
+            message = "particles that live for ever live one period in a loop, and then start anew"
+            self._warn((*path, "lifetime"), f"{message}; give them a shorter life that fades")
+        return {"lifetime": self._period, "material": material.model_copy(update=changes)}
+
+    def _scrolled(self, layers: tuple[Layer, ...], path: KeyPath) -> tuple[Layer, ...]:
+        fitted = []
+        for index, layer in enumerate(layers):
             place = *path, "layers", index, "scroll"
             if isinstance(layer.scroll, tuple):
                 scroll = tuple(self.whole(pace, 1, place) for pace in layer.scroll)
                 layer = layer.model_copy(update={"scroll": scroll})
             else:
                 self._warn(place, "only a constant can be fitted to the loop; give one")
-            layers.append(layer)
-        return {"layers": tuple(layers)} | self._animated(mesh.animation, mesh.model, path)
+            fitted.append(layer)
+        return tuple(fitted)
+
+    @changes.register
+    def _scene_mesh(self, mesh: SceneMesh, path: KeyPath) -> dict[str, Any]:
+        if not _crosses_seam(mesh, self._period):
+            return {}
+        layers = self._scrolled(mesh.layers, path)
+        return {"layers": layers} | self._animated(mesh.animation, mesh.model, path)
 
     @changes.register
     def _mesh_shape(self, shape: Mesh, path: KeyPath) -> dict[str, Any]:
@@ -144,6 +163,25 @@ class _Fitter:
             return {"animation": paced(animation, path)}
         blend = tuple(paced(share, (*path, "blend", i)) for i, share in enumerate(animation.blend))
         return {"animation": animation.model_copy(update={"blend": blend})}
+
+
+def _emission_faults(emitter: Emitter, period: float) -> Iterator[tuple[KeyPath, str]]:
+    emit, outside = (
+        emitter.emit,
+        f"lies outside the loop, so it emits nothing; use 0 to {period:g} s",
+    )
+    start, stop = max(emit.start or 0, 0), period if emit.stop is None else min(emit.stop, period)
+    if stop <= start and (stop <= 0 or start >= period) and (start or emit.start != stop):
+        yield ("start" if start else "stop",), outside
+    for index, burst in enumerate(emit.bursts):
+        if burst.time >= period:
+            yield ("bursts", index, "time"), outside
+    if isinstance(emit.rate, float) and not emit.parent and 0 < emit.rate * (stop - start) < 2 / 3:
+        yield ("rate",), f"is raised to one birth in the loop; {1 / emit.rate:.3g} s would suit it"
+    if emit.pool and any(collider.die for collider in emitter.colliders):
+        yield ("pool",), "in a loop, what a collider kills is not replaced at once; use a rate"
+    if emit.pool and 0 < stop - start < period < stop - start + emitter.longest_life:
+        yield ("pool",), "starts anew while its last lives run, so more are alive; stop it sooner"
 
 
 def _crosses_seam(part: Any, period: float) -> bool:
@@ -189,5 +227,5 @@ def fitted(effect: Effect, warn: Warn) -> Effect:
             path,
             f"ends elsewhere than it began, so the loop jumps; repeat its value at {period:g} s",
         )
-    result: Effect = _Fitter(period, warn).fitted(effect, ())
+    result: Effect = _Fitter(effect, warn).fitted(effect, ())
     return result

@@ -12,6 +12,7 @@ _REFERENCE = re.compile(
     rf"\$(?:(?P<name>{_NAME})|\{{(?P<braced>{_NAME})\}})"
     rf"(?: *(?P<times>[*/]) *(?P<factor>{_NUMBER}))?(?: *(?P<plus>[-+]) *(?P<term>{_NUMBER}))?"
 )
+_FILE = re.compile(r"\.[a-zA-Z]\w*$")
 _PLAIN_TEXT = ("name", "description", "$schema")
 
 
@@ -19,7 +20,11 @@ def _calculated(value: Any, found: re.Match[str]) -> Any:
     if isinstance(value, list):
         return [_calculated(item, found) for item in value]
     if isinstance(value, dict) and value.keys() == {"min", "max"}:
-        return {key: _calculated(item, found) for key, item in value.items()}
+        ends = ("max", "min") if float(found["factor"] or 1) < 0 else ("min", "max")
+        return {
+            "min": _calculated(value[ends[0]], found),
+            "max": _calculated(value[ends[1]], found),
+        }
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ArithmeticError("only numbers, vectors and ranges can be calculated with")
     factor, term = float(found["factor"] or 1), float(found["term"] or 0)
@@ -39,7 +44,11 @@ class _Resolver(Builder):
             return {key: self.resolved(item, (*path, key)) for key, item in value.items()}
         if isinstance(value, list):
             return [self.resolved(item, (*path, index)) for index, item in enumerate(value)]
-        if not isinstance(value, str) or not (found := _REFERENCE.fullmatch(value)):
+        if not isinstance(value, str):
+            return value
+        if not (found := _REFERENCE.fullmatch(value)):
+            if not _FILE.search(value) and self.values.keys() & re.findall(rf"\$({_NAME})", value):
+                self.document.report(path, "write the parameter first, as in $name * -2 + 1")
             return value
         name = found["name"] or found["braced"]
         if name not in self.values:

@@ -25,6 +25,7 @@ class Texture:
 
     name: str
     paint: Callable[[], Pixels] | None = None
+    is_render: bool = False  # fxreel wrote it, so its alpha is meant for blending sRGB values
 
     @property
     def computed(self) -> bool:
@@ -71,7 +72,10 @@ def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
 
 @lru_cache(maxsize=32)
 def _cached(name: str, path: Path, stamp: tuple[int, ...]) -> Texture:
-    return Texture(name, partial(_as_floats, _decode(path, path)))
+    pixels = _decode(path, path)
+    with path.open("rb") as file:
+        is_render = b"tEXtComment\0fxreel " in file.read(64)
+    return Texture(name, partial(_as_floats, pixels), is_render)
 
 
 def from_bytes(model: str, data: bytes) -> Texture:

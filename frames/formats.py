@@ -52,6 +52,10 @@ def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     """Return one writer, or two for a colour and matte pair."""
     storage, writer = clip.storage, kind(path, clip)
     if writer.dtype == "float16":  # OpenEXR knows one kind of alpha
+        if storage.alpha not in (None, "premultiplied"):
+            writer.warnings.append(
+                f"{path}: OpenEXR is always premultiplied, whatever --alpha says"
+            )
         return [writer]
     if storage.alpha == "matte":
         if storage.trim or storage.bleed:

@@ -70,7 +70,7 @@ class SheetWriter(ImageWriter):
                 return _Layout((columns, rows), frame, size)
         raise InputError(
             f"{self.path}: {count} frames of {frame[0]}x{frame[1]} need {size[0]}x{size[1]} pixels "
-            f"and the limit is {LONGEST_SIDE:,} a side; lower --size, --fps or --duration"
+            f"and the limit is {LONGEST_SIDE:,} a side; lower --size, --fps, --duration or --grid"
         )
 
     def open(self) -> None:

@@ -28,6 +28,9 @@ def _context() -> tuple[moderngl.Context, moderngl.Framebuffer, int]:
     if sys.platform not in ("darwin", "win32"):
         # The fall-back is the unversioned names, which only -dev packages install.
         settings = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
+    if "LP_NATIVE_VECTOR_WIDTH" in os.environ and "MESA_SHADER_CACHE_DIR" not in os.environ:
+        # Mesa 22 would take code of another width from its cache, and crash.
+        os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
     try:
         context = moderngl.create_context(330, standalone=True, **settings)
     except Exception as error:  # glcontext raises the bare class
@@ -70,6 +73,8 @@ def describe() -> dict[str, Any]:
 @cache
 def _program(stages: tuple[str, ...], features: frozenset[str]) -> moderngl.Program:
     kinds = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
+    if "softpipe" in _context()[0].info["GL_RENDERER"]:
+        features |= {"SOFTPIPE"}
     sources: Any = {kinds[name[-4:]]: shaders.source(name, features) for name in stages}
     return _context()[0].program(**sources)
 

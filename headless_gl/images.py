@@ -47,6 +47,15 @@ def premultiplied(pixels: Pixels, linear: bool, meaning: str = "straight") -> Pi
     return np.concatenate([(to_linear(color) if linear else color) * weight, alpha], axis=-1)
 
 
+def _texels(source: Source, linear: bool) -> Pixels:
+    pixels = source.texture.pixels()
+    if not (linear and source.texture.is_render and source.meaning != "mask"):
+        return premultiplied(pixels, linear, source.meaning)
+    over_black = premultiplied(pixels, False, source.meaning)
+    over_black[..., :3] = to_linear(over_black[..., :3])
+    return over_black
+
+
 def resized(texels: Pixels, size: tuple[int, int]) -> Pixels:
     if texels.shape[1::-1] == size:
         return texels
@@ -77,7 +86,7 @@ class Palette:
             self.features.add("ONE_SOURCE")
 
     def _upload(self, resources: Resources, images: list[Source], linear: bool) -> None:
-        layers = [premultiplied(image.texture.pixels(), linear, image.meaning) for image in images]
+        layers = [_texels(image, linear) for image in images]
         width, height = (min(max(a.shape[axis] for a in layers), LONGEST_SIDE) for axis in (1, 0))
         while width * height * len(layers) > MOST_TEXELS:
             width, height = (width + 1) // 2, (height + 1) // 2

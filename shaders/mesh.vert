@@ -25,10 +25,7 @@ out vec3 v_inside;
 
 void main() {
     v_point = a_origin + mat3(a_x_axis, a_y_axis, a_z_axis) * a_position;
-    gl_Position = to_clip(v_point, 1.0);
-    // Drivers keep different fractions of a pixel. On a grid coarser than all, they agree on edges.
-    vec2 grid = 64.0 * u_viewport / max(gl_Position.w, 1e-9);
-    if (gl_Position.w > 1e-9) gl_Position.xy = (floor(gl_Position.xy * grid) + 0.5) / grid;
+    gl_Position = snapped(to_clip(v_point, 1.0));
     float size = max(length(a_x_axis), max(length(a_y_axis), length(a_z_axis))) + 1e-20;
     vec3 x = a_x_axis / size, y = a_y_axis / size, z = a_z_axis / size;
     v_normal = normalize(mat3(cross(y, z), cross(z, x), cross(x, y)) * a_normal + 1e-18);

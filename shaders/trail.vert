@@ -15,7 +15,7 @@ out vec2 v_to_ends;
 out vec3 v_point;
 
 void main() {
-    gl_Position = to_clip(a_position, 1.0);
+    gl_Position = snapped(to_clip(a_position, 1.0));
     v_color = tint(a_color, a_ribbon.w, u_mode) * a_fade.z;
     v_ribbon = a_ribbon.xyz;
     v_point = a_position;

@@ -18,6 +18,12 @@ vec4 to_clip(vec3 view, float place) {
     return vec4(pixel.xy * 2.0 / u_viewport - pixel.z, z, pixel.z);
 }
 
+// Drivers keep different fractions of a pixel. On a grid coarser than all, they agree on edges.
+vec4 snapped(vec4 clip) {
+    vec2 grid = 64.0 * u_viewport / max(clip.w, 1e-9);
+    return clip.w > 1e-9 ? vec4((floor(clip.xy * grid) + 0.5) / grid, clip.zw) : clip;
+}
+
 // Return the point at this depth that shows at a pixel.
 vec3 unproject(vec2 pixel, float depth) {
     float w = mix(1.0, depth, u_perspective);

@@ -73,7 +73,7 @@ class Camera(Section):
     def _has_a_view(self) -> Self:
         if self.near >= self.far:
             raise Mistake(f"must be less than far, which is {self.far:g}", "near")
-        for key in ("position", "look_at", "ortho_height") if self.auto else ():
+        for key in ("position", "look_at", "fov", "ortho_height") if self.auto else ():
             if isinstance(getattr(self, key), Keys):
                 raise Mistake("an auto camera stands still; give a constant, or use orbit", key)
         tracks = [v for v in (self.position, self.look_at, self.up) if isinstance(v, Keys)]

@@ -92,3 +92,10 @@ def test_the_inspect_command():
 def test_keys_can_be_set_on_an_auto_camera():
     camera = fxreel.load("torch", duration=0.1, set=["camera=auto", "camera.fov=20"]).camera
     assert (camera.auto, camera.fov) == (True, 20)
+
+
+def test_an_auto_camera_leaves_out_a_floor_and_replaces_an_inherited_camera():
+    effect = {"duration": 0.5, "camera": "auto", "emitters": {"a": SPRAY}}
+    floor = {"meshes": {"floor": {"shape": "plane", "scale": 200}}}
+    assert fxreel.load(effect | floor).camera == fxreel.load(effect).camera
+    assert fxreel.load({"extend": "comet", "camera": "auto", "duration": 0.1}).camera.auto

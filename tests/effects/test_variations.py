@@ -107,3 +107,11 @@ def test_a_batch_writes_sheets_and_leaves_a_strangers_page_alone():
     write("index.html", "my home page")
     with pytest.raises(fxreel.InputError, match="not a batch's gallery"):
         fxreel.batch(["a.yaml"], ".")
+
+
+def test_a_negative_factor_turns_a_range_round_and_other_sums_are_explained():
+    effect = {"params": {"r": {"min": 1, "max": 2}}, "emitters": {"a": {"spin": "$r * -1"}}}
+    spin = fxreel.load(effect).emitters["a"].spin
+    assert (spin.min, spin.max) == (-2, -1)
+    with pytest.raises(fxreel.EffectError, match="write the parameter first"):
+        fxreel.load(effect, set={"emitters.a.spin": "2 * $r"})

@@ -52,14 +52,15 @@ def test_bleeding_colours_only_what_cannot_be_seen():
 
 
 @pytest.mark.parametrize("options", [{}, {"padding": 8}, {"power_of_two": True}])
-def test_a_sheet_plays_as_a_flipbook(options):
-    clip = moving((48, 48))
+@pytest.mark.parametrize("blending", ["srgb", "linear"])
+def test_a_sheet_plays_as_a_flipbook(options, blending):
+    clip = moving((48, 48), post={"bloom": {"strength": 1}})
     fxreel.render(clip, sheet="s.png", transparent=True, **options)
     flipbook = json.loads(Path("s.json").read_text())["meta"]["flipbook"]
     cell = read_image("s.png").shape[1] // flipbook["grid"][0]
     player = sprite(cell, "s.png", {"flipbook": flipbook})
     for number, frame in enumerate(fxreel.frames(clip)):
-        close(picture(player, time=number / 10, size=(48, 48)), frame, 1)
+        close(picture(player, time=number / 10, size=(48, 48), blending=blending), frame, 1)
 
 
 def test_angles_go_round_the_effect():

@@ -92,6 +92,33 @@ def test_a_loop_is_a_whole_number_of_frames():
     assert done.returncode == 2 and "use 1 or 1.033333" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("emitter", "warning"),
+    [
+        ({"emit": {"rate": 30, "start": -0.5, "stop": 0}}, "emit.stop: lies outside"),
+        ({"emit": {"rate": 30, "start": 1.2}}, "emit.start: lies outside"),
+        ({"emit": {"bursts": [{"time": 1, "count": 1}]}}, "bursts.0.time: lies outside"),
+        ({"emit": {"rate": 0.1}}, "emit.rate: is raised"),
+        ({"emit": {"pool": 5, "start": 0.1}}, "more are alive"),
+        ({"emit": {"pool": 5}, "colliders": [{"type": "plane", "die": True}]}, "not replaced"),
+        ({"emit": {"pool": 1}, "lifetime": 1000, "speed": 0}, "start anew"),
+    ],
+)
+def test_emission_that_a_loop_changes_is_named(emitter, warning):
+    [found] = fxreel.load(looped(emitter)).warnings
+    assert warning in found
+
+
+def test_scenery_is_there_once_and_its_textures_come_round():
+    still = {"emit": {"pool": 1}, "lifetime": 1000, "speed": 0}
+    water = still | {"material": {"layers": [{"texture": "noise", "scroll": [0.8, 0]}]}}
+    fire = still | {"material": {"texture": "flame_sheet", "flipbook": {"grid": [4, 4], "fps": 14}}}
+    effect = fxreel.load(looped({}, emitters={"water": water, "fire": fire}))
+    assert not effect.warnings and fxreel.simulate(effect, 0.5).emitters["fire"].alive == 1
+    assert effect.emitters["water"].material.layers[0].scroll == (1, 0)
+    assert effect.emitters["fire"].material.flipbook.fps == 16
+
+
 def test_what_cannot_repeat_is_named():
     text = """loop: true
 emitters:
