@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test setup bench docs gallery hashes
+.PHONY: demo test setup bench docs gallery hashes goldens calibrate
 
 demo: setup
 	$(BIN)/fxreel render torch -o out/torch.mp4
@@ -13,6 +13,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/python scripts/typecheck.py
 	$(BIN)/pytest -q -n auto
+	$(BIN)/fxreel check --presets --golden tests/golden --report out/report
 
 setup: $(READY)
 	@sh scripts/install_gl.sh $(BIN)/fxreel
@@ -34,6 +35,14 @@ docs: $(READY)
 
 gallery: setup
 	$(BIN)/python scripts/gallery.py
+
+goldens: setup
+	$(BIN)/fxreel check --presets --golden tests/golden --size 160x90 --update --prune
+
+# MESA is a folder made by: micromamba create -p FOLDER -c conda-forge mesalib
+calibrate: setup
+	$(BIN)/python bench/calibrate.py $(if $(MESA),--mesa $(MESA))
+	$(BIN)/python bench/calibrate_lossy.py
 
 hashes: $(READY)
 	$(BIN)/python scripts/state_hashes.py > tests/sim/state_hashes.json

@@ -12,12 +12,13 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.finding import find_effects
 from fxreel.frames.formats import FORMATS
+from fxreel.frames.page import check_ours
 from fxreel.frames.previews import PosterWriter
 from fxreel.frames.staging import replacing
 from fxreel.frames.writer import Storage, Writer, same_file
 from fxreel.gallery import gallery_of
 from fxreel.jobs import Job, JobResult, inputs_of, load_all
-from fxreel.loading import AnyPath, Changes, overrides_of
+from fxreel.loading import AnyPath, Changes, overrides_of, settled
 from fxreel.outputs import Plan, StorageOptions, plan_outputs, protect
 from fxreel.rendering import carry_out
 from fxreel.variations import Sweeps, variations
@@ -47,7 +48,7 @@ def _plan(job: Job, effect: Effect) -> Plan:
 
 
 def work(job: Job) -> JobResult:
-    effect = job.load()
+    effect = settled(job.read())
     plan = _plan(job, effect)
     plan.angles[0].append(poster := PosterWriter(plan.clip))
     done = carry_out(effect, plan)
@@ -57,9 +58,9 @@ def work(job: Job) -> JobResult:
 
 def manifest_of(results: list[JobResult], folder: AnyPath) -> dict[str, Any]:
     """Describe a batch. Outputs are relative to its folder, so that the folder can be moved."""
-    jobs = [asdict(result) for result in results]
+    jobs = [result.fields() for result in results]
     for job in jobs:
-        del job["comparison"], job["poster"]
+        del job["comparison"], job["causes"]
         job["outputs"] = [Path(path).relative_to(folder).as_posix() for path in job["outputs"]]
     return {"fxreel": __version__, "version": MANIFEST_VERSION, "jobs": jobs}
 
@@ -127,7 +128,4 @@ def _check_harmless(inputs: set[Path], writers: list[Writer], folder: Path) -> N
         if str(path).casefold() in taken:
             raise InputError(f"{path}: would be written twice; rename an effect")
         taken.add(str(path).casefold())
-    if os.path.isfile(page := folder / GALLERY):
-        with page.open("rb") as file:
-            if b'content="fxreel"' not in file.read(400):
-                raise InputError(f"{page}: is not a batch's gallery; move it, or write elsewhere")
+    check_ours(folder / GALLERY, "gallery")

@@ -1,66 +1,60 @@
 """Checking effects against stored frames."""
 
-from collections.abc import Iterable
-from contextlib import closing
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from time import perf_counter
 from typing import Unpack
 
-from fxreel.comparing import protect_from_report, tolerance_of
-from fxreel.drawing import draw, frame_numbers
+from fxreel import goldens
 from fxreel.errors import InputError
 from fxreel.finding import find_effects
-from fxreel.frames.comparison import compare_frames
-from fxreel.frames.pattern import DEFAULT_NAME, Pattern
-from fxreel.frames.readers import read_image
-from fxreel.frames.writer import Storage
-from fxreel.jobs import Job, JobResult, inputs_of, load_all
+from fxreel.frames.comparison import Comparison
+from fxreel.frames.measures import Tolerance
+from fxreel.frames.pattern import Pattern
+from fxreel.frames.reports import Case
+from fxreel.frames.writer import same_file
+from fxreel.jobs import Job, JobResult, Loaded, inputs_of, load_all
 from fxreel.loading import AnyPath, Changes, overrides_of
-from fxreel.outputs import plan_outputs, protect
-from fxreel.rendering import render
+from fxreel.reporting import reporting
 from fxreel.workers import OnResult, run_all
 
 
-def work(job: Job) -> JobResult:
-    settings, effect = job.settings, job.load()
-    frames = settings["frames"] and range(*settings["frames"])
-    pattern, transparent = Path(settings["golden"], job.name, DEFAULT_NAME), settings["transparent"]
-    if settings["update"]:
-        done = render(effect, pattern, frames=frames, transparent=transparent)
-        facts = done.outputs, done.frames, done.seconds, done.warnings
-        return JobResult(job.name, job.source, "ok", 0, "", *facts)
-    started, numbers = perf_counter(), frame_numbers(effect, frames)
-    golden = Pattern.parse(pattern)
-    assert golden is not None
-    stored = [number for number in golden.existing() if frames is None or number in frames]
-    if missing := sorted(set(numbers) - set(stored)):
-        what = f"{len(missing)} of {len(numbers)} golden frames" if stored else "the golden frames"
-        message = f"{what} are missing, from {golden.path(missing[0])}; store them with --update"
-        return JobResult(job.name, job.source, "missing", 1, message)
+def _orphans(golden: Path, loaded: Loaded, prune: bool) -> Iterator[JobResult]:
+    """Find goldens whose effect is gone, or has another name now. That an effect was left out of
+    this run does not make its goldens orphans."""
+    ours = [entry for entry in loaded if isinstance(entry, tuple)]
+    names = {(entry[0] if isinstance(entry, tuple) else entry).name.casefold() for entry in loaded}
+    files = {os.path.realpath(effect.inputs[0]) for _, effect in ours}
+    for folder in sorted(golden.iterdir()) if os.path.isdir(golden) else ():
+        record = None
+        with suppress(InputError):
+            record = None if folder.name.casefold() in names else goldens.read_record(folder)
+        if record is None:
+            continue
+        source = goldens.source_file(record, folder)
+        if os.path.exists(source) and os.path.realpath(source) not in files:
+            continue
+        if prune:
+            goldens.remove(folder, record)
+        fate = "it was removed" if prune else "remove it with --prune"
+        message = f"{folder} belongs to no effect; {fate}"
+        yield JobResult(folder.name, record.source, "pruned" if prune else "orphaned", 0, message)
 
-    warnings: list[str] = []
-    expected = ((number, read_image(golden.path(number))) for number in stored)
-    report = settings["report"] and Path(settings["report"], job.name)
-    with closing(draw(effect, map(effect.frame_time, numbers), transparent, warnings)) as drawn:
-        verdict = compare_frames(
-            expected,
-            enumerate((p["uint8"] for p in drawn), numbers.start),
-            settings["tolerance"],
-            report,
-        )
-    return JobResult(
-        job.name,
-        job.source,
-        "same" if verdict.same else "different",
-        0 if verdict.same else 1,
-        verdict.message,
-        verdict.report,
-        verdict.frames,
-        round(perf_counter() - started, 3),
-        warnings,
-        asdict(verdict),
-    )
+
+def _protect(inputs: Iterable[Path], folders: list[Path]) -> None:
+    frames = Pattern(Path(), "", 4, ".png")
+    for path in (path.resolve() for path in inputs):
+        is_golden = path.name == goldens.RECORD or frames.number(path.name) is not None
+        if is_golden and any(same_file(path.parent, folder) for folder in folders):
+            raise InputError(f"{path}: is an input, which a golden would replace; store elsewhere")
+
+
+def _case(result: JobResult) -> Case:
+    comparison = None if result.comparison is None else Comparison(**result.comparison)
+    outcome = result.status, result.exit_code, result.message, result.seconds
+    return Case(result.name, *outcome, comparison, result.exhibits)
 
 
 def check(
@@ -69,41 +63,56 @@ def check(
     *,
     presets: bool = False,
     update: bool = False,
-    tolerance: int | None = None,
-    exact: bool = False,
-    report: AnyPath | None = None,
-    jobs: int | None = None,
+    prune: bool = False,
+    forget: bool = False,
+    every: int | None = None,
     frames: range | None = None,
     transparent: bool = False,
+    tolerance: float | None = None,
+    bias: float | None = None,
+    exact: bool = False,
+    flip: bool = False,
+    report: AnyPath | None = None,
+    junit: AnyPath | None = None,
+    markdown: AnyPath | None = None,
+    jobs: int | None = None,
     on_result: OnResult | None = None,
     **changes: Unpack[Changes],
 ) -> list[JobResult]:
     """Render effects and compare them with the frames in `golden`/NAME/, or `update` those.
 
-    A check passes if every result's `exit_code` is 0.
+    A check passes if every result's `exit_code` is 0. Orphaned goldens come last.
     """
-    if update and (changes.get("set") or changes.get("seed") is not None):
+    if (update or prune) and (changes.get("set") or changes.get("seed") is not None):
         raise InputError(
-            "--update refuses --set and --seed: goldens must show the file as it is saved; "
-            "change the file instead"
+            f"--{'update' if update else 'prune'} refuses --set and --seed: goldens must show the "
+            "file as it is saved; change the file instead"
         )
-    tolerance, overrides = tolerance_of(tolerance, exact), overrides_of(changes)
-    loaded = load_all(find_effects(effects, presets), overrides)
+    if every is not None and every < 1:
+        raise InputError(f"--every {every}: give 1 or more")
+    allowed = Tolerance(tolerance, bias, exact)
+    loaded = load_all(find_effects(effects, presets), overrides_of(changes))
+    span = None if frames is None else (frames.start, frames.stop - 1)
+    options = {**changes, "transparent": transparent, "frames": span, "every": every}
     settings = {
-        "golden": str(golden),
+        "golden": os.fspath(golden),
+        "options": goldens.Options.model_validate(options).given(),
+        "tolerance": asdict(allowed),
         "update": update,
-        "tolerance": tolerance,
-        "transparent": transparent,
+        "forget": forget,
+        "flip": flip,
+        "exhibits": report is not None,
     }
-    settings |= {"frames": frames and (frames.start, frames.stop), "report": report and str(report)}
-    for job, effect in (entry for entry in loaded if isinstance(entry, tuple)):
-        if update:
-            plan = plan_outputs(effect, [Path(golden, job.name, DEFAULT_NAME)], Storage())
-            protect(inputs_of(loaded), plan.writers)
-        elif report is not None:
-            protect_from_report(inputs_of(loaded), Path(report, job.name))
-    entries = [
-        replace(entry[0], task="checking", settings=settings) if isinstance(entry, tuple) else entry
+    entries: list[Job | JobResult] = [
+        replace(entry[0], task="golden_job", settings=settings)
+        if isinstance(entry, tuple)
+        else entry
         for entry in loaded
     ]
-    return run_all(entries, jobs, on_result)
+    inputs = inputs_of(loaded)
+    _protect(inputs, [Path(golden, entry.name) for entry in entries if update])
+    stored = [path for entry in entries for path in Path(golden, entry.name).glob("*")]
+    with reporting([*inputs, *stored], report, junit, markdown) as write:
+        results = [*run_all(entries, jobs, on_result), *_orphans(Path(golden), loaded, prune)]
+        write([*map(_case, results)])
+    return results

@@ -1,47 +1,40 @@
 """Comparing frames that are already on disk."""
 
-import os
-from collections.abc import Iterable
 from contextlib import closing
-from pathlib import Path
+from dataclasses import replace
 
-from fxreel.errors import InputError
-from fxreel.frames.comparison import DEFAULT_TOLERANCE, REPORT_IMAGES, Comparison, compare_frames
-from fxreel.frames.readers import files_of, read_frames
-from fxreel.frames.writer import same_file
-
-
-def tolerance_of(tolerance: int | None, exact: bool) -> int:
-    if exact and tolerance:
-        raise InputError("--exact means a tolerance of 0; leave out --exact or --tolerance")
-    if tolerance is not None and not 0 <= tolerance < 255:
-        raise InputError(f"--tolerance {tolerance}: give 0 to 254, in levels of 255")
-    return 0 if exact else DEFAULT_TOLERANCE if tolerance is None else tolerance
-
-
-def protect_from_report(inputs: Iterable[Path], folder: Path) -> None:
-    for path in inputs:
-        if path.name in REPORT_IMAGES and same_file(path, folder / path.name):
-            raise InputError(
-                f"{path}: is an input, which the report would replace; report elsewhere"
-            )
+from fxreel.frames.comparison import Comparison, compare_frames
+from fxreel.frames.measures import Tolerance
+from fxreel.frames.readers import files_of, is_lossy, read_frames
+from fxreel.frames.reports import Case
+from fxreel.reporting import AnyPath, reporting
 
 
 def compare(
-    expected: str | os.PathLike[str],
-    actual: str | os.PathLike[str],
+    expected: AnyPath,
+    actual: AnyPath,
     *,
-    tolerance: int | None = None,
+    tolerance: float | None = None,
+    bias: float | None = None,
     exact: bool = False,
-    report: str | os.PathLike[str] | None = None,
+    flip: bool = False,
+    report: AnyPath | None = None,
+    junit: AnyPath | None = None,
+    markdown: AnyPath | None = None,
 ) -> Comparison:
-    """Compare two images, PNG sequences, GIFs or videos, frame by frame.
+    """Compare two images, sequences, animations or videos, frame by frame.
 
-    They are the same if no channel of any pixel differs by more than `tolerance`, of 255.
-    If they differ, the worst pair and its difference are pictured in the folder `report`.
+    `tolerance` is the mean error allowed in a small window, and `bias` the shift of colour allowed
+    over a region, in levels of 255. `report` is a folder for an HTML page.
     """
-    tolerance, folder = tolerance_of(tolerance, exact), None if report is None else Path(report)
-    if folder is not None:
-        protect_from_report([*files_of(expected), *files_of(actual)], folder)
-    with closing(read_frames(expected)) as first, closing(read_frames(actual)) as second:
-        return compare_frames(first, second, tolerance, folder)
+    lossy = not exact and (is_lossy(expected) or is_lossy(actual))
+    allowed = Tolerance(tolerance, bias, exact, lossy)
+    with (
+        reporting([*files_of(expected), *files_of(actual)], report, junit, markdown) as write,
+        closing(read_frames(expected)) as first,
+        closing(read_frames(actual)) as second,
+    ):
+        verdict, exhibits = compare_frames(first, second, allowed, flip, report is not None)
+        outcome = ("same", 0) if verdict.same else ("different", 1)
+        case = Case(f"{expected} and {actual}", *outcome, verdict.message, 0.0, verdict, exhibits)
+        return replace(verdict, report=write([case]))

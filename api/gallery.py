@@ -35,4 +35,6 @@ def gallery_of(results: list[JobResult], folder: Path) -> str:
     summary = f"{len(results) - failed} rendered, {failed} failed, by fxreel {__version__}"
     ordered = sorted(results, key=lambda result: not result.exit_code)
     cards = "\n".join(_card(result, folder) for result in ordered)
-    return page("Effects", f'<p class="dim">{summary}</p>\n<div class="cards">\n{cards}\n</div>')
+    return page(
+        "gallery", "Effects", f'<p class="dim">{summary}</p>\n<div class="cards">\n{cards}\n</div>'
+    )

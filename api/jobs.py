@@ -10,10 +10,9 @@ from fxreel.effects import loader
 from fxreel.effects.overrides import Override
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelError, InputError, MachineError
-from fxreel.loading import settled
 from fxreel.variations import Variation
 
-Status = Literal["ok", "same", "different", "missing", "failed"]
+Status = Literal["ok", "same", "different", "missing", "failed", "orphaned", "pruned"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,13 @@ class JobResult:
     seconds: float = 0.0
     warnings: list[str] = field(default_factory=list)
     comparison: dict[str, Any] | None = None  # the fields of a Comparison
+    causes: list[dict[str, str]] = field(default_factory=list)  # each: kind, name and detail
     poster: str = field(default="", repr=False)  # one small frame, as a data URI
+    exhibits: list[Any] = field(default_factory=list, repr=False)  # the pictures for a report
+
+    def fields(self) -> dict[str, Any]:
+        """Return all but the pictures."""
+        return {key: v for key, v in vars(self).items() if key not in ("poster", "exhibits")}
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,10 @@ class Job:
     task: str = ""  # the module of this package whose `work(job)` does it
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def load(self, *more: Override) -> Effect:
-        overrides = [*more, *(Override(*override) for override in self.overrides)]
-        return settled(loader.load_file(loader.locate(self.source), overrides))
+    def read(self, *first: Override) -> Effect:
+        """Return the effect, with what is `auto` not yet settled."""
+        overrides = [*first, *(Override(*override) for override in self.overrides)]
+        return loader.load_file(loader.locate(self.source), overrides)
 
     def failed(self, error: FxreelError) -> JobResult:
         return JobResult(self.name, self.source, "failed", error.exit_code, str(error))

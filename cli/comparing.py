@@ -16,21 +16,24 @@ from fxreel.cli.rendering import job_progress, say_results
 @options.comparing
 @options.reporting
 def compare(expected: str, actual: str, as_json: bool, quiet: bool, **rest: Any) -> int:
-    """Compare two images, PNG sequences, GIFs or videos."""
+    """Compare two images, sequences, animations or videos."""
     verdict = fxreel.compare(expected, actual, **rest)
     if as_json:
         console.say_json(asdict(verdict))
     else:
         console.say(f"{'same' if verdict.same else 'different'}: {verdict.message}")
-        for path in verdict.report:
-            console.say(path)
+        for line in filter(None, [verdict.figures, *verdict.report]):
+            console.say(line)
     return 0 if verdict.same else 1
 
 
 @click.command()
 @options.many
 @click.option("--golden", required=True, metavar="DIR", help="The folder of stored frames.")
-@click.option("--update", is_flag=True, help="Store the frames rather than compare them.")
+@click.option("--update", is_flag=True, help="Store the frames that are missing or differ.")
+@click.option("--every", type=int, metavar="N", help="Every Nth frame, in place of five in all.")
+@click.option("--forget", is_flag=True, help="Drop the options that the goldens were stored with.")
+@click.option("--prune", is_flag=True, help="Remove the goldens of effects that are gone.")
 @options.comparing
 @options.changes
 @options.drawing
@@ -44,11 +47,13 @@ def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **r
         console.say_json(
             {
                 "ok": code == 0,
-                "jobs": [
-                    {k: v for k, v in asdict(result).items() if k != "poster"} for result in results
-                ],
+                "jobs": [result.fields() for result in results],
             }
         )
     else:
         say_results(results)
+        for result in results:
+            if result.status == "different":
+                for line in result.message.splitlines()[1:]:
+                    console.say(f"{result.name}: {line}")
     return code

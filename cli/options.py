@@ -126,14 +126,21 @@ storing = _all(
 comparing = _all(
     click.option(
         "--tolerance",
-        type=int,
+        type=float,
         metavar="LEVELS",
-        help="How far a pixel's channel may differ, of 255. By default 4.",
+        help="The mean error allowed in any 3x3 pixels, of 255. By default 2.",
+    ),
+    click.option(
+        "--bias",
+        type=float,
+        metavar="LEVELS",
+        help="The shift allowed over any 16x16 pixels. By default 1.25, scaled with --tolerance.",
     ),
     click.option("--exact", is_flag=True, help="Allow no difference at all."),
-    click.option(
-        "--report", metavar="DIR", help="Picture the worst frame and its difference here."
-    ),
+    click.option("--flip", is_flag=True, help="Also report NVIDIA's FLIP, which is slow."),
+    click.option("--report", metavar="DIR", help="Write DIR/index.html, which shows what differs."),
+    click.option("--junit", metavar="FILE", help="Write the verdicts as JUnit XML."),
+    click.option("--markdown", metavar="FILE", help="Write a summary for a pull request."),
 )
 many = _all(
     click.argument("effects", nargs=-1, metavar="[EFFECT or DIR]..."),

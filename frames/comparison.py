@@ -1,35 +1,53 @@
-"""Compares two streams of frames, pixel by pixel."""
+"""Compares two streams of frames."""
 
-from collections.abc import Iterable
+import math
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from fxreel.frames.png import encode_png
-from fxreel.frames.staging import replacing
+from fxreel.frames.exhibits import Exhibit, Exhibition
+from fxreel.frames.measures import Measured, Peak, Tolerance, flip, measure
+from fxreel.frames.readers import Lazy, decoded_pair
 from fxreel.frames.writer import Frame
 
-DEFAULT_TOLERANCE = 4  # of 255; OpenGL drivers agree within it
-REPORT_IMAGES = ("expected.png", "actual.png", "difference.png")
+MOST_POINTS = 1000  # in `errors`
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The verdict on two sets of frames."""
+    """The verdict on two sets of frames. Errors are in levels of 255."""
 
     same: bool
     message: str
-    tolerance: int
+    tolerance: float
+    bias_tolerance: float
+    lossy: bool  # it was judged as lossy video
     frames: int  # how many pairs were compared
     differing_frames: int
-    max_difference: int  # the largest in any channel, of 255
+    local_error: float  # in the worst small window
+    bias: float  # the worst shift of colour over a region
+    max_difference: int  # the largest in any channel
     worst_frame: int | None  # the one that has it, if it is not 0
     worst_pixel: tuple[int, int] | None  # its column and row
-    differing_pixels: int  # in the worst frame
-    report: list[str] = field(default_factory=list)  # the pictures that were written
+    psnr: float | None  # decibels; None if there is no error
+    ssim: float
+    flip: float | None
+    # Frame, local error and bias. In a long clip, each is the worst of a run of frames.
+    errors: list[tuple[int, float, float]] = field(repr=False)
+    report: list[str] = field(default_factory=list)  # the files that were written
+
+    @property
+    def figures(self) -> str:
+        """The measures in one line, or nothing if there is no error."""
+        if not self.max_difference:
+            return ""
+        where = f"at {tuple(self.worst_pixel or ())} in frame {self.worst_frame}"
+        parts = [f"PSNR {self.psnr:.1f} dB", f"SSIM {self.ssim:.4f}"]
+        parts += [] if self.flip is None else [f"FLIP {self.flip:.4f}"]
+        return ", ".join([*parts, f"largest error {self.max_difference} {where}"])
 
 
 @dataclass(frozen=True)
@@ -37,96 +55,125 @@ class _Pair:
     number: int
     expected: Frame
     actual: Frame
-    difference: NDArray[np.uint8]  # each pixel's largest, over its channels
-    rank: tuple[int, int]  # the largest of those, and how many are past the tolerance
+    measured: Measured | None  # None if their sizes differ
+    flip: float
 
 
-def _as_seen(frame: Frame) -> Frame:
-    """Weight colour by alpha: the colour of a transparent pixel is not seen."""
-    if frame[..., 3].min() == 255:
-        return frame
-    seen = frame.copy()
-    seen[..., :3] = (frame[..., :3] * frame[..., 3:].astype(np.uint16) + 127) // 255
-    return seen
+class _Tally:
+    def __init__(self, tolerance: Tolerance) -> None:
+        self._tolerance, self.frames, self._differing = tolerance, 0, 0
+        self._peaks = dict.fromkeys(("largest", "local", "bias"), (Peak(), 0))
+        self._squared = self._ssim = self._flip = 0.0
+        self._errors: list[tuple[int, float, float]] = []
+        self._run = 1  # frames to a point
+
+    def add(self, number: int, measured: Measured, flipped: float) -> None:
+        for name, (peak, _) in self._peaks.items():
+            if getattr(measured, name).value > peak.value:
+                self._peaks[name] = getattr(measured, name), number
+        self._errors.append((number, round(measured.local.value, 3), round(measured.bias.value, 3)))
+        if self.frames % self._run:
+            self._errors[-2:] = [self._merged(*self._errors[-2:])]
+        elif len(self._errors) > MOST_POINTS:
+            *even, last = self._errors
+            self._errors = [*map(self._merged, even[::2], even[1::2]), last]
+            self._run *= 2
+        self.frames, self._differing = self.frames + 1, self._differing + (not measured.passes)
+        self._squared += measured.squared
+        self._ssim += measured.ssim
+        self._flip += flipped
+
+    @staticmethod
+    def _merged(
+        a: tuple[int, float, float], b: tuple[int, float, float]
+    ) -> tuple[int, float, float]:
+        return a[0], max(a[1], b[1]), max(a[2], b[2])
+
+    def _findings(self) -> Iterator[str]:
+        tolerance, (largest, number) = self._tolerance, self._peaks["largest"]
+        yield f"{self._differing} of {self.frames} frames differ"
+        if tolerance.exact:
+            amount = f"up to {largest.value:g} at {largest.place} in frame {number}"
+            yield f"by {amount if largest.value else 'less than one level of 255'}"
+            return
+        kinds = ("local", "are off by"), ("bias", "shift by")
+        for (name, verb), limit, side in zip(
+            kinds, tolerance.limits, tolerance.windows, strict=True
+        ):
+            peak, number = self._peaks[name]
+            if peak.value > limit:
+                where = f"in frame {number}, {side}x{side} pixels at {peak.place}"
+                yield f"{where} {verb} {peak.value:.1f} ({limit:.3g} is allowed)"
+
+    def verdict(self, faults: list[str], with_flip: bool) -> Comparison:
+        count, (largest, number) = max(self.frames, 1), self._peaks["largest"]
+        faults = [*faults, *(self._findings() if self._differing else ())]
+        closeness = f"are alike (no pixel is off by more than {largest.value:g})"
+        message = "; ".join(faults) or (
+            f"all {self.frames} frames {closeness if largest.value else 'are identical'}"
+        )
+        return Comparison(
+            not faults,
+            message
+            + ("; judged as lossy, with a wider tolerance" if self._tolerance.lossy else ""),
+            *self._tolerance.limits,
+            self._tolerance.lossy,
+            self.frames,
+            self._differing,
+            round(self._peaks["local"][0].value, 3),
+            round(self._peaks["bias"][0].value, 3),
+            int(largest.value),
+            number if largest.value else None,
+            largest.place if largest.value else None,
+            round(10 * math.log10(255**2 * count / self._squared), 3) if self._squared else None,
+            round(self._ssim / count, 6),
+            round(self._flip / count, 6) if with_flip else None,
+            self._errors,
+        )
 
 
-def _measure(number: int, expected: Frame, actual: Frame, tolerance: int) -> _Pair:
-    a, b = (_as_seen(expected), _as_seen(actual)) if tolerance else (expected, actual)
-    apart = np.maximum(a, b) - np.minimum(a, b)
-    difference = np.maximum(np.maximum(apart[..., 0], apart[..., 1]), apart[..., 2])
-    np.maximum(difference, apart[..., 3], out=difference)
-    rank = int(difference.max()), int(np.count_nonzero(difference > tolerance))
-    return _Pair(number, expected, actual, difference, rank)
-
-
-def _difference_picture(pair: _Pair, tolerance: int) -> Frame:
-    """The expected frame in dim grey, with pixels past the tolerance from red to yellow."""
-    picture = np.repeat(_as_seen(pair.expected)[..., 1:2] // 4, 4, axis=2)
-    past = pair.difference > tolerance
-    picture[past] = 255, 0, 0, 0
-    picture[past, 1] = pair.difference[past].astype(np.uint16) * 255 // pair.rank[0]
-    return picture
-
-
-def _write_report(folder: Path, pair: _Pair, tolerance: int) -> list[str]:
-    pictures = pair.expected, pair.actual, _difference_picture(pair, tolerance)
-    for name, picture in zip(REPORT_IMAGES, pictures, strict=True):
-        with replacing(folder / name) as file:
-            file.write_bytes(encode_png(picture, with_alpha=name != "difference.png"))
-    return [str(folder / name) for name in REPORT_IMAGES]
-
-
-def _dimensions(frame: Frame) -> str:
-    return f"{frame.shape[1]}x{frame.shape[0]}"
+def _measured(first: Lazy, second: Lazy, tolerance: Tolerance, with_flip: bool) -> _Pair:
+    number, (expected, actual) = first[0], decoded_pair(first[1], second[1])
+    if expected.shape != actual.shape:
+        return _Pair(number, expected, actual, None, 0.0)
+    flipped = flip(expected, actual) if with_flip else 0.0
+    return _Pair(number, expected, actual, measure(expected, actual, tolerance), flipped)
 
 
 def compare_frames(
-    expected: Iterable[tuple[int, Frame]],
-    actual: Iterable[tuple[int, Frame]],
-    tolerance: int,
-    report: Path | None = None,
-) -> Comparison:
-    """Compare frames in order. If they differ, picture the worst pair in the `report` folder."""
-    counts, compared, differing = [0, 0], 0, 0
-    worst: _Pair | None = None
-    faults = []
-    for first, second in zip_longest(expected, actual):
-        counts = [counts[0] + (first is not None), counts[1] + (second is not None)]
-        if first is None or second is None:
-            continue
-        if first[1].shape != second[1].shape:
-            sizes = f"{_dimensions(first[1])} and {_dimensions(second[1])}"
-            faults.append(f"sizes differ at frame {first[0]}: {sizes}")
-            break
-        pair = _measure(first[0], first[1], second[1], tolerance)
-        compared, differing = compared + 1, differing + (pair.rank[1] > 0)
-        if worst is None or pair.rank > worst.rank:
-            worst = pair
+    expected: Iterable[Lazy],
+    actual: Iterable[Lazy],
+    tolerance: Tolerance,
+    with_flip: bool = False,
+    with_exhibits: bool = False,
+) -> tuple[Comparison, list[Exhibit]]:
+    """Compare frames in order. If they differ, the exhibits picture the worst."""
+    tally, exhibition, counts = _Tally(tolerance), Exhibition(tolerance), [0, 0]
+    faults: list[str] = []
+    waiting: deque[Future[_Pair]] = deque()
+
+    def take() -> None:
+        pair = waiting.popleft().result()
+        if pair.measured is not None:
+            tally.add(pair.number, pair.measured, pair.flip)
+        elif faults:
+            return
+        else:
+            sizes = (f"{f.shape[1]}x{f.shape[0]}" for f in (pair.expected, pair.actual))
+            faults.append(f"sizes differ at frame {pair.number}: {' and '.join(sizes)}")
+        if with_exhibits:
+            exhibition.offer(pair.number, pair.expected, pair.actual, pair.measured)
+
+    with ThreadPoolExecutor(count := min(os.cpu_count() or 1, 8)) as threads:
+        for first, second in zip_longest(expected, actual):
+            counts = [counts[0] + (first is not None), counts[1] + (second is not None)]
+            if first is not None and second is not None:
+                waiting.append(threads.submit(_measured, first, second, tolerance, with_flip))
+            if len(waiting) > count:
+                take()
+        while waiting:
+            take()
     if counts[0] != counts[1]:
         faults.append(f"frame counts differ: {counts[0]} and {counts[1]}")
-
-    largest, pixels = worst.rank if worst else (0, 0)
-    number, place, pictures = None, None, []
-    if worst is not None and largest:
-        row, column = divmod(int(worst.difference.argmax()), worst.difference.shape[1])
-        number, place = worst.number, (column, row)
-    if worst is not None and differing:
-        faults.append(
-            f"{differing} of {compared} frames differ; the worst is frame {number}, with "
-            f"{pixels} pixels off by more than {tolerance}, by up to {largest} at {place}"
-        )
-        pictures = [] if report is None else _write_report(report, worst, tolerance)
-    closeness = f"differ by at most {largest}" if largest else "are identical"
-    message = "; ".join(faults) or f"all {compared} frames {closeness}"
-    return Comparison(
-        not faults,
-        message,
-        tolerance,
-        compared,
-        differing,
-        largest,
-        number,
-        place,
-        pixels,
-        pictures,
-    )
+    verdict = tally.verdict(faults, with_flip)
+    return verdict, [] if verdict.same else exhibition.exhibits()

@@ -1,5 +1,6 @@
-"""Encodes PNG and animated PNG. Pillow cannot write 16-bit colour, and is several times slower."""
+"""PNG and animated PNG. Pillow cannot write 16-bit colour, and is several times slower."""
 
+import re
 import struct
 from pathlib import Path
 
@@ -43,6 +44,41 @@ def _compressed(frame: Frame, with_alpha: bool) -> bytes:
 def encode_png(frame: Frame, with_alpha: bool, comment: str = "") -> bytes:
     pixels = _chunk(b"IDAT", _compressed(frame, with_alpha))
     return b"".join([_head(frame, with_alpha, comment), pixels, _chunk(b"IEND")])
+
+
+def decode_plain_png(data: bytes) -> Frame | None:
+    """Decode an 8-bit still as `encode_png` writes it, twice as fast as Pillow; or return None."""
+    from zlib_ng import zlib_ng
+
+    start = data.find(b"IDAT", 0, 200) + 4
+    if start < 41 or data[24:29] not in (b"\x08\x02\0\0\0", b"\x08\x06\0\0\0"):
+        return None
+    (width, height), stride = struct.unpack_from(">II", data, 16), 4 if data[25] == 6 else 3
+    size, is_one_chunk = (
+        height * (1 + width * stride),
+        data[start - 8 : -12] == _chunk(b"IDAT", data[start:-16]),
+    )
+    if not (is_one_chunk and 0 < size < 1 << 30) or re.search(b"tRNS|acTL", data[:start]):
+        return None
+    try:
+        rows = np.frombuffer(zlib_ng.decompressobj().decompress(data[start:-16], size), np.uint8)
+    except zlib_ng.error:  # type: ignore[misc]
+        return None
+    if len(rows) != size or (rows[:: size // height] != _SUB).any():
+        return None
+    frame, rows = np.empty((height, width), "<u4"), rows.reshape(height, -1)[:, 1:]
+    for top in range(0, height, 32):  # a band stays in the CPU's cache
+        band = rows[top : top + 32]
+        # A running sum by doubling is eleven wide additions, where cumsum goes byte by byte.
+        sums, spare = np.zeros((2, len(band), band.shape[1] + 1), np.uint8)
+        sums[:, :-1], reach = band, stride
+        while reach < band.shape[1]:
+            spare[:, :reach] = sums[:, :reach]
+            np.add(sums[:, reach:], sums[:, :-reach], out=spare[:, reach:])
+            sums, spare, reach = spare, sums, 2 * reach
+        pixels = np.ndarray((len(band), width), "<u4", sums, strides=(sums.shape[1], stride))
+        np.bitwise_or(pixels, np.uint32(0xFF000000 * (stride == 3)), out=frame[top : top + 32])
+    return frame.view(np.uint8).reshape(height, width, 4)
 
 
 class ApngWriter(Writer):

@@ -1,9 +1,10 @@
-"""Reads images, PNG sequences, GIFs and videos as streams of numbered frames."""
+"""Reads images, sequences, animations and videos as streams of numbered frames."""
 
 import os
 import re
 import warnings
 from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +12,31 @@ import numpy as np
 from fxreel.errors import InputError
 from fxreel.frames.ffmpeg import Ffmpeg
 from fxreel.frames.pattern import Pattern
+from fxreel.frames.png import decode_plain_png
 from fxreel.frames.writer import Frame
 
-Frames = Generator[tuple[int, Frame], None, None]
+Lazy = tuple[int, Frame | Path]  # a frame's number, and it or its file, for any thread to decode
 
 _VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
-_IMAGES = (".png", ".apng", ".gif", ".jpg", ".jpeg", ".bmp", ".tga", ".tif", ".tiff", ".webp")
+_STILLS = (".png", ".exr", ".tga", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".webp")
+_IMAGES = (*_STILLS, ".apng", ".gif")
+
+
+def decoded_pair(first: Frame | Path, second: Frame | Path) -> tuple[Frame, Frame]:
+    if isinstance(first, Path) and isinstance(second, Path) and _head(first) == _head(second):
+        return (read_image(first),) * 2
+    a, b = (read_image(each) if isinstance(each, Path) else each for each in (first, second))
+    return a, b
 
 
 def files_of(source: str | os.PathLike[str]) -> list[Path]:
     """Return the one file that `source` names, or the frames of a folder or a pattern."""
     path = Path(source)
     if os.path.isdir(path):
-        files = [p for p in path.iterdir() if p.suffix.lower() == ".png" and p.name[0] != "."]
-        files.sort(key=lambda p: re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), p.name))
+        inside = [p for p in path.iterdir() if p.name[0] != "." and p.is_file()]
+        kinds = ([p for p in inside if p.suffix.lower() == ending] for ending in _STILLS)
+        files = next(filter(None, kinds), [])
+        files.sort(key=lambda p: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), p.name.casefold()))
     elif os.path.exists(path):
         return [path]
     elif pattern := Pattern.parse(path):
@@ -32,62 +44,109 @@ def files_of(source: str | os.PathLike[str]) -> list[Path]:
     else:
         raise InputError(f"{path}: there is no such file or folder; check the path")
     if not files:
-        raise InputError(f"{path}: holds no PNG frames, so there is nothing to compare")
+        raise InputError(f"{path}: holds no frames, so there is nothing to compare")
     return files
 
 
-def read_frames(source: str | os.PathLike[str]) -> Frames:
-    """Yield (number, frame). A sequence's frames have the numbers in their names."""
+def _head(path: Path, size: int = -1) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(size)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check it") from error
+
+
+def is_lossy(source: str | os.PathLike[str]) -> bool:
+    path = files_of(source)[0]
+    if path.suffix.lower() == ".webp":
+        kind = re.search(rb"VP8[ L]|ALPH", _head(path, 4096))
+        return kind is None or kind[0] != b"VP8L"
+    return path.suffix.lower() in (*_VIDEOS, ".gif", ".jpg", ".jpeg")
+
+
+def read_frames(source: str | os.PathLike[str]) -> Generator[Lazy, None, None]:
+    """A sequence's frames have the numbers in their names."""
     files = files_of(source)
     if files == [Path(source)]:
-        return _video(files[0]) if files[0].suffix.lower() in _VIDEOS else _images(files[0])
-    return _sequence(files)
-
-
-def _sequence(files: list[Path]) -> Frames:
+        with closing(_frames(files[0])) as frames:
+            yield from enumerate(frames)
+        return
     for index, file in enumerate(files):
         digits = re.findall(r"[0-9]+", file.stem)
-        yield int(digits[-1]) if digits else index, read_image(file)
+        yield int(digits[-1]) if digits else index, file
 
 
 def read_image(path: Path) -> Frame:
-    frames = _images(path)
-    try:
-        return next(frames)[1]
-    finally:
-        frames.close()
+    with closing(_frames(path)) as frames:
+        return next(frames)
 
 
-def _images(path: Path) -> Frames:
+def _frames(path: Path) -> Generator[Frame, None, None]:
+    ending, head = path.suffix.lower(), _head(path, 4096)
+    if ending not in _IMAGES + _VIDEOS:
+        raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + _VIDEOS)}")
+    if head.startswith(b"\x89PNG") and head[24:25] == b"\x10":  # Pillow would drop half the bits
+        return _decoded(path, "-f apng" if b"acTL" in head else "-f png_pipe", "rgba64be")
+    if ending in _VIDEOS:
+        # Only these containers: others, such as playlists, can make ffmpeg open further files.
+        options = "-format_whitelist mov,matroska,avi"
+        for codec, decoder in ((b"V_VP9", "libvpx-vp9"), (b"V_VP8", "libvpx")):
+            options += f" -c:v {decoder}" * (codec in head)  # ffmpeg's own leave the alpha out
+        return _decoded(path, options, "rgba")
+    return _exr(path) if ending == ".exr" else _images(path)
+
+
+def _damaged(path: Path, reason: object) -> InputError:
+    return InputError(f"{path}: is damaged or of another format ({reason}); make it again")
+
+
+def _images(path: Path) -> Generator[Frame, None, None]:
     from PIL import Image, ImageSequence
 
-    if path.suffix.lower() not in _IMAGES:
-        raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + _VIDEOS)}")
+    if path.suffix.lower() == ".png" and (frame := decode_plain_png(_head(path))) is not None:
+        yield frame
+        return
     try:
         with warnings.catch_warnings(action="ignore"):
             file = Image.open(path, formats=("PNG", "GIF", "JPEG", "BMP", "TIFF", "WEBP", "TGA"))
         with file:
-            for number, image in enumerate(ImageSequence.Iterator(file)):
+            for image in ImageSequence.Iterator(file):
                 if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
                     image = Image.fromarray(np.rint(np.asarray(image) / 257).astype(np.uint8))
-                yield number, np.asarray(image.convert("RGBA"))
+                if image.mode != "RGBA" and (image.mode != "RGB" or "transparency" in image.info):
+                    image = image.convert("RGBA")
+                pixels = image.tobytes("raw", "RGBA" if image.mode == "RGBA" else "RGBX")
+                yield np.frombuffer(pixels, np.uint8).reshape(image.height, image.width, 4)
     except (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path}: is damaged or no image ({error}); make it again") from error
+        raise _damaged(path, error) from error
 
 
-def _video(path: Path) -> Frames:
-    # Only these containers: others, such as playlists, can make ffmpeg open further files.
-    before = "-xerror -protocol_whitelist file -format_whitelist mov,matroska,avi -i"
+def _exr(path: Path) -> Generator[Frame, None, None]:
+    import OpenEXR
+
+    try:
+        with path.open("rb") as file, OpenEXR.File(file, separate_channels=True) as image:
+            planes = {name: channel.pixels for name, channel in image.channels().items()}
+            color = [planes[name] for name in ("YYY" if "Y" in planes else "RGB")]
+            frame = np.dstack([*color, planes.get("A", np.ones_like(color[0]))])
+    except (RuntimeError, ValueError, LookupError, OSError) as error:
+        raise _damaged(path, error) from error
+    yield frame.astype(np.float32)
+
+
+def _decoded(path: Path, options: str, pixels: str) -> Generator[Frame, None, None]:
+    before = f"-xerror -protocol_whitelist file {options} -i"
     after = "-map 0:v:0 -fps_mode passthrough -sws_flags +accurate_rnd+full_chroma_int "
-    after += "-pix_fmt rgba -c:v pam -f image2pipe -"
+    after += f"-pix_fmt {pixels} -c:v pam -f image2pipe -"
+    stored, count = np.dtype("u1" if pixels == "rgba" else ">u2"), 0
     with Ffmpeg([*before.split(), f"file:{path.absolute()}", *after.split()]) as ffmpeg:
-        number = 0
         while ffmpeg.stdout.readline():
             header = [ffmpeg.stdout.readline().split()[-1:] for _ in range(6)]
             width, height = int(header[0][0]), int(header[1][0])
-            data = ffmpeg.stdout.read(width * height * 4)
-            if len(data) == width * height * 4:
-                yield number, np.frombuffer(data, np.uint8).reshape(height, width, 4)
-                number += 1
-        if (reason := ffmpeg.wait()) or not number:
-            raise InputError(f"{path}: is damaged or no video ({reason}); make it again")
+            data = ffmpeg.stdout.read(size := width * height * 4 * stored.itemsize)
+            if len(data) == size:
+                frame = np.frombuffer(data, stored).reshape(height, width, 4)
+                yield frame.astype(stored.newbyteorder("="), copy=False)
+                count += 1
+        if (reason := ffmpeg.wait()) or not count:
+            raise _damaged(path, reason or "it has no frames")

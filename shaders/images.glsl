@@ -16,8 +16,7 @@ vec4 tiled_level(vec3 at, float level) {
     vec4 texel = vec4(0.0);
     for (int corner = 0; corner < 4; corner++) {
         vec2 near = floor(place) + vec2(corner & 1, corner >> 1), share = 1.0 - abs(place - near);
-        ivec3 wrapped = ivec3(mod(near + 0.5, size), at.z);
-        texel += share.x * share.y * texelFetch(u_tiled, wrapped, int(level));
+        texel += share.x * share.y * textureLod(u_tiled, vec3((near + 0.5) / size, at.z), level);
     }
     return texel;
 }

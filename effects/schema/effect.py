@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Mistake, Section, by_type, suggestion
 from fxreel.effects.schema.camera import Camera
+from fxreel.effects.schema.check import Check
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.lights import DirectionalLight, Light, PlacedLight
 from fxreel.effects.schema.mesh import SceneMesh
@@ -111,6 +112,7 @@ class Effect(Section):
     post: Post = Field(
         default_factory=lambda: Post.model_validate({}), description="Bloom, exposure and more."
     )
+    check: Check | None = Field(None, description="Tolerances for `fxreel check`.")
 
     _loading: Loading = PrivateAttr(default_factory=Loading)
 

@@ -48,32 +48,3 @@ def test_a_refused_batch_writes_nothing(effects, options, message):
     with pytest.raises(fxreel.InputError, match=message):
         fxreel.batch(effects, "out", **options)
     assert files("out") == ["manifest.json"] and Path("out/manifest.json").read_text() == "{}"
-
-
-def verdict(**options):
-    [result] = fxreel.check(["a.yaml"], "golden", **options)
-    return result.status, result.exit_code
-
-
-def test_check_from_missing_through_same_to_different():
-    write("a.yaml")
-    assert verdict() == ("missing", 1) and files() == ["a.yaml"]
-    assert verdict(update=True) == ("ok", 0)
-    assert verdict(exact=True) == verdict(frames=range(2, 4)) == ("same", 0)
-    assert verdict(duration=0.3) == verdict(size=(8, 8)) == ("different", 1)
-
-    write("a.yaml", SMALL.replace("orange", '"#ffad00"'))
-    assert verdict(tolerance=8) == ("same", 0)
-    assert verdict(report="report") == ("different", 1)
-    assert files("report/a") == ["actual.png", "difference.png", "expected.png"]
-
-    Path("golden/a/0003.png").unlink()
-    assert verdict(tolerance=8) == ("missing", 1)
-    write("golden/a/0003.png", "damaged")
-    assert verdict() == ("failed", 2)
-
-
-@pytest.mark.parametrize("changes", [{"seed": 0}, {"set": ["prewarm=1"]}])
-def test_update_refuses_changes_to_the_effect(changes):
-    with pytest.raises(fxreel.InputError, match="--update refuses"):
-        verdict(update=True, **changes)

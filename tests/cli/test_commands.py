@@ -94,7 +94,7 @@ def test_batch_check_and_compare(cli):
     cli("check a.yaml bad.yaml --golden g", 2)
 
     assert cli("compare b/a g/a --exact").out == "same: all 5 frames are identical\n"
-    assert cli("compare b/a c/a --report r --json", 1)["report"][2] == "r/difference.png"
+    assert cli("compare b/a c/a --report r --json", 1)["report"] == ["r/index.html"]
 
 
 def test_presets_can_be_listed_copied_and_batched(cli):

@@ -105,7 +105,7 @@ def test_a_batch_writes_sheets_and_leaves_a_strangers_page_alone():
         results = fxreel.batch([Path(write("a.yaml")).parent], ".", formats=["sheet", "exr"])
         assert [result.outputs for result in results] == [["a/%04d.exr", "a.png", "a.json"]]
     write("index.html", "my home page")
-    with pytest.raises(fxreel.InputError, match="not a batch's gallery"):
+    with pytest.raises(fxreel.InputError, match="not a gallery by fxreel"):
         fxreel.batch(["a.yaml"], ".")
 
 

@@ -1,10 +1,20 @@
+import re
+import subprocess
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
 
 import fxreel
-from helpers import read_image, save_image, write
+from fxreel.frames import ffmpeg
+from fxreel.frames.comparison import compare_frames
+from fxreel.frames.measures import Tolerance, measure
+from fxreel.frames.png import decode_plain_png, encode_png
+from helpers import close, read_image, save_image, write
 
 
 def sequence(folder, numbers, changes=None, size=(8, 12)):
@@ -16,19 +26,86 @@ def sequence(folder, numbers, changes=None, size=(8, 12)):
     return folder
 
 
-def test_the_worst_frame_and_pixel_are_named_and_pictured():
-    a, b = sequence("a", range(12)), sequence("b", range(12), {2: 4, 3: 9, 10: -30})
-    verdict = fxreel.compare(a, "b/f%d.png", report="report")
+def test_the_worst_frame_and_pixel_are_named():
+    a, b = sequence("a", range(12)), sequence("b", range(12), {2: 36, 3: 45, 10: -90})
+    verdict = fxreel.compare(a, "b/f%d.png")
     assert (verdict.same, verdict.frames, verdict.differing_frames) == (False, 12, 2)
-    assert (verdict.worst_frame, verdict.worst_pixel, verdict.max_difference) == (10, (5, 2), 30)
-    assert "the worst is frame 10" in verdict.message
-    difference = read_image("report/difference.png")
-    assert np.argwhere(difference[..., 0] == 255).tolist() == [[2, 5]]
-    assert [read_image(f"report/{name}.png")[2, 5, 1] for name in ("expected", "actual")] == [
-        100,
-        70,
+    assert (verdict.worst_frame, verdict.worst_pixel, verdict.max_difference) == (10, (5, 2), 90)
+    assert "in frame 10, 3x3 pixels" in verdict.message and verdict.local_error == 5
+    assert [local for _, local, _ in verdict.errors] == [0, 0, 2, 2.5, 0, 0, 0, 0, 0, 0, 5, 0]
+    close(verdict.psnr, 10 * np.log10(255**2 * 12 * 8 * 12 * 3 / (36**2 + 45**2 + 90**2)), 1e-3)
+    assert [fxreel.compare(a, b, tolerance=levels).same for levels in (4.9, 5)] == [False, True]
+
+
+def test_a_lost_spark_and_a_faint_tint_fail_and_rounding_passes():
+    frame = np.random.default_rng(1).integers(20, 200, (1080, 1920, 3))
+    spark, tint = frame.copy(), frame.copy()
+    spark[500:502, 900:902] += 20
+    tint[301:325, 403:427, 2] += 2
+    noise = frame + np.random.default_rng(2).integers(-1, 2, frame.shape)
+    save_image("a.png", frame)
+    verdicts = [
+        fxreel.compare("a.png", save_image("b.png", other)) for other in (spark, tint, noise)
     ]
-    assert [fxreel.compare(a, b, tolerance=levels).same for levels in (29, 30)] == [False, True]
+    assert [verdict.same for verdict in verdicts] == [False, False, True]
+    assert "16x16 pixels at (416, 312) shift by 2.0" in verdicts[1].message
+
+
+@given(st.integers(1, 100), st.integers(1, 40), st.integers(0, 99))
+def test_the_measures_are_those_of_their_definitions_at_any_size(height, width, seed):
+    a, b = np.random.default_rng(seed).integers(0, 256, (2, height, width, 4), np.uint8)
+    a[..., 3] = b[..., 3] = 255
+    found, signed = measure(a, b, Tolerance()), a.astype(int) - b
+    windows = sliding_window_view(abs(signed).max(axis=2), (min(height, 3), min(width, 3)))
+    close(
+        found.local.value,
+        (windows.sum(axis=(2, 3)) - windows.max(axis=(2, 3)) / 2).max() / windows[0, 0].size,
+    )
+    tops, lefts = (range(0, max(side - 8, 1), 8) for side in (height, width))
+    shifts = [signed[y : y + 16, x : x + 16].mean(axis=(0, 1)) for y in tops for x in lefts]
+    close(found.bias.value, np.abs(shifts).max())
+    close(found.squared, (signed[..., :3] ** 2).mean())
+    for with_alpha in (False, True):
+        data = encode_png(a, with_alpha)
+        close(decode_plain_png(data), a)
+        close(read_image(BytesIO(data)), a[..., : 3 + with_alpha])
+
+
+def test_ssim_agrees_with_ffmpegs():
+    random = np.random.default_rng(3)
+    a = random.integers(60, 200, (25, 32)).repeat(8, axis=0).repeat(4, axis=1)
+    names = save_image("a.png", a), save_image("b.png", a + random.integers(-30, 40, a.shape))
+    command = [
+        ffmpeg.executable(),
+        "-i",
+        names[0],
+        "-i",
+        names[1],
+        "-lavfi",
+        "ssim",
+        "-f",
+        "null",
+        "-",
+    ]
+    theirs = re.search(
+        r"All:([\d.]+)", subprocess.run(command, capture_output=True, text=True).stderr
+    )
+    close(fxreel.compare(*names).ssim, float(theirs[1]), 2e-4)
+
+
+def test_flip_is_zero_for_the_same_and_grows_with_the_difference():
+    a = sequence("a", [5])
+    flips = [
+        fxreel.compare(a, sequence(f"b{n}", [5], {5: n}), flip=True).flip for n in (0, 40, 200)
+    ]
+    assert 0 == flips[0] < flips[1] < flips[2] < 1
+
+
+def test_a_long_clip_keeps_few_points_and_its_peak():
+    black, grey = (np.full((1, 1, 4), (level, 0, 0, 255), np.uint8) for level in (0, 9))
+    actual = ((n, grey if n == 2345 else black) for n in range(3000))
+    errors = compare_frames(((n, black) for n in range(3000)), actual, Tolerance())[0].errors
+    assert len(errors) == 750 and max(errors, key=lambda point: point[1]) == (2344, 4.5, 9)
 
 
 def test_exact_allows_nothing():
@@ -54,25 +131,52 @@ def test_other_sizes_and_counts_are_differences():
         assert (verdict.same, verdict.message) == (False, message)
 
 
-def test_videos_and_gifs_are_read_frame_by_frame():
-    effect = {"duration": 0.2, "background": "#336699", "output": {"size": [32, 32]}}
-    fxreel.render(effect, ["a.mp4", "a.gif", "a/"])
-    for other in ("a.mp4", "a.gif"):
-        verdict = fxreel.compare("a", other)
-        assert (verdict.same, verdict.frames) == (True, 6)
+def test_every_format_compares_with_a_sequence_and_lossy_ones_say_so():
+    lossy, lossless = ["a.mp4", "a.gif", "a.webm", "a.mov", "a.webp"], ["a.apng", "exr/%04d.exr"]
+    for seed, outputs in ((0, ["a/", *lossy, *lossless]), (1, ["other/"])):
+        fxreel.render(fxreel.load(write("a.yaml"), seed=seed), outputs)
+    for name in lossy + lossless:
+        verdict = fxreel.compare(name, "a")
+        assert (verdict.same, verdict.frames, verdict.lossy) == (True, 5, name in lossy), name
+        assert ("judged as lossy" in verdict.message) == verdict.lossy
+        assert not fxreel.compare("other", name).same
+    assert fxreel.compare("a.gif", "a.mp4").same
+
+
+def test_a_videos_alpha_is_compared():
+    fxreel.render(write("a.yaml"), ["a/", "a.webm", "a.mov"], transparent=True)
+    fxreel.render("a.yaml", "opaque/")
+    for name in ("a.webm", "a.mov"):
+        assert fxreel.compare(name, "a").same and not fxreel.compare(name, "opaque").same
+
+
+@pytest.mark.parametrize("name", ["{}.png", "{}.exr"])
+def test_exact_sees_below_one_level(name):
+    for stem, red in (("a", 0.4), ("b", 0.4005)):
+        fxreel.render(
+            {"background": [red, 0, 0], "output": {"size": [4, 4]}}, name.format(stem), bit_depth=16
+        )
+    pair = name.format("a"), name.format("b")
+    assert fxreel.compare(*pair).same and not fxreel.compare(*pair, exact=True).same
 
 
 @pytest.mark.parametrize(
-    "name", ["gone.png", "empty", "empty/%d.png", "bad.png", "bad.mp4", "bad.txt"]
+    "name",
+    ["gone.png", "empty", "empty/%d.png", "bad.png", "bad.mp4", "bad.txt", "bad.exr", "cut.png"],
 )
 def test_nothing_to_compare_is_bad_input(name):
     Path("empty").mkdir()
-    for ending in ("png", "mp4", "txt"):
+    Path("cut.png").write_bytes(encode_png(np.ones((9, 9, 4), np.uint8), False)[:45])
+    for ending in ("png", "mp4", "txt", "exr"):
         write(f"bad.{ending}", "not a picture")
     with pytest.raises(fxreel.InputError, match=name):
         fxreel.compare(name, name)
 
 
-def test_a_report_never_replaces_an_input():
+def test_a_report_replaces_no_input_and_no_other_page():
+    pair = save_image("a.png", [[0]]), save_image("b.png", [[99]])
     with pytest.raises(fxreel.InputError, match="is an input"):
-        fxreel.compare(save_image("actual.png", [[0]]), save_image("b.png", [[99]]), report=".")
+        fxreel.compare(*pair, junit="b.png")
+    write("index.html", "my home page")
+    with pytest.raises(fxreel.InputError, match="is not a report"):
+        fxreel.compare(*pair, report=".")

@@ -1,0 +1,164 @@
+"""A golden folder: a few frames of one effect, and a record of what made them."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from fxreel import __version__
+from fxreel.effects import presets
+from fxreel.effects.identity import asset_hashes, resolved
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.text import decode_text, read_bytes
+from fxreel.errors import InputError
+from fxreel.frames.previews import spread
+from fxreel.frames.staging import writing
+from fxreel.headless_gl import context
+from fxreel.sim.simulation import Simulation
+
+RECORD = "golden.json"
+VERSION = 1
+HANDFUL = 5
+_PRESET = "preset:"
+
+
+class NewerGolden(InputError):
+    pass
+
+
+class Options(BaseModel):
+    """What `check` was told when it stored the frames, and need not be told again."""
+
+    size: tuple[int, int] | None = None
+    fps: float | str | None = None
+    duration: float | str | None = None
+    quality: str | None = None
+    supersample: int | None = None
+    motion_blur: float | None = None
+    transparent: bool = False
+    frames: tuple[int, int] | None = None  # the first and the last
+    every: int | None = Field(None, ge=1)
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    def over(self, older: "Options") -> "Options":
+        choice = {"frames": self.frames, "every": self.every} if self.frames or self.every else {}
+        return older.model_copy(update=self.given() | choice)
+
+    def pick(self, numbers: range) -> list[int]:
+        if self.frames or self.every:
+            return list(numbers[:: self.every])
+        return spread(numbers, HANDFUL)
+
+
+class State(BaseModel):
+    hash: str
+    emitters: dict[str, str]
+
+
+class Record(BaseModel):
+    fxreel: str
+    version: int
+    driver: str
+    source: str  # a preset, or the effect's file from the golden folder
+    options: Options
+    frame_count: int
+    frames: dict[int, State] = Field(min_length=1)
+    assets: dict[str, str]
+    effect: dict[str, Any]  # its values by key path
+
+    def text(self) -> str:
+        """Return JSON with one line for each value, which keeps diffs short."""
+
+        def lines(mapping: dict[str, Any], indent: str) -> str:
+            entries = (
+                f"{indent} {json.dumps(key)}: "
+                + (lines(v, " ") if v and isinstance(v, dict) and not indent else json.dumps(v))
+                for key, v in mapping.items()
+            )
+            return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
+
+        return lines(self.model_dump(mode="json") | {"options": self.options.given()}, "") + "\n"
+
+
+def frame_path(folder: Path, number: int) -> Path:
+    return folder / f"{number:04d}.png"
+
+
+def read_record(folder: Path) -> Record | None:
+    if not os.path.isfile(path := folder / RECORD):
+        return None
+    try:
+        data = json.loads(decode_text(read_bytes(path, 1_000_000_000), path))
+        if (
+            isinstance(data, dict)
+            and isinstance(data.get("version"), int)
+            and data["version"] > VERSION
+        ):
+            raise NewerGolden(f"{path}: was stored by a newer fxreel; upgrade fxreel")
+        return Record.model_validate(data)
+    except (ValueError, RecursionError) as error:
+        reason = str(error)
+        if isinstance(error, ValidationError):
+            first = error.errors()[0]
+            reason = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        raise InputError(f"{path}: is damaged ({reason}); store it again with --update") from error
+
+
+def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        value = dict(enumerate(value))
+    if isinstance(value, dict) and value:
+        for key, item in value.items():
+            yield from _leaves(item, f"{path}.{key}" if path else key)
+    elif path:
+        yield path, value
+
+
+def source_of(file: Path, folder: Path) -> str:
+    if file.parent == presets.FOLDER:
+        return _PRESET + file.stem
+    return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+
+
+def source_file(record: Record, folder: Path) -> Path:
+    if record.source.startswith(_PRESET):
+        return presets.FOLDER / f"{record.source.removeprefix(_PRESET)}.yaml"
+    return folder.resolve() / record.source
+
+
+def record_of(
+    written: Effect, effect: Effect, folder: Path, options: Options, numbers: list[int]
+) -> Record:
+    """`written` is the effect before its `auto` values were settled: those follow from the rest."""
+    simulation, states, driver = Simulation(effect), {}, context.describe()
+    for number in numbers:
+        snapshot = simulation.at(effect.frame_time(number))
+        hashes = {name: emitter.hash for name, emitter in snapshot.emitters.items()}
+        states[number] = State(hash=snapshot.hash, emitters=hashes)
+    values = resolved(written) | ({"duration": "auto"} if written.is_open_ended else {})
+    return Record(
+        fxreel=__version__,
+        version=VERSION,
+        driver=f"{driver['renderer']}, {driver['version']}",
+        source=source_of(effect.inputs[0], folder),
+        options=options,
+        frame_count=effect.frame_count,
+        frames=states,
+        assets=asset_hashes(effect),
+        effect=dict(_leaves(values, "")),
+    )
+
+
+def remove(folder: Path, record: Record) -> None:
+    """Remove the golden's own files, and its folder if that leaves it empty."""
+    with writing(folder):
+        for path in (*(frame_path(folder, number) for number in record.frames), folder / RECORD):
+            path.unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()

@@ -1,0 +1,48 @@
+"""Writes the reports of `compare` and `check`."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import combinations
+from pathlib import Path
+
+from fxreel.errors import InputError
+from fxreel.frames import reports
+from fxreel.frames.html_report import report_page
+from fxreel.frames.page import check_ours
+from fxreel.frames.reports import Case
+from fxreel.frames.staging import replacing, writing
+from fxreel.frames.writer import same_file
+
+AnyPath = str | os.PathLike[str]
+Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
+
+
+@contextmanager
+def reporting(
+    inputs: Iterable[Path], page: AnyPath | None, junit: AnyPath | None, markdown: AnyPath | None
+) -> Iterator[Report]:
+    """Check the reports' places before the work. They appear when the `with` ends."""
+    wanted = [(None if page is None else Path(page, "index.html"), report_page)]
+    given = [*wanted, (junit, reports.junit), (markdown, reports.markdown)]
+    files = [(Path(path), write) for path, write in given if path is not None]
+    for source in inputs:
+        if any(same_file(source, path) for path, _ in files):
+            raise InputError(
+                f"{source}: is an input, which a report would replace; report elsewhere"
+            )
+    for (first, _), (second, _) in combinations(files, 2):
+        if same_file(first, second):
+            raise InputError(f"{second}: is written twice; give each report its own name")
+    if page is not None:
+        check_ours(files[0][0], "report")
+    with ExitStack() as stack:
+        drafts = [stack.enter_context(replacing(path)) for path, _ in files]
+
+        def report(cases: Sequence[Case]) -> list[str]:
+            for draft, (path, write) in zip(drafts, files, strict=True):
+                with writing(path):
+                    draft.write_text(write(cases), encoding="utf-8")
+            return [str(path) for path, _ in files]
+
+        yield report

@@ -1,0 +1,95 @@
+"""The pictures of a report: the worst pairs of frames, with their heat maps."""
+
+import heapq
+import math
+from itertools import count
+from typing import TypedDict
+
+import numpy as np
+
+from fxreel.frames.measures import Measured, Tolerance, as_8_bits, as_seen, ignored, largest_channel
+from fxreel.frames.png import encode_png
+from fxreel.frames.previews import data_uri
+from fxreel.frames.writer import Frame
+
+PIXELS = 6_000_000  # of the frames that are kept; but they are at least 3, and at most 24
+
+_HEAT_LEVELS = (0, 1, 4, 16, 64, 255)
+_HEAT_COLORS = (
+    (0, 0, 0),
+    (20, 40, 130),
+    (150, 40, 200),
+    (255, 50, 40),
+    (255, 210, 0),
+    (255, 255, 255),
+)
+_HEAT = np.array(
+    [
+        np.interp(range(256), _HEAT_LEVELS, channel)
+        for channel in (*zip(*_HEAT_COLORS, strict=True), [255] * 6)
+    ],
+    np.uint8,
+).T
+
+
+class Exhibit(TypedDict):
+    frame: int
+    passes: bool
+    is_worst: bool
+    mark: tuple[float, float] | None  # the worst place, in shares of the frame
+    expected: str  # data URIs
+    actual: str
+    heat: str
+
+
+def heat_map(expected: Frame, actual: Frame, tolerance: Tolerance) -> Frame:
+    a, b = map(as_8_bits if tolerance.exact else as_seen, (expected, actual))
+    errors = largest_channel(np.maximum(a, b) - np.minimum(a, b))
+    picture: Frame = np.where(errors[..., None] > 0, _HEAT[errors], a[..., 1:2] // 5)
+    for region in ignored(a.shape, tolerance.ignore):
+        picture[region] = 20, 60, 40, 255
+    return picture
+
+
+class Exhibition:
+    def __init__(self, tolerance: Tolerance) -> None:
+        self._tolerance, self._arrivals = tolerance, count()
+        self._kept: list[tuple[float, int, int, Frame, Frame, Measured | None]] = []
+
+    def offer(self, number: int, expected: Frame, actual: Frame, measured: Measured | None) -> None:
+        badness = math.inf
+        if measured is not None:
+            peaks = zip((measured.local, measured.bias), self._tolerance.limits, strict=True)
+            badness = max(peak.value / (limit or 1) for peak, limit in peaks) + (
+                not measured.passes
+            )
+        heapq.heappush(
+            self._kept, (badness, -next(self._arrivals), number, expected, actual, measured)
+        )
+        if len(self._kept) > min(max(4 * PIXELS // expected.size, 3), 24):
+            heapq.heappop(self._kept)
+
+    def exhibits(self) -> list[Exhibit]:
+        def uri(frame: Frame, with_alpha: bool = True) -> str:
+            return data_uri(encode_png(as_8_bits(frame), with_alpha), "png")
+
+        found, worst = [], max(self._kept, default=None)
+        for entry in sorted(self._kept, key=lambda entry: -entry[1]):
+            _, _, number, expected, actual, measured = entry
+            mark, heat = None, ""
+            if measured is not None:
+                heat = uri(heat_map(expected, actual, self._tolerance), with_alpha=False)
+                (x, y), (height, width) = measured.local.place, expected.shape[:2]
+                mark = None if measured.passes else ((x + 0.5) / width, (y + 0.5) / height)
+            found.append(
+                Exhibit(
+                    frame=number,
+                    passes=measured is not None and measured.passes,
+                    is_worst=entry is worst,
+                    mark=mark,
+                    expected=uri(expected),
+                    actual=uri(actual),
+                    heat=heat,
+                )
+            )
+        return found

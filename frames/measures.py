@@ -1,0 +1,220 @@
+"""How far two frames are apart, and whether that is too far.
+
+A mean error lets a spark vanish, and a count of outliers lets a faint tint through. So there are
+two measures: the worst small window, and the worst shift of colour over a region.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.errors import InputError
+from fxreel.frames.alpha import premultiplied
+from fxreel.frames.writer import Frame
+
+Region = tuple[float, float, float, float]  # left, top, width and height, in shares of the frame
+
+_CELL = 8  # pixels
+_BAND = 10 * _CELL  # rows
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """In levels of 255. None is the default."""
+
+    local: float | None = None
+    bias: float | None = None
+    exact: bool = False
+    lossy: bool = False
+    ignore: tuple[Region, ...] = ()
+
+    def __post_init__(self) -> None:
+        for option, value in (("--tolerance", self.local), ("--bias", self.bias)):
+            if value and self.exact:
+                raise InputError(f"--exact allows no difference; leave out --exact or {option}")
+            if value is not None and not 0 <= value <= 255:
+                raise InputError(f"{option} {value:g}: give 0 to 255, in levels of 255")
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        local, bias = (0.0, 0.0) if self.exact else (24.0, 5.0) if self.lossy else (2.0, 1.25)
+        if self.local is not None:  # who loosens or tightens the one means the other too
+            local, bias = self.local, self.local if self.exact else bias * self.local / local
+        return local, bias if self.bias is None else self.bias
+
+    @property
+    def windows(self) -> tuple[int, int]:
+        """The sides of the local window and of the region, in pixels."""
+        return (_CELL, 4 * _CELL) if self.lossy else (3, 2 * _CELL)
+
+
+@dataclass(frozen=True)
+class Peak:
+    value: float = 0.0
+    place: tuple[int, int] = (0, 0)  # column and row
+
+
+@dataclass(frozen=True)
+class Measured:
+    passes: bool = True
+    largest: Peak = Peak()  # in one channel of one pixel
+    local: Peak = Peak()
+    bias: Peak = Peak()
+    squared: float = 0.0  # the mean squared error
+    ssim: float = 1.0
+
+
+def as_8_bits(frame: Frame) -> Frame:
+    if frame.dtype == np.uint16:
+        frame = ((frame + np.uint32(128)) // 257).astype(np.uint8)
+    if frame.dtype == np.uint8:
+        return frame
+    light = np.nan_to_num(frame.astype(np.float32)).clip(0, 1)
+    color, coverage = light[..., :3], light[..., 3:]
+    color = np.where(color < 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
+    alpha = np.maximum(coverage, color.max(axis=2, keepdims=True))
+    levels: Frame = np.rint(255 * np.dstack([color / np.maximum(alpha, 1e-9), alpha]))
+    return levels.astype(np.uint8)
+
+
+def _is_opaque(frame: Frame) -> bool:
+    return bool(frame.view("<u4").min() >> 24 == 255)
+
+
+def as_seen(frame: Frame) -> Frame:
+    """Weight colour by alpha: the colour of a transparent pixel is not seen."""
+    frame = as_8_bits(frame)
+    return frame if _is_opaque(frame) else premultiplied(frame)
+
+
+def ignored(shape: tuple[int, ...], regions: tuple[Region, ...]) -> list[tuple[slice, slice]]:
+    def span(start: float, extent: float, pixels: int) -> slice:
+        return slice(math.floor(start * pixels + 1e-9), math.ceil((start + extent) * pixels - 1e-9))
+
+    return [(span(y, h, shape[0]), span(x, w, shape[1])) for x, y, w, h in regions]
+
+
+def largest_channel(apart: Frame) -> Frame:
+    pairs = np.maximum(apart[..., 0], apart[..., 1]), np.maximum(apart[..., 2], apart[..., 3])
+    result: Frame = np.maximum(*pairs)
+    return result
+
+
+def _sums_down(values: Frame, side: int) -> Frame:
+    """Sum each `side` rows. What is left at the bottom is dropped."""
+    end = len(values) // side * side
+    return sum((values[n:end:side] for n in range(1, side)), values[:end:side])
+
+
+def _sums_across(values: Frame, side: int) -> Frame:
+    return _sums_down(values.swapaxes(0, 1), side).swapaxes(0, 1)
+
+
+def _in_bands(work: Callable[[Frame, Frame], list[Frame]], a: Frame, b: Frame) -> list[Frame]:
+    """Return what `work` gives for whole frames. A band at a time stays in the CPU's cache."""
+    bands = (work(a[top : top + _BAND], b[top : top + _BAND]) for top in range(0, len(a), _BAND))
+    return [np.concatenate(parts) for parts in zip(*bands, strict=True)]
+
+
+def _window_sums(values: Frame, side: int, join: np.ufunc = np.add) -> Frame:
+    """Sum every square window. In a narrower picture it is as wide as that."""
+    for axis in (0, 1):
+        along = values.swapaxes(0, axis)
+        count = max(len(along) - side, 0) + 1
+        total = along[:count].copy(order="K")
+        for start in range(1, len(along) - count + 1):
+            join(total, along[start : start + count], out=total)
+        values = total.swapaxes(0, axis)
+    return values
+
+
+def _peak(values: NDArray[np.number], scale: float = 1.0) -> Peak:
+    row, column = divmod(int(values.argmax()), values.shape[1])
+    return Peak(float(values[row, column]) * scale, (column, row))
+
+
+def _worst_shift(shifts: Frame, size: tuple[int, int], side: int) -> Peak:
+    """Return the largest mean of signed errors in a window of cells, and the window's middle."""
+    heights, widths = (np.diff(np.minimum(np.arange(0, n + _CELL, _CELL), n)) for n in size)
+    areas = _window_sums(np.outer(heights, widths), side // _CELL)
+    peak = _peak(largest_channel(abs(_window_sums(shifts, side // _CELL))) / areas)
+    x, y = (
+        min(n * _CELL + side // 2, end - 1) for n, end in zip(peak.place, size[::-1], strict=True)
+    )
+    return Peak(peak.value, (x, y))
+
+
+def _ssim(first: Frame, second: Frame) -> float:
+    """Of luma, in windows of 8x8 pixels that lie 4 apart."""
+    from PIL import Image
+
+    side = min(4, *first.shape[:2])
+
+    def cells(*bands: Frame) -> list[Frame]:
+        # These sums stay below 2^24, so they are exact.
+        a, b = (np.asarray(Image.fromarray(band).convert("L")).astype(np.float32) for band in bands)
+        return [_sums_across(_sums_down(v, side), side) for v in (a, b, np.square(a - b), a * b)]
+
+    count = side * side * math.prod(min(n // side, 2) for n in first.shape[:2])
+    x, y, apart, xy = (_window_sums(v, 2) / count for v in _in_bands(cells, first, second))
+    unbiased, means_apart, means = count / max(count - 1, 1), np.square(x - y), 2 * x * y
+    structure = (2 * xy - means) * unbiased + 7.65**2
+    light = means + 2.55**2
+    likeness = (
+        light * structure / ((light + means_apart) * (structure + (apart - means_apart) * unbiased))
+    )
+    return float(likeness.mean(dtype=float))
+
+
+def _differences(a: Frame, b: Frame) -> list[Frame]:
+    """Return each pixel's largest error, each cell's sum of signed ones, and the sum of squares."""
+    signed = np.subtract(a, b, dtype=np.int16)
+    apart = abs(signed)
+    squares = (apart * apart).view(np.uint16).sum(dtype=np.uint64)
+    margins = (0, -len(a) % _CELL), (0, -a.shape[1] % _CELL), (0, 0)
+    whole = np.pad(signed, margins) if margins[0][1] or margins[1][1] else signed
+    shifts = _sums_across(_sums_down(whole, _CELL), _CELL)
+    return [largest_channel(apart), shifts.astype(np.int32), np.array([squares])]
+
+
+def measure(expected: Frame, actual: Frame, tolerance: Tolerance) -> Measured:
+    """Measure two frames of one size."""
+    if expected.dtype != actual.dtype:
+        expected, actual = as_8_bits(expected), as_8_bits(actual)
+    actual = actual.copy() if tolerance.ignore else actual
+    for region in ignored(actual.shape, tolerance.ignore):
+        actual[region] = expected[region]
+    if np.array_equal(expected.view(np.uint32), actual.view(np.uint32)):
+        return Measured()
+    a, b = map(as_8_bits if tolerance.exact else as_seen, (expected, actual))
+    (errors, shifts, squares), size = _in_bands(_differences, a, b), (a.shape[0], a.shape[1])
+    window, region_side = tolerance.windows
+    bias = _worst_shift(shifts, size, region_side)
+    if tolerance.lossy:  # an encoder's noise cancels in a mean with signs
+        local = _worst_shift(shifts, size, window)
+    else:
+        high, wide = (min(n, window) for n in size)
+        # Drivers disagree on lone pixels at edges, so a window's worst pixel counts half.
+        doubled = 2 * _window_sums(errors, window) - _window_sums(errors, window, np.maximum)
+        local = _peak(doubled, 1 / (2 * high * wide))
+        local = Peak(local.value, (local.place[0] + wide // 2, local.place[1] + high // 2))
+
+    squared = float(squares.sum()) / (errors.size * (3 if _is_opaque(a) and _is_opaque(b) else 4))
+    limits = tolerance.limits
+    passes = not tolerance.exact and local.value <= limits[0] + 1e-9 and bias.value <= limits[1]
+    return Measured(passes, _peak(errors), local, bias, squared, _ssim(a, b))
+
+
+def flip(expected: Frame, actual: Frame) -> float:
+    """Return NVIDIA's FLIP of two frames over black: 0 is alike and 1 is utterly different."""
+    try:
+        import flip_evaluator
+    except ImportError as error:
+        raise InputError("--flip needs an extra; run: pip install flip-evaluator") from error
+    pair = [as_seen(frame)[..., :3] / np.float32(255) for frame in (expected, actual)]
+    if np.array_equal(pair[0], pair[1]):
+        return 0.0
+    return float(flip_evaluator.evaluate(*pair, "LDR", applyMagma=False)[1])
