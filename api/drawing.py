@@ -1,6 +1,7 @@
 """Joins the simulation to the renderer: instants in, frames out."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from fxreel.errors import InputError
 from fxreel.frames.writer import Frame, Pictures
 from fxreel.headless_gl import visibility
 from fxreel.headless_gl.renderer import Renderer
+from fxreel.headless_gl.resolve_pass import Picture
 from fxreel.sim.simulation import Simulation
+
+Item = TypeVar("Item")
 
 
 def frame_numbers(effect: Effect, frames: range | None) -> range:
@@ -40,21 +44,38 @@ def draw(
             )
     simulation, reason = Simulation(effect), 0
     with Renderer(effect, transparent, dtypes) as renderer:
-        for sample in range(renderer.shutter.samples):
-            renderer.expose(None, sample)
-        empty: Frame | None = renderer.develop()[dtypes[0]].view(np.uint32)
-        for time in times:
+
+        def developed(time: float) -> tuple[dict[str, Picture], int]:
             for sample, instant in enumerate(renderer.shutter.times(time)):
                 snapshot = None  # a large one must be gone before the next is made
-                snapshot = simulation.at(instant)
+                snapshot = simulation.at(instant, borrowed=True)
                 renderer.expose(snapshot, sample)
-            pictures = renderer.develop()
-            if empty is not None and np.array_equal(pictures[dtypes[0]].view(np.uint32), empty):
-                assert snapshot is not None
-                reason = max(reason, visibility.reason_index(effect, snapshot))
-            else:
+            assert snapshot is not None
+            return renderer.develop(), 0 if empty is None else visibility.reason_index(
+                effect, snapshot
+            )
+
+        for sample in range(renderer.shutter.samples):
+            renderer.expose(None, sample)
+        empty: Frame | None = renderer.develop()[dtypes[0]]().view(np.uint32)
+        frames = map(developed, times)
+        for fetchers, hurdle in _one_ahead(frames) if renderer.is_on_gpu else frames:
+            pictures, reason = (
+                {dtype: fetch() for dtype, fetch in fetchers.items()},
+                max(reason, hurdle),
+            )
+            if empty is not None and not np.array_equal(pictures[dtypes[0]].view(np.uint32), empty):
                 empty = None
             yield pictures
     if empty is not None:
         why = visibility.REASONS[reason]
         warnings.append(f"{effect.origin}: nothing was visible in any frame: {why}")
+
+
+def _one_ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield each item after the next has been made."""
+    held: list[Item] = []
+    for item in items:
+        yield from held
+        held = [item]
+    yield from held

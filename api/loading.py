@@ -27,10 +27,11 @@ class Changes(TypedDict, total=False):
     quality: str | None
     supersample: int | None
     motion_blur: float | None
+    rasterizer: str | None
 
 
 _PATHS = {"size": "output.size", "fps": "output.fps", "duration": "duration", "seed": "seed"}
-_PATHS |= {"supersample": "output.supersample", "motion_blur": "output.motion_blur"}
+_PATHS |= {name: f"output.{name}" for name in ("supersample", "motion_blur", "rasterizer")}
 QUALITIES: dict[str, dict[str, Any]] = {
     "draft": {
         "output.supersample": None,

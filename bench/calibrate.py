@@ -108,7 +108,7 @@ def with_one_sprite_moved(effect: fxreel.Effect, pixels: float) -> Clip | None:
     moved = snapshot.emitters | {name: replace(snapshot.emitters[name], position=position)}
     with Renderer(effect, False, ["uint8"]) as renderer:
         renderer.expose(replace(snapshot, emitters=moved), 0)
-        return [renderer.develop()["uint8"]]
+        return [renderer.develop()["uint8"]()]
 
 
 def changed(name: str, size: tuple[int, int], clip: Clip) -> Iterator[tuple[str, Clip, Clip]]:

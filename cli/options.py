@@ -95,6 +95,11 @@ drawing = _all(
     click.option(
         "--motion-blur", type=float, metavar="DEGREES", help="The shutter angle, such as 180."
     ),
+    click.option(
+        "--rasterizer",
+        metavar="auto|gl|splat",
+        help="What draws sprites. auto takes compiled code for heavy runs on a software driver.",
+    ),
 )
 storing = _all(
     click.option(

@@ -7,6 +7,7 @@ from fxreel.effects.schema.picture import Background, GradientBackground, ImageB
 from fxreel.effects.schema.values import keyed_at
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.images import LONGEST_SIDE, premultiplied, resized
+from fxreel.headless_gl.shot import BACKGROUND_UNIT
 
 _GRADIENT_TEXELS = 2048
 
@@ -65,5 +66,5 @@ class BackgroundPass:
             target.depth_mask = True  # or the depth would not be cleared
             target.clear(*self._color)
         if self._picture is not None:
-            self._picture.use(0)
-            fill(target, "background.frag", features, picture=0, placing=placing)
+            self._picture.use(BACKGROUND_UNIT)  # it may be drawn in the midst of another pass
+            fill(target, "background.frag", features, picture=BACKGROUND_UNIT, placing=placing)

@@ -3,8 +3,10 @@
 from itertools import pairwise
 
 import moderngl
+import numpy as np
 
 from fxreel.effects.schema.picture import Bloom
+from fxreel.headless_gl.canvas import Light
 from fxreel.headless_gl.context import Resources, fill
 
 _HEIGHTS = (256, 128, 64, 32, 16, 8, 4)  # fixed, so the glow does not depend on the frame's size
@@ -15,9 +17,10 @@ class BloomPass:
     def __init__(
         self, resources: Resources, bloom: Bloom, size: tuple[int, int], linear: bool
     ) -> None:
-        self._threshold, self._features = bloom.threshold, ["LINEAR"] if linear else []
+        self.threshold, self._features = bloom.threshold, ["LINEAR"] if linear else []
         aspect = min(size[0] / size[1], _WIDEST)
         self._levels = [resources.layer((max(round(h * aspect), 1), h)) for h in _HEIGHTS]
+        self.size = self._levels[0][0].size
         # The first level is only gathered, not blurred, so it adds nothing itself.
         weights = [0.0]
         for _ in _HEIGHTS[1:]:
@@ -35,8 +38,21 @@ class BloomPass:
             self._features,
             scene=0,
             ratio=ratio,
-            threshold=self._threshold,
+            threshold=self.threshold,
         )
+        self._blur_all()
+        return glow
+
+    def spread(self, gathered: Light) -> Light:
+        """Do the same for a scene that is already averaged down to `size`."""
+        glow, first = self._levels[0]
+        glow.write(gathered)
+        self._blur_all()
+        return np.frombuffer(first.read(components=4, dtype="f4"), np.float32).reshape(
+            gathered.shape
+        )
+
+    def _blur_all(self) -> None:
         for (larger, _), (_, smaller) in pairwise(self._levels):
             self._blur(larger, smaller, 1.0, 0.0)
         gain = self._weights[-1]
@@ -45,7 +61,6 @@ class BloomPass:
                 self._levels[index + 1][0], self._levels[index][1], gain, self._weights[index]
             )
             gain = 1.0
-        return glow
 
     @staticmethod
     def _blur(

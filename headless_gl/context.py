@@ -1,6 +1,7 @@
 """The process's one OpenGL context, its compiled programs, and the objects that a render owns."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -56,6 +57,10 @@ def current() -> Iterator[moderngl.Context]:
             idle.use()  # moderngl binds its last framebuffer again later, even a released one
             if (fault := context.error) != "GL_NO_ERROR":
                 raise MachineError(f"the OpenGL driver reported {fault}; try a smaller --size")
+
+
+def is_software(context: moderngl.Context) -> bool:
+    return bool(re.search("llvmpipe|softpipe|swrast|Software", context.info["GL_RENDERER"]))
 
 
 def describe() -> dict[str, Any]:

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import moderngl
-
+from fxreel.headless_gl.canvas import Canvas
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sprite_pass import SpritePass
@@ -14,13 +13,13 @@ class DistortionPass:
         self._shifts, self._shift_target = resources.layer(size)
         self._copy, self._copy_target = resources.layer(size)
 
-    def draw(self, sprites: list[SpritePass], shot: Shot, scene: moderngl.Texture) -> None:
+    def draw(self, sprites: list[SpritePass], shot: Shot, scene: Canvas) -> None:
         self._shift_target.clear()
         for each in sprites:
             each.draw(
-                replace(shot, target=self._shift_target, features=shot.features | {"DISTORT"})
+                replace(shot, canvas=self._shift_target, features=shot.features | {"DISTORT"})
             )
-        scene.use(0)
+        scene.texture.use(0)
         self._shifts.use(1)
         fill(self._copy_target, "distort.frag", scene=0, shifts=1)
         self._copy.use(0)

@@ -10,6 +10,7 @@ import moderngl
 import numpy as np
 
 from fxreel.effects.schema.material import Material
+from fxreel.headless_gl.canvas import Canvas
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sprites import Sprites
@@ -18,6 +19,7 @@ from fxreel.headless_gl.sprites import Sprites
 # grows with the shape's curvature: with the sprite's strength over its width squared.
 _SMOOTH_FROM = {"soft_disc": 160.0, "glow": 480.0}
 WORTH_IT_FROM = 4.0  # times that the sprites cover the frame
+MOST = 100_000  # more sprites than this are not worth looking through
 
 
 def smooth_from(material: Material, linear: bool) -> float:
@@ -35,7 +37,7 @@ def smooth_from(material: Material, linear: bool) -> float:
 class HalfSizeLayer:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
-        self._layer: tuple[moderngl.Texture, moderngl.Framebuffer] | None = None
+        self._layer: Canvas | None = None
 
     @staticmethod
     def suits(sprites: Sprites, smooth: float, shot: Shot) -> bool:
@@ -43,14 +45,16 @@ class HalfSizeLayer:
             smooth == math.inf
             or {"TILTED", "LIT", "DEFOCUS", "SMEAR"} & sprites.features
             or {"OCCLUDED", "DISTORT"} & shot.features
-            or shot.target.depth_attachment
+            or not isinstance(shot.canvas, Canvas)
+            or shot.canvas.with_depth
+            or len(sprites) > MOST
         ):
             return False
         across, up = np.minimum(sprites.pixels.T, 1e9)
         if (across * up).sum(dtype=np.float64) < WORTH_IT_FROM * math.prod(shot.view.size):
             return False
-        color, intensity = sprites.attributes["color"], sprites.attributes["look"][:, 0]
-        strength = np.maximum(color[:, 3], 0.01) * np.maximum(intensity, 1)
+        alpha, intensity = sprites.values["color"][3], sprites.values["look"][0]
+        strength = np.maximum(alpha, 0.01) * np.maximum(intensity, 1)
         narrowest = np.minimum(across, up)
         return bool(((narrowest * narrowest >= strength * smooth * smooth) | (across == 0)).all())
 
@@ -58,9 +62,9 @@ class HalfSizeLayer:
     def laid_over(self, shot: Shot) -> Iterator[Shot]:
         """Give a shot of an empty layer to draw, then lay the result over the target."""
         small = shot.view.halved()
-        texture, framebuffer = self._layer = self._layer or self._resources.layer(small.size)
-        framebuffer.clear()
-        yield replace(shot, view=small, target=framebuffer)
-        texture.use(0)
+        layer = self._layer = self._layer or Canvas(self._resources, small.size)
+        layer.begin(moderngl.Framebuffer.clear)
+        yield replace(shot, view=small, canvas=layer)
+        layer.texture.use(0)
         scale = 0.5 / small.size[0], 0.5 / small.size[1]
         fill(shot.target, "enlarge.frag", over=True, layer=0, scale=scale)

@@ -75,6 +75,7 @@ class Palette:
         self._layers = {source: float(layer) for layer, source in enumerate(images)}
         self._samplers: list[moderngl.Sampler] = []
         self._size = (1, 1)
+        self.texels: Pixels = np.zeros((1, 1, 1, 4), np.float32)  # (images, rows, columns, 4)
 
         self.features = {f"{name.upper()} ({SHAPES[name]})" for name in shapes | {"square"}}
         if images or "square" in shapes:
@@ -91,10 +92,10 @@ class Palette:
         while width * height * len(layers) > MOST_TEXELS:
             width, height = (width + 1) // 2, (height + 1) // 2
         self._size = width, height
-        texels = np.stack([resized(layer, self._size) for layer in layers], dtype=np.float32)
+        self.texels = np.stack([resized(layer, self._size) for layer in layers], dtype=np.float32)
         context = resources.context
         array: Any = resources.own(
-            context.texture_array((*self._size, len(layers)), 4, texels, dtype="f4")
+            context.texture_array((*self._size, len(layers)), 4, self.texels, dtype="f4")
         )
         array.build_mipmaps()
         for repeat in (False, True):
@@ -105,6 +106,9 @@ class Palette:
                 texture=array,
             )
             self._samplers.append(resources.own(sampler))
+
+    def is_only(self, shape: str) -> bool:
+        return {"ONE_SOURCE", f"{shape.upper()} ({SHAPES[shape]})"} <= self.features
 
     def number(self, source: Source) -> float:
         """Return what the shaders call this texture."""

@@ -10,6 +10,7 @@ import moderngl
 import numpy as np
 
 from fxreel.headless_gl.actors import Actor, Key, spheres_round
+from fxreel.headless_gl.canvas import Light, downloaded
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.mesh_painter import MeshPainter
 from fxreel.headless_gl.shot import DEPTHS_UNIT, Shot
@@ -40,11 +41,13 @@ class MeshPass:
         nearest = resources.own(gl.depth_renderbuffer(double))
         self._opaque = resources.own(gl.framebuffer([self.colors, self.depths], nearest))
         self._gathered, self._gathering = resources.layer(size)
+        self._nearest: Light | None = None
 
     def draw_opaque(
         self, actors: Sequence[Actor], shot: Shot, water: dict[str, Any] | None
     ) -> None:
         """Fill `colors` and `depths`, and bind the depths that hide transparent things."""
+        self._nearest = None
         self._opaque.clear()
         self._opaque.use()
         self._context.enable_only(moderngl.DEPTH_TEST)
@@ -60,6 +63,12 @@ class MeshPass:
         uniforms = shot.uniforms() | (water or {})
         fill(self._gathering, "depths.frag", ["WATER"] if water else [], mesh_depths=0, **uniforms)
         self._gathered.use(DEPTHS_UNIT)
+
+    def nearest(self) -> Light:
+        """Return those depths, four for each pixel."""
+        if self._nearest is None:
+            self._nearest = downloaded(self._gathering)
+        return self._nearest
 
     def lay_over(self, target: moderngl.Framebuffer, box: Box | None = None) -> None:
         self.colors.use(0)

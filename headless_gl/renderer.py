@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
-import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import MachineError
@@ -15,14 +13,16 @@ from fxreel.headless_gl.actors import Actor, actors_of, surfaces_of
 from fxreel.headless_gl.average_pass import AveragePass
 from fxreel.headless_gl.background_pass import BackgroundPass
 from fxreel.headless_gl.bloom_pass import BloomPass
+from fxreel.headless_gl.canvas import Canvas
 from fxreel.headless_gl.distortion_pass import DistortionPass
+from fxreel.headless_gl.finish_pass import FinishPass, is_large
 from fxreel.headless_gl.half_size import HalfSizeLayer
 from fxreel.headless_gl.lights import with_lights
 from fxreel.headless_gl.mesh_painter import MeshPainter
 from fxreel.headless_gl.mesh_pass import MeshPass
 from fxreel.headless_gl.outline_pass import OutlinePass
 from fxreel.headless_gl.overlay_pass import OverlayPass
-from fxreel.headless_gl.resolve_pass import ResolvePass
+from fxreel.headless_gl.resolve_pass import Picture, ResolvePass
 from fxreel.headless_gl.shadow_pass import ShadowPass
 from fxreel.headless_gl.shot import DEPTHS_UNIT, Shot
 from fxreel.headless_gl.shutter import Shutter
@@ -33,11 +33,10 @@ from fxreel.sim.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class _Canvas:
+class _Stage:
     """What one view of the scene is drawn on: the camera's, or the water's mirror image."""
 
-    picture: moderngl.Texture
-    target: moderngl.Framebuffer
+    canvas: Canvas
     meshes: MeshPass | None
 
 
@@ -68,7 +67,7 @@ class Renderer:
         materials = [emitter.material for emitter in effect.emitters.values()]
         self._is_lit = self._has_solids or any(material.lit for material in materials)
         self._painters = {k: MeshPainter(resources, s, linear) for k, s in self._surfaces.items()}
-        self._canvas = self._new_canvas(size)
+        self._main = self._new_stage(size)
         self._background = BackgroundPass(
             resources, None if transparent else effect.background, size, linear
         )
@@ -76,10 +75,16 @@ class Renderer:
         self._water: WaterPass | None = None
         if effect.water:
             self._water = WaterPass(resources, effect.water, linear, effect.period)
-            self._mirror = self._new_canvas(view.halved().size)
-        half_size = HalfSizeLayer(resources)
+            self._mirror = self._new_stage(view.halved().size)
+        half_size, rasterizer = HalfSizeLayer(resources), effect.output.rasterizer
+        self.is_on_gpu = not context.is_software(resources.context)
+        rasterizer = "gl" if rasterizer == "auto" and self.is_on_gpu else rasterizer
+        if rasterizer == "auto" and is_large(effect):  # numba is loaded anyway
+            rasterizer = "splat"
         orders = sorted({m.order for m in materials} | {s.order for s in self._surfaces.values()})
-        self._transparents = [Transparents(resources, effect, order, half_size) for order in orders]
+        self._transparents = [
+            Transparents(resources, effect, order, half_size, rasterizer) for order in orders
+        ]
         distorts = any(material.distortion for material in materials)
         self._distortion = DistortionPass(resources, size) if distorts else None
         outlines = any(mesh.outline or mesh.highlight for mesh in effect.meshes.values())
@@ -91,35 +96,47 @@ class Renderer:
         self._average = AveragePass(resources, frame_size, samples) if averages else None
         self._bloom = BloomPass(resources, post.bloom, frame_size, linear) if post.bloom else None
         self._resolves = {d: ResolvePass(resources, effect, d, transparent) for d in dtypes}
+        can_finish = rasterizer != "gl" and not averages
+        self._finish = (
+            FinishPass(effect, transparent, self._bloom, rasterizer == "splat")
+            if can_finish
+            else None
+        )
 
-    def _new_canvas(self, size: tuple[int, int]) -> _Canvas:
-        resources = self._resources
-        picture, target = resources.layer(size)
-        if any(emitter.material.depth_write for emitter in self._effect.emitters.values()):
-            depth = resources.own(resources.context.depth_renderbuffer(size))
-            target = resources.own(resources.context.framebuffer(picture, depth))
-        meshes = MeshPass(resources, self._painters, size) if self._has_solids else None
-        return _Canvas(picture, target, meshes)
+    def _new_stage(self, size: tuple[int, int]) -> _Stage:
+        with_depth = any(e.material.depth_write for e in self._effect.emitters.values())
+        meshes = MeshPass(self._resources, self._painters, size) if self._has_solids else None
+        return _Stage(Canvas(self._resources, size, with_depth), meshes)
 
     def expose(self, snapshot: Snapshot | None, sample: int) -> None:
         """Draw one of the shutter's samples; 0 begins a frame. None gives the empty stage."""
         with context.current() as gl, context.Resources(gl) as scratch:
-            canvas = self._canvas
-            self._background.draw(canvas.target)
+            canvas = self._main.canvas
+            canvas.begin(self._background.draw)
             if snapshot is not None:
                 camera = View.of(self._effect, snapshot.time).through(self.shutter.pupil(sample))
                 self._draw_scene(snapshot, camera, scratch)
                 for overlay in self._overlays:
-                    overlay.draw(snapshot.time, canvas.target)
+                    overlay.draw(snapshot.time, canvas.framebuffer)
             if self._average is not None:
-                self._average.add(canvas.picture, is_first=sample == 0)
+                self._average.add(canvas.texture, is_first=sample == 0)
 
-    def develop(self) -> dict[str, NDArray[Any]]:
-        """Return the frame as (rows, columns, RGBA), in each of the types that were asked for."""
+    def develop(self) -> dict[str, Picture]:
+        """End the frame, and return what fetches it in each of the types that were asked for."""
         with context.current():
-            picture = (self._average or self._canvas).picture
-            bloom = self._bloom.draw(picture) if self._bloom else None
-            return {dtype: each.draw(picture, bloom) for dtype, each in self._resolves.items()}
+            canvas, pictures = self._main.canvas, dict[str, Picture]()
+            if (
+                self._finish is not None
+                and "uint8" in self._resolves
+                and self._finish.suits(canvas)
+            ):
+                frame = self._finish.draw(canvas)
+                pictures["uint8"] = lambda: frame
+            if rest := self._resolves.keys() - pictures:
+                picture = self._average.picture if self._average else canvas.texture
+                bloom = self._bloom.draw(picture) if self._bloom else None
+                pictures |= {dtype: self._resolves[dtype].draw(picture, bloom) for dtype in rest}
+            return pictures
 
     def _draw_scene(self, snapshot: Snapshot, camera: View, scratch: context.Resources) -> None:
         actors = list(actors_of(self._effect, snapshot))
@@ -128,17 +145,19 @@ class Renderer:
 
         if self._water is not None:
             view = camera.mirrored(level).halved()
-            self._background.draw_mirrored(self._mirror.target, camera.horizon())
+            self._mirror.canvas.begin(
+                partial(self._background.draw_mirrored, horizon=camera.horizon())
+            )
             above = {"above_water": view.level_plane(level)}
-            mirror = Shot(snapshot, view, self._mirror.target, {"CLIPPED"}, above)
+            mirror = Shot(snapshot, view, self._mirror.canvas, {"CLIPPED"}, above)
             self._draw_view(self._prepared(mirror, camera, scratch), self._mirror, actors)
 
-        shot = Shot(snapshot, camera, self._canvas.target, sweep=self.shutter.sweep(snapshot.time))
+        shot = Shot(snapshot, camera, self._main.canvas, sweep=self.shutter.sweep(snapshot.time))
         shot = self._prepared(shot, camera, scratch)
-        self._draw_view(shot, self._canvas, actors)
-        if self._outline is not None and self._canvas.meshes is not None:
+        self._draw_view(shot, self._main, actors)
+        if self._outline is not None and self._main.meshes is not None:
             for actor in actors:
-                self._outline.draw(actor, shot, self._canvas.meshes)
+                self._outline.draw(actor, shot, self._main.meshes)
 
     def _prepared(self, shot: Shot, camera: View, scratch: context.Resources) -> Shot:
         if self._has_solids:
@@ -146,20 +165,20 @@ class Renderer:
             shot = replace(shot, features=shot.features | {"OCCLUDED"}, inputs=inputs)
         return self._shadow.shading(with_lights(shot, camera, scratch)) if self._is_lit else shot
 
-    def _draw_view(self, shot: Shot, canvas: _Canvas, actors: Sequence[Actor]) -> None:
-        is_direct = canvas is self._canvas
-        if canvas.meshes is not None:
-            water = self._water if is_direct else None
+    def _draw_view(self, shot: Shot, stage: _Stage, actors: Sequence[Actor]) -> None:
+        is_direct, meshes = stage is self._main, stage.meshes
+        if meshes is not None:
+            water, shot = self._water if is_direct else None, replace(shot, depths=meshes.nearest)
             plane = None if water is None else water.plane(shot.view, shot.snapshot.time)
-            canvas.meshes.draw_opaque(actors, shot, plane)
+            meshes.draw_opaque(actors, shot, plane)
             if water is None:
-                canvas.meshes.lay_over(shot.target)
+                meshes.lay_over(shot.target)
             else:
-                water.draw(shot, canvas.meshes, self._mirror.picture)
+                water.draw(shot, meshes, self._mirror.canvas.texture)
         for transparents in self._transparents:
             if self._distortion is not None and transparents.distorting and is_direct:
-                self._distortion.draw(transparents.distorting, shot, canvas.picture)
-            transparents.draw(shot, actors, canvas.meshes)
+                self._distortion.draw(transparents.distorting, shot, stage.canvas)
+            transparents.draw(shot, actors, meshes)
 
     def close(self) -> None:
         with context.current():

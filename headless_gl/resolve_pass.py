@@ -1,5 +1,6 @@
 """Ends each frame: exposure, vignette, tone map, sRGB encoding, dither, and the read-back."""
 
+from collections.abc import Callable
 from typing import Any
 
 import moderngl
@@ -7,10 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.effects.schema.effect import Effect
-from fxreel.headless_gl.context import Resources, fill
+from fxreel.effects.schema.picture import Post
+from fxreel.headless_gl.context import Resources, current, fill, is_software
 from fxreel.sim.exact import LN2, decay
 
 _GL_TYPES = {"uint8": "f1", "uint16": "nu2", "float16": "f2"}
+
+
+Picture = Callable[[], NDArray[Any]]  # gives (rows, columns, RGBA), top row first
+
+
+def gain_of(post: Post) -> float:
+    return float(decay(-post.exposure * LN2))
 
 
 class ResolvePass:
@@ -32,10 +41,17 @@ class ResolvePass:
         }
         self._features = [name for name, on in switches.items() if on]
         self._features += [] if is_light else [f"LEVELS {np.iinfo(dtype).max}.0"]
-        self._gain, self._vignette = float(decay(-post.exposure * LN2)), post.vignette
+        self._gain, self._vignette = gain_of(post), post.vignette
+        # A GPU copies into a buffer while the next frame is prepared; a software driver would only
+        # copy twice.
+        size = pixels.width * pixels.height * 4 * np.dtype(dtype).itemsize
+        self._buffers = [
+            resources.own(context.buffer(reserve=size))
+            for _ in range(0 if is_software(context) else 2)
+        ]
 
-    def draw(self, scene: moderngl.Texture, bloom: moderngl.Texture | None) -> NDArray[Any]:
-        """Return the frame as (rows, columns, RGBA), top row first."""
+    def draw(self, scene: moderngl.Texture, bloom: moderngl.Texture | None) -> Picture:
+        """Return what fetches the frame. Call it before the frame after next is drawn."""
         scene.use(0)
         if bloom is not None:
             bloom.use(1)
@@ -51,6 +67,15 @@ class ResolvePass:
             vignette=self._vignette,
         )
         frame = np.empty((height, width, 4), self._dtype)
-        # Three times as fast as reading RGB.
-        self._target.read_into(frame, components=4, dtype=_GL_TYPES[self._dtype])
-        return frame
+        self._buffers.reverse()
+        # Four components are three times as fast to read as three.
+        into = self._buffers[0] if self._buffers else frame
+        self._target.read_into(into, components=4, dtype=_GL_TYPES[self._dtype])
+
+        def fetch() -> NDArray[Any]:
+            if isinstance(into, moderngl.Buffer):
+                with current():
+                    into.read_into(frame)
+            return frame
+
+        return fetch

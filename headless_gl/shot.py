@@ -1,16 +1,18 @@
 """What a pass needs to draw a part of the scene."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import moderngl
 
+from fxreel.headless_gl.canvas import Canvas, Light
 from fxreel.headless_gl.view import View
 from fxreel.sim.exact import Floats
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 
 # Texture units. 0 and 1 are for a pass's own inputs, 2 and 3 for its images.
-DEPTHS_UNIT, LIGHTS_UNIT, CLUSTERS_UNIT, SHADOW_UNIT, SPARE_UNIT = range(4, 9)
+DEPTHS_UNIT, LIGHTS_UNIT, CLUSTERS_UNIT, SHADOW_UNIT, SPARE_UNIT, BACKGROUND_UNIT = range(4, 10)
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,16 @@ class Sweep:
 class Shot:
     snapshot: Snapshot
     view: View
-    target: moderngl.Framebuffer
+    canvas: Canvas | moderngl.Framebuffer
     features: set[str] = field(default_factory=set)  # OCCLUDED, and those of the lights
     inputs: dict[str, Any] = field(default_factory=dict)  # the uniforms that go with them
     sweep: Sweep | None = None  # for motion blur
+    depths: Callable[[], Light] | None = None  # what OCCLUDED tests against
+
+    @property
+    def target(self) -> moderngl.Framebuffer:
+        """Where GL draws. Asking for it may draw or upload what the canvas holds so far."""
+        return self.canvas.framebuffer if isinstance(self.canvas, Canvas) else self.canvas
 
     def centered(self) -> "Shot":
         """Return the shot through the middle of the lens, for what defocuses itself."""

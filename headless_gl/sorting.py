@@ -1,5 +1,7 @@
 """The orders in which sprites are drawn."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,12 +21,12 @@ def back_to_front(depth: NDArray[np.floating]) -> NDArray[np.uint32]:
     return keys.astype(np.uint32)
 
 
-def by_tile(centers: NDArray[np.float32], view: View) -> NDArray[np.intp]:
+def by_tile(center: Sequence[NDArray[np.floating]], view: View) -> NDArray[np.intp]:
     """Return an order that visits the frame tile by tile, for sprites whose order does not show.
 
     A software driver then finds each tile's pixels and vertices in its cache.
     """
-    scale = np.float32(view.focal / _TILE)
-    tiles = scale / np.maximum(centers[:, 2], np.float32(view.near)) if view.perspective else scale
-    x, y = (np.clip(centers[:, axis] * tiles + 128, 0, 255).astype(np.uint16) for axis in (0, 1))
+    scale = view.focal / _TILE
+    tiles = scale / np.maximum(center[2], view.near) if view.perspective else scale
+    x, y = (np.clip(center[axis] * tiles + 128, 0, 255).astype(np.uint16) for axis in (0, 1))
     return np.argsort(y << 8 | x, kind="stable")  # for 16 bits, a radix sort

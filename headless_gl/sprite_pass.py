@@ -13,6 +13,7 @@ from fxreel.headless_gl.half_size import HalfSizeLayer, smooth_from
 from fxreel.headless_gl.images import Palette
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sorting import back_to_front, by_tile
+from fxreel.headless_gl.splat_pass import SplatPass
 from fxreel.headless_gl.sprites import Sprites, sources_of, sprites_of
 
 SHAPELESS_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
@@ -32,6 +33,7 @@ class SpritePass:
         *,
         sort: bool,
         linear: bool,
+        rasterizer: str,
     ) -> None:
         self._context, self._half_size = resources.context, half_size
         self._materials, self._sort = dict(sorted(materials.items())), sort
@@ -40,12 +42,13 @@ class SpritePass:
         modes = {material.blend for material in materials.values()}
         self._features = self._palette.features | blend_features(modes, linear)
         self._smooth_from = max((smooth_from(m, linear) for m in materials.values()), default=0.0)
+        self._splats = SplatPass(self._palette, linear, rasterizer)
         self._largest_point = float(self._context.info["GL_POINT_SIZE_RANGE"][1])
 
     def draw(self, shot: Shot, between: Sequence[tuple[float, Callable[[], None]]] = ()) -> None:
         """`between` holds other things to draw among sorted sprites, by falling depth."""
         shot = shot.centered()
-        emitters, view = shot.snapshot.emitters, shot.view
+        emitters = shot.snapshot.emitters
         shown = {name: m for name, m in self._materials.items() if emitters[name].alive}
         if not shown:
             for _, draw_other in between:
@@ -54,9 +57,7 @@ class SpritePass:
         parts = [sprites_of(m, emitters[name], shot, self._palette) for name, m in shown.items()]
         sprites = Sprites.joined(parts)
         writes = [material.depth_write for material in shown.values()]
-        if not self._sort and not any(writes) and len(sprites) >= TILED_FROM:
-            sprites = sprites.reordered(by_tile(sprites.attributes["center"], view))
-        depth = sprites.attributes["center"][:, 2]
+        depth = sprites.depth
         order = back_to_front(depth) if self._sort else None
 
         if self._half_size.suits(sprites, self._smooth_from, shot):
@@ -88,6 +89,11 @@ class SpritePass:
     ) -> None:
         if order is not None and not len(order):
             return
+        if self._splats.suits(sprites, shot, zoom):
+            self._splats.draw(sprites, order, shot)
+            return
+        if order is None and not depth and len(sprites) >= TILED_FROM:
+            sprites = sprites.picked(by_tile(sprites.values["center"], sprites.view))
         features = self._features | sprites.features | ({"DEPTH_WRITE"} if depth else set())
         features |= shot.features if "LIT" in features else shot.features & {"OCCLUDED", "DISTORT"}
         features -= {"MULTIPLY"} if "DISTORT" in features else set()
@@ -95,7 +101,7 @@ class SpritePass:
         if longest.min() < SHAPELESS_BELOW or "TILTED" in features:
             features.add("SMALL")
         if "DEFOCUS" in features:
-            blur = shot.view.blur_radii(sprites.attributes["center"][:, 2].astype(np.float64))
+            blur = shot.view.blur_radii(sprites.depth)
             longest = longest + 4 * blur.astype(np.float32)
         if "SMEAR" in features:
             longest = longest + abs(sprites.attributes["motion"]).max(axis=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +19,7 @@ from fxreel.sim.exact import Floats, Rows, length
 from fxreel.sim.snapshot import EmitterSnapshot
 
 Attribute = NDArray[np.float32]  # (n, components), or (1, components) if all sprites share it
+Components = tuple[Floats, ...]  # each of length n, or 1 if all sprites share it
 
 
 def pack(*components: ArrayLike) -> Attribute:
@@ -28,46 +30,66 @@ def pack(*components: ArrayLike) -> Attribute:
     return packed
 
 
+def _rows(*components: ArrayLike) -> Components:
+    return tuple(np.atleast_1d(np.asarray(component, np.float64)) for component in components)
+
+
 # What a sprite without a feature gives to a draw in which others have it.
 _NEUTRAL = {
-    "cells": pack(0, 0, 0, 0),
-    "grid": pack(1, 1, 0),
-    "layer_sources": pack(SOLID, SOLID, SOLID, SOLID),
-    "erosion": pack(0, 1),
-} | {f"layer_{index}": pack(1, 1, 0, 0) for index in range(4)}
+    "cells": _rows(0, 0, 0, 0),
+    "grid": _rows(1, 1, 0),
+    "layer_sources": _rows(SOLID, SOLID, SOLID, SOLID),
+    "erosion": _rows(0, 1),
+} | {f"layer_{index}": _rows(1, 1, 0, 0) for index in range(4)}
 
 
 @dataclass(frozen=True)
 class Sprites:
-    attributes: dict[str, Attribute]
+    values: dict[str, Components]  # by the names of sprite.vert's attributes
     features: set[str]  # what the shaders must be able to do
-    pixels: Attribute  # (n, 2): how long each axis appears, or 0 if it is out of range
+    view: View
 
     def __len__(self) -> int:
-        return len(self.pixels)
+        return len(self.depth)
 
-    def reordered(self, rows: Rows) -> "Sprites":
-        attributes = self.attributes.items()
-        moved = {name: a.take(rows, axis=0) for name, a in attributes if len(a) == len(self)}
-        return Sprites(self.attributes | moved, self.features, self.pixels.take(rows, axis=0))
+    @property
+    def depth(self) -> Floats:
+        return self.values["center"][2]
+
+    @cached_property
+    def attributes(self) -> dict[str, Attribute]:
+        return {name: pack(*components) for name, components in self.values.items()}
+
+    @cached_property
+    def pixels(self) -> Attribute:
+        """(n, 2): how long each axis appears, or 0 if it is out of range."""
+        scale = self.view.pixels_per_unit(self.depth) * (self.depth >= self.view.near)
+        width = self.values["center"][3] * scale
+        axes = (self.values[name] for name in ("axis_x", "axis_y"))
+        return pack(*(width * np.sqrt(x * x + y * y + z * z) for x, y, z in axes))
+
+    def picked(self, rows: Rows) -> "Sprites":
+        values = {
+            name: tuple(row if len(row) < len(self) else row.take(rows) for row in components)
+            for name, components in self.values.items()
+        }
+        return Sprites(values, self.features, self.view)
 
     @staticmethod
     def joined(parts: Sequence["Sprites"]) -> "Sprites":
         if len(parts) == 1:
             return parts[0]
 
-        def join(name: str) -> Attribute:
-            arrays = [part.attributes[name] for part in parts]
-            if all(array is arrays[0] for array in arrays):
-                return arrays[0]
-            sized = zip(arrays, map(len, parts), strict=True)
-            return np.concatenate([a if len(a) == n else a.repeat(n, axis=0) for a, n in sized])
+        def join(name: str, *rows: Floats) -> Floats:
+            if name != "center" and all(len(row) == 1 and row[0] == rows[0][0] for row in rows):
+                return rows[0]
+            return np.concatenate([*map(np.broadcast_to, rows, map(len, parts))])
 
-        return Sprites(
-            {name: join(name) for name in parts[0].attributes},
-            set().union(*(part.features for part in parts)),
-            np.concatenate([part.pixels for part in parts]),
-        )
+        values = {
+            name: tuple(map(partial(join, name), *(part.values[name] for part in parts)))
+            for name in parts[0].values
+        }
+        return Sprites(values, set().union(*(part.features for part in parts)), parts[0].view)
 
 
 def _color_source(texture: textures.Texture, material: Material) -> Source:
@@ -96,8 +118,7 @@ def sprites_of(
 ) -> Sprites:
     view, look = shot.view, particles.look
     center = view.points(particles.position)
-    scale = view.pixels_per_unit(center[2])
-    width = shown_width(material, look.size, center, scale, view)
+    width = shown_width(material, look.size, center, view)
     across, up = sprite_axes(material, particles, view, center, width)
 
     bases = np.array([palette.number(source) for source in _base_sources(material)])
@@ -105,17 +126,17 @@ def sprites_of(
     intensity = np.maximum(look.now(material.intensity, "material.intensity")[0], 0)
     gain = np.prod([layer.gain for layer in material.layers])
     attributes = _NEUTRAL | {
-        "center": pack(*center, width),
-        "color": pack(*look.color),
-        "axis_x": pack(*across),
-        "axis_y": pack(*up),
-        "look": pack(intensity, MODES[material.blend], base, gain),
-        "scene": pack(material.soft, material.lit, material.distortion),
+        "center": _rows(*center, width),
+        "color": _rows(*look.color),
+        "axis_x": _rows(*across),
+        "axis_y": _rows(*up),
+        "look": _rows(intensity, MODES[material.blend], base, gain),
+        "scene": _rows(material.soft, material.lit, material.distortion),
     }
 
     features = {"LIT"} if material.lit else set()
     if shot.sweep is not None:
-        attributes["motion"] = pack(*shot.sweep.motion(particles))
+        attributes["motion"] = _rows(*shot.sweep.motion(particles))
         features.add("SMEAR")
     if view.bokeh[0]:
         features |= {"DEFOCUS", "SMALL"}
@@ -129,21 +150,21 @@ def sprites_of(
     if material.layers:
         attributes |= _layers(material, look, palette)
         features |= {f"LAYER_{index}" for index in range(len(material.layers))}
+        if any(layer.texture.computed for layer in material.layers):
+            features.add("COMPUTED_LAYER")
     if material.erosion is not None:
         amount = look.over_life(material.erosion, "material.erosion")[0]
-        attributes["erosion"] = pack(amount, material.erosion_softness)
+        attributes["erosion"] = _rows(amount, material.erosion_softness)
         features.add("EROSION")
 
-    pixels = width * scale * (center[2] >= view.near)
-    return Sprites(attributes, features, pack(pixels * length(across), pixels * length(up)))
+    return Sprites(attributes, features, view)
 
 
-def shown_width(
-    material: Material, size: Floats, center: Floats, scale: Floats, view: View
-) -> Floats:
+def shown_width(material: Material, size: Floats, center: Floats, view: View) -> Floats:
     """Return the width in world units that appears as large as the material asks."""
     if material.attenuation is None and material.pixel_size is None:
         return size
+    scale = view.pixels_per_unit(center[2])
     if material.attenuation is None:
         pixels = size * scale
     else:
@@ -159,7 +180,7 @@ def shown_width(
     return pixels / scale
 
 
-def _flipbook(flipbook: Flipbook, look: Look) -> dict[str, Attribute]:
+def _flipbook(flipbook: Flipbook, look: Look) -> dict[str, Components]:
     columns, rows = flipbook.grid
     frames = flipbook.frames or columns * rows
     playing = (
@@ -174,15 +195,15 @@ def _flipbook(flipbook: Flipbook, look: Look) -> dict[str, Attribute]:
     row, col = np.divmod((frame + start) % frames, columns)
     next_row, next_col = np.divmod((following + start) % frames, columns)
     share = np.clip(playing - frame, 0, 1) if flipbook.blend else 0
-    return {"cells": pack(col, row, next_col, next_row), "grid": pack(columns, rows, share)}
+    return {"cells": _rows(col, row, next_col, next_row), "grid": _rows(columns, rows, share)}
 
 
-def _layers(material: Material, look: Look, palette: Palette) -> dict[str, Attribute]:
+def _layers(material: Material, look: Look, palette: Palette) -> dict[str, Components]:
     numbers = [palette.number(source) for source in _layer_sources(material)]
-    attributes = {"layer_sources": pack(*numbers, *[SOLID] * (4 - len(numbers)))}
+    attributes = {"layer_sources": _rows(*numbers, *[SOLID] * (4 - len(numbers)))}
     for index, layer in enumerate(material.layers):
         tiling, offset = layer_placing(layer, f"material.layers.{index}", look)
-        attributes[f"layer_{index}"] = pack(*tiling, *offset)
+        attributes[f"layer_{index}"] = _rows(*tiling, *offset)
     return attributes
 
 

@@ -91,7 +91,7 @@ class TrailPass:
             return curve.reshape(-1, *paths.along.shape) if curve.shape[1] > 1 else curve[..., None]
 
         head = points[:, 0]
-        width = shown_width(self._material, look.size, head, view.pixels_per_unit(head[2]), view)
+        width = shown_width(self._material, look.size, head, view)
         half = np.maximum(along(trail.width)[0], 0) * width / 2
         scale = view.pixels_per_unit(points[2])
         drawn = np.maximum(half, THINNEST / scale)

@@ -17,7 +17,12 @@ class Transparents:
     """Those of one `order`: first what covers, back to front, and then what only adds light."""
 
     def __init__(
-        self, resources: Resources, effect: Effect, order: int, half_size: HalfSizeLayer
+        self,
+        resources: Resources,
+        effect: Effect,
+        order: int,
+        half_size: HalfSizeLayer,
+        rasterizer: str,
     ) -> None:
         self.order, linear = order, effect.blending == "linear"
         members = {n: e for n, e in sorted(effect.emitters.items()) if e.material.order == order}
@@ -26,7 +31,13 @@ class Transparents:
             for name, emitter in members.items()
             if emitter.trail is not None
         ]
-        sprites = partial(SpritePass, resources, half_size=half_size, linear=linear)
+        sprites = partial(
+            SpritePass,
+            resources,
+            half_size=half_size,
+            linear=linear,
+            rasterizer=rasterizer,
+        )
         materials = {name: e.material for name, e in members.items() if e.mesh is None}
         shown = {name: m for name, m in materials.items() if not m.distortion}
         covering = {name: m for name, m in shown.items() if m.blend != "additive" or m.sort}

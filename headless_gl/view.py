@@ -8,7 +8,10 @@ import numpy as np
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import keyed_at
 from fxreel.sim.exact import Floats, column, cross, length, sin_cos, turned_about, unit
+from fxreel.sim.threads import in_threads
 from fxreel.sim.wander import wander
+
+_BLOCK = 32_768  # points that fit in the CPU's cache
 
 
 @dataclass(frozen=True)
@@ -118,17 +121,23 @@ class View:
 
     def directions(self, world: Floats) -> Floats:
         """Turn vectors of (3, ...) into view space."""
-        turned = np.zeros(world.shape)
-        for row, axis in zip(turned, self.axes, strict=True):
-            for component, weight in zip(world, axis, strict=True):
-                if weight:
-                    row += component * weight
-        return turned
+        return self._turned(world, np.zeros(3))
 
     def points(self, world: Floats) -> Floats:
-        seen = self.directions(world)
-        seen -= self.directions(self.eye).reshape(3, *[1] * (world.ndim - 1))
-        return seen
+        return self._turned(world, self.directions(self.eye)[:, 0])
+
+    def _turned(self, world: Floats, offsets: Floats) -> Floats:
+        turned = np.empty(world.shape)
+
+        def turn(rows: slice) -> None:
+            for row, axis, offset in zip(turned[..., rows], self.axes, offsets, strict=True):
+                row[...] = -offset
+                for component, weight in zip(world[..., rows], axis, strict=True):
+                    if weight:
+                        row += component * weight
+
+        in_threads(turn, [slice(n, n + _BLOCK) for n in range(0, world.shape[-1], _BLOCK)])
+        return turned
 
     def pixels_per_unit(self, depth: Floats) -> Floats:
         if not self.perspective:

@@ -19,15 +19,20 @@ REASONS = (
 
 
 def _hurdles_passed(particles: EmitterSnapshot, view: View) -> int:
-    x, y, depth = view.points(particles.position)
+    some = slice(None, None, particles.alive // 20_000 + 1)  # enough to tell, and quick
+    size, alpha = (
+        np.broadcast_to(v, particles.alive)[some]
+        for v in (particles.look.size, particles.look.color[3])
+    )
+    x, y, depth = view.points(particles.position[:, some])
     scale = view.pixels_per_unit(depth)
-    width = particles.look.size * scale
+    width = size * scale
     tests = (
-        np.ones(particles.alive, bool),
+        np.ones(len(depth), bool),
         (depth >= view.near) & (depth <= view.far),
         (2 * abs(x) * scale < view.size[0] + width) & (2 * abs(y) * scale < view.size[1] + width),
         width > 0.1,
-        particles.look.color[3] > 0.002,
+        alpha > 0.002,
     )
     passing = np.logical_and.accumulate(np.broadcast_arrays(*tests))
     return int(passing.any(axis=1).sum())

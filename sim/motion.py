@@ -1,11 +1,9 @@
 """Moves particles through one step: forces, semi-implicit Euler, then colliders."""
 
 import math
-import os
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -17,14 +15,9 @@ from fxreel.sim.dice import Dice
 from fxreel.sim.exact import Floats
 from fxreel.sim.particles import Particles, Window
 from fxreel.sim.placement import Mover, Placement
+from fxreel.sim.threads import in_threads
 
 BLOCK = 32_768  # particles that go through a whole step together, while they are in the cache
-
-
-@cache
-def _threads(process: int) -> ThreadPoolExecutor:
-    """Keyed by the process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "fxreel-sim")
 
 
 class Motion:
@@ -38,30 +31,34 @@ class Motion:
             seen[force.type] += 1
             self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
 
-    def advance(self, particles: Particles, window: Window, newborn: bool) -> list[Impacts]:
-        """Move particles to the window's end: from its start, or the newborn from their birth."""
-        if len(particles) <= BLOCK:
-            return self._advance(particles, window, newborn) if len(particles) else []
-
+    def advance(
+        self, particles: Particles, windows: Sequence[Window], newborn: bool = False
+    ) -> list[Impacts]:
+        """Move particles through these steps: from the start, or the newborn from their birth."""
+        if not (len(particles) and windows):
+            return []
         size = math.ceil(len(particles) / math.ceil(len(particles) / BLOCK))  # all alike
 
         def block(first: int) -> list[Impacts]:
-            impacts = self._advance(particles[first : first + size], window, newborn)
+            p = particles[first : first + size] if size < len(particles) else particles
+            impacts = [h for w in windows for h in self._advance(p, w, newborn, w is windows[-1])]
             return [replace(hits, rows=hits.rows + first) for hits in impacts]
 
-        blocks = _threads(os.getpid()).map(block, range(0, len(particles), size))
+        blocks = in_threads(block, range(0, len(particles), size))
         return [hits for impacts in blocks for hits in impacts]
 
-    def _advance(self, p: Particles, window: Window, newborn: bool) -> list[Impacts]:
+    def _advance(self, p: Particles, window: Window, newborn: bool, is_last: bool) -> list[Impacts]:
         emitter, middle = self._emitter, (window.begin + window.end) / 2
         begin = p.birth if newborn else np.array([window.begin])
         dt = np.maximum(window.end - begin, 0)
         look = Look(emitter, self._dice, p, middle, p.velocity)
 
-        p.last_position[:] = p.position
+        if is_last:
+            p.last_position[:] = p.position
         if emitter.space == "local":
             self._carry(p, self._mover.at(begin), self._mover.at(window.end))
-        p.last_velocity[:] = p.velocity
+        if is_last:
+            p.last_velocity[:] = p.velocity
 
         self._accelerate(p, dt)
         step = forces.Step(

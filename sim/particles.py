@@ -77,8 +77,7 @@ class Particles(Lives):
     def alive(self, time: float) -> Mask:
         return (self.birth <= time + INSTANT) & (self.death > time + INSTANT)
 
-    def lives(self, rows: Rows) -> Lives:
-        """Return a copy of the listed particles' lives."""
+    def lives(self, rows: Rows | None) -> Lives:
         columns = self.columns().items()
         return Lives(**{n: _take(a, rows) for n, a in columns if n in Lives.__annotations__})
 
@@ -96,10 +95,10 @@ class Particles(Lives):
 
 
 def _take(array: NDArray[Any], rows: Rows | None) -> NDArray[Any]:
-    """Copy the particles at `rows`, which rise; all of them if None."""
-    if rows is None or len(rows) == array.shape[-1]:
-        return array.copy()
-    return array.take(rows, axis=-1)
+    """Copy the particles at `rows`, which rise. None gives all of them, with no copy."""
+    if rows is None:
+        return array
+    return array.copy() if len(rows) == array.shape[-1] else array.take(rows, axis=-1)
 
 
 class Store:

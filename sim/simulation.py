@@ -69,8 +69,11 @@ class Simulation:
                 if self._steps / rate >= last_birth:
                     return latest
 
-    def at(self, time: float) -> Snapshot:
-        """Return the particles alive at this time. Going back in time replays from the start."""
+    def at(self, time: float, borrowed: bool = False) -> Snapshot:
+        """Return the particles alive at this time. Going back in time replays from the start.
+
+        A `borrowed` snapshot saves a copy, and holds only until the next call.
+        """
         time = float(time)
         if period := self.effect.period:
             time = round(time % period, 10)  # so that a moment is the same in every period
@@ -80,7 +83,7 @@ class Simulation:
             self._rewind()
         window = Window.of(self._steps, self.effect.step_rate)
         systems = sorted(self._systems.items())
-        emitters = {name: system.snapshot(time, window) for name, system in systems}
+        emitters = {name: system.snapshot(time, window, borrowed) for name, system in systems}
         lights = list(Lighting(self.effect, self._scene).at(time, emitters))
         return Snapshot(time, emitters, self._scene.meshes_at(time), lights)
 

@@ -22,6 +22,7 @@ from fxreel.sim.touch import resolve_touches
 from fxreel.sim.trails import PathRecorder, Paths
 
 _TIDY_EVERY = 4  # steps
+_MOST_OWED = 64
 
 
 class ParticleSystem:
@@ -42,6 +43,10 @@ class ParticleSystem:
         self._motion = Motion(emitter, self._mover, self._dice, period)
         trail, loop_steps = emitter.trail, round((period or 0) * effect.step_rate)
         self._recorder = PathRecorder(trail, effect.step_rate, loop_steps) if trail else None
+        # If nothing looks at each step's motion, several steps are taken together, in the cache.
+        is_parent = any(other.emit.parent == name for other in effect.emitters.values())
+        self._can_wait = not (is_parent or trail or emitter.colliders or emitter.on_touch != "none")
+        self._owed: list[Window] = []
         self._born = 0
         self._born_earlier = 0  # in a loop: before this period
         self._newborn = 0  # in the last step; they are the last rows
@@ -51,22 +56,31 @@ class ParticleSystem:
     def step(self, window: Window) -> None:
         """Advance to the window's end. A parent must have taken the step already."""
         emitter, self._window = self._emitter, window
+        if len(self._owed) >= _MOST_OWED:
+            self._catch_up()
         if window.index % _TIDY_EVERY == 0:
             self._store.drop_dead(window.begin - (emitter.trail.length if emitter.trail else 0))
         particles = self._store.particles
-        self._impacts = self._motion.advance(particles, window, newborn=False)
+        self._owed.append(window)
+        self._impacts = [] if self._can_wait else self._catch_up()
         if emitter.on_touch != "none":
             size = self._look(particles, window.end, particles.position, particles.velocity).size
             resolve_touches(particles, size, emitter, window)
 
         self._newborn, births = 0, self._births(particles, window)
         if len(births):
+            self._catch_up()
             self._bear(births, len(particles), window)
         if self._recorder is not None:
             self._recorder.record(self._store.particles, window)
 
+    def _catch_up(self) -> list[Impacts]:
+        owed, self._owed = self._owed, []
+        return self._motion.advance(self._store.particles, owed)
+
     def rewind(self, window: Window) -> None:
         """Make the end of a loop's last step the new time 0, and number particles from there."""
+        self._catch_up()
         p = self._store.particles
         p.birth -= window.end
         p.death -= window.end
@@ -122,7 +136,7 @@ class ParticleSystem:
         first_id, generations, impacts = self._born, [], []
         while len(births):
             newborn = self._spawn(births)
-            for hits in self._motion.advance(newborn, window, newborn=True):
+            for hits in self._motion.advance(newborn, [window], newborn=True):
                 impacts.append(replace(hits, rows=hits.rows + self._born - first_id))
             generations.append(newborn)
             self._born += len(newborn)
@@ -171,10 +185,12 @@ class ParticleSystem:
             carried = (position - earlier) / (end - begin)
         return Look(self._emitter, self._dice, lives, time, velocity, carried)
 
-    def snapshot(self, time: float, window: Window) -> EmitterSnapshot:
-        """Return the particles alive at a time within the last step, as a copy."""
+    def snapshot(self, time: float, window: Window, borrowed: bool) -> EmitterSnapshot:
+        """Return the particles alive at a time within the last step."""
+        self._catch_up()
         every = self._store.particles
-        rows = np.flatnonzero(every.alive(time))
+        alive = every.alive(time)
+        rows = None if borrowed and alive.all() else np.flatnonzero(alive)
         p = every.lives(rows)
         position, velocity = every.motion_at(time, window, rows)
         look = self._look(p, time, position, velocity)

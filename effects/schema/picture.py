@@ -41,6 +41,11 @@ class Output(Section):
     samples: Annotated[int, *s.whole_in(1, 1024)] = Field(
         16, description="Pictures averaged for motion blur, and for meshes that are out of focus."
     )
+    rasterizer: Literal["auto", "gl", "splat"] = Field(
+        "auto",
+        description="What draws sprites: OpenGL, or compiled code wherever it can. `auto` takes "
+        "that for heavy runs of sprites on a software driver.",
+    )
 
     @model_validator(mode="after")
     def _within_limit(self) -> Self:

@@ -1,0 +1,42 @@
+"""The threads that share heavy work. How many there are never changes a result."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def cores() -> int:
+    """Return how many cores this process should use."""
+    if (given := os.environ.get("FXREEL_THREADS", "")).isdecimal() and len(given) < 5:
+        return max(int(given), 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Keyed by the process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(32, "fxreel")
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    results: dict[int, Result] = {}
+    waiting = iter(range(len(items)))
+
+    def take_turns() -> None:
+        for index in waiting:
+            results[index] = work(items[index])
+
+    count = min(cores(), len(items), 16) - 1
+    others = [_helpers(os.getpid()).submit(take_turns) for _ in range(count)]
+    try:
+        take_turns()
+    finally:
+        wait(others)
+    for other in others:
+        other.result()
+    return [results[index] for index in range(len(items))]
