@@ -27,6 +27,8 @@ $(READY): pyproject.toml constraints.txt
 bench: setup
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt panda3d
 	$(BIN)/python bench/run.py
+	$(BIN)/python bench/presets.py
+	$(BIN)/python bench/scale.py
 	$(BIN)/python bench/simulation.py
 	$(BIN)/python bench/scene.py
 

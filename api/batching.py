@@ -1,59 +1,34 @@
 """Rendering many effects into one folder."""
 
 import json
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack, cast
 
-from fxreel import __version__
+from fxreel import __version__, receipts
+from fxreel.batch_job import SHEET, plan_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.finding import find_effects
 from fxreel.frames.formats import FORMATS
 from fxreel.frames.page import check_ours
-from fxreel.frames.previews import PosterWriter
 from fxreel.frames.staging import replacing
 from fxreel.frames.writer import Storage, Writer, same_file
 from fxreel.gallery import gallery_of
-from fxreel.jobs import Job, JobResult, inputs_of, load_all
-from fxreel.loading import AnyPath, Changes, overrides_of, settled
-from fxreel.outputs import Plan, StorageOptions, plan_outputs, protect
-from fxreel.rendering import carry_out
+from fxreel.jobs import Job, JobResult, inputs_of, load_all, share_of
+from fxreel.loading import AnyPath, Changes, overrides_of
+from fxreel.outputs import StorageOptions, protect
 from fxreel.variations import Sweeps, variations
 from fxreel.workers import OnResult, run_all
 
 MANIFEST, GALLERY = "manifest.json", "index.html"
 MANIFEST_VERSION = 1
-_SHEET = "sheet"
-_ENDINGS = {name: f".{name}" for name in FORMATS} | {"png": os.sep, "exr": f"{os.sep}%04d.exr"}
 
 
 class BatchOptions(Changes, StorageOptions):
     pass
-
-
-def _plan(job: Job, effect: Effect) -> Plan:
-    settings = job.settings
-    stem, formats = str(Path(settings["folder"], job.name)), settings["formats"]
-    return plan_outputs(
-        effect,
-        [stem + _ENDINGS[name] for name in formats if name != _SHEET],
-        Storage(**settings["storage"]),
-        settings["frames"] and range(*settings["frames"]),
-        f"{stem}.png" if _SHEET in formats else None,
-        angles=settings["angles"],
-    )
-
-
-def work(job: Job) -> JobResult:
-    effect = settled(job.read())
-    plan = _plan(job, effect)
-    plan.angles[0].append(poster := PosterWriter(plan.clip))
-    done = carry_out(effect, plan)
-    facts = done.outputs, done.frames, done.seconds, done.warnings
-    return JobResult(job.name, job.source, "ok", 0, "", *facts, poster=poster.poster)
 
 
 def manifest_of(results: list[JobResult], folder: AnyPath) -> dict[str, Any]:
@@ -74,6 +49,9 @@ def batch(
     seeds: Sequence[int] | None = None,
     sweep: Sweeps | None = None,
     jobs: int | None = None,
+    shard: tuple[int, int] | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
     frames: range | None = None,
     angles: int = 1,
     on_result: OnResult | None = None,
@@ -87,8 +65,8 @@ def batch(
     )
     names = list(dict.fromkeys(name.lower().lstrip(".") for name in formats))
     for name in names:
-        if name not in (*FORMATS, _SHEET):
-            raise InputError(f"--format {name}: use one of {', '.join([*FORMATS, _SHEET])}")
+        if name not in (*FORMATS, SHEET):
+            raise InputError(f"--format {name}: use one of {', '.join([*FORMATS, SHEET])}")
     if seeds is not None and given.get("seed") is not None:
         raise InputError("--seeds replaces --seed; leave one out")
     sources = find_effects(effects, presets)
@@ -98,15 +76,24 @@ def batch(
     settings |= {"frames": frames and (frames.start, frames.stop), "angles": angles}
     entries: list[Job | JobResult] = []
     writers: list[Writer] = []
-    for entry in loaded:
-        if isinstance(entry, tuple):
-            job = replace(entry[0], task="batching", settings=settings)
-            writers += _foreseen(job, entry[1])
-        entries.append(job if isinstance(entry, tuple) else entry)
+    for entry in share_of(loaded, shard):
+        if isinstance(entry, JobResult):
+            entries.append(entry)
+            continue
+        job = replace(entry[0], task="batch_job", settings=settings)
+        writers += _foreseen(job, entry[1])
+        entries.append(
+            job if force else receipts.skipped(job, receipts.key_of(job, entry[1])) or job
+        )
     _check_harmless(inputs_of(loaded), writers, folder)
 
+    remote = None
+    if scheduler is not None:
+        from fxreel.cluster_batch import run_on_cluster
+
+        remote = partial(run_on_cluster, scheduler)
     with replacing(folder / MANIFEST) as manifest, replacing(folder / GALLERY) as gallery:
-        results = run_all(entries, jobs, on_result)  # by now the folder has proved writable
+        results = run_all(entries, jobs, on_result, remote)  # by now the folder has proved writable
         manifest.write_text(json.dumps(manifest_of(results, folder), indent=2) + "\n")
         gallery.write_text(gallery_of(results, folder), encoding="utf-8")
     return results
@@ -116,7 +103,7 @@ def _foreseen(job: Job, effect: Effect) -> list[Writer]:
     """Return writers of the job's files. What depends on its length or size may fail it later."""
     output = effect.output.model_copy(update={"size": (2, 2)})
     brief = effect.model_copy(update={"duration": effect.frame_time(1), "output": output})
-    return _plan(replace(job, settings=job.settings | {"frames": None}), brief).writers
+    return plan_of(replace(job, settings=job.settings | {"frames": None}), brief).writers
 
 
 def _check_harmless(inputs: set[Path], writers: list[Writer], folder: Path) -> None:

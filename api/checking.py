@@ -15,7 +15,7 @@ from fxreel.frames.measures import Tolerance
 from fxreel.frames.pattern import Pattern
 from fxreel.frames.reports import Case
 from fxreel.frames.writer import same_file
-from fxreel.jobs import Job, JobResult, Loaded, inputs_of, load_all
+from fxreel.jobs import Job, JobResult, Loaded, inputs_of, load_all, share_of
 from fxreel.loading import AnyPath, Changes, overrides_of
 from fxreel.reporting import reporting
 from fxreel.workers import OnResult, run_all
@@ -76,6 +76,7 @@ def check(
     junit: AnyPath | None = None,
     markdown: AnyPath | None = None,
     jobs: int | None = None,
+    shard: tuple[int, int] | None = None,
     on_result: OnResult | None = None,
     **changes: Unpack[Changes],
 ) -> list[JobResult]:
@@ -107,7 +108,7 @@ def check(
         replace(entry[0], task="golden_job", settings=settings)
         if isinstance(entry, tuple)
         else entry
-        for entry in loaded
+        for entry in share_of(loaded, shard)
     ]
     inputs = inputs_of(loaded)
     _protect(inputs, [Path(golden, entry.name) for entry in entries if update])

@@ -2,12 +2,14 @@
 
 import platform
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from fxreel import __version__
 from fxreel.errors import MachineError
 from fxreel.frames import ffmpeg
 from fxreel.headless_gl import context
+from fxreel.headless_gl.devices import find_devices
 
 
 def _examined(describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:
@@ -19,5 +21,6 @@ def _examined(describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:
 
 def examine() -> dict[str, Any]:
     parts = {"gl": _examined(context.describe), "ffmpeg": _examined(ffmpeg.describe)}
+    devices = {"devices": [*map(asdict, find_devices())]}
     versions = {"fxreel": __version__, "python": platform.python_version()}
-    return {"ok": all(part["ok"] for part in parts.values())} | versions | parts
+    return {"ok": all(part["ok"] for part in parts.values())} | versions | parts | devices

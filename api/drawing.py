@@ -34,6 +34,7 @@ def draw(
     transparent: bool,
     warnings: list[str],
     dtypes: Sequence[str] = ("uint8",),
+    resumed: Simulation | None = None,
 ) -> Generator[Pictures, None, None]:
     """Yield a frame for each of the rising times, adding to `warnings` what looks unintended."""
     for name, emitter in effect.emitters.items() if transparent else ():
@@ -42,7 +43,7 @@ def draw(
                 f"{effect.origin}: emitters.{name}: multiply has nothing behind it to darken "
                 "with --transparent; use blend: alpha with a dark colour"
             )
-    simulation, reason = Simulation(effect), 0
+    simulation, reason = resumed or Simulation(effect), 0
     with Renderer(effect, transparent, dtypes) as renderer:
 
         def developed(time: float) -> tuple[dict[str, Picture], int]:

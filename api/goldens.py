@@ -141,7 +141,6 @@ def record_of(
         snapshot = simulation.at(effect.frame_time(number))
         hashes = {name: emitter.hash for name, emitter in snapshot.emitters.items()}
         states[number] = State(hash=snapshot.hash, emitters=hashes)
-    values = resolved(written) | ({"duration": "auto"} if written.is_open_ended else {})
     return Record(
         fxreel=__version__,
         version=VERSION,
@@ -151,7 +150,7 @@ def record_of(
         frame_count=effect.frame_count,
         frames=states,
         assets=asset_hashes(effect),
-        effect=dict(_leaves(values, "")),
+        effect=dict(_leaves(resolved(written), "")),
     )
 
 

@@ -12,7 +12,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelError, InputError, MachineError
 from fxreel.variations import Variation
 
-Status = Literal["ok", "same", "different", "missing", "failed", "orphaned", "pruned"]
+Status = Literal["ok", "skipped", "same", "different", "missing", "failed", "orphaned", "pruned"]
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,13 @@ def load_all(
                 f'{owner.source} and {job.source} are both named "{job.name}"; rename one'
             )
     return loaded
+
+
+def share_of(loaded: Loaded, shard: tuple[int, int] | None) -> Loaded:
+    index, count = shard or (1, 1)
+    if not 1 <= index <= count:
+        raise InputError(f"--shard {index}/{count}: count from 1, as in 1/4 to 4/4")
+    return loaded[index - 1 :: count]
 
 
 def inputs_of(loaded: Loaded) -> set[Path]:

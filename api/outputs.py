@@ -46,6 +46,9 @@ class Plan:
     def writers(self) -> list[Writer]:
         return list(dict.fromkeys(writer for writers in self.angles for writer in writers))
 
+    def files(self) -> list[Path]:
+        return [path for writer in self.writers for path in writer.files()]
+
 
 def plan_outputs(
     effect: Effect,
@@ -55,6 +58,7 @@ def plan_outputs(
     sheet: AnyPath | None = None,
     contact_sheet: AnyPath | None = None,
     angles: int = 1,
+    provenance: str | None = None,
 ) -> Plan:
     if not 1 <= angles <= MOST_ANGLES:
         raise InputError(f"--angles {angles}: give 1 to {MOST_ANGLES}")
@@ -68,7 +72,7 @@ def plan_outputs(
         frames is None,
         storage,
         effect.name,
-        f"fxreel {__version__} seed={effect.seed} effect={effect_hash(effect)}",
+        provenance or f"fxreel {__version__} seed={effect.seed} effect={effect_hash(effect)}",
         angles,
     )
     kinds = [kind_of(name) for name in outputs if os.fspath(name) != DISCARD]

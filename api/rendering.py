@@ -3,9 +3,10 @@
 import heapq
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from time import perf_counter
@@ -18,7 +19,7 @@ from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelWarning, InputError
 from fxreel.frames.delivery import Delivery
-from fxreel.frames.writer import Frame, Storage, Writer
+from fxreel.frames.writer import Frame, Pictures, Storage, Writer
 from fxreel.framing import framed
 from fxreel.loading import AnyPath, Source, check_time, effect_of
 from fxreel.outputs import Plan, StorageOptions, plan_outputs
@@ -71,6 +72,7 @@ def render(
     sheet: AnyPath | None = None,
     contact_sheet: AnyPath | None = None,
     angles: int = 1,
+    scheduler: str | None = None,
     progress: Progress | None = None,
     **storage: Unpack[StorageOptions],
 ) -> Rendered:
@@ -84,7 +86,13 @@ def render(
         outputs = [Path("out", f"{effect.name}.mp4")] if sheet is contact_sheet is None else []
     names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
     plan = plan_outputs(effect, names, Storage(**storage), frames, sheet, contact_sheet, angles)
-    return carry_out(effect, plan, time, progress)
+    if scheduler is None:
+        return carry_out(effect, plan, time, progress)
+    from fxreel.cluster import connected
+    from fxreel.cluster_drawing import draw_on
+
+    with connected(scheduler) as cluster:
+        return carry_out(effect, plan, time, progress, partial(draw_on, cluster))
 
 
 def _takes(effect: Effect, plan: Plan, writers: list[Writer], time: float | None) -> Iterator[Take]:
@@ -119,7 +127,11 @@ def _sides(effect: Effect, count: int) -> Iterator[Effect]:
 
 
 def carry_out(
-    effect: Effect, plan: Plan, time: float | None = None, progress: Progress | None = None
+    effect: Effect,
+    plan: Plan,
+    time: float | None = None,
+    progress: Progress | None = None,
+    draw: Callable[..., Generator[Pictures, None, None]] = draw,
 ) -> Rendered:
     started, writers, remarks = perf_counter(), plan.writers, list(effect.warnings)
     dtypes = sorted({writer.dtype for writer in writers}) or ["uint8"]

@@ -8,21 +8,30 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import asdict
 from queue import SimpleQueue
-from threading import Lock
+from threading import Lock, Thread
 
 from fxreel.errors import InputError, MachineError
 from fxreel.jobs import Job, JobResult, run
+from fxreel.sim.threads import cores
 
 OnResult = Callable[[JobResult, int, int], None]  # the result, how many are done, of how many
+Runner = Callable[[list[Job], Callable[[int, JobResult], None]], None]  # reports each by its index
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, threads: int) -> None:
+        # Its share of the cores, for llvmpipe and for our own kernels.
+        self._environment = {
+            "LP_NUM_THREADS": str(threads),
+            **os.environ,
+            "FXREEL_THREADS": str(threads),
+        }
         self._process: subprocess.Popen[str] | None = None
         self._stopped, self._starting = False, Lock()
 
@@ -35,6 +44,7 @@ class _Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 text=True,
+                env=self._environment,
                 start_new_session=True,  # Ctrl-C reaches the parent alone, which calls `stop`
             )
         assert process.stdin and process.stdout
@@ -62,7 +72,7 @@ class _Worker:
 def _in_parallel(
     jobs: Sequence[Job], count: int, finished: Callable[[int, JobResult], None]
 ) -> None:
-    workers = [_Worker() for _ in range(count)]
+    workers = [_Worker(max(cores() // count, 1)) for _ in range(count)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -89,7 +99,10 @@ def _in_parallel(
 
 
 def run_all(
-    entries: Sequence[Job | JobResult], count: int | None, on_result: OnResult | None
+    entries: Sequence[Job | JobResult],
+    count: int | None,
+    on_result: OnResult | None,
+    elsewhere: Runner | None = None,
 ) -> list[JobResult]:
     """Return a result for each entry, in order. Some have one already: those that did not load."""
     if count is not None and count < 1:
@@ -105,8 +118,10 @@ def run_all(
     for place, entry in enumerate(entries):
         if isinstance(entry, JobResult):
             finished(place, entry)
-    count, places = min(count or os.cpu_count() or 1, len(jobs)), list(jobs)
-    if count > 1:
+    count, places = min(count or cores(), len(jobs)), list(jobs)
+    if elsewhere is not None and jobs:
+        elsewhere(list(jobs.values()), lambda i, result: finished(places[i], result))
+    elif len(jobs) > 1:  # even one at a time, so that a crash spares the rest
         _in_parallel(list(jobs.values()), count, lambda i, result: finished(places[i], result))
     else:
         for place, job in jobs.items():
@@ -114,7 +129,14 @@ def run_all(
     return [results[place] for place in range(len(entries))]
 
 
+def _stop_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
 def _serve() -> None:
+    Thread(target=_stop_with, args=[os.getppid()], daemon=True).start()  # as after a SIGKILL
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that outputs are cleaned up
     with open(os.dup(1), "w") as answers, suppress(KeyboardInterrupt, BrokenPipeError):
         os.dup2(2, 1)  # a driver that prints must not garble an answer

@@ -42,11 +42,11 @@ def frame_ms(peer: str, scene: str) -> float:
     return float(json.loads(printed.splitlines()[-1])["ms_per_frame"])
 
 
-def process_seconds(peer: str, cold: bool) -> float:
-    """Time the tiny scene to MP4. A cold run finds the driver's shader cache empty."""
+def process_seconds(peer: str, scene: str, cold: bool = False) -> float:
+    """Time a scene to MP4. A cold run finds the driver's shader cache empty."""
     with tempfile.TemporaryDirectory() as folder:
-        output = f"{folder}/tiny.mp4"
-        command = fxreel("tiny", "-o", output) if peer == "fxreel" else script(peer, "tiny", output)
+        output = f"{folder}/a.mp4"
+        command = fxreel(scene, "-o", output) if peer == "fxreel" else script(peer, scene, output)
         environment = os.environ | ({"MESA_SHADER_CACHE_DIR": folder} if cold else {})
         started = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True, env=environment)
@@ -81,8 +81,11 @@ def main() -> None:
     print(f"| scene | fxreel | {' | '.join(peers)} |\n{'|---' * (len(peers) + 2)}|")
     for scene in (scene for scene in SCENES if scene in scenes):
         row(f"{scene}, ms a frame", peers, options.rounds, partial(frame_ms, scene=scene))
+    for scene in (scene for scene in SCENES if scene in scenes):
+        label = f"{scene} to MP4, whole process, s"
+        row(label, peers, options.rounds, partial(process_seconds, scene=scene))
     for cache in ("warm", "cold") if "tiny" in scenes else ():
-        measure = partial(process_seconds, cold=cache == "cold")
+        measure = partial(process_seconds, scene="tiny", cold=cache == "cold")
         row(f"tiny to MP4, whole process, {cache}, s", peers, 3 * options.rounds, measure)
     if "memory" in scenes:
         print("\n| peak memory | MB |\n|---|---|")

@@ -91,6 +91,7 @@ def schema(as_json: bool) -> None:
 
 
 @click.command()
+@options.device
 @options.as_json
 @options.debug
 def doctor(as_json: bool) -> int:
@@ -104,5 +105,9 @@ def doctor(as_json: bool) -> int:
         gl, ffmpeg = report["gl"], report["ffmpeg"]
         console.say(f"fxreel {report['fxreel']} on Python {report['python']}")
         console.say("OpenGL: " + (gl.get("error") or f"{gl['renderer']}, {gl['version']}"))
+        for each in report["devices"]:
+            console.say(
+                f"device {each['index']}: {each['name']}, {'GPU' if each['is_gpu'] else 'software'}"
+            )
         console.say("ffmpeg: " + (ffmpeg.get("error") or f"{ffmpeg['version']}, {ffmpeg['path']}"))
     return 0 if report["ok"] else fxreel.MachineError.exit_code

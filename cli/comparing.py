@@ -42,7 +42,7 @@ def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **r
     """Render effects and compare them with stored frames."""
     with job_progress("check", quiet) as on_result:
         results = fxreel.check(effects, golden, on_result=on_result, **rest)
-    code = max(result.exit_code for result in results)
+    code = max((result.exit_code for result in results), default=0)
     if as_json:
         console.say_json(
             {

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -41,6 +42,19 @@ def numbers(context: click.Context, option: click.Parameter, text: str | None) -
     return [number for each in ranges for number in each]
 
 
+def _device(_: click.Context, __: click.Parameter, text: str | None) -> None:
+    if text is not None:
+        os.environ["FXREEL_DEVICE"] = text  # so that worker processes follow
+
+
+def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"(\d{1,9})/(\d{1,9})", text.strip())):
+        raise click.BadParameter(f'"{text}" is not I/N, such as 1/4')
+    return int(found[1]), int(found[2])
+
+
 def _all(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -61,6 +75,17 @@ as_json = click.option(
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 reporting = _all(as_json, quiet, debug)
+
+device = click.option(
+    "--device",
+    metavar="N|gpu|cpu",
+    callback=_device,
+    expose_value=False,
+    help="What to draw on. By default a GPU, if there is one.",
+)
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster, such as tcp://HOST:8786."
+)
 
 changes = _all(
     click.option("--size", metavar="WxH", callback=_size, help="Frame size in pixels."),
@@ -100,6 +125,7 @@ drawing = _all(
         metavar="auto|gl|splat",
         help="What draws sprites. auto takes compiled code for heavy runs on a software driver.",
     ),
+    device,
 )
 storing = _all(
     click.option(
@@ -152,6 +178,9 @@ many = _all(
     click.option("--presets", is_flag=True, help="Include every preset."),
     click.option(
         "-j", "--jobs", type=int, metavar="N", help="Effects at a time. By default one a core."
+    ),
+    click.option(
+        "--shard", metavar="I/N", callback=_shard, help="Do only the Ith of N shares, from 1."
     ),
 )
 

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 @options.changes
 @options.drawing
 @options.storing
+@options.scheduler
 @options.reporting
 def render(effect: str, outputs: tuple[str, ...], as_json: bool, quiet: bool, **rest: Any) -> None:
     """Render an effect file or a preset to video or images."""
@@ -121,6 +122,8 @@ def say_results(results: list["JobResult"]) -> None:
 @options.changes
 @options.drawing
 @options.storing
+@options.scheduler
+@click.option("--force", is_flag=True, help="Render also what is up to date.")
 @options.reporting
 def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **rest: Any) -> int:
     """Render many effects into a folder, with a manifest.json and an index.html."""
@@ -134,4 +137,4 @@ def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **r
         say_results(results)
     codes = {result.exit_code for result in results}
     machine_failed = codes == {fxreel.MachineError.exit_code}
-    return max(codes) if machine_failed else min(max(codes), 1)
+    return max(codes) if machine_failed else min(max(codes, default=0), 1)

@@ -31,7 +31,8 @@ def _plain(value: Any) -> Any:
 
 def resolved(effect: Effect) -> dict[str, Any]:
     """Return all that decides the frames as plain data, after extend, params and changes."""
-    return {key: value for key, value in _plain(effect).items() if key not in _NOT_DRAWN}
+    values = {key: value for key, value in _plain(effect).items() if key not in _NOT_DRAWN}
+    return values | ({"duration": "auto"} if effect.is_open_ended else {})
 
 
 def asset_hashes(effect: Effect) -> dict[str, str]:

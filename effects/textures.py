@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from io import BytesIO
 from pathlib import Path
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,18 @@ class Texture:
     def pixels(self) -> Pixels:
         assert self.paint is not None
         return self.paint()
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """On a cluster's worker too, a built-in texture is the one object of its name."""
+        return (
+            (_built_in, (self.name,))
+            if self is BUILT_IN.get(self.name)
+            else super().__reduce_ex__(protocol)
+        )
+
+
+def _built_in(name: str) -> Texture:
+    return BUILT_IN[name]
 
 
 COMPUTED = ("soft_disc", "disc", "square", "glow", "ring", "spark")

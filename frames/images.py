@@ -55,6 +55,9 @@ class SequenceWriter(ImageWriter):
     def _is_stale(self, number: int) -> bool:
         return self.clip.whole and number >= self.clip.numbers.stop
 
+    def files(self) -> list[Path]:
+        return [*map(self._pattern.path, self.clip.numbers)]
+
     def touches(self, path: Path) -> bool:
         for place in (path, path.resolve()):
             number = self._pattern.number(place.name)
@@ -75,6 +78,9 @@ class SequenceWriter(ImageWriter):
         assert self._stage is not None
         for number in self.clip.numbers:
             self._stage.publish(str(number), self._pattern.path(number))
+        self.remove_stale()
+
+    def remove_stale(self) -> None:
         for number in filter(self._is_stale, self._pattern.existing()):
             with writing(self._pattern.path(number)):
                 self._pattern.path(number).unlink()

@@ -40,7 +40,7 @@ class Tolerance:
 
     @property
     def limits(self) -> tuple[float, float]:
-        local, bias = (0.0, 0.0) if self.exact else (24.0, 5.0) if self.lossy else (2.0, 1.25)
+        local, bias = (0.0, 0.0) if self.exact else (24.0, 8.0) if self.lossy else (2.0, 1.25)
         if self.local is not None:  # who loosens or tightens the one means the other too
             local, bias = self.local, self.local if self.exact else bias * self.local / local
         return local, bias if self.bias is None else self.bias

@@ -7,9 +7,11 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from fxreel.errors import InputError, MachineError
 
+_LOCK = ".lock"
 _WRONG_PLACE = {
     *(errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EISDIR),
     *(errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL),
@@ -34,6 +36,23 @@ def check_replaceable(path: Path) -> None:
         raise InputError(f"{path}: exists and is not a plain file; choose another name")
 
 
+def _try_to_lock(file: BinaryIO) -> bool:
+    with suppress(ImportError, OSError):  # Windows and some network disks have no such locks
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
+
+
+def _sweep(folder: Path) -> None:
+    """Remove the stages of processes that were killed: those whose lock was taken, and is free."""
+    for lock in folder.glob(f".fxreel-*/{_LOCK}"):
+        with suppress(OSError), lock.open("r+b") as file:
+            if file.read(1) and _try_to_lock(file):
+                shutil.rmtree(lock.parent)
+
+
 class Stage:
     """A hidden folder inside `folder`, in which files are made before they are published."""
 
@@ -42,6 +61,10 @@ class Stage:
             self._created = [f for f in (folder, *folder.parents) if not f.exists()]
             folder.mkdir(parents=True, exist_ok=True)
             self.folder = Path(tempfile.mkdtemp(prefix=".fxreel-", dir=folder)).absolute()
+            self._lock = (self.folder / _LOCK).open("wb", buffering=0)
+            if _try_to_lock(self._lock):
+                self._lock.write(b"in use")
+        _sweep(folder)
 
     def publish(self, name: str, path: Path) -> None:
         with writing(path):
@@ -50,6 +73,7 @@ class Stage:
 
     def close(self) -> None:
         """Remove what was not published, and the folders that were made for nothing."""
+        self._lock.close()
         shutil.rmtree(self.folder, ignore_errors=True)
         for folder in self._created:
             with suppress(OSError):

@@ -87,6 +87,9 @@ class Writer:
         assert self._stage is not None
         return self._stage.folder
 
+    def files(self) -> list[Path]:
+        return self.paths
+
     def touches(self, path: Path) -> bool:
         """Tell whether writing this output could replace or remove the file at `path`."""
         return any(same_file(own, path) for own in self.paths)

@@ -20,6 +20,8 @@ class BackgroundPass:
         size: tuple[int, int],
         linear: bool,
     ) -> None:
+        self._resources = resources
+        self._drawn: moderngl.Framebuffer | None = None
         self._color = (0.0, 0.0, 0.0, 0.0)
         self._picture: moderngl.Texture | None = None
         self._features: list[str] = []
@@ -51,7 +53,13 @@ class BackgroundPass:
         self._placing = (*(1 / extent), *(0.5 - size / extent / 2))
 
     def draw(self, target: moderngl.Framebuffer) -> None:
-        self._draw(target, self._placing, self._features)
+        if self._picture is None or target.depth_attachment is not None:
+            self._draw(target, self._placing, self._features)
+            return
+        if self._drawn is None:  # copying takes less than half the time
+            _, self._drawn = self._resources.layer(target.size)
+            self._draw(self._drawn, self._placing, self._features)
+        target.ctx.copy_framebuffer(target, self._drawn)
 
     def draw_mirrored(self, target: moderngl.Framebuffer, horizon: float) -> None:
         """Draw it upside down about the horizon's row, for a view that is `halved`."""

@@ -70,6 +70,7 @@ class BloomPass:
         fill(
             target,
             "bloom_blur.frag",
+            ["FINE"] if target.height >= 128 else [],
             over=kept > 0,
             level=0,
             texel=(1 / target.width, 1 / target.height),

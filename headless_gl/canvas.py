@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.headless_gl.context import Resources
+from fxreel.sim.threads import in_rows
 
 # (rows, columns, 4). The columns are a multiple of four, as the kernels take four at a time.
 Light = NDArray[np.float32]
@@ -76,6 +77,12 @@ class Canvas:
             self._download()
         self.held_by = "cpu"
         return self._pixels, self._blank if is_new else None
+
+    def filled_pixels(self) -> Light:
+        pixels, blank = self.pixels()
+        if blank is not None:
+            in_rows(lambda rows: np.copyto(pixels[slice(*rows)], blank[slice(*rows)]), len(pixels))
+        return pixels
 
     def _upload(self) -> None:
         assert self._pixels is not None

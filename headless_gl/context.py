@@ -13,6 +13,7 @@ import moderngl
 
 from fxreel import shaders
 from fxreel.errors import MachineError
+from fxreel.headless_gl.devices import candidates, find_devices
 
 INSTALL_HINT = (
     "install Mesa's EGL driver; no GPU is needed. Debian, Ubuntu: apt-get install libegl1 libgl1 "
@@ -23,20 +24,27 @@ INSTALL_HINT = (
 _in_use = RLock()
 
 
-@cache
-def _context() -> tuple[moderngl.Context, moderngl.Framebuffer, int]:
-    settings: dict[str, Any] = {}
+def _create() -> moderngl.Context:
+    attempts: list[dict[str, Any]] = [{}]
     if sys.platform not in ("darwin", "win32"):
         # The fall-back is the unversioned names, which only -dev packages install.
-        settings = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
+        egl = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
+        attempts = [egl | {"device_index": index} for index in candidates(find_devices())]
+    for settings in attempts:
+        try:
+            return moderngl.create_context(330, standalone=True, **settings)
+        except Exception as error:  # glcontext raises the bare class
+            failure = error
+    cure = INSTALL_HINT if attempts[0] else "update the graphics driver"
+    raise MachineError(f"cannot start OpenGL 3.3 ({failure}); {cure}") from failure
+
+
+@cache
+def _context() -> tuple[moderngl.Context, moderngl.Framebuffer, int]:
     if "LP_NATIVE_VECTOR_WIDTH" in os.environ and "MESA_SHADER_CACHE_DIR" not in os.environ:
         # Mesa 22 would take code of another width from its cache, and crash.
         os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
-    try:
-        context = moderngl.create_context(330, standalone=True, **settings)
-    except Exception as error:  # glcontext raises the bare class
-        cure = INSTALL_HINT if settings else "update the graphics driver"
-        raise MachineError(f"cannot start OpenGL 3.3 ({error}); {cure}") from error
+    context = _create()
     idle = context.simple_framebuffer((1, 1))
     context.mglo.__exit__()  # let any thread take it
     return context, idle, os.getpid()

@@ -10,16 +10,12 @@ from fxreel.headless_gl.bloom_pass import BloomPass
 from fxreel.headless_gl.canvas import Canvas, Light
 from fxreel.headless_gl.resolve_pass import gain_of
 from fxreel.sim.compiled import compiled
-from fxreel.sim.threads import in_threads
+from fxreel.sim.threads import in_rows
 
 
 def is_large(effect: Effect) -> bool:
     """Tell whether the frame repays loading numba, whatever is in it: 1080p with bloom does."""
     return effect.post.bloom is not None and math.prod(effect.output.size) >= 2_000_000
-
-
-def _stretches(count: int) -> list[tuple[int, int]]:
-    return [(first, min(first + 64, count)) for first in range(0, count, 64)]
 
 
 class FinishPass:
@@ -45,15 +41,13 @@ class FinishPass:
             np.zeros((*self._bloom.size[::-1], 4), np.float32),
         )
         given = pixels.ravel(), pixels.shape[1], self._size, self._bloom.threshold
-        in_threads(lambda rows: gather(*given, rows, gathered), _stretches(len(gathered)))
+        in_rows(lambda rows: gather(*given, rows, gathered), len(gathered))
         return np.pad(self._bloom.spread(gathered), ((0, 1), (0, 1), (0, 0)), mode="edge")
 
     def draw(self, canvas: Canvas) -> NDArray[np.uint8]:
         from fxreel.headless_gl.splat import finishing
 
-        pixels, blank = canvas.pixels()
-        if blank is not None:
-            pixels[:] = blank
+        pixels = canvas.filled_pixels()
         resolve, glow, frame = (
             compiled(finishing.resolve),
             self._glow(pixels),
@@ -67,5 +61,5 @@ class FinishPass:
             glow.ravel(),
             (glow.shape[1] - 1, len(glow) - 1),
         )
-        in_threads(lambda rows: resolve(*given, rows, frame.ravel()), _stretches(len(frame)))
+        in_rows(lambda rows: resolve(*given, rows, frame.ravel()), len(frame))
         return np.ascontiguousarray(frame[:, : self._size[0]])

@@ -14,6 +14,8 @@ from fxreel.headless_gl.canvas import Canvas
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sprites import Sprites
+from fxreel.sim.compiled import compiled
+from fxreel.sim.threads import in_rows
 
 # The width in pixels from which a full-strength sprite is smooth enough. The error of enlarging
 # grows with the shape's curvature: with the sprite's strength over its width squared.
@@ -65,6 +67,18 @@ class HalfSizeLayer:
         layer = self._layer = self._layer or Canvas(self._resources, small.size)
         layer.begin(moderngl.Framebuffer.clear)
         yield replace(shot, view=small, canvas=layer)
+        if layer.held_by == "cpu" and isinstance(shot.canvas, Canvas):
+            from fxreel.headless_gl.splat.finishing import enlarge
+
+            (drawn, _), kernel = layer.pixels(), compiled(enlarge)
+            pixels = shot.canvas.filled_pixels()
+            in_rows(
+                lambda rows: kernel(
+                    drawn.ravel(), drawn.shape[1], rows, pixels.ravel(), pixels.shape[1]
+                ),
+                len(pixels),
+            )
+            return
         layer.texture.use(0)
         scale = 0.5 / small.size[0], 0.5 / small.size[1]
         fill(shot.target, "enlarge.frag", over=True, layer=0, scale=scale)

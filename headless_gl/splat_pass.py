@@ -76,15 +76,17 @@ class SplatPass:
         columns = [column for name in painting.ATTRIBUTES.split() for column in values[name]]
         slots = np.array([n for n, column in enumerate(columns) if n < 4 or len(column) > 1])
         shared = np.array([column[0] for column in columns])
-        lens = view.focal, *view.middle, view.perspective, view.near, view.far, *view.size
+        kernel, *rest = self._painter(sprites, shot)
+        margin = (
+            4.5 if rest else 0.5
+        )  # pixels, for smoothed edges and for thin ones that are widened
+        lens = view.focal, *view.middle, view.perspective, view.near, view.far, margin, *view.size
         (ax, ay, _), (bx, by, _) = values["axis_x"], values["axis_y"]
-        extent = np.maximum(abs(ax) + abs(bx), abs(ay) + abs(by)) + 1e-9 * (
-            "TURNED" in sprites.features
-        )
+        extent = np.maximum(abs(ax) + abs(bx), abs(ay) + abs(by))
         sort = partial(banded, [columns[slot] for slot in slots], extent, tuple(map(float, lens)))
 
         assert isinstance(shot.canvas, Canvas)
-        (pixels, blank), (kernel, *rest) = shot.canvas.pixels(), self._painter(sprites, shot)
+        pixels, blank = shot.canvas.pixels()
         flat, (height, width, _) = pixels.ravel(), pixels.shape
 
         def paint(chunks: list[Banded], start: Light | None, band: int) -> None:

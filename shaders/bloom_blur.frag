@@ -9,11 +9,18 @@ out vec4 o_light;
 void main() {
     vec2 uv = gl_FragCoord.xy * u_texel;
     vec3 light = vec3(0.0);
+#ifdef FINE  // four taps spread light as far as nine, and where texels are small look the same
+    for (int corner = 0; corner < 4; corner++) {
+        vec2 side = vec2(corner & 1, corner >> 1) * 1.4142 - 0.7071;
+        light += textureLod(u_level, uv + side * u_reach, 0.0).rgb * 0.25;
+    }
+#else
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             float tent = float((2 - abs(x)) * (2 - abs(y))) / 16.0;
             light += textureLod(u_level, uv + vec2(x, y) * u_reach, 0.0).rgb * tent;
         }
     }
+#endif
     o_light = vec4(light * u_weights.x, 1.0 - u_weights.y);
 }

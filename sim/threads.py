@@ -40,3 +40,8 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
     for other in others:
         other.result()
     return [results[index] for index in range(len(items))]
+
+
+def in_rows(work: Callable[[tuple[int, int]], object], count: int) -> None:
+    """Share the rows of a picture out, as pairs of the first and the one after the last."""
+    in_threads(work, [(first, min(first + 64, count)) for first in range(0, count, 64)])

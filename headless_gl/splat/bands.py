@@ -33,7 +33,7 @@ def _project(
     table: Any,
     bands: Any,
 ) -> None:
-    focal, middle_x, middle_y, perspective, near, far, columns, rows = lens
+    focal, middle_x, middle_y, perspective, near, far, margin, columns, rows = lens
     for n in range(len(z)):
         scale = focal / z[n] if perspective else focal
         across, down, half = (
@@ -42,8 +42,7 @@ def _project(
             0.5 * width[n] * scale,
         )
         table[0, n], table[1, n], table[2, n], table[3, n] = across, down, z[n], half
-        reach = half * extent[n]
-        reach = max(reach + 0.5, 1.0) + (4.0 if extent[n] != 1 else 0.0)  # a thin one is widened
+        reach = max(half * extent[n] + margin, 1.0)
         shows = (
             (near <= z[n])
             & (z[n] <= far)

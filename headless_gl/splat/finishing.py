@@ -1,4 +1,4 @@
-"""The twin of bloom_gather.frag and, for 8-bit frames, of resolve.frag."""
+"""The twin of enlarge.frag, bloom_gather.frag and, for 8-bit frames, of resolve.frag."""
 
 from typing import Any
 
@@ -132,3 +132,14 @@ def resolve(
                 straight = levels * 255 / maximum(most, 1) + 0.5
                 levels = rgba(straight, straight, straight, most)
             store_bytes(frame, y * stride + x, levels)
+
+
+def enlarge(layer: Any, layer_stride: int, rows: Any, pixels: Any, stride: int) -> None:
+    """Lay a layer of half the size, with a border of one pixel, over these rows."""
+    for y in range(*rows):
+        row, down = divmod(0.5 * y + 0.75, 1.0)
+        for x in range(0, stride, 4):
+            place = minimum(counting(x) * 0.5 + 0.75, layer_stride - 1.001)
+            a, b, c, d = corners(layer, int(row) * layer_stride, layer_stride, floor(place), 0)
+            light = mix(mix(a, c, down), mix(b, d, down), place - floor(place))
+            store(pixels, y * stride + x, load(pixels, y * stride + x) * (1 - alpha(light)) + light)

@@ -1,10 +1,13 @@
 import json
+import os
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 import fxreel
-from helpers import SMALL, files, write
+from helpers import SMALL, command, files, run, save_image, write
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -21,7 +24,7 @@ def test_batch_goes_on_past_a_bad_file_and_writes_a_manifest(jobs):
     manifest = json.loads(Path("fx/out/manifest.json").read_text())
     assert manifest["jobs"][0]["outputs"] == ["a.gif", "a/%04d.png"]
     assert manifest["jobs"][1]["message"].startswith("fx/bad.json:1: ")
-    assert files("fx/out") == [
+    assert [name for name in files("fx/out") if name[0] != "."] == [
         n + e for n in "ac" for e in ("", ".gif", "/0000.png", "/0001.png")
     ] + ["index.html", "manifest.json"]
 
@@ -48,3 +51,77 @@ def test_a_refused_batch_writes_nothing(effects, options, message):
     with pytest.raises(fxreel.InputError, match=message):
         fxreel.batch(effects, "out", **options)
     assert files("out") == ["manifest.json"] and Path("out/manifest.json").read_text() == "{}"
+
+
+def statuses(folder="reel", **options):
+    return [
+        result.status
+        for result in fxreel.batch(["a.yaml"], folder, formats=["gif", "png"], **options)
+    ]
+
+
+def test_a_job_is_skipped_until_something_that_matters_changes(monkeypatch):
+    text = SMALL + "    material: {texture: t.png}\n"
+    write("a.yaml", text), save_image("t.png", [[[255, 0, 0]]])
+    assert statuses() == ["ok"]
+    write("a.yaml", f"# a comment\n{text}"), os.rename("reel", "moved")
+    assert (
+        statuses("moved") == ["skipped"]
+        and "data:image/jpeg" in Path("moved/index.html").read_text()
+    )
+    os.rename("moved", "reel")
+    assert statuses(force=True) == ["ok"]
+    for change in (
+        lambda: write("a.yaml", "seed: 1\n" + text),
+        lambda: save_image("t.png", [[[0, 255, 0]]]),
+        lambda: Path("reel/a/0003.png").unlink(),
+        lambda: Path("reel/a.gif").write_bytes(Path("reel/a.gif").read_bytes()[::-1]),
+        lambda: write("reel/.fxreel/a.json", "[]"),
+        lambda: monkeypatch.setattr("fxreel.receipts.__version__", "9"),
+    ):
+        change()
+        assert statuses() + statuses() == ["ok", "skipped"]
+    assert statuses(bit_depth=16) == ["ok"]
+
+
+def test_a_killed_batch_resumes_and_leaves_nothing_behind():
+    arguments = (
+        "batch",
+        write("a.yaml"),
+        write("b.yaml", SMALL.replace("0.5", "40", 1)),
+        "-o",
+        "reel",
+        "-j",
+        1,
+    )
+    with subprocess.Popen(command(*arguments), stderr=subprocess.DEVNULL) as batch:
+        while not Path("reel/.fxreel/a.json").exists():
+            time.sleep(0.005)
+        batch.kill()
+    jobs = json.loads(run(*arguments, "--json").stdout)["jobs"]
+    assert [job["status"] for job in jobs] == ["skipped", "ok"]
+    assert sorted(os.listdir("reel")) == [
+        ".fxreel",
+        "a.mp4",
+        "b.mp4",
+        "index.html",
+        "manifest.json",
+    ]
+
+
+def test_shards_share_the_work_out():
+    effects = [write(f"{name}.yaml") for name in "ab"]
+    shares = [fxreel.check(effects, "golden", shard=(index, 3)) for index in (1, 2, 3)]
+    assert [[result.name for result in share] for share in shares] == [["a"], ["b"], []]
+    assert run("batch", *effects, "-o", "reel", "--shard", "3/3").returncode == 0
+    assert run("batch", *effects, "-o", "reel", "--shard", "0/3").returncode == 2
+
+
+def test_workers_share_the_cores(monkeypatch):
+    started, real = [], subprocess.Popen
+    monkeypatch.setenv("FXREEL_THREADS", "6")
+    monkeypatch.setattr(
+        "subprocess.Popen", lambda *a, **k: started.append(k["env"]) or real(*a, **k)
+    )
+    fxreel.check([write("a.yaml"), write("b.yaml")], "golden", jobs=2)
+    assert {(env["LP_NUM_THREADS"], env["FXREEL_THREADS"]) for env in started} == {("3", "3")}

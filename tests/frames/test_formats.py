@@ -182,7 +182,7 @@ def test_memory_does_not_grow_with_the_clip(name):
 def test_the_gif_encoder_keeps_no_frames_in_memory():
     script = (
         "import fxreel, resource, sys; "
-        "fxreel.render(fxreel.load('torch', size=(320, 240), duration=sys.argv[1]), 'a.gif'); "
+        "fxreel.render(fxreel.load('confetti', size=(320, 240), duration=sys.argv[1]), 'a.gif'); "
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     short, long = (

@@ -1,0 +1,46 @@
+"""Renders one effect of a batch."""
+
+import os
+from pathlib import Path
+
+from fxreel import receipts
+from fxreel.effects.schema.effect import Effect
+from fxreel.frames.formats import FORMATS
+from fxreel.frames.previews import PosterWriter
+from fxreel.frames.writer import Storage
+from fxreel.jobs import Job, JobResult
+from fxreel.loading import settled
+from fxreel.outputs import Plan, plan_outputs
+from fxreel.rendering import carry_out
+
+SHEET = "sheet"
+_ENDINGS = {name: f".{name}" for name in FORMATS} | {"png": os.sep, "exr": f"{os.sep}%04d.exr"}
+
+
+def plan_of(job: Job, effect: Effect, provenance: str | None = None) -> Plan:
+    settings = job.settings
+    stem, formats = str(Path(settings["folder"], job.name)), settings["formats"]
+    return plan_outputs(
+        effect,
+        [stem + _ENDINGS[name] for name in formats if name != SHEET],
+        Storage(**settings["storage"]),
+        settings["frames"] and range(*settings["frames"]),
+        f"{stem}.png" if SHEET in formats else None,
+        angles=settings["angles"],
+        provenance=provenance,
+    )
+
+
+def rendered(job: Job, effect: Effect, plan: Plan) -> JobResult:
+    plan.angles[0].append(poster := PosterWriter(plan.clip))
+    done = carry_out(effect, plan)
+    facts = done.outputs, done.frames, done.seconds, done.warnings
+    return JobResult(job.name, job.source, "ok", 0, "", *facts, poster=poster.poster)
+
+
+def work(job: Job) -> JobResult:
+    written = job.read()
+    key, effect = receipts.key_of(job, written), settled(written)
+    result = rendered(job, effect, plan := plan_of(job, effect))
+    receipts.write(job, key, result, plan.files())
+    return result

@@ -1,0 +1,68 @@
+"""Draws a clip on a cluster, a chunk of frames to a task. The frames come back and are written
+here, so every output is the same as a local one."""
+
+import math
+import pickle
+import uuid
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from zlib_ng import zlib_ng
+
+from fxreel.cluster import Cluster
+from fxreel.drawing import draw
+from fxreel.effects.schema.effect import Effect
+from fxreel.frames.writer import Pictures
+from fxreel.sim.simulation import Simulation
+
+CHUNK_BYTES = 200_000_000  # of frames before they are compressed
+
+_resumable: dict[str, Simulation] = {}  # on a worker: where its last chunk ended
+
+
+def draw_chunk(
+    packed: bytes, clip: str, times: list[float], transparent: bool, dtypes: list[str]
+) -> tuple[list[list[bytes]], list[str]]:
+    simulation = _resumable.pop(clip, None) or Simulation(pickle.loads(packed))
+    _resumable.clear()
+    warnings: list[str] = []
+    frames = [
+        [zlib_ng.compress(pictures[dtype].data, 2) for dtype in dtypes]
+        for pictures in draw(simulation.effect, times, transparent, warnings, dtypes, simulation)
+    ]
+    _resumable[clip] = simulation
+    return frames, warnings
+
+
+def draw_on(
+    cluster: Cluster,
+    effect: Effect,
+    times: Iterable[float],
+    transparent: bool,
+    warnings: list[str],
+    dtypes: Sequence[str],
+) -> Generator[Pictures, None, None]:
+    """Do what `draw` does."""
+    instants, (width, height), workers = list(times), effect.output.size, cluster.workers()
+    frame_bytes = 4 * width * height * sum(np.dtype(dtype).itemsize for dtype in dtypes)
+    length = max(min(math.ceil(len(instants) / (4 * workers)), CHUNK_BYTES // frame_bytes), 1)
+    packed, clip = cluster.send(effect), uuid.uuid4().hex
+    tasks = (
+        cluster.start(draw_chunk, packed, clip, instants[n : n + length], transparent, list(dtypes))
+        for n in range(0, len(instants), length)
+    )
+    started: deque[Any] = deque()
+    remarks = []
+    for _ in range(0, len(instants), length):
+        started.extend(islice(tasks, max(2 * cluster.workers() - len(started), 0)))
+        frames, found = cluster.result(started.popleft())
+        remarks.append(found)
+        for frame in frames:
+            yield {
+                dtype: np.frombuffer(zlib_ng.decompress(data), dtype).reshape(height, width, 4)
+                for dtype, data in zip(dtypes, frame, strict=True)
+            }
+    warnings += min(remarks, key=len, default=[])  # that nothing shows must hold for every chunk

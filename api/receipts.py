@@ -1,0 +1,53 @@
+"""What a batch has finished, so that it need not be done again. Each job writes its own receipt."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from fxreel import __version__
+from fxreel.effects.identity import effect_hash
+from fxreel.effects.schema.effect import Effect
+from fxreel.frames.staging import replacing
+from fxreel.jobs import Job, JobResult
+
+
+def key_of(job: Job, effect: Effect) -> str:
+    """Hash all that decides the job's files. Their folder does not, so it can be moved."""
+    settings = {key: value for key, value in job.settings.items() if key != "folder"}
+    text = json.dumps([__version__, effect_hash(effect), job.name, settings], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _place(job: Job) -> Path:
+    return Path(job.settings["folder"], ".fxreel", f"{job.name}.json")
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write(job: Job, key: str, result: JobResult, files: list[Path]) -> None:
+    folder = job.settings["folder"]
+    outputs = [Path(path).relative_to(folder).as_posix() for path in result.outputs]
+    with replacing(_place(job)) as draft:
+        digests = {path.relative_to(folder).as_posix(): _digest(path) for path in files}
+        receipt = {"key": key, "files": digests, "result": asdict(replace(result, outputs=outputs))}
+        draft.write_text(json.dumps(receipt))
+
+
+def skipped(job: Job, key: str) -> JobResult | None:
+    """Return the job's earlier result, if nothing has changed and its files are intact."""
+    folder = Path(job.settings["folder"])
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        receipt = json.loads(_place(job).read_text())
+        files = receipt["files"].items()
+        if receipt["key"] == key and all(_digest(folder / name) == was for name, was in files):
+            result = JobResult(**receipt["result"])
+            outputs = [str(folder / name) for name in result.outputs]
+            return replace(
+                result, source=job.source, status="skipped", outputs=outputs, seconds=0.0
+            )
+    return None
