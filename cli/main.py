@@ -81,5 +81,8 @@ def main() -> None:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
             signal.signal(number, _interrupt)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
-    gc.set_threshold(50_000)  # start-up makes many objects and no garbage
-    sys.exit(run(sys.argv[1:]))
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow too
+    gc.set_threshold(500_000)  # start-up makes many objects and no garbage
+    code = run(sys.argv[1:])
+    gc.freeze()  # or leaving would search them all once more
+    sys.exit(code)

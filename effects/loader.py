@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fxreel.effects import extending, limits, looping, overrides, params, presets, workload
+from fxreel.effects import extending, limits, overrides, params, presets, workload
 from fxreel.effects.document import Document
 from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_findings
@@ -115,6 +115,8 @@ def _validated(
     try:
         effect = Effect.model_validate(document.data, context=context)
         if effect.loop:
+            from fxreel.effects import looping
+
             effect = looping.fitted(effect, document.warn)
         (workload.check_ending if context.open_ended else workload.check_clip)(effect)
     except ValidationError as error:

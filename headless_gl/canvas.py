@@ -8,11 +8,19 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.headless_gl.context import Resources
+from fxreel.headless_gl.context import Box, Resources
 from fxreel.sim.threads import in_rows
 
 # (rows, columns, 4). The columns are a multiple of four, as the kernels take four at a time.
 Light = NDArray[np.float32]
+NOWHERE: Box = (0, 0, 0, 0)
+
+
+def union(a: Box, b: Box) -> Box:
+    if not (all(a[2:]) and all(b[2:])):
+        return a if all(a[2:]) else b
+    left, top = min(a[0], b[0]), min(a[1], b[1])
+    return left, top, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - top
 
 
 def _room(size: tuple[int, int]) -> Light:
@@ -40,28 +48,32 @@ class Canvas:
         if with_depth:
             depth = resources.own(resources.context.depth_renderbuffer(size))
             self._framebuffer = resources.own(resources.context.framebuffer(self._texture, depth))
-        self.with_depth = with_depth
+        self.with_depth, self._whole = with_depth, (0, 0, *size)
         self._pixels: Light | None = None
         self._blank: Light | None = None
         self.begin(moderngl.Framebuffer.clear)
 
     def begin(self, prime: Callable[[moderngl.Framebuffer], None]) -> None:
         """Start a picture with what `prime` draws, which `pixels` takes to be always the same."""
-        self._prime = prime
+        self._prime, self.touched = prime, NOWHERE
         self.held_by: Literal["nobody", "gl", "cpu"] = "nobody"
 
     @property
     def framebuffer(self) -> moderngl.Framebuffer:
+        return self.framebuffer_within(self._whole)
+
+    def framebuffer_within(self, box: Box) -> moderngl.Framebuffer:
+        """Return the framebuffer to one who promises to draw only within this box."""
         if self.held_by == "nobody":
             self._prime(self._framebuffer)
         elif self.held_by == "cpu":
             self._upload()
-        self.held_by = "gl"
+        self.held_by, self.touched = "gl", union(self.touched, box)
         return self._framebuffer
 
     @property
     def texture(self) -> moderngl.Texture:
-        _ = self.framebuffer
+        self.framebuffer_within(NOWHERE)
         return self._texture
 
     def pixels(self) -> tuple[Light, Light | None]:
@@ -75,7 +87,7 @@ class Canvas:
             self._blank = np.broadcast_to(blank[0].copy(), blank.shape) if is_plain else blank
         elif self.held_by == "gl":
             self._download()
-        self.held_by = "cpu"
+        self.held_by, self.touched = "cpu", self._whole
         return self._pixels, self._blank if is_new else None
 
     def filled_pixels(self) -> Light:

@@ -21,6 +21,8 @@ INSTALL_HINT = (
     "Arch: pacman -S mesa"
 )
 
+Box = tuple[int, int, int, int]  # left, top, width and height, in pixels
+
 _in_use = RLock()
 
 
@@ -157,10 +159,10 @@ def fill(
     features: Iterable[str] = (),
     *,
     over: bool | tuple[int, int] = False,
-    box: tuple[int, int, int, int] | None = None,
+    box: Box | None = None,
     **uniforms: Any,
 ) -> None:
-    """Run a fragment shader on every pixel, or on those in a box of left, top, width and height.
+    """Run a fragment shader on every pixel, or on those in a box.
 
     It replaces them or, with `over`, covers them: as premultiplied, or by a given blend function.
     """

@@ -11,11 +11,9 @@ import numpy as np
 
 from fxreel.headless_gl.actors import Actor, Key, spheres_round
 from fxreel.headless_gl.canvas import Light, downloaded
-from fxreel.headless_gl.context import Resources, fill
+from fxreel.headless_gl.context import Box, Resources, fill
 from fxreel.headless_gl.mesh_painter import MeshPainter
 from fxreel.headless_gl.shot import DEPTHS_UNIT, Shot
-
-Box = tuple[int, int, int, int]  # left, top, width and height, in pixels
 
 
 def _lighting(actor: Actor, shot: Shot) -> set[str]:

@@ -63,6 +63,7 @@ class Renderer:
     def _build(self, transparent: bool, dtypes: Iterable[str]) -> None:
         effect, resources, linear = self._effect, self._resources, self._effect.blending == "linear"
         view, post = View.of(effect, 0), effect.post
+        self._still_view = None if effect.camera.moves else view
         size, frame_size = view.size, effect.output.size
         materials = [emitter.material for emitter in effect.emitters.values()]
         self._is_lit = self._has_solids or any(material.lit for material in materials)
@@ -114,7 +115,8 @@ class Renderer:
             canvas = self._main.canvas
             canvas.begin(self._background.draw)
             if snapshot is not None:
-                camera = View.of(self._effect, snapshot.time).through(self.shutter.pupil(sample))
+                camera = self._still_view or View.of(self._effect, snapshot.time)
+                camera = camera.through(self.shutter.pupil(sample))
                 self._draw_scene(snapshot, camera, scratch)
                 for overlay in self._overlays:
                     overlay.draw(snapshot.time, canvas.framebuffer)
@@ -135,7 +137,14 @@ class Renderer:
             if rest := self._resolves.keys() - pictures:
                 picture = self._average.picture if self._average else canvas.texture
                 bloom = self._bloom.draw(picture) if self._bloom else None
-                pictures |= {dtype: self._resolves[dtype].draw(picture, bloom) for dtype in rest}
+                box = (
+                    (0, 0, picture.width, picture.height)
+                    if self._average or bloom
+                    else canvas.touched
+                )
+                pictures |= {
+                    dtype: self._resolves[dtype].draw(picture, bloom, box) for dtype in rest
+                }
             return pictures
 
     def _draw_scene(self, snapshot: Snapshot, camera: View, scratch: context.Resources) -> None:

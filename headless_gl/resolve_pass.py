@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.picture import Post
-from fxreel.headless_gl.context import Resources, current, fill, is_software
+from fxreel.headless_gl.canvas import union
+from fxreel.headless_gl.context import Box, Resources, current, fill, is_software
 from fxreel.sim.exact import LN2, decay
 
 _GL_TYPES = {"uint8": "f1", "uint16": "nu2", "float16": "f2"}
@@ -30,6 +31,7 @@ class ResolvePass:
         context, post, self._dtype = resources.context, effect.post, dtype
         pixels = resources.own(context.texture(effect.output.size, 4, dtype=_GL_TYPES[dtype]))
         self._target = resources.own(context.framebuffer(pixels))
+        self._touched = (0, 0, *effect.output.size)
         filmic, is_light = post.tonemap == "filmic", dtype == "float16"
         switches = {
             "LINEAR": effect.blending == "linear",
@@ -50,8 +52,14 @@ class ResolvePass:
             for _ in range(0 if is_software(context) else 2)
         ]
 
-    def draw(self, scene: moderngl.Texture, bloom: moderngl.Texture | None) -> Picture:
-        """Return what fetches the frame. Call it before the frame after next is drawn."""
+    def draw(
+        self, scene: moderngl.Texture, bloom: moderngl.Texture | None, touched: Box
+    ) -> Picture:
+        """Return what fetches the frame. Call it before the frame after next is drawn.
+
+        Outside `touched` the scene is the background, so the last frame's pixels mostly stay.
+        """
+        box, self._touched = union(touched, self._touched), touched
         scene.use(0)
         if bloom is not None:
             bloom.use(1)
@@ -60,6 +68,7 @@ class ResolvePass:
             self._target,
             "resolve.frag",
             self._features,
+            box=box if all(box[2:]) else (0, 0, 1, 1),
             scene=0,
             bloom=1,
             texel=(1 / width, 1 / height),

@@ -8,18 +8,29 @@ from numpy.typing import NDArray
 
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.blending import blend_features, use_blending
-from fxreel.headless_gl.context import Resources, program, vertex_array
+from fxreel.headless_gl.canvas import Canvas
+from fxreel.headless_gl.context import Box, Resources, program, vertex_array
 from fxreel.headless_gl.half_size import HalfSizeLayer, smooth_from
 from fxreel.headless_gl.images import Palette
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sorting import back_to_front, by_tile
 from fxreel.headless_gl.splat_pass import SplatPass
 from fxreel.headless_gl.sprites import Sprites, sources_of, sprites_of
+from fxreel.headless_gl.view import View
+from fxreel.sim.exact import column
 
 SHAPELESS_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
-TILED_FROM = 50_000  # sprites
+TILED_FROM, BOXED_BELOW = 50_000, 2000  # sprites
 
 Indices = NDArray[np.uint32]
+
+
+def _box_round(sprites: Sprites, longest: NDArray[np.float32], view: View) -> Box:
+    x, y, depth, _ = sprites.values["center"]
+    places = np.array([x, -y]) * view.pixels_per_unit(depth) + column(view.middle)
+    low, high = (places - longest - 4).min(axis=1), (places + longest + 4).max(axis=1)
+    (left, top), (right, bottom) = np.clip([low, high], 0, view.size).astype(int).tolist()
+    return left, top, right - left, bottom - top
 
 
 class SpritePass:
@@ -113,8 +124,16 @@ class SpritePass:
         else:
             batches = [(q, np.flatnonzero(as_quad == q).astype(np.uint32)) for q in (False, True)]
 
-        use_blending(shot.target, features)
-        shot.target.depth_mask = depth
+        if (
+            isinstance(shot.canvas, Canvas)
+            and len(sprites) < BOXED_BELOW
+            and "TILTED" not in features
+        ):
+            target = shot.canvas.framebuffer_within(_box_round(sprites, longest, shot.view))
+        else:
+            target = shot.target
+        use_blending(target, features)
+        target.depth_mask = depth
         uniforms = shot.uniforms() | self._palette.bind()
         with Resources(self._context) as scratch:
             buffers = {

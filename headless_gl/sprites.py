@@ -23,7 +23,7 @@ Components = tuple[Floats, ...]  # each of length n, or 1 if all sprites share i
 
 
 def pack(*components: ArrayLike) -> Attribute:
-    shape = np.broadcast_shapes((1,), *map(np.shape, components))
+    shape = np.broadcast(*components).shape or (1,)
     packed = np.empty((*shape, len(components)), np.float32)
     for index, component in enumerate(components):
         packed[..., index] = component

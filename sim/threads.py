@@ -24,6 +24,8 @@ def _helpers(process: int) -> ThreadPoolExecutor:
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    if len(items) < 2:
+        return [*map(work, items)]
     results: dict[int, Result] = {}
     waiting = iter(range(len(items)))
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from fxreel.effects.curves import Floats
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.base import Mistake, Section, parts_of
 from fxreel.effects.schema.values import Keys, Value, keyed, keyed_at
 
 
@@ -79,6 +79,10 @@ class Camera(Section):
         tracks = [v for v in (self.position, self.look_at, self.up) if isinstance(v, Keys)]
         self.check_at(sorted({key[0] for track in tracks for key in track.keys}) or [0.0])
         return self
+
+    @property
+    def moves(self) -> bool:
+        return any(isinstance(part, Keys | CameraOrbit | Shake) for _, part in parts_of(self))
 
     def check_at(self, times: ArrayLike) -> None:
         """Raise a Mistake if at one of these times the view has no direction or no up."""

@@ -165,3 +165,13 @@ def test_another_driver_agrees_within_the_default_tolerance(preset):
         == 0
     )
     assert (verdict := fxreel.compare("a.png", "b.png")).same, verdict.message
+
+
+def test_a_frame_does_not_depend_on_what_the_one_before_it_covered():
+    jumping = sprite(9, "disc", emit={"rate": 60}, lifetime=0.01, angle=30, stretch=[2, 1])
+    sky = {"type": "gradient", "color": [[0, "navy"], [1, "teal"]]}
+    effect = stage(
+        jumping | {"shape": {"type": "box", "size": [70, 70, 0]}}, duration=0.2, background=sky
+    )
+    for number, frame in enumerate(fxreel.frames(effect)):
+        close(frame, picture(time=number / 100, **effect))
