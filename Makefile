@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test setup bench docs gallery hashes goldens calibrate
+.PHONY: demo test setup bench docs gallery hashes goldens calibrate fuzz
 
 demo: setup
 	$(BIN)/fxreel render torch -o out/torch.mp4
@@ -45,6 +45,9 @@ goldens: setup
 calibrate: setup
 	$(BIN)/python bench/calibrate.py $(if $(MESA),--mesa $(MESA))
 	$(BIN)/python bench/calibrate_lossy.py
+
+fuzz: setup
+	FXREEL_FUZZ=3000 $(BIN)/pytest -q -n auto tests/effects/test_hostile.py
 
 hashes: $(READY)
 	$(BIN)/python scripts/state_hashes.py > tests/sim/state_hashes.json

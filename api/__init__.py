@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from fxreel.comparing import compare
     from fxreel.effects.schema.effect import Effect
     from fxreel.frames.comparison import Comparison
+    from fxreel.importing import Imported, import_effect
     from fxreel.inspecting import Inspection, inspect
     from fxreel.jobs import JobResult
     from fxreel.loading import load
@@ -31,6 +32,7 @@ _HOMES = {
     "Comparison": "frames.comparison",
     "Effect": "effects.schema.effect",
     "EmitterState": "simulating",
+    "Imported": "importing",
     "Inspection": "inspecting",
     "JobResult": "jobs",
     "Rendered": "rendering",
@@ -39,6 +41,7 @@ _HOMES = {
     "check": "checking",
     "compare": "comparing",
     "frames": "rendering",
+    "import_effect": "importing",
     "inspect": "inspecting",
     "load": "loading",
     "render": "rendering",
@@ -52,6 +55,7 @@ __all__ = [
     "EmitterState",
     "FxreelError",
     "FxreelWarning",
+    "Imported",
     "InputError",
     "Inspection",
     "JobResult",
@@ -62,6 +66,7 @@ __all__ = [
     "check",
     "compare",
     "frames",
+    "import_effect",
     "inspect",
     "load",
     "render",

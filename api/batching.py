@@ -11,7 +11,7 @@ from fxreel import __version__, receipts
 from fxreel.batch_job import SHEET, plan_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.finding import find_effects
+from fxreel.finding import Note, find_effects
 from fxreel.frames.formats import FORMATS
 from fxreel.frames.page import check_ours
 from fxreel.frames.staging import replacing
@@ -55,6 +55,7 @@ def batch(
     frames: range | None = None,
     angles: int = 1,
     on_result: OnResult | None = None,
+    on_note: Note | None = None,
     **options: Unpack[BatchOptions],
 ) -> list[JobResult]:
     """Render files, folders of them and presets into the folder `output`, with a manifest.json
@@ -69,7 +70,7 @@ def batch(
             raise InputError(f"--format {name}: use one of {', '.join([*FORMATS, SHEET])}")
     if seeds is not None and given.get("seed") is not None:
         raise InputError("--seeds replaces --seed; leave one out")
-    sources = find_effects(effects, presets)
+    sources = find_effects(effects, presets, on_note)
     loaded = load_all(sources, overrides_of(cast(Changes, given)), variations(seeds, sweep))
 
     settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": asdict(storage)}

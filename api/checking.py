@@ -9,7 +9,7 @@ from typing import Unpack
 
 from fxreel import goldens
 from fxreel.errors import InputError
-from fxreel.finding import find_effects
+from fxreel.finding import Note, find_effects
 from fxreel.frames.comparison import Comparison
 from fxreel.frames.measures import Tolerance
 from fxreel.frames.pattern import Pattern
@@ -78,6 +78,7 @@ def check(
     jobs: int | None = None,
     shard: tuple[int, int] | None = None,
     on_result: OnResult | None = None,
+    on_note: Note | None = None,
     **changes: Unpack[Changes],
 ) -> list[JobResult]:
     """Render effects and compare them with the frames in `golden`/NAME/, or `update` those.
@@ -92,7 +93,7 @@ def check(
     if every is not None and every < 1:
         raise InputError(f"--every {every}: give 1 or more")
     allowed = Tolerance(tolerance, bias, exact)
-    loaded = load_all(find_effects(effects, presets), overrides_of(changes))
+    loaded = load_all(find_effects(effects, presets, on_note), overrides_of(changes))
     span = None if frames is None else (frames.start, frames.stop - 1)
     options = {**changes, "transparent": transparent, "frames": span, "every": every}
     settings = {

@@ -1,5 +1,6 @@
 """The commands that help to write effects and to set up: validate, list, new, pack and so on."""
 
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -62,6 +63,22 @@ def new(name: str, preset: str) -> None:
 
     for path in catalog.copy_preset(preset, name):
         console.say(str(path))
+
+
+@click.command("import")
+@click.argument("file")
+@click.option("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")
+@options.as_json
+@options.debug
+def import_effect(file: str, output: str | None, as_json: bool) -> None:
+    """Write a Cocos2d .plist, Starling .pex or libGDX .p file as an effect to edit."""
+    result = fxreel.import_effect(file, output)
+    console.warn(result.warnings)
+    if as_json:
+        console.say_json(asdict(result))
+    else:
+        for path in (result.output, *result.textures):
+            console.say(path)
 
 
 @click.command()

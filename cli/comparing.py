@@ -41,7 +41,7 @@ def compare(expected: str, actual: str, as_json: bool, quiet: bool, **rest: Any)
 def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **rest: Any) -> int:
     """Render effects and compare them with stored frames."""
     with job_progress("check", quiet) as on_result:
-        results = fxreel.check(effects, golden, on_result=on_result, **rest)
+        results = fxreel.check(effects, golden, on_result=on_result, on_note=console.note, **rest)
     code = max((result.exit_code for result in results), default=0)
     if as_json:
         console.say_json(

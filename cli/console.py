@@ -28,6 +28,10 @@ def tell(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
+def note(text: str) -> None:
+    tell(f"note: {text}")
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         tell(f"warning: {warning}")

@@ -21,7 +21,8 @@ INTERRUPTED = 130
 def cli() -> None:
     """Render particle effects to video: no editor, no GPU, the same frames every time.
 
-    EFFECT is a YAML or JSON file, or the name of a preset. Try: fxreel render campfire
+    EFFECT is a YAML or JSON file, a .plist, .pex or .p file, or the name of a preset.
+    Try: fxreel render campfire
     """
 
 

@@ -130,7 +130,7 @@ def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **r
     from fxreel.batching import manifest_of
 
     with job_progress("batch", quiet) as on_result:
-        results = fxreel.batch(effects, output, on_result=on_result, **rest)
+        results = fxreel.batch(effects, output, on_result=on_result, on_note=console.note, **rest)
     if as_json:
         console.say_json(manifest_of(results, output))
     else:

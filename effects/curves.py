@@ -28,12 +28,15 @@ def _pieces(ease: Ease) -> Iterator[tuple[float, float, Sequence[float]]]:
 
 
 class Curve:
-    """A function from a time to one or more components, constant before and after its keys.
+    """A function from a time to one or more components, constant outside its keys or repeating.
 
     Every method takes n times and returns an array of (components, n).
     """
 
-    def __init__(self, keys: Sequence[tuple[float, ArrayLike, Ease]]) -> None:
+    def __init__(
+        self, keys: Sequence[tuple[float, ArrayLike, Ease]], repeats: bool = False
+    ) -> None:
+        self._period = keys[-1][0] - keys[0][0] if repeats else None
         values = [np.atleast_1d(np.asarray(value, np.float64)) for _, value, _ in keys]
 
         def held(value: Floats) -> Floats:
@@ -57,8 +60,14 @@ class Curve:
         self._area_before = np.zeros_like(areas)  # counted from the first key
         self._area_before[:, 2:] = np.cumsum(areas[:, 1:-1], axis=1)
 
+    def _cycles(self, times: ArrayLike) -> Floats:
+        cycles: Floats = np.floor(np.subtract(times, self._starts[0]) / self._period)
+        return cycles
+
     def _locate(self, times: ArrayLike) -> tuple[NDArray[np.intp], Floats]:
         times = np.atleast_1d(np.asarray(times, np.float64))
+        if self._period:
+            times = times - self._cycles(times) * self._period
         piece = np.searchsorted(self._starts[1:], times, side="right")
         return piece, (times - self._starts.take(piece)) / self._spans.take(piece)
 
@@ -82,7 +91,7 @@ class Curve:
         c = self._cubics.take(piece, axis=2)
         within = u * (c[0] + u * (c[1] / 2 + u * (c[2] / 3 + u * c[3] / 4)))
         area: Floats = self._area_before[:, piece] + within * self._spans[piece]
-        return area
+        return area + self._area_before[:, -1:] * self._cycles(times) if self._period else area
 
     def bounds(self) -> tuple[Floats, Floats]:
         """Return each component's least and greatest value. No piece overshoots its ends."""

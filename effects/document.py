@@ -1,6 +1,7 @@
 """An effect file as plain data that remembers where each value was written."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from fxreel.effects import limits
@@ -21,6 +22,7 @@ class Document:
     blank: set[KeyPath] = field(default_factory=set)  # keys with nothing after them, not even null
     problems: list[tuple[int, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)  # the images that an importer read
 
     def report(self, path: KeyPath, message: str, line: int | None = None) -> None:
         """Note a problem with the value at `path`."""

@@ -50,6 +50,7 @@ def inherit(document: Document, base: Document, folder: Path) -> None:
     base.data.pop("name", None)
     document.data = merged(document.data, _rooted(base.data, folder), ())
     document.warnings += base.warnings
+    document.files += base.files
     places = {path: f"{base.origin}:{line}" for path, line in base.lines.items()} | base.options
     for path, place in places.items():
         if any(path[:length] in taken for length in range(1, len(path) + 1)):

@@ -38,6 +38,8 @@ def resolved(effect: Effect) -> dict[str, Any]:
 def asset_hashes(effect: Effect) -> dict[str, str]:
     """Return a hash of each asset's bytes, by its file name."""
     digests: dict[str, list[str]] = {}
+    for name, data in effect.embedded.items():
+        digests[name] = [hashlib.sha256(data).hexdigest()]
     for path in effect.assets:
         with path.open("rb") as file:
             digests.setdefault(path.name, []).append(

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fxreel.effects import extending, limits, overrides, params, presets, workload
+from fxreel.effects import extending, importers, limits, overrides, params, presets, workload
 from fxreel.effects.document import Document
 from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_findings
@@ -37,7 +37,7 @@ def locate(source: str | os.PathLike[str]) -> Path:
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
-    document = _read(path)
+    document = read(path)
     document.data.setdefault("name", os.fsencode(path.stem).decode(errors="replace"))
     return _validated(document, changes, Loading(document.origin, path.parent, [path]))
 
@@ -48,10 +48,16 @@ def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] 
     return _validated(document, changes, Loading(document.origin, Path()))
 
 
-def _read(path: Path) -> Document:
-    parse = PARSERS.get(path.suffix.lower(), parse_yaml)
+def read(path: Path) -> Document:
+    if path.suffix.lower() in importers.FORMATS:
+        return importers.translate(read_bytes(path, limits.FILE_BYTES), path)
+    return _checked(parse(path))
+
+
+def parse(path: Path) -> Document:
+    parser = PARSERS.get(path.suffix.lower(), parse_yaml)
     origin = path.name if path.parent == presets.FOLDER else str(path)
-    return _checked(parse(decode_text(read_bytes(path, limits.FILE_BYTES), path), origin))
+    return parser(decode_text(read_bytes(path, limits.FILE_BYTES), path), origin)
 
 
 def _checked(document: Document) -> Document:
@@ -91,7 +97,7 @@ def _extend(document: Document, folder: Path, chain: list[Path]) -> None:
         document.report(("extend",), str(error))
         raise document.error() from error
     chain.append(path)
-    base = _read(path)
+    base = read(path)
     _extend(base, path.parent, chain)
     _spell_out_camera(base)
     if base.problems:
@@ -103,6 +109,7 @@ def _validated(
     document: Document, changes: Iterable[overrides.Override], context: Loading
 ) -> Effect:
     _extend(document, context.folder, context.files)
+    context.files += document.files
     declared = params.declared(document)
     _spell_out_camera(document)
     for change in changes:

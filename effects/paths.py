@@ -12,6 +12,12 @@ class Inherited(str):
     folder: Path
 
 
+class Embedded(str):
+    """The name of an image that an importer holds in memory."""
+
+    data: bytes
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 

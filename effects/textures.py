@@ -1,5 +1,6 @@
 """Textures: image files, and the built-in ones by name."""
 
+import struct
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0
 
 # Pillow reads more, but some of its other readers start outside programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "TGA")
+LONGEST_SIDE = 4096
+_OUR_MARK = b"tEXtComment\0fxreel "
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ BUILT_IN = {name: Texture(name) for name in COMPUTED}
 BUILT_IN |= {name: Texture(name, cache(paint)) for name, paint in painting.PAINTERS.items()}
 
 
-def _decode(source: Path | BytesIO, path: object) -> NDArray[np.uint8 | np.uint16]:
+def decode(source: Path | BytesIO, path: object) -> NDArray[np.uint8 | np.uint16]:
     from PIL import Image, ImageOps
 
     too_large = InputError(
@@ -66,13 +69,26 @@ def _decode(source: Path | BytesIO, path: object) -> NDArray[np.uint8 | np.uint1
             if file.width * file.height > limits.IMAGE_PIXELS or max(file.size) > limits.FRAME_SIDE:
                 raise too_large
             image = ImageOps.exif_transpose(file)
+            if max(image.size) > LONGEST_SIDE:  # before it becomes floats, four times as large
+                size = [max(side * LONGEST_SIDE // max(image.size), 1) for side in image.size]
+                image = image.convert("I" if image.mode.startswith("I") else "RGBA").resize(
+                    (size[0], size[1]), Image.Resampling.BOX
+                )
             if not image.mode.startswith("I"):
                 return np.asarray(image.convert("RGBA"))
             grey = np.asarray(image).clip(0, 65535).astype(np.uint16)  # convert() would clip at 255
             return np.dstack([grey, grey, grey, np.full_like(grey, 65535)])
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (
+        OSError,
+        SyntaxError,
+        ValueError,
+        EOFError,
+        TypeError,
+        OverflowError,
+        struct.error,
+    ) as error:
         raise InputError(
             f"{path} is damaged or no image ({error}); "
             f"save it again as one of {', '.join(_FORMATS)}"
@@ -85,17 +101,18 @@ def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
 
 @lru_cache(maxsize=32)
 def _cached(name: str, path: Path, stamp: tuple[int, ...]) -> Texture:
-    pixels = _decode(path, path)
+    pixels = decode(path, path)
     with path.open("rb") as file:
-        is_render = b"tEXtComment\0fxreel " in file.read(64)
-    return Texture(name, partial(_as_floats, pixels), is_render)
+        return Texture(name, partial(_as_floats, pixels), _OUR_MARK in file.read(64))
+
+
+def from_memory(name: str, data: bytes) -> Texture:
+    return Texture(name, partial(_as_floats, decode(BytesIO(data), name)), _OUR_MARK in data[:64])
 
 
 def from_bytes(model: str, data: bytes) -> Texture:
     """Return an image that is part of a model. It is decoded when it is first drawn."""
-    return Texture(
-        model, lambda: _as_floats(_decode(BytesIO(data), f"an image in {model or 'it'}"))
-    )
+    return Texture(model, lambda: _as_floats(decode(BytesIO(data), f"an image in {model or 'it'}")))
 
 
 def from_file(name: str, path: Path) -> Texture:

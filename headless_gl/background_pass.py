@@ -5,8 +5,9 @@ import numpy as np
 
 from fxreel.effects.schema.picture import Background, GradientBackground, ImageBackground
 from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.textures import LONGEST_SIDE
 from fxreel.headless_gl.context import Resources, fill
-from fxreel.headless_gl.images import LONGEST_SIDE, premultiplied, resized
+from fxreel.headless_gl.images import premultiplied, resized
 from fxreel.headless_gl.shot import BACKGROUND_UNIT
 
 _GRADIENT_TEXELS = 2048

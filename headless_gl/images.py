@@ -7,10 +7,9 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from fxreel.effects.textures import COMPUTED, Pixels, Texture
+from fxreel.effects.textures import COMPUTED, LONGEST_SIDE, Pixels, Texture
 from fxreel.headless_gl.context import Resources
 
-LONGEST_SIDE = 4096
 MOST_TEXELS = 32 << 20  # in one array: 512 MB
 
 # Sources below zero are computed. The shader relies on `square` being next to the images.

@@ -85,7 +85,7 @@ def effect_reference() -> Iterator[str]:
 def commands() -> Iterator[str]:
     yield "# Commands\n"
     yield "EFFECT is a file or a preset's name. Results go to stdout, and messages to stderr."
-    yield "The exit codes and JSON fields are in [Batches and checks](ci.md)."
+    yield "The exit codes and JSON fields are in [Batches and scripts](ci.md)."
     for name, command in sorted(cli.commands.items()):
         context = click.Context(command, info_name=f"fxreel {name}", terminal_width=100)
         yield f"\n## {name}\n\n```text\n{command.get_help(context)}\n```"

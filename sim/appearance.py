@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.effects.schema.values import Form, Value
+from fxreel.effects.schema.forces import Steer
+from fxreel.effects.schema.values import Form, OverLife, Value
 from fxreel.sim.dice import Dice
 from fxreel.sim.exact import Floats, length
 from fxreel.sim.particles import Lives
@@ -85,6 +86,11 @@ class Look:
         angle: Floats = self.at_birth(self._emitter.angle, "angle")[0]
         if self._emitter.spin:
             angle = angle + self.at_birth(self._emitter.spin, "spin")[0] * self.spun_for
+        if (curve := self._emitter.over_life.angle) is not None:
+            angle = angle + self.over_life(curve, "over_life.angle")[0]
+        for force in self._emitter.forces:
+            if isinstance(force, Steer) and force.align and force.heading is not None:
+                angle = angle + self.now(force.heading, "forces.steer.heading")[0]
         return angle
 
     def at_birth(self, value: Value, attribute: str) -> Floats:
@@ -101,6 +107,14 @@ class Look:
     def now(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the effect's time, or else say `over_life`."""
         return evaluate(value, attribute, self.dice, self._time, lambda: self.life)
+
+    def so_far(self, value: Value, attribute: str) -> Floats:
+        """Integrate, from birth, a number that `now` would evaluate."""
+        lives = self._lives
+        if isinstance(value, OverLife):
+            return integrate(value.over_life, attribute, self.dice, 0.0, self.life) * lives.lifetime
+        birth = lives.birth if lives.phase is None else lives.phase
+        return integrate(value, attribute, self.dice, birth, birth + self.age)
 
     def _multiplied(self, name: str) -> Floats:
         emitter = self._emitter

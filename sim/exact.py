@@ -71,6 +71,12 @@ def unit(vector: Floats, fallback: Floats | float = 0.0) -> Floats:
     return np.where(size > 1e-100, vector / np.maximum(size, 1e-100), fallback)
 
 
+def in_plane(degrees: Floats) -> Floats:
+    """Return the unit vectors at these angles from +x towards +y."""
+    sine, cosine = sin_cos(degrees)
+    return np.stack([cosine, sine, 0 * sine])
+
+
 def rotation_matrix(degrees: Floats) -> Floats:
     """Return the (3, 3, n) matrices that turn about x, then y, then z."""
     (sx, sy, sz), (cx, cy, cz) = sin_cos(degrees)

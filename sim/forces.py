@@ -1,5 +1,6 @@
 """The forces. Each changes the velocities in place, for one step."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, singledispatch
 
@@ -8,7 +9,19 @@ import numpy as np
 from fxreel.effects.schema import forces
 from fxreel.effects.schema.values import keyed_at
 from fxreel.sim import turbulence
-from fxreel.sim.exact import Floats, column, cross, decay, dot, length, unit
+from fxreel.sim.appearance import Look
+from fxreel.sim.exact import (
+    INSTANT,
+    Floats,
+    column,
+    cross,
+    decay,
+    dot,
+    in_plane,
+    length,
+    turned_about,
+    unit,
+)
 from fxreel.sim.placement import Mover
 
 
@@ -23,7 +36,9 @@ class Step:
     velocity: Floats
     dt: Floats  # one value, or one each for the newborn, whose step is shorter
     time: float  # the middle of the step
-    period: float | None = None  # of a loop
+    period: float | None  # of a loop
+    look_after: Callable[[float], Look]  # at this share of the step
+    birthplace: Floats | None  # of the newborn
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:
         self.velocity += direction * (amount * self.dt)
@@ -107,6 +122,35 @@ def _radial(force: forces.Radial, step: Step, strength: Floats) -> None:
 @apply.register
 def _tangential(force: forces.Tangential, step: Step, strength: Floats) -> None:
     step.accelerate(unit(cross(column(force.axis), step.offset_from(force))), strength)
+
+
+@apply.register
+def _steer(force: forces.Steer, step: Step, strength: Floats) -> None:
+    look = step.look_after(0.5)
+    if force.heading is None:
+        step.velocity[:] = unit(step.offset_from(force) * column((1, 1, 0))) * strength
+    else:
+        step.velocity[:] = in_plane(look.now(force.heading, "forces.steer.heading")[0]) * strength
+    step.velocity[0] += look.now(force.drift_x, "forces.steer.drift_x")[0]
+    step.velocity[1] += look.now(force.drift_y, "forces.steer.drift_y")[0]
+
+
+@apply.register
+def _spiral(force: forces.Spiral, step: Step, strength: Floats) -> None:
+    axis = column(force.axis)
+    spoke = unit(cross(column((0, 1, 0)), axis), column((1, 0, 0)))
+
+    def way_there(look: Look) -> Floats:
+        turn = look.at_birth(force.phase, "forces.spiral.phase")[0]
+        turn = turn + look.so_far(force.strength, "forces.spiral.strength")
+        radius = look.now(force.radius, "forces.spiral.radius")[0]
+        way: Floats = turned_about(axis, turn, spoke) * radius - step.offset_from(force)
+        return way
+
+    if step.birthplace is not None:
+        step.position += way_there(step.look_after(0))
+        step.birthplace[:] = step.position
+    step.velocity[:] = way_there(step.look_after(1)) / np.maximum(step.dt, INSTANT)
 
 
 @apply.register

@@ -61,9 +61,21 @@ class Motion:
             p.last_velocity[:] = p.velocity
 
         self._accelerate(p, dt)
-        step = forces.Step(
-            self._mover, p.home, self._dice.seed, p.position, p.velocity, dt, middle, self._period
+
+        def look_after(share: float) -> Look:
+            return Look(emitter, self._dice, p, begin + share * dt, p.velocity)
+
+        given = (
+            self._mover,
+            p.home,
+            self._dice.seed,
+            p.position,
+            p.velocity,
+            dt,
+            middle,
+            self._period,
         )
+        step = forces.Step(*given, look_after, p.last_position if newborn else None)
         for force, name in self._forces:
             forces.apply(force, step, look.now(force.strength, name)[0])
         pace = dt * look.pace

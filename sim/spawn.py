@@ -11,7 +11,7 @@ from fxreel.sim.animation import Rig
 from fxreel.sim.appearance import Look
 from fxreel.sim.dice import Dice
 from fxreel.sim.emission import Births
-from fxreel.sim.exact import INSTANT, Floats
+from fxreel.sim.exact import INSTANT, Floats, in_plane
 from fxreel.sim.particles import Particles
 from fxreel.sim.placement import Mover
 from fxreel.sim.values import evaluate, lifetimes
@@ -45,8 +45,13 @@ def spawn(
     draw = shapes.Draw(dice, time, serial, births.index, births.burst_size, rig)
     sample = shapes.sample(emitter.shape, draw)
     placement = mover.at(time)
-    position = placement.to_world(sample.position)
-    velocity = sample.direction * drawn(emitter.speed, "speed")
+    position, direction = sample.position, sample.direction
+    if emitter.offset != ORIGIN:
+        position = position + drawn(emitter.offset, "offset")
+    if emitter.heading is not None:
+        direction = in_plane(drawn(emitter.heading, "heading")[0])
+    position = placement.to_world(position)
+    velocity = direction * drawn(emitter.speed, "speed")
     if emitter.velocity != ORIGIN:
         velocity = velocity + drawn(emitter.velocity, "velocity")
     velocity = placement.turned(velocity)

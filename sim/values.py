@@ -7,9 +7,20 @@ from numpy.typing import ArrayLike
 
 from fxreel.effects import limits
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.effects.schema.values import Between, Choose, Keys, OverLife, Range, Value
+from fxreel.effects.schema.values import (
+    Between,
+    Choose,
+    Keys,
+    OverLife,
+    Range,
+    Tween,
+    Value,
+    keyed_at,
+)
 from fxreel.sim.dice import Dice
 from fxreel.sim.exact import Floats, column
+
+_EVENLY = Keys.model_construct(keys=((0.0, 0.0), (1.0, 1.0)))
 
 
 def evaluate(
@@ -37,9 +48,21 @@ def evaluate(
         case Between():
             first, second = (evaluate(end, attribute, dice, at) for end in value.between)
             return first + (second - first) * dice.uniform(attribute)
+        case Tween():
+            first, last = _ends(value, attribute, dice)
+            share = np.clip(at, 0, 1) if value.along is None else keyed_at(value.along, at)
+            return first + (last - first) * share
         case OverLife():
             assert life is not None
             return evaluate(value.over_life, attribute, dice, life())
+
+
+def _ends(value: Tween, attribute: str, dice: Dice) -> tuple[Floats, Floats]:
+    first = evaluate(value.start, f"{attribute}.from", dice, 0.0)
+    last = evaluate(value.to if value.by is None else value.by, f"{attribute}.to", dice, 0.0)
+    return first.clip(*value.allowed), (last if value.by is None else first + last).clip(
+        *value.allowed
+    )
 
 
 def integrate(value: Value, attribute: str, dice: Dice, begin: ArrayLike, end: ArrayLike) -> Floats:
@@ -51,6 +74,12 @@ def integrate(value: Value, attribute: str, dice: Dice, begin: ArrayLike, end: A
         case Between():
             first, second = (integrate(v, attribute, dice, begin, end) for v in value.between)
             area = first + (second - first) * dice.uniform(attribute)
+        case Tween():
+            first, last = (each[0] for each in _ends(value, attribute, dice))
+            along = _EVENLY if value.along is None else value.along
+            area = first * np.subtract(end, begin) + (last - first) * integrate(
+                along, attribute, dice, begin, end
+            )
         case _:
             area = evaluate(value, attribute, dice, begin)[0] * np.subtract(end, begin)
     return area

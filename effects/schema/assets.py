@@ -9,7 +9,7 @@ from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSc
 
 from fxreel.effects import textures
 from fxreel.effects.models.model import Model
-from fxreel.effects.paths import find_asset
+from fxreel.effects.paths import Embedded, find_asset
 from fxreel.effects.schema.base import Mistake, suggestion
 from fxreel.errors import InputError
 
@@ -30,6 +30,9 @@ def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Asset]) ->
 
 
 def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
+    if isinstance(raw, Embedded) and info.context:
+        info.context.embedded[str(raw)] = raw.data
+        return textures.from_memory(str(raw), raw.data)
     if isinstance(raw, str) and raw.lower() in textures.BUILT_IN:
         return textures.BUILT_IN[raw.lower()]
     try:

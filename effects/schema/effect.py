@@ -27,8 +27,9 @@ class Loading:
 
     origin: str = "effect"
     folder: Path = Path()
-    files: list[Path] = field(default_factory=list)  # its own, and those that it extends
+    files: list[Path] = field(default_factory=list)  # its own first; then any that it extends
     assets: list[Path] = field(default_factory=list)
+    embedded: dict[str, bytes] = field(default_factory=dict)  # images, by name
     warnings: list[str] = field(default_factory=list)
     open_ended: bool = False  # `duration: auto`, which only a simulation can settle
 
@@ -182,6 +183,11 @@ class Effect(Section):
     @property
     def assets(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(self._loading.assets))
+
+    @property
+    def embedded(self) -> dict[str, bytes]:
+        """The images that an importer made or found inside the file, by name."""
+        return self._loading.embedded
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -14,27 +14,30 @@ from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.mesh import ParticleMesh
 from fxreel.effects.schema.placed import Attachment, Placed
 from fxreel.effects.schema.shapes import Mesh, Point, Shape
-from fxreel.effects.schema.values import Keys, Value, bounds, keyed, varied
+from fxreel.effects.schema.values import Keys, Value, bounds, changing, keyed, varied
 
 
 class Multipliers(Section):
     """Multipliers whose keys run over the particle's speed, in units a second."""
 
-    size: Annotated[Value | None, varied("NonNegative")] = Field(None, description="Of the size.")
-    stretch: Annotated[Value | None, varied("Pair")] = Field(
+    size: Annotated[Value | None, changing("NonNegative")] = Field(None, description="Of the size.")
+    stretch: Annotated[Value | None, changing("Pair")] = Field(
         None, description="Of the sprite's width and height, each by itself."
     )
-    color: Annotated[Value | None, varied("Color")] = Field(None, description="Of the colour.")
-    alpha: Annotated[Value | None, varied("Unit")] = Field(None, description="Of the alpha.")
+    color: Annotated[Value | None, changing("Color")] = Field(None, description="Of the colour.")
+    alpha: Annotated[Value | None, changing("Unit")] = Field(None, description="Of the alpha.")
 
 
 class LifeMultipliers(Multipliers):
     """Multipliers whose keys run over the particle's life, from 0 at birth to 1 at death."""
 
-    speed: Annotated[Value | None, varied("NonNegative")] = Field(
+    speed: Annotated[Value | None, changing("NonNegative")] = Field(
         None, description="Of the velocity."
     )
-    spin: Annotated[Value | None, varied("Number")] = Field(None, description="Of the spin.")
+    spin: Annotated[Value | None, changing("Number")] = Field(None, description="Of the spin.")
+    angle: Annotated[Value | None, changing("Number")] = Field(
+        None, description="Degrees that are added to the sprite's roll."
+    )
 
     @model_validator(mode="after")
     def _within_a_life(self) -> Self:
@@ -45,7 +48,7 @@ class LifeMultipliers(Multipliers):
 
 
 class Emitter(Placed):
-    """A source of particles. What a particle is born with, from `lifetime` to `stretch`, may be
+    """A source of particles. What a particle is born with, from `offset` to `stretch`, may be
     random; keys there are read at its birth."""
 
     excludes: ClassVar = {"fade_rate": ("lifetime",)}
@@ -72,6 +75,13 @@ class Emitter(Placed):
         description="Where they are born. By default a point.",
     )
 
+    offset: Annotated[Value, varied("Vector")] = Field(
+        s.ORIGIN, description="Added to the place that the shape gives."
+    )
+    heading: Annotated[Value | None, varied("Number")] = Field(
+        None,
+        description="For flat effects: degrees from +x towards +y, in place of the shape's way.",
+    )
     lifetime: Annotated[Value, varied("Lifetime")] = Field(1.0, description="Seconds.")
     fade_rate: Annotated[Value | None, varied("FadeRate")] = Field(
         None, description="Life lost per second, from 1: the reciprocal of `lifetime`."
@@ -135,6 +145,7 @@ class Emitter(Placed):
             ]
             for path in [
                 *unused,
+                *[("over_life", "angle")] * (self.over_life.angle is not None),
                 *((key,) for key in ("angle", "spin", "stretch") if key in self.model_fields_set),
             ]:
                 raise Mistake("is for sprites; a mesh particle takes its look from mesh", *path)

@@ -1,12 +1,12 @@
 """What pushes particles once they are born."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Section
-from fxreel.effects.schema.values import Value, keyed, living
+from fxreel.effects.schema.values import Value, keyed, living, varied
 
 Strength = Annotated[Value, living("Number")]
 Amount = Annotated[Value, living("NonNegative")]
@@ -116,6 +116,32 @@ class Tangential(Centred):
     type: Literal["tangential"]
     strength: Strength = Field(1.0, description="Units a second squared, anticlockwise.")
     axis: s.Direction = Field(s.UP, description="The direction of the axis.")
+
+
+class Steer(Centred):
+    """Sets the velocity outright, in the xy plane, as 2D engines do. List it first."""
+
+    type: Literal["steer"]
+    strength: Strength = Field(1.0, description="The speed.")
+    heading: Annotated[Value | None, living("Number")] = Field(
+        None, description="Degrees from +x towards +y. By default, away from the centre."
+    )
+    drift_x: Strength = Field(0.0, description="Added to the velocity.")
+    drift_y: Strength = Field(0.0, description="Added to the velocity.")
+    align: bool = Field(False, description="Add the heading to the sprite's roll.")
+
+    requires: ClassVar = {"align": "heading"}
+    excludes: ClassVar = {"position": ("heading",)}
+
+
+class Spiral(Centred):
+    """Holds each particle on a circle that may grow or shrink, wherever it was born."""
+
+    type: Literal["spiral"]
+    strength: Strength = Field(90.0, description="Degrees a second, anticlockwise about the axis.")
+    radius: Strength = Field(1.0, description="The distance from the centre.")
+    phase: Annotated[Value, varied("Number")] = Field(0.0, description="Degrees at birth.")
+    axis: s.Direction = Field((0.0, 0.0, 1.0), description="About +z, phase 0 is at +x.")
 
 
 class SpeedLimit(Force):

@@ -102,7 +102,7 @@ def _channels(raw: Any) -> list[float]:
     try:
         if isinstance(raw, list | tuple) and len(raw) in (3, 4):
             return [float(_plausible_number(channel)) for channel in raw]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
     raise Mistake(f"is no colour; {_COLOR_FORMS}")
 
@@ -123,5 +123,11 @@ Color = Annotated[
     tuple[float, float, float, float],
     PlainValidator(_color),
     WithJsonSchema({"title": "color", "anyOf": [{"type": "string"}, _CHANNELS_SCHEMA]}),
+]
+Channels = Annotated[  # a colour whose channels may lie outside 0..1
+    tuple[Number, Number, Number, Number],
+    BeforeValidator(
+        lambda raw: (*_channels(raw), 1.0)[:4], json_schema_input_type=str | list[float]
+    ),
 ]
 WHITE = (1.0, 1.0, 1.0, 1.0)

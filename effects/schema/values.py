@@ -1,8 +1,9 @@
 """The one grammar for values: constants, random values and keys."""
 
+from copy import copy
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -70,9 +71,9 @@ class Choose(Form):
 
 
 class Keys(Form):
-    """A curve through keys. It holds its end values outside their range."""
+    """A curve through keys. Outside their range it holds its end values, or repeats."""
 
-    markers = ("keys", "ease")
+    markers = ("keys", "ease", "repeat")
     keys: tuple[Any, ...] = Field(
         description="`[time, value]` pairs in time order. A third entry is the ease from that key "
         "to the next."
@@ -81,6 +82,9 @@ class Keys(Form):
         "linear",
         description="How to get from key to key: `linear`, `smooth`, `step`, or the two handles "
         "`[x1, y1, x2, y2]` of a Bezier curve, as in CSS.",
+    )
+    repeat: bool = Field(
+        False, description="Start again at the first key after the last, for ever."
     )
 
     @classmethod
@@ -93,11 +97,14 @@ class Keys(Form):
             if later[0] < earlier[0]:
                 message = f"time {later[0]:g} comes after {earlier[0]:g}; put keys in time order"
                 raise Mistake(message, "keys", index)
+        if self.repeat and self.keys[-1][0] - self.keys[0][0] < limits.SHORTEST_LIFE:
+            raise Mistake("the keys span no time; add a later one", "repeat")
         return self
 
     @cached_property
     def curve(self) -> Curve:
-        return Curve([(time, value, (*own, self.ease)[0]) for time, value, *own in self.keys])
+        keys = [(time, value, (*own, self.ease)[0]) for time, value, *own in self.keys]
+        return Curve(keys, self.repeat)
 
 
 class Between(Form):
@@ -112,18 +119,47 @@ class Between(Form):
         return {"between": tuple[end, end]}  # type: ignore[valid-type]
 
 
+class Tween(Form):
+    """Goes from one value to another, each drawn by itself for each particle. A random end may
+    reach past what is allowed, and is then clamped."""
+
+    markers = ("from", "to", "by", "along")
+    excludes: ClassVar = {"by": ("to",)}
+    allowed: ClassVar[tuple[float, float]]
+
+    start: Any = Field(alias="from", description="The first value, or a range.")
+    to: Any = Field(None, description="The last.")
+    by: Any = Field(None, description="Or what is added to the first, to give the last.")
+    along: Any = Field(
+        None, description="Keys of the share of the way. By default [[0, 0], [1, 1]]."
+    )
+
+    @classmethod
+    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
+        loose = {"Color": "Channels", "Pair": "Pair"}.get(item, "Number")
+        end = Annotated[Value | None, written_as(loose, Range, Choose)]
+        along = Annotated[Value | None, keyed("Shares" if item == "Pair" else "Unit")]
+        return {"start": end, "to": end, "by": end, "along": along}
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if self.to is None and self.by is None:
+            raise Mistake('has no end; give "to" or "by"')
+        return self
+
+
 class OverLife(Form):
     """A value that follows a life: its keys run from 0 at birth to 1 at death."""
 
     markers = ("over_life",)
-    over_life: Any = Field(description="Keys, or two sets of them in `between`.")
+    over_life: Any = Field(description="Keys, two sets of them in `between`, or `from` and `to`.")
 
     @classmethod
     def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
-        return {"over_life": Annotated[Value, written_as(item, Keys, Between)]}
+        return {"over_life": Annotated[Value, written_as(item, Keys, Between, Tween)]}
 
 
-Value: TypeAlias = float | tuple[float, ...] | Range | Choose | Keys | Between | OverLife
+Value: TypeAlias = float | tuple[float, ...] | Range | Choose | Keys | Between | Tween | OverLife
 
 Item = str
 ITEMS: dict[Item, Any] = {
@@ -145,7 +181,12 @@ ITEMS: dict[Item, Any] = {
         scalars.list_of("u", "v", "width", "height"),
     ],
     "Color": scalars.Color,
+    "Channels": scalars.Channels,
+    "Shares": Annotated[
+        tuple[scalars.Unit, scalars.Unit], scalars.list_of("x", "y", or_single=True)
+    ],
 }
+_ALLOWED = {"Unit": (0.0, 1.0), "Color": (0.0, 1.0), "NonNegative": (0.0, limits.NUMBER)}
 
 
 @cache
@@ -165,11 +206,14 @@ def _key_list(item: Item) -> Any:
 @cache
 def _typed(form: type[Form], item: Item, curves: bool) -> type[Form]:
     fields: dict[str, Any] = {
-        name: (annotation, Field(description=form.model_fields[name].description))
+        name: (annotation, copy(form.model_fields[name]))
         for name, annotation in form.field_types(item, curves).items()
     }
     name = f"{item}{form.__name__}{'Curves' if curves else ''}"
-    return create_model(name, __base__=form, __doc__=form.__doc__, **fields)
+    typed = create_model(name, __base__=form, __doc__=form.__doc__, **fields)
+    if form is Tween:
+        cast(Any, typed).allowed = _ALLOWED.get(item, (-limits.NUMBER, limits.NUMBER))
+    return typed
 
 
 @cache
@@ -212,6 +256,11 @@ def varied(item: Item) -> OneOf:
     return written_as(item, Range, Choose, Between, Keys)
 
 
+def changing(item: Item) -> OneOf:
+    """As `varied`, or a way from one random value to another."""
+    return written_as(item, Range, Choose, Between, Keys, Tween)
+
+
 def living(item: Item) -> OneOf:
     """As `varied`, or a curve over a life."""
     return written_as(item, Range, Choose, Between, Keys, OverLife)
@@ -226,6 +275,11 @@ def bounds(value: Value) -> tuple[float, float]:
             parts = list(value.choose)
         case Between():
             parts = [bounds(end) for end in value.between]
+        case Tween():
+            first, last = bounds(value.start), bounds(value.to if value.by is None else value.by)
+            parts = [
+                *np.clip([first, last if value.by is None else np.add(first, last)], *value.allowed)
+            ]
         case OverLife():
             return bounds(value.over_life)
         case Keys():

@@ -88,7 +88,7 @@ def test_a_batch_is_the_same_bytes_though_a_worker_dies_midway(dask):
     (
         write("fx/a.yaml", TEXTURED),
         save_image("fx/dot.png", [[[9, 99, 255]]]),
-        write("fx/bad.yaml", "x"),
+        write("fx/bad.yaml", "{"),
     )
     write("there/a_seed-1/0009.png", "stale")
     options = (

@@ -1,4 +1,5 @@
 import json
+import subprocess
 from pathlib import Path
 
 import jsonschema
@@ -12,6 +13,7 @@ from fxreel import catalog
 from fxreel.effects import presets, textures
 from fxreel.effects.models.library import open_model
 from fxreel.effects.models.model import face_normals
+from fxreel.frames import ffmpeg
 from helpers import SMALL, close, save_image, write
 
 
@@ -127,3 +129,29 @@ def test_the_json_schema_describes_every_key_and_agrees_with_the_loader():
         validator.validate(YAML(typ="safe").load(path))
     for wrong in ({"lifetme": 1}, {"lifetime": -1}, {"position": [1]}, {"shape": {"type": "blob"}}):
         assert not validator.is_valid({"emitters": {"a": wrong}})
+
+
+def test_a_jpeg_is_turned_as_its_exif_says_and_a_large_image_is_scaled_down():
+    image, exif = Image.new("L", (32, 16)), Image.Exif()
+    image.paste(255, (0, 0, 16, 16))
+    exif[0x0112] = 6  # its left side is its top
+    image.save("a.jpg", exif=exif)
+    close(textures.from_file("a", Path("a.jpg")).pixels()[[4, 28], 8, 0], [1, 0], 0.02)
+    Image.new("LA", (9000, 9), (102, 51)).save("wide.png")
+    wide = textures.from_file("a", Path("wide.png")).pixels()
+    assert wide.shape == (4, 4096, 4)
+    close(wide, [0.4, 0.4, 0.4, 0.2], 0.01)
+
+
+@pytest.mark.parametrize(
+    "options", ["-flags +ildct -pix_fmt rgba", "-pix_fmt rgba64be", "-pix_fmt ya16be"]
+)
+def test_interlaced_and_16_bit_png(options):
+    grey, alpha = np.random.default_rng(0).integers(0, 256, (2, 9, 11))
+    pixels = np.dstack([grey, grey, grey, alpha])
+    source = save_image("plain.png", pixels)
+    subprocess.run(
+        [ffmpeg.executable(), "-v", "error", "-i", source, *options.split(), "a.png"], check=True
+    )
+    assert Path("a.png").read_bytes()[24:29:4] != b"\x08\x00"  # its depth and interlacing
+    close(textures.from_file("a", Path("a.png")).pixels() * 255, pixels, 1.01)

@@ -41,7 +41,7 @@ def browser():
 def checked():
     named = f"name: '{AWKWARD}'\nbackground: navy\n{SMALL}"
     fxreel.check([write("fx/a.yaml"), write("fx/z.yaml", named)], "golden", update=True, jobs=1)
-    write("fx/z.yaml", named.replace("navy", "maroon")), write("fx/bad.yaml", "</script>: 1")
+    write("fx/z.yaml", named.replace("navy", "maroon")), write("fx/bad.yaml", "emitters: </script>")
     reports = "--report r --junit junit.xml --markdown summary.md --json"
     done = run("check", "fx", "--golden", "golden", *reports.split())
     assert done.returncode == 2

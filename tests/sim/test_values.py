@@ -98,3 +98,20 @@ def test_looks_by_speed():
     }
     state = particles(velocity=[3, 4, 0], size=3, by_speed=by_speed)
     close(np.c_[state.size, state.color, state.stretch], [3, 0.25, 0, 0, 0.5, 1, 6])
+
+
+def test_a_tween_draws_its_ends_apart_and_clamps_them():
+    size = {"from": {"min": -1, "max": 1}, "by": 2, "along": [[0, 0], [0.5, 1]]}
+    first, half, last = (
+        particles(t, 2000, size=1, over_life={"size": size}).size for t in (0, 25, 70)
+    )
+    assert_uniform(last, 1, 3)
+    close(first, np.maximum(last - 2, 0))
+    close(half, (first + last) / 2)
+
+
+def test_a_tween_and_repeating_keys_are_integrated_exactly():
+    rate = {"over_life": {"from": 100, "to": 300}}
+    assert particles(1, emit={"rate": rate, "stop": 2}).born == 150
+    saw = {"keys": [[1, 0], [3, 200]], "repeat": True}
+    assert [particles(time, emit={"rate": saw}).born for time in (1, 6)] == [150, 600]

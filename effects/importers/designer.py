@@ -1,0 +1,274 @@
+"""Particle Designer's model, as Cocos2d and Starling run it.
+
+Each setting is a middle and a variance, drawn evenly from middle - variance to middle + variance.
+Starling's y points down, so its heights and its angles of travel change sign.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from fxreel.effects import limits
+from fxreel.effects.document import Document
+from fxreel.effects.importers import pictures
+from fxreel.effects.importers.translation import FRAME, flat_effect, number, spanning, without
+from fxreel.errors import InputError
+
+_SPELLINGS = {
+    "acceleration": "accel",
+    "var$": "variance",
+    "^end": "finish",
+    "^texture(file)?name": "texturename",
+    "^texture(image)?data": "texturedata",
+    "^totalparticles": "maxparticles",
+}
+_OF_THE_OTHER_MODE = (
+    "speed",
+    "gravity",
+    "radial",
+    "tangential",
+    "maxradius",
+    "minradius",
+    "rotate",
+)
+_WITHOUT_EFFECT = (
+    "configname",
+    "positiontype",
+    "absoluteposition",
+    "sourceposition",
+    "ycoordflipped",
+    "rotationisdir",
+)
+_CHANNELS = ("red", "green", "blue", "alpha")
+_ZERO, _ONE, _SRC_COLOR, _SRC_ALPHA, _ONE_MINUS_SRC_ALPHA, _DST_COLOR = 0, 1, 768, 770, 771, 774
+_ON_AN_OPAQUE_SCREEN = {772: _ONE, 773: _ZERO}  # the factors of the destination's alpha
+
+
+def _normal(key: str) -> str:
+    key = re.sub(r"[\W_]", "", key.lower())
+    for pattern, usual in _SPELLINGS.items():
+        key = re.sub(pattern, usual, key)
+    return key
+
+
+class Settings:
+    """A file's values, under any of their spellings. What is absent is 0, as in the engines."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._given: dict[str, tuple[str, Any, int]] = {}
+        self._read: set[str] = set()
+
+    def add(self, key: str, value: Any, line: int) -> None:
+        self._given[_normal(key)] = key, value, line
+
+    def describe_particles(self) -> bool:
+        return bool({"maxparticles", "particlelifespan", "startparticlesize"} & self._given.keys())
+
+    def raw(self, key: str) -> Any:
+        self._read.add(_normal(key))
+        return self._given.get(_normal(key), (key, "", 0))[1]
+
+    def __call__(self, key: str, absent: float = 0.0) -> float:
+        if self.raw(key) == "":
+            return absent
+        written, value, line = self._given[_normal(key)]
+        return number(self.document, line, written, value)
+
+    def varied(self, key: str, times: float = 1.0, plus: float = 0.0) -> Any:
+        middle, variance = self(key) * times + plus, self(f"{key}Variance")
+        return spanning(middle - variance, middle + variance)
+
+    def fault(self, key: str, message: str) -> InputError:
+        return self.document.fatal(
+            self._given.get(_normal(key), (key, "", 0))[2], f"{key}: {message}"
+        )
+
+    def warn(self, message: str) -> None:
+        self.document.warn((), message)
+
+    def unread(self) -> list[str]:
+        known = (*_OF_THE_OTHER_MODE, *_WITHOUT_EFFECT)
+        return [
+            e[0]
+            for key, e in self._given.items()
+            if key not in self._read and not key.startswith(known)
+        ]
+
+
+def _from_to(first: Any, last: Any) -> Any:
+    return {"from": first, "to": last} if first != last or isinstance(first, dict) else first
+
+
+def _emission(get: Settings, is_starling: bool) -> tuple[dict[str, Any], Any]:
+    """Return `emit` and `lifetime`. A life that is drawn as 0 or less is never seen."""
+    count, duration, variance = (
+        int(get("maxParticles")),
+        get("duration", -1),
+        abs(get("particleLifespanVariance")),
+    )
+    if count < 1:
+        raise get.fault("maxParticles", "is missing or below 1, so nothing is emitted; raise it")
+    life = max(get("particleLifespan"), 0.01 if is_starling else 0.0)
+    if life + variance < limits.SHORTEST_LIFE:
+        raise get.fault("particleLifespan", "and its variance are 0, so nothing is seen; raise one")
+    seen = min((life + variance) / (2 * variance), 1.0) if variance else 1.0
+    lifetime = spanning(max(life - variance, limits.SHORTEST_LIFE), life + variance)
+    rate = get("emissionRate") or (count / life if life else float("inf"))
+    stop = max(duration, FRAME) if duration >= 0 else None
+    if rate * FRAME < count:
+        return without({}, {"rate": rate * seen, "max_alive": count, "stop": stop}), lifetime
+    # All are born in one frame, and in each later one the dead are replaced.
+    if stop == FRAME:
+        return {"bursts": [{"count": max(round(count * seen), 1)}]}, lifetime
+    get.warn(
+        "the lifespan is under a frame, so all particles start at once and are replaced as they die"
+    )
+    return without({}, {"pool": count, "stop": stop}), lifetime
+
+
+def _gravity_mode(get: Settings, up: float, flip: float) -> dict[str, Any]:
+    """Cocos2d's `yCoordFlipped: -1` moves particles against their velocity, along both axes."""
+    x, y = get("sourcePositionVariancex"), get("sourcePositionVariancey")
+    forces = [
+        {"type": "radial", "strength": get.varied("radialAccel", flip)},
+        {
+            "type": "tangential",
+            "strength": get.varied("tangentialAccel", up * flip),
+            "axis": [0, 0, 1],
+        },
+    ]
+    if get("rotationIsDir"):
+        get.warn("rotationIsDir is dropped: sprites are not turned to the way that they set off")
+    return {
+        "offset": spanning([-x, -y, 0], [x, y, 0]),
+        "heading": get.varied("angle", up, 180 * (flip < 0)),
+        "speed": get.varied("speed"),
+        "acceleration": [get("gravityx") * flip, get("gravityy") * up * flip, 0],
+        "forces": [force for force in forces if force["strength"]],
+    }
+
+
+def _radius_mode(get: Settings, up: float, is_starling: bool) -> dict[str, Any]:
+    first, last = get.varied("maxRadius"), get.varied("minRadius")
+    stays = get("minRadius") == -1 and not is_starling
+    spiral = {
+        "type": "spiral",
+        "strength": get.varied("rotatePerSecond", up),
+        "phase": get.varied("angle", up, 180),  # the engines subtract the offset from the centre
+        "radius": first if stays else {"over_life": {"from": first, "to": last}},
+    }
+    return {"speed": 0, "forces": [spiral]}
+
+
+def _blending(get: Settings) -> tuple[str, bool, bool]:
+    """Return our blend mode, whether the texture's alpha counts twice, and whether the particle's
+    counts at all. Both engines premultiply textures, and then apply these factors."""
+    given = (
+        int(get("blendFuncSource", _ONE)),
+        int(get("blendFuncDestination", _ONE_MINUS_SRC_ALPHA)),
+    )
+    source, target = (_ON_AN_OPAQUE_SCREEN.get(factor, factor) for factor in given)
+    if source in (_ONE, _SRC_ALPHA) and target in (_ONE, _ONE_MINUS_SRC_ALPHA):
+        blend = "additive" if target == _ONE else "alpha"
+        return blend, source == _SRC_ALPHA, (source, target) != (_ONE, _ONE)
+    multiplies = source == _DST_COLOR or (source, target) == (_ZERO, _SRC_COLOR)
+    blend = (
+        "multiply"
+        if multiplies and target != _ONE
+        else "additive"
+        if target in (_ONE, 769)
+        else "alpha"
+    )
+    get.warn(f"the blend factors {given[0]} and {given[1]} are approximated by blend: {blend}")
+    return blend, False, True
+
+
+def _image(get: Settings, folder: Path) -> tuple[str, pictures.Image]:
+    name, data = str(get.raw("textureFileName")).strip(), get.raw("textureImageData")
+    if (image := pictures.beside(get.document, name, folder)) is not None:
+        return name, image
+    missing = (
+        f"there is no file {folder / name}; put it there" if name else "no file is named; name one"
+    )
+    if not (data and isinstance(data, str | bytes)):
+        raise get.fault("textureFileName", f"no texture is embedded, and {missing}")
+    try:
+        return name, pictures.unpacked(data)
+    except InputError as error:
+        raise get.fault(
+            "textureImageData", f"the embedded texture {error}, and {missing}"
+        ) from error
+
+
+def _color(get: Settings, key: str, uses_alpha: bool) -> Any:
+    pairs = [(get(f"{key}{name}"), get(f"{key}Variance{name}")) for name in _CHANNELS]
+    if max(middle for middle, _ in pairs) > 2:
+        raise get.fault(f"{key}Red", "colours run from 0 to 1, not to 255; divide by 255")
+    pairs[3] = pairs[3] if uses_alpha else (1.0, 0.0)
+    low, high = ([middle + side * variance for middle, variance in pairs] for side in (-1, 1))
+    return spanning(low, high) if low != high else [min(max(v, 0.0), 1.0) for v in low]
+
+
+def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
+    up, flip = (-1, 1) if is_starling else (1, -1 if get("yCoordFlipped") < 0 else 1)
+    if get("emitterType") not in (0, 1):
+        raise get.fault("emitterType", "must be 0 (gravity) or 1 (radius)")
+    motion = (
+        _radius_mode(get, up * flip, is_starling)
+        if get("emitterType")
+        else _gravity_mode(get, up, flip)
+    )
+    emit, lifetime = _emission(get, is_starling)
+    blend, darkens, uses_alpha = _blending(get)
+    name, image = _image(get, path.parent)
+    texture = pictures.held(
+        name, pictures.scaled_by_alpha(image) if darkens else image, "_premultiplied" * darkens
+    )
+
+    colors = [_color(get, key, uses_alpha) for key in ("startColor", "finishColor")]
+    if is_starling and any(
+        isinstance(c, dict) and (min(c["min"]) < 0 or max(c["max"]) > 1) for c in colors
+    ):
+        get.warn(
+            "colour variances that reach past 0..1 are clamped at birth, not as they are drawn"
+        )
+    size = get.varied("startParticleSize")
+    stays = get("finishParticleSize") == -1 and not is_starling
+    angles = [
+        get.varied(key, -1) for key in ("rotationStart", "rotationEnd")
+    ]  # theirs are clockwise
+    over_life = {
+        "size": {"from": size, "by": 0}
+        if stays
+        else {"from": size, "to": get.varied("finishParticleSize")},
+        "color": _from_to(*colors),
+        "angle": _from_to(*angles) or None,
+    }
+    emitter = {
+        # Starling leaves the emitter's place to the game.
+        "position": None if is_starling else [get("sourcePositionx"), get("sourcePositiony"), 0],
+        "emit": emit,
+        "lifetime": lifetime,
+        **motion,
+        "size": 1,
+        "stretch": [
+            1,
+            image.shape[0] / image.shape[1] if is_starling else 1,
+        ],  # Cocos draws squares
+        "over_life": without({}, over_life),
+        "material": {"texture": texture, "blend": blend},
+    }
+    if unread := get.unread():
+        get.warn(f"these settings are unknown, and dropped: {', '.join(unread[:20])}")
+    origin = [0, 0, 0]
+    defaults = {
+        "position": origin,
+        "offset": origin,
+        "acceleration": origin,
+        "forces": [],
+        "stretch": [1, 1],
+    }
+    longest = lifetime["max"] if isinstance(lifetime, dict) else lifetime
+    seconds, ends = 1.5 * longest + emit.get("stop", 0), "stop" in emit or "bursts" in emit
+    return flat_effect({"particles": without(defaults, emitter)}, seconds, ends)

@@ -1,0 +1,231 @@
+"""libGDX's 2D particle effects. Their times are milliseconds.
+
+Velocity, angle, wind and gravity give the velocity outright at each moment of a life: nothing
+accumulates, which is our `steer`.
+"""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fxreel.effects import limits
+from fxreel.effects.document import Document
+from fxreel.effects.importers import pictures
+from fxreel.effects.importers.gdx_file import Section, Source, parse
+from fxreel.effects.importers.gdx_values import Cycle, Scaled, clamped, paired, span_of, timeline_of
+from fxreel.effects.importers.translation import flat_effect, spanning, without
+from fxreel.effects.text import decode_text
+
+MOST_EMITTERS, MOST_IMAGES = 200, 256
+_NEEDED = ("duration", "count", "emission", "life", "x scale", "tint", "transparency", "options")
+
+
+class _Emitter:
+    def __init__(self, source: Source, document: Document, images: pictures.Library) -> None:
+        self._source, self._document, self._images = source, document, images
+        for name in (*_NEEDED, "image paths"):
+            if name not in source.sections:
+                message = (
+                    f'"{source.name}" has no {name} section; the file is cut short: save it again'
+                )
+                raise document.fatal(source.line, message)
+        self._options = source.sections["options"]
+        delay, duration = (
+            self._mean(name, span_of(self._section(name))) / 1000 for name in ("delay", "duration")
+        )
+        self.cycle = Cycle(max(delay, 0.0), max(duration, 0.002), self._is("continuous"))
+        self.longest_life = max(self._scaled("life").extreme(1)) / 1000
+
+    def _section(self, name: str) -> Section:
+        return self._source.sections.get(name) or Section(self._document, name, self._source.line)
+
+    def _scaled(self, name: str) -> Scaled:
+        return Scaled.of(self._section(name))
+
+    def _is(self, option: str) -> bool:
+        return bool(self._options.number(option, 0))
+
+    def _warn(self, message: str) -> None:
+        self._document.warn((), f'"{self._source.name}": {message}')
+
+    def _mean(self, name: str, span: tuple[float, float]) -> float:
+        if span[0] != span[1]:
+            self._warn(f"the {name} is random for each run; its mean is used")
+        return sum(span) / 2
+
+    def _emit(self) -> dict[str, Any]:
+        cycle, count, emission = self.cycle, self._section("count"), self._scaled("emission")
+        least, most = int(count.number("min")), int(count.number("max"))
+        window = {
+            "start": cycle.delay or None,
+            "stop": None if cycle.repeats else cycle.delay + cycle.duration,
+        }
+        if least > 0 and (least >= most or max(emission.extreme(1)) <= 0):
+            return without({}, {"pool": min(least, most), **window})
+        if least > 0:
+            self._warn(f"the minimum count of {least} is born at the start, but not kept up")
+        if emission.is_random and cycle.repeats:
+            self._warn("the emission rate is drawn once, not anew for each run")
+        first = {"time": cycle.delay, "count": max(least, 1)}  # libGDX begins with one at once
+        rate = cycle.either(emission, 1, 0.0, idle=0)
+        return without({}, {"rate": rate, "bursts": [first], "max_alive": most, **window})
+
+    def _lifetime(self) -> Any:
+        life = self._scaled("life")
+        if life.is_random and not self._section("life").number("independent", 0):
+            self._warn("a life is drawn for each particle; libGDX draws one for all of a run")
+        if any(self._scaled("life offset").extreme(1)):
+            self._warn("the life offset is dropped: particles begin at age 0")
+        return self.cycle.either(life, 0.001, limits.SHORTEST_LIFE)
+
+    def _place(self) -> tuple[dict[str, Any], bool]:
+        """Return where particles are born, and whether that is an ellipse's edge."""
+        spawn = self._section("spawn shape")
+        kind, on_edge = spawn.word("shape", "point"), bool(spawn.number("edges", 0))
+        if kind not in ("point", "line", "square", "ellipse"):
+            raise self._document.fatal(
+                spawn.line, f'shape "{kind}": use point, line, square or ellipse'
+            )
+        (left, right), (bottom, top) = (span_of(self._section(f"{axis} offset")) for axis in "xy")
+        offset = spanning([left, bottom, 0], [right, top, 0])
+        if kind == "point":
+            return {"offset": offset}, False
+        sides = [self._scaled(f"spawn {name}") for name in ("width", "height")]
+        if any(side.is_random for side in sides):
+            self._warn("the spawn width and height are random for each run; their means are used")
+        times = tuple(sorted({*sides[0].times, *sides[1].times}))
+        widths, heights = (
+            np.interp(times, s.times, np.add(s.extreme(0), s.extreme(1)) / 2) for s in sides
+        )
+        width, height = (float(side[abs(side).argmax()]) for side in (widths, heights))
+        shape: dict[str, Any] = {"type": "box", "size": [abs(width), abs(height), 0]}
+        if kind == "line":
+            turn, middle = math.degrees(math.atan2(height, width)), [width / 2, height / 2, 0]
+            shape = {
+                "type": "line",
+                "length": math.hypot(width, height),
+                "position": middle,
+                "rotation": [0, 0, turn],
+            }
+        elif kind == "ellipse":
+            if not (width and height):
+                return {"offset": offset}, False
+            # libGDX's `top` is the half with y below 0. A circle's -z is turned to +y.
+            side = spawn.word("side", "both") if on_edge else "both"
+            shape = {"type": "circle", "radius": 0.5, "scale": [abs(width), 1, abs(height)]}
+            shape |= {"rotation": [-90 if side == "top" else 90, 0, 0]}
+            shape |= without(
+                {},
+                {"emit_from": "edge" if on_edge else None, "arc": None if side == "both" else 179},
+            )
+        scales = [
+            [
+                max(abs(w / (width or 1)), 1e-6) if width else 1,
+                max(abs(h / (height or 1)), 1e-6) if height else 1,
+                1,
+            ]
+            for w, h in zip(widths.tolist(), heights.tolist(), strict=True)
+        ]
+        scale = self.cycle.keys(times, scales)
+        if scale != [1, 1, 1] and offset != [0, 0, 0]:
+            self._warn("the x and y offsets grow and shrink with the spawn shape")
+        return {"shape": shape, "scale": scale, "offset": offset}, kind == "ellipse" and on_edge
+
+    def _forces(self, on_edge: bool) -> list[dict[str, Any]]:
+        if not self._section("velocity").is_active:  # then wind and gravity are ignored too
+            return []
+        angle = self._scaled("angle")
+        outwards = on_edge and len(angle.times) == 1
+        steer = {
+            "type": "steer",
+            "strength": self._scaled("velocity").living(),
+            "heading": None if outwards else angle.living(),
+            "drift_x": self._scaled("wind").living(),
+            "drift_y": self._scaled("gravity").living(),
+            "align": self._is("aligned") and not outwards,
+        }
+        if outwards:
+            self._warn("particles on the ellipse's edge keep heading away from its centre")
+        return [without({"drift_x": 0, "drift_y": 0, "align": False}, steer)]
+
+    def _looks(self, aspect: float) -> dict[str, Any]:
+        tint = self._section("tint")
+        colors = tint.numbers("colors")
+        if len(colors) % 3 or not 0 <= min(colors) <= max(colors) <= 1:
+            raise self._document.fatal(
+                tint.line, "a tint is three channels from 0 to 1, not to 255"
+            )
+        times = timeline_of(tint, len(colors) // 3)
+        keys = [[time, colors[3 * n : 3 * n + 3]] for n, time in enumerate(times)]
+        wide, high = self._scaled("x scale"), self._scaled("y scale")
+        over_life = {
+            "color": keys if len(keys) > 1 else keys[0][1],
+            "alpha": clamped(replace(self._scaled("transparency"), is_relative=False), 1.0),
+            "angle": self._scaled("rotation").over_life() or None,
+        }
+        if not self._section("y scale").is_active:
+            over_life["size"] = clamped(wide, limits.NUMBER)
+            return {"stretch": [1, aspect], "over_life": without({"alpha": 1}, over_life)}
+        over_life["stretch"] = paired(wide, high)
+        return {"over_life": without({"alpha": 1}, over_life)}
+
+    def _material(self) -> tuple[dict[str, Any], float]:
+        """Return it, and the first image's height for a width of 1."""
+        section, mode = self._section("image paths"), self._options.word("spriteMode", "single")
+        names = section.paths[: 1 if mode == "single" else MOST_IMAGES]
+        if not names:
+            raise self._document.fatal(
+                section.line, f'"{self._source.name}" names no image; add one'
+            )
+        additive = self._is("additive")
+        form = ("_light" if additive else "_straight") * self._is("premultipliedAlpha")
+        images = [self._images.found(name, form, section.line) for name in names]
+        material: dict[str, Any] = {"texture": self._images.held(names[0], form, images[0])}
+        if len({image.shape for image in images}) > 1:
+            self._warn("the images differ in size; all are drawn in the shape of the first")
+        if len(names) > 1 and mode == "animated":
+            sheet, grid = pictures.as_flipbook(images)
+            texture = self._images.held(names[0], f"{form}_frames", sheet)
+            material = {"texture": texture, "flipbook": {"grid": grid, "frames": len(names)}}
+        elif len(names) > 1:
+            held = (
+                self._images.held(name, form, image)
+                for name, image in zip(names, images, strict=True)
+            )
+            material = {"texture": {"choose": list(held)}}
+        return material | {"blend": "additive" if additive else "alpha"}, images[0].shape[
+            0
+        ] / images[0].shape[1]
+
+    def translated(self, order: int) -> dict[str, Any]:
+        (place, on_edge), (material, aspect) = self._place(), self._material()
+        emitter = {"emit": self._emit(), **place, "lifetime": self._lifetime(), "speed": 0}
+        emitter |= {"forces": self._forces(on_edge), "size": 1, **self._looks(aspect)}
+        emitter["material"] = without({"order": 0}, material | {"order": order})
+        return without(
+            {"offset": [0, 0, 0], "scale": [1, 1, 1], "forces": [], "stretch": [1, 1]}, emitter
+        )
+
+
+def translate(data: bytes, path: Path) -> Document:
+    document = Document(str(path))
+    sources, images = (
+        parse(decode_text(data, path), document),
+        pictures.Library(document, path.parent),
+    )
+    if len(sources) > MOST_EMITTERS:
+        raise document.fatal(0, f"has more emitters than the limit of {MOST_EMITTERS}; use fewer")
+    emitters: dict[str, Any] = {}
+    seconds, ends = 0.0, True
+    for order, source in enumerate(sources):
+        emitter, name = _Emitter(source, document, images), source.name or "particles"
+        while name in emitters:
+            name += f"_{order + 1}"
+        emitters[name], cycle = emitter.translated(order), emitter.cycle
+        seconds = max(seconds, cycle.delay + cycle.duration + emitter.longest_life)
+        ends = ends and not cycle.repeats
+    document.data = flat_effect(emitters, seconds, ends)
+    return document

@@ -1,0 +1,295 @@
+"""Files from strangers: each is read or refused. `make fuzz` runs many more examples."""
+
+import base64
+import json
+import os
+import random
+import re
+import resource
+import struct
+import zlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import foreign
+import fxreel
+from fxreel import catalog, goldens
+from fxreel.drawing import draw
+from fxreel.effects import loader, presets, textures
+from fxreel.effects.models.library import open_model
+from fxreel.frames.png import encode_png
+from fxreel.frames.readers import read_image
+from fxreel.packing import pack_model
+from helpers import SMALL, run, write
+from models import arm
+
+KINDS = "yaml json plist bplist pex p obj mtl glb gltf fxm png golden"
+EXAMPLES = int(os.getenv("FXREEL_FUZZ", "40"))
+WORDS = [
+    b"",
+    b"-1",
+    b"0",
+    b"1e999",
+    b"nan",
+    b"-1e9",
+    b"99999999999",
+    b"\xff\xff\xff\x7f",
+    b"\0",
+    b"\n",
+]
+WORDS += [b"null", b"[]", b"{}", b'"', b"true", b"&a", b"*a", b"<", b"$x", b"\xff" * 8, b"0.0001"]
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), st.sampled_from(WORDS) | st.binary(max_size=4), st.integers(0, 9)),
+    min_size=1,
+    max_size=3,
+)
+
+
+def mutated(data, edits):
+    """Replace a few bytes at each place or, more often, the number or word that comes next."""
+    for share, new, length in edits:
+        start = int(share * len(data))
+        end = start + length
+        if length > 4 and (
+            found := re.compile(rb"-?[\d.]+" if length > 5 else rb"\w+").search(data, start)
+        ):
+            start, end = found.span()
+        data = data[:start] + new + data[end:]
+    return data
+
+
+def seeds():
+    """Return a valid file of each kind, and what reads it."""
+    obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+    obj += "vt 0 1\nvn 0 0 1\nusemtl m\nf 1/1/1 2/1/1 3/1/1 4/1/1"
+    (
+        write("a.mtl", "newmtl m\nKd 1 0.5 0\nNs 20\nd 0.5\nmap_Kd -s 1 1 1 dot.png\n"),
+        write("a.obj", obj),
+    )
+    moving = {
+        key: foreign.active(foreign.scaled((1, 90), 3, ((0, 0), (1, 1))))
+        for key in ("Velocity", "Angle", "Y_Scale")
+    }
+    shaped = {
+        "Spawn_Shape": {"shape": "ellipse", "edges": True},
+        "Spawn_Width": foreign.scaled(9),
+        "Spawn_Height": foreign.scaled(4),
+    }
+    inside = {"textureFileName": "x.png", "textureImageData": foreign.embedded(kind="png")}
+    effect, model = (
+        loader.load_file,
+        lambda path: open_model("a", Path("a.obj") if path.suffix == ".mtl" else path),
+    )
+    return {
+        "yaml": (lambda: write("a.yaml", presets.files()["fireworks"].read_text()), effect),
+        "json": (
+            lambda: write("a.json", json.dumps(loader.read(presets.files()["portal"]).data)),
+            effect,
+        ),
+        "plist": (lambda: foreign.plist(**inside), effect),
+        "bplist": (lambda: foreign.plist(binary=True, emitterType=1, **inside), effect),
+        "pex": (lambda: foreign.pex(**inside), effect),
+        "p": (lambda: foreign.gdx(**moving, **shaped, options={"continuous": True}), effect),
+        "obj": (lambda: "a.obj", model),
+        "mtl": (lambda: "a.mtl", model),
+        "glb": (lambda: arm().save("a.glb"), model),
+        "gltf": (lambda: arm().save("a.gltf"), model),
+        "fxm": (lambda: pack_model(arm().save("a.glb"), "a.fxm")["output"], model),
+        "png": (
+            lambda: (
+                Path("a.png").write_bytes(encode_png(np.ones((5, 7, 4), np.uint8), True))
+                and "a.png"
+            ),
+            read_image,
+        ),
+        "golden": (
+            lambda: fxreel.check([write("a.yaml")], "g", update=True)[0].outputs[-1],
+            lambda path: goldens.read_record(path.parent),
+        ),
+    }
+
+
+@pytest.mark.parametrize("kind", KINDS.split())
+def test_a_damaged_file_is_read_or_refused(kind):
+    foreign.dot()
+    make, read = seeds()[kind]
+    original = (path := Path(make())).read_bytes()
+    read(path)
+
+    @settings(max_examples=EXAMPLES)
+    @given(EDITS)
+    def attempt(edits):
+        path.write_bytes(mutated(original, edits))
+        with suppress(fxreel.InputError):
+            read(path)
+
+    attempt()
+
+
+@cache
+def schema():
+    return catalog.json_schema()
+
+
+def invented(node, dice, key=""):
+    """Return a random value of a part of the JSON Schema. Its extremes come up often."""
+    if "$ref" in node:
+        return invented(schema()["$defs"][node["$ref"].rpartition("/")[2]], dice, key)
+    if options := [each for each in node.get("anyOf", ()) if each.get("type") != "null"]:
+        if node.get("title") == "color":
+            return [dice.choice([0, 1, dice.random()]) for _ in range(4)]
+        return invented(options[0] if dice.random() < 0.5 else dice.choice(options), dice, key)
+    if "const" in node or "enum" in node:
+        return dice.choice(node.get("enum") or [node["const"]])
+    match node.get("type"):
+        case "object" if "properties" in node:
+            chance, needed = min(3 / len(node["properties"]), 0.6), node.get("required", ())
+            chosen = [k for k in node["properties"] if k in needed or dice.random() < chance]
+            return {k: invented(node["properties"][k], dice, k) for k in chosen}
+        case "object":
+            return {
+                name: invented(node["additionalProperties"], dice)
+                for name in "ab"[: dice.randint(1, 2)]
+            }
+        case "array":
+            parts = node.get("prefixItems") or [node.get("items", {})] * max(
+                node.get("minItems", 0), dice.randint(1, 3)
+            )
+            items = [invented(part, dice, key) for part in parts]
+            are_keys = all(isinstance(item, list) and len(item) in (2, 3) for item in items)
+            return (
+                sorted(items, key=lambda item: item[0] if np.isscalar(item[0]) else 0)
+                if are_keys
+                else items
+            )
+        case "integer":
+            low = node.get("minimum", 0)
+            return dice.randint(max(low, -2), min(node.get("maximum", 40), 40))
+        case "number":
+            low, high = node.get("minimum", 1e-9), node.get("maximum", 1e9)
+            most = 300 if key in ("rate", "per_distance") else high  # more is only slow
+            wanted = dice.choice([0, 1, 1e-9, 1e9, -1e9, *(dice.uniform(-1, 3) for _ in range(9))])
+            return min(max(wanted, low), high, most)
+        case "boolean":
+            return dice.random() < 0.5
+    return dice.choice(
+        {
+            "texture": list(textures.BUILT_IN),
+            "image file": ["dot.png"],
+            "model file": ["a.obj"],
+        }.get(node.get("title"), "ab")
+    )
+
+
+def repaired(effect):
+    """Drop what the loader refuses, key by key, until it takes the rest."""
+    for _ in range(60):
+        try:
+            return fxreel.load(
+                effect, size=(24, 16), duration=0.3, fps=10, set={"output.samples": 2}
+            )
+        except fxreel.EffectError as error:
+            place = error.problems[0].split(": ")[1].split(".")
+            holder, parts = effect, []
+            for part in place:
+                part = int(part) if isinstance(holder, list) and part.isdecimal() else part
+                with suppress(LookupError, TypeError):
+                    holder, parts = holder[part], [*parts, (holder, part)]
+            if not parts:
+                return None
+            del parts[-1][0][parts[-1][1]]
+    return None
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_random_effects_render_without_nan(batch):
+    foreign.dot(), seeds()
+    rendered = 0
+    for seed in range(batch, EXAMPLES, 4):
+        dice, parts = random.Random(seed), schema()["properties"]
+        optional = (
+            "camera",
+            "post",
+            "meshes",
+            "lights",
+            "water",
+            "sprites",
+            "background",
+            "blending",
+            "loop",
+            "output",
+        )
+        chosen = ["emitters", *(key for key in optional if dice.random() < 0.25)]
+        described = {key: invented(parts[key], dice) for key in chosen}
+        print(seed, described)
+        if (effect := repaired(described)) is None:
+            continue
+        with suppress(fxreel.InputError):
+            for state in fxreel.simulate(effect, 0.25).emitters.values():
+                assert all(
+                    np.isfinite(v).all() for v in vars(state).values() if isinstance(v, np.ndarray)
+                )
+            for pictures in draw(effect, [0, 0.2], False, [], ["float16"]):
+                assert not np.isnan(pictures["float16"]).any()
+            rendered += 1
+    assert rendered > EXAMPLES / 8
+
+
+def gzip_bomb():
+    stream = zlib.compressobj(1, wbits=31)
+    data = b"".join([*(stream.compress(bytes(1 << 24)) for _ in range(64)), stream.flush()])
+    return foreign.plist(textureFileName="x.png", textureImageData=base64.b64encode(data).decode())
+
+
+def huge_image():
+    data = bytearray(encode_png(np.ones((1, 1, 4), np.uint8), True))
+    struct.pack_into(">II", data, 16, 60_000, 60_000)
+    struct.pack_into(">I", data, 29, zlib.crc32(data[12:29]))
+    Path("dot.png").write_bytes(data)
+    return foreign.pex()
+
+
+def entities():
+    lines = [f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12)]
+    return write(
+        "a.pex", f'<!DOCTYPE a [<!ENTITY e0 "x">{"".join(lines)}]><a><b value="&e11;"/></a>'
+    )
+
+
+def chain():
+    links = {
+        f"e{n}": {"emit": {"from": f"e{n - 1}", "when": "birth", "count": 10}} for n in range(1, 30)
+    }
+    return write("a.json", json.dumps({"emitters": {"e0": {}} | links}))
+
+
+def aliases():
+    lines = [f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]" for n in range(1, 12)]
+    return write("a.yaml", "\n".join(["a0: &a0 1", *lines]))
+
+
+def parameters():
+    lines = [f"  a{n}: [{f'$a{n - 1}, ' * 9}]" for n in range(1, 12)]
+    return write("a.yaml", "\n".join(["params:", "  a0: 1", *lines, SMALL]))
+
+
+def deep_xml():
+    return write("a.plist", "<a>" * 1_000_000)
+
+
+@pytest.mark.parametrize(
+    "make", [gzip_bomb, huge_image, entities, chain, aliases, parameters, deep_xml]
+)
+def test_bombs_are_refused_within_2_gb_and_seconds_of_cpu(make):
+    def capped():
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (20,) * 2)
+
+    done = run("render", make(), "-o", "a.mp4", preexec_fn=capped)
+    assert done.returncode == 2 and re.search("limit|without bound", done.stderr)

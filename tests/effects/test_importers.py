@@ -1,0 +1,364 @@
+"""Expected values follow each engine's own update loop, worked out here by other means."""
+
+import base64
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fxreel
+from foreign import active, dot, embedded, gdx, gdx_emitter, listed, pex, plist, ranged, scaled
+from helpers import assert_uniform, close, files, run, write
+
+RISING = ((0, 0), (1, 1))
+
+
+@pytest.fixture(autouse=True)
+def texture(in_empty_folder):
+    dot()
+
+
+def state(name, time, **changes):
+    effect = fxreel.load(name, set={"camera.auto": False}, **changes)
+    return next(iter(fxreel.simulate(effect, time).emitters.values()))
+
+
+def middle_pixel(name, background="#000000"):
+    changes = {"camera": {"ortho_height": 4}, "background": background}
+    effect = fxreel.load(name, size=(4, 4), set=changes)
+    return next(fxreel.frames(effect, frames=range(3, 4)))[2, 2]
+
+
+@pytest.mark.parametrize(("make", "up", "flip"), [(plist, 1, 1), (pex, -1, 1), (plist, 1, -1)])
+def test_gravity_mode_follows_the_engines_loop(make, up, flip):
+    forces = {
+        "gravityx": 10,
+        "gravityy": -40,
+        "radialAcceleration": -20,
+        "tangentialAcceleration": 35,
+    }
+    found = state(make(**forces, yCoordFlipped=flip), 1.5)
+    place, pace, dt = 0j, 50 * np.exp(1j * np.radians(30)), found.age[0] / 20_000
+    for _ in range(20_000):
+        radial = place / abs(place) if place else 0
+        pace += (radial * -20 + radial * 1j * 35 + (10 - 40j)) * dt
+        place += pace * dt * flip
+    close(found.position[0], [place.real, up * place.imag, 0], 0.8)
+
+
+@pytest.mark.parametrize(("make", "up"), [(plist, 1), (pex, -1)])
+def test_radius_mode_is_a_spiral(make, up):
+    found = state(make(emitterType=1, maxRadius=100, minRadius=20, rotatePerSecond=75), 1.51)
+    place = -np.exp(1j * np.radians(30 + 75 * found.age)) * (100 - 40 * found.age)
+    close(found.position[:, :2], np.column_stack([place.real, up * place.imag]), 0.01)
+
+
+@pytest.mark.parametrize("make", [plist, pex])
+def test_size_colour_and_roll_go_from_start_to_finish(make):
+    found = state(
+        make(finishColorRed=0.2, finishColorAlpha=0, rotationStart=10, rotationEnd=90), 1.5
+    )
+    life = found.age / 2
+    close(found.size, 20 + 20 * life)
+    close(found.color, np.column_stack([1 - 0.8 * life, life**0, life**0, 1 - life]))
+    close(found.angle, -(10 + 80 * life))
+
+
+def test_each_variance_is_even_and_drawn_by_itself():
+    settings = {
+        "angleVariance": 20,
+        "speedVariance": 10,
+        "sourcePositionVariancex": -7,
+        "sourcePositionx": 100,
+    }
+    settings |= {
+        "startParticleSizeVariance": 5,
+        "finishParticleSizeVariance": 30,
+        "startColorVarianceRed": 0.5,
+    }
+    name = plist(maxParticles=4000, duration=0, particleLifespan=0.01, **settings)
+    first, last = state(name, 0), state(name, 0.01 - 1e-7)
+    assert_uniform(np.degrees(np.arctan2(first.velocity[:, 1], first.velocity[:, 0])), 10, 50)
+    assert_uniform(np.hypot(*first.velocity.T[:2]), 40, 60)
+    assert_uniform(first.position[:, 0], 93, 107)
+    assert_uniform(first.size, 15, 25)
+    assert_uniform(last.size, 9.99, 70.01)
+    assert abs(np.corrcoef(first.size, last.size)[0, 1]) < 0.06
+    close((first.color[:, 0] == 1).mean(), 0.5, 0.03)  # clamped, not spread over what is left
+
+
+def test_the_rate_is_the_count_over_the_lifespan():
+    assert [state(plist(), time).alive for time in (1, 3)] == [50, pytest.approx(100, abs=1)]
+    assert state(plist(duration=0.5), 2).born == 25
+    assert fxreel.load(plist(duration=0.5)).duration == 2.5
+
+
+def test_lifespans_of_zero_or_below_their_variance():
+    found = state(plist(maxParticles=1000, particleLifespan=1, particleLifespanVariance=4), 0.5)
+    assert found.born == 312 and found.lifetime.max() <= 5  # five eighths are ever seen
+    ring = state(plist(particleLifespan=0, particleLifespanVariance=1, duration=0.01), 0)
+    assert ring.alive == 50
+    assert state(plist(particleLifespan=0, particleLifespanVariance=1), 2.2).alive == 100
+
+
+@pytest.mark.parametrize("source", [1, 770])
+@pytest.mark.parametrize("target", [1, 771, 772])
+def test_blend_factors_act_on_a_premultiplied_texture(source, target):
+    dot((255, 128, 0, 153))
+    one = {
+        "maxParticles": 1,
+        "particleLifespan": 0,
+        "particleLifespanVariance": 1e6,
+        "duration": 0,
+        "speed": 0,
+    }
+    name = plist(
+        **one,
+        startColorAlpha=0.5,
+        finishColorAlpha=0.5,
+        blendFuncSource=source,
+        blendFuncDestination=target,
+    )
+    light, alpha = np.array([255, 128, 0]) * 0.6, 0.6 * 0.5
+    if (source, target) == (1, 771):  # for this pair the engines premultiply the particle's colour
+        light *= 0.5
+    expected = light * (alpha if source == 770 else 1) + 64 * (1 - alpha if target == 771 else 1)
+    close(middle_pixel(name, "#404040"), expected, 1.5)
+
+
+def test_starling_keeps_a_textures_shape_and_cocos_squares_it():
+    dot(shape=(2, 8))
+    close([state(make(), 1).stretch[0] for make in (plist, pex)], [[1, 1], [1, 0.25]])
+
+
+def test_other_spellings_and_forms_mean_the_same():
+    clean = state(plist(radialAccelVariance=5, finishParticleSizeVariance=3), 1).hash
+    loose = {
+        "RadialAccelerationVariance": "5",
+        "FinishParticleSizeVariance": " 3e0",
+        "speed": "50.0",
+    }
+    assert state(plist("B.PLIST", binary=True, **loose), 1).hash == clean
+    for name in (plist(), pex(), gdx()):
+        expected, text = state(name, 1).hash, Path(name).read_text()
+        for encoding in ("utf-16", "utf-8-sig", "cp1252"):
+            Path(name).write_bytes(text.replace("\n", "\r\n").encode(encoding))
+            assert state(name, 1).hash == expected
+
+
+def test_a_named_texture_wins_and_a_damaged_embedded_one_is_named():
+    still = {"speed": 0, "maxParticles": 1000, "blendFuncSource": 1, "blendFuncDestination": 771}
+    for make in (plist, pex):
+        close(
+            middle_pixel(make(textureFileName="gone.png", textureImageData=embedded(), **still)),
+            [0, 255, 0],
+        )
+    damaged = base64.b64encode(base64.b64decode(embedded())[:40]).decode()
+    close(
+        middle_pixel(plist(textureFileName="C:\\art\\Dot.PNG", textureImageData=damaged, **still)),
+        255,
+    )
+    with pytest.raises(
+        fxreel.EffectError, match=r"a.plist:\d+: .*embedded texture is damaged.*gone.png"
+    ):
+        fxreel.load(plist(textureFileName="gone.png", textureImageData=damaged))
+
+
+@pytest.mark.parametrize(
+    ("make", "settings", "message"),
+    [
+        (pex, {"speed": "1,5"}, r"a.pex:\d+: speed: .* has a comma"),
+        (plist, {"startColorRed": 255}, "not to 255"),
+        (plist, {"particleLifespan": 0}, "nothing is seen"),
+        (plist, {"emitterType": 2}, "0 .gravity. or 1"),
+        (gdx, {"Life": {"lowMin": 0}}, r"a.p:\d+: .*cut short"),
+        (gdx, {"images": ["gone.png"]}, "no image gone.png"),
+    ],
+)
+def test_faults_name_their_place(make, settings, message):
+    with pytest.raises(fxreel.EffectError, match=message):
+        fxreel.load(make(**settings))
+
+
+@pytest.mark.parametrize(
+    ("make", "settings", "warning"),
+    [
+        (
+            plist,
+            {"blendFuncSource": 774, "blendFuncDestination": 0},
+            "approximated by blend: multiply",
+        ),
+        (plist, {"wobble": 1}, "dropped: wobble"),
+        (plist, {"rotationIsDir": True}, "rotationIsDir"),
+        (gdx, {"Life_Offset": active(scaled(100))}, "life offset"),
+        (gdx, {"Duration": ranged((500, 900))}, "its mean is used"),
+    ],
+)
+def test_what_is_dropped_or_approximated_is_named(make, settings, warning):
+    assert not fxreel.load(make()).warnings
+    [found] = fxreel.load(make(**settings)).warnings
+    assert warning in found
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_gdx_velocity_angle_wind_and_gravity_are_velocities_over_the_life(old):
+    motion = {
+        "Velocity": scaled(100, 20, RISING),
+        "Angle": scaled(90, 10, ((0, 0), (0.5, 1)), True),
+    }
+    motion |= {
+        "Wind": scaled(7),
+        "Gravity": scaled(-60, 0, RISING),
+        "Rotation": scaled(50, 5, RISING),
+    }
+    name = gdx(old=old, options={"aligned": True}, **{key: active(v) for key, v in motion.items()})
+    found, life = state(name, 1.5), (np.arange(1500) + 0.5) / 2000
+    pace = (
+        (20 + 80 * life) * np.exp(1j * np.radians(10 + 90 * np.minimum(2 * life, 1)))
+        + 7
+        - 60j * life
+    )
+    close(found.position[0, :2], [pace.sum().real / 1000, pace.sum().imag / 1000], 0.01)
+    close([found.angle[0], found.size[0]], [5 + 45 * 0.75 + 100, 32])
+
+
+def test_gdx_looks_over_the_life():
+    tint = listed("colors", (1, 0, 0, 0, 0, 1)) | listed("timeline", (0, 0.5))
+    sizes = {
+        "X_Scale": scaled(10, 30, RISING),
+        "Y_Scale": active(scaled(8, 0, ((0, 0), (0.25, 1)))),
+    }
+    found = state(gdx(Tint=tint, Transparency=scaled(0.2, 1, RISING), **sizes), 0.75)
+    life = found.age / 2
+    close(found.color, np.column_stack([1 - 2 * life, 0 * life, 2 * life, 1 - 0.8 * life]))
+    close(
+        found.stretch * found.size[:, None],
+        np.column_stack([30 - 20 * life, np.minimum(32 * life, 8)]),
+    )
+
+
+def test_gdx_low_and_high_are_drawn_apart():
+    name = gdx(Emission=scaled(900), X_Scale=scaled((50, 60), (10, 20), ((0, 0.5),)))
+    close(state(name, 1).size.std(), np.sqrt(2 * 25 / 12), rtol=0.07)
+
+
+def test_gdx_delay_duration_and_continuous():
+    timing = {"Delay": active(ranged(500)), "Emission": scaled(200, 0, RISING)}
+    assert [state(gdx(**timing), time).born for time in (0.4, 1, 1.5, 9)] == [0, 26, 101, 101]
+    again = gdx(**timing, options={"continuous": True})
+    assert [state(again, time).born for time in (1.9, 2.5, 30)] == [101, 126, 2001]
+    assert state(gdx(Count={"min": 0, "max": 15}), 1).alive == 15
+    assert state(gdx(Count={"min": 9, "max": 9}), 0).alive == 9
+    shortening = state(gdx(Life=scaled(1000, 2000, RISING), options={"continuous": True}), 1.9)
+    close(shortening.lifetime[1:-1], 2 - ((1.9 - shortening.age[1:-1]) + 1e-9) % 1, 1e-6)
+
+
+def test_gdx_spawn_shapes():
+    def born(**shape):
+        sides = {
+            "Spawn_Width": scaled(40),
+            "Spawn_Height": scaled(20),
+            "X_Offset": active(ranged(5)),
+        }
+        return (
+            state(gdx(Emission=scaled(900), Spawn_Shape=shape, **sides), 1).position - [5, 0, 0]
+        ).T
+
+    x, y, _ = born(shape="square")
+    assert_uniform(x, -20, 20), assert_uniform(y, -10, 10)
+    x, y, _ = born(shape="line")
+    assert_uniform(x, 0, 40), close(y, x / 2, 1e-4)
+    x, y, z = born(shape="ellipse", edges=False)
+    assert_uniform((x / 20) ** 2 + (y / 10) ** 2), close(z, 0)
+    x, y, _ = born(shape="ellipse", edges=True, side="top")
+    close((x / 20) ** 2 + (y / 10) ** 2, 1)
+    assert y.max() <= 1e-9
+
+
+def test_gdx_emitters_draw_in_order_and_images_take_their_modes():
+    dot((128, 0, 0, 128), name="red.png"), dot((0, 0, 255, 255), name="blue.png")
+    one = {"Count": {"min": 1, "max": 1}}
+    red = gdx_emitter(
+        "Z", images=["red.png"], options={"additive": False, "premultipliedAlpha": True}, **one
+    )
+    blue = gdx_emitter("Z", images=["art/blue.png"], **one)
+    close(middle_pixel(write("a.p", blue + red)), [128, 0, 127], 1)
+    both = {"images": ["blue.png", "dot.png"], **one}
+    close(middle_pixel(gdx(options={"spriteMode": "animated"}, **both)), [0, 0, 255])
+    close(middle_pixel(gdx(options={"spriteMode": "animated"}, Life=scaled(150), **both)), 255)
+    chosen = fxreel.load(gdx(options={"spriteMode": "random"}, **both)).emitters["Fire"].material
+    assert [each.name for each in chosen.textures] == ["blue.png", "dot.png"]
+
+
+def same_frames(first, second):
+    clips = (fxreel.frames(fxreel.load(name, size=(64, 48), fps=2)) for name in (first, second))
+    return all(np.array_equal(a, b) for a, b in zip(*clips, strict=True))
+
+
+@pytest.mark.parametrize("make", [plist, pex, gdx])
+@pytest.mark.parametrize("output", ["new/b.yaml", "new/b.json"])
+def test_an_imported_file_renders_the_same_frames_by_itself(make, output):
+    taken = [write(f"new/dot{ending}.png", "mine") for ending in ("", "_premultiplied")]
+    done = run("import", make(), "-o", output)
+    assert done.returncode == 0 and same_frames(make(), output)
+    assert all(path.parent == Path("new") for path in fxreel.load(output).inputs)
+    assert [Path(name).read_text() for name in taken] == ["mine", "mine"]
+
+
+def test_names_in_a_file_lead_nowhere_else():
+    os.mkdir("fx")
+    name = plist("fx/a.plist", textureFileName="../../..\\$up.png", textureImageData=embedded())
+    fxreel.import_effect(name, "fx/out/a.yaml")
+    assert files() == [
+        "dot.png",
+        "fx",
+        "fx/a.plist",
+        "fx/out",
+        "fx/out/a.yaml",
+        "fx/out/up_premultiplied.png",
+    ]
+
+
+def test_a_folders_other_files_are_passed_over_with_a_note():
+    (
+        plist("b.plist"),
+        pex("c.pex"),
+        gdx(),
+        write("broken.pex", "<"),
+        write("typo.yaml", "emiters: {}"),
+    )
+    write("atlas.plist", "<plist><dict><key>frames</key><dict/></dict></plist>")
+    write("package.json", '{"name": "game", "version": "1.0"}'), write("hello.p", "program Hello;")
+    done = run("batch", ".", "-o", "reel", "--size", "32x24", "--duration", 0.2)
+    assert [row.split()[:2] for row in done.stdout.splitlines()[1:]] == [
+        ["a", "ok"],
+        ["b", "ok"],
+        ["broken", "failed"],
+        ["c", "ok"],
+        ["typo", "failed"],
+    ]
+    assert done.stderr.count("is no effect, so it is passed over") == 3
+
+
+def test_a_check_sees_a_changed_texture():
+    fxreel.check([pex()], "golden", update=True, size=(32, 24))
+    dot((255, 0, 0, 255))
+    assert [cause["kind"] for cause in fxreel.check(["a.pex"], "golden")[0].causes] == ["asset"]
+
+
+SAMPLES = [
+    p
+    for p in Path(os.getenv("FXREEL_SAMPLES", "/none")).glob("*/*")
+    if p.suffix in (".plist", ".pex", ".p")
+]
+
+
+@pytest.mark.filterwarnings("ignore::fxreel.FxreelWarning")
+@pytest.mark.parametrize("path", sorted(SAMPLES), ids=lambda path: path.name)
+def test_published_files(path):
+    if path.name == "BurstPipe.plist":
+        with pytest.raises(fxreel.EffectError, match="embedded texture is damaged"):
+            fxreel.load(path)
+    else:
+        assert same_frames(path, fxreel.import_effect(path, "a.yaml").output)
