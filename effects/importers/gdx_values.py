@@ -1,5 +1,6 @@
 """libGDX's scaled value: low + (high - low) * scaling(t), with low and high each from a range."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,10 @@ def timeline_of(section: Section, count: int) -> list[float]:
         message = f'"{section.name}": the timeline must rise, with a time for each value'
         raise section.document.fatal(section.line, message)
     return [min(max(time, 0.0), 1.0) for time in times]
+
+
+def _changes(written: Any) -> bool:
+    return isinstance(written, list) or (isinstance(written, dict) and "from" in written)
 
 
 @dataclass(frozen=True)
@@ -54,12 +59,14 @@ class Scaled:
     def is_random(self) -> bool:
         return self.extreme(0) != self.extreme(1)
 
-    def over_life(self) -> Any:
-        """Return it exactly, as a tween over a life, or else as a constant or a range."""
+    def over_life(self, most: float = math.inf) -> Any:
+        """Return it exactly, as a constant, a range, keys or a tween over a life."""
         low_counts = self.low[0] != self.low[1] and (self.is_relative or self.scaling[0] < 1)
         high_counts = self.high[0] != self.high[1] and self.scaling[0] > 0
         if len({*self.scaling}) == 1 and not (low_counts and high_counts):
             return spanning(self.extreme(0)[0], self.extreme(1)[0])
+        if not self.is_random and min(self.extreme(0)) >= 0 and max(self.extreme(0)) <= most:
+            return [list(key) for key in zip(self.times, self.extreme(0), strict=True)]
         tween = {
             "from": spanning(*self.low),
             "by" if self.is_relative else "to": spanning(*self.high),
@@ -70,7 +77,7 @@ class Scaled:
     def living(self) -> Any:
         """The same, for a place where bare keys would run over the effect's time."""
         value = self.over_life()
-        return {"over_life": value} if isinstance(value, dict) and "from" in value else value
+        return {"over_life": value} if _changes(value) else value
 
 
 @dataclass(frozen=True)
@@ -110,8 +117,7 @@ class Cycle:
 
 def clamped(value: Scaled, most: float) -> Any:
     """A tween clamps its own ends; a constant or a range must be within bounds as it is written."""
-    written = value.over_life()
-    if isinstance(written, dict) and "from" in written:
+    if _changes(written := value.over_life(most)):
         return written
     return spanning(*(min(max(value.extreme(side)[0], 0.0), most) for side in (0, 1)))
 

@@ -1,6 +1,6 @@
-description: A flat vortex that loops exactly, from the forces that 2D engines use.
+description: A flat vortex, from the forces that 2D engines use.
 duration: 3
-loop: true
+prewarm: 2.2
 background: {type: gradient, direction: outwards, color: [[0, "#071a24"], [1, "#020408"]]}
 camera: {ortho_height: 5}
 
