@@ -21,20 +21,34 @@ from fxreel.reporting import reporting
 from fxreel.workers import OnResult, run_all
 
 
-def _orphans(golden: Path, loaded: Loaded, prune: bool) -> Iterator[JobResult]:
+def _orphans(
+    golden: Path, loaded: Loaded, given: Iterable[AnyPath], prune: bool
+) -> Iterator[JobResult]:
     """Find goldens whose effect is gone, or has another name now. That an effect was left out of
     this run does not make its goldens orphans."""
-    ours = [entry for entry in loaded if isinstance(entry, tuple)]
     names = {(entry[0] if isinstance(entry, tuple) else entry).name.casefold() for entry in loaded}
-    files = {os.path.realpath(effect.inputs[0]) for _, effect in ours}
+    files = {entry[1].inputs[0].resolve() for entry in loaded if isinstance(entry, tuple)}
+    broken = {Path(entry.source).resolve() for entry in loaded if isinstance(entry, JobResult)}
+    searched = [Path(path).resolve() for path in given if os.path.isdir(path)]
     for folder in sorted(golden.iterdir()) if os.path.isdir(golden) else ():
         record = None
         with suppress(InputError):
             record = None if folder.name.casefold() in names else goldens.read_record(folder)
         if record is None:
             continue
-        source = goldens.source_file(record, folder)
-        if os.path.exists(source) and os.path.realpath(source) not in files:
+        source = goldens.source_file(record, folder).resolve()
+        # If the goldens were moved, their paths are stale: look beside the other effects too.
+        places = {source, *(file.with_name(source.name) for file in files)}
+        if left_out := [place for place in places - files if os.path.exists(place)]:
+            if (
+                source in left_out
+                and source not in broken
+                and any(map(source.is_relative_to, searched))
+            ):
+                message = (
+                    f"{source}: has goldens in {folder}, but is no effect any more; restore it"
+                )
+                yield JobResult(folder.name, record.source, "failed", 2, message)
             continue
         if prune:
             goldens.remove(folder, record)
@@ -93,7 +107,8 @@ def check(
     if every is not None and every < 1:
         raise InputError(f"--every {every}: give 1 or more")
     allowed = Tolerance(tolerance, bias, exact)
-    loaded = load_all(find_effects(effects, presets, on_note), overrides_of(changes))
+    given = [effects] if isinstance(effects, str | os.PathLike) else list(effects)
+    loaded = load_all(find_effects(given, presets, on_note), overrides_of(changes))
     span = None if frames is None else (frames.start, frames.stop - 1)
     options = {**changes, "transparent": transparent, "frames": span, "every": every}
     settings = {
@@ -115,6 +130,9 @@ def check(
     _protect(inputs, [Path(golden, entry.name) for entry in entries if update])
     stored = [path for entry in entries for path in Path(golden, entry.name).glob("*")]
     with reporting([*inputs, *stored], report, junit, markdown) as write:
-        results = [*run_all(entries, jobs, on_result), *_orphans(Path(golden), loaded, prune)]
+        results = [
+            *run_all(entries, jobs, on_result),
+            *_orphans(Path(golden), loaded, given, prune),
+        ]
         write([*map(_case, results)])
     return results

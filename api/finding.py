@@ -44,7 +44,7 @@ def _is_foreign(path: Path) -> bool:
             return False
         data = loader.parse(path).data
     except NoEffect:
-        return True
+        return path.stat().st_size > 0
     except InputError as error:
         return path.suffix.lower() == ".p" and "binary" in str(error)
     keys = [str(key).lower() for key in data] if isinstance(data, dict) else []

@@ -48,6 +48,11 @@ class _Work:
 
     def _chosen(self) -> list[int]:
         span = self._options.frames
+        if span and not self._given.frames and span[1] >= self._effect.frame_count:
+            raise InputError(
+                f"{self._folder}: was stored with --frames {span[0]}-{span[1]}, and the effect is "
+                "shorter now; give other --frames, or --forget"
+            )
         return self._options.pick(frame_numbers(self._effect, span and range(span[0], span[1] + 1)))
 
     def _drawn(self, numbers: list[int]) -> Iterator[tuple[int, Frame]]:
@@ -110,6 +115,8 @@ class _Work:
                         encode_png(frame, self._options.transparent)
                     )
             source = goldens.source_of(self._effect.inputs[0], folder)
+            if stored and stored.source != source and goldens.source_file(stored, folder).exists():
+                self.warnings.append(f"{folder}: held the goldens of another file, {stored.source}")
             outline = numbers, self._effect.frame_count, self._options, source
             if (
                 stored

@@ -26,15 +26,16 @@ class Imported:
     warnings: list[str]
 
 
-def _place_for(texture: Embedded, folder: Path) -> Path:
+def _place_for(texture: Embedded, folder: Path, claimed: dict[Path, bytes]) -> Path:
     """Return a file that is free, or that holds this very image."""
+
+    def serves(path: Path) -> bool:
+        if path in claimed:
+            return claimed[path] == texture.data
+        return not os.path.lexists(path) or (path.is_file() and path.read_bytes() == texture.data)
+
     stem = Path(texture).stem
-    names = (folder / f"{stem}{f'_{n}' if n > 1 else ''}.png" for n in count(1))
-    return next(
-        path
-        for path in names
-        if not os.path.lexists(path) or (path.is_file() and path.read_bytes() == texture.data)
-    )
+    return next(filter(serves, (folder / f"{stem}{f'_{n}' * (n > 1)}.png" for n in count(1))))
 
 
 def _with_files(value: Any, folder: Path, files: dict[Path, bytes]) -> Any:
@@ -44,7 +45,7 @@ def _with_files(value: Any, folder: Path, files: dict[Path, bytes]) -> Any:
         return [_with_files(item, folder, files) for item in value]
     if not isinstance(value, Embedded):
         return value
-    files[path := _place_for(value, folder)] = value.data
+    files[path := _place_for(value, folder, files)] = value.data
     return path.name
 
 

@@ -45,7 +45,7 @@ def asset_hashes(effect: Effect) -> dict[str, str]:
             digests.setdefault(path.name, []).append(
                 hashlib.file_digest(file, "sha256").hexdigest()
             )
-    return {name: _short(sorted(same_name)) for name, same_name in sorted(digests.items())}
+    return {name: _short(same_name) for name, same_name in sorted(digests.items())}
 
 
 def effect_hash(effect: Effect) -> str:

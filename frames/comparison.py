@@ -112,6 +112,8 @@ class _Tally:
         message = "; ".join(faults) or (
             f"all {self.frames} frames {closeness if largest.value else 'are identical'}"
         )
+        if self._tolerance.ignore:
+            message += ", outside the ignored regions"
         return Comparison(
             not faults,
             message

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Generator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def files_of(source: str | os.PathLike[str]) -> list[Path]:
     if os.path.isdir(path):
         inside = [p for p in path.iterdir() if p.name[0] != "." and p.is_file()]
         kinds = ([p for p in inside if p.suffix.lower() == ending] for ending in _STILLS)
-        files = next(filter(None, kinds), [])
+        files = max(kinds, key=len)  # a stray picture of another kind is no frame
         files.sort(key=lambda p: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), p.name.casefold()))
     elif os.path.exists(path):
         return [path]
@@ -78,7 +79,12 @@ def read_frames(source: str | os.PathLike[str]) -> Generator[Lazy, None, None]:
 
 def read_image(path: Path) -> Frame:
     with closing(_frames(path)) as frames:
-        return next(frames)
+        frame, *more = islice(frames, 2)
+    if more:
+        raise InputError(
+            f"{path}: is an animation, not one frame of a sequence; compare it by itself"
+        )
+    return frame
 
 
 def _frames(path: Path) -> Generator[Frame, None, None]:
@@ -111,6 +117,10 @@ def _images(path: Path) -> Generator[Frame, None, None]:
             file = Image.open(path, formats=("PNG", "GIF", "JPEG", "BMP", "TIFF", "WEBP", "TGA"))
         with file:
             for image in ImageSequence.Iterator(file):
+                if image.mode == "F":  # linear light, which convert() would round to 0 or 1
+                    light = np.asarray(image)
+                    yield np.dstack([light, light, light, np.ones_like(light)])
+                    continue
                 if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
                     image = Image.fromarray(np.rint(np.asarray(image) / 257).astype(np.uint8))
                 if image.mode != "RGBA" and (image.mode != "RGB" or "transparency" in image.info):

@@ -109,6 +109,10 @@ def _emission(get: Settings, is_starling: bool) -> tuple[dict[str, Any], Any]:
     )
     if count < 1:
         raise get.fault("maxParticles", "is missing or below 1, so nothing is emitted; raise it")
+    if count > limits.LIVE_PARTICLES:
+        raise get.fault("maxParticles", f"passes the limit of {limits.LIVE_PARTICLES:,}; lower it")
+    if get("emissionRate") < 0:
+        raise get.fault("emissionRate", "is below 0; raise it")
     life = max(get("particleLifespan"), 0.01 if is_starling else 0.0)
     if life + variance < limits.SHORTEST_LIFE:
         raise get.fault("particleLifespan", "and its variance are 0, so nothing is seen; raise one")

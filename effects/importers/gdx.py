@@ -21,6 +21,8 @@ from fxreel.effects.text import decode_text
 
 MOST_EMITTERS, MOST_IMAGES = 200, 256
 _NEEDED = ("duration", "count", "emission", "life", "x scale", "tint", "transparency", "options")
+_OPTIONAL = {"delay", "life offset", "x offset", "y offset", "y scale", "rotation", "angle", "wind"}
+_OPTIONAL |= {"spawn shape", "spawn width", "spawn height", "velocity", "gravity"}
 
 
 class _Emitter:
@@ -32,6 +34,8 @@ class _Emitter:
                     f'"{source.name}" has no {name} section; the file is cut short: save it again'
                 )
                 raise document.fatal(source.line, message)
+        for name in sorted(source.sections.keys() - {*_NEEDED, *_OPTIONAL, "image paths"}):
+            self._warn(f'the section "{name}" is unknown, and dropped')
         self._options = source.sections["options"]
         delay, duration = (
             self._mean(name, span_of(self._section(name))) / 1000 for name in ("delay", "duration")
@@ -149,6 +153,8 @@ class _Emitter:
         }
         if outwards:
             self._warn("particles on the ellipse's edge keep heading away from its centre")
+        if outwards and self._is("aligned"):
+            self._warn("aligned is dropped for particles on the ellipse's edge")
         return [without({"drift_x": 0, "drift_y": 0, "align": False}, steer)]
 
     def _looks(self, aspect: float) -> dict[str, Any]:
@@ -166,6 +172,11 @@ class _Emitter:
             "alpha": clamped(replace(self._scaled("transparency"), is_relative=False), 1.0),
             "angle": self._scaled("rotation").over_life() or None,
         }
+        if not self._section("y scale").is_active and min(wide.extreme(0)) < 0:
+            if wide.is_random:
+                self._warn("with a negative scale, width and height are drawn apart")
+            over_life["stretch"] = paired(wide, wide)  # unlike a size, it can mirror
+            return {"stretch": [1, aspect], "over_life": without({"alpha": 1}, over_life)}
         if not self._section("y scale").is_active:
             over_life["size"] = clamped(wide, limits.NUMBER)
             return {"stretch": [1, aspect], "over_life": without({"alpha": 1}, over_life)}
@@ -175,6 +186,10 @@ class _Emitter:
     def _material(self) -> tuple[dict[str, Any], float]:
         """Return it, and the first image's height for a width of 1."""
         section, mode = self._section("image paths"), self._options.word("spriteMode", "single")
+        if mode not in ("single", "random", "animated"):
+            raise self._document.fatal(
+                self._options.line, f'spriteMode "{mode}": use single, random or animated'
+            )
         names = section.paths[: 1 if mode == "single" else MOST_IMAGES]
         if not names:
             raise self._document.fatal(

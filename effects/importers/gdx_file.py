@@ -75,6 +75,10 @@ def parse(text: str, document: Document) -> list[Source]:
                 document, name, number_
             )
         elif section is not None and section.name.startswith("image path"):
+            if section.paths and lines[index - 1][0] < number_ - 1:  # a blank line ends the list
+                raise document.fatal(
+                    number_, "an emitter begins and is cut short; save the file again"
+                )
             section.paths.append(line)
         elif section is not None and ":" in line:
             key, _, value = line.partition(":")

@@ -28,7 +28,9 @@ def number(document: Document, line: int, key: str, raw: Any) -> float:
         value = float({"true": "1", "yes": "1", "false": "0", "no": "0"}.get(text, text))
     except ValueError:
         raise document.fatal(line, f'{key}: "{text[:40]}" is not a number; correct it') from None
-    if not abs(value) <= limits.NUMBER:
+    if math.isnan(value):
+        raise document.fatal(line, f"{key}: is not a number; correct it")
+    if abs(value) > limits.NUMBER:
         raise document.fatal(
             line, f"{key}: {value} is past the limit of {limits.NUMBER:g}; lower it"
         )

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Section
+from fxreel.effects.schema.base import Mistake, Section
 
 Levels = Annotated[float, *s.number_in(ge=0, le=255)]
 Region = Annotated[
@@ -27,3 +27,10 @@ class Check(Section):
         (),
         description="Regions to leave out: [left, top, width, height] in shares of the frame.",
     )
+
+    @field_validator("ignore")
+    @classmethod
+    def _leaves_something(cls, regions: tuple[Region, ...]) -> tuple[Region, ...]:
+        if (0, 0, 1, 1) in regions:
+            raise Mistake("covers the whole frame, so nothing could fail; make it smaller")
+        return regions

@@ -185,3 +185,26 @@ def test_the_default_tolerance_on_a_part_of_its_corpus():
 def test_the_github_recipe_passes_actionlint():
     recipe = (ROOT / "docs/regression.md").read_text().split("```yml\n")[1].partition("```")[0]
     subprocess.run(["actionlint", write("frames.yml", recipe)], check=True)
+
+
+def test_moved_goldens_are_not_pruned_and_an_emptied_effect_fails():
+    fxreel.check([write(f"fx/{name}.yaml") for name in "ab"], "golden", update=True)
+    shutil.copytree("golden", "deep/golden")
+    assert [result.status for result in fxreel.check(["fx/a.yaml"], "deep/golden", prune=True)] == [
+        "same"
+    ]
+    write("fx/b.yaml", "name: b")
+    assert [result.exit_code for result in fxreel.check(["fx"], "golden")] == [0, 2]
+
+
+def test_two_assets_of_one_name_are_told_apart():
+    write("a.yaml", LONG + "    material: {texture: {choose: [r/t.png, b/t.png]}}")
+    (
+        os.mkdir("r"),
+        os.mkdir("b"),
+        save_image("r/t.png", [[[255, 0, 0]]]),
+        save_image("b/t.png", [[0]]),
+    )
+    checked(update=True)
+    os.rename("r", "x"), os.rename("b", "r"), os.rename("x", "b")
+    assert causes() == [("asset", "t.png")]

@@ -191,6 +191,7 @@ def test_faults_name_their_place(make, settings, message):
         ),
         (plist, {"wobble": 1}, "dropped: wobble"),
         (plist, {"rotationIsDir": True}, "rotationIsDir"),
+        (gdx, {"Velocty": {"active": False}}, "is unknown"),
         (gdx, {"Life_Offset": active(scaled(100))}, "life offset"),
         (gdx, {"Duration": ranged((500, 900))}, "its mean is used"),
     ],
@@ -304,6 +305,20 @@ def test_an_imported_file_renders_the_same_frames_by_itself(make, output):
     assert done.returncode == 0 and same_frames(make(), output)
     assert all(path.parent == Path("new") for path in fxreel.load(output).inputs)
     assert [Path(name).read_text() for name in taken] == ["mine", "mine"]
+
+
+def test_two_textures_never_get_one_name():
+    dot((255, 0, 0, 255), name="dot_2.png"), write("new/dot.png", "mine")
+    write("a.p", gdx_emitter("A") + gdx_emitter("B", images=["dot_2.png"]))
+    assert len(fxreel.import_effect("a.p", "new/a.yaml").textures) == 2
+    assert same_frames("a.p", "new/a.yaml")
+
+
+def test_gdx_a_cut_file_is_refused_and_a_negative_scale_mirrors():
+    with pytest.raises(fxreel.EffectError, match="cut short"):
+        fxreel.load(write("a.p", gdx_emitter() + "Next\n- De"))
+    found = state(gdx(X_Scale=scaled(-32)), 0)
+    close(found.stretch * found.size, -32)
 
 
 def test_names_in_a_file_lead_nowhere_else():

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image
 
 import fxreel
 from fxreel.frames import ffmpeg
@@ -180,3 +181,15 @@ def test_a_report_replaces_no_input_and_no_other_page():
     write("index.html", "my home page")
     with pytest.raises(fxreel.InputError, match="is not a report"):
         fxreel.compare(*pair, report=".")
+
+
+def test_nothing_in_a_folder_is_silently_left_uncompared():
+    for folder, level in (("a", 0.2), ("b", 0.9)):
+        Path(folder).mkdir(), save_image(f"{folder}/poster.png", [[0]])
+        for number in range(2):
+            Image.new("F", (4, 4), level).save(f"{folder}/{number}.tiff")
+    assert fxreel.compare("a", "b").differing_frames == 2
+    fxreel.render(write("a.yaml"), "c/a.apng")
+    Path("c/a.apng").rename("c/a.png")
+    with pytest.raises(fxreel.InputError, match="is an animation"):
+        fxreel.compare("c", "c")
