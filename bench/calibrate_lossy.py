@@ -1,11 +1,12 @@
 """Counts the mistakes of `compare`'s default for lossy formats, on a second of every preset."""
 
+import sys
 import tempfile
 
 import fxreel
 from fxreel.effects import presets
 
-FORMATS = ("mp4", "webm", "mov", "gif", "webp")
+FORMATS = sys.argv[1:] or ("mp4", "webm", "mov", "gif", "webp")
 
 
 def main() -> None:
