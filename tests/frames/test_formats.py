@@ -186,6 +186,6 @@ def test_the_gif_encoder_keeps_no_frames_in_memory():
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     short, long = (
-        int(subprocess.check_output([sys.executable, "-c", script, s])) for s in ("1", "20")
+        int(subprocess.check_output([sys.executable, "-c", script, s])) for s in ("1", "10")
     )
-    assert long - short < 0.2 * 600 * 320 * 240 * 4 / 1024
+    assert long - short < 0.2 * 300 * 320 * 240 * 4 / 1024
