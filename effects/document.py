@@ -75,6 +75,15 @@ class Builder:
         if line:
             self.document.lines.setdefault(path, line)
 
+    def copy(self, value: Any, path: KeyPath, line: int) -> Any:
+        """Return a copy of a value that is used again, with each of its parts accounted for."""
+        self.visit(path, line)
+        if isinstance(value, dict):
+            return {key: self.copy(item, (*path, key), line) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.copy(item, (*path, index), line) for index, item in enumerate(value)]
+        return value
+
     def key(self, mapping: dict[str, Any], path: KeyPath, key: str, line: int) -> KeyPath:
         """Account for a key that is about to be set in `mapping`, and return its path."""
         path = (*path, key)

@@ -56,20 +56,12 @@ class _Resolver(Builder):
             self.document.report(path, f'there is no parameter "{name}"; {cure}')
             return value
         self.used.add(name)
-        result = self._copy(self.values[name], path)
+        result = self.copy(self.values[name], path, 0)
         try:
             return _calculated(result, found) if found["times"] or found["plus"] else result
         except ArithmeticError as error:
             self.document.report(path, f'cannot work out "{value}" ({error}); correct it')
             return value
-
-    def _copy(self, value: Any, path: KeyPath) -> Any:
-        self.visit(path, 0)
-        if isinstance(value, dict):
-            return {key: self._copy(item, (*path, key)) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._copy(item, (*path, index)) for index, item in enumerate(value)]
-        return value
 
 
 def declared(document: Document) -> set[str]:

@@ -49,7 +49,7 @@ class _Reader(Builder):
             if event.anchor not in self._anchors:
                 message = f"*{event.anchor} is unknown here; complete &{event.anchor} before it"
                 raise self.document.fatal(line, message)
-            return self._copy(self._anchors[str(event.anchor)], path, line)
+            return self.copy(self._anchors[str(event.anchor)], path, line)
         self.visit(path, line)
         if event.tag is not None and str(event.tag) not in _PLAIN_TAGS:
             raise self.document.fatal(line, f"an effect is plain data; remove the tag {event.tag}")
@@ -89,14 +89,6 @@ class _Reader(Builder):
                 child = self.key(own, path, event.value, line)
                 own[event.value] = self._value(next(self._stream), child)
         return merged | own
-
-    def _copy(self, value: Any, path: KeyPath, line: int) -> Any:
-        self.visit(path, line)
-        if isinstance(value, dict):
-            return {key: self._copy(item, (*path, key), line) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._copy(item, (*path, index), line) for index, item in enumerate(value)]
-        return value
 
 
 def _diagnosis(error: MarkedYAMLError, text: str) -> tuple[int, str]:
