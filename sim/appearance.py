@@ -93,12 +93,14 @@ class Look:
                 angle = angle + self.now(force.heading, "forces.steer.heading")[0]
         return angle
 
+    @property
+    def _keyed_birth(self) -> Floats:
+        """The birth on the clock of keys, which in a loop begins anew with each period."""
+        return self._lives.birth if self._lives.phase is None else self._lives.phase
+
     def at_birth(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys are read when the particle is born."""
-        lives = self._lives
-        return evaluate(
-            value, attribute, self.dice, lives.birth if lives.phase is None else lives.phase
-        )
+        return evaluate(value, attribute, self.dice, self._keyed_birth)
 
     def over_life(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the particle's life."""
@@ -113,7 +115,7 @@ class Look:
         lives = self._lives
         if isinstance(value, OverLife):
             return integrate(value.over_life, attribute, self.dice, 0.0, self.life) * lives.lifetime
-        birth = lives.birth if lives.phase is None else lives.phase
+        birth = self._keyed_birth
         return integrate(value, attribute, self.dice, birth, birth + self.age)
 
     def _multiplied(self, name: str) -> Floats:
