@@ -14,8 +14,8 @@ from fxreel.errors import InputError
 from fxreel.finding import Note, find_effects
 from fxreel.frames.formats import FORMATS
 from fxreel.frames.page import check_ours
-from fxreel.frames.staging import replacing
-from fxreel.frames.writer import Storage, Writer, same_file
+from fxreel.frames.staging import check_not_input, replacing
+from fxreel.frames.writer import Storage, Writer
 from fxreel.gallery import gallery_of
 from fxreel.jobs import Job, JobResult, inputs_of, load_all, share_of
 from fxreel.loading import AnyPath, Changes, overrides_of
@@ -109,8 +109,7 @@ def _foreseen(job: Job, effect: Effect) -> list[Writer]:
 
 def _check_harmless(inputs: set[Path], writers: list[Writer], folder: Path) -> None:
     protect(inputs, writers)
-    if any(same_file(path, folder / MANIFEST) for path in inputs):
-        raise InputError(f"{folder / MANIFEST}: is an input, not a manifest; write elsewhere")
+    check_not_input(folder / MANIFEST, inputs)
     taken = {str(folder / MANIFEST).casefold(), str(folder / GALLERY).casefold()}
     for path in (path for writer in writers for path in writer.paths):
         if str(path).casefold() in taken:

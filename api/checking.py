@@ -14,7 +14,7 @@ from fxreel.frames.comparison import Comparison
 from fxreel.frames.measures import Tolerance
 from fxreel.frames.pattern import Pattern
 from fxreel.frames.reports import Case
-from fxreel.frames.writer import same_file
+from fxreel.frames.staging import same_file
 from fxreel.jobs import Job, JobResult, Loaded, inputs_of, load_all, share_of
 from fxreel.loading import AnyPath, Changes, overrides_of
 from fxreel.reporting import reporting

@@ -39,10 +39,7 @@ def is_our_record(path: Path) -> bool:
 def _is_foreign(path: Path) -> bool:
     """Tell whether a file is plainly something else. A broken effect is not: it should fail."""
     try:
-        if path.suffix.lower() in importers.FORMATS:
-            loader.read(path)
-            return False
-        data = loader.parse(path).data
+        data = loader.read(path).data
     except NoEffect:
         return path.stat().st_size > 0
     except InputError as error:

@@ -9,8 +9,7 @@ from fxreel.drawing import frame_numbers
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.frames.plot import Panel, encode_plot
-from fxreel.frames.staging import replacing
-from fxreel.frames.writer import same_file
+from fxreel.frames.staging import check_not_input, replacing
 from fxreel.headless_gl.facing import sprite_axes
 from fxreel.headless_gl.sprites import shown_width
 from fxreel.headless_gl.view import View
@@ -78,10 +77,10 @@ def inspect(
 ) -> Inspection:
     """Return counts, bounds and overdraw at up to 600 frames, and plot them in `output`."""
     effect = effect_of(effect)
-    if output is not None and Path(output).suffix.lower() != ".png":
-        raise InputError(f"{output}: the plot is a PNG; end the name with .png")
-    if output is not None and any(same_file(Path(output), path) for path in effect.inputs):
-        raise InputError(f"{output}: is an input of the effect; choose another name")
+    if output is not None:
+        if Path(output).suffix.lower() != ".png":
+            raise InputError(f"{output}: the plot is a PNG; end the name with .png")
+        check_not_input(Path(output), effect.inputs)
     numbers, simulation = frame_numbers(effect, frames), Simulation(effect)
     times = [*map(effect.frame_time, numbers[:: -(-len(numbers) // MOST_TIMES)])]
     emitters = {name: EmitterHistory([], [], []) for name in effect.emitters}

@@ -5,8 +5,7 @@ from typing import Any
 
 from fxreel.effects.models import library, packed
 from fxreel.errors import InputError
-from fxreel.frames.staging import replacing
-from fxreel.frames.writer import same_file
+from fxreel.frames.staging import check_not_input, replacing
 
 
 def pack_model(source: str, output: str | None = None) -> dict[str, Any]:
@@ -15,8 +14,7 @@ def pack_model(source: str, output: str | None = None) -> dict[str, Any]:
     target = Path(output) if output else Path(source).with_suffix(library.PACKED)
     if target.suffix.lower() != library.PACKED:
         raise InputError(f"{target}: end the name with {library.PACKED}")
-    if any(same_file(target, path) for path in inputs):
-        raise InputError(f"{target}: is the input; choose another name with -o")
+    check_not_input(target, inputs)
     with replacing(target) as file:
         file.write_bytes(packed.pack(model))
     return {

@@ -1,7 +1,7 @@
 """Writes the reports of `compare` and `check`."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import combinations
 from pathlib import Path
@@ -11,8 +11,7 @@ from fxreel.frames import reports
 from fxreel.frames.html_report import report_page
 from fxreel.frames.page import check_ours
 from fxreel.frames.reports import Case
-from fxreel.frames.staging import replacing, writing
-from fxreel.frames.writer import same_file
+from fxreel.frames.staging import check_not_input, replacing, same_file, writing
 
 AnyPath = str | os.PathLike[str]
 Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
@@ -20,17 +19,14 @@ Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their
 
 @contextmanager
 def reporting(
-    inputs: Iterable[Path], page: AnyPath | None, junit: AnyPath | None, markdown: AnyPath | None
+    inputs: Sequence[Path], page: AnyPath | None, junit: AnyPath | None, markdown: AnyPath | None
 ) -> Iterator[Report]:
     """Check the reports' places before the work. They appear when the `with` ends."""
     wanted = [(None if page is None else Path(page, "index.html"), report_page)]
     given = [*wanted, (junit, reports.junit), (markdown, reports.markdown)]
     files = [(Path(path), write) for path, write in given if path is not None]
-    for source in inputs:
-        if any(same_file(source, path) for path, _ in files):
-            raise InputError(
-                f"{source}: is an input, which a report would replace; report elsewhere"
-            )
+    for path, _ in files:
+        check_not_input(path, inputs)
     for (first, _), (second, _) in combinations(files, 2):
         if same_file(first, second):
             raise InputError(f"{second}: is written twice; give each report its own name")

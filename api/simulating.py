@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError
-from fxreel.frames.staging import replacing
-from fxreel.frames.writer import same_file
+from fxreel.frames.staging import check_not_input, replacing
 from fxreel.loading import AnyPath, Source, check_time, effect_of
 from fxreel.sim.simulation import Simulation
 
@@ -50,8 +49,7 @@ def simulate(effect: Source, time: float, output: AnyPath | None = None) -> Stat
             raise InputError(
                 f"{output}: the state is saved as NumPy arrays; end the name with .npz"
             )
-        if any(same_file(Path(output), path) for path in effect.inputs):
-            raise InputError(f"{output}: is an input of the effect; choose another name")
+        check_not_input(Path(output), effect.inputs)
 
     snapshot = Simulation(effect).at(time)
     arrays = {name: emitter.arrays() for name, emitter in snapshot.emitters.items()}

@@ -30,22 +30,50 @@ if TYPE_CHECKING:
 )
 @click.option("--sheet", metavar="FILE.png", help="Pack a sprite sheet, and write FILE.json.")
 @click.option("--contact-sheet", metavar="FILE.png", help="Show the clip in one labelled picture.")
+@click.option(
+    "--watch", is_flag=True, help="Render again whenever one of its files is saved, until Ctrl-C."
+)
 @options.changes
 @options.drawing
 @options.storing
 @options.scheduler
 @options.reporting
-def render(effect: str, outputs: tuple[str, ...], as_json: bool, quiet: bool, **rest: Any) -> None:
+def render(
+    effect: str, outputs: tuple[str, ...], watch: bool, as_json: bool, quiet: bool, **rest: Any
+) -> None:
     """Render an effect file or a preset to video or images."""
-    loaded = fxreel.load(effect, **options.changes_in(rest))
-    with console.progress(loaded.name, "frames", quiet) as progress:
-        result = fxreel.render(loaded, outputs or None, progress=progress, **rest)
-    console.warn(result.warnings)
+    changes = options.changes_in(rest)
+
+    def once(after_frame: Callable[[], None] = lambda: None) -> None:
+        loaded = fxreel.load(effect, **changes)
+        with console.progress(loaded.name, "frames", quiet) as show:
+
+            def progress(done: int, total: int) -> None:
+                after_frame()
+                show(done, total)
+
+            result = fxreel.render(loaded, outputs or None, progress=progress, **rest)
+        console.warn(result.warnings)
+        if as_json:
+            console.say_json(asdict(result))
+        else:
+            for path in result.outputs:
+                console.say(path)
+
+    def ended(error: fxreel.FxreelError | None) -> None:
+        if error is not None:
+            console.tell(str(error))
+        if not quiet:
+            console.tell(f"watching {effect}; Ctrl-C ends it")
+
+    if not watch:
+        once()
+        return
     if as_json:
-        console.say_json(asdict(result))
-    else:
-        for path in result.outputs:
-            console.say(path)
+        raise click.UsageError("--json prints one document, and --watch never ends; leave one out")
+    from fxreel.watching import on_every_save
+
+    on_every_save(once, ended)
 
 
 @click.command()

@@ -1,13 +1,22 @@
 """An effect file as plain data that remembers where each value was written."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fxreel.effects import limits
 from fxreel.errors import EffectError
 
 KeyPath = tuple[str | int, ...]
+
+
+class Span(NamedTuple):
+    """Where a value or a key stands in the text, in characters."""
+
+    start: int
+    end: int
+    is_block: bool = False  # a YAML mapping or list without brackets
 
 
 @dataclass
@@ -19,6 +28,8 @@ class Document:
     data: Any = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
     options: dict[KeyPath, str] = field(default_factory=dict)
+    spans: dict[KeyPath, Span] = field(default_factory=dict)  # nothing inside an alias has one
+    key_spans: dict[KeyPath, Span] = field(default_factory=dict)
     blank: set[KeyPath] = field(default_factory=set)  # keys with nothing after them, not even null
     problems: list[tuple[int, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -50,6 +61,15 @@ class Document:
         """Return the error for a problem after which reading cannot go on."""
         self.report((), message, line)
         return self.error()
+
+
+def mapped(data: Any, change: Callable[[Any], Any]) -> Any:
+    """Return a copy of plain data in which each single value has been changed."""
+    if isinstance(data, dict):
+        return {key: mapped(item, change) for key, item in data.items()}
+    if isinstance(data, list | tuple):
+        return [mapped(item, change) for item in data]
+    return change(data)
 
 
 class Builder:
@@ -84,11 +104,13 @@ class Builder:
             return [self.copy(item, (*path, index), line) for index, item in enumerate(value)]
         return value
 
-    def key(self, mapping: dict[str, Any], path: KeyPath, key: str, line: int) -> KeyPath:
+    def key(
+        self, mapping: dict[str, Any], path: KeyPath, key: str, line: int, span: Span
+    ) -> KeyPath:
         """Account for a key that is about to be set in `mapping`, and return its path."""
         path = (*path, key)
         if key in mapping:
             first = self.document.lines[path]
             self.document.report(path, f"is given twice, first on line {first}; keep one", line)
-        self.document.lines[path] = line
+        self.document.lines[path], self.document.key_spans[path] = line, span
         return path

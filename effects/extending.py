@@ -3,16 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects.document import Document, KeyPath
+from fxreel.effects.document import Document, KeyPath, mapped
 from fxreel.effects.paths import Inherited
 from fxreel.effects.schema.values import Form
 
 
 def _rooted(value: Any, folder: Path) -> Any:
-    if isinstance(value, dict):
-        return {key: _rooted(item, folder) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_rooted(item, folder) for item in value]
     if type(value) is str:
         value = Inherited(value)
         value.folder = folder
@@ -48,7 +44,9 @@ def inherit(document: Document, base: Document, folder: Path) -> None:
         return result
 
     base.data.pop("name", None)
-    document.data = merged(document.data, _rooted(base.data, folder), ())
+    document.data = merged(
+        document.data, mapped(base.data, lambda value: _rooted(value, folder)), ()
+    )
     document.warnings += base.warnings
     document.files += base.files
     places = {path: f"{base.origin}:{line}" for path, line in base.lines.items()} | base.options

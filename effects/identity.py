@@ -12,26 +12,27 @@ from fxreel.effects.textures import Texture
 _NOT_DRAWN = ("$schema", "version", "name", "description", "extend", "params", "check")
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """Return a part of an effect as plain data, with its assets by name."""
     if isinstance(value, Section):
         # Defaults are left out, so that a key which a later version adds changes nothing.
         given = {
             field.alias or name: part
             for name, field in type(value).model_fields.items()
             if name in value.model_fields_set and getattr(value, name) != field.default
-            if (part := _plain(getattr(value, name))) != {} or field.default is None
+            if (part := plain(getattr(value, name))) != {} or field.default is None
         }
         return dict(sorted(given.items()))
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return str(value.name) if isinstance(value, Texture | Model) else value
 
 
 def resolved(effect: Effect) -> dict[str, Any]:
     """Return all that decides the frames as plain data, after extend, params and changes."""
-    values = {key: value for key, value in _plain(effect).items() if key not in _NOT_DRAWN}
+    values = {key: value for key, value in plain(effect).items() if key not in _NOT_DRAWN}
     return values | ({"duration": "auto"} if effect.is_open_ended else {})
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fxreel.effects.document import Builder, Document, KeyPath
+from fxreel.effects.document import Builder, Document, KeyPath, Span
 from fxreel.errors import EffectError
 
 _TOKEN = re.compile(
@@ -20,7 +20,7 @@ class _Reader(Builder):
     def __init__(self, document: Document, text: str) -> None:
         super().__init__(document)
         self._text = text
-        self._end = 0
+        self._end = self._last_end = 0
         self._line = 1
         self._token = ""
         self._advance()
@@ -35,7 +35,7 @@ class _Reader(Builder):
         found = _TOKEN.match(self._text, self._end)
         assert found is not None
         self._line += self._text.count("\n", self._end, found.start(1))
-        self._token, self._end = found[1], found.end()
+        self._token, self._end, self._last_end = found[1], found.end(), self._end
 
     def _unexpected(self, expected: str) -> EffectError:
         found = self._token[:40] or "the end of the file"
@@ -58,6 +58,11 @@ class _Reader(Builder):
 
     def _value(self, path: KeyPath) -> Any:
         self.visit(path, self._line)
+        start, value = self._end - len(self._token), self._content(path)
+        self.document.spans[path] = Span(start, self._last_end)
+        return value
+
+    def _content(self, path: KeyPath) -> Any:
         if self._token == "[":
             return [self._value((*path, index)) for index in self._entries("]")]
         if self._token != "{":
@@ -66,11 +71,12 @@ class _Reader(Builder):
         for _ in self._entries("}"):
             if not self._token.startswith('"'):
                 raise self._unexpected("a key in double quotes")
-            line, key = self._line, self._scalar()
+            line, span = self._line, Span(self._end - len(self._token), self._end)
+            key = self._scalar()
             if self._token != ":":
                 raise self._unexpected("a colon")
             self._advance()
-            mapping[key] = self._value(self.key(mapping, path, key, line))
+            mapping[key] = self._value(self.key(mapping, path, key, line, span))
         return mapping
 
     def _scalar(self) -> Any:

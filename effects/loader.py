@@ -15,6 +15,7 @@ from fxreel.effects.messages import report_findings
 from fxreel.effects.paths import find_asset
 from fxreel.effects.schema.base import Mistake, suggestion
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, Loading
+from fxreel.effects.stamps import note
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
@@ -25,6 +26,7 @@ PARSERS = {".yaml": parse_yaml, ".yml": parse_yaml, ".json": parse_json}
 def locate(source: str | os.PathLike[str]) -> Path:
     """Return the file that a path or a preset's name stands for. A file wins."""
     path, known = Path(source), presets.files()
+    note(path)
     if os.path.exists(path) and not path.is_dir():
         return path
     if str(source).lower() in known:
@@ -37,30 +39,34 @@ def locate(source: str | os.PathLike[str]) -> Path:
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
-    document = read(path)
-    document.data.setdefault("name", os.fsencode(path.stem).decode(errors="replace"))
+    return load_document(read(path), path, changes)
+
+
+def load_document(
+    document: Document, path: Path, changes: Iterable[overrides.Override] = ()
+) -> Effect:
+    """Validate what was read from `path`, or is meant for it. The document is used up."""
     return _validated(document, changes, Loading(document.origin, path.parent, [path]))
 
 
 def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] = ()) -> Effect:
     """Validate data that a program made. Its assets are relative to the working folder."""
-    document = _checked(Document("effect", copy.deepcopy(dict(data))))
+    document = Document("effect", copy.deepcopy(dict(data)))
     return _validated(document, changes, Loading(document.origin, Path()))
 
 
 def read(path: Path) -> Document:
     if path.suffix.lower() in importers.FORMATS:
         return importers.translate(read_bytes(path, limits.FILE_BYTES), path)
-    return _checked(parse(path))
+    return parse_text(decode_text(read_bytes(path, limits.FILE_BYTES), path), path)
 
 
-def parse(path: Path) -> Document:
+def parse_text(text: str, path: Path) -> Document:
     parser = PARSERS.get(path.suffix.lower(), parse_yaml)
-    origin = path.name if path.parent == presets.FOLDER else str(path)
-    return parser(decode_text(read_bytes(path, limits.FILE_BYTES), path), origin)
+    return parser(text, path.name if path.parent == presets.FOLDER else str(path))
 
 
-def _checked(document: Document) -> Document:
+def _check_kind(document: Document) -> None:
     if not isinstance(document.data, dict):
         fault = "is empty" if document.data is None else "is not a mapping of keys to values"
         raise document.fatal(
@@ -71,7 +77,6 @@ def _checked(document: Document) -> Document:
         message = f"is {version}, and this fxreel reads up to {FORMAT_VERSION}; upgrade fxreel"
         document.report(("version",), message)
         raise document.error()
-    return document
 
 
 def _spell_out_camera(document: Document) -> None:
@@ -79,8 +84,14 @@ def _spell_out_camera(document: Document) -> None:
         document.data["camera"] = {"auto": True}
 
 
-def _extend(document: Document, folder: Path, chain: list[Path]) -> None:
+def complete(document: Document, folder: Path, chain: list[Path]) -> None:
     """Add what the document inherits. `chain` holds the files so far, and gains those read."""
+    _check_kind(document)
+    _inherit(document, folder, chain)
+    _spell_out_camera(document)
+
+
+def _inherit(document: Document, folder: Path, chain: list[Path]) -> None:
     if not isinstance(name := document.data.get("extend"), str):
         return
     try:
@@ -97,9 +108,7 @@ def _extend(document: Document, folder: Path, chain: list[Path]) -> None:
         document.report(("extend",), str(error))
         raise document.error() from error
     chain.append(path)
-    base = read(path)
-    _extend(base, path.parent, chain)
-    _spell_out_camera(base)
+    complete(base := read(path), path.parent, chain)
     if base.problems:
         raise base.error()
     extending.inherit(document, base, path.parent)
@@ -108,10 +117,12 @@ def _extend(document: Document, folder: Path, chain: list[Path]) -> None:
 def _validated(
     document: Document, changes: Iterable[overrides.Override], context: Loading
 ) -> Effect:
-    _extend(document, context.folder, context.files)
+    complete(document, context.folder, context.files)
+    if context.files:
+        stem = os.fsencode(context.files[0].stem).decode(errors="replace")
+        document.data.setdefault("name", stem)
     context.files += document.files
     declared = params.declared(document)
-    _spell_out_camera(document)
     for change in changes:
         if change.path == "extend":
             raise InputError(f"{change.label}: only a file can extend another; write it there")

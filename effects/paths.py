@@ -3,6 +3,7 @@
 import unicodedata
 from pathlib import Path
 
+from fxreel.effects.stamps import note
 from fxreel.errors import InputError
 
 
@@ -46,8 +47,10 @@ def find_asset(name: str, folder: Path) -> Path:
     if written.is_absolute() or name[1:2] == ":":
         candidates.append(folder / written.name)
     for candidate in candidates:
+        note(candidate)
         try:
             if found := _in_any_case(candidate):
+                note(found)
                 return found
         except (OSError, ValueError):
             continue

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.effects import limits, painting
+from fxreel.effects.stamps import Stamp, stamp_of
 from fxreel.errors import InputError
 
 Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0..1, top row first
@@ -100,7 +101,7 @@ def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
 
 
 @lru_cache(maxsize=32)
-def _cached(name: str, path: Path, stamp: tuple[int, ...]) -> Texture:
+def _cached(name: str, path: Path, stamp: Stamp) -> Texture:
     pixels = decode(path, path)
     with path.open("rb") as file:
         return Texture(name, partial(_as_floats, pixels), _OUR_MARK in file.read(64))
@@ -117,5 +118,4 @@ def from_bytes(model: str, data: bytes) -> Texture:
 
 def from_file(name: str, path: Path) -> Texture:
     """Read an image. A file that has not changed is decoded once."""
-    status = path.stat()
-    return _cached(name, path, (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _cached(name, path, stamp_of(path))

@@ -9,7 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from fxreel.effects.document import Builder, Document, KeyPath
+from fxreel.effects.document import Builder, Document, KeyPath, Span
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
@@ -17,7 +17,7 @@ _FLOAT = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|\.inf)|\.n
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq")}
 
 
-def _scalar(text: str) -> Any:
+def plain_value(text: str) -> Any:
     lower = text.lower()
     if lower in _WORDS:
         return _WORDS[lower]
@@ -33,6 +33,7 @@ class _Reader(Builder):
         super().__init__(document)
         self._stream = stream
         self._anchors: dict[str, Any] = {}
+        self._end = 0  # of the last value
 
     def read(self) -> None:
         for event in self._stream:
@@ -44,6 +45,12 @@ class _Reader(Builder):
                 self.document.data = self.document.data if data is None else data
 
     def _value(self, event: Any, path: KeyPath) -> Any:
+        self._end = event.end_mark.index
+        value, is_block = self._content(event, path), getattr(event, "flow_style", None) is False
+        self.document.spans[path] = Span(event.start_mark.index, self._end, is_block)
+        return value
+
+    def _content(self, event: Any, path: KeyPath) -> Any:
         line = event.start_mark.line + 1
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
@@ -59,7 +66,7 @@ class _Reader(Builder):
             value = [self._value(item, (*path, i)) for i, item in enumerate(self._children())]
         else:
             is_text = event.style or str(event.tag).endswith(":str")
-            value = event.value if is_text else _scalar(event.value)
+            value = event.value if is_text else plain_value(event.value)
             if value is None and not event.value:
                 self.document.blank.add(path)
         if event.anchor:
@@ -69,6 +76,8 @@ class _Reader(Builder):
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._stream), events.CollectionEndEvent):
             yield event
+        if event.end_mark.index > event.start_mark.index:  # a bracket
+            self._end = event.end_mark.index
 
     def _mapping(self, path: KeyPath) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -86,7 +95,8 @@ class _Reader(Builder):
                         )
                     merged = base | merged
             else:
-                child = self.key(own, path, event.value, line)
+                span = Span(event.start_mark.index, event.end_mark.index)
+                child = self.key(own, path, event.value, line, span)
                 own[event.value] = self._value(next(self._stream), child)
         return merged | own
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from fxreel.frames.pattern import Pattern
 from fxreel.frames.png import encode_png
-from fxreel.frames.staging import Stage, check_replaceable, writing
-from fxreel.frames.writer import Clip, Frame, Writer, same_file
+from fxreel.frames.staging import Stage, check_replaceable, same_file, writing
+from fxreel.frames.writer import Clip, Frame, Writer
 
 
 def encode_exr(frame: Frame, with_alpha: bool, comment: str) -> bytes:

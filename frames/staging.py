@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -34,6 +34,18 @@ def check_replaceable(path: Path) -> None:
     """Refuse a place that holds a folder or a device, which a rename would destroy or fail on."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"{path}: exists and is not a plain file; choose another name")
+
+
+def same_file(first: Path, second: Path) -> bool:
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return os.path.realpath(first) == os.path.realpath(second)
+
+
+def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
+    if any(same_file(output, path) for path in inputs):
+        raise InputError(f"{output}: is an input, which the output would replace; write elsewhere")
 
 
 def _try_to_lock(file: BinaryIO) -> bool:

@@ -1,6 +1,5 @@
 """What every output format has in common."""
 
-import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,7 +9,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError
-from fxreel.frames.staging import Stage, check_replaceable, through_links
+from fxreel.frames.staging import Stage, check_replaceable, same_file, through_links
 
 Frame = NDArray[Any]  # (rows, columns, RGBA), top row first
 # One frame by dtype: `uint8` and `uint16` are sRGB with straight alpha; `float16` is premultiplied
@@ -114,13 +113,6 @@ class Writer:
     def close(self) -> None:
         if self._stage is not None:
             self._stage.close()
-
-
-def same_file(first: Path, second: Path) -> bool:
-    try:
-        return os.path.samefile(first, second)
-    except OSError:
-        return os.path.realpath(first) == os.path.realpath(second)
 
 
 def angle_name(index: int, angles: int) -> str:

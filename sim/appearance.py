@@ -32,6 +32,11 @@ class Look:
         self._emitter, self._lives, self._time = emitter, lives, time
         self._stored_velocity, self._carried = velocity, carried
 
+    def restyled(self, emitter: Emitter) -> "Look":
+        """Return the same particles' look under another description."""
+        motion = self._stored_velocity, self._carried
+        return Look(emitter, self.dice, self._lives, self._time, *motion)
+
     @cached_property
     def age(self) -> Floats:
         age: Floats = np.clip(self._time - self._lives.birth, 0, self._lives.lifetime)

@@ -8,20 +8,22 @@ from fxreel.sim.exact import INSTANT
 from fxreel.sim.lights import Lighting
 from fxreel.sim.particles import Window
 from fxreel.sim.scene import Scene
-from fxreel.sim.snapshot import Snapshot
+from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 from fxreel.sim.system import ParticleSystem
 
 
 class Simulation:
     """Steps an effect at its fixed rate, and shows its state at any instant."""
 
-    def __init__(self, effect: Effect) -> None:
+    def __init__(self, effect: Effect, begin: float | None = None) -> None:
+        """With `begin`, nothing is born before that time."""
         self.effect, self._scene = effect, Scene(effect)
-        self._loop_steps = round((effect.period or 0) * effect.step_rate)
+        self._begin = effect.start_time if begin is None else begin
+        self._loop_steps = effect.loop_steps
         self._restart()
 
     def _restart(self) -> None:
-        self._steps = self._step_holding(self.effect.start_time) - 1
+        self._steps = self._step_holding(self._begin) - 1
         self._is_at_seam = False
         self._systems: dict[str, ParticleSystem] = {}
         for name in self.effect.parents_first():
@@ -51,7 +53,7 @@ class Simulation:
             system.rewind(Window.of(self._loop_steps, self.effect.step_rate))
         self._is_at_seam = False
 
-    def _advance(self, time: float) -> None:
+    def advance(self, time: float) -> None:
         target = self._step_holding(time)
         if target < self._steps:
             self._restart()
@@ -70,28 +72,38 @@ class Simulation:
                     return latest
 
     def at(self, time: float, borrowed: bool = False) -> Snapshot:
-        """Return the particles alive at this time. Going back in time replays from the start.
+        """Return the state at this time. Going back in time replays from the start.
 
         A `borrowed` snapshot saves a copy, and holds only until the next call.
         """
-        time = float(time)
-        if period := self.effect.period:
-            time = round(time % period, 10)  # so that a moment is the same in every period
-            time *= 2 * INSTANT < time < period - 2 * INSTANT
-        self._advance(time)
+        time = wrapped(self.effect, time)
+        return snapshot_of(self.effect, self._scene, time, self.emitters_at(time, borrowed))
+
+    def emitters_at(self, time: float, borrowed: bool = False) -> dict[str, EmitterSnapshot]:
+        """Return the particles alive at a time that is already `wrapped`."""
+        self.advance(time)
         if time == 0:
             self._rewind()
         window = Window.of(self._steps, self.effect.step_rate)
-        systems = sorted(self._systems.items())
-        emitters = {name: system.snapshot(time, window, borrowed) for name, system in systems}
-        lights = list(Lighting(self.effect, self._scene).at(time, emitters))
-        return Snapshot(time, emitters, self._scene.meshes_at(time), lights)
+        return {name: each.snapshot(time, window, borrowed) for name, each in self._systems.items()}
 
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""
-        descriptions = (
-            self.effect,
-            self._scene,
-            *self.effect.emitters.values(),
-        )  # frozen, so shared
-        return copy.deepcopy(self, {id(part): part for part in descriptions})
+        frozen = self.effect, self._scene, *self.effect.emitters.values()
+        return copy.deepcopy(self, {id(part): part for part in frozen})
+
+
+def wrapped(effect: Effect, time: float) -> float:
+    """Return a time within a loop's first period, with the same bits for it in every period."""
+    if not (period := effect.period):
+        return float(time)
+    time = round(float(time) % period, 10)
+    return time * (2 * INSTANT < time < period - 2 * INSTANT)
+
+
+def snapshot_of(
+    effect: Effect, scene: Scene, time: float, emitters: dict[str, EmitterSnapshot]
+) -> Snapshot:
+    emitters = dict(sorted(emitters.items()))
+    lights = list(Lighting(effect, scene).at(time, emitters))
+    return Snapshot(time, emitters, scene.meshes_at(time), lights)

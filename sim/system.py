@@ -41,8 +41,8 @@ class ParticleSystem:
             else LoopEmission(emitter, self._mover, self._dice, period, effect.step_rate)
         )
         self._motion = Motion(emitter, self._mover, self._dice, period)
-        trail, loop_steps = emitter.trail, round((period or 0) * effect.step_rate)
-        self._recorder = PathRecorder(trail, effect.step_rate, loop_steps) if trail else None
+        trail = emitter.trail
+        self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         # If nothing looks at each step's motion, several steps are taken together, in the cache.
         is_parent = any(other.emit.parent == name for other in effect.emitters.values())
         self._can_wait = not (is_parent or trail or emitter.colliders or emitter.on_touch != "none")

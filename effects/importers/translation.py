@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.document import Document
+from fxreel.effects.document import Document, mapped
 from fxreel.errors import EffectError
 
 FRAME = 1 / 60  # seconds, as the engines usually run
@@ -37,16 +37,16 @@ def number(document: Document, line: int, key: str, raw: Any) -> float:
     return value
 
 
-def tidy(value: Any) -> Any:
-    """Round to the digits that the engines' floats have, so that the file reads well."""
-    if isinstance(value, dict):
-        return {key: tidy(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [tidy(item) for item in value]
+def _rounded(value: Any) -> Any:
     if isinstance(value, float):
         value = float(f"{value:.7g}")
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
     return value
+
+
+def tidy(data: Any) -> Any:
+    """Round to the digits that the engines' floats have, so that the file reads well."""
+    return mapped(data, _rounded)
 
 
 def spanning(a: Any, b: Any) -> Any:

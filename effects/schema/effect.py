@@ -209,6 +209,11 @@ class Effect(Section):
         return self.duration if self.loop else None
 
     @property
+    def loop_steps(self) -> int:
+        """The steps in a loop's period, or 0."""
+        return round((self.period or 0) * self.step_rate)
+
+    @property
     def frame_count(self) -> int:
         return round(self.duration * self.output.fps)
 

@@ -1,0 +1,39 @@
+"""Notes which files a load looks at, found or not, so that they can be watched for changes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+Stamp = tuple[int, ...]  # empty if there is no such file
+Stamps = dict[Path, Stamp]
+
+_noted: ContextVar[Stamps | None] = ContextVar("noted", default=None)
+
+
+def stamp_of(path: Path) -> Stamp:
+    """Return what changes when a file is written, or when another is renamed over it."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def note(path: Path) -> None:
+    """Call this before reading, so that a save during the read counts as a change."""
+    if (stamps := _noted.get()) is not None:
+        stamps.setdefault(path, stamp_of(path))
+
+
+@contextmanager
+def noting() -> Iterator[Stamps]:
+    token = _noted.set(stamps := Stamps())
+    try:
+        yield stamps
+    finally:
+        _noted.reset(token)
+
+
+def current(stamps: Stamps) -> Stamps:
+    return {path: stamp_of(path) for path in stamps}
