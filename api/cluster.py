@@ -10,7 +10,7 @@ from typing import Any
 
 from fxreel import __version__
 from fxreel.effects.schema.effect import Effect
-from fxreel.errors import InputError, MachineError
+from fxreel.errors import InputError, MachineError, MissingExtra
 
 CONNECT_SECONDS = 5
 PATIENCE = 15  # seconds without any worker
@@ -102,9 +102,7 @@ def connected(address: str) -> Iterator[Cluster]:
         from distributed import Client
         from distributed.comm import CommClosedError
     except ImportError as error:
-        raise InputError(
-            "--scheduler needs an extra; run: pip install 'dask[distributed]'"
-        ) from error
+        raise MissingExtra("--scheduler", "cluster", "dask[distributed]") from error
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters is raised
     try:
         with warnings.catch_warnings(action="ignore"):

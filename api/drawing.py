@@ -10,8 +10,8 @@ from fxreel.errors import InputError
 from fxreel.frames.writer import Frame, Pictures
 from fxreel.headless_gl import visibility
 from fxreel.headless_gl.renderer import Renderer
-from fxreel.headless_gl.resolve_pass import Picture
 from fxreel.sim.simulation import Simulation
+from fxreel.sim.snapshot import Snapshot
 
 Item = TypeVar("Item")
 
@@ -44,27 +44,19 @@ def draw(
                 "with --transparent; use blend: alpha with a dark colour"
             )
     simulation, reason = resumed or Simulation(effect), 0
+
+    def state_at(instant: float) -> Snapshot:
+        nonlocal reason
+        snapshot = simulation.at(instant, borrowed=True)
+        if empty is not None:  # afterwards the snapshot is gone
+            reason = max(reason, visibility.reason_index(effect, snapshot))
+        return snapshot
+
     with Renderer(effect, transparent, dtypes) as renderer:
-
-        def developed(time: float) -> tuple[dict[str, Picture], int]:
-            for sample, instant in enumerate(renderer.shutter.times(time)):
-                snapshot = None  # a large one must be gone before the next is made
-                snapshot = simulation.at(instant, borrowed=True)
-                renderer.expose(snapshot, sample)
-            assert snapshot is not None
-            return renderer.develop(), 0 if empty is None else visibility.reason_index(
-                effect, snapshot
-            )
-
-        for sample in range(renderer.shutter.samples):
-            renderer.expose(None, sample)
-        empty: Frame | None = renderer.develop()[dtypes[0]]().view(np.uint32)
-        frames = map(developed, times)
-        for fetchers, hurdle in _one_ahead(frames) if renderer.is_on_gpu else frames:
-            pictures, reason = (
-                {dtype: fetch() for dtype, fetch in fetchers.items()},
-                max(reason, hurdle),
-            )
+        empty: Frame | None = renderer.frame(0, lambda _: None)[dtypes[0]]().view(np.uint32)
+        frames = (renderer.frame(time, state_at) for time in times)
+        for fetchers in _one_ahead(frames) if renderer.is_on_gpu else frames:
+            pictures = {dtype: fetch() for dtype, fetch in fetchers.items()}
             if empty is not None and not np.array_equal(pictures[dtypes[0]].view(np.uint32), empty):
                 empty = None
             yield pictures

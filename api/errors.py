@@ -24,6 +24,16 @@ class EffectError(InputError):
         return "\n".join(self.problems)
 
 
+class MissingExtra(InputError):
+    """A feature needs an optional package."""
+
+    def __init__(self, feature: str, extra: str, package: str) -> None:
+        super().__init__(feature, extra, package)
+
+    def __str__(self) -> str:
+        return "{} needs the extra fxreel[{}]; run: pip install '{}'".format(*self.args)
+
+
 class MachineError(FxreelError):
     """The machine failed: no OpenGL, a dead encoder, a full disk."""
 

@@ -4,7 +4,6 @@ import json
 import os
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from fxreel.effects.document import mapped
 from fxreel.effects.paths import Embedded
 from fxreel.effects.writing import as_yaml
 from fxreel.errors import InputError
-from fxreel.frames.staging import check_not_input, replacing
+from fxreel.frames.staging import check_not_input, free_place, replacing
 from fxreel.loading import AnyPath
 
 
@@ -24,18 +23,6 @@ class Imported:
     output: str
     textures: list[str]
     warnings: list[str]
-
-
-def _place_for(texture: Embedded, folder: Path, claimed: dict[Path, bytes]) -> Path:
-    """Return a file that is free, or that holds this very image."""
-
-    def serves(path: Path) -> bool:
-        if path in claimed:
-            return claimed[path] == texture.data
-        return not os.path.lexists(path) or (path.is_file() and path.read_bytes() == texture.data)
-
-    stem = Path(texture).stem
-    return next(filter(serves, (folder / f"{stem}{f'_{n}' * (n > 1)}.png" for n in count(1))))
 
 
 def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
@@ -53,7 +40,8 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
     def with_file(value: Any) -> Any:
         if not isinstance(value, Embedded):
             return value
-        files[place := _place_for(value, target.parent, files)] = value.data
+        place = free_place(target.parent / f"{Path(value).stem}.png", value.data, files)
+        files[place] = value.data
         return place.name
 
     data = mapped(document.data, with_file)

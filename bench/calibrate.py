@@ -107,8 +107,9 @@ def with_one_sprite_moved(effect: fxreel.Effect, pixels: float) -> Clip | None:
     position[:, row] += view.axes[0] * pixels / scale
     moved = snapshot.emitters | {name: replace(snapshot.emitters[name], position=position)}
     with Renderer(effect, False, ["uint8"]) as renderer:
-        renderer.expose(replace(snapshot, emitters=moved), 0)
-        return [renderer.develop()["uint8"]()]
+        return [
+            renderer.frame(snapshot.time, lambda _: replace(snapshot, emitters=moved))["uint8"]()
+        ]
 
 
 def changed(name: str, size: tuple[int, int], clip: Clip) -> Iterator[tuple[str, Clip, Clip]]:

@@ -65,6 +65,17 @@ def new(name: str, preset: str) -> None:
         console.say(str(path))
 
 
+@click.command()
+@click.argument("effect")
+@options.device
+@options.debug
+def edit(effect: str) -> None:
+    """Open an effect in a window, with curves, gradients and a live picture."""
+    from fxreel.editor import launch
+
+    launch.edit(effect, console.note)
+
+
 @click.command("import")
 @click.argument("file")
 @click.option("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")

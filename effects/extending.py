@@ -19,7 +19,7 @@ def _form(mapping: dict[str, Any]) -> type[Form] | None:
     return next((form for form in Form.__subclasses__() if mapping.keys() & form.markers), None)
 
 
-def _merge_with(own: Any, inherited: Any) -> bool:
+def merges_with(own: Any, inherited: Any) -> bool:
     """Mappings merge, unless they are of different types or different forms of a value."""
     if not (isinstance(own, dict) and isinstance(inherited, dict)):
         return False
@@ -39,7 +39,7 @@ def inherit(document: Document, base: Document, folder: Path) -> None:
                 taken.add(inner)
             elif own[key] is None and inner not in document.blank:
                 del result[key]
-            elif _merge_with(own[key], value):
+            elif merges_with(own[key], value):
                 result[key] = merged(own[key], value, inner)
         return result
 

@@ -42,10 +42,15 @@ def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
     return load_document(read(path), path, changes)
 
 
+def load_text(text: str, path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
+    """Validate a text as if it were saved at `path`."""
+    return load_document(parse_text(text, path), path, changes)
+
+
 def load_document(
     document: Document, path: Path, changes: Iterable[overrides.Override] = ()
 ) -> Effect:
-    """Validate what was read from `path`, or is meant for it. The document is used up."""
+    """Validate what was read from `path`. The document is used up."""
     return _validated(document, changes, Loading(document.origin, path.parent, [path]))
 
 

@@ -22,13 +22,12 @@ from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.placed import Orbit
 from fxreel.effects.schema.shapes import Mesh, Round
-from fxreel.effects.schema.values import Keys, bounds
+from fxreel.effects.schema.values import Keys, bounds, keys_run_over
 from fxreel.effects.schema.water import Water
 
 Warn = Callable[[KeyPath, str], None]
 
 FOR_EVER = 100.0  # seconds. A burst or a pool that lives this long is scenery, not a stream.
-_NOT_IN_TIME = {"over_life", "by_speed", "trail", "erosion"}  # their keys run over something else
 _REPEATS_AFTER = {"rotation": 360, "angle": 360, "offset": 1}
 
 
@@ -192,7 +191,7 @@ def _crosses_seam(part: Any, period: float) -> bool:
 def _open_keys(effect: Effect) -> Iterator[KeyPath]:
     """Yield the places of keys over time that end the loop elsewhere than they begin it."""
     for path, keys in parts_of(effect):
-        if not isinstance(keys, Keys) or path[0] == "background" or _NOT_IN_TIME & {*path[2:]}:
+        if not isinstance(keys, Keys) or keys_run_over(path) != "time":
             continue
         if path[0] in ("meshes", "sprites", "emitters"):
             owner = getattr(effect, str(path[0]))[path[1]]

@@ -125,11 +125,12 @@ def _births(effect: Effect, emitter: Emitter, window: float, span: float) -> flo
             break
         emitter = parent
     return factor * max(
-        _own_births(emitter, window, capped=is_child), emitter.emit.parent is not None
+        own_births(emitter, window, capped=is_child), emitter.emit.parent is not None
     )
 
 
-def _own_births(emitter: Emitter, window: float, capped: bool) -> float:
+def own_births(emitter: Emitter, window: float, capped: bool = False) -> float:
+    """Estimate from above the births within any `window` seconds that need no parent."""
     emit = emitter.emit
     if emit.start is not None and emit.stop is not None:
         window = min(window, emit.stop - emit.start)

@@ -14,6 +14,7 @@ from fxreel.effects.document import Builder, Document, KeyPath, Span
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _FLOAT = re.compile(r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|\.inf)|\.nan")
+_COLON = re.compile(r"\s*:")
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq")}
 
 
@@ -29,9 +30,9 @@ def plain_value(text: str) -> Any:
 
 
 class _Reader(Builder):
-    def __init__(self, document: Document, stream: Iterator[Any]) -> None:
+    def __init__(self, document: Document, text: str) -> None:
         super().__init__(document)
-        self._stream = stream
+        self._text, self._stream = text, YAML(typ="safe", pure=True).parse(text)
         self._anchors: dict[str, Any] = {}
         self._end = 0  # of the last value
 
@@ -98,6 +99,9 @@ class _Reader(Builder):
                 span = Span(event.start_mark.index, event.end_mark.index)
                 child = self.key(own, path, event.value, line, span)
                 own[event.value] = self._value(next(self._stream), child)
+                if child in self.document.blank and (colon := _COLON.match(self._text, span.end)):
+                    self._end = colon.end()  # the parser puts a missing value at the next token
+                    self.document.spans[child] = Span(self._end, self._end)
         return merged | own
 
 
@@ -123,7 +127,7 @@ def parse_yaml(text: str, origin: str) -> Document:
     document = Document(origin)
     try:
         with warnings.catch_warnings(action="ignore"):
-            _Reader(document, YAML(typ="safe", pure=True).parse(text)).read()
+            _Reader(document, text).read()
     except MarkedYAMLError as error:
         raise document.fatal(*_diagnosis(error, text)) from error
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:

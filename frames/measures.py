@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.errors import InputError
+from fxreel.errors import InputError, MissingExtra
 from fxreel.frames.alpha import premultiplied
 from fxreel.frames.writer import Frame
 
@@ -213,7 +213,7 @@ def flip(expected: Frame, actual: Frame) -> float:
     try:
         import flip_evaluator
     except ImportError as error:
-        raise InputError("--flip needs an extra; run: pip install flip-evaluator") from error
+        raise MissingExtra("--flip", "flip", "flip-evaluator") from error
     pair = [as_seen(frame)[..., :3] / np.float32(255) for frame in (expected, actual)]
     if np.array_equal(pair[0], pair[1]):
         return 0.0

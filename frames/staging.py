@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,6 +47,18 @@ def same_file(first: Path, second: Path) -> bool:
 def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
     if any(same_file(output, path) for path in inputs):
         raise InputError(f"{output}: is an input, which the output would replace; write elsewhere")
+
+
+def free_place(path: Path, content: bytes, claimed: dict[Path, bytes]) -> Path:
+    """Return this or a numbered name, whichever is free or holds this very content."""
+
+    def serves(place: Path) -> bool:
+        if place in claimed:
+            return claimed[place] == content
+        return not os.path.lexists(place) or (place.is_file() and place.read_bytes() == content)
+
+    numbered = (path.with_stem(f"{path.stem}_{number}") for number in count(2))
+    return next(filter(serves, chain([path], numbered)))
 
 
 def _try_to_lock(file: BinaryIO) -> bool:

@@ -82,6 +82,8 @@ class VideoWriter(EncodedWriter):
 
 
 class Mp4Writer(VideoWriter):
+    takes_crf = True
+
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
         width, height = clip.size
@@ -104,7 +106,7 @@ class Mp4Writer(VideoWriter):
 
 
 class WebmWriter(VideoWriter):
-    holds_alpha = True
+    holds_alpha = takes_crf = True
 
     def codec(self) -> tuple[str, str]:
         storage = self.clip.storage

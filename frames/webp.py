@@ -37,7 +37,7 @@ def _image_chunks(still: bytes) -> Iterator[bytes]:
 
 
 class WebpWriter(Writer):
-    holds_alpha = True
+    holds_alpha = takes_crf = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)

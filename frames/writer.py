@@ -68,6 +68,7 @@ class Writer:
     `finish`, `publish` and, whatever happened, `close`."""
 
     holds_alpha: ClassVar[bool] = False
+    takes_crf: ClassVar[bool] = False
     is_still: ClassVar[bool] = False
     dtype = "uint8"
 

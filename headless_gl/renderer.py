@@ -1,6 +1,6 @@
 """A frame, as a list of passes. A pass that the effect does not need is never made."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -45,7 +45,7 @@ class Renderer:
 
     def __init__(self, effect: Effect, transparent: bool, dtypes: Iterable[str]) -> None:
         self._effect, self._surfaces = effect, surfaces_of(effect)
-        self._has_solids, self.shutter = bool(self._surfaces or effect.water), Shutter.of(effect)
+        self._has_solids, self._shutter = bool(self._surfaces or effect.water), Shutter.of(effect)
         most = context.describe()["max_frame_side"] // (2 if self._has_solids else 1)
         most //= effect.output.supersample
         if max(effect.output.size) > most:
@@ -92,7 +92,7 @@ class Renderer:
         self._outline = OutlinePass(resources, size, linear) if outlines else None
         overlays = sorted(effect.sprites.values(), key=lambda sprite: sprite.order)
         self._overlays = [OverlayPass(resources, sprite, linear) for sprite in overlays]
-        samples = self.shutter.samples
+        samples = self._shutter.samples
         averages = samples > 1 or size != frame_size
         self._average = AveragePass(resources, frame_size, samples) if averages else None
         self._bloom = BloomPass(resources, post.bloom, frame_size, linear) if post.bloom else None
@@ -109,22 +109,31 @@ class Renderer:
         meshes = MeshPass(self._resources, self._painters, size) if self._has_solids else None
         return _Stage(Canvas(self._resources, size, with_depth), meshes)
 
-    def expose(self, snapshot: Snapshot | None, sample: int) -> None:
-        """Draw one of the shutter's samples; 0 begins a frame. None gives the empty stage."""
+    def frame(
+        self, time: float, state_at: Callable[[float], Snapshot | None]
+    ) -> dict[str, Picture]:
+        """Draw a frame, and return what fetches it in each of the types that were asked for.
+
+        Where there is no snapshot, the stage is empty.
+        """
+        for sample, instant in enumerate(self._shutter.times(time)):
+            self._expose(state_at(instant), sample)
+        return self._develop()
+
+    def _expose(self, snapshot: Snapshot | None, sample: int) -> None:
         with context.current() as gl, context.Resources(gl) as scratch:
             canvas = self._main.canvas
             canvas.begin(self._background.draw)
             if snapshot is not None:
                 camera = self._still_view or View.of(self._effect, snapshot.time)
-                camera = camera.through(self.shutter.pupil(sample))
+                camera = camera.through(self._shutter.pupil(sample))
                 self._draw_scene(snapshot, camera, scratch)
                 for overlay in self._overlays:
                     overlay.draw(snapshot.time, canvas.framebuffer)
             if self._average is not None:
                 self._average.add(canvas.texture, is_first=sample == 0)
 
-    def develop(self) -> dict[str, Picture]:
-        """End the frame, and return what fetches it in each of the types that were asked for."""
+    def _develop(self) -> dict[str, Picture]:
         with context.current():
             canvas, pictures = self._main.canvas, dict[str, Picture]()
             if (
@@ -161,7 +170,7 @@ class Renderer:
             mirror = Shot(snapshot, view, self._mirror.canvas, {"CLIPPED"}, above)
             self._draw_view(self._prepared(mirror, camera, scratch), self._mirror, actors)
 
-        shot = Shot(snapshot, camera, self._main.canvas, sweep=self.shutter.sweep(snapshot.time))
+        shot = Shot(snapshot, camera, self._main.canvas, sweep=self._shutter.sweep(snapshot.time))
         shot = self._prepared(shot, camera, scratch)
         self._draw_view(shot, self._main, actors)
         if self._outline is not None and self._main.meshes is not None:

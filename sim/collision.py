@@ -27,6 +27,12 @@ class Impacts:
     position: Floats
     velocity: Floats  # after the hit
 
+    def among(self, first: int, last: int) -> "Impacts":
+        """Return those of a slice of the particles, counted from its start."""
+        hit = np.flatnonzero((self.rows >= first) & (self.rows < last))
+        motion = self.position[:, hit], self.velocity[:, hit]
+        return Impacts(self.rows[hit] - first, self.bounce, self.time[hit], *motion)
+
 
 class _Hits(NamedTuple):
     rows: Rows
@@ -85,7 +91,7 @@ class Obstacles:
         self._lone_plane = first if isinstance(first, PlaneCollider) and not others else None
 
     def resolve(
-        self, particles: Particles, size: Floats, pace: Floats, dt: Floats, end: float
+        self, particles: Particles, size: Floats, pace: Floats, dt: Floats, end: Floats | float
     ) -> list[Impacts]:
         """Correct particles that moved by `velocity * pace` in the `dt` seconds up to `end`."""
         p, margins = particles, [size * (scale / 2) for scale in self._radius_scales]
@@ -96,8 +102,8 @@ class Obstacles:
 
         impacts = []
         for rows, done, place, velocity, deadly, bounce in found:
-            seconds = dt if dt.size == 1 else dt[rows]
-            time = end - seconds + np.maximum(seconds * done, 2 * INSTANT)
+            seconds, until = (np.broadcast_to(each, len(p))[rows] for each in (dt, end))
+            time = until - seconds + np.maximum(seconds * done, 2 * INSTANT)
             in_time = time < p.death[rows]
             if len(hit := np.flatnonzero(in_time)):
                 impacts.append(

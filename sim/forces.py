@@ -35,7 +35,7 @@ class Step:
     position: Floats
     velocity: Floats
     dt: Floats  # one value, or one each for the newborn, whose step is shorter
-    time: float  # the middle of the step
+    time: Floats | float  # the middle of the step
     period: float | None  # of a loop
     look_after: Callable[[float], Look]  # at this share of the step
     birthplace: Floats | None  # of the newborn

@@ -1,16 +1,18 @@
 """Births that repeat. A loop's steps cover the times after 0 up to its period, again and again."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
+from dataclasses import replace
 
 import numpy as np
 
 from fxreel.effects.schema.emission import Burst
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.sim.births import NO_BIRTHS, Births
 from fxreel.sim.dice import Dice, derive, key_of
-from fxreel.sim.emission import NO_BIRTHS, Births, Emission, check_count
-from fxreel.sim.exact import INSTANT, Floats, length
-from fxreel.sim.particles import Particles, Window
+from fxreel.sim.emission import Emission, check_count
+from fxreel.sim.exact import INSTANT, Floats, Rows, length
+from fxreel.sim.particles import Particles, Window, Windows
 from fxreel.sim.placement import Mover
 from fxreel.sim.values import lifetimes, whole_count
 
@@ -20,6 +22,11 @@ _TICKS = 720_720 * 64  # in a period. Lives are whole ticks, so that they add up
 def _rounding(total: float) -> float:
     """Return what makes a period's births a whole number, and at least one."""
     return max(round(total), 1) / total if total > 0 else 0.0
+
+
+def _unplaced(births: Sized) -> Rows:
+    """Stands in for the steps of a period's births, which are found when they are due."""
+    return np.zeros(len(births), np.intp)
 
 
 class LoopEmission(Emission):
@@ -50,8 +57,8 @@ class LoopEmission(Emission):
             parts = [self._period_of_pool(emitter, emit.pool)]
         elif emit.pool and self._start < self._end:
             start = self._wrapped(np.array([self._start]))
-            parts = [self._burst(start, derive(key_of("pool"), 0), [emit.pool])]
-        self._table = Births.in_order(parts or [NO_BIRTHS])
+            parts = [self._burst(_unplaced(start), start, derive(key_of("pool"), 0), [emit.pool])]
+        self._table = Births.in_order(parts)
 
     def __deepcopy__(self, _: object) -> "LoopEmission":
         return self
@@ -69,7 +76,7 @@ class LoopEmission(Emission):
         is_due = self._open(times % self._period) & (burst.time < self._period - INSTANT)
         keys = derive(key_of("burst", number), np.flatnonzero(is_due))
         counts = whole_count(burst.count, "count", self._dice.of(keys))
-        return self._burst(self._wrapped(times[is_due]), keys, counts)
+        return self._burst(_unplaced(keys), self._wrapped(times[is_due]), keys, counts)
 
     def _period_of_pool(self, emitter: Emitter, slots: int) -> Births:
         """Lay lives end to end, stretched to wind round the period once for each slot. Then that
@@ -90,14 +97,15 @@ class LoopEmission(Emission):
         slot, phase = np.divmod(ticks[:-1], _TICKS)
         time, lifetime = (t / _TICKS * self._period for t in (phase, np.maximum(np.diff(ticks), 1)))
         places = slot.astype(np.float64), np.full(count, float(slots))
-        return Births(self._wrapped(time), dice.keys, *places, None, lifetime)
+        return Births(_unplaced(time), self._wrapped(time), dice.keys, *places, None, lifetime)
 
-    def _scheduled(self, window: Window) -> Iterator[Births]:
-        edges = window.begin + INSTANT, window.end + INSTANT
-        yield self._table[np.arange(*np.searchsorted(self._table.time, edges, side="right"))]
-        step = slice(window.index - 1, window.index + 1)
+    def _scheduled(self, windows: Windows) -> Iterator[Births]:
+        ends = windows.begin[0] + INSTANT, windows.end[-1] + INSTANT
+        births = self._table[np.arange(*np.searchsorted(self._table.time, ends, side="right"))]
+        yield replace(births, step=windows.holding(births.time)[1])
+        edges = slice(windows.index[0] - 1, windows.index[-1] + 1)
         for name, due in self._streams.items():
-            yield self._stream(name, *self._times[step], *due[step])
+            yield self._stream(name, windows.index, self._times[edges], due[edges])
 
     def reborn(self, particles: Particles, window: Window) -> Births:
         if self._is_endless:

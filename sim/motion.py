@@ -13,7 +13,7 @@ from fxreel.sim.appearance import Look
 from fxreel.sim.collision import Impacts, Obstacles
 from fxreel.sim.dice import Dice
 from fxreel.sim.exact import Floats
-from fxreel.sim.particles import Particles, Window
+from fxreel.sim.particles import Particles, Window, Windows
 from fxreel.sim.placement import Mover, Placement
 from fxreel.sim.threads import in_threads
 
@@ -32,22 +32,33 @@ class Motion:
             self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
 
     def advance(
-        self, particles: Particles, windows: Sequence[Window], newborn: bool = False
+        self, particles: Particles, windows: Sequence[Window | Windows], newborn: bool = False
     ) -> list[Impacts]:
-        """Move particles through these steps: from the start, or the newborn from their birth."""
+        """Move particles through these steps: from the start, or the newborn from their birth.
+
+        Up to a block of the newborn may each have a window of their own.
+        """
         if not (len(particles) and windows):
             return []
+        if len(particles) <= BLOCK:
+            return self._through(particles, windows, newborn)
         size = math.ceil(len(particles) / math.ceil(len(particles) / BLOCK))  # all alike
 
         def block(first: int) -> list[Impacts]:
-            p = particles[first : first + size] if size < len(particles) else particles
-            impacts = [h for w in windows for h in self._advance(p, w, newborn, w is windows[-1])]
+            impacts = self._through(particles[first : first + size], windows, newborn)
             return [replace(hits, rows=hits.rows + first) for hits in impacts]
 
         blocks = in_threads(block, range(0, len(particles), size))
         return [hits for impacts in blocks for hits in impacts]
 
-    def _advance(self, p: Particles, window: Window, newborn: bool, is_last: bool) -> list[Impacts]:
+    def _through(
+        self, p: Particles, windows: Sequence[Window | Windows], newborn: bool
+    ) -> list[Impacts]:
+        return [hits for w in windows for hits in self._advance(p, w, newborn, w is windows[-1])]
+
+    def _advance(
+        self, p: Particles, window: Window | Windows, newborn: bool, is_last: bool
+    ) -> list[Impacts]:
         emitter, middle = self._emitter, (window.begin + window.end) / 2
         begin = p.birth if newborn else np.array([window.begin])
         dt = np.maximum(window.end - begin, 0)
@@ -65,17 +76,18 @@ class Motion:
         def look_after(share: float) -> Look:
             return Look(emitter, self._dice, p, begin + share * dt, p.velocity)
 
-        given = (
-            self._mover,
-            p.home,
-            self._dice.seed,
-            p.position,
-            p.velocity,
-            dt,
-            middle,
-            self._period,
+        step = forces.Step(
+            mover=self._mover,
+            home=p.home,
+            seed=self._dice.seed,
+            position=p.position,
+            velocity=p.velocity,
+            dt=dt,
+            time=middle,
+            period=self._period,
+            look_after=look_after,
+            birthplace=p.last_position if newborn else None,
         )
-        step = forces.Step(*given, look_after, p.last_position if newborn else None)
         for force, name in self._forces:
             forces.apply(force, step, look.now(force.strength, name)[0])
         pace = dt * look.pace

@@ -30,6 +30,25 @@ class Window:
         return (times > self.begin + INSTANT) & (times <= self.end + INSTANT)
 
 
+@dataclass(frozen=True)
+class Windows:
+    """Several steps' windows: one after another, or one for each particle."""
+
+    index: Rows
+    begin: Floats
+    end: Floats
+
+    @classmethod
+    def of(cls, index: Rows, step_rate: float) -> "Windows":
+        return cls(index, (index - 1) / step_rate, index / step_rate)
+
+    def holding(self, times: Floats) -> tuple[Rows, Rows]:
+        """Return which of the times these successive steps hold, and the index of each's step."""
+        place = np.searchsorted(self.end + INSTANT, times)
+        held = np.flatnonzero((times > self.begin[0] + INSTANT) & (place < len(self.end)))
+        return held, self.index[place[held]]
+
+
 @dataclass(kw_only=True)
 class Lives:
     """What is settled at birth. Every array's last axis runs over particles, in order of birth."""

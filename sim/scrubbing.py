@@ -13,11 +13,11 @@ from typing import Any
 from fxreel.effects.identity import plain
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.scene import Scene
-from fxreel.sim.simulation import Simulation, snapshot_of, wrapped
-from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
+from fxreel.sim.simulation import Simulation
+from fxreel.sim.snapshot import EmitterSnapshot
 
 CHECKPOINT_SECONDS = 0.5  # at first; they thin out as they pass the budget
-BUDGET = 4_000_000  # particles in a family's checkpoints, with 20,000 counted for each checkpoint
+BUDGET = 400_000_000  # bytes in a family's checkpoints
 _STEPS_AT_ONCE = 64
 
 # Keys that no step reads. One that is missing here only makes editing it slower.
@@ -33,9 +33,10 @@ def _motion(effect: Effect, name: str) -> dict[str, Any]:
         shown.add("size")
     if not any(child.inherit_color for child in children):
         shown |= {"color", "alpha"}
-    keys = {key: value for key, value in plain(emitter).items() if key not in shown}
+    keys = {"over_life": {}, "by_speed": {}, "trail": None} | plain(emitter)
+    keys = {key: value for key, value in keys.items() if key not in shown}
     for curves in ("over_life", "by_speed"):
-        keys[curves] = {k: curve for k, curve in keys.get(curves, {}).items() if k not in shown}
+        keys[curves] = {k: curve for k, curve in keys[curves].items() if k not in shown}
     keys["trail"] = emitter.trail and (emitter.trail.length, emitter.trail.segments)
     return keys | {"carrier": emitter.anchor and plain(effect.meshes[emitter.anchor.mesh])}
 
@@ -70,11 +71,13 @@ class _Track:
         self._time = self._whole_from = start  # before that, its older particles are missing
         self._checkpoints: dict[float, tuple[Simulation, int]] = {}
         self._spacing = CHECKPOINT_SECONDS
+        self._last: tuple[float, dict[str, EmitterSnapshot]] | None = None
 
     def _resume_for(self, time: float) -> None:
         saved = max((moment for moment in self._checkpoints if moment <= time), default=-math.inf)
         running = self._time if max(self._time, self._whole_from) <= time else -math.inf
-        fresh = max(time - self._memory, self._start)
+        # The lead leaves checkpoints for stepping back.
+        fresh = max(time - self._memory - CHECKPOINT_SECONDS * (time < self._time), self._start)
         if running >= max(saved, fresh):
             return
         if saved >= fresh:
@@ -82,13 +85,12 @@ class _Track:
             self._time = self._whole_from = saved
         else:
             self._simulation, self._time = Simulation(self._family, fresh), fresh
-            self._whole_from = fresh if fresh == self._start else time
+            self._whole_from = fresh if fresh == self._start else min(fresh + self._memory, time)
 
-    def _remember(self, emitters: dict[str, EmitterSnapshot]) -> None:
+    def _remember(self) -> None:
         if any(0 <= self._time - moment < self._spacing for moment in self._checkpoints):
             return
-        counts = (e.alive * (len(e.paths.along) if e.paths else 1) for e in emitters.values())
-        if (weight := 20_000 + sum(counts)) > BUDGET:
+        if (weight := 2_000_000 + self._simulation.nbytes) > BUDGET:  # so that few are kept
             return
         self._checkpoints[self._time] = self._simulation.copy(), weight
         while sum(weight for _, weight in self._checkpoints.values()) > BUDGET:
@@ -96,15 +98,19 @@ class _Track:
             self._spacing *= 2
 
     def at(self, time: float, pause: Callable[[], None]) -> dict[str, EmitterSnapshot]:
+        if self._last is not None and self._last[0] == time:
+            return self._last[1]
         self._resume_for(time)
-        while (later := self._time + _STEPS_AT_ONCE / self._family.step_rate) < time:
+        stride = min(_STEPS_AT_ONCE / self._family.step_rate, CHECKPOINT_SECONDS / 2)
+        while (later := self._time + stride) < time:
             self._simulation.advance(later)
             self._time = later
             if later >= max(self._whole_from, 0):
-                self._remember(self._simulation.emitters_at(later, borrowed=True))
+                self._remember()
             pause()
         emitters, self._time = self._simulation.emitters_at(time), time
-        self._remember(emitters)
+        self._remember()
+        self._last = time, emitters
         return emitters
 
 
@@ -116,7 +122,7 @@ class Scrubber:
 
     def follow(self, effect: Effect) -> None:
         """Show this version of the effect from now on."""
-        self._effect, self._scene, earlier = effect, Scene(effect), self._tracks
+        self._effect, self.scene, earlier = effect, Scene(effect), self._tracks
         clock = effect.seed, effect.step_rate, effect.prewarm, effect.period
         self._tracks = {}
         for family in _families(effect):
@@ -124,9 +130,14 @@ class Scrubber:
             key = repr((clock, start, {name: _motion(effect, name) for name in family.emitters}))
             self._tracks[key] = earlier.get(key) or _Track(family, start)
 
-    def at(self, time: float, pause: Callable[[], None] = lambda: None) -> Snapshot:
-        """`pause` is called often. It may raise, and the steps so far are not lost."""
-        time, emitters = wrapped(self._effect, time), {}
+    def emitters_at(
+        self, time: float, pause: Callable[[], None] = lambda: None
+    ) -> dict[str, EmitterSnapshot]:
+        """Return the particles alive at a time that is already `wrapped`.
+
+        `pause` is called often. It may raise, and the steps so far are not lost.
+        """
+        emitters = {}
         for track in self._tracks.values():
             for name, particles in track.at(time, pause).items():
                 emitter, paths = self._effect.emitters[name], particles.paths
@@ -135,4 +146,4 @@ class Scrubber:
                     look=particles.look.restyled(emitter),
                     paths=paths and replace(paths, look=paths.look.restyled(emitter)),
                 )
-        return snapshot_of(self._effect, self._scene, time, emitters)
+        return emitters

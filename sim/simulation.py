@@ -87,6 +87,11 @@ class Simulation:
         window = Window.of(self._steps, self.effect.step_rate)
         return {name: each.snapshot(time, window, borrowed) for name, each in self._systems.items()}
 
+    @property
+    def nbytes(self) -> int:
+        particles = (system.particles for system in self._systems.values())
+        return sum(array.nbytes for each in particles for array in each.columns().values())
+
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""
         frozen = self.effect, self._scene, *self.effect.emitters.values()

@@ -9,8 +9,8 @@ from fxreel.effects.schema.values import Form, Value
 from fxreel.sim import shapes
 from fxreel.sim.animation import Rig
 from fxreel.sim.appearance import Look
+from fxreel.sim.births import Births
 from fxreel.sim.dice import Dice
-from fxreel.sim.emission import Births
 from fxreel.sim.exact import INSTANT, Floats, in_plane
 from fxreel.sim.particles import Particles
 from fxreel.sim.placement import Mover

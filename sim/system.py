@@ -7,17 +7,17 @@ import numpy as np
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.appearance import Look
+from fxreel.sim.births import NO_BIRTHS, Events
 from fxreel.sim.collision import Impacts
 from fxreel.sim.dice import Dice, derive
-from fxreel.sim.emission import NO_BIRTHS, Births, Emission, Events, check_count, within_cap
+from fxreel.sim.emission import check_count
 from fxreel.sim.exact import INSTANT, Floats
-from fxreel.sim.loop_emission import LoopEmission
 from fxreel.sim.motion import Motion
+from fxreel.sim.nursery import Brood, Nursery
 from fxreel.sim.particles import Lives, Particles, Store, Window
 from fxreel.sim.placement import Mover
 from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
-from fxreel.sim.spawn import spawn
 from fxreel.sim.touch import resolve_touches
 from fxreel.sim.trails import PathRecorder, Paths
 
@@ -31,27 +31,24 @@ class ParticleSystem:
     ) -> None:
         emitter = self._emitter = effect.emitters[name]
         self._dice = Dice(effect.seed, name, NO_BIRTHS.key)
-        self._parent, self._rig = parent, scene.rig_of(emitter.shape)
+        self._parent, trail = parent, emitter.trail
         self._mover = Mover(emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor))
         self._window = Window.of(0, effect.step_rate)  # the last step
-        period = self._period = effect.period
-        self._emission = (
-            Emission(emitter, self._mover, self._dice, effect.prewarm)
-            if period is None
-            else LoopEmission(emitter, self._mover, self._dice, period, effect.step_rate)
-        )
-        self._motion = Motion(emitter, self._mover, self._dice, period)
-        trail = emitter.trail
+        self._motion = Motion(emitter, self._mover, self._dice, effect.period)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
+        self._nursery = Nursery(effect, scene, self._mover, self._dice, self._recorder)
         # If nothing looks at each step's motion, several steps are taken together, in the cache.
         is_parent = any(other.emit.parent == name for other in effect.emitters.values())
         self._can_wait = not (is_parent or trail or emitter.colliders or emitter.on_touch != "none")
         self._owed: list[Window] = []
         self._born = 0
-        self._born_earlier = 0  # in a loop: before this period
         self._newborn = 0  # in the last step; they are the last rows
         self._impacts: list[Impacts] = []  # in the last step
-        self._store = Store(self._spawn(NO_BIRTHS))
+        self._store = Store(self._nursery.no_particles())
+
+    @property
+    def particles(self) -> Particles:
+        return self._store.particles
 
     def step(self, window: Window) -> None:
         """Advance to the window's end. A parent must have taken the step already."""
@@ -67,10 +64,14 @@ class ParticleSystem:
             size = self._look(particles, window.end, particles.position, particles.velocity).size
             resolve_touches(particles, size, emitter, window)
 
-        self._newborn, births = 0, self._births(particles, window)
-        if len(births):
+        self._newborn = 0
+        if self._parent is None:
+            brood = self._nursery.own(particles, window)
+        else:
+            brood = self._nursery.children(particles, window, self._parent)
+        if brood is not None:
             self._catch_up()
-            self._bear(births, len(particles), window)
+            self._adopt(brood, len(particles), window)
         if self._recorder is not None:
             self._recorder.record(self._store.particles, window)
 
@@ -86,7 +87,8 @@ class ParticleSystem:
         p.death -= window.end
         first = int(p.id[p.death > INSTANT].min(initial=self._born))
         p.id -= first
-        self._born = self._born_earlier = self._born - first
+        self._born -= first
+        self._nursery.renumber(self._born)
         if self._recorder is not None:
             self._recorder.rewind(p, window.index)
 
@@ -95,69 +97,15 @@ class ParticleSystem:
         trail = self._emitter.trail.length if self._emitter.trail else 0
         return float(self._store.particles.death.max(initial=-np.inf)) + trail
 
-    def _births(self, particles: Particles, window: Window) -> Births:
-        emit, emission = self._emitter.emit, self._emission
-        if self._parent is None:
-            births = emission.own(particles, window)
-        elif not len(parents := self._parent._store.particles):
-            births = NO_BIRTHS
-        elif emit.rate is not None:
-            births = emission.along(parents, window)
-        else:
-            events = self._parent._events(emit.when, window)
-            births = NO_BIRTHS if events is None else emission.from_events(events)
-        if emit.max_alive is not None and len(births):
-            births = within_cap(births, emit.max_alive, particles, window)
-        return births
-
-    def _spawn(self, births: Births) -> Particles:
-        parents = None
-        if self._parent is not None and (events := births.parents) is not None:
-            parents = self._parent._look(
-                events.particles, events.time, events.position, events.velocity
-            )
-        numbers = self._born, self._born - self._born_earlier
-        newborn = spawn(
-            self._emitter,
-            self._mover,
-            self._rig,
-            self._dice,
-            births,
-            numbers,
-            parents,
-            self._period,
-        )
-        if self._recorder is not None:
-            self._recorder.begin(newborn)
-        return newborn
-
-    def _bear(self, births: Births, older: int, window: Window) -> None:
-        """Add the newborn, each moved through what is left of the step."""
-        first_id, generations, impacts = self._born, [], []
-        while len(births):
-            newborn = self._spawn(births)
-            for hits in self._motion.advance(newborn, [window], newborn=True):
-                impacts.append(replace(hits, rows=hits.rows + self._born - first_id))
-            generations.append(newborn)
-            self._born += len(newborn)
-            if not self._emitter.emit.pool:
-                break
-            # A slot born against a deadly collider would otherwise recycle without end.
-            np.maximum(newborn.death, newborn.birth + limits.SHORTEST_LIFE, out=newborn.death)
-            births = self._emission.reborn(newborn, window)
-
-        self._newborn = self._born - first_id
-        place = np.arange(self._newborn)
-        if len(generations) > 1:
-            newborn = Particles.joined(generations)
-            order = np.argsort(newborn.birth, kind="stable")
-            newborn, place = replace(newborn[order], id=newborn.id), np.argsort(order)
-        self._impacts += [replace(hits, rows=older + place[hits.rows]) for hits in impacts]
-        self._store.append(newborn)
+    def _adopt(self, brood: Brood, older: int, window: Window) -> None:
+        self._newborn = len(brood.particles)
+        self._born += self._newborn
+        self._impacts += [replace(hits, rows=older + hits.rows) for hits in brood.impacts]
+        self._store.append(brood.particles)
         if older + self._newborn > limits.LIVE_PARTICLES:
             check_count(self._dice.emitter, self._store.particles.alive(window.end).sum())
 
-    def _events(self, kind: str, window: Window) -> Events | None:
+    def events(self, kind: str, window: Window) -> Events | None:
         """Return the births, deaths or collisions of the last step."""
         p = self._store.particles
         if kind == "birth":
@@ -166,7 +114,7 @@ class ParticleSystem:
         if kind == "death":
             rows = np.flatnonzero(window.holds(p.death))
             return Events.at(p[rows], p.death[rows], window) if len(rows) else None
-        if not self._impacts:
+        if not any(len(hits.rows) for hits in self._impacts):
             return None
         rows, time, position, velocity = (
             np.concatenate([getattr(hits, name) for hits in self._impacts], axis=-1)
@@ -176,6 +124,9 @@ class ParticleSystem:
         key = derive(derive(p.key[rows], window.index), bounce)
         # Sorted, since the order in which blocks report must not decide the children's ids.
         return Events(p[rows], key, time, position, velocity)[np.lexsort((bounce, rows))]
+
+    def look_at(self, events: Events) -> Look:
+        return self._look(events.particles, events.time, events.position, events.velocity)
 
     def _look(self, lives: Lives, time: Floats | float, position: Floats, velocity: Floats) -> Look:
         carried = None

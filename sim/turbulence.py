@@ -48,16 +48,16 @@ class Field:
     phase: Floats
     frequency: Floats
 
-    def at(self, position: Floats, time: float) -> Floats:
-        phase = (self.phase + self.frequency * time) % 1
+    def at(self, position: Floats, time: Floats | float) -> Floats:
+        phase = (self.phase[:, None] + self.frequency[:, None] * time) % 1
         total = np.zeros(position.shape)
-        if position.shape[1] >= COMPILE_FROM:
-            waves = np.vstack([self.number, phase, self.push]).T.copy()
+        if position.shape[1] >= COMPILE_FROM and phase.shape[1] == 1:
+            waves = np.vstack([self.number, phase.T, self.push]).T.copy()
             compiled(_kernel, _wave)(*position, waves, total)
         else:
             x, y, z = position
             kx, ky, kz = self.number[..., None]
-            heights = _wave(x, y, z, kx, ky, kz, phase[:, None])
+            heights = _wave(x, y, z, kx, ky, kz, phase)
             for push, height in zip(self.push.T[..., None], heights, strict=True):
                 total += push * height
         return total

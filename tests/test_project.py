@@ -21,7 +21,8 @@ MAY_IMPORT = {
     "headless_gl": {"effects", "sim", "shaders"},
     "frames": set(),
     "api": {"effects", "sim", "shaders", "headless_gl", "frames"},
-    "cli": {"api"},
+    "editor": {"effects", "sim", "headless_gl", "frames", "api"},
+    "cli": {"api", "editor"},
 }
 
 

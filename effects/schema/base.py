@@ -35,6 +35,22 @@ def suggestion(word: object, known: Iterable[str]) -> str:
     return "use one of: " + ", ".join(spelled.values())
 
 
+def naming(section: str) -> dict[str, Any]:
+    """Mark, in the JSON Schema, a field that holds the name of an entry of this section."""
+    return {"x-names": section}
+
+
+def _describe_keys(schema: dict[str, Any], section: type["Section"]) -> None:
+    if section.excludes:
+        schema["dependentSchemas"] = {
+            key: {"properties": dict.fromkeys(others, False)}
+            for key, others in section.excludes.items()
+        }
+    if section.example:
+        kind = schema["properties"].get("type")
+        schema["examples"] = [({"type": kind["const"]} if kind else {}) | section.example]
+
+
 class Section(BaseModel):
     """A frozen, validated part of an effect."""
 
@@ -44,11 +60,13 @@ class Section(BaseModel):
         defer_build=True,  # a small effect should not pay for the sections it does not use
         coerce_numbers_to_str=True,
         serialize_by_alias=True,
+        json_schema_extra=_describe_keys,
     )
 
     # Keys that cannot stand beside certain others, and keys that mean nothing without another.
     excludes: ClassVar[dict[str, tuple[str, ...]]] = {}
     requires: ClassVar[dict[str, str]] = {}
+    example: ClassVar[dict[str, Any]] = {}  # what a new one starts as, if defaults will not do
 
     @model_validator(mode="before")
     @classmethod

@@ -61,7 +61,9 @@ class Camera(Section):
         45.0, description="Vertical field of view, in degrees."
     )
     ortho_height: Annotated[Value | None, keyed("Positive")] = Field(
-        None, description="Makes the camera orthographic, showing this many units. Overrides `fov`."
+        None,
+        description="Makes the camera orthographic, showing this many units. Overrides `fov`.",
+        examples=[4],
     )
     near: s.Positive = Field(0.01, description="Sprites whose centre is nearer are not drawn.")
     far: s.Positive = Field(10_000.0, description="Sprites whose centre is farther are not drawn.")

@@ -73,7 +73,7 @@ class Effect(Section):
         s.Positive,
         BeforeValidator(
             lambda raw: 1.0 if str(raw).lower() == "auto" else raw,
-            json_schema_input_type=float | Literal["auto"],
+            json_schema_input_type=s.Positive | Literal["auto"],
         ),
     ] = Field(4.0, description="Seconds of output, or `auto`: until the last particle has died.")
     loop: bool = Field(False, description="Repeat exactly: the frame after the last is the first.")
@@ -90,9 +90,7 @@ class Effect(Section):
     blending: Literal["linear", "srgb"] = Field(
         "linear", description="Mix real light, or sRGB values as 8-bit game engines do."
     )
-    output: Output = Field(
-        default_factory=lambda: Output.model_validate({}), description="Frame size and rate."
-    )
+    output: Output = Field({}, validate_default=True, description="Frame size and rate.")
     camera: Annotated[
         Camera,
         BeforeValidator(
@@ -100,7 +98,8 @@ class Effect(Section):
             json_schema_input_type=Camera | Literal["auto"],
         ),
     ] = Field(
-        default_factory=lambda: Camera.model_validate({}),
+        {},
+        validate_default=True,
         description="The point of view. `auto` is short for `{auto: true}`.",
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
@@ -110,9 +109,7 @@ class Effect(Section):
     sprites: dict[str, ScreenSprite] = Field(
         {}, description="Flat pictures over the frame, by name."
     )
-    post: Post = Field(
-        default_factory=lambda: Post.model_validate({}), description="Bloom, exposure and more."
-    )
+    post: Post = Field({}, validate_default=True, description="Bloom, exposure and more.")
     check: Check | None = Field(None, description="Tolerances for `fxreel check`.")
 
     _loading: Loading = PrivateAttr(default_factory=Loading)

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.base import Mistake, Section, naming
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.schema.values import Choose, OverLife, Range, Value, living, written_as
 
@@ -17,6 +17,7 @@ class Burst(Section):
     """Many particles at one instant."""
 
     requires: ClassVar = {"cycles": "interval"}
+    example: ClassVar = {"time": 0, "count": 50}
 
     time: s.Number = Field(0.0, description="Seconds. Before 0, it is under way at frame 0.")
     count: RandomCount = Field(description="How many particles.")
@@ -45,22 +46,30 @@ class Emit(Timed):
         None,
         description="Particles a second, exact over time; with `from`, for each living parent. "
         "`over_life` keys run from `start` to `stop`. A random rate is drawn once.",
+        examples=[100],
     )
     per_distance: s.NonNegative | None = Field(
         None, description="Particles for each unit that the emitter moves."
     )
     bursts: tuple[Burst, ...] = Field((), description="Bursts at set times.")
     pool: s.Count | None = Field(
-        None, description="Start this many at once, and give each a new life when it dies."
+        None,
+        description="Start this many at once, and give each a new life when it dies.",
+        examples=[100],
     )
     start: s.Number | None = Field(
         None, description="No births before this time. By default, the start of the prewarm."
     )
     stop: s.Number | None = Field(None, description="No births after this time.")
     max_alive: s.Count | None = Field(
-        None, description="Births are dropped while this many particles are alive."
+        None, description="Births are dropped while this many particles are alive.", examples=[1000]
     )
-    parent: str | None = Field(None, alias="from", description="The name of the parent emitter.")
+    parent: str | None = Field(
+        None,
+        alias="from",
+        description="The name of the parent emitter.",
+        json_schema_extra=naming("emitters"),
+    )
     when: Literal["birth", "death", "collision"] = Field(
         "death", description="The event in a parent's life that gives birth, if there is no `rate`."
     )

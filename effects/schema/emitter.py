@@ -13,7 +13,7 @@ from fxreel.effects.schema.lights import ParticleLight
 from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.mesh import ParticleMesh
 from fxreel.effects.schema.placed import Attachment, Placed
-from fxreel.effects.schema.shapes import Mesh, Point, Shape
+from fxreel.effects.schema.shapes import Mesh, Shape
 from fxreel.effects.schema.values import Keys, Value, bounds, changing, keyed, varied
 
 
@@ -52,6 +52,15 @@ class Emitter(Placed):
     random; keys there are read at its birth."""
 
     excludes: ClassVar = {"fade_rate": ("lifetime",)}
+    example: ClassVar = {
+        "emit": {"rate": 100},
+        "shape": {"type": "cone"},
+        "lifetime": 1,
+        "speed": 1,
+        "size": 0.1,
+        "color": "#ffaa33",
+        "over_life": {"alpha": [[0, 0], [0.1, 1], [1, 0]]},
+    }
 
     position: Annotated[Value, keyed("Vector")] = Field(
         s.ORIGIN, description="In the world; for a sub-emitter, from the parent particle."
@@ -67,12 +76,14 @@ class Emitter(Placed):
         "world", description="In `local` space, living particles move, turn and scale with it."
     )
     emit: Emit = Field(
-        default_factory=lambda: Emit.model_validate({"rate": 100}),
-        description="When particles are born. By default 100 a second.",
+        {"rate": 100},
+        validate_default=True,
+        description="When particles are born.",
     )
     shape: Annotated[Shape, by_type(Shape)] = Field(
-        default_factory=lambda: Point.model_validate({"type": "point"}),
-        description="Where they are born. By default a point.",
+        {"type": "point"},
+        validate_default=True,
+        description="Where they are born.",
     )
 
     offset: Annotated[Value, varied("Vector")] = Field(
@@ -113,9 +124,7 @@ class Emitter(Placed):
     inherit_color: bool = Field(False, description="Multiply by the parent particle's colour.")
     inherit_size: bool = Field(False, description="Multiply by the parent particle's size.")
 
-    over_life: LifeMultipliers = Field(
-        default_factory=lambda: LifeMultipliers.model_validate({}), description="Changes with age."
-    )
+    over_life: LifeMultipliers = Field({}, validate_default=True, description="Changes with age.")
     by_speed: Multipliers | None = Field(None, description="Changes with speed.")
     forces: tuple[Annotated[Force, by_type(Force)], ...] = Field((), description="What pushes.")
     colliders: tuple[Annotated[Collider, by_type(Collider)], ...] = Field(
@@ -124,9 +133,7 @@ class Emitter(Placed):
     on_touch: Literal["none", "die", "bounce"] = Field(
         "none", description="What two of its particles do when they touch, as balls of their size."
     )
-    material: Material = Field(
-        default_factory=lambda: Material.model_validate({}), description="How they are drawn."
-    )
+    material: Material = Field({}, validate_default=True, description="How they are drawn.")
     trail: Trail | None = Field(None, description="A ribbon behind each.")
     mesh: ParticleMesh | None = Field(None, description="Draws each as a model, not a sprite.")
     light: ParticleLight | None = Field(None, description="Makes each a point light.")

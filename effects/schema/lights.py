@@ -33,10 +33,14 @@ class Light(Section):
 class AmbientLight(Light):
     """Light from all sides."""
 
+    example: ClassVar = {"intensity": 0.2}
+
     type: Literal["ambient"]
 
 
 class PlacedLight(Placed, Light):
+    example: ClassVar = {"position": [0.5, 1, 1]}
+
     attach: Attachment | None = Field(None, description="Carries it on a mesh.")
 
 

@@ -37,6 +37,7 @@ class Flipbook(Section):
     """Plays the texture as a grid of frames, row by row from the top left."""
 
     excludes: ClassVar = {"cycles": ("fps",)}
+    example: ClassVar = {"grid": [4, 4]}
 
     grid: Annotated[tuple[Cells, Cells], s.list_of("columns", "rows")] = Field(
         description="Columns and rows."
@@ -63,6 +64,8 @@ class Layer(Section):
     """A repeating texture. The sprite reads it at `uv * tiling + offset + scroll * age`, where
     uv runs from [0, 0] at its bottom left to [1, 1] at its top right."""
 
+    example: ClassVar = {"texture": "noise"}
+
     texture: TextureName = Field(description="An image file or a built-in name.")
     tiling: Annotated[Value, living("Pair")] = Field((1.0, 1.0), description="Repeats across.")
     offset: Annotated[Value, living("Pair")] = Field((0.0, 0.0), description="In texture widths.")
@@ -88,9 +91,10 @@ class Material(Section):
             lambda: [TextureName, TextureChoice],
         ),
     ] = Field(
-        default_factory=lambda: textures.BUILT_IN["soft_disc"],
+        "soft_disc",
+        validate_default=True,
         description="An image file, relative to the effect file, or a built-in name; or "
-        "`{choose: [...]}` among several. By default `soft_disc`.",
+        "`{choose: [...]}` among several.",
     )
     blend: Blend = Field(
         "alpha",

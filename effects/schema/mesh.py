@@ -48,6 +48,7 @@ class Rim(Section):
 class Surface(Section):
     excludes: ClassVar = {"shape": ("file",), "layers": ("texture",)}
     requires: ClassVar = {"animation": "file"}
+    example: ClassVar = {"shape": "cube"}
 
     file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")
     shape: (

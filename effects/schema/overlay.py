@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fxreel.effects import textures
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import TextureName
 from fxreel.effects.schema.mesh import Tint
@@ -17,8 +16,9 @@ class ScreenSprite(Tint, Timed):
     heights, and keys run over the effect's time."""
 
     texture: TextureName = Field(
-        default_factory=lambda: textures.BUILT_IN["square"],
-        description="An image file or a built-in name. By default `square`.",
+        "square",
+        validate_default=True,
+        description="An image file or a built-in name.",
     )
     mask: TextureName | None = Field(None, description="Fades it where dark or transparent.")
     position: Annotated[Value, keyed("Pair")] = Field(

@@ -1,7 +1,7 @@
 """The frame: its size and rate, what lies behind the effect, and what is done to it afterwards."""
 
 from fractions import Fraction
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -12,6 +12,7 @@ from fxreel.effects.schema.base import Mistake, OneOf, Section, by_type, kinds
 from fxreel.effects.schema.values import Value, keyed
 
 Side = Annotated[int, *s.whole_in(1, limits.FRAME_SIDE)]
+Rate = Annotated[float, *s.number_in(ge=0.01, le=1000)]
 
 
 def _divided(raw: Any) -> Any:
@@ -27,11 +28,9 @@ class Output(Section):
     size: Annotated[tuple[Side, Side], s.list_of("width", "height")] = Field(
         (1280, 720), description="Width and height in pixels."
     )
-    fps: Annotated[
-        float,
-        *s.number_in(ge=0.01, le=1000),
-        BeforeValidator(_divided, json_schema_input_type=float | str),
-    ] = Field(30.0, description="Frames a second: a number, or a ratio such as `30000/1001`.")
+    fps: Annotated[Rate, BeforeValidator(_divided, json_schema_input_type=Rate | str)] = Field(
+        30.0, description="Frames a second: a number, or a ratio such as `30000/1001`."
+    )
     supersample: Annotated[int, *s.whole_in(1, 8)] = Field(
         1, description="Draw this many times as wide and high, and average."
     )
@@ -68,6 +67,8 @@ class Backdrop(Section):
 
 class GradientBackground(Backdrop):
     """Colours that blend across the frame."""
+
+    example: ClassVar = {"color": [[0, "#202838"], [1, "#08080c"]]}
 
     type: Literal["gradient"]
     color: Annotated[Value, keyed("Color")] = Field(description="Keys from 0 to 1.")

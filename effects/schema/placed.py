@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.base import Mistake, Section, naming
 from fxreel.effects.schema.values import Value, keyed
 
 
@@ -21,7 +21,7 @@ class Orbit(Section):
 class Attachment(Section):
     """Makes `position` and directions relative to a mesh, or to one of its bones."""
 
-    mesh: str = Field(description="A name under `meshes`.")
+    mesh: str = Field(description="A name under `meshes`.", json_schema_extra=naming("meshes"))
     bone: str | None = Field(None, description="The name of a bone or another node of its model.")
 
 

@@ -31,22 +31,22 @@ def whole_in(low: int, high: int) -> tuple[Any, Any]:
     return Field(ge=low, le=high), BeforeValidator(_plausible_number)
 
 
-def list_of(*names: str, or_single: bool = False) -> BeforeValidator:
-    """Demand one number for each name. With `or_single`, one number stands for them all."""
+def list_of(*names: str, single: Any = None) -> BeforeValidator:
+    """Demand one number for each name. One number of the type `single` may stand for them all."""
 
     def check(raw: Any) -> Any:
-        if or_single and isinstance(raw, int | float | str):
+        if single and isinstance(raw, int | float | str):
             return [raw] * len(names)
         if not isinstance(raw, list | tuple) or len(raw) != len(names):
-            single = "one number or " if or_single else ""
+            either = "one number or " if single else ""
             found = f", not {len(raw)}" if isinstance(raw, list) else ""
-            raise Mistake(f"must be {single}[{', '.join(names)}]: {len(names)} numbers{found}")
+            raise Mistake(f"must be {either}[{', '.join(names)}]: {len(names)} numbers{found}")
         return raw
 
-    if not or_single:
+    if not single:
         return BeforeValidator(check)
-    numbers = Annotated[list[float], Field(min_length=len(names), max_length=len(names))]
-    return BeforeValidator(check, json_schema_input_type=float | numbers)
+    numbers = Annotated[list[single], Field(min_length=len(names), max_length=len(names))]
+    return BeforeValidator(check, json_schema_input_type=single | numbers)
 
 
 Number = Annotated[float, *number_in()]
@@ -56,11 +56,11 @@ Unit = Annotated[float, *number_in(ge=0, le=1)]
 Count = Annotated[int, *whole_in(0, limits.LIVE_PARTICLES)]
 
 Vector = Annotated[tuple[Number, Number, Number], list_of("x", "y", "z")]
-Scale = Annotated[tuple[Positive, Positive, Positive], list_of("x", "y", "z", or_single=True)]
+Scale = Annotated[tuple[Positive, Positive, Positive], list_of("x", "y", "z", single=Positive)]
 Extent = Annotated[
-    tuple[NonNegative, NonNegative, NonNegative], list_of("x", "y", "z", or_single=True)
+    tuple[NonNegative, NonNegative, NonNegative], list_of("x", "y", "z", single=NonNegative)
 ]
-Pair = Annotated[tuple[Number, Number], list_of("x", "y", or_single=True)]
+Pair = Annotated[tuple[Number, Number], list_of("x", "y", single=Number)]
 
 ORIGIN = (0.0, 0.0, 0.0)
 UP = (0.0, 1.0, 0.0)
@@ -92,7 +92,7 @@ def _hex_of_name(name: str) -> str:
     raise Mistake(f'"{name}" is no colour; {cure if cure.endswith("?") else _COLOR_FORMS}')
 
 
-def _channels(raw: Any) -> list[float]:
+def channels_of(raw: Any) -> list[float]:
     if isinstance(raw, str):
         text = raw.strip().lower()
         digits = (text if _HEX.fullmatch(text) else _hex_of_name(text))[1:]
@@ -108,7 +108,7 @@ def _channels(raw: Any) -> list[float]:
 
 
 def _color(raw: Any) -> tuple[float, ...]:
-    channels = _channels(raw)
+    channels = channels_of(raw)
     if not all(0 <= channel <= 1 for channel in channels):
         raise Mistake(
             "channels run from 0 to 1, not to 255; divide by 255, "
@@ -117,17 +117,19 @@ def _color(raw: Any) -> tuple[float, ...]:
     return (*channels, 1.0)[:4]
 
 
-_CHANNEL_SCHEMA = {"type": "number", "minimum": 0, "maximum": 1}
-_CHANNELS_SCHEMA = {"type": "array", "items": _CHANNEL_SCHEMA, "minItems": 3, "maxItems": 4}
+def _color_schema(channel: dict[str, Any]) -> dict[str, Any]:
+    channels = {"type": "array", "items": channel, "minItems": 3, "maxItems": 4}
+    return {"title": "color", "anyOf": [{"type": "string"}, channels]}
+
+
 Color = Annotated[
     tuple[float, float, float, float],
     PlainValidator(_color),
-    WithJsonSchema({"title": "color", "anyOf": [{"type": "string"}, _CHANNELS_SCHEMA]}),
+    WithJsonSchema(_color_schema({"type": "number", "minimum": 0, "maximum": 1})),
 ]
 Channels = Annotated[  # a colour whose channels may lie outside 0..1
     tuple[Number, Number, Number, Number],
-    BeforeValidator(
-        lambda raw: (*_channels(raw), 1.0)[:4], json_schema_input_type=str | list[float]
-    ),
+    BeforeValidator(lambda raw: (*channels_of(raw), 1.0)[:4]),
+    WithJsonSchema(_color_schema({"type": "number"})),
 ]
 WHITE = (1.0, 1.0, 1.0, 1.0)

@@ -8,7 +8,7 @@ from fxreel.effects.models.model import face_normals
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.animation import Animation
 from fxreel.effects.schema.assets import ImageFile, ModelFile
-from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.base import Mistake, Section, naming
 
 
 class Shape(Section):
@@ -131,7 +131,9 @@ class Mesh(Shape):
     file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")
     animation: Animation | None = Field(None, description="Plays that model's clips.")
     mesh: str | None = Field(
-        None, description="A name under `meshes`: emit from it as it is posed and placed."
+        None,
+        description="A name under `meshes`: emit from it as it is posed and placed.",
+        json_schema_extra=naming("meshes"),
     )
     emit_from: Literal["vertex", "surface"] = Field("vertex", description="The part to use.")
     mode: Literal["random", "loop", "ping_pong"] = Field(

@@ -183,7 +183,7 @@ ITEMS: dict[Item, Any] = {
     "Color": scalars.Color,
     "Channels": scalars.Channels,
     "Shares": Annotated[
-        tuple[scalars.Unit, scalars.Unit], scalars.list_of("x", "y", or_single=True)
+        tuple[scalars.Unit, scalars.Unit], scalars.list_of("x", "y", single=scalars.Unit)
     ],
 }
 _ALLOWED = {"Unit": (0.0, 1.0), "Color": (0.0, 1.0), "NonNegative": (0.0, limits.NUMBER)}
@@ -287,6 +287,15 @@ def bounds(value: Value) -> tuple[float, float]:
         case _:
             parts = [value]
     return float(np.min(parts)), float(np.max(parts))
+
+
+def keys_run_over(path: tuple[str | int, ...]) -> str:
+    """Return what the keys at a place in an effect run over. All but time and speed end at 1."""
+    if path[0] == "background":
+        return "frame"
+    axes = {"along": "way", "over_life": "life", "erosion": "life", "by_speed": "speed"}
+    axes["trail"] = "trail"
+    return next((axis for key, axis in axes.items() if key in path[2:]), "time")
 
 
 def keyed_at(value: Value, times: ArrayLike) -> Floats:

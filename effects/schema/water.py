@@ -35,4 +35,4 @@ class Water(Section):
     texture: TextureName | None = Field(None, description="Multiplies the colour.")
     tile: s.Positive = Field(1.0, description="The texture's width in world units.")
     scroll: s.Pair = Field((0.0, 0.0), description="The texture's drift along x and z, a second.")
-    waves: Waves = Field(default_factory=lambda: Waves.model_validate({}), description="Ripples.")
+    waves: Waves = Field({}, validate_default=True, description="Ripples.")

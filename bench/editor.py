@@ -1,0 +1,68 @@
+"""How long the editor takes from an edit to the new picture, half way through each preset.
+
+The edits are of the emitter with the most particles. It needs no window.
+"""
+
+import statistics
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from fxreel.editor.document import EffectDocument
+from fxreel.editor.session import Session
+from fxreel.effects import presets
+
+ROUNDS = 3
+
+
+def seconds_until_shown(session: Session) -> float:
+    started = time.perf_counter()
+    while not session.is_current:
+        session.tick(0.05)
+    assert not session.problem, session.problem
+    return time.perf_counter() - started
+
+
+def median_edit(session: Session, key: str, values: list[Any]) -> float:
+    assert session.preview is not None
+    alive, times = session.preview.alive, []
+    place = "emitters", max(alive, key=alive.__getitem__), key
+    for value in values:
+        started = time.perf_counter()
+        session.set(place, value)
+        times.append(time.perf_counter() - started + seconds_until_shown(session))
+        session.document.undo()
+        seconds_until_shown(session)
+    return statistics.median(times)
+
+
+def median_step_back(session: Session) -> float:
+    times = []
+    for _ in range(ROUNDS):
+        session.go_to(session.frame - 1)
+        times.append(seconds_until_shown(session))
+    return statistics.median(times)
+
+
+def main() -> None:
+    rows = []
+    print("| preset | colour, ms | motion, ms | a frame back, ms |\n|---|---|---|---|")
+    for name in sys.argv[1:] or presets.files():
+        with closing(Session(EffectDocument.open(name, Path()))) as session:
+            seconds_until_shown(session)
+            if not (session.preview and session.preview.alive):
+                continue
+            looks = median_edit(session, "color", [[0.5, 0.1 * n, 1] for n in range(ROUNDS)])
+            motion = median_edit(session, "speed", [0.91 + 0.1 * n for n in range(ROUNDS)])
+            rows.append(row := [looks, motion, median_step_back(session)])
+        print(f"| {name} | {' | '.join(f'{1000 * each:.0f}' for each in row)} |", flush=True)
+    columns = list(zip(*rows, strict=True))
+    print(f"| median | {' | '.join(f'{1000 * statistics.median(c):.0f}' for c in columns)} |")
+    within = (f"{sum(each <= 0.25 for each in column)} of {len(rows)}" for column in columns)
+    print(f"| within 250 ms | {' | '.join(within)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The editor. Only `widgets/` needs Dear ImGui; all else works, and is tested, without a window."""

@@ -1,0 +1,256 @@
+"""The effect that is being edited. Its text is the truth; undo goes back to an earlier text."""
+
+import copy
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from fxreel.editor import splicing, storage
+from fxreel.editor.fields import Curve, Field, Kind, Text
+from fxreel.editor.schema import effect_field
+from fxreel.editor.splicing import same
+from fxreel.effects import importers, loader, presets
+from fxreel.effects.document import Document, KeyPath, mapped
+from fxreel.effects.extending import merges_with
+from fxreel.effects.paths import Inherited
+from fxreel.effects.writing import as_yaml
+from fxreel.errors import InputError
+from fxreel.importing import import_effect
+
+MOST_UNDONE = 1000
+
+
+def _child(value: Any, key: str | int) -> Any:
+    if isinstance(value, dict):
+        return value.get(key)
+    is_listed = isinstance(value, list) and isinstance(key, int) and key < len(value)
+    return value[key] if is_listed else None
+
+
+def _with(node: Any, field: Field, path: KeyPath, value: Any) -> Any:
+    """Return a copy with the value at the path, or without one for None."""
+    if not path:
+        return value
+    key, node = path[0], (field.default or {}) if node is None else node
+    inside = field.inside(node, key)
+    value = _with(_child(node, key), inside, path[1:], value)
+    if isinstance(node, list):
+        return [*node[: int(key)], *[value] * (value is not None), *node[int(key) + 1 :]]
+    dropped = {key} if value is None else inside.rivals
+    return {k: item for k, item in (node | {key: value}).items() if k not in dropped}
+
+
+def _overlay(wanted: Any, shown: Any, own: Any) -> Any:
+    """Return what a file must say to show `wanted`, if `own` and what it extends show `shown`."""
+    if not merges_with(wanted, shown):
+        return wanted
+    result = dict(own if isinstance(own, dict) else {} if own is None else shown)
+    for key in shown | wanted:
+        if key in wanted:
+            if key not in shown or not same(wanted[key], shown[key]):
+                result[key] = _overlay(wanted[key], shown.get(key), result.get(key))
+        elif key in result:
+            del result[key]
+        else:
+            result[key] = None
+    return result
+
+
+class EffectDocument:
+    """Edits join one step of undo until `commit` is called.
+
+    A template, which is a preset or an imported file, can only be saved under a new name.
+    """
+
+    def __init__(self, path: Path, is_template: bool = False) -> None:
+        self.file, self.is_template = storage.StoredFile(path), is_template
+        self._past: list[str] = []
+        self._future: list[str] = []
+        self._saved = self._committed = self.file.read()
+        self._show(self._saved)
+
+    @classmethod
+    def open(cls, source: str, scratch: Path) -> "EffectDocument":
+        """Another engine's file is imported into the folder `scratch`."""
+        path = loader.locate(source)
+        if path.suffix.lower() in importers.FORMATS:
+            return cls(Path(import_effect(path, scratch / f"{path.stem}.yaml").output), True)
+        return cls(path, path.resolve().parent == presets.FOLDER.resolve())
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+    @property
+    def is_dirty(self) -> bool:
+        return self.text != self._saved
+
+    @property
+    def _is_json(self) -> bool:
+        return self.path.suffix.lower() == ".json"
+
+    def _parse(self, text: str) -> Document:
+        return loader.parse_text(text, self.path)
+
+    def _show(self, text: str, parsed: Document | None = None) -> None:
+        self.text, self._own = text, Document(str(self.path))
+        self.data: dict[str, Any] | None = None  # with what it inherits; None if unreadable
+        with suppress(InputError):  # the preview says what is wrong
+            self._own = parsed or self._parse(text)
+            if isinstance(self._own.data, dict) and not self._own.problems:
+                self.data = self._own.data
+                whole = Document("", copy.copy(self.data), blank=self._own.blank)
+                loader.complete(whole, self.path.parent, [self.path][: self.path.exists()])
+                self.data = whole.data
+
+    def refresh(self) -> None:
+        """Take up a change in a file that this one extends."""
+        self._show(self.text)
+
+    def look_up(self, path: KeyPath) -> tuple[Field, Any]:
+        """Return a place's field and its value, which may be the default."""
+        field, value = effect_field(), self.data
+        for key in path:
+            field, value = field.inside(value, key), _child(value, key)
+            value = field.default if value is None else value
+        return field, value
+
+    def given(self, path: KeyPath) -> Any:
+        """Return the value that the file gives or inherits, or None."""
+        value = self.data
+        for key in path:
+            value = _child(value, key)
+        return value
+
+    def places(self, path: KeyPath) -> Iterator[tuple[KeyPath, Kind | None]]:
+        """Yield each given value at or inside a path, with its kind."""
+        value = self.given(path)
+        yield path, (kind := self.look_up(path)[0].kind_of(value))
+        if isinstance(value, dict | list) and not isinstance(kind, Curve):
+            for key in value if isinstance(value, dict) else range(len(value)):
+                yield from self.places((*path, key))
+
+    def set(self, path: KeyPath, value: Any) -> None:
+        """Set a value, and remove the keys that cannot stand beside it.
+
+        None removes the value, which may uncover one that is inherited.
+        """
+        if self.data is None:
+            raise InputError(f"{self.path}: cannot be edited until its text is mended")
+        wanted = _overlay(_with(self.data, effect_field(), path, value), self.data, self._own.data)
+        self._rewrite(mapped(wanted, self._as_our_own))
+
+    def _as_our_own(self, value: Any) -> Any:
+        if not isinstance(value, Inherited):
+            return value
+        file = storage.file_named(value, value.folder)
+        return str(value) if file is None else storage.relative(file, self.path.parent)
+
+    def _rewrite(self, data: Any) -> None:
+        try:
+            text = splicing.rewritten(self.text, self._own, data, self._parse, self._is_json)
+            if (parsed := self._parse(text)).problems:
+                raise parsed.error()
+            if not (same(parsed.data, data) or re.search(r"\s&\S", text)):  # aliases follow anchors
+                raise InputError("its layout is unusual here; use a text editor")
+        except InputError as error:
+            raise InputError(f"that would break the file, so it was not done: {error}") from error
+        self._show(text, parsed)
+
+    def delete(self, path: KeyPath) -> None:
+        """Remove a value, and the one that it would inherit."""
+        for _ in range(2):
+            if self.given(path) is not None:
+                self.set(path, None)
+            if isinstance(path[-1], int):
+                return
+
+    def add(self, section: str, name: str, value: Any) -> str:
+        """Add an emitter, a mesh or the like, and return the free name that it got."""
+        stem, taken = name.rstrip("0123456789").removesuffix("_"), self.given((section,)) or {}
+        if name in taken:
+            name = next(free for n in count(2) if (free := f"{stem}_{n}") not in taken)
+        self.set((section, name), value)
+        return name
+
+    def rename(self, section: str, old: str, new: str) -> None:
+        """Rename an entry of a section, and follow with all that refer to it."""
+        if new == old:
+            return
+        if not new or new in (self.given((section,)) or {}):
+            raise InputError(f'{section}: "{new}" is taken or empty; choose another name')
+        value, path = self.given((section, old)), (section, old)
+        if path in self._own.key_spans and (section, new) not in self._own.key_spans:
+            self._show(splicing.renamed(self.text, self._own, path, new, self._is_json))
+        self.set((section, new), value)  # with any part of it that was inherited
+        self.delete(path)
+        for place, kind in list(self.places(())):
+            if isinstance(kind, Text) and kind.holds == section and self.given(place) == old:
+                self.set(place, new)
+
+    def commit(self) -> None:
+        if self.text != self._committed:
+            self._past = [*self._past[-MOST_UNDONE:], self._committed]
+            self._future, self._committed = [], self.text
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past) or self.text != self._committed
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future) and self.text == self._committed
+
+    def undo(self) -> None:
+        self.commit()
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self.commit()
+        self._travel(self._future, self._past)
+
+    def _travel(self, towards: list[str], away: list[str]) -> None:
+        if towards:
+            away.append(self.text)
+            self._committed = towards.pop()
+            self._show(self._committed)
+
+    def reload(self) -> None:
+        """Read the file again. Undo brings back what was there."""
+        self._saved = self.file.read()
+        self.commit()
+        self._show(self._saved)
+        self.commit()
+
+    def save(self, overwrite: bool = False) -> None:
+        """Raises storage.Conflict if the file has changed on disk."""
+        if self.is_template:
+            raise InputError(
+                f"{self.path.stem}: is a preset or an import; save it under a new name"
+            )
+        self.file.write(self.text, overwrite)
+        self._saved = self.text
+
+    def save_as(self, path: Path, overwrite: bool = False) -> None:
+        """Raises storage.Conflict if the file exists. A template's assets are copied beside it."""
+        if path.suffix.lower() not in loader.PARSERS:
+            raise InputError(f"{path}: end the name with .yaml or .json")
+        if path.resolve() == self.path.resolve():
+            self.save(overwrite)
+            return
+        text, copies = self.text, dict[Path, bytes]() if self.is_template else None
+        if self.data is not None:
+            data = storage.moved(self._own.data, self.path.parent, path.parent, copies)
+            if (is_json := path.suffix.lower() == ".json") == self._is_json:
+                text = splicing.rewritten(text, self._own, data, self._parse, is_json)
+            else:
+                text = json.dumps(data, indent=2) + "\n" if is_json else as_yaml(data)
+        (file := storage.StoredFile(path)).write(text, overwrite, copies)
+        if text != self.text:  # earlier texts would mean something else in the new place
+            self._past, self._future, self._committed = [], [], text
+        self.file, self.is_template, self._saved = file, False, text
+        self._show(text)

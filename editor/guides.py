@@ -1,0 +1,107 @@
+"""The lines that show where the selected thing is, and an emitter's shape."""
+
+from collections.abc import Iterator
+from functools import singledispatch
+from itertools import product
+
+import numpy as np
+
+from fxreel.effects.schema import shapes
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.lights import PlacedLight
+from fxreel.headless_gl.view import View
+from fxreel.sim import shapes as sampling
+from fxreel.sim.dice import Dice, derive, key_of
+from fxreel.sim.exact import Floats, column, length, rotate, sin_cos
+from fxreel.sim.placement import Mover, turn
+from fxreel.sim.scene import Scene
+
+SAMPLES = 400
+_MARK = 0.04  # of the frame's height: the length of a line that has no length of its own
+
+
+def _arc(radius: float, degrees: float) -> Floats:
+    sine, cosine = sin_cos(np.linspace(0, degrees, 49))
+    return np.stack([cosine * radius, 0 * sine, -sine * radius])
+
+
+@singledispatch
+def _outline(shape: shapes.Shape, mark: float) -> Iterator[Floats]:
+    """Yield lines through points of (3, n). A shape with none is shown by samples."""
+    yield from ()
+
+
+@_outline.register
+def _point(shape: shapes.Point, mark: float) -> Iterator[Floats]:
+    yield np.zeros((3, 2))
+
+
+@_outline.register
+def _line(shape: shapes.Line, mark: float) -> Iterator[Floats]:
+    yield column((shape.length, 0, 0)) * [-0.5, 0.5]
+
+
+@_outline.register
+def _box(shape: shapes.Box, mark: float) -> Iterator[Floats]:
+    for axis, a, b in product(range(3), (-0.5, 0.5), (-0.5, 0.5)):
+        yield np.roll([[-0.5, 0.5], [a, a], [b, b]], axis, axis=0) * column(shape.size)
+
+
+@_outline.register
+def _circle(shape: shapes.Circle, mark: float) -> Iterator[Floats]:
+    yield _arc(shape.radius, shape.arc)
+
+
+@_outline.register
+def _sphere(shape: shapes.Sphere, mark: float) -> Iterator[Floats]:
+    yield (equator := _arc(shape.radius, shape.arc))
+    sine, cosine = sin_cos(np.linspace(0 if shape.hemisphere else -90, 90, 25))
+    for spoke in equator.T[::12]:
+        yield column(spoke) * cosine + column((0, shape.radius, 0)) * sine
+
+
+@_outline.register
+def _cone(shape: shapes.Cone, mark: float) -> Iterator[Floats]:
+    (sine, cosine), reach = sin_cos(shape.angle), max(5 * mark, shape.radius)
+    rim = _arc(shape.radius, shape.arc)
+    mouth = _arc(shape.radius + reach * float(sine), shape.arc) + column((0, reach, 0)) * cosine
+    yield from (rim, mouth)
+    yield from np.stack([rim, mouth], axis=-1).swapaxes(0, 1)[::12]
+
+
+def _shape_lines(shape: shapes.Shape, scene: Scene, time: float, mark: float) -> list[Floats]:
+    if lines := list(_outline(shape, mark)):
+        tilt, offset = turn(shape.rotation), column(shape.position)
+        return [rotate(tilt, line * column(shape.scale)) + offset for line in lines]
+    serial, none = np.arange(SAMPLES), np.zeros(SAMPLES)
+    dice = Dice(0, "", derive(key_of("guide"), serial))
+    sample = sampling.sample(
+        shape, sampling.Draw(dice, none + time, serial, none, none, scene.rig_of(shape))
+    )
+    ends = np.broadcast_arrays(sample.position, sample.position + sample.direction * mark / 5)
+    return list(np.stack(ends, axis=-1).swapaxes(0, 1))
+
+
+def guide_of(effect: Effect, place: tuple[str | int, ...], time: float, view: View) -> Floats:
+    """Return segments as (n, ends, x and y), in shares of the frame from its top left."""
+    scene, (section, name) = Scene(effect), (*map(str, place), "", "")[:2]
+    shape = None
+    if section == "emitters" and (emitter := effect.emitters.get(name)) and not emitter.emit.parent:
+        shape = emitter.shape
+        mover = Mover(emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor))
+    elif section == "meshes" and name in effect.meshes:
+        mover = Mover(effect.meshes[name])
+    elif section == "lights" and isinstance(light := effect.lights.get(name), PlacedLight):
+        mover = Mover(light, carrier=scene.carrier(light.attach))
+    else:
+        return np.zeros((0, 2, 2))
+    placement, origin = mover.at(time), mover.origin(time)
+    mark = _MARK * view.size[1] / view.pixels_per_unit(view.points(origin)[2]).item()
+    lines = [origin + column(axis) * [-mark / 2, mark / 2] for axis in np.eye(3)]
+    if shape is not None:
+        scale = length(placement.to_world(np.eye(3)) - origin).max()
+        lines += map(placement.to_world, _shape_lines(shape, scene, time, mark / max(scale, 1e-9)))
+    ends = [np.hstack([line[:, part] for line in lines]) for part in (slice(-1), slice(1, None))]
+    ahead = np.minimum(*(view.points(end)[2] for end in ends)) >= view.near
+    shares: Floats = np.stack([view.pixels(end[:, ahead]).T for end in ends], axis=1) / view.size
+    return shares

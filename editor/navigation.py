@@ -1,0 +1,76 @@
+"""The viewport's own point of view, which stands in for the camera's until it is used or left."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fxreel.effects.schema.camera import Camera
+from fxreel.effects.schema.values import keyed_at
+from fxreel.sim.exact import Floats, column, cross, dot, length, turned_about, unit
+
+Point = tuple[float, ...]
+
+STEEPEST = 89.0  # degrees. Straight down, the frame has no top.
+
+
+def _point(vector: Floats) -> Point:
+    return tuple(vector.ravel().tolist())
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """The camera's keys of the same names, at one instant. Its orbit and its shake still apply."""
+
+    position: Point
+    look_at: Point
+    up: Point
+    ortho_height: float | None
+
+    @classmethod
+    def of(cls, camera: Camera, time: float) -> "Viewpoint":
+        points = (_point(keyed_at(v, time)) for v in (camera.position, camera.look_at, camera.up))
+        height = None if camera.ortho_height is None else keyed_at(camera.ortho_height, time).item()
+        return cls(next(points), next(points), next(points), height)
+
+    @property
+    def _arm(self) -> Floats:
+        return column(self.position) - column(self.look_at)
+
+    @property
+    def distance(self) -> float:
+        return float(length(self._arm).item())
+
+    def orbited(self, across: float, down: float) -> "Viewpoint":
+        """Turn the scene with the mouse, by degrees."""
+        up = unit(column(self.up))
+        arm = turned_about(up, -across, self._arm)
+        height = math.degrees(math.asin(np.clip(dot(unit(arm), up).item(), -1, 1)))
+        rise = np.clip(height + down, -STEEPEST, STEEPEST) - height
+        arm = turned_about(unit(cross(arm, up)), rise, arm)
+        return replace(self, position=_point(column(self.look_at) + arm))
+
+    def panned(self, shift: Floats) -> "Viewpoint":
+        position, look_at = (
+            _point(column(p) + column(shift)) for p in (self.position, self.look_at)
+        )
+        return replace(self, position=position, look_at=look_at)
+
+    def zoomed(self, factor: float) -> "Viewpoint":
+        """Above 1, it shows more."""
+        if self.ortho_height is not None:
+            return replace(self, ortho_height=min(max(self.ortho_height * factor, 1e-3), 1e6))
+        factor = min(max(self.distance * factor, 1e-2), 1e6) / self.distance
+        return replace(self, position=_point(column(self.look_at) + self._arm * factor))
+
+    def as_keys(self) -> dict[str, Any]:
+        """Return it for the file, rounded to a thousandth of its distance or finer."""
+        digits = max(3 - math.floor(math.log10(self.distance)), 0)
+        keys: dict[str, Any] = {
+            name: [round(number, digits) + 0.0 for number in point]
+            for name, point in (("position", self.position), ("look_at", self.look_at))
+        }
+        if self.ortho_height is not None:
+            keys["ortho_height"] = float(f"{self.ortho_height:.4g}")
+        return keys

@@ -1,0 +1,204 @@
+"""Draws the viewport's frames, in a worker, with the renderer that `render` uses."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from time import perf_counter
+from typing import Any, TypeVar
+
+from fxreel.editor.guides import guide_of
+from fxreel.editor.navigation import Viewpoint
+from fxreel.editor.worker import Link
+from fxreel.effects import loader, stamps
+from fxreel.effects.curves import Floats
+from fxreel.effects.document import KeyPath
+from fxreel.effects.schema.base import Section
+from fxreel.effects.schema.effect import Effect
+from fxreel.errors import EffectError, FxreelError
+from fxreel.frames.writer import Frame
+from fxreel.headless_gl.renderer import Renderer
+from fxreel.headless_gl.view import View
+from fxreel.loading import settled
+from fxreel.sim.scrubbing import Scrubber
+from fxreel.sim.simulation import snapshot_of, wrapped
+from fxreel.sim.snapshot import Snapshot
+
+SECTIONS = "emitters", "meshes", "lights", "sprites"
+MOST_DRAFT_PIXELS = 640.0 * 360
+DRAFT_SECONDS = 0.08  # a draft that takes longer to draw is followed by a smaller one
+
+Part = TypeVar("Part", bound=Section)
+Kept = TypeVar("Kept")
+Pause = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    path: Path
+    time: float | None = None  # by default half way
+    room: tuple[int, int] | None = None  # the frame is shrunk to fit in it
+    hidden: frozenset[KeyPath] = frozenset()
+    viewpoint: Viewpoint | None = None
+    selection: KeyPath = ()
+    transparent: bool = False
+    saves: int = 0  # rises when one of its files has changed
+    # A draft is smaller, has no supersampling or blur, and keeps what `auto` last came to.
+    is_draft: bool = False
+
+
+@dataclass(frozen=True)
+class Preview:
+    pixels: Frame
+    is_final: bool  # it is what `render` writes at this size
+    number: int
+    frame_count: int
+    fps: float
+    alive: dict[str, int]
+    viewpoint: Viewpoint
+    view: View
+    guide: Floats
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    preview: Preview | None
+    problem: str
+    files: stamps.Stamps
+
+
+def _changed(part: Part, **changes: Any) -> Part:
+    return part.model_copy(update=changes)
+
+
+def _sized(effect: Effect, room: tuple[int, int] | None, most_pixels: float = math.inf) -> Effect:
+    width, height = effect.output.size
+    fit = min(room[0] / width, room[1] / height) if room else 1
+    scale = min(1, fit, math.sqrt(most_pixels / (width * height)))
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    return _changed(effect, output=_changed(effect.output, size=size))
+
+
+def _drafted(effect: Effect, most_pixels: float) -> Effect:
+    output = _changed(_sized(effect, None, most_pixels).output, supersample=1, motion_blur=0.0)
+    return _changed(effect, output=output, camera=_changed(effect.camera, depth_of_field=None))
+
+
+def _shown(request: Request, section: str, things: dict[str, Any]) -> dict[str, Any]:
+    return {name: each for name, each in things.items() if (section, name) not in request.hidden}
+
+
+class Previewer:
+    """Keeps all that the next request may share with the last."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[Any, Any]] = {}
+        self._files = stamps.Stamps()
+        self._settled: tuple[Effect, Effect] | None = None  # as written, and with `auto` worked out
+        self._renderers: dict[bool, tuple[Any, Renderer]] = {}  # for drafts, and for final frames
+        self._draft_pixels = MOST_DRAFT_PIXELS
+
+    def _keep(self, name: str, key: Any, make: Callable[[], Kept]) -> Kept:
+        if name not in self._kept or self._kept[name][0] != key:
+            self._kept.pop(name, None)
+            self._kept[name] = key, make()
+        kept: Kept = self._kept[name][1]
+        return kept
+
+    def _load(self, request: Request) -> Effect:
+        with stamps.noting() as self._files:
+            return loader.load_text(request.text, request.path)
+
+    def _settle(self, written: Effect, request: Request) -> Effect:
+        earlier = self._settled
+        if request.is_draft and earlier and earlier[0].camera == written.camera:
+            effect = _changed(written, camera=earlier[1].camera)
+            return effect.ending_at(earlier[1].duration) if written.is_open_ended else effect
+        key = request.text, request.saves, written.output.size
+        self._settled = written, self._keep("settled", key, lambda: settled(written))
+        return self._settled[1]
+
+    def _renderer(self, effect: Effect, request: Request) -> Renderer:
+        key = replace(request, time=0.0, selection=()), effect.camera, effect.output
+        if (kept := self._renderers.pop(request.is_draft, None)) and kept[0] != key:
+            kept[1].close()
+        if not kept or kept[0] != key:
+            kept = key, Renderer(effect, request.transparent, ["uint8"])
+        self._renderers[request.is_draft] = kept
+        return kept[1]
+
+    def _pixels(
+        self, effect: Effect, time: float, scrubber: Scrubber, request: Request, pause: Pause
+    ) -> Frame:
+        things = {
+            section: _shown(request, section, getattr(effect, section)) for section in SECTIONS
+        }
+        visible = _changed(effect, **things)
+
+        def state_at(instant: float) -> Snapshot:
+            pause()
+            instant = wrapped(effect, instant)
+            emitters = _shown(request, "emitters", scrubber.emitters_at(instant, pause))
+            snapshot = snapshot_of(visible, scrubber.scene, instant, emitters)
+            return replace(snapshot, meshes=_shown(request, "meshes", snapshot.meshes))
+
+        renderer, started = self._renderer(visible, request), perf_counter()
+        pixels = renderer.frame(time, state_at)["uint8"]()
+        if request.is_draft:
+            seconds = perf_counter() - started
+            factor = 0.5 if seconds > DRAFT_SECONDS else 2 if seconds < DRAFT_SECONDS / 3 else 1
+            wanted = self._draft_pixels * factor
+            self._draft_pixels = min(max(wanted, MOST_DRAFT_PIXELS / 4), MOST_DRAFT_PIXELS)
+        return pixels
+
+    def _draw(self, request: Request, pause: Pause) -> Preview:
+        source = request.text, request.path, request.saves
+        written = self._keep("effect", source, lambda: self._load(request))
+        scrubber = self._keep("scrubber", source[1:], Scrubber)
+        self._keep("followed", source, lambda: scrubber.follow(written))
+
+        whole = self._settle(_sized(written, request.room), request)
+        if request.viewpoint is not None:
+            whole = _changed(whole, camera=_changed(whole.camera, **vars(request.viewpoint)))
+        effect = _drafted(whole, self._draft_pixels) if request.is_draft else whole
+        is_auto = written.camera.auto or written.is_open_ended
+        is_less = vars(effect.output) != vars(whole.output) or whole.camera.depth_of_field
+
+        time = effect.duration / 2 if request.time is None else request.time
+        number = min(round(time * effect.output.fps), effect.frame_count - 1)
+        view = View.of(effect, time := effect.frame_time(number))
+        emitters = scrubber.emitters_at(wrapped(effect, time), pause)
+        return Preview(
+            pixels=self._pixels(effect, time, scrubber, request, pause),
+            is_final=not (request.is_draft and (is_auto or is_less)),
+            number=number,
+            frame_count=effect.frame_count,
+            fps=effect.output.fps,
+            alive={name: particles.alive for name, particles in emitters.items()},
+            viewpoint=Viewpoint.of(effect.camera, time),
+            view=view,
+            guide=guide_of(effect, request.selection, time, view),
+            warnings=written.warnings,
+        )
+
+    def answer(self, request: Request, pause: Pause = lambda: None) -> Answer:
+        try:
+            return Answer(self._draw(request, pause), "", self._files)
+        except FxreelError as error:
+            if not isinstance(error, EffectError):  # a simulation may have stopped within a step
+                self._kept.clear()
+            return Answer(None, str(error), self._files)
+
+    def close(self) -> None:
+        while self._renderers:
+            self._renderers.popitem()[1][1].close()
+
+
+_previewer = cache(Previewer)
+
+
+def draw_preview(link: Link, request: Request) -> Answer:
+    return _previewer().answer(request, link.pause)

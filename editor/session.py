@@ -1,0 +1,232 @@
+"""All that the window shows and does, without the widgets."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from fxreel.editor.document import EffectDocument
+from fxreel.editor.fields import Curve
+from fxreel.editor.keys import Keys
+from fxreel.editor.navigation import Viewpoint
+from fxreel.editor.preview import SECTIONS, Answer, Preview, Request, draw_preview
+from fxreel.editor.worker import Worker
+from fxreel.effects import stamps
+from fxreel.effects.document import KeyPath
+from fxreel.errors import FxreelError
+
+REFINE_AFTER = 0.4  # seconds without a change, after which a draft is drawn again in full
+PATIENCE = 1.0  # seconds for which a draft that is out of date may go on
+LOOK_EVERY = 0.3  # seconds between looks at the disk
+
+
+class Session:
+    def __init__(self, document: EffectDocument) -> None:
+        self.document = document
+        self.selection: KeyPath = next(self.entries(), ())
+        self.curve: KeyPath | None = None  # what the curve editor shows
+        self.muted: set[KeyPath] = set()
+        self.soloed: set[KeyPath] = set()
+        self.viewpoint: Viewpoint | None = None
+        self.room: tuple[int, int] | None = None
+        self.transparent = False
+        self.time, self.is_playing = 0.0, False
+
+        self.preview: Preview | None = None  # the last good one
+        self.counts: dict[int, int] = {}  # live particles, at the frames shown so far
+        self.problem = ""  # why the preview is not of the present text
+        self.notice = ""
+        self.is_behind_disk = False
+
+        self._worker = Worker()
+        self._asked: Request | None = None
+        self._answered: Request | None = None
+        self._files, self._saves = stamps.Stamps(), 0
+        self._asked_at = self._answered_at = self._ticked_at = self._looked_at = time.monotonic()
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """Show a refusal rather than raise it."""
+        try:
+            yield
+        except FxreelError as error:
+            self.notice = str(error)
+
+    def set(self, path: KeyPath, value: Any) -> None:
+        with self.trying():
+            self.document.set(path, value)
+
+    def entries(self) -> Iterator[KeyPath]:
+        """Yield the places of the emitters, meshes, lights and sprites."""
+        for section in SECTIONS:
+            if isinstance(named := self.document.given((section,)), dict):
+                yield from ((section, name) for name in named)
+
+    def hidden(self) -> frozenset[KeyPath]:
+        """A soloed light hides the other lights, and anything else hides all but lights."""
+        entries = [*self.entries()]
+        with_solo = {place[0] == "lights" for place in self.soloed.intersection(entries)}
+        return frozenset(
+            place
+            for place in entries
+            if (
+                place not in self.soloed
+                if (place[0] == "lights") in with_solo
+                else place in self.muted
+            )
+        )
+
+    def add(self, section: str, name: str, value: Any) -> None:
+        with self.trying():
+            self.selection = section, self.document.add(section, name, value)
+
+    def duplicate(self) -> None:
+        if self.selection:
+            section, name = map(str, self.selection)
+            self.add(section, name, self.document.given(self.selection))
+
+    def delete(self) -> None:
+        with self.trying():
+            if self.selection:
+                self.document.delete(self.selection)
+
+    def keys(self) -> Keys | None:
+        """Return what the curve editor shows: the chosen keys, or the first of the selection."""
+        inside = self.selection == (self.curve or ())[: len(self.selection)]
+        if self.curve and inside and (self.selection or self.curve[0] not in SECTIONS):
+            field, value = self.document.look_up(self.curve)
+            if isinstance(kind := field.kind_of(value), Curve):
+                return Keys(kind, value)
+        places = self.document.places(self.selection)
+        self.curve = next(
+            (
+                p
+                for p, kind in places
+                if isinstance(kind, Curve) and (self.selection or p[0] not in SECTIONS)
+            ),
+            None,
+        )
+        return self.keys() if self.curve else None
+
+    def rename(self, place: KeyPath, name: str) -> None:
+        with self.trying():
+            self.document.rename(str(place[0]), str(place[1]), name)
+            self.selection = place[0], name
+            for marked in (self.muted, self.soloed):
+                if place in marked:
+                    marked.remove(place)
+                    marked.add(self.selection)
+
+    def use_view(self) -> None:
+        """Make the viewport's point of view the effect's camera."""
+        if self.viewpoint is not None:
+            for key, value in ({"auto": None} | self.viewpoint.as_keys()).items():
+                self.set(("camera", key), value)
+            if self.document.given(("camera", "auto")):  # inherited
+                self.set(("camera", "auto"), False)
+            self.viewpoint = None
+
+    @property
+    def frame(self) -> int:
+        if self.preview is None:
+            return 0
+        return min(round(self.time * self.preview.fps), self.preview.frame_count - 1)
+
+    def go_to(self, frame: int) -> None:
+        if self.preview is not None:
+            self.time, self.is_playing = frame % self.preview.frame_count / self.preview.fps, False
+
+    def toggle_play(self) -> None:
+        self.is_playing = not self.is_playing
+
+    def _request(self) -> Request:
+        return Request(
+            self.document.text,
+            self.document.path,
+            self.frame / self.preview.fps if self.preview else None,
+            self.room,
+            self.hidden(),
+            self.viewpoint,
+            self.selection,
+            self.transparent,
+            self._saves,
+            is_draft=True,
+        )
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the answer to the present state has come, be it a draft or a problem."""
+        return (
+            self._answered is not None and replace(self._answered, is_draft=True) == self._request()
+        )
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self.is_current and bool(self.problem or (self.preview and self.preview.is_final))
+
+    def tick(self, wait: float = 0.0) -> None:
+        """Call it once for each picture of the window."""
+        now = time.monotonic()
+        if self.document.data is not None and self.selection not in self.entries():
+            self.selection = ()
+        if self.is_playing and self.preview is not None:
+            self.time += now - self._ticked_at
+            self.time %= self.preview.frame_count / self.preview.fps
+        self._ticked_at = now
+        if now - self._looked_at > LOOK_EVERY:
+            self._looked_at = now
+            self._follow_disk()
+        self._ask(now)
+        if (outcome := self._worker.poll(wait)) is not None:
+            if outcome.result or outcome.error:
+                self._take(outcome.result or Answer(None, outcome.error, self._files))
+            self._ask(time.monotonic())
+
+    def _follow_disk(self) -> None:
+        if (present := stamps.current(self._files)) != self._files:
+            self._files, self._saves = present, self._saves + 1
+            self.document.refresh()
+        with self.trying():
+            self.is_behind_disk = self.document.file.has_changed()
+            if self.is_behind_disk and not self.document.is_dirty:
+                self.document.reload()
+                self.is_behind_disk, self.notice = (
+                    False,
+                    "The file changed on disk, and was read again.",
+                )
+
+    def _take(self, answer: Answer) -> None:
+        assert self._asked is not None
+        self._answered, self._answered_at = self._asked, time.monotonic()
+        self.problem = answer.problem
+        if self._asked.saves == self._saves:
+            self._files = answer.files
+        if answer.preview is not None:
+            count = sum(answer.preview.alive.values())
+            if self.counts.get(answer.preview.number, count) != count:  # an edit has changed them
+                self.counts.clear()
+            if self.preview is None:
+                self.time = answer.preview.number / answer.preview.fps
+            self.preview = answer.preview
+            self.counts[answer.preview.number] = count
+
+    def _ask(self, now: float) -> None:
+        request = self._request()
+        if self._worker.is_busy:
+            assert self._asked is not None
+            # While it plays, every frame is out of date by the time that it comes.
+            asked = replace(self._asked, is_draft=True)
+            is_stale = request != (replace(asked, time=request.time) if self.is_playing else asked)
+            if is_stale and (not self._asked.is_draft or now - self._asked_at > PATIENCE):
+                self._worker.cancel()
+            return
+        if self.is_current:
+            if self.is_at_rest or self.is_playing or now - self._answered_at < REFINE_AFTER:
+                return
+            request = replace(request, is_draft=False)
+        self._asked, self._asked_at = request, now
+        self._worker.start(draw_preview, request)
+
+    def close(self) -> None:
+        self._worker.close()

@@ -1,0 +1,96 @@
+"""The edited file on disk. It is written back as it was encoded, never over another's change."""
+
+import os
+import re
+import shutil
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from fxreel.effects import limits
+from fxreel.effects.document import mapped
+from fxreel.effects.paths import find_asset
+from fxreel.effects.text import decode_text, decode_verbatim, read_bytes
+from fxreel.errors import InputError
+from fxreel.frames.staging import free_place, replacing
+
+
+class Conflict(InputError):
+    """Saving would overwrite something that the editor has not shown."""
+
+
+class StoredFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._known = b""  # as last read or written
+
+    def read(self) -> str:
+        data = read_bytes(self.path, limits.FILE_BYTES)
+        text, self._known = decode_text(data, self.path), data
+        return text
+
+    def has_changed(self) -> bool:
+        """A file that is gone has not: nothing would be lost by writing it again."""
+        if not os.path.exists(self.path):
+            return False
+        return read_bytes(self.path, limits.FILE_BYTES) != self._known
+
+    def _encoded(self, text: str) -> bytes:
+        before, encoding = decode_verbatim(self._known, self.path)
+        lines = re.findall(r"([^\r\n]*)(\r\n|\r|\n)", before.lstrip("\ufeff"))
+        usual = Counter([*(ending for _, ending in lines), "\n"]).most_common(1)[0][0]
+        odd = {line: ending for line, ending in lines if ending != usual and line.strip()}
+        text = re.sub("(.*)\n", lambda line: line[1] + odd.get(line[1], usual), text)
+        text = "\ufeff" * before.startswith("\ufeff") + text
+        try:
+            return text.encode(encoding)
+        except UnicodeEncodeError:  # Windows-1252 has few letters
+            return text.encode(errors="replace")
+
+    def write(self, text: str, overwrite: bool, copies: dict[Path, bytes] | None = None) -> None:
+        """`copies` are assets that must appear with it."""
+        data = self._encoded(text)
+        with ExitStack() as stack:
+            (draft := stack.enter_context(replacing(self.path))).write_bytes(data)
+            if not overwrite and self.has_changed():
+                fault = "has changed on disk since it was read" if self._known else "already exists"
+                raise Conflict(f"{self.path}: {fault}; replace it, or save under another name")
+            if os.path.exists(self.path):
+                shutil.copymode(self.path, draft)
+            for place, content in (copies or {}).items():
+                if not place.exists():
+                    stack.enter_context(replacing(place)).write_bytes(content)
+        self._known = data
+
+
+def file_named(value: Any, folder: Path) -> Path | None:
+    if not (isinstance(value, str) and Path(value).suffix):
+        return None
+    try:
+        return find_asset(value, folder)
+    except InputError:
+        return None
+
+
+def relative(file: Path, folder: Path) -> str:
+    return Path(os.path.relpath(file.absolute(), folder.resolve())).as_posix()
+
+
+def moved(data: Any, old: Path, new: Path, copies: dict[Path, bytes] | None) -> Any:
+    """Return data whose files are found from the folder `new` as they were from `old`.
+
+    With `copies`, the files inside `old` are taken along, and listed there.
+    """
+
+    def found_again(value: Any) -> Any:
+        if (file := file_named(value, old)) is None:
+            return value
+        if copies is not None and file.is_relative_to(old):
+            file = free_place(new / file.relative_to(old), content := file.read_bytes(), copies)
+            copies[file] = content
+        elif copies is None and (Path(value).is_absolute() or old.resolve() == new.resolve()):
+            return value
+        return relative(file.parent.resolve() / file.name, new)
+
+    return mapped(data, found_again)

@@ -1,0 +1,1 @@
+"""The window, in Dear ImGui: one file for each panel."""

@@ -1,0 +1,66 @@
+"""Particles that are due to be born, and the events in a parent's life that bear them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fxreel.sim.dice import Key
+from fxreel.sim.exact import Floats, Rows
+from fxreel.sim.particles import Particles, Window
+
+
+@dataclass(frozen=True)
+class Events:
+    """Moments in the lives of a parent emitter's particles. One particle may have several."""
+
+    particles: Particles
+    key: Key
+    time: Floats
+    position: Floats
+    velocity: Floats
+
+    def __getitem__(self, rows: Rows) -> "Events":
+        motion = self.position.take(rows, axis=1), self.velocity.take(rows, axis=1)
+        return Events(self.particles[rows], self.key[rows], self.time[rows], *motion)
+
+    @classmethod
+    def at(cls, particles: Particles, time: Floats, window: Window) -> "Events":
+        return cls(particles, particles.key, time, *particles.motion_at(time, window))
+
+
+@dataclass(frozen=True)
+class Births:
+    step: Rows  # the index of the step that each falls in
+    time: Floats
+    key: Key
+    index: Floats  # its place in its burst
+    burst_size: Floats  # 0 outside a burst
+    parents: Events | None = None  # one for each birth
+    lifetime: Floats | None = None  # if a loop has settled it
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: Rows | slice) -> "Births":
+        columns = vars(self).items()
+        return Births(**{name: each[rows] for name, each in columns if each is not None})
+
+    @classmethod
+    def singly(cls, step: Rows | int, time: Floats, key: Key) -> "Births":
+        return cls(np.full(len(key), step), time, key, np.zeros(len(key)), np.zeros(len(key)))
+
+    @classmethod
+    def in_order(cls, parts: Sequence["Births"]) -> "Births":
+        """Join births of the emitter's own, or those from a parent, and sort them by time."""
+        joined, *others = [births for births in parts if len(births)] or [NO_BIRTHS]
+        if others:
+            columns = [name for name, each in vars(joined).items() if each is not None]
+            arrays = {n: [getattr(births, n) for births in (joined, *others)] for n in columns}
+            joined = cls(parents=None, **{n: np.concatenate(each) for n, each in arrays.items()})
+        if not others and (joined.time[1:] >= joined.time[:-1]).all():
+            return joined
+        return joined[np.lexsort((joined.time, joined.step))]
+
+
+NO_BIRTHS = Births.singly(0, np.zeros(0), np.zeros(0, np.uint64))
