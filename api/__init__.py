@@ -16,15 +16,15 @@ import_module("fxreel.frames")
 globals().pop("frames", None)
 
 if TYPE_CHECKING:
-    from fxreel.batching import batch
-    from fxreel.checking import check
-    from fxreel.comparing import compare
+    from fxreel.batches.batching import batch
     from fxreel.effects.schema.effect import Effect
     from fxreel.frames.comparison import Comparison
     from fxreel.importing import Imported, import_effect
     from fxreel.inspecting import Inspection, inspect
-    from fxreel.jobs import JobResult
+    from fxreel.jobs.job import JobResult
     from fxreel.loading import load
+    from fxreel.regression.checking import check
+    from fxreel.regression.comparing import compare
     from fxreel.rendering import Rendered, frames, render
     from fxreel.simulating import EmitterState, State, simulate
 
@@ -34,12 +34,12 @@ _HOMES = {
     "EmitterState": "simulating",
     "Imported": "importing",
     "Inspection": "inspecting",
-    "JobResult": "jobs",
+    "JobResult": "jobs.job",
     "Rendered": "rendering",
     "State": "simulating",
-    "batch": "batching",
-    "check": "checking",
-    "compare": "comparing",
+    "batch": "batches.batching",
+    "check": "regression.checking",
+    "compare": "regression.comparing",
     "frames": "rendering",
     "import_effect": "importing",
     "inspect": "inspecting",

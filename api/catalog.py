@@ -11,6 +11,10 @@ from fxreel.errors import InputError
 from fxreel.frames.staging import replacing
 
 
+def preset_names() -> list[str]:
+    return list(presets.files())
+
+
 def list_presets() -> list[dict[str, str]]:
     effects = map(loader.load_file, presets.files().values())
     return [{"name": effect.name, "description": effect.description} for effect in effects]

@@ -9,11 +9,11 @@ from fxreel.drawing import frame_numbers
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.frames.plot import Panel, encode_plot
-from fxreel.frames.staging import check_not_input, replacing
+from fxreel.frames.staging import AnyPath, check_not_input, replacing
 from fxreel.headless_gl.facing import sprite_axes
 from fxreel.headless_gl.sprites import shown_width
 from fxreel.headless_gl.view import View
-from fxreel.loading import AnyPath, Source, effect_of
+from fxreel.loading import Source, effect_of
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot
 
@@ -50,7 +50,7 @@ def _overdraw(effect: Effect, name: str, particles: EmitterSnapshot, view: View)
         axis[:2] * width * scale
         for axis in sprite_axes(emitter.material, particles, view, center, width)
     )
-    place = center[:2] * scale * [[1], [-1]] + np.array(view.middle)[:, None]
+    place = view.projected(center)
     reach, size = (abs(across) + abs(up)) / 2 + 1e-9, np.array(view.size)[:, None]
     inside = (np.clip(place + reach, 0, size) - np.clip(place - reach, 0, size)) / (2 * reach)
     area = abs(across[0] * up[1] - across[1] * up[0]) * inside.prod(axis=0)

@@ -1,7 +1,6 @@
 """Loading an effect, with changes."""
 
 import math
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict, Unpack
 
@@ -11,8 +10,8 @@ from fxreel.effects.schema.base import Mistake
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Timed
 from fxreel.errors import EffectError, InputError
+from fxreel.frames.staging import AnyPath
 
-AnyPath = str | os.PathLike[str]
 Source = Effect | AnyPath | Mapping[str, Any]
 
 

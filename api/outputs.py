@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from typing import TypedDict
@@ -12,11 +12,11 @@ from fxreel.drawing import frame_numbers
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.frames.formats import DISCARD, companion, kind_of, writers_of
+from fxreel.frames.formats import DISCARD, FORMATS, companion, kind_of, writers_of
 from fxreel.frames.previews import ContactSheetWriter
 from fxreel.frames.sheet import SheetWriter
+from fxreel.frames.staging import AnyPath
 from fxreel.frames.writer import Clip, Storage, Writer, angle_name
-from fxreel.loading import AnyPath
 
 MOST_ANGLES = 64
 _FOR_SHEETS = ("grid", "padding", "trim", "power_of_two", "bleed")
@@ -27,7 +27,7 @@ class StorageOptions(TypedDict, total=False):
 
     transparent: bool
     alpha: str | None
-    crf: int
+    crf: int | None
     bit_depth: int
     grid: tuple[int, int] | None
     padding: int
@@ -41,6 +41,7 @@ class Plan:
     clip: Clip
     angles: list[list[Writer]]  # what gets the frames from each side
     discards: bool  # every frame is drawn, though no writer may want it
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def writers(self) -> list[Writer]:
@@ -89,6 +90,9 @@ def plan_outputs(
         plan.angles.append(writers + sheets)
     if storage.bit_depth == 16 and all(writer.dtype == "uint8" for writer in plan.writers):
         raise InputError("--bit-depth 16 is for PNG, APNG and sheets; write one, or leave it out")
+    if storage.crf is not None and not any(writer.takes_crf for writer in plan.writers):
+        able = ", ".join(f".{ending}" for ending, kind in FORMATS.items() if kind.takes_crf)
+        plan.warnings.append(f"--crf does nothing here; it is for {able}")
     protect(effect.inputs, plan.writers)
     for first, second in combinations(plan.writers, 2):
         if any(map(first.touches, second.paths)) or any(map(second.touches, first.paths)):

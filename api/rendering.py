@@ -19,9 +19,10 @@ from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelWarning, InputError
 from fxreel.frames.delivery import Delivery
+from fxreel.frames.staging import AnyPath
 from fxreel.frames.writer import Frame, Pictures, Storage, Writer
 from fxreel.framing import framed
-from fxreel.loading import AnyPath, Source, check_time, effect_of
+from fxreel.loading import Source, check_time, effect_of
 from fxreel.outputs import Plan, StorageOptions, plan_outputs
 
 Progress = Callable[[int, int], None]  # how many are done, of how many
@@ -88,27 +89,31 @@ def render(
     plan = plan_outputs(effect, names, Storage(**storage), frames, sheet, contact_sheet, angles)
     if scheduler is None:
         return carry_out(effect, plan, time, progress)
-    from fxreel.cluster import connected
-    from fxreel.cluster_drawing import draw_on
+    from fxreel.cluster.chunks import draw_on
+    from fxreel.cluster.connection import connected
 
     with connected(scheduler) as cluster:
         return carry_out(effect, plan, time, progress, partial(draw_on, cluster))
 
 
-def _takes(effect: Effect, plan: Plan, writers: list[Writer], time: float | None) -> Iterator[Take]:
+def _still_time(effect: Effect, plan: Plan, time: float | None) -> float:
     numbers = plan.clip.numbers
-    stills = [writer for writer in writers if writer.is_still]
-    moving = [writer for writer in writers if not writer.is_still]
     if time is None:
-        time = (
+        return (
             effect.duration / 2
             if plan.clip.whole
             else effect.frame_time(numbers[len(numbers) // 2])
         )
-    elif not stills:
+    if not any(writer.is_still for writer in plan.writers):
         raise InputError("--time picks the frame of a still; add -o NAME.png, or use --frames")
     check_time(effect, time)
-    wanted = ((n, [writer for writer in moving if n in writer.numbers]) for n in numbers)
+    return time
+
+
+def _takes(effect: Effect, plan: Plan, writers: list[Writer], time: float) -> Iterator[Take]:
+    stills = [writer for writer in writers if writer.is_still]
+    moving = [writer for writer in writers if not writer.is_still]
+    wanted = ((n, [writer for writer in moving if n in writer.numbers]) for n in plan.clip.numbers)
     clip = ((effect.frame_time(n), n, some) for n, some in wanted if some or plan.discards)
     return heapq.merge([(time, 0, stills)] if stills else [], clip, key=lambda take: take[0])
 
@@ -133,7 +138,8 @@ def carry_out(
     progress: Progress | None = None,
     draw: Callable[..., Generator[Pictures, None, None]] = draw,
 ) -> Rendered:
-    started, writers, remarks = perf_counter(), plan.writers, list(effect.warnings)
+    started, writers, remarks = perf_counter(), plan.writers, [*effect.warnings, *plan.warnings]
+    time = _still_time(effect, plan, time)
     dtypes = sorted({writer.dtype for writer in writers}) or ["uint8"]
     done, total = 0, sum(1 for each in plan.angles for _ in _takes(effect, plan, each, time))
     with Delivery(writers) as delivery:

@@ -24,9 +24,9 @@ from fxreel.effects.identity import resolved
 from fxreel.frames.measures import Tolerance, measure
 from fxreel.frames.previews import spread
 from fxreel.frames.writer import Frame
-from fxreel.goldens import HANDFUL
 from fxreel.headless_gl.renderer import Renderer
 from fxreel.headless_gl.view import View
+from fxreel.regression.goldens import HANDFUL
 from fxreel.sim.simulation import Simulation
 
 SHOWS_FROM = 0.1  # FLIP's largest error, for frames seen at 30 pixels a degree
@@ -84,7 +84,7 @@ def edits(effect: fxreel.Effect) -> Iterator[tuple[str, dict[str, Any]]]:
             blend = "alpha" if emitter.material.blend == "additive" else "additive"
             yield "another blend mode", {f"{path}.material.blend": blend}
             yield "another draw order", {f"{path}.material.order": -9 if blend == "alpha" else 9}
-    haze = {"size": 9, "color": "#3060ff", "alpha": 0.004, "blend": "additive"}
+    haze = {"height": 9, "color": "#3060ff", "alpha": 0.004, "blend": "additive"}
     yield "a tint", {"sprites.haze": haze}
 
 

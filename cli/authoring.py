@@ -1,4 +1,4 @@
-"""The commands that help to write effects and to set up: validate, list, new, pack and so on."""
+"""The commands that help to write effects, and `doctor`."""
 
 from dataclasses import asdict
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 import fxreel
-from fxreel.cli import console, options
+from fxreel.cli import completion, console, options
 
 
 @click.command()
-@click.argument("effects", nargs=-1, required=True, metavar="EFFECT...")
+@click.argument(
+    "effects", nargs=-1, required=True, metavar="EFFECT...", shell_complete=completion.effects
+)
 @options.changes
 @options.reporting
 def validate(effects: tuple[str, ...], as_json: bool, quiet: bool, **changes: Any) -> int:
@@ -38,8 +40,7 @@ def validate(effects: tuple[str, ...], as_json: bool, quiet: bool, **changes: An
 
 
 @click.command("list")
-@options.as_json
-@options.debug
+@options.answering
 def list_presets(as_json: bool) -> None:
     """List the presets."""
     from fxreel import catalog
@@ -54,7 +55,12 @@ def list_presets(as_json: bool) -> None:
 @click.command()
 @click.argument("name")
 @click.option(
-    "--from", "preset", default="sparks", show_default=True, metavar="PRESET", help="What to copy."
+    "--from",
+    "preset",
+    default="sparks",
+    metavar="PRESET",
+    shell_complete=completion.presets,
+    help="What to copy. By default sparks.",
 )
 @options.debug
 def new(name: str, preset: str) -> None:
@@ -66,23 +72,25 @@ def new(name: str, preset: str) -> None:
 
 
 @click.command()
-@click.argument("effect")
+@options.effect
 @options.device
 @options.debug
 def edit(effect: str) -> None:
-    """Open an effect in a window, with curves, gradients and a live picture."""
+    """Edit an effect in a window, with a live picture."""
     from fxreel.editor import launch
 
     launch.edit(effect, console.note)
 
 
 @click.command("import")
-@click.argument("file")
-@click.option("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")
-@options.as_json
-@options.debug
+@click.argument("file", shell_complete=completion.files)
+@options.path("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")
+@options.answering
 def import_effect(file: str, output: str | None, as_json: bool) -> None:
-    """Write a Cocos2d .plist, Starling .pex or libGDX .p file as an effect to edit."""
+    """Write another engine's particle file as an effect file.
+
+    FILE is a Cocos2d .plist, a Starling .pex or a libGDX .p.
+    """
     result = fxreel.import_effect(file, output)
     console.warn(result.warnings)
     if as_json:
@@ -93,10 +101,9 @@ def import_effect(file: str, output: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("model")
-@click.option("-o", "--output", metavar="FILE.fxm", help="By default beside the model.")
-@options.as_json
-@options.debug
+@click.argument("model", shell_complete=completion.files)
+@options.path("-o", "--output", metavar="FILE.fxm", help="By default beside the model.")
+@options.answering
 def pack(model: str, output: str | None, as_json: bool) -> None:
     """Convert a model, with its textures and clips, to one .fxm file."""
     from fxreel.packing import pack_model
@@ -109,10 +116,10 @@ def pack(model: str, output: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@options.as_json
+@click.option("--json", is_flag=True, hidden=True, expose_value=False)  # as it always is
 @options.debug
-def schema(as_json: bool) -> None:
-    """Print the JSON Schema of effect files, for editors."""
+def schema() -> None:
+    """Print the JSON Schema of effect files, for text editors."""
     from fxreel import catalog
 
     console.say_json(catalog.json_schema())
@@ -120,8 +127,7 @@ def schema(as_json: bool) -> None:
 
 @click.command()
 @options.device
-@options.as_json
-@options.debug
+@options.answering
 def doctor(as_json: bool) -> int:
     """Report the OpenGL driver and ffmpeg, or what to install."""
     from fxreel.doctor import examine

@@ -6,16 +6,16 @@ from typing import Any
 import click
 
 import fxreel
-from fxreel.cli import console, options
-from fxreel.cli.rendering import job_progress, say_results
+from fxreel.cli import completion, console, options
+from fxreel.cli.jobs import job_progress, say_results
 
 
 @click.command()
-@click.argument("expected", metavar="A")
-@click.argument("actual", metavar="B")
+@click.argument("expected", metavar="EXPECTED", shell_complete=completion.files)
+@click.argument("actual", metavar="ACTUAL", shell_complete=completion.files)
 @options.comparing
-@options.reporting
-def compare(expected: str, actual: str, as_json: bool, quiet: bool, **rest: Any) -> int:
+@options.answering
+def compare(expected: str, actual: str, as_json: bool, **rest: Any) -> int:
     """Compare two images, sequences, animations or videos."""
     verdict = fxreel.compare(expected, actual, **rest)
     if as_json:
@@ -29,7 +29,7 @@ def compare(expected: str, actual: str, as_json: bool, quiet: bool, **rest: Any)
 
 @click.command()
 @options.many
-@click.option("--golden", required=True, metavar="DIR", help="The folder of stored frames.")
+@options.path("--golden", required=True, metavar="DIR", help="The folder of stored frames.")
 @click.option("--update", is_flag=True, help="Store the frames that are missing or differ.")
 @click.option("--every", type=int, metavar="N", help="Every Nth frame, in place of five in all.")
 @click.option("--forget", is_flag=True, help="Drop the options that the goldens were stored with.")
@@ -44,12 +44,7 @@ def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **r
         results = fxreel.check(effects, golden, on_result=on_result, on_note=console.note, **rest)
     code = max((result.exit_code for result in results), default=0)
     if as_json:
-        console.say_json(
-            {
-                "ok": code == 0,
-                "jobs": [result.fields() for result in results],
-            }
-        )
+        console.say_json({"ok": code == 0, "jobs": [result.fields() for result in results]})
     else:
         say_results(results)
         for result in results:

@@ -1,4 +1,4 @@
-"""The inspect command."""
+"""The commands that report on the simulation, and draw nothing."""
 
 import math
 from collections.abc import Sequence
@@ -23,12 +23,12 @@ def _sparkline(values: Sequence[float]) -> str:
 
 
 @click.command()
-@click.argument("effect")
-@click.option("-o", "--output", metavar="FILE.png", help="Plot the curves in this picture.")
+@options.effect
+@options.path("-o", "--output", metavar="FILE.png", help="Plot the curves in this picture.")
 @options.changes
-@options.reporting
-def inspect(effect: str, output: str | None, as_json: bool, quiet: bool, **changes: Any) -> None:
-    """Show live counts, bounds and overdraw over time, without drawing."""
+@options.answering
+def inspect(effect: str, output: str | None, as_json: bool, **changes: Any) -> None:
+    """Report live counts, bounds and overdraw over time."""
     found = fxreel.inspect(fxreel.load(effect, **changes), output)
     console.warn(found.warnings)
     if as_json:
@@ -45,3 +45,26 @@ def inspect(effect: str, output: str | None, as_json: bool, quiet: bool, **chang
     console.say_table(("emitter", "most alive", span, "most overdraw", span, "x", "y", "z"), rows)
     if output is not None:
         console.say(output)
+
+
+@click.command()
+@options.effect
+@click.option("--time", type=float, required=True, metavar="SECONDS", help="Any time from 0.")
+@options.path("-o", "--output", metavar="FILE.npz", help="Save the live particles as NumPy arrays.")
+@options.changes
+@options.answering
+def simulate(effect: str, time: float, output: str | None, as_json: bool, **changes: Any) -> None:
+    """Report the particles alive at a moment, without drawing."""
+    loaded = fxreel.load(effect, **changes)
+    console.warn(loaded.warnings)
+    state = fxreel.simulate(loaded, time, output)
+    emitters = {
+        name: {"alive": emitter.alive, "born": emitter.born, "hash": emitter.hash}
+        for name, emitter in state.emitters.items()
+    }
+    if as_json:
+        console.say_json({"time": state.time, "hash": state.hash, "emitters": emitters})
+        return
+    console.say(f"time {state.time:g}, hash {state.hash}")
+    for name, counts in emitters.items():
+        console.say(f"{name}: {counts['alive']} alive, {counts['born']} born")

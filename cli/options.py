@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from fxreel.cli import completion
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -75,13 +77,25 @@ as_json = click.option(
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 reporting = _all(as_json, quiet, debug)
+# So that a script can pass it to every command, also to those that show no progress.
+always_quiet = click.option("-q", "--quiet", is_flag=True, hidden=True, expose_value=False)
+answering = _all(as_json, always_quiet, debug)
+
+effect = click.argument("effect", shell_complete=completion.effects)
+
+
+def path(*names: str, metavar: str, help: str, **more: Any) -> Callable[[Command], Command]:
+    """Return an option that names a file or a folder."""
+    return click.option(*names, metavar=metavar, help=help, shell_complete=completion.files, **more)
+
 
 device = click.option(
     "--device",
-    metavar="N|gpu|cpu",
+    metavar="auto|gpu|cpu|N",
+    shell_complete=completion.words("auto", "gpu", "cpu"),
     callback=_device,
     expose_value=False,
-    help="What to draw on. By default a GPU, if there is one.",
+    help="What to draw on. By default auto: a GPU, if there is one.",
 )
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster, such as tcp://HOST:8786."
@@ -90,7 +104,11 @@ scheduler = click.option(
 changes = _all(
     click.option("--size", metavar="WxH", callback=_size, help="Frame size in pixels."),
     click.option("--fps", metavar="RATE", help="Frames a second, such as 60 or 30000/1001."),
-    click.option("--duration", metavar="SECONDS", help="Length of the output, or auto."),
+    click.option(
+        "--duration",
+        metavar="SECONDS",
+        help="The clip's length, or auto: until all particles have died.",
+    ),
     click.option("--seed", type=int, metavar="N", help="Picks the random numbers."),
     click.option(
         "--set",
@@ -110,9 +128,9 @@ drawing = _all(
     click.option("--transparent", is_flag=True, help="Drop the background and write alpha."),
     click.option(
         "--quality",
-        metavar="LEVEL",
-        help="draft (no supersampling, motion blur or depth of field), normal (as the file says) "
-        "or high (adds --supersample 2 and --motion-blur 180).",
+        **completion.one_of("draft", "normal", "high"),
+        help="draft has no supersampling, motion blur or depth of field; high adds "
+        "--supersample 2 and --motion-blur 180. By default normal: as the file says.",
     ),
     click.option(
         "--supersample", type=int, metavar="N", help="Draw N times as large, and average."
@@ -122,7 +140,7 @@ drawing = _all(
     ),
     click.option(
         "--rasterizer",
-        metavar="auto|gl|splat",
+        **completion.one_of("auto", "gl", "splat"),
         help="What draws sprites. auto takes compiled code for heavy runs on a software driver.",
     ),
     device,
@@ -131,22 +149,30 @@ storing = _all(
     click.option(
         "--alpha",
         type=click.Choice(["straight", "premultiplied", "matte"], case_sensitive=False),
+        metavar="straight|premultiplied|matte",
         help="The form of --transparent, which it implies. matte adds a second, grey output.",
     ),
     click.option(
         "--crf",
         type=int,
-        default=18,
-        show_default=True,
-        help="Quality of MP4, WebM and WebP: 0 (best) to 51.",
+        metavar="N",
+        help="How much MP4, WebM and WebP may lose: 0 to 51. By default 18.",
     ),
     click.option(
-        "--bit-depth", type=int, default=8, metavar="8|16", help="Of PNG, APNG and sheets."
+        "--bit-depth",
+        type=int,
+        default=8,
+        **completion.one_of("8", "16"),
+        help="Of PNG, APNG and sheets. By default 8.",
     ),
     click.option("--angles", type=int, default=1, metavar="N", help="Render from N sides."),
     click.option("--grid", metavar="CxR", callback=_size, help="A sheet's columns and rows."),
     click.option(
-        "--padding", type=int, default=0, metavar="PIXELS", help="Round each frame of a sheet."
+        "--padding",
+        type=int,
+        default=0,
+        metavar="PIXELS",
+        help="The space round each of a sheet's frames.",
     ),
     click.option(
         "--trim", is_flag=True, help="Cut the border that is empty in all of a sheet's frames."
@@ -169,12 +195,14 @@ comparing = _all(
     ),
     click.option("--exact", is_flag=True, help="Allow no difference at all."),
     click.option("--flip", is_flag=True, help="Also report NVIDIA's FLIP, which is slow."),
-    click.option("--report", metavar="DIR", help="Write DIR/index.html, which shows what differs."),
-    click.option("--junit", metavar="FILE", help="Write the verdicts as JUnit XML."),
-    click.option("--markdown", metavar="FILE", help="Write a summary for a pull request."),
+    path("--report", metavar="DIR", help="Write DIR/index.html, which shows what differs."),
+    path("--junit", metavar="FILE.xml", help="Write the verdicts as JUnit XML."),
+    path("--markdown", metavar="FILE.md", help="Write a summary for a pull request."),
 )
 many = _all(
-    click.argument("effects", nargs=-1, metavar="[EFFECT or DIR]..."),
+    click.argument(
+        "effects", nargs=-1, metavar="[EFFECT or DIR]...", shell_complete=completion.effects
+    ),
     click.option("--presets", is_flag=True, help="Include every preset."),
     click.option(
         "-j", "--jobs", type=int, metavar="N", help="Effects at a time. By default one a core."

@@ -1,22 +1,19 @@
-"""The commands that run effects: render, simulate and batch."""
+"""The commands that render."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import fxreel
-from fxreel.cli import console, options
-
-if TYPE_CHECKING:
-    from fxreel import JobResult
+from fxreel.cli import completion, console, options
+from fxreel.cli.jobs import job_progress, say_results
 
 
 @click.command()
-@click.argument("effect")
-@click.option(
+@options.effect
+@options.path(
     "-o",
     "--output",
     "outputs",
@@ -28,8 +25,8 @@ if TYPE_CHECKING:
 @click.option(
     "--time", type=float, metavar="SECONDS", help="A still's moment. By default half way."
 )
-@click.option("--sheet", metavar="FILE.png", help="Pack a sprite sheet, and write FILE.json.")
-@click.option("--contact-sheet", metavar="FILE.png", help="Show the clip in one labelled picture.")
+@options.path("--sheet", metavar="FILE.png", help="Pack a sprite sheet, and write FILE.json.")
+@options.path("--contact-sheet", metavar="FILE.png", help="Show the clip in one labelled picture.")
 @click.option(
     "--watch", is_flag=True, help="Render again whenever one of its files is saved, until Ctrl-C."
 )
@@ -77,72 +74,23 @@ def render(
 
 
 @click.command()
-@click.argument("effect")
-@click.option("--time", type=float, required=True, metavar="SECONDS", help="Any time from 0.")
-@click.option("-o", "--output", metavar="FILE.npz", help="Save the live particles as NumPy arrays.")
-@options.changes
-@options.reporting
-def simulate(
-    effect: str, time: float, output: str | None, as_json: bool, quiet: bool, **changes: Any
-) -> None:
-    """Report the particles alive at a moment, without drawing."""
-    loaded = fxreel.load(effect, **changes)
-    console.warn(loaded.warnings)
-    state = fxreel.simulate(loaded, time, output)
-    emitters = {
-        name: {"alive": emitter.alive, "born": emitter.born, "hash": emitter.hash}
-        for name, emitter in state.emitters.items()
-    }
-    if as_json:
-        console.say_json({"time": state.time, "hash": state.hash, "emitters": emitters})
-        return
-    console.say(f"time {state.time:g}, hash {state.hash}")
-    for name, counts in emitters.items():
-        console.say(f"{name}: {counts['alive']} alive, {counts['born']} born")
-
-
-@contextmanager
-def job_progress(label: str, quiet: bool) -> Iterator[Callable[["JobResult", int, int], None]]:
-    """Show progress over jobs, and each one's errors and warnings as they come."""
-    with console.progress(label, "effects", quiet) as progress:
-
-        def on_result(result: "JobResult", done: int, total: int) -> None:
-            if result.status == "failed":
-                console.tell(result.message)
-            console.warn(result.warnings)
-            progress(done, total)
-
-        yield on_result
-
-
-def say_results(results: list["JobResult"]) -> None:
-    rows = [
-        (
-            result.name,
-            result.status,
-            str(result.frames),
-            f"{result.seconds:.1f}",
-            result.message.partition("\n")[0] or ", ".join(result.outputs),
-        )
-        for result in results
-    ]
-    console.say_table(("effect", "status", "frames", "seconds", "result"), rows)
-
-
-@click.command()
 @options.many
-@click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
+@options.path("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
 @click.option(
     "--format",
     "formats",
     multiple=True,
     default=["mp4"],
-    metavar="EXT",
-    help="mp4 (the default), webm, mov, gif, webp, apng, sheet, or png or exr for a folder of "
-    "frames. Repeatable.",
+    metavar="FORMAT",
+    shell_complete=completion.formats,
+    help="An ending that render takes, such as webm or gif; png or exr for a folder of frames; or "
+    "sheet. Repeatable. By default mp4.",
 )
 @click.option(
-    "--seeds", metavar="LIST", callback=options.numbers, help="Render each, as in 1-8 or 1,5,9."
+    "--seeds",
+    metavar="LIST",
+    callback=options.numbers,
+    help="Render each seed, as in 1-8 or 1,5,9.",
 )
 @click.option(
     "--sweep", multiple=True, metavar="PATH=A,B,C", help="Render each value of a key. Repeatable."
@@ -154,8 +102,11 @@ def say_results(results: list["JobResult"]) -> None:
 @click.option("--force", is_flag=True, help="Render also what is up to date.")
 @options.reporting
 def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **rest: Any) -> int:
-    """Render many effects into a folder, with a manifest.json and an index.html."""
-    from fxreel.batching import manifest_of
+    """Render many effects into a folder.
+
+    It also gets a manifest.json and a gallery, index.html.
+    """
+    from fxreel.batches.batching import manifest_of
 
     with job_progress("batch", quiet) as on_result:
         results = fxreel.batch(effects, output, on_result=on_result, on_note=console.note, **rest)

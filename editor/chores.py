@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import fxreel
 from fxreel.drawing import draw
@@ -11,7 +10,7 @@ from fxreel.editor.worker import Link
 from fxreel.effects import loader
 from fxreel.effects.paths import Inherited
 from fxreel.frames.formats import FORMATS
-from fxreel.frames.writer import Frame
+from fxreel.frames.writer import DEFAULT_CRF, Frame, Writer
 from fxreel.loading import Changes, overrides_of, settled
 
 THUMBNAIL = 96  # pixels
@@ -29,8 +28,8 @@ def draw_thumbnail(_: Link, name: str, folder: Path) -> Frame:
     texture = Inherited(name)
     texture.folder = folder
 
-    def staged(size: float) -> fxreel.Effect:
-        sprite = {"texture": texture, "size": size}
+    def staged(height: float) -> fxreel.Effect:
+        sprite = {"texture": texture, "height": height}
         frame = {"output": {"size": [THUMBNAIL] * 2}, "background": "#101114", "blending": "srgb"}
         return fxreel.load(frame | {"sprites": {"it": sprite}})
 
@@ -48,14 +47,14 @@ class Export:
     size: tuple[int, int] | None = None
     quality: str = "normal"
     transparent: bool = False
-    crf: int = 18
+    crf: int = DEFAULT_CRF
 
     @property
     def output(self) -> str:
         return os.path.expanduser(self.stem) + EXPORTS[self.kind]
 
     @property
-    def writer(self) -> type[Any]:
+    def writer(self) -> type[Writer]:
         return FORMATS[Path(f"a{EXPORTS[self.kind]}").suffix[1:]]
 
     @property
@@ -74,6 +73,6 @@ def export(link: Link, text: str, path: Path, wanted: Export, time: float) -> fx
         sheet=wanted.output if is_sheet else None,
         time=time if wanted.kind.endswith("still") else None,
         transparent=wanted.transparent and wanted.writer.holds_alpha,
-        crf=wanted.crf,
+        crf=wanted.crf if wanted.writer.takes_crf else None,
         progress=link.progress,
     )

@@ -39,7 +39,7 @@ class Keys:
     def at(self, times: ArrayLike) -> Floats:
         """Return (components, n), as the simulation reads it."""
         keys = [(self.time(i), self.components(i), self.ease(i)) for i in range(len(self.entries))]
-        return Curve(keys, self.setting("repeat", False) is True).at(times)
+        return Curve(keys, self.setting("loop", False) is True).at(times)
 
     def _with(self, entries: list[list[Any]]) -> Any:
         return self.written | {"keys": entries} if isinstance(self.written, dict) else entries
@@ -81,6 +81,6 @@ class Keys:
         own = [] if ease == self.setting("ease", "linear") else [ease]
         return self._with_entry(index, [*self.entries[index][:2], *own])
 
-    def repeating(self, repeats: bool) -> Any:
+    def looping(self, loops: bool) -> Any:
         settings = self.written if isinstance(self.written, dict) else {"keys": self.written}
-        return {key: v for key, v in (settings | {"repeat": repeats}).items() if v is not False}
+        return {key: v for key, v in (settings | {"loop": loops}).items() if v is not False}

@@ -85,7 +85,9 @@ class _Fitter:
 
     @changes.register
     def _water(self, water: Water, path: KeyPath) -> dict[str, Any]:
-        return {"scroll": tuple(self.whole(v, water.tile, (*path, "scroll")) for v in water.scroll)}
+        return {
+            "drift": tuple(self.whole(v, water.texture_size, (*path, "drift")) for v in water.drift)
+        }
 
     @changes.register
     def _emitter(self, emitter: Emitter, path: KeyPath) -> dict[str, Any]:
@@ -155,13 +157,13 @@ class _Fitter:
             speed = self.whole(playing.speed, clip.duration, (*place, "speed"))
             return playing.model_copy(update={"speed": speed})
 
-        if animation.timeline or not all(each.loop for each in (animation, *animation.blend)):
+        if animation.timeline or not all(each.loop for each in (animation, *animation.mix)):
             self._warn(path, "ends in another pose than it began, so the loop jumps; loop one clip")
             return {}
-        if not animation.blend:
+        if not animation.mix:
             return {"animation": paced(animation, path)}
-        blend = tuple(paced(share, (*path, "blend", i)) for i, share in enumerate(animation.blend))
-        return {"animation": animation.model_copy(update={"blend": blend})}
+        mix = tuple(paced(share, (*path, "mix", i)) for i, share in enumerate(animation.mix))
+        return {"animation": animation.model_copy(update={"mix": mix})}
 
 
 def _emission_faults(emitter: Emitter, period: float) -> Iterator[tuple[KeyPath, str]]:

@@ -43,13 +43,13 @@ def last_birth(effect: Effect) -> float:
             + (burst.interval * ((burst.cycles or math.inf) - 1) if burst.interval else 0)
             for burst in emit.bursts
         ]
-        if isinstance(emit.rate, Keys) and not (emit.rate.keys[-1][1] or emit.rate.repeat):
+        if isinstance(emit.rate, Keys) and not (emit.rate.keys[-1][1] or emit.rate.loop):
             ends.append(emit.rate.keys[-1][0])
         elif emit.rate or emit.pool:
             ends.append(math.inf)
         if emit.per_distance:
             keys = emitter.position.keys if isinstance(emitter.position, Keys) else [[0.0]]
-            repeats = isinstance(emitter.position, Keys) and emitter.position.repeat
+            repeats = isinstance(emitter.position, Keys) and emitter.position.loop
             ends.append(math.inf if emitter.orbit or emitter.anchor or repeats else keys[-1][0])
         if emit.parent is None:
             times.append(min(max(ends, default=0.0), math.inf if emit.stop is None else emit.stop))
@@ -154,7 +154,7 @@ def _distance(emitter: Emitter, window: float) -> float:
     if isinstance(emitter.position, Keys):
         places = np.array([key[1] for key in emitter.position.keys])
         distance += float(np.linalg.norm(np.diff(places, axis=0), axis=1).sum())
-        if emitter.position.repeat:  # and it may jump back to the first key
+        if emitter.position.loop:  # and it may jump back to the first key
             distance *= 2 * (
                 1 + window / (emitter.position.keys[-1][0] - emitter.position.keys[0][0])
             )

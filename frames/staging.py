@@ -12,6 +12,8 @@ from typing import BinaryIO
 
 from fxreel.errors import InputError, MachineError
 
+AnyPath = str | os.PathLike[str]
+
 _LOCK = ".lock"
 _WRONG_PLACE = {
     *(errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EISDIR),

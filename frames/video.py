@@ -95,7 +95,7 @@ class Mp4Writer(VideoWriter):
             )
 
     def codec(self) -> tuple[str, str]:
-        quality = f"-preset veryfast -crf {self.clip.storage.crf}"
+        quality = f"-preset veryfast -crf {self.clip.storage.loss}"
         return "yuv420p", f"-c:v libx264 {quality} -movflags +faststart -f mp4"
 
     def write(self, number: int, frame: Frame) -> None:
@@ -110,7 +110,7 @@ class WebmWriter(VideoWriter):
 
     def codec(self) -> tuple[str, str]:
         storage = self.clip.storage
-        quality = f"-crf {storage.crf} -b:v 0" if storage.crf else "-lossless 1"
+        quality = f"-crf {storage.loss} -b:v 0" if storage.loss else "-lossless 1"
         # libvpx takes no alpha together with its hidden reference frames.
         options = f"-c:v libvpx-vp9 {quality} -cpu-used 4 -row-mt 1 -auto-alt-ref 0 -f webm"
         return "yuva420p" if storage.transparent else "yuv420p", options

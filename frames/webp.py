@@ -63,9 +63,9 @@ class WebpWriter(Writer):
             "<bytes>",
             frame if storage.transparent else frame[..., :3],
             extension=".webp",
-            lossless=storage.crf == 0,
-            quality=100 - storage.crf if storage.crf else 50,  # lossless, it is the effort
-            exact=storage.crf == 0 or storage.alpha == "premultiplied",
+            lossless=storage.loss == 0,
+            quality=100 - storage.loss if storage.loss else 50,  # lossless, it is the effort
+            exact=storage.loss == 0 or storage.alpha == "premultiplied",
         )
         # Delays are whole milliseconds. Rounding each frame's start keeps time.
         start, end = (round(1000 * (number - clip.numbers.start + n) / clip.rate) for n in (0, 1))

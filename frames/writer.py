@@ -16,6 +16,7 @@ Frame = NDArray[Any]  # (rows, columns, RGBA), top row first
 # linear light.
 Pictures = dict[str, Frame]
 
+DEFAULT_CRF = 18
 ALPHAS = ("straight", "premultiplied", "matte")
 
 
@@ -25,7 +26,7 @@ class Storage:
 
     transparent: bool = False
     alpha: str | None = None
-    crf: int = 18
+    crf: int | None = None
     bit_depth: int = 8
     grid: tuple[int, int] | None = None
     padding: int = 0
@@ -33,11 +34,16 @@ class Storage:
     power_of_two: bool = False
     bleed: bool = False
 
+    @property
+    def loss(self) -> int:
+        """The CRF to encode with."""
+        return DEFAULT_CRF if self.crf is None else self.crf
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "transparent", self.transparent or self.alpha is not None)
         for broken, option, cure in (
             (self.alpha not in (None, *ALPHAS), "alpha", f"use one of {', '.join(ALPHAS)}"),
-            (not 0 <= self.crf <= 51, "crf", "give 0 (best) to 51 (smallest)"),
+            (not 0 <= self.loss <= 51, "crf", "give 0 (best) to 51 (smallest)"),
             (self.bit_depth not in (8, 16), "bit_depth", "give 8 or 16"),
             (not 0 <= self.padding <= 1024, "padding", "give 0 to 1024 pixels"),
             (self.grid and min(self.grid) < 1, "grid", "give at least one column and row"),

@@ -31,7 +31,7 @@ class BackgroundPass:
         if isinstance(background, GradientBackground):
             along = (np.arange(_GRADIENT_TEXELS) + 0.5) / _GRADIENT_TEXELS
             pixels = np.clip(keyed_at(background.color, along), 0, 1).T[None].astype(np.float32)
-            self._features = [background.direction.upper()]
+            self._features = [background.runs.upper()]
         elif isinstance(background, ImageBackground):
             pixels = background.file.pixels()
             zoom = extent / pixels.shape[1::-1]

@@ -30,7 +30,7 @@ class OverlayPass:
         def now(name: str) -> np.ndarray:
             return keyed_at(getattr(sprite, name), time)[:, 0]
 
-        half = now("size") * now("stretch") * (self._aspect, 1) * size[1] / 2
+        half = now("height") * now("stretch") * (self._aspect, 1) * size[1] / 2
         if not sprite.shows_at(time) or abs(half).min() < 1e-3:
             return
         center = size / 2 + now("position") * (1, -1) * size[1]

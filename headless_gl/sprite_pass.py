@@ -17,7 +17,6 @@ from fxreel.headless_gl.sorting import back_to_front, by_tile
 from fxreel.headless_gl.splat_pass import SplatPass
 from fxreel.headless_gl.sprites import Sprites, sources_of, sprites_of
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import column
 
 SHAPELESS_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
 TILED_FROM, BOXED_BELOW = 50_000, 2000  # sprites
@@ -26,8 +25,7 @@ Indices = NDArray[np.uint32]
 
 
 def _box_round(sprites: Sprites, longest: NDArray[np.float32], view: View) -> Box:
-    x, y, depth, _ = sprites.values["center"]
-    places = np.array([x, -y]) * view.pixels_per_unit(depth) + column(view.middle)
+    places = view.projected(np.array(sprites.values["center"][:3]))
     low, high = (places - longest - 4).min(axis=1), (places + longest + 4).max(axis=1)
     (left, top), (right, bottom) = np.clip([low, high], 0, view.size).astype(int).tolist()
     return left, top, right - left, bottom - top

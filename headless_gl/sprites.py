@@ -146,7 +146,9 @@ def sprites_of(
         features.add("TILTED")
     if material.flipbook is not None:
         attributes |= _flipbook(material.flipbook, look)
-        features |= {"FLIPBOOK", "FLIPBOOK_BLEND"} if material.flipbook.blend else {"FLIPBOOK"}
+        features |= (
+            {"FLIPBOOK", "FLIPBOOK_BLEND"} if material.flipbook.interpolate else {"FLIPBOOK"}
+        )
     if material.layers:
         attributes |= _layers(material, look, palette)
         features |= {f"LAYER_{index}" for index in range(len(material.layers))}
@@ -194,7 +196,7 @@ def _flipbook(flipbook: Flipbook, look: Look) -> dict[str, Components]:
     start = look.dice.below("material.flipbook", frames) if flipbook.random_start else 0
     row, col = np.divmod((frame + start) % frames, columns)
     next_row, next_col = np.divmod((following + start) % frames, columns)
-    share = np.clip(playing - frame, 0, 1) if flipbook.blend else 0
+    share = np.clip(playing - frame, 0, 1) if flipbook.interpolate else 0
     return {"cells": _rows(col, row, next_col, next_row), "grid": _rows(columns, rows, share)}
 
 

@@ -43,10 +43,10 @@ class View:
         middle = size[0] / 2, size[1] / 2
         if (shake := camera.shake) is not None:
             x, y, roll = (
-                2 * wander("shake", effect.seed, axis, shake.speed, time, effect.period) - 1
+                2 * wander("shake", effect.seed, axis, shake.frequency, time, effect.period) - 1
                 for axis in ("x", "y", "roll")
             )
-            reach = keyed_at(shake.amount, time).item() * size[1]
+            reach = keyed_at(shake.strength, time).item() * size[1]
             middle = middle[0] + x * reach, middle[1] + y * reach
             right = turned_about(ahead, roll * keyed_at(shake.roll, time).item(), right)
         if camera.ortho_height is None:
@@ -80,7 +80,10 @@ class View:
 
     def pixels(self, world: Floats) -> Floats:
         """Return where points show, in pixels from the top left."""
-        seen = self.points(world)
+        return self.projected(self.points(world))
+
+    def projected(self, seen: Floats) -> Floats:
+        """As `pixels`, for points in view space."""
         return seen[:2] * self.pixels_per_unit(seen[2]) * [[1], [-1]] + column(self.middle)
 
     def halved(self) -> "View":

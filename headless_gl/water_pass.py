@@ -52,9 +52,7 @@ class WaterPass:
     def draw(self, shot: Shot, meshes: MeshPass, reflection: moderngl.Texture) -> None:
         water, time, view = self._water, shot.snapshot.time, shot.view
         color = to_linear(np.clip(keyed_at(water.color, time)[:3, 0], 0, 1))
-        hue = (color + 1e-4) / (
-            color.max() + 1e-4
-        )  # what the water is not fades up to twice as soon
+        hue = (color + 1e-4) / (color.max() + 1e-4)  # other colours fade up to twice as soon
         meshes.colors.use(0)
         meshes.depths.use(1)
         reflection.use(SPARE_UNIT)
@@ -72,6 +70,10 @@ class WaterPass:
             color=tuple(color),
             extinction=tuple((2 - hue) / water.clarity),
             finish=(water.reflectivity, water.roughness),
-            texturing=(self._source, 1 / water.tile, *(time * drift for drift in water.scroll)),
+            texturing=(
+                self._source,
+                1 / water.texture_size,
+                *(time * pace for pace in water.drift),
+            ),
             waves=_waves(water.waves, time, self._period),
         )

@@ -23,7 +23,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         view = Path(name)
         (view / "fxreel").mkdir()
-        for file in (ROOT / folders.pop("fxreel")).glob("*.py"):
+        for file in (ROOT / folders.pop("fxreel")).iterdir():
             (view / "fxreel" / file.name).symlink_to(file)
         for package, folder in folders.items():
             view.joinpath(*package.split(".")).symlink_to(ROOT / folder)

@@ -14,7 +14,7 @@ uniform vec3 u_eye;
 uniform vec3 u_color;
 uniform vec3 u_extinction;  // per unit of the way through water
 uniform vec2 u_finish;      // reflectivity, roughness
-uniform vec4 u_texturing;   // source, 1 / tile, drift
+uniform vec4 u_texturing;   // source, 1 / texture_size, drift
 uniform vec4 u_waves[12];   // radians per unit along x and z, phase, slope
 
 out vec4 o_color;

@@ -57,24 +57,26 @@ class Rig:
         return _Run(clip, start, playing.loop, playing.speed, fade)
 
     def _schedule(self, animation: Animation, start: float) -> Iterator[_Run]:
-        if animation.blend:
-            yield from (self._run(share, start) for share in animation.blend)
+        if animation.mix:
+            yield from (self._run(share, start) for share in animation.mix)
             return
         cues = [
-            self._run(cue, cue.time, animation.fade if cue.fade is None else cue.fade)
+            self._run(
+                cue, cue.time, animation.crossfade if cue.crossfade is None else cue.crossfade
+            )
             for cue in animation.timeline
         ] or [self._run(animation, start)]
         fallback = None if animation.fallback is None else self.model.find_clip(animation.fallback)
         for cue, following in zip(cues, [*(cue.start for cue in cues[1:]), math.inf], strict=True):
             yield cue
             if fallback is not None and cue.end < following:
-                yield _Run(fallback, cue.end, True, 1.0, animation.fade)
+                yield _Run(fallback, cue.end, True, 1.0, animation.crossfade)
 
     def _pose(self, time: float) -> Floats:
         if self._animation is None:
             return self.model.rest
-        if blend := self._animation.blend:
-            weights = np.maximum([keyed_at(share.weight, time).item() for share in blend], 0)
+        if mix := self._animation.mix:
+            weights = np.maximum([keyed_at(share.weight, time).item() for share in mix], 0)
             shares = weights / np.maximum(np.cumsum(weights), 1e-100)  # of the mix so far
         else:
             elapsed = [(time - run.start, run.fade) for run in self._runs]

@@ -84,7 +84,7 @@ def _wind(force: forces.Wind, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _turbulence(force: forces.Turbulence, step: Step, strength: Floats) -> None:
-    settings = force.seed, force.scale, force.octaves, force.roughness, force.speed, step.period
+    settings = force.seed, force.size, force.octaves, force.gain, force.frequency, step.period
     step.accelerate(turbulence.field(step.seed, *settings).at(step.position, step.time), strength)
 
 

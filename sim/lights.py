@@ -37,9 +37,9 @@ class Lighting:
             strength = np.maximum(keyed_at(light.intensity, time)[0], 0) * color[3]
             if flicker := light.flicker:
                 dip = wander(
-                    "flicker", self.effect.seed, name, flicker.speed, time, self.effect.period
+                    "flicker", self.effect.seed, name, flicker.frequency, time, self.effect.period
                 )
-                strength = strength * (1 - flicker.amount * dip)
+                strength = strength * (1 - flicker.strength * dip)
             position, direction = np.zeros((3, 1)), _DOWN
             if isinstance(light, lights.PlacedLight):
                 mover = Mover(light, carrier=self.scene.carrier(light.attach))

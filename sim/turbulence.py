@@ -67,10 +67,10 @@ class Field:
 def field(
     seed: int,
     pattern: int,
-    scale: float,
+    size: float,
     octaves: int,
-    rough: float,
-    speed: float,
+    gain: float,
+    tempo: float,
     period: float | None = None,
 ) -> Field:
     octave, rank = np.divmod(np.arange(octaves * WAVES), WAVES)
@@ -83,14 +83,14 @@ def field(
     travel = rotate(rotation_matrix(360 * dice.uniforms("turn", 3)[:, octave]), spiral)
 
     fineness = (1 << octave) * (0.7 + 0.7 * dice.uniform("length"))
-    weight = np.cumprod([1.0] + [rough] * (octaves - 1))[octave]
+    weight = np.cumprod([1.0] + [gain] * (octaves - 1))[octave]
     weight /= math.sqrt(math.fsum(weight * weight)) * _WAVE_RMS
     pace = np.where(rank % 2, 0.5, -0.5) * (0.5 + dice.uniform("pace"))
-    frequency = speed * pace * np.sqrt(fineness)
+    frequency = tempo * pace * np.sqrt(fineness)
     if period:  # rounded up or down at random, which keeps the mean pace even in a short loop
         frequency = np.floor(frequency * period + dice.uniform("rounding")) / period
     return Field(
-        number=travel * fineness / (2 * scale),  # a swirl is half a period wide
+        number=travel * fineness / (2 * size),  # a swirl is half a period wide
         push=unit(cross(travel, dice.direction("potential"))) * weight,
         phase=dice.uniform("phase"),
         frequency=frequency,

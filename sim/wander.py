@@ -8,11 +8,11 @@ from fxreel.sim.dice import Dice, derive, key_of
 
 
 def wander(
-    kind: str, seed: int, name: str, speed: float, time: float, period: float | None
+    kind: str, seed: int, name: str, frequency: float, time: float, period: float | None
 ) -> float:
-    """Return a number in 0..1 that eases to a new random level `speed` times a second."""
-    levels = max(round(speed * period), 1) if period else 0
-    progress = time * (levels / period if period else speed)
+    """Return a number in 0..1 that eases to a new random level `frequency` times a second."""
+    levels = max(round(frequency * period), 1) if period else 0
+    progress = time * (levels / period if period else frequency)
     whole = math.floor(progress)
     t, ends = progress - whole, np.array([whole, whole + 1])
     keys = derive(key_of(kind), ends % levels if levels else ends)

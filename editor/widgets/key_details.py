@@ -65,10 +65,10 @@ def draw(keys: Keys, index: int, axis: Axis) -> Any:
             new = keys.eased(index, handles)
         imgui.pop_id()
     imgui.pop_item_width()
-    changed, repeats = imgui.checkbox("repeat", keys.setting("repeat", False) is True)
+    changed, repeats = imgui.checkbox("loop", keys.setting("loop", False) is True)
     imgui.same_line()
     imgui.begin_disabled(len(keys.entries) < 2)
     if imgui.button("Delete key", (-1, 0)):
         new = keys.without(index)
     imgui.end_disabled()
-    return keys.repeating(repeats) if changed else new
+    return keys.looping(repeats) if changed else new

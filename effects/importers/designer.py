@@ -11,7 +11,14 @@ from typing import Any
 from fxreel.effects import limits
 from fxreel.effects.document import Document
 from fxreel.effects.importers import pictures
-from fxreel.effects.importers.translation import FRAME, flat_effect, number, spanning, without
+from fxreel.effects.importers.translation import (
+    FRAME,
+    flat_effect,
+    no_effect,
+    number,
+    spanning,
+    without,
+)
 from fxreel.errors import InputError
 
 _SPELLINGS = {
@@ -215,6 +222,8 @@ def _color(get: Settings, key: str, uses_alpha: bool) -> Any:
 
 
 def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
+    if not get.describe_particles():
+        raise no_effect(path, "it has no maxParticles")
     up, flip = (-1, 1) if is_starling else (1, -1 if get("yCoordFlipped") < 0 else 1)
     if get("emitterType") not in (0, 1):
         raise get.fault("emitterType", "must be 0 (gravity) or 1 (radius)")

@@ -172,16 +172,16 @@ class _Emitter:
             "alpha": clamped(replace(self._scaled("transparency"), is_relative=False), 1.0),
             "angle": self._scaled("rotation").over_life() or None,
         }
-        if not self._section("y scale").is_active and min(wide.extreme(0)) < 0:
+        stretch = None if self._section("y scale").is_active else [1, aspect]
+        if stretch is None:
+            over_life["stretch"] = paired(wide, high)
+        elif min(wide.extreme(0)) < 0:
             if wide.is_random:
                 self._warn("with a negative scale, width and height are drawn apart")
             over_life["stretch"] = paired(wide, wide)  # unlike a size, it can mirror
-            return {"stretch": [1, aspect], "over_life": without({"alpha": 1}, over_life)}
-        if not self._section("y scale").is_active:
+        else:
             over_life["size"] = clamped(wide, limits.NUMBER)
-            return {"stretch": [1, aspect], "over_life": without({"alpha": 1}, over_life)}
-        over_life["stretch"] = paired(wide, high)
-        return {"over_life": without({"alpha": 1}, over_life)}
+        return without({}, {"stretch": stretch, "over_life": without({"alpha": 1}, over_life)})
 
     def _material(self) -> tuple[dict[str, Any], float]:
         """Return it, and the first image's height for a width of 1."""

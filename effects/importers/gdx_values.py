@@ -102,7 +102,7 @@ class Cycle:
         waiting = (
             [[0, idle], [self.delay, idle], [self.delay, values[0]]] if pauses else [[0, values[0]]]
         )
-        return {"keys": [*waiting, *keys, [self.delay + self.duration, values[-1]]], "repeat": True}
+        return {"keys": [*waiting, *keys, [self.delay + self.duration, values[-1]]], "loop": True}
 
     def either(self, value: Scaled, scale: float, least: float, idle: Any = None) -> Any:
         """Return a value over the run that lies, at random, between its least and its greatest."""

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from fxreel.effects.document import Document
 from fxreel.effects.importers.designer import Settings, effect_of
-from fxreel.effects.importers.translation import no_effect
 from fxreel.effects.importers.xml import parse_xml
 
 
@@ -13,7 +12,5 @@ def translate(data: bytes, path: Path) -> Document:
     for element in parse_xml(data, document).children:
         for attribute, value in element.attributes.items():
             settings.add(element.name + attribute.removeprefix("value"), value, element.line)
-    if not settings.describe_particles():
-        raise no_effect(path, "it has no maxParticles")
     document.data = effect_of(settings, path, is_starling=True)
     return document

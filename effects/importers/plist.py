@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fxreel.effects.document import Document
 from fxreel.effects.importers.designer import Settings, effect_of
-from fxreel.effects.importers.translation import no_effect
 from fxreel.effects.importers.xml import parse_xml
 
 
@@ -25,7 +24,5 @@ def translate(data: bytes, path: Path) -> Document:
             if key.name == "key":
                 text = value.name if value.name in ("true", "false") else "".join(value.text)
                 settings.add("".join(key.text), text, value.line)
-    if not settings.describe_particles():
-        raise no_effect(path, "it has no maxParticles")
     document.data = effect_of(settings, path, is_starling=False)
     return document

@@ -1,7 +1,7 @@
 description: Roiling magic from only 16 particles, each two scrolling textures under a mask.
 duration: 5
 prewarm: 4
-background: {type: gradient, direction: outwards, color: [[0, "#140b26"], [1, "#04030a"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#140b26"], [1, "#04030a"]]}
 camera: {position: [0, 0, 5.6], look_at: [0, 0, 0], fov: 42}
 
 emitters:

@@ -1,7 +1,7 @@
 description: Five spheres bounce inside a cube, and vanish when they touch.
 duration: 6
 seed: 31
-background: {type: gradient, direction: outwards, color: [[0, "#1b2233"], [1, "#07090f"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#1b2233"], [1, "#07090f"]]}
 camera:
   position: {keys: [[0, [3, 2.1, 6.5]], [6, [4.3, 2.1, 5.7]]]}
   look_at: [0, -0.15, 0]

@@ -56,7 +56,7 @@ emitters:
     shape: {type: cone, angle: 10, radius: 0.2}
     lifetime: 3.2
     speed: {min: 0.6, max: 0.9}
-    forces: [{type: turbulence, strength: 0.4, scale: 0.8}, {type: wind, strength: 0.5, velocity: [0.3, 0.7, 0]}]
+    forces: [{type: turbulence, strength: 0.4, size: 0.8}, {type: wind, strength: 0.5, velocity: [0.3, 0.7, 0]}]
     size: {min: 1.3, max: 1.9}
     angle: {min: 0, max: 360}
     spin: {min: -25, max: 25}
@@ -74,7 +74,7 @@ emitters:
     speed: -0.22        # negative: inwards, so that the fire tapers
     velocity: {min: [0, 0.3, 0], max: [0, 1, 0]}
     acceleration: [0, 1.4, 0]
-    forces: [{type: turbulence, strength: 1.2, scale: 0.5, speed: 1.4}]
+    forces: [{type: turbulence, strength: 1.2, size: 0.5, frequency: 1.4}]
     size: {min: 0.7, max: 1.05}
     stretch: {choose: [[1, 1], [-1, 1]]}   # half are mirrored
     angle: {min: -10, max: 10}
@@ -84,7 +84,7 @@ emitters:
       alpha: [[0, 0], [0.15, 0.8], [0.6, 0.7], [1, 0]]
     material:
       texture: flame_sheet
-      flipbook: {grid: [4, 4], fps: 16, random_start: true, blend: true}
+      flipbook: {grid: [4, 4], fps: 16, random_start: true, interpolate: true}
       erosion: [[0, 0.3], [0.4, 0.4], [1, 0.85]]
       erosion_softness: 0.35
       blend: additive
@@ -98,7 +98,7 @@ emitters:
     lifetime: {min: 1, max: 2.6}
     speed: {min: 0.5, max: 1.7}
     forces:
-      - {type: turbulence, strength: 3.2, scale: 0.55, speed: 0.9}
+      - {type: turbulence, strength: 3.2, size: 0.55, frequency: 0.9}
       - {type: wind, strength: 1.4, velocity: [0.2, 0.9, 0]}
     size: {min: 0.008, max: 0.018}
     over_life:

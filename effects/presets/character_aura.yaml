@@ -14,7 +14,7 @@ meshes:
         - {time: -1, clip: run}
         - {time: 2, clip: cast, loop: false}
       fallback: idle    # takes over when the cast ends
-      fade: 0.4
+      crossfade: 0.4
     color: "#5a6484"
     metallic: 0.3
     roughness: 0.45
@@ -59,7 +59,7 @@ emitters:
     speed: 0.12
     forces:
       - {type: wind, strength: 3, velocity: [[1.7, [-1.7, 0.5, -0.8]], [2.5, [0, 1.1, -0.15]]]}
-      - {type: turbulence, strength: 1.5, scale: 0.4, speed: 1.5}
+      - {type: turbulence, strength: 1.5, size: 0.4, frequency: 1.5}
     size: {min: 0.2, max: 0.38}
     color: *mood
     over_life: {size: [[0, 0.6], [0.4, 1], [1, 0.6]], alpha: [[0, 0], [0.25, 0.3], [1, 0]]}

@@ -15,7 +15,7 @@ emitters:
     shape: {type: sphere, radius: 1, scale: [3.9, 0.15, 1.3]}
     lifetime: {min: 10, max: 13}
     speed: {min: 0, max: 0.03}
-    forces: [{type: turbulence, strength: 0.03, scale: 1.5, speed: 0.1}, {type: drag, strength: 0.6}]
+    forces: [{type: turbulence, strength: 0.03, size: 1.5, frequency: 0.1}, {type: drag, strength: 0.6}]
     size: {min: 1.5, max: 2.3}
     stretch: [1.3, 0.65]
     color: {between: ["#9cb2d6", "#c2d2ea"]}

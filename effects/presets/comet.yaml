@@ -27,7 +27,7 @@ emitters:
     lifetime: {min: 1.6, max: 3}
     speed: {min: 0, max: 0.3}
     inherit_velocity: {min: -2.2, max: -1}   # against the comet's motion
-    forces: [{type: turbulence, strength: 0.12, scale: 1.2}]
+    forces: [{type: turbulence, strength: 0.12, size: 1.2}]
     size: {min: 0.05, max: 0.3}
     over_life:
       stretch: [[0, [1, 1]], [0.3, [1.2, 7]], [1, [2, 10]]]

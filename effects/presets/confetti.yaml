@@ -2,7 +2,7 @@ description: An endless shower of coloured paper, from 500 recycled particles.
 duration: 6
 prewarm: 0.4
 blending: srgb          # mix colours as 8-bit game engines do
-background: {type: gradient, direction: outwards, color: [[0, "#23264a"], [1, "#0a0a18"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#23264a"], [1, "#0a0a18"]]}
 camera: {position: [10, 0, 30], look_at: [10, 0, 10], fov: 45}
 
 emitters:

@@ -2,7 +2,7 @@ description: A turning crystal of light that draws in wisps from a summoning cir
 duration: 5
 prewarm: 3
 step_rate: 60
-background: {type: gradient, direction: outwards, color: [[0, "#1c1020"], [1, "#060409"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#1c1020"], [1, "#060409"]]}
 camera: {position: [0, 2.4, 7], look_at: [0, 1.15, 0], fov: 40}
 
 emitters:

@@ -1,7 +1,7 @@
 description: A logo that crumbles into embers and blows away.
 duration: 4
 step_rate: 60
-background: {type: gradient, direction: outwards, color: [[0, "#12142a"], [1, "#05060c"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#12142a"], [1, "#05060c"]]}
 camera: {position: [0.1, 0.2, 8], look_at: [0.1, 0.2, 0], ortho_height: 4.4}
 
 emitters:
@@ -11,7 +11,7 @@ emitters:
     lifetime: {min: 2.4, max: 3.95}
     speed: 0
     forces:
-      - {type: turbulence, strength: 2.6, scale: 0.8, octaves: 3, speed: 0.4}
+      - {type: turbulence, strength: 2.6, size: 0.8, octaves: 3, frequency: 0.4}
       - {type: wind, strength: 1.5, velocity: [0.9, 0.5, 0]}
       - {type: speed_limit, strength: 2}
     size: {min: 0.015, max: 0.035}

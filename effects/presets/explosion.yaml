@@ -1,6 +1,6 @@
 description: A fireball with a shock wave, sparks and smoke, all gone at the same instant.
 duration: 2.5
-background: {type: gradient, direction: outwards, color: [[0, "#23242b"], [1, "#0a0b0f"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#23242b"], [1, "#0a0b0f"]]}
 camera: {position: [0, 1.2, 9], look_at: [0, 0.45, 0], fov: 42}
 
 # Every particle is born at 0.1 s and lives 2.2 s. Curves decide when each layer shows.
@@ -12,7 +12,7 @@ emitters:
     speed: {min: 3, max: 10.5}
     color: {between: ["#909090", white]}
     acceleration: [0, 1.2, 0]
-    forces: [{type: drag, strength: 4}, {type: turbulence, strength: 1.6, scale: 1.5}]
+    forces: [{type: drag, strength: 4}, {type: turbulence, strength: 1.6, size: 1.5}]
     size: {min: 1.7, max: 2.8}
     angle: {min: -50, max: 50}
     spin: {min: -20, max: 20}
@@ -31,7 +31,7 @@ emitters:
     lifetime: 2.2
     speed: {min: 2, max: 10}
     acceleration: [0, 1.6, 0]
-    forces: [{type: drag, strength: 4.5}, {type: turbulence, strength: 1.6, scale: 1.5}]
+    forces: [{type: drag, strength: 4.5}, {type: turbulence, strength: 1.6, size: 1.5}]
     size: {min: 1.3, max: 2.3}
     angle: {min: 0, max: 360}
     spin: {min: -50, max: 50}

@@ -11,7 +11,7 @@ emitters:
     shape: {type: cone, angle: 6, radius: 0.04}
     lifetime: 3
     speed: {min: 6.6, max: 8}
-    forces: [{type: gravity}, {type: turbulence, strength: 0.8, scale: 0.6, speed: 2}]
+    forces: [{type: gravity}, {type: turbulence, strength: 0.8, size: 0.6, frequency: 2}]
     colliders: [{type: plane, die: true}]     # the pool
     size: {min: 0.01, max: 0.04}
     color: {between: ["#7cc0f0", "#f0faff"]}

@@ -20,7 +20,7 @@ emitters:
     speed: 0
     forces:
       - &whirl {type: vortex, strength: [[-0.2, 12.5], [0, 0.45]], radius: 1.7, grip: 40}
-      - {type: turbulence, strength: [[-0.6, 0], [-0.4, 2.2], [-0.2, 0]], scale: 0.25, octaves: 3, speed: 0}
+      - {type: turbulence, strength: [[-0.6, 0], [-0.4, 2.2], [-0.2, 0]], size: 0.25, octaves: 3, frequency: 0}
       - {type: drag, strength: [[-0.2, 0], [-0.1, 50], [0, 0]]}
     size: 0.011
     color: {between: ["#4f7dff", "#d0dcff"]}

@@ -29,7 +29,7 @@ emitters:
     speed: {min: 9, max: 12}
     forces:
       - {type: drag, strength: 0.7}
-      - {type: turbulence, strength: {over_life: [[0.2, 0], [1, 22]]}, scale: 0.7, speed: 6}
+      - {type: turbulence, strength: {over_life: [[0.2, 0], [1, 22]]}, size: 0.7, frequency: 6}
     size: {min: 0.7, max: 1.05}
     stretch: {choose: [[1, 2.2], [-1, 2.2]]}
     over_life:
@@ -38,7 +38,7 @@ emitters:
       alpha: [[0.15, 0], [0.55, 0.5], [1, 0]]
     material:
       texture: flame_sheet
-      flipbook: {grid: [4, 4], cycles: 2, random_start: true, blend: true}
+      flipbook: {grid: [4, 4], cycles: 2, random_start: true, interpolate: true}
       blend: additive
       facing: velocity
       erosion: [[0.4, 0], [1, 0.7]]

@@ -11,14 +11,14 @@ water:
   clarity: 0.8
   reflectivity: 0.25
   texture: noise        # patches of weed
-  tile: 14
-  scroll: [0.05, 0]
+  texture_size: 14
+  drift: [0.05, 0]
   waves: {steepness: 0.035, length: 1.3, speed: 0.35}
 
 lights:
   moon: {type: directional, position: [-5, 4, 2], color: "#a8bcff", intensity: 0.9, shadow: {softness: 0.08}}
   night: {type: ambient, color: "#6070b0", intensity: 0.12}
-  lantern: {type: point, position: [-2.2, 1.5, 7.2], color: "#ffa850", intensity: 0.9, range: 5, flicker: {amount: 0.2}}
+  lantern: {type: point, position: [-2.2, 1.5, 7.2], color: "#ffa850", intensity: 0.9, range: 5, flicker: {strength: 0.2}}
 
 meshes:
   jetty: &wood

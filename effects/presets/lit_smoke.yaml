@@ -18,7 +18,7 @@ emitters:
     shape: {type: box, size: [7.5, 0.8, 3]}
     lifetime: {min: 4.5, max: 6}
     speed: {min: 0.1, max: 0.3}
-    forces: [{type: turbulence, strength: 0.15, scale: 2}, {type: drag, strength: 0.4}]
+    forces: [{type: turbulence, strength: 0.15, size: 2}, {type: drag, strength: 0.4}]
     size: {min: 1.8, max: 2.9}
     angle: {min: 0, max: 360}
     spin: {min: -10, max: 10}
@@ -36,7 +36,7 @@ emitters:
     shape: {type: box, size: [7.5, 1.8, 3.4], random_direction: 1}
     lifetime: {min: 3, max: 6}
     speed: 0.3
-    forces: [{type: turbulence, strength: 0.7, scale: 1.5}, {type: drag, strength: 0.8}]
+    forces: [{type: turbulence, strength: 0.7, size: 1.5}, {type: drag, strength: 0.8}]
     colliders: [{type: plane, position: [0, 0.25, 0]}]
     size: 0.2
     color: {choose: ["#ff3040", "#ff9020", "#30ff80", "#20c0ff", "#4050ff", "#f040ff"]}

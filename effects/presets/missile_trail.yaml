@@ -13,7 +13,7 @@ emitters:
     inherit_velocity: -0.3                  # thrown backwards
     forces:
       - {type: wind, strength: 2.5, velocity: [0.1, 0.08, 0]}
-      - {type: turbulence, strength: 0.55, scale: 1.1}
+      - {type: turbulence, strength: 0.55, size: 1.1}
     size: {min: 1.2, max: 2}
     color: {between: ["#9aa0b0", "#f4eee8"]}
     angle: {min: -40, max: 40}

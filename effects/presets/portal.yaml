@@ -1,7 +1,7 @@
 description: A flat vortex, from the forces that 2D engines use.
 duration: 3
 prewarm: 2.2
-background: {type: gradient, direction: outwards, color: [[0, "#071a24"], [1, "#020408"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#071a24"], [1, "#020408"]]}
 camera: {ortho_height: 5}
 
 emitters:

@@ -18,7 +18,7 @@ emitters:
     spin: {min: -14, max: 14}
     forces:
       - {type: wind, strength: 0.5, velocity: [1.25, 0.35, 0]}
-      - {type: turbulence, strength: {over_life: [[0, 0.25], [1, 0.8]]}, scale: 1.1, speed: 0.3}
+      - {type: turbulence, strength: {over_life: [[0, 0.25], [1, 0.8]]}, size: 1.1, frequency: 0.3}
     over_life:
       size: {keys: [[0, 0.1], [1, 1]], ease: [0.2, 0.35, 0.6, 0.85]}   # a Bezier, as in CSS
       alpha: [[0, 0], [0.03, 0.85], [0.35, 0.45], [0.7, 0.14], [1, 0]]

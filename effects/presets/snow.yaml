@@ -20,7 +20,7 @@ emitters:
       - type: wind      # drags flakes towards the air's velocity, which gusts
         strength: {min: 0.8, max: 2}
         velocity: {keys: [[0, [0.3, -0.9, 0]], [3, [1.4, -1, 0]], [6, [0.3, -0.9, 0]]], ease: smooth}
-      - {type: turbulence, strength: 0.8, scale: 2, speed: 0.25}
+      - {type: turbulence, strength: 0.8, size: 2, frequency: 0.25}
     over_life:
       alpha: [[0, 0], [0.12, 1], [0.88, 1], [1, 0]]
 

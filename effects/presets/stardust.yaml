@@ -2,7 +2,7 @@ description: A wand's tip draws loops of glittering dust.
 duration: 5
 prewarm: 2.5
 step_rate: 60
-background: {type: gradient, direction: outwards, color: [[0, "#1a1238"], [1, "#050510"]]}
+background: {type: gradient, runs: outwards, color: [[0, "#1a1238"], [1, "#050510"]]}
 camera: {position: [0, 0.3, 6.5], look_at: [0, -0.1, 0], fov: 42}
 
 emitters:
@@ -17,7 +17,7 @@ emitters:
     speed: {min: 0, max: 0.35}
     inherit_velocity: 0.1
     forces:
-      - {type: turbulence, strength: 0.9, scale: 0.6, octaves: 2}
+      - {type: turbulence, strength: 0.9, size: 0.6, octaves: 2}
       - {type: gravity, strength: {min: 0, max: 0.5}}
       - {type: drag, strength: 1.6}
     size: {min: 0.008, max: 0.028}

@@ -36,7 +36,7 @@ lights:
     position: [0.03, 0.56, -4.83]
     color: "#ffa050"
     intensity: 0.3
-    flicker: {amount: 0.35, speed: 11}
+    flicker: {strength: 0.35, frequency: 11}
   night: {type: ambient, color: "#5060a0", intensity: 0.12}
 
 emitters:
@@ -56,7 +56,7 @@ emitters:
       color: [[0, [1, 0.62, 1]], [0.4, [1, 0.46, 1]], [1, [1, 0.2, 1]]]   # cools to red
     material:
       texture: flame_sheet
-      flipbook: {grid: [4, 4], fps: 20, random_start: true, blend: true}
+      flipbook: {grid: [4, 4], fps: 20, random_start: true, interpolate: true}
       erosion: [[0, 0.1], [1, 0.4]]   # eats the faint parts, which sharpens the tongues
       blend: additive   # light adds up, so the crowded base burns brightest
       intensity: {over_life: [[0, 0.5], [0.2, 1.1], [0.5, 1.7], [1, 3]]}

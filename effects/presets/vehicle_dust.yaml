@@ -19,7 +19,7 @@ emitters:
     inherit_velocity: 0.3   # dragged along in the vehicle's wake
     forces:
       - {type: wind, strength: 1.5, velocity: [-0.3, 0.3, 0]}
-      - {type: turbulence, strength: 0.9, scale: 1.4}
+      - {type: turbulence, strength: 0.9, size: 1.4}
     colliders: [{type: plane, bounce: 0, radius_scale: 0.35}]   # puffs rise as they swell
     size: {min: 2, max: 3.3}
     color: {between: ["#a07c50", "#f4dcb4"]}

@@ -25,7 +25,7 @@ class Cue(Playing):
     """A clip that takes over at a time."""
 
     time: s.Number = Field(description="Seconds.")
-    fade: s.NonNegative | None = Field(
+    crossfade: s.NonNegative | None = Field(
         None, description="Seconds of cross-fade from then on. By default the animation's."
     )
 
@@ -39,20 +39,22 @@ class Share(Playing):
 
 
 class Animation(Playing):
-    """One `clip`, which begins at the mesh's `start` or at 0; or a `timeline`; or a `blend`."""
+    """One `clip`, which begins at the mesh's `start` or at 0; or a `timeline`; or a `mix`."""
 
     excludes: ClassVar = {
         "timeline": ("clip", "loop", "speed"),
-        "blend": ("clip", "loop", "speed", "timeline", "fallback", "fade"),
+        "mix": ("clip", "loop", "speed", "timeline", "fallback", "crossfade"),
     }
 
     clip: ClipName = Field(0, description="A clip's name, or its index from 0.")
     timeline: tuple[Cue, ...] = Field((), min_length=1, description="Clips one after another.")
-    blend: tuple[Share, ...] = Field((), min_length=1, description="Clips at the same time.")
+    mix: tuple[Share, ...] = Field((), min_length=1, description="Clips at the same time.")
     fallback: ClipName | None = Field(
         None, description="A clip that takes over, looping, when one that does not loop ends."
     )
-    fade: s.NonNegative = Field(0.2, description="Seconds of cross-fade from one clip to the next.")
+    crossfade: s.NonNegative = Field(
+        0.2, description="Seconds of cross-fade from one clip to the next."
+    )
 
     @model_validator(mode="after")
     def _in_time_order(self) -> Self:
@@ -67,7 +69,7 @@ class Animation(Playing):
         """Raise a Mistake, below the key `animation`, if the model lacks a clip."""
         wanted: list[tuple[tuple[str | int, ...], str | int]] = [
             ((key, index, "clip"), entry.clip)
-            for key in ("timeline", "blend")
+            for key in ("timeline", "mix")
             for index, entry in enumerate(getattr(self, key))
         ] or [(("clip",), self.clip)]
         for path, clip in [*wanted, (("fallback",), self.fallback)]:

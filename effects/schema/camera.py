@@ -22,13 +22,13 @@ class CameraOrbit(Section):
 class Shake(Section):
     """Moves the picture by smooth noise, as a hand or a blast does."""
 
-    amount: Annotated[Value, keyed("Unit")] = Field(
+    strength: Annotated[Value, keyed("Unit")] = Field(
         0.01, description="The farthest that it moves, in frame heights."
     )
     roll: Annotated[Value, keyed("NonNegative")] = Field(
         0.0, description="The farthest that it rolls, in degrees."
     )
-    speed: s.Positive = Field(12.0, description="Changes a second.")
+    frequency: s.Positive = Field(12.0, description="Changes a second.")
 
 
 class DepthOfField(Section):

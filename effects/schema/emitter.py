@@ -156,6 +156,10 @@ class Emitter(Placed):
                 *((key,) for key in ("angle", "spin", "stretch") if key in self.model_fields_set),
             ]:
                 raise Mistake("is for sprites; a mesh particle takes its look from mesh", *path)
+        moves = isinstance(self.position, Keys) or self.orbit or self.anchor
+        if self.emit.per_distance and not moves:
+            message = "emits nothing while it stands still; key its position, or give it an orbit"
+            raise Mistake(message, "emit", "per_distance")
         if self.space == "local" and self.emit.parent is not None:
             raise Mistake("a sub-emitter's particles live in world space; remove this", "space")
         if self.anchor is not None and self.emit.parent is not None:

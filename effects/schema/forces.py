@@ -49,18 +49,18 @@ class Wind(Force):
 
 class Turbulence(Force):
     """Stirs particles with curl noise, which swirls without gathering them anywhere. Emitters
-    with the same `scale`, `speed` and `seed` feel the same swirls."""
+    with the same `size`, `frequency` and `seed` feel the same swirls."""
 
     type: Literal["turbulence"]
     strength: Strength = Field(
         1.0, description="Typical (root mean square) acceleration, in units a second squared."
     )
-    scale: s.Positive = Field(1.0, description="Width of the largest swirls.")
+    size: s.Positive = Field(1.0, description="Width of the largest swirls.")
     octaves: Annotated[int, *s.whole_in(1, 8)] = Field(
         2, description="Layers of swirls, each half as wide as the last."
     )
-    roughness: s.Unit = Field(0.5, description="Each octave's strength, relative to the last.")
-    speed: s.NonNegative = Field(
+    gain: s.Unit = Field(0.5, description="Each octave's strength, relative to the last.")
+    frequency: s.NonNegative = Field(
         0.5, description="About how often a second the largest swirls turn round. 0 freezes them."
     )
     seed: Annotated[int, *s.whole_in(0, 2**63 - 1)] = Field(

@@ -15,8 +15,8 @@ _RANGE = "Its light fades to nothing at this distance. Short ranges make many li
 class Flicker(Section):
     """Dims a light by smooth noise."""
 
-    amount: s.Unit = Field(0.3, description="The largest share that is lost.")
-    speed: s.Positive = Field(10.0, description="Changes a second.")
+    strength: s.Unit = Field(0.3, description="The largest share that is lost.")
+    frequency: s.Positive = Field(10.0, description="Changes a second.")
 
 
 class Light(Section):

@@ -50,7 +50,7 @@ class Flipbook(Section):
     )
     cycles: s.Positive = Field(1.0, description="How often the frames play in a life.")
     random_start: bool = Field(False, description="Each particle starts at a random frame.")
-    blend: bool = Field(False, description="Cross-fade from frame to frame.")
+    interpolate: bool = Field(False, description="Mix each frame with the next, as time passes.")
 
     @model_validator(mode="after")
     def _fits(self) -> Self:

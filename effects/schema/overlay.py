@@ -24,8 +24,8 @@ class ScreenSprite(Tint, Timed):
     position: Annotated[Value, keyed("Pair")] = Field(
         (0.0, 0.0), description="From the middle of the frame, with y up."
     )
-    size: Annotated[Value, keyed("NonNegative")] = Field(
-        0.5, description="Its height. Its width follows the texture's."
+    height: Annotated[Value, keyed("NonNegative")] = Field(
+        0.5, description="Its width follows the texture's."
     )
     stretch: Annotated[Value, keyed("Pair")] = Field((1.0, 1.0), description="Scales its axes.")
     angle: Annotated[Value, keyed("Number")] = Field(0.0, description="Degrees anticlockwise.")

@@ -72,7 +72,7 @@ class GradientBackground(Backdrop):
 
     type: Literal["gradient"]
     color: Annotated[Value, keyed("Color")] = Field(description="Keys from 0 to 1.")
-    direction: Literal["down", "right", "outwards"] = Field(
+    runs: Literal["down", "right", "outwards"] = Field(
         "down", description="From the top, from the left, or from the middle to the corners."
     )
 

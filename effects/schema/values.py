@@ -71,9 +71,9 @@ class Choose(Form):
 
 
 class Keys(Form):
-    """A curve through keys. Outside their range it holds its end values, or repeats."""
+    """A curve through keys. Outside their range it holds its end values, or loops."""
 
-    markers = ("keys", "ease", "repeat")
+    markers = ("keys", "ease", "loop")
     keys: tuple[Any, ...] = Field(
         description="`[time, value]` pairs in time order. A third entry is the ease from that key "
         "to the next."
@@ -83,9 +83,7 @@ class Keys(Form):
         description="How to get from key to key: `linear`, `smooth`, `step`, or the two handles "
         "`[x1, y1, x2, y2]` of a Bezier curve, as in CSS.",
     )
-    repeat: bool = Field(
-        False, description="Start again at the first key after the last, for ever."
-    )
+    loop: bool = Field(False, description="Start again at the first key after the last, for ever.")
 
     @classmethod
     def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
@@ -97,14 +95,14 @@ class Keys(Form):
             if later[0] < earlier[0]:
                 message = f"time {later[0]:g} comes after {earlier[0]:g}; put keys in time order"
                 raise Mistake(message, "keys", index)
-        if self.repeat and self.keys[-1][0] - self.keys[0][0] < limits.SHORTEST_LIFE:
-            raise Mistake("the keys span no time; add a later one", "repeat")
+        if self.loop and self.keys[-1][0] - self.keys[0][0] < limits.SHORTEST_LIFE:
+            raise Mistake("the keys span no time; add a later one", "loop")
         return self
 
     @cached_property
     def curve(self) -> Curve:
         keys = [(time, value, (*own, self.ease)[0]) for time, value, *own in self.keys]
-        return Curve(keys, self.repeat)
+        return Curve(keys, self.loop)
 
 
 class Between(Form):

@@ -1,6 +1,6 @@
 """An endless plane of water."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -21,6 +21,8 @@ class Waves(Section):
 class Water(Section):
     """An endless plane of water, seen from above. It reflects the scene, particles included."""
 
+    requires: ClassVar = {"texture_size": "texture", "drift": "texture"}
+
     height: Annotated[Value, keyed("Number")] = Field(0.0, description="The y of its surface.")
     color: Annotated[Value, keyed("Color")] = Field(
         "#0f4452", validate_default=True, description="Of deep water, in full light."
@@ -33,6 +35,8 @@ class Water(Section):
     )
     roughness: s.Unit = Field(0.15, description="How wide the lights' glints are.")
     texture: TextureName | None = Field(None, description="Multiplies the colour.")
-    tile: s.Positive = Field(1.0, description="The texture's width in world units.")
-    scroll: s.Pair = Field((0.0, 0.0), description="The texture's drift along x and z, a second.")
+    texture_size: s.Positive = Field(1.0, description="The texture's width in world units.")
+    drift: s.Pair = Field(
+        (0.0, 0.0), description="Of the texture along x and z, in units a second."
+    )
     waves: Waves = Field({}, validate_default=True, description="Ripples.")

@@ -122,7 +122,8 @@ def test_an_effect_sets_its_own_tolerances_outside_its_hash(settings, same):
     write("a.yaml", LONG)
     checked(update=True)
     write(
-        "a.yaml", f"{LONG}sprites: {{clock: {{position: [0, 0.4], size: 0.1}}}}\ncheck: {settings}"
+        "a.yaml",
+        f"{LONG}sprites: {{clock: {{position: [0, 0.4], height: 0.1}}}}\ncheck: {settings}",
     )
     assert (verdict() == ("same", 0)) == same
     assert same or causes() == [("effect", "sprites.clock")]
@@ -158,7 +159,7 @@ def test_the_pytest_fixture():
     write(
         "suite/test_it.py",
         "import sys\n"
-        "def test_unused(): assert not {'moderngl', 'fxreel.jobs'} & {*sys.modules}\n"
+        "def test_unused(): assert not {'moderngl', 'fxreel.jobs.job'} & {*sys.modules}\n"
         "def test_used(fxreel_check): fxreel_check('a.yaml')\n",
     )
     first = pytest_run().stdout

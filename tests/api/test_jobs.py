@@ -77,7 +77,7 @@ def test_a_job_is_skipped_until_something_that_matters_changes(monkeypatch):
         lambda: Path("reel/a/0003.png").unlink(),
         lambda: Path("reel/a.gif").write_bytes(Path("reel/a.gif").read_bytes()[::-1]),
         lambda: write("reel/.fxreel/a.json", "[]"),
-        lambda: monkeypatch.setattr("fxreel.receipts.__version__", "9"),
+        lambda: monkeypatch.setattr("fxreel.batches.receipts.__version__", "9"),
     ):
         change()
         assert statuses() + statuses() == ["ok", "skipped"]
@@ -96,6 +96,7 @@ def test_a_killed_batch_resumes_and_leaves_nothing_behind():
     )
     with subprocess.Popen(command(*arguments), stderr=subprocess.DEVNULL) as batch:
         while not Path("reel/.fxreel/a.json").exists():
+            assert batch.poll() is None
             time.sleep(0.005)
         batch.kill()
     jobs = json.loads(run(*arguments, "--json").stdout)["jobs"]

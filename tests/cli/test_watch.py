@@ -12,7 +12,7 @@ BASE = """\
 duration: 1
 output: {size: [16, 16]}
 sprites:
-  a: {texture: a.png, size: 2}
+  a: {texture: a.png, height: 2}
 """
 
 
@@ -60,8 +60,8 @@ def test_every_kind_of_save_renders_again_and_errors_do_not_end_it():
         next_run()
         assert shown() == [0, 255, 0]
 
-        write("base.yaml", BASE.replace("size: 2", "sise: 2"))
-        assert 'base.yaml:4: sprites.a.sise: unknown key; did you mean "size"' in next_run()
+        write("base.yaml", BASE.replace("height: 2", "hieght: 2"))
+        assert 'base.yaml:4: sprites.a.hieght: unknown key; did you mean "height"' in next_run()
         write("base.yaml", BASE.replace("a.png", "b.png"))
         assert "there is no file b.png" in next_run()
         assert shown() == [0, 255, 0]
@@ -81,7 +81,9 @@ def test_a_save_cuts_a_long_render_short():
     save_image("a.png", [[[255, 255, 255]]])
     write("fx.yaml", BASE.replace("duration: 1", "duration: 30000"))
     with watching("fx.yaml", "-o", "look.png", "-o", "null") as next_run:
+        deadline = time.monotonic() + 60
         while not list(Path().glob(".fxreel-*")):
+            assert time.monotonic() < deadline, "the render never began"
             time.sleep(0.05)
         write("fx.yaml", BASE)
         assert "31/31 frames" in next_run()

@@ -90,7 +90,7 @@ def test_keys_keep_their_notation_their_order_and_their_limits():
     assert alpha.added(0.25) == ([[0, 0], [0.25, 0.5], [0.5, 1, "step"], [1, 0]], 1)
     assert alpha.added(0.75)[0][2] == [0.75, 1, "step"]
     assert alpha.eased(1, "linear") == [[0, 0], [0.5, 1], [1, 0]]
-    assert alpha.repeating(True) == {"keys": alpha.written, "repeat": True}
+    assert alpha.looping(True) == {"keys": alpha.written, "loop": True}
     assert keys(["alpha"], [[0, 1]]).without(0) == [[0, 1]]
     color = keys(["color"], {"keys": [[0, "red"], [1, [0, 0, 1, 0]]], "ease": "smooth"})
     assert color.added(0.5)[0]["keys"][1] == [0.5, "#80008080"]

@@ -82,6 +82,7 @@ emitters:
         ("shape: {type: cone, arc_speed: 9}", "does nothing without mode"),
         ("over_life: {spin: 2}", "multiplies a spin of 0"),
         ("inherit_size: true", "needs a parent"),
+        ("emit: {per_distance: 5}", "stands still"),
         ("colliders: [{type: plane, normal: [0, 0, 0]}]", "is no direction"),
         ("material: {texture: smok}", 'did you mean "smoke"?'),
         ("material: {texture: disc, layers: [{texture: disc}]}", 'together with "texture"'),

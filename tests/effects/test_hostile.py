@@ -19,13 +19,14 @@ from hypothesis import strategies as st
 
 import foreign
 import fxreel
-from fxreel import catalog, goldens
+from fxreel import catalog
 from fxreel.drawing import draw
 from fxreel.effects import loader, presets, textures
 from fxreel.effects.models.library import open_model
 from fxreel.frames.png import encode_png
 from fxreel.frames.readers import read_image
 from fxreel.packing import pack_model
+from fxreel.regression import goldens
 from helpers import SMALL, run, write
 from models import arm
 

@@ -156,3 +156,9 @@ def test_drawing_runs_ahead_of_a_slow_writer_but_only_so_far():
     release.set()
     producer.join()
     assert (ahead, len(sent)) == (delivery.QUEUE_LENGTH + 1, 20)
+
+
+def test_crf_warns_where_no_output_takes_it():
+    effect = write("a.yaml")
+    assert "--crf does nothing" in fxreel.render(effect, "a.gif", crf=30).warnings[0]
+    assert not fxreel.render(effect, ["a.gif", "a.webp"], crf=30).warnings

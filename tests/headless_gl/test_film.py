@@ -61,7 +61,7 @@ def test_samples_are_true_instants():
 
 def test_supersampling_is_the_mean_of_a_larger_frame():
     things = sprite(21, angle=20, color="teal"), sprite(9, "ring", position=[20, 5, 0])
-    scene = {"sprites": {"s": {"size": 0.2, "position": [-0.3, 0.3], "angle": 10}}}
+    scene = {"sprites": {"s": {"height": 0.2, "position": [-0.3, 0.3], "angle": 10}}}
     large = picture(*things, output=output((192, 192)), **scene)
     small = picture(*things, output=output((64, 64), supersample=3), **scene)
     close(small, large.reshape(64, 3, 64, 3, 3).mean(axis=(1, 3)), 1)
@@ -151,7 +151,7 @@ def test_the_camera_orbits_anticlockwise_from_its_phase():
     )
 
 
-def test_shake_stays_within_its_amount_and_its_speed_sets_the_pace():
+def test_shake_stays_within_its_strength_and_its_frequency_sets_the_pace():
     def path(**shake):
         camera = {"position": [0, 0, 500], "ortho_height": 64, "shake": shake}
         frames = fxreel.frames(stage(sprite(4, position=[12, 0, 0]), camera=camera, duration=1))
@@ -159,10 +159,10 @@ def test_shake_stays_within_its_amount_and_its_speed_sets_the_pace():
             [np.argwhere(frame[..., 0] > 100).mean(axis=0) - (31.5, 43.5) for frame in frames]
         )
 
-    quick, slow = path(amount=0.1, speed=20), path(amount=0.1, speed=2)
+    quick, slow = path(strength=0.1, frequency=20), path(strength=0.1, frequency=2)
     assert 4 < abs(quick).max() <= 6.9
     assert abs(np.diff(quick, axis=0)).sum() > 4 * abs(np.diff(slow, axis=0)).sum()
-    rolled = path(amount=0, roll=30)
+    rolled = path(strength=0, roll=30)
     close(np.hypot(rolled[:, 0], rolled[:, 1] + 12), 12, 0.6)
     assert 3 < abs(rolled[:, 0]).max() <= 6.5
 

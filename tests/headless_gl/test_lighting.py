@@ -228,10 +228,10 @@ def test_the_reflection_mirrors_meshes_and_particles():
 
 
 def test_the_waters_texture_wraps_in_world_units_and_drifts():
-    stripes = {"color": "white", "texture": save_image("a.png", [[0, 255]], 32), "tile": 16}
+    stripes = {"color": "white", "texture": save_image("a.png", [[0, 255]], 32), "texture_size": 16}
     assert lake(water=stripes)[32, 4::8, 0].round().tolist() == [0, 1] * 4
     assert (
-        lake(water=stripes | {"scroll": [8, 0]}, time=1)[32, 4::8, 0].round().tolist() == [1, 0] * 4
+        lake(water=stripes | {"drift": [8, 0]}, time=1)[32, 4::8, 0].round().tolist() == [1, 0] * 4
     )
 
 

@@ -25,9 +25,9 @@ def test_flipbooks_play_over_life_or_at_a_rate():
 
 
 def test_flipbooks_blend_but_not_back_to_the_start():
-    close(frame_at(0.05, blend=True), [204, 51, 0], 1)
-    assert frame_at(0.95, blend=True) == WHITE
-    close(frame_at(0.35, blend=True, fps=10), [255, 127.5, 127.5], 1)
+    close(frame_at(0.05, interpolate=True), [204, 51, 0], 1)
+    assert frame_at(0.95, interpolate=True) == WHITE
+    close(frame_at(0.35, interpolate=True, fps=10), [255, 127.5, 127.5], 1)
 
 
 def row_of(material):

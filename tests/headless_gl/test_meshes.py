@@ -155,7 +155,7 @@ def test_soft_particles_fade_with_the_gap(gap, share):
 
 
 def test_distortion_bends_only_what_was_drawn_before():
-    ramp = {"type": "gradient", "color": [[0, "black"], [1, "white"]], "direction": "right"}
+    ramp = {"type": "gradient", "color": [[0, "black"], [1, "white"]], "runs": "right"}
     lens = sprite(40, alpha=0.5, material={"distortion": 0.5})
     x = np.arange(64) - 31.5
     expected = 255 * (32 + np.where(abs(x) < 20, 0.75 * x, x)) / 64
@@ -188,7 +188,7 @@ def test_2d_sprites_are_centred_half_the_frame_high_and_layered():
     pixels = flat(a={"texture": wide}, size=(100, 40))
     assert extent(pixels) == (30, 10, 70, 30) and pixels[20, [30, 69]].tolist() == [RED, GREEN]
     assert extent(
-        flat(a={"size": 0.25, "position": [0.25, 0.125], "stretch": [0.5, 1], "angle": 90})
+        flat(a={"height": 0.25, "position": [0.25, 0.125], "stretch": [0.5, 1], "angle": 90})
     ) == (40, 20, 56, 28)
     assert flat(a={"texture": wide, "angle": 90})[[20, 44], 32].tolist() == [GREEN, RED]
     assert flat(z={"color": "red"}, a={"color": "blue"})[32, 32].tolist() == BLUE
@@ -221,7 +221,7 @@ def test_fisheye_wraps_the_texture_on_a_ball():
     ramp = save_image("a.png", np.tile(np.arange(256), (256, 1)))
     x = (np.arange(4, 60) - 31.5) / 32
     close(
-        flat(a={"texture": ramp, "size": 1, "fisheye": 1})[32, 4:60, 0],
+        flat(a={"texture": ramp, "height": 1, "fisheye": 1})[32, 4:60, 0],
         127.5 + 256 * np.arcsin(x) / np.pi,
         1,
     )
@@ -229,7 +229,7 @@ def test_fisheye_wraps_the_texture_on_a_ball():
 
 @pytest.mark.parametrize("fill", [0, 0.1, 0.25, 0.4, 0.5, 0.7, 0.9, 1])
 def test_fill_runs_clockwise_from_the_top(fill):
-    pixels = flat(a={"size": 1, "fill": fill, "mask": "disc"})[..., 0]
+    pixels = flat(a={"height": 1, "fill": fill, "mask": "disc"})[..., 0]
     x, y = np.meshgrid(np.arange(64) - 31.5, 31.5 - np.arange(64))
     turn = np.arctan2(x, y) / (2 * np.pi) % 1
     clear = (abs(turn - fill) > 0.02) & (abs(np.hypot(x, y) - 20) < 10)

@@ -72,7 +72,7 @@ def test_gradient_backgrounds():
         background = {
             "type": "gradient",
             "color": [[0, "black"], [1, "white"]],
-            "direction": direction,
+            "runs": direction,
         }
         return picture(background=background, size=(64, 32), blending="linear")[..., 0]
 

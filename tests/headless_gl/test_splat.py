@@ -36,7 +36,10 @@ MATERIALS = [
     {"texture": {"choose": ["smoke", "ring", "star"]}, "blend": "additive", "intensity": 0.4},
     {"texture": "smoke", "blend": "premultiplied", "erosion": 0.4},
     {"texture": "smoke", "blend": "multiply"},
-    {"texture": "flame_sheet", "flipbook": {"grid": [4, 4], "blend": True, "random_start": True}},
+    {
+        "texture": "flame_sheet",
+        "flipbook": {"grid": [4, 4], "interpolate": True, "random_start": True},
+    },
     {"layers": LAYERS, "mask": "soft_disc"},
     {"facing": "velocity", "streak": 0.5},
 ]
@@ -79,7 +82,7 @@ def test_every_covered_material_agrees(material, crowd, splatted):
                 "exposure": 1,
             }
         },
-        {"camera": {"ortho_height": 5, "near": 4, "far": 6, "shake": {"amount": 0.2}}},
+        {"camera": {"ortho_height": 5, "near": 4, "far": 6, "shake": {"strength": 0.2}}},
         {
             "meshes": {
                 "m": {"shape": "sphere", "scale": 3},

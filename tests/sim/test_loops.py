@@ -69,7 +69,7 @@ def test_flicker_waves_scrolling_and_the_camera_come_round():
         "water": {
             "height": -1,
             "texture": "noise",
-            "scroll": [0.9, 0],
+            "drift": [0.9, 0],
             "waves": {"steepness": 0.2},
         },
         "lights": {"fire": {"type": "point", "position": [0, 1, 2], "intensity": 9, "flicker": {}}},

@@ -114,7 +114,7 @@ def test_turbulence_has_its_strength_no_drift_and_changes_in_time():
     push = stirred(strength=3, octaves=3)
     close(np.sqrt((push**2).sum(axis=1).mean()), 3, 0.1)
     close(push.mean(axis=0), 0, 0.1)
-    close(stirred(time=1, speed=0), stirred(speed=0), 1e-6)
+    close(stirred(time=1, frequency=0), stirred(frequency=0), 1e-6)
     for other in (stirred(time=1), stirred(seed=1), stirred(effect={"seed": 1})):
         assert norm(other - stirred()).mean() > 0.5
 
@@ -131,16 +131,11 @@ def test_turbulence_is_free_of_divergence():
     assert gradients().std() > 1
 
 
-def test_turbulence_gets_finer_with_scale_octaves_and_roughness():
+def test_turbulence_gets_finer_with_size_octaves_and_gain():
     close(gradients(scale=0.5).std() / gradients().std(), 2, 0.1)
     assert gradients(octaves=1).std() < gradients().std() < gradients(roughness=1).std()
     assert (
-        len(
-            {
-                stirred(5, **s).tobytes()
-                for s in ({}, {"scale": 2}, {"octaves": 1}, {"roughness": 1})
-            }
-        )
+        len({stirred(5, **s).tobytes() for s in ({}, {"size": 2}, {"octaves": 1}, {"gain": 1})})
         == 4
     )
 

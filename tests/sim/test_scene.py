@@ -26,18 +26,18 @@ def posed(time, animation=None, **mesh):
         (2.3, {"clip": "bend", "loop": False}, 90, 0),
         (0.3, {"clip": 1, "speed": 2}, 0, 1.2),
         (0.25, {"clip": "bend", "speed": -1, "loop": False}, 67.5, 0),
-        (1.5, {"clip": "bend", "loop": False, "fallback": "slide", "fade": 0}, 0, 1),
+        (1.5, {"clip": "bend", "loop": False, "fallback": "slide", "crossfade": 0}, 0, 1),
         (3.5, {"clip": "bend", "loop": False, "fallback": "slide"}, 0, 1),
-        (1.1, {"clip": "bend", "loop": False, "fallback": "slide", "fade": 0.4}, 67.5, 0.05),
+        (1.1, {"clip": "bend", "loop": False, "fallback": "slide", "crossfade": 0.4}, 67.5, 0.05),
         (0.4, {"timeline": [{"time": 0, "clip": "bend"}, {"time": 0.5, "clip": "slide"}]}, 36, 0),
         (
             0.6,
-            {"timeline": [{"time": 0, "clip": 0}, {"time": 0.5, "clip": 1, "fade": 0.4}]},
+            {"timeline": [{"time": 0, "clip": 0}, {"time": 0.5, "clip": 1, "crossfade": 0.4}]},
             40.5,
             0.05,
         ),
-        (0.5, {"blend": [{"clip": "bend", "weight": 3}, {"clip": "slide"}]}, 33.75, 0.25),
-        (0.5, {"blend": [{"clip": 0}, {"clip": 1, "weight": [[0, 0], [1, 2]]}]}, 22.5, 0.5),
+        (0.5, {"mix": [{"clip": "bend", "weight": 3}, {"clip": "slide"}]}, 33.75, 0.25),
+        (0.5, {"mix": [{"clip": 0}, {"clip": 1, "weight": [[0, 0], [1, 2]]}]}, 22.5, 0.5),
     ],
 )
 def test_poses(time, animation, degrees, x):
@@ -93,9 +93,12 @@ def test_an_animated_model_is_an_emitter_shape():
     close(state.velocity, [0, 0, 1])
 
 
-def test_lights_ride_on_bones_and_flicker_within_their_amount():
+def test_lights_ride_on_bones_and_flicker_within_their_strength():
     spot = {"type": "spot", "position": [0, 1, 0], "direction": [0, 1, 0], "intensity": 2}
-    spot |= {"attach": {"mesh": "a", "bone": "elbow"}, "flicker": {"amount": 0.4, "speed": 20}}
+    spot |= {
+        "attach": {"mesh": "a", "bone": "elbow"},
+        "flicker": {"strength": 0.4, "frequency": 20},
+    }
     simulation = Simulation(fxreel.load({"meshes": BENDING, "lights": {"l": spot}}))
     [light] = simulation.at(0.5).lights
     close(light.position[:, 0], 2 * bent(45)[2] + [0, 0, 5], 1e-4)

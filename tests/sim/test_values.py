@@ -113,5 +113,5 @@ def test_a_tween_draws_its_ends_apart_and_clamps_them():
 def test_a_tween_and_repeating_keys_are_integrated_exactly():
     rate = {"over_life": {"from": 100, "to": 300}}
     assert particles(1, emit={"rate": rate, "stop": 2}).born == 150
-    saw = {"keys": [[1, 0], [3, 200]], "repeat": True}
+    saw = {"keys": [[1, 0], [3, 200]], "loop": True}
     assert [particles(time, emit={"rate": saw}).born for time in (1, 6)] == [150, 600]

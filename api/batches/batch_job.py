@@ -3,18 +3,19 @@
 import os
 from pathlib import Path
 
-from fxreel import receipts
+from fxreel.batches import receipts
 from fxreel.effects.schema.effect import Effect
 from fxreel.frames.formats import FORMATS
 from fxreel.frames.previews import PosterWriter
 from fxreel.frames.writer import Storage
-from fxreel.jobs import Job, JobResult
+from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import settled
 from fxreel.outputs import Plan, plan_outputs
 from fxreel.rendering import carry_out
 
 SHEET = "sheet"
-_ENDINGS = {name: f".{name}" for name in FORMATS} | {"png": os.sep, "exr": f"{os.sep}%04d.exr"}
+BATCH_FORMATS = (*FORMATS, SHEET)
+_ENDINGS = {n: f"{os.sep}%04d.{n}" if kind.is_still else f".{n}" for n, kind in FORMATS.items()}
 
 
 def plan_of(job: Job, effect: Effect, provenance: str | None = None) -> Plan:

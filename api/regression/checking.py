@@ -7,18 +7,18 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Unpack
 
-from fxreel import goldens
 from fxreel.errors import InputError
-from fxreel.finding import Note, find_effects
 from fxreel.frames.comparison import Comparison
 from fxreel.frames.measures import Tolerance
 from fxreel.frames.pattern import Pattern
 from fxreel.frames.reports import Case
-from fxreel.frames.staging import same_file
-from fxreel.jobs import Job, JobResult, Loaded, inputs_of, load_all, share_of
-from fxreel.loading import AnyPath, Changes, overrides_of
-from fxreel.reporting import reporting
-from fxreel.workers import OnResult, run_all
+from fxreel.frames.staging import AnyPath, same_file
+from fxreel.jobs.finding import Note, find_effects
+from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, share_of
+from fxreel.jobs.workers import OnResult, run_all
+from fxreel.loading import Changes, overrides_of
+from fxreel.regression import golden_job, goldens
+from fxreel.regression.reporting import reporting
 
 
 def _orphans(
@@ -121,7 +121,7 @@ def check(
         "exhibits": report is not None,
     }
     entries: list[Job | JobResult] = [
-        replace(entry[0], task="golden_job", settings=settings)
+        replace(entry[0], task=golden_job.__name__, settings=settings)
         if isinstance(entry, tuple)
         else entry
         for entry in share_of(loaded, shard)

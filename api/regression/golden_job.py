@@ -8,8 +8,6 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, cast
 
-from fxreel import goldens
-from fxreel.causes import causes_of, lines_of
 from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.schema.check import Check
 from fxreel.errors import InputError
@@ -19,9 +17,11 @@ from fxreel.frames.png import encode_png
 from fxreel.frames.readers import read_image
 from fxreel.frames.staging import Stage, check_replaceable, writing
 from fxreel.frames.writer import Frame
-from fxreel.goldens import RECORD, Options, Record, frame_path
-from fxreel.jobs import Job, JobResult
+from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import Changes, overrides_of, settled
+from fxreel.regression import goldens
+from fxreel.regression.causes import causes_of, lines_of
+from fxreel.regression.goldens import RECORD, Options, Record, frame_path
 
 
 class _Work:

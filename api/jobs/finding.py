@@ -9,7 +9,7 @@ from pathlib import Path
 from fxreel.effects import importers, loader, presets
 from fxreel.effects.importers.translation import NoEffect
 from fxreel.errors import InputError
-from fxreel.loading import AnyPath
+from fxreel.frames.staging import AnyPath
 
 Note = Callable[[str], None]
 

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 
 from fxreel.errors import InputError, MachineError
-from fxreel.jobs import Job, JobResult, run
+from fxreel.jobs.job import Job, JobResult, run
 from fxreel.sim.threads import cores
 
 OnResult = Callable[[JobResult, int, int], None]  # the result, how many are done, of how many

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fxreel import __version__
 from fxreel.frames.page import page, text
-from fxreel.jobs import JobResult
+from fxreel.jobs.job import JobResult
 
 
 def _card(result: JobResult, folder: Path) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fxreel.goldens import Record
+from fxreel.regression.goldens import Record
 
 MOST_LINES = 12
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fxreel import receipts
-from fxreel.batch_job import plan_of, rendered
-from fxreel.cluster import Cluster, connected
+from fxreel.batches import receipts
+from fxreel.batches.batch_job import plan_of, rendered
+from fxreel.cluster.connection import Cluster, connected
 from fxreel.errors import FxreelError
 from fxreel.frames.images import SequenceWriter
 from fxreel.frames.staging import Stage, check_replaceable, through_links, writing
-from fxreel.jobs import Job, JobResult
+from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import settled
 from fxreel.outputs import Plan
 

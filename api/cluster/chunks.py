@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from zlib_ng import zlib_ng
 
-from fxreel.cluster import Cluster
+from fxreel.cluster.connection import Cluster
 from fxreel.drawing import draw
 from fxreel.effects.schema.effect import Effect
 from fxreel.frames.writer import Pictures

@@ -10,7 +10,7 @@ from fxreel.effects import loader
 from fxreel.effects.overrides import Override
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelError, InputError, MachineError
-from fxreel.variations import Variation
+from fxreel.jobs.variations import Variation
 
 Status = Literal["ok", "skipped", "same", "different", "missing", "failed", "orphaned", "pruned"]
 
@@ -43,7 +43,7 @@ class Job:
     name: str
     source: str
     overrides: list[tuple[Any, ...]]
-    task: str = ""  # the module of this package whose `work(job)` does it
+    task: str = ""  # the module whose `work(job)` does it
     settings: dict[str, Any] = field(default_factory=dict)
 
     def read(self, *first: Override) -> Effect:
@@ -108,7 +108,7 @@ def inputs_of(loaded: Loaded) -> set[Path]:
 def run(job: Job) -> JobResult:
     """Do a job. A failure is a result too, so that the other jobs go on."""
     try:
-        result: JobResult = import_module(f"fxreel.{job.task}").work(job)
+        result: JobResult = import_module(job.task).work(job)
     except FxreelError as error:
         return job.failed(error)
     except MemoryError:

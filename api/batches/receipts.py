@@ -10,7 +10,7 @@ from fxreel import __version__
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.frames.staging import replacing
-from fxreel.jobs import Job, JobResult
+from fxreel.jobs.job import Job, JobResult
 
 
 def key_of(job: Job, effect: Effect) -> str:

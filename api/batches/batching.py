@@ -7,21 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack, cast
 
-from fxreel import __version__, receipts
-from fxreel.batch_job import SHEET, plan_of
+from fxreel import __version__
+from fxreel.batches import batch_job, receipts
+from fxreel.batches.batch_job import BATCH_FORMATS, plan_of
+from fxreel.batches.gallery import gallery_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.finding import Note, find_effects
-from fxreel.frames.formats import FORMATS
 from fxreel.frames.page import check_ours
-from fxreel.frames.staging import check_not_input, replacing
+from fxreel.frames.staging import AnyPath, check_not_input, replacing
 from fxreel.frames.writer import Storage, Writer
-from fxreel.gallery import gallery_of
-from fxreel.jobs import Job, JobResult, inputs_of, load_all, share_of
-from fxreel.loading import AnyPath, Changes, overrides_of
+from fxreel.jobs.finding import Note, find_effects
+from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, share_of
+from fxreel.jobs.variations import Sweeps, variations
+from fxreel.jobs.workers import OnResult, run_all
+from fxreel.loading import Changes, overrides_of
 from fxreel.outputs import StorageOptions, protect
-from fxreel.variations import Sweeps, variations
-from fxreel.workers import OnResult, run_all
 
 MANIFEST, GALLERY = "manifest.json", "index.html"
 MANIFEST_VERSION = 1
@@ -66,8 +66,8 @@ def batch(
     )
     names = list(dict.fromkeys(name.lower().lstrip(".") for name in formats))
     for name in names:
-        if name not in (*FORMATS, SHEET):
-            raise InputError(f"--format {name}: use one of {', '.join([*FORMATS, SHEET])}")
+        if name not in BATCH_FORMATS:
+            raise InputError(f"--format {name}: use one of {', '.join(BATCH_FORMATS)}")
     if seeds is not None and given.get("seed") is not None:
         raise InputError("--seeds replaces --seed; leave one out")
     sources = find_effects(effects, presets, on_note)
@@ -81,7 +81,7 @@ def batch(
         if isinstance(entry, JobResult):
             entries.append(entry)
             continue
-        job = replace(entry[0], task="batch_job", settings=settings)
+        job = replace(entry[0], task=batch_job.__name__, settings=settings)
         writers += _foreseen(job, entry[1])
         entries.append(
             job if force else receipts.skipped(job, receipts.key_of(job, entry[1])) or job
@@ -90,7 +90,7 @@ def batch(
 
     remote = None
     if scheduler is not None:
-        from fxreel.cluster_batch import run_on_cluster
+        from fxreel.cluster.batch_jobs import run_on_cluster
 
         remote = partial(run_on_cluster, scheduler)
     with replacing(folder / MANIFEST) as manifest, replacing(folder / GALLERY) as gallery:

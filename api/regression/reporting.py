@@ -1,6 +1,5 @@
 """Writes the reports of `compare` and `check`."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import combinations
@@ -11,9 +10,8 @@ from fxreel.frames import reports
 from fxreel.frames.html_report import report_page
 from fxreel.frames.page import check_ours
 from fxreel.frames.reports import Case
-from fxreel.frames.staging import check_not_input, replacing, same_file, writing
+from fxreel.frames.staging import AnyPath, check_not_input, replacing, same_file, writing
 
-AnyPath = str | os.PathLike[str]
 Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
 
 

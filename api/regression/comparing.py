@@ -7,7 +7,8 @@ from fxreel.frames.comparison import Comparison, compare_frames
 from fxreel.frames.measures import Tolerance
 from fxreel.frames.readers import files_of, is_lossy, read_frames
 from fxreel.frames.reports import Case
-from fxreel.reporting import AnyPath, reporting
+from fxreel.frames.staging import AnyPath
+from fxreel.regression.reporting import reporting
 
 
 def compare(

@@ -1,0 +1,1 @@
+"""`batch`: many effects into one folder."""

@@ -1,0 +1,1 @@
+"""`--scheduler`: drawing on Dask."""

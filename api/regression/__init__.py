@@ -1,0 +1,1 @@
+"""`check` and `compare`, with goldens and reports."""
