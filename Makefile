@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test setup bench docs gallery hashes goldens calibrate fuzz
+.PHONY: demo test setup bench docs gallery hashes surface goldens calibrate fuzz
 
 demo: setup
 	$(BIN)/fxreel render torch -o out/torch.mp4
@@ -49,6 +49,9 @@ calibrate: setup
 
 fuzz: setup
 	FXREEL_FUZZ=3000 $(BIN)/pytest -q -n auto tests/effects/test_hostile.py
+
+surface: setup
+	$(BIN)/python scripts/surface.py
 
 hashes: $(READY)
 	$(BIN)/python scripts/state_hashes.py > tests/sim/state_hashes.json

@@ -1,0 +1,28 @@
+name: test
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.14"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      # The runner has Chrome, ChromeDriver and Go already.
+      - run: sudo apt-get update && sudo apt-get install -y xvfb xdotool
+      - run: |
+          go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+          echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
+      - run: make test
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: report-${{ matrix.python }}
+          path: out/report
