@@ -1,7 +1,12 @@
-"""Writes docs/gallery.md with a picture of every preset, and the README's loops."""
+"""Writes docs/gallery.md with a picture of every preset, and the other pages' rendered pictures."""
 
+import re
 import shutil
+import tempfile
 from pathlib import Path
+
+import numpy as np
+from PIL import Image
 
 import fxreel
 from fxreel.effects import presets
@@ -32,6 +37,16 @@ def cell(name: str) -> str:
     return f"![{name}](gallery/{name}.webp)<br>**{link}**<br>{effect.description}"
 
 
+def draw_tutorial() -> None:
+    text = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+    steps: list[np.ndarray] = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, effect in re.findall(r"```yaml\n# (\S+)(.*?)```", text, re.DOTALL):
+            (file := Path(folder, name)).write_text(effect, encoding="utf-8")
+            steps += fxreel.frames(file, frames=range(45, 46))
+    Image.fromarray(np.hstack(steps)).save(DOCS / "tutorial.webp", quality=90)
+
+
 def main() -> None:
     shutil.rmtree(DOCS / "gallery", ignore_errors=True)
     cells = [*map(cell, presets.files())]
@@ -43,6 +58,7 @@ def main() -> None:
         effect = fxreel.load(name, size=(272, 153), fps=25, duration=seconds, set=changes)
         for warning in fxreel.render(effect, DOCS / f"gallery/{name}-loop.webp").warnings:
             print(warning)
+    draw_tutorial()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import fxreel
+from fxreel.cli.main import cli
 from helpers import ROOT, write
 
 MAY_IMPORT = {
@@ -104,6 +105,9 @@ def test_a_pages_links_lead_somewhere_and_its_examples_run(page):
             assert not fxreel.render(effect, "example.png").warnings
         elif language == "python":
             subprocess.run([sys.executable, "-c", code], check=True)
+        elif language == "text":  # these need a display, a cluster or Ctrl-C; other tests run them
+            for name, rest in re.findall(r"^fxreel (\w+)([^#\n]*)", code, re.MULTILINE):
+                cli.commands[name].make_context(name, rest.split())
         elif language == "sh":
             lines = [line for line in code.splitlines() if line.startswith("fxreel ")]
             subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)

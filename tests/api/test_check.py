@@ -155,17 +155,18 @@ def test_the_pytest_fixture():
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "suite", *flags]
         return subprocess.run(command, capture_output=True, text=True)
 
-    write("suite/a.yaml")
+    example = (ROOT / "docs/regression.md").read_text().split("```text\n")[1].partition("```")[0]
+    write("suite/effects/fire.yaml")
     write(
         "suite/test_it.py",
         "import sys\n"
         "def test_unused(): assert not {'moderngl', 'fxreel.jobs.job'} & {*sys.modules}\n"
-        "def test_used(fxreel_check): fxreel_check('a.yaml')\n",
+        + example,
     )
     first = pytest_run().stdout
     assert "1 failed, 1 passed" in first and "store them with --fxreel-update" in first
     assert pytest_run("--fxreel-update").returncode == pytest_run().returncode == 0
-    write("suite/a.yaml", SMALL.replace("size: 0.5", "size: 0.6"))
+    write("suite/effects/fire.yaml", SMALL.replace("size: 0.5", "size: 0.6"))
     assert "emitters.a.size was 0.5 and is 0.6" in pytest_run().stdout
 
 
@@ -183,9 +184,11 @@ def test_the_default_tolerance_on_a_part_of_its_corpus():
 
 
 @pytest.mark.skipif(not (shutil.which("actionlint") or os.getenv("CI")), reason="needs actionlint")
-def test_the_github_recipe_passes_actionlint():
+def test_the_github_recipe_and_our_own_workflow_pass_actionlint():
     recipe = (ROOT / "docs/regression.md").read_text().split("```yml\n")[1].partition("```")[0]
-    subprocess.run(["actionlint", write("frames.yml", recipe)], check=True)
+    subprocess.run(
+        ["actionlint", write("frames.yml", recipe), ROOT / ".github/workflows/test.yml"], check=True
+    )
 
 
 def test_moved_goldens_are_not_pruned_and_an_emptied_effect_fails():

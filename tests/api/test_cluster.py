@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import fxreel
-from helpers import SMALL, command, files, run, save_image, write
+from helpers import ROOT, SMALL, command, files, run, save_image, write
 
 TEXTURED = SMALL + "    material: {texture: dot.png}\nmeshes: {m: {shape: cube, scale: 0.3}}\n"
 
@@ -101,6 +101,11 @@ def test_a_batch_is_the_same_bytes_though_a_worker_dies_midway(dask):
         doomed.kill()
     assert client.returncode == 1 and contents("there") == contents("here")
     assert run(*remote).stdout.count("skipped") == 6
+
+    write("long.yaml"), write("effects/a.yaml")
+    manual = (ROOT / "docs/clusters.md").read_text().replace("tcp://HOST:8786", dask.address)
+    examples = [line.split()[1:] for line in manual.splitlines() if line.startswith("fxreel ")]
+    assert [run(*arguments).returncode for arguments in examples] == [0, 0]
 
 
 def test_a_worker_with_another_version_is_refused(dask):
