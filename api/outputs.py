@@ -106,3 +106,12 @@ def protect(inputs: Iterable[Path], writers: Sequence[Writer]) -> None:
             raise InputError(
                 f"{path}: is an input, which the output would replace; write elsewhere"
             )
+
+
+def described_outputs() -> str:
+    clips = [f".{ending}" for ending, kind in FORMATS.items() if not kind.is_still]
+    stills = " or ".join(f".{ending}" for ending, kind in FORMATS.items() if kind.is_still)
+    return (
+        f"NAME{', '.join(clips[:-1])} or {clips[-1]}; NAME{stills} for a still; "
+        f"DIR/ or DIR/%04d{stills} for a sequence; or {DISCARD}"
+    )

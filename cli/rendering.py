@@ -11,16 +11,26 @@ from fxreel.cli import completion, console, options
 from fxreel.cli.jobs import job_progress, say_results
 
 
+class _NamingFormats(click.Option):
+    """Looks the formats up only when the help is shown, since the writers are slow to import."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        from fxreel.outputs import described_outputs
+
+        usage, text = super().get_help_record(ctx) or ("", "")
+        return usage, f"{described_outputs()}. {text}"
+
+
 @click.command()
 @options.effect
 @options.path(
     "-o",
     "--output",
     "outputs",
+    cls=_NamingFormats,
     multiple=True,
     metavar="PATH",
-    help="NAME.mp4, .webm, .mov, .gif, .webp or .apng; NAME.png or .exr for a still; DIR/, "
-    "DIR/%04d.png or DIR/%04d.exr for a sequence; or null. Repeatable. By default out/NAME.mp4.",
+    help="Repeatable. By default out/NAME.mp4.",
 )
 @click.option(
     "--time", type=float, metavar="SECONDS", help="A still's moment. By default half way."
