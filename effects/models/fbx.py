@@ -22,7 +22,8 @@ PATIENCE = 600  # seconds
 def read_fbx(sources: Sources) -> Model:
     if find_spec("ufbx") is None:
         raise MachineError(
-            "reading FBX needs ufbx; run pip install ufbx==0.0.5, or use a .fxm file"
+            "reading FBX needs ufbx, which installs on Python up to 3.14; run "
+            "pip install ufbx==0.0.5 there, or use a .fxm file"
         )
     command = [sys.executable, "-P", "-m", "fxreel.effects.models.fbx_child"]
     try:
