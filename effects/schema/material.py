@@ -4,11 +4,11 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fxreel.effects import textures
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import TextureName
 from fxreel.effects.schema.base import Mistake, OneOf, Section
 from fxreel.effects.schema.values import Value, keyed, living, varied
+from fxreel.effects.textures import Texture
 
 Blend = Literal["alpha", "additive", "premultiplied", "multiply"]
 Cells = Annotated[int, *s.whole_in(1, 64)]
@@ -85,7 +85,7 @@ class Material(Section):
     requires: ClassVar = {"mask": "layers", "erosion_softness": "erosion", "flipbook": "texture"}
 
     texture: Annotated[
-        textures.Texture | TextureChoice,
+        Texture | TextureChoice,
         OneOf(
             lambda raw: TextureChoice if isinstance(raw, dict) else TextureName,
             lambda: [TextureName, TextureChoice],
@@ -172,7 +172,7 @@ class Material(Section):
         return self
 
     @property
-    def textures(self) -> tuple[textures.Texture, ...]:
+    def textures(self) -> tuple[Texture, ...]:
         """The textures among which a particle chooses."""
         return self.texture.choose if isinstance(self.texture, TextureChoice) else (self.texture,)
 
