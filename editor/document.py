@@ -2,14 +2,14 @@
 
 import copy
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from fxreel.editor import splicing, storage
+from fxreel.editor import moving, splicing, storage
 from fxreel.editor.fields import Curve, Field, Kind, Text
 from fxreel.editor.schema import effect_field
 from fxreel.editor.splicing import same
@@ -19,6 +19,7 @@ from fxreel.effects.extending import merges_with
 from fxreel.effects.paths import Inherited
 from fxreel.effects.writing import as_yaml
 from fxreel.errors import InputError
+from fxreel.frames.staging import check_not_input
 from fxreel.importing import import_effect
 
 MOST_UNDONE = 1000
@@ -44,19 +45,25 @@ def _with(node: Any, field: Field, path: KeyPath, value: Any) -> Any:
     return {k: item for k, item in (node | {key: value}).items() if k not in dropped}
 
 
-def _overlay(wanted: Any, shown: Any, own: Any) -> Any:
-    """Return what a file must say to show `wanted`, if `own` and what it extends show `shown`."""
-    if not merges_with(wanted, shown):
+def _at(value: Any, path: KeyPath) -> Any:
+    return reduce(_child, path, value)
+
+
+def _overlay(wanted: Any, shown: Any, own: Any, base: Any) -> Any:
+    """Return what a file must say to show `wanted`, if `own` laid over `base` shows `shown`."""
+    if not isinstance(wanted, dict):
         return wanted
-    result = dict(own if isinstance(own, dict) else {} if own is None else shown)
-    for key in shown | wanted:
-        if key in wanted:
-            if key not in shown or not same(wanted[key], shown[key]):
-                result[key] = _overlay(wanted[key], shown.get(key), result.get(key))
-        elif key in result:
-            del result[key]
-        else:
-            result[key] = None
+    if not (merges_with(wanted, shown) and isinstance(own, dict)):
+        shown = own = {}
+    base = base if merges_with(wanted, base) else {}
+    result: dict[str, Any] = {}
+    for key in own | wanted | base:
+        if key not in wanted:
+            result |= {key: None} if key in base else {}
+        elif key in own and key in shown and same(wanted[key], shown[key]):
+            result[key] = own[key]
+        elif own.get(key) is not None or not same(wanted[key], base.get(key)):
+            result[key] = _overlay(wanted[key], shown.get(key), own.get(key), base.get(key))
     return result
 
 
@@ -98,14 +105,16 @@ class EffectDocument:
 
     def _show(self, text: str, parsed: Document | None = None) -> None:
         self.text, self._own = text, Document(str(self.path))
+        self._base: dict[str, Any] = {}
+        self._chain = [self.path][: self.path.exists()]  # and the files that it extends
         self.data: dict[str, Any] | None = None  # with what it inherits; None if unreadable
         with suppress(InputError):  # the preview says what is wrong
             self._own = parsed or self._parse(text)
             if isinstance(self._own.data, dict) and not self._own.problems:
                 self.data = self._own.data
                 whole = Document("", copy.copy(self.data), blank=self._own.blank)
-                loader.complete(whole, self.path.parent, [self.path][: self.path.exists()])
-                self.data = whole.data
+                loader.complete(whole, self.path.parent, self._chain)
+                self.data, self._base = whole.data, whole.inherited
 
     def refresh(self) -> None:
         """Take up a change in a file that this one extends."""
@@ -121,10 +130,7 @@ class EffectDocument:
 
     def given(self, path: KeyPath) -> Any:
         """Return the value that the file gives or inherits, or None."""
-        value = self.data
-        for key in path:
-            value = _child(value, key)
-        return value
+        return _at(self.data, path)
 
     def places(self, path: KeyPath) -> Iterator[tuple[KeyPath, Kind | None]]:
         """Yield each given value at or inside a path, with its kind."""
@@ -139,23 +145,39 @@ class EffectDocument:
 
         None removes the value, which may uncover one that is inherited.
         """
+        if value is None and self.data is not None and _at(self._own.data, path) is not None:
+            self._rewrite(_with(self._own.data, effect_field(), path, None))
+        else:
+            self._force(path, value)
+
+    def _force(self, path: KeyPath, value: Any) -> None:
+        """Make the effect show just this value, or none, whatever it inherits."""
         if self.data is None:
             raise InputError(f"{self.path}: cannot be edited until its text is mended")
-        wanted = _overlay(_with(self.data, effect_field(), path, value), self.data, self._own.data)
-        self._rewrite(mapped(wanted, self._as_our_own))
+        wanted = _with(self.data, effect_field(), path, value)
+        own = _overlay(wanted, self.data, self._own.data, self._base)
+        self._rewrite(mapped(own, self._as_our_own))
 
     def _as_our_own(self, value: Any) -> Any:
         if not isinstance(value, Inherited):
             return value
-        file = storage.file_named(value, value.folder)
-        return str(value) if file is None else storage.relative(file, self.path.parent)
+        file = moving.file_named(value, value.folder) if Path(value).suffix else None
+        return str(value) if file is None else moving.relative(file, self.path.parent)
+
+    def _may_name_file(self, path: KeyPath, value: str) -> bool:
+        if path[0] == "params":  # their use is unknown
+            return bool(Path(value).suffix)
+        kind = self.look_up(path)[0].kind_of(value)
+        is_asset = isinstance(kind, Text) and kind.is_asset and value.lower() not in kind.known
+        return is_asset or path == ("extend",)
 
     def _rewrite(self, data: Any) -> None:
         try:
             text = splicing.rewritten(self.text, self._own, data, self._parse, self._is_json)
             if (parsed := self._parse(text)).problems:
                 raise parsed.error()
-            if not (same(parsed.data, data) or re.search(r"\s&\S", text)):  # aliases follow anchors
+            has_aliases = any(text.startswith("*", span.start) for span in parsed.spans.values())
+            if not (same(parsed.data, data) or has_aliases):  # they follow their anchors
                 raise InputError("its layout is unusual here; use a text editor")
         except InputError as error:
             raise InputError(f"that would break the file, so it was not done: {error}") from error
@@ -163,11 +185,8 @@ class EffectDocument:
 
     def delete(self, path: KeyPath) -> None:
         """Remove a value, and the one that it would inherit."""
-        for _ in range(2):
-            if self.given(path) is not None:
-                self.set(path, None)
-            if isinstance(path[-1], int):
-                return
+        if self.given(path) is not None:
+            self._force(path, None)
 
     def add(self, section: str, name: str, value: Any) -> str:
         """Add an emitter, a mesh or the like, and return the free name that it got."""
@@ -183,8 +202,12 @@ class EffectDocument:
             return
         if not new or new in (self.given((section,)) or {}):
             raise InputError(f'{section}: "{new}" is taken or empty; choose another name')
+        if new.startswith("$"):
+            raise InputError(f'{section}: "{new}" would be read as a parameter; leave out the $')
         value, path = self.given((section, old)), (section, old)
-        if path in self._own.key_spans and (section, new) not in self._own.key_spans:
+        if (section, new) in self._own.key_spans:  # a null, which hides what is inherited
+            self._rewrite(_with(self._own.data, effect_field(), (section, new), None))
+        if path in self._own.key_spans:
             self._show(splicing.renamed(self.text, self._own, path, new, self._is_json))
         self.set((section, new), value)  # with any part of it that was inherited
         self.delete(path)
@@ -242,13 +265,18 @@ class EffectDocument:
         if path.resolve() == self.path.resolve():
             self.save(overwrite)
             return
+        check_not_input(path, self._chain)
+        is_json = path.suffix.lower() == ".json"
         text, copies = self.text, dict[Path, bytes]() if self.is_template else None
         if self.data is not None:
-            data = storage.moved(self._own.data, self.path.parent, path.parent, copies)
-            if (is_json := path.suffix.lower() == ".json") == self._is_json:
+            move = moving.Move(self.path.parent, path.parent, self._may_name_file, copies)
+            data = move.applied(self._own.data)
+            if is_json == self._is_json:
                 text = splicing.rewritten(text, self._own, data, self._parse, is_json)
             else:
                 text = json.dumps(data, indent=2) + "\n" if is_json else as_yaml(data)
+        elif is_json != self._is_json:
+            raise InputError(f"{path}: the text cannot be read, so keep its {self.path.suffix}")
         (file := storage.StoredFile(path)).write(text, overwrite, copies)
         if text != self.text:  # earlier texts would mean something else in the new place
             self._past, self._future, self._committed = [], [], text

@@ -162,6 +162,10 @@ class Text(Kind):
     known: tuple[str, ...] = ()
 
     @property
+    def is_asset(self) -> bool:
+        return self.holds in ("texture", "image file", "model file")
+
+    @property
     def label(self) -> str:
         return self.holds or "text"
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from fxreel.editor.guides import guide_of
 from fxreel.editor.navigation import Viewpoint
+from fxreel.editor.schema import SECTIONS
 from fxreel.editor.worker import Link
 from fxreel.effects import loader, stamps
 from fxreel.effects.curves import Floats
@@ -25,7 +26,6 @@ from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrapped
 from fxreel.sim.snapshot import Snapshot
 
-SECTIONS = "emitters", "meshes", "lights", "sprites"
 MOST_DRAFT_PIXELS = 640.0 * 360
 DRAFT_SECONDS = 0.08  # a draft that takes longer to draw is followed by a smaller one
 

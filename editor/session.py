@@ -10,7 +10,8 @@ from fxreel.editor.document import EffectDocument
 from fxreel.editor.fields import Curve
 from fxreel.editor.keys import Keys
 from fxreel.editor.navigation import Viewpoint
-from fxreel.editor.preview import SECTIONS, Answer, Preview, Request, draw_preview
+from fxreel.editor.preview import Answer, Preview, Request, draw_preview
+from fxreel.editor.schema import SECTIONS
 from fxreel.editor.worker import Worker
 from fxreel.effects import stamps
 from fxreel.effects.document import KeyPath
@@ -42,7 +43,9 @@ class Session:
         self._worker = Worker()
         self._asked: Request | None = None
         self._answered: Request | None = None
-        self._files, self._saves = stamps.Stamps(), 0
+        self._saves = 0
+        with stamps.noting() as self._files:
+            document.refresh()
         self._asked_at = self._answered_at = self._ticked_at = self._looked_at = time.monotonic()
 
     @contextmanager
@@ -200,8 +203,7 @@ class Session:
         assert self._asked is not None
         self._answered, self._answered_at = self._asked, time.monotonic()
         self.problem = answer.problem
-        if self._asked.saves == self._saves:
-            self._files = answer.files
+        self._files = answer.files | self._files  # a load that fails does not reach them all
         if answer.preview is not None:
             count = sum(answer.preview.alive.values())
             if self.counts.get(answer.preview.number, count) != count:  # an edit has changed them

@@ -12,6 +12,7 @@ Parse = Callable[[str], Document]
 _ANCHOR_AND_TAG = re.compile(r"(?:\s*[&!][^\s,\]}]*)*")
 _GAP = r"(?:\s|(?:#|//)[^\n]*|/\*(?s:.*?)\*/)*+"  # white space and comments
 _TO_COMMA, _TO_DASH = re.compile(_GAP + ","), re.compile(_GAP + "-")
+_COMMENT = re.compile(r"(?:#|//)[^\n]*|/\*(?s:.*?)\*/")
 _REST_OF_LINE = re.compile(r"[ \t]*,?[ \t]*(?:(?:#|//)[^\n]*)?(?=\n|\Z)")
 
 
@@ -28,6 +29,12 @@ def same(first: Any, second: Any) -> bool:
     if isinstance(first, list) and isinstance(second, list):
         return len(first) == len(second) and all(map(same, first, second))
     return first is second or (first == second and (type(first) is bool) == (type(second) is bool))
+
+
+def _swapped_at(old: list[Any], new: list[Any]) -> int | None:
+    """Return the first of two neighbours that have changed places, if that is all."""
+    at = next(index for index, item in enumerate(old) if not same(item, new[index]))
+    return at if same([*old[:at], *old[at : at + 2][::-1], *old[at + 2 :]], new) else None
 
 
 class _Text:
@@ -53,6 +60,9 @@ class _Text:
                 return
         if isinstance(old, list) and isinstance(new, list) and not is_alias:
             if len(old) == len(new):
+                if (at := _swapped_at(old, new)) is not None and self._can_swap((*path, at)):
+                    yield _Change("swap", (*path, at))
+                    return
                 for index, pair in enumerate(zip(old, new, strict=True)):
                     yield from self.changes(pair[0], pair[1], (*path, index))
                 return
@@ -65,6 +75,20 @@ class _Text:
 
     def _with(self, start: int, end: int, new: str = "") -> str:
         return self.text[:start] + new + self.text[end:]
+
+    def _keeping_comments(self, start: int, end: int, new: str = "") -> str:
+        """As `_with`; the comments that were there follow on lines of their own."""
+        parents = {path[:-1] for path in self._spans}
+        words = [span for path, span in self._spans.items() if path not in parents]
+        between = list(self.text[start:end])
+        for first, last, _ in (*words, *self._keys.values()):
+            if start <= first and last <= end:
+                between[first - start : last - start] = " " * (last - first)
+        line = self.text[self._line_start(start) : start]
+        indent = "\n" + " " * (len(line) - len(line.lstrip()) + 2)
+        comments = "".join(indent + each for each in _COMMENT.findall("".join(between)))
+        line_end = self._line_end(end)
+        return self._with(start, line_end, new + self.text[end:line_end] + comments)
 
     def _past_anchor(self, position: int) -> int:
         found = _ANCHOR_AND_TAG.match(self.text, position)
@@ -108,16 +132,37 @@ class _Text:
             start = self._past_anchor(self.text.index(":", self._keys[path].end) + 1)
             line_end = self._line_end(start)
             remark = self.text[start:line_end]
-            return self._with(
-                start, self._line_end(end) if remark.strip() else end, f" {new}{remark}"
-            )
+            if not remark.strip():
+                return self._keeping_comments(start, end, f" {new}")
+            self.text = self._keeping_comments(line_end, self._line_end(end))
+            return self._with(start, start, f" {new}")
         start = min(self._past_anchor(span.start), end)
         if start > span.start or start == end:  # after an anchor, or where there was no value
-            return self._with(start, end, f" {new}")
+            return self._keeping_comments(start, end, f" {new}")
         if padding := re.match(r"  +(?=#|//)", self.text[end:]):  # a comment keeps its column
             end += padding.end()
             new = f"{new} ".ljust(end - start)
-        return self._with(start, end, new)
+        return self._keeping_comments(start, end, new)
+
+    def _can_swap(self, path: KeyPath) -> bool:
+        return not self._spans[path[:-1]].is_block or self._begins_line(self._entry(path))
+
+    def _item(self, path: KeyPath) -> tuple[int, int]:
+        """Return where a list's item stands; in a block, with the comments above and beside it."""
+        start, end = self._entry(path), self._end(path)
+        if not self._spans[path[:-1]].is_block:
+            return start, end
+        floor = self._end((*path[:-1], int(path[-1]) - 1)) if path[-1] else 0
+        start = self._line_start(start)
+        while start > floor and (above := self._line_start(start - 1)) >= floor:
+            if not self.text[above:start].lstrip().startswith("#"):
+                break
+            start = above
+        return start, self._line_end(end)
+
+    def swap(self, path: KeyPath, _: Any) -> str:
+        (a, b), (c, d) = self._item(path), self._item((*path[:-1], int(path[-1]) + 1))
+        return self._with(a, d, self.text[c:d] + self.text[b:c] + self.text[a:b])
 
     def insert(self, path: KeyPath, value: Any) -> str:
         parent, key = path[:-1], path[-1]
@@ -163,7 +208,7 @@ class _Text:
                 return text[: comma.end() - 1] + text[comma.end() :]
             return text
         if is_last:
-            return self._with(self._end(siblings[-2]), end)
+            return self._keeping_comments(self._end(siblings[-2]), end)
         return self._with(start, self._entry(siblings[index + 1]))
 
 

@@ -6,14 +6,11 @@ import shutil
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.document import mapped
-from fxreel.effects.paths import find_asset
 from fxreel.effects.text import decode_text, decode_verbatim, read_bytes
 from fxreel.errors import InputError
-from fxreel.frames.staging import free_place, replacing
+from fxreel.frames.staging import replacing
 
 
 class Conflict(InputError):
@@ -62,35 +59,3 @@ class StoredFile:
                 if not place.exists():
                     stack.enter_context(replacing(place)).write_bytes(content)
         self._known = data
-
-
-def file_named(value: Any, folder: Path) -> Path | None:
-    if not (isinstance(value, str) and Path(value).suffix):
-        return None
-    try:
-        return find_asset(value, folder)
-    except InputError:
-        return None
-
-
-def relative(file: Path, folder: Path) -> str:
-    return Path(os.path.relpath(file.absolute(), folder.resolve())).as_posix()
-
-
-def moved(data: Any, old: Path, new: Path, copies: dict[Path, bytes] | None) -> Any:
-    """Return data whose files are found from the folder `new` as they were from `old`.
-
-    With `copies`, the files inside `old` are taken along, and listed there.
-    """
-
-    def found_again(value: Any) -> Any:
-        if (file := file_named(value, old)) is None:
-            return value
-        if copies is not None and file.is_relative_to(old):
-            file = free_place(new / file.relative_to(old), content := file.read_bytes(), copies)
-            copies[file] = content
-        elif copies is None and (Path(value).is_absolute() or old.resolve() == new.resolve()):
-            return value
-        return relative(file.parent.resolve() / file.name, new)
-
-    return mapped(data, found_again)

@@ -31,6 +31,7 @@ class Document:
     spans: dict[KeyPath, Span] = field(default_factory=dict)  # nothing inside an alias has one
     key_spans: dict[KeyPath, Span] = field(default_factory=dict)
     blank: set[KeyPath] = field(default_factory=set)  # keys with nothing after them, not even null
+    inherited: dict[str, Any] = field(default_factory=dict)  # all that the extended file has
     problems: list[tuple[int, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)  # the images that an importer read

@@ -44,9 +44,8 @@ def inherit(document: Document, base: Document, folder: Path) -> None:
         return result
 
     base.data.pop("name", None)
-    document.data = merged(
-        document.data, mapped(base.data, lambda value: _rooted(value, folder)), ()
-    )
+    document.inherited = mapped(base.data, lambda value: _rooted(value, folder))
+    document.data = merged(document.data, document.inherited, ())
     document.warnings += base.warnings
     document.files += base.files
     places = {path: f"{base.origin}:{line}" for path, line in base.lines.items()} | base.options

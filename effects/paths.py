@@ -1,8 +1,8 @@
 """Finds the file that an effect names, even if the name was written on another machine."""
 
-import unicodedata
 from pathlib import Path
 
+from fxreel.effects.letter_case import in_any_case
 from fxreel.effects.stamps import note
 from fxreel.errors import InputError
 
@@ -19,22 +19,6 @@ class Embedded(str):
     data: bytes
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _in_any_case(path: Path) -> Path | None:
-    found = Path()
-    for part in path.parts:
-        if not (found / part).exists():
-            matches = [e.name for e in found.iterdir() if _folded(e.name) == _folded(part)]
-            if len(matches) != 1:
-                return None
-            part = matches[0]
-        found /= part
-    return found if found.is_file() else None
-
-
 def find_asset(name: str, folder: Path) -> Path:
     """Return the file `name`, relative to `folder`.
 
@@ -49,8 +33,7 @@ def find_asset(name: str, folder: Path) -> Path:
     for candidate in candidates:
         note(candidate)
         try:
-            if found := _in_any_case(candidate):
-                note(found)
+            if found := in_any_case(candidate):
                 return found
         except (OSError, ValueError):
             continue

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+from fxreel.effects.letter_case import in_any_case
+
 Stamp = tuple[int, ...]  # empty if there is no such file
 Stamps = dict[Path, Stamp]
 
@@ -14,7 +16,7 @@ _noted: ContextVar[Stamps | None] = ContextVar("noted", default=None)
 def stamp_of(path: Path) -> Stamp:
     """Return what changes when a file is written, or when another is renamed over it."""
     try:
-        status = path.stat()
+        status = (in_any_case(path) or path).stat()
     except (OSError, ValueError):
         return ()
     return status.st_ino, status.st_mtime_ns, status.st_size

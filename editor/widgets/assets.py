@@ -6,9 +6,9 @@ from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
-from fxreel.editor import chores, fields
+from fxreel.editor import fields, thumbnails
 from fxreel.editor.document import EffectDocument
-from fxreel.editor.storage import file_named
+from fxreel.editor.moving import file_named
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.style import ACCENT, CLEAR, DIM, Image, em, say, shown, tip
 from fxreel.editor.worker import Worker
@@ -54,7 +54,7 @@ class AssetPicker:
             image = self._thumbnails.get(wanted := (name, folder, stamp_of(file) if file else ()))
             if wanted not in self._thumbnails and not self._worker.is_busy:
                 self._drawing = wanted
-                self._worker.start(chores.draw_thumbnail, name, folder)
+                self._worker.start(thumbnails.draw_thumbnail, name, folder)
         imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(1, 1))
         imgui.push_style_color(imgui.Col_.button, ACCENT if is_chosen else CLEAR)
         if image is None:

@@ -2,7 +2,7 @@
 
 from imgui_bundle import ImVec2, imgui
 
-from fxreel.editor import chores, fields
+from fxreel.editor import exporting, fields
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.dialogs import cancelled
@@ -22,8 +22,8 @@ class Exporter:
 
     def __init__(self, session: Session) -> None:
         self._session, self.worker = session, Worker()
-        self._wanted = chores.Export(
-            next(iter(chores.EXPORTS)), f"out/{shown(session.document.path.stem)}"
+        self._wanted = exporting.Export(
+            next(iter(exporting.EXPORTS)), f"out/{shown(session.document.path.stem)}"
         )
         self._output = ""
 
@@ -31,7 +31,7 @@ class Exporter:
         session, wanted = self._session, self._wanted
         imgui.push_item_width(-1)
         _line("format")
-        wanted.kind = inputs.word(tuple(chores.EXPORTS), wanted.kind, "##format") or wanted.kind
+        wanted.kind = inputs.word(tuple(exporting.EXPORTS), wanted.kind, "##format") or wanted.kind
         _line("name")
         wanted.stem = imgui.input_text("##stem", wanted.stem)[1]
         _line("size")
@@ -60,7 +60,7 @@ class Exporter:
         if imgui.button("Replace###export" if replaces else "Export###export"):
             self._output, document = wanted.output, session.document
             time = session.frame / session.preview.fps if session.preview else 0.0
-            self.worker.start(chores.export, document.text, document.path, wanted, time)
+            self.worker.start(exporting.export, document.text, document.path, wanted, time)
             return True
         imgui.same_line()
         return cancelled()

@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from fxreel.editor import fields
 from fxreel.editor.fields import Field, Group, Items, Kind, Named
 from fxreel.editor.keys import Keys
-from fxreel.editor.preview import SECTIONS
+from fxreel.editor.schema import SECTIONS
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs, miniatures, style
 from fxreel.editor.widgets.assets import ENDINGS, AssetPicker

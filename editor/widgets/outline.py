@@ -4,7 +4,7 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from fxreel.editor.fields import Group, Named
-from fxreel.editor.preview import SECTIONS
+from fxreel.editor.schema import SECTIONS
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.menus import Entry, draw_entries

@@ -66,7 +66,7 @@ def test_every_kind_of_save_renders_again_and_errors_do_not_end_it():
         assert "there is no file b.png" in next_run()
         assert shown() == [0, 255, 0]
 
-        save_image("b.png", [[[255, 0, 255]]])  # which no load has ever found
+        save_image("B.png", [[[255, 0, 255]]])  # which no load has found, in another case
         next_run()
         assert shown() == [255, 0, 0]
 

@@ -4,6 +4,7 @@ import copy
 import difflib
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -324,3 +325,73 @@ def test_an_unreadable_file_opens_but_takes_no_edit():
     write("fx.yaml", TEXT)
     document.reload()
     assert document.given(("duration",)) == 2
+
+
+BASE = "emitters:\n  a: {speed: 20, size: 2, lifetime: 3}\n  b: {color: red}\n"
+
+
+def test_what_an_edit_hides_of_the_base_stays_hidden():
+    write("base.yaml", BASE)
+    document = opened("extend: base.yaml\nemitters:\n  a:\n    size: null\n    lifetime: 1 # hi\n")
+    document.rename("emitters", "a", "c")
+    document.rename("emitters", "c", "a")
+    document.set(("emitters", "a", "fade_rate"), 2)
+    assert document.given(("emitters", "a")) == {"speed": 20, "fade_rate": 2}
+    document.delete(("emitters", "a"))
+    document.rename("emitters", "b", "a")
+    document.add("emitters", "b", {"size": 1})
+    assert document.data["emitters"] == {"a": {"color": "red"}, "b": {"size": 1}}
+
+
+def test_removing_a_value_uncovers_the_inherited_one_and_renaming_back_keeps_comments():
+    write("base.yaml", BASE)
+    document = opened("extend: base.yaml\nemitters:\n  a:\n    size: 5\n    lifetime: 1 # hi\n")
+    document.set(("emitters", "a", "size"), None)
+    document.rename("emitters", "a", "c")
+    document.rename("emitters", "c", "a")
+    assert document.given(("emitters", "a", "size")) == 2 and "lifetime: 1 # hi" in document.text
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (" [&d {type: drag}, {type: wind}]\nb: *d", " [{type: wind}, &d {type: drag}]\nb: *d"),
+        (
+            "\n  # air\n  - type: drag # thin\n    strength: 2\n  - {type: wind} # west\n",
+            "\n  - {type: wind} # west\n  # air\n  - type: drag # thin\n    strength: 2\n",
+        ),
+    ],
+)
+def test_items_that_change_places_take_their_comments_and_anchors_along(before, after):
+    (document := opened(f"a:{before}")).set(("a",), document.given(("a",))[::-1])
+    assert document.text == f"a:{after}"
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "value"),
+    [
+        ("a: # 1\n  # 2\n  - [0, '#f00'] # 3\n  - [1, b#] # 4\nb: 1", ("a",), {"keys": [[0, 1]]}),
+        ("a: [[0, 1], # 1\n  [1, 0]] # 2\n", ("a",), 1),
+        ("a:\n  # 1\n  b: 1\n", ("a", "b"), None),
+        ("a: {b: 2, # 1\n  c: 1}\n", ("a", "c"), None),
+        ("a: &a {b: 1}\nc:\n  <<: *a\n  # 1\n  d: 1 # 2\n", ("c", "b"), None),
+    ],
+)
+def test_the_comments_inside_a_rewritten_value_stay(text, path, value):
+    (document := opened(text)).set(path, value)
+    assert document.given(path) == value
+    assert sorted(re.findall("#.*", document.text)) == re.findall(r"# \d", text)
+
+
+def test_save_as_moves_only_what_names_a_file_and_spares_the_base():
+    write("base", BASE), write("lib.yaml", "extend: base\n"), write("square", "no picture")
+    save_image("a.png", [[[9, 9, 9]]])
+    sprites = "sprites: {s: {texture: square, mask: $p}}\nparams: {p: a.png}\n"
+    (document := opened(f"extend: base\nname: a.png\n{sprites}")).save_as(Path("sub/fx.yaml"))
+    assert document.text == f"extend: ../base\nname: a.png\n{sprites}".replace(
+        "p: a.png", 'p: "../a.png"'
+    ).replace("../base", '"../base"')
+    with pytest.raises(fxreel.InputError, match="is an input"):
+        opened("extend: lib.yaml\n").save_as(Path("lib.yaml"), overwrite=True)
+    with pytest.raises(fxreel.InputError, match=r"keep its \.yaml"):
+        opened("a: [").save_as(Path("a.json"))

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import fxreel
-from fxreel.editor import chores
+from fxreel.editor import exporting, thumbnails
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.preview import Previewer, Request
 from fxreel.editor.session import Session
@@ -147,11 +147,11 @@ def test_an_edit_that_takes_for_ever_is_dropped_for_the_next(session):
     assert np.array_equal(picture(session), rendered("fx.yaml", 2))
 
 
-@pytest.mark.parametrize("kind", chores.EXPORTS)
+@pytest.mark.parametrize("kind", exporting.EXPORTS)
 def test_export_writes_the_unsaved_text_in_every_format(kind):
-    link, wanted = Link(), chores.Export(kind, "out/fx", size=(32, 24), transparent=True)
+    link, wanted = Link(), exporting.Export(kind, "out/fx", size=(32, 24), transparent=True)
     assert not wanted.would_replace
-    result = chores.export(link, SMALL, Path("never saved.yaml"), wanted, 0.2)
+    result = exporting.export(link, SMALL, Path("never saved.yaml"), wanted, 0.2)
     assert (link.share_done.value, wanted.would_replace) == (1, True)
     if kind == "sprite sheet":
         assert read_image(result.outputs[0]).shape == (2 * 24, 3 * 32, 4)
@@ -162,11 +162,32 @@ def test_export_writes_the_unsaved_text_in_every_format(kind):
 def test_a_stopped_export_leaves_nothing():
     (link := Link()).is_cancelled.value = 1
     with pytest.raises(Cancelled):
-        chores.export(link, SMALL, Path("fx.yaml"), chores.Export("mp4 clip", "out/fx"), 0)
+        exporting.export(link, SMALL, Path("fx.yaml"), exporting.Export("mp4 clip", "out/fx"), 0)
     assert files() == []
 
 
 def test_a_thumbnail_shows_the_whole_of_a_wide_image():
     save_image("wide.png", [[[255, 0, 0], [0, 255, 0], [0, 0, 255]]], zoom=32)
-    pixels = chores.draw_thumbnail(Link(), "wide.png", Path())
+    pixels = thumbnails.draw_thumbnail(Link(), "wide.png", Path())
     assert pixels[48, [10, 48, 86], :3].tolist() == [[255, 0, 0], [0, 255, 0], [0, 0, 255]]
+
+
+def test_an_asset_that_changes_while_the_text_is_broken_is_taken_up(session):
+    save_image("p.png", [[[255, 0, 0]]])
+    text = "duration: 1\nemitters: {a: {size: 1, shape: {type: image, file: p.png}}}\n"
+    write("fx.yaml", text + "output: {size: [32, 32]}")
+    until(session, lambda: "p.png" in session.document.text)
+    assert picture(session)[..., 0].any()
+    write("fx.yaml", "{")
+    until(session, lambda: session.problem)
+    save_image("p.png", [[[0, 255, 0]]])
+    write("fx.yaml", text + "output: {size: [32, 32]}")
+    until(session, lambda: "p.png" in session.document.text)
+    assert np.array_equal(picture(session), rendered("fx.yaml", session.frame))
+
+
+def test_an_export_warns_of_any_frame_that_it_would_replace():
+    wanted = exporting.Export("png sequence", "out/fx")
+    assert not wanted.would_replace
+    write("out/fx/0100.png")
+    assert wanted.would_replace

@@ -1,19 +1,16 @@
-"""The work that workers do beside the preview: thumbnails and exports."""
+"""What can be exported, and the worker's task that does it."""
 
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import fxreel
-from fxreel.drawing import draw
 from fxreel.editor.worker import Link
 from fxreel.effects import loader
-from fxreel.effects.paths import Inherited
 from fxreel.frames.formats import FORMATS
-from fxreel.frames.writer import DEFAULT_CRF, Frame, Writer
+from fxreel.frames.pattern import Pattern
+from fxreel.frames.writer import DEFAULT_CRF, Writer
 from fxreel.loading import Changes, overrides_of, settled
-
-THUMBNAIL = 96  # pixels
 
 # How each kind of export ends its name.
 EXPORTS = {
@@ -22,22 +19,6 @@ EXPORTS = {
 }
 EXPORTS |= {f"{e} sequence": f"/%04d.{e}" for e, kind in FORMATS.items() if kind.is_still}
 EXPORTS["sprite sheet"] = "_sheet.png"
-
-
-def draw_thumbnail(_: Link, name: str, folder: Path) -> Frame:
-    texture = Inherited(name)
-    texture.folder = folder
-
-    def staged(height: float) -> fxreel.Effect:
-        sprite = {"texture": texture, "height": height}
-        frame = {"output": {"size": [THUMBNAIL] * 2}, "background": "#101114", "blending": "srgb"}
-        return fxreel.load(frame | {"sprites": {"it": sprite}})
-
-    image = staged(1).sprites["it"].texture
-    height, width = (1, 1) if image.computed else image.pixels().shape[:2]
-    effect = staged(0.94 * min(height / width, 1))
-    [pictures] = draw(effect, [0.0], False, [])
-    return pictures["uint8"]
 
 
 @dataclass
@@ -59,7 +40,9 @@ class Export:
 
     @property
     def would_replace(self) -> bool:
-        return os.path.exists(self.output.replace("/%04d.", "/0000."))
+        if self.kind.endswith("sequence") and (pattern := Pattern.parse(Path(self.output))):
+            return bool(pattern.existing())
+        return os.path.exists(self.output)
 
 
 def export(link: Link, text: str, path: Path, wanted: Export, time: float) -> fxreel.Rendered:
