@@ -1,4 +1,4 @@
-"""fxreel renders particle effects to video, without an editor or a GPU.
+"""fxreel renders particle effects to video, without a game engine or a GPU.
 
 Names are imported when first used, so that `import fxreel` costs nothing.
 """

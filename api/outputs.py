@@ -65,7 +65,10 @@ def plan_outputs(
         raise InputError(f"--angles {angles}: give 1 to {MOST_ANGLES}")
     for option in _FOR_SHEETS if sheet is None else ():
         if getattr(storage, option):
-            raise InputError(f"--{option.replace('_', '-')} shapes a sprite sheet; ask for one")
+            raise InputError(
+                f"--{option.replace('_', '-')} shapes a sprite sheet; add --sheet FILE.png, or in "
+                "a batch --format sheet"
+            )
     clip = Clip(
         effect.output.size,
         effect.output.rate,

@@ -27,14 +27,16 @@ def fxreel_check(request: pytest.FixtureRequest) -> Callable[..., "list[fxreel.J
         effect: str | os.PathLike[str], golden: str | os.PathLike[str] = "golden", **options: Any
     ) -> "list[fxreel.JobResult]":
         __tracebackhide__ = True
-        source = here / effect if (here / effect).exists() else effect
+        from fxreel.catalog import preset_names
+
+        is_preset = str(effect).lower() in preset_names() and not (here / effect).exists()
+        source = effect if is_preset else here / effect
         options = {"update": request.config.getoption("--fxreel-update"), "jobs": 1} | options
         results = fxreel.check([source], here / golden, **options)
         if failures := [f"{each.name}: {each.message}" for each in results if each.exit_code]:
-            hint = "If the change is meant, run pytest --fxreel-update."
-            pytest.fail(
-                "\n".join([*failures, hint]).replace(" --update", " --fxreel-update"), False
-            )
+            if any(each.status == "different" for each in results):
+                failures.append("If the change is meant, run pytest --fxreel-update.")
+            pytest.fail("\n".join(failures).replace(" --update", " --fxreel-update"), False)
         return results
 
     return check

@@ -26,7 +26,7 @@ from fxreel.frames.previews import spread
 from fxreel.frames.writer import Frame
 from fxreel.headless_gl.renderer import Renderer
 from fxreel.headless_gl.view import View
-from fxreel.regression.goldens import HANDFUL
+from fxreel.regression.choosing import HANDFUL
 from fxreel.sim.simulation import Simulation
 
 SHOWS_FROM = 0.1  # FLIP's largest error, for frames seen at 30 pixels a degree

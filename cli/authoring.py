@@ -11,14 +11,23 @@ from fxreel.cli import completion, console, options
 
 @click.command()
 @click.argument(
-    "effects", nargs=-1, required=True, metavar="EFFECT...", shell_complete=completion.effects
+    "effects",
+    nargs=-1,
+    required=True,
+    metavar="EFFECT or DIR...",
+    shell_complete=completion.effects,
 )
+@options.exclude
 @options.changes
 @options.reporting
-def validate(effects: tuple[str, ...], as_json: bool, quiet: bool, **changes: Any) -> int:
+def validate(
+    effects: tuple[str, ...], exclude: tuple[str, ...], as_json: bool, quiet: bool, **changes: Any
+) -> int:
     """Check effect files and their assets, and report every problem."""
+    from fxreel.jobs.finding import find_effects
+
     reports = []
-    for source in effects:
+    for source in find_effects(effects, False, exclude, console.note):
         problems: list[str] = []
         warnings: tuple[str, ...] = ()
         try:

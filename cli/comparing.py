@@ -46,7 +46,7 @@ def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **r
     if as_json:
         console.say_json({"ok": code == 0, "jobs": [result.fields() for result in results]})
     else:
-        say_results(results)
+        say_results(results, quiet)
         for result in results:
             if result.status == "different":
                 for line in result.message.splitlines()[1:]:

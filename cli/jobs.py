@@ -1,5 +1,7 @@
 """How `batch` and `check` show their jobs."""
 
+import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -24,15 +26,24 @@ def job_progress(label: str, quiet: bool) -> Iterator[Callable[["JobResult", int
         yield on_result
 
 
-def say_results(results: list["JobResult"]) -> None:
+def _gist(result: "JobResult") -> str:
+    if result.status == "failed":  # the whole message has gone to stderr
+        return textwrap.shorten(result.message.partition("\n")[0], 120, placeholder=" ...")
+    return result.message.partition("\n")[0] or ", ".join(result.outputs)
+
+
+def say_results(results: list["JobResult"], quiet: bool) -> None:
     rows = [
         (
             result.name,
             result.status,
             str(result.frames),
             f"{result.seconds:.1f}",
-            result.message.partition("\n")[0] or ", ".join(result.outputs),
+            _gist(result),
         )
         for result in results
     ]
     console.say_table(("effect", "status", "frames", "seconds", "result"), rows)
+    if len(results) > 1 and not quiet:
+        counts = Counter(result.status for result in results)
+        console.tell(", ".join(f"{count} {status}" for status, count in counts.items()))

@@ -19,7 +19,7 @@ INTERRUPTED = 130
 @click.version_option(fxreel.__version__, prog_name="fxreel")
 @options.debug
 def cli() -> None:
-    """Render particle effects to video: no editor, no GPU, the same frames every time.
+    """Render particle effects to video: no engine, no GPU, the same frames every time.
 
     EFFECT is a YAML or JSON file, a .plist, .pex or .p file, or the name of a preset.
     Try: fxreel render campfire

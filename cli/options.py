@@ -129,8 +129,8 @@ drawing = _all(
     click.option(
         "--quality",
         **completion.one_of("draft", "normal", "high"),
-        help="draft has no supersampling, motion blur or depth of field; high adds "
-        "--supersample 2 and --motion-blur 180. By default normal: as the file says.",
+        help="draft has no supersampling, motion blur or depth of field; high means "
+        "--supersample 2 and --motion-blur 180 unless the file gives its own. By default normal.",
     ),
     click.option(
         "--supersample", type=int, metavar="N", help="Draw N times as large, and average."
@@ -199,10 +199,17 @@ comparing = _all(
     path("--junit", metavar="FILE.xml", help="Write the verdicts as JUnit XML."),
     path("--markdown", metavar="FILE.md", help="Write a summary for a pull request."),
 )
+exclude = click.option(
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="In folders, pass over what matches, such as '_*' or 'config/*.yaml'. Repeatable.",
+)
 many = _all(
     click.argument(
         "effects", nargs=-1, metavar="[EFFECT or DIR]...", shell_complete=completion.effects
     ),
+    exclude,
     click.option("--presets", is_flag=True, help="Include every preset."),
     click.option(
         "-j", "--jobs", type=int, metavar="N", help="Effects at a time. By default one a core."

@@ -123,7 +123,7 @@ def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **r
     if as_json:
         console.say_json(manifest_of(results, output))
     else:
-        say_results(results)
+        say_results(results, quiet)
     codes = {result.exit_code for result in results}
     machine_failed = codes == {fxreel.MachineError.exit_code}
     return max(codes) if machine_failed else min(max(codes, default=0), 1)

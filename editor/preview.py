@@ -10,11 +10,10 @@ from typing import Any, TypeVar
 
 from fxreel.editor.guides import guide_of
 from fxreel.editor.navigation import Viewpoint
-from fxreel.editor.schema import SECTIONS
 from fxreel.editor.worker import Link
 from fxreel.effects import loader, stamps
 from fxreel.effects.curves import Floats
-from fxreel.effects.document import KeyPath
+from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError

@@ -9,8 +9,6 @@ from typing import Any
 from fxreel.catalog import json_schema
 from fxreel.editor import fields as f
 
-SECTIONS = "emitters", "meshes", "lights", "sprites"  # whose entries have names
-
 Node = dict[str, Any]
 
 

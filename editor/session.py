@@ -11,10 +11,9 @@ from fxreel.editor.fields import Curve
 from fxreel.editor.keys import Keys
 from fxreel.editor.navigation import Viewpoint
 from fxreel.editor.preview import Answer, Preview, Request, draw_preview
-from fxreel.editor.schema import SECTIONS
 from fxreel.editor.worker import Worker
 from fxreel.effects import stamps
-from fxreel.effects.document import KeyPath
+from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.errors import FxreelError
 
 REFINE_AFTER = 0.4  # seconds without a change, after which a draft is drawn again in full

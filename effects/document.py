@@ -9,6 +9,7 @@ from fxreel.effects import limits
 from fxreel.errors import EffectError
 
 KeyPath = tuple[str | int, ...]
+SECTIONS = "emitters", "meshes", "lights", "sprites"  # whose entries have names
 
 
 class Span(NamedTuple):
@@ -52,6 +53,10 @@ class Document:
             place, line = f"{self.origin}: {option}", 0
         key = [".".join(map(str, path))] if path else []
         return line, ": ".join([place, *key, message])
+
+    def places(self) -> dict[KeyPath, str]:
+        """Return where each value came from."""
+        return {path: f"{self.origin}:{line}" for path, line in self.lines.items()} | self.options
 
     def error(self) -> EffectError:
         """Return the problems as one error, in the file's order."""

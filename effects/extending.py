@@ -48,7 +48,6 @@ def inherit(document: Document, base: Document, folder: Path) -> None:
     document.data = merged(document.data, document.inherited, ())
     document.warnings += base.warnings
     document.files += base.files
-    places = {path: f"{base.origin}:{line}" for path, line in base.lines.items()} | base.options
-    for path, place in places.items():
+    for path, place in base.places().items():
         if any(path[:length] in taken for length in range(1, len(path) + 1)):
             document.options[path] = place

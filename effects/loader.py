@@ -35,7 +35,9 @@ def locate(source: str | os.PathLike[str]) -> Path:
         raise InputError(f"{source}: is a folder; name an effect file in it, or use fxreel batch")
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"{source}: there is no such file; check the path")
-    raise InputError(f"{source}: is neither a file nor a preset; {suggestion(source, known)}")
+    files = [name for ending in PARSERS if os.path.isfile(name := f"{source}{ending}")]
+    cure = f'did you mean "{files[0]}"?' if files else suggestion(source, known)
+    raise InputError(f"{source}: is neither a file nor a preset; {cure}")
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
@@ -149,4 +151,5 @@ def _validated(
     if document.problems:
         raise document.error()
     context.warnings += document.warnings
+    context.places = {".".join(map(str, path)): place for path, place in document.places().items()}
     return effect

@@ -22,7 +22,7 @@ from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.placed import Orbit
 from fxreel.effects.schema.shapes import Mesh, Round
-from fxreel.effects.schema.values import Keys, bounds, keys_run_over
+from fxreel.effects.schema.values import Keys, OverLife, bounds, keys_run_over
 from fxreel.effects.schema.water import Water
 
 Warn = Callable[[KeyPath, str], None]
@@ -116,7 +116,7 @@ class _Fitter:
             fps = self.whole(book.fps, cells, (*path, "material", "flipbook", "fps"))
             changes["flipbook"] = book.model_copy(update={"fps": fps})
         motion = emitter.speed, emitter.velocity, emitter.acceleration, emitter.spin
-        ages = emitter.over_life.model_fields_set or isinstance(material.erosion, Keys)
+        ages = emitter.over_life.model_fields_set or isinstance(material.erosion, OverLife)
         ages = ages or (book and book.fps is None) or path[1] in self._mourned
         if ages or emitter.forces or any(any(bounds(value)) for value in motion):
             message = "particles that live for ever live one period in a loop, and then start anew"

@@ -4,7 +4,8 @@ import copy
 from dataclasses import dataclass
 from typing import Any
 
-from fxreel.effects.document import Document, KeyPath
+from fxreel.effects.document import SECTIONS, Document, KeyPath
+from fxreel.effects.schema.base import suggestion
 from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
 
@@ -71,6 +72,16 @@ def apply(override: Override, document: Document) -> None:
         if not parts:
             inside[key] = copy.deepcopy(override.value)
             return
+        if (
+            absent
+            and len(path) == 2
+            and path[0] in SECTIONS
+            and isinstance(inside, dict)
+            and inside
+        ):
+            document.warn(path, f"is not in the file, so it is added; {suggestion(key, inside)}")
         if absent:
-            inside[key] = [] if parts[0].isdecimal() and path != ("emitters",) else {}
+            inside[key] = (
+                [] if parts[0].isdecimal() and (len(path) > 1 or key not in SECTIONS) else {}
+            )
         inside = inside[key]

@@ -109,8 +109,9 @@ class _Tally:
         count, (largest, number) = max(self.frames, 1), self._peaks["largest"]
         faults = [*faults, *(self._findings() if self._differing else ())]
         closeness = f"are alike (no pixel is off by more than {largest.value:g})"
+        subject = "the frames" if self.frames == 1 else f"all {self.frames} frames"
         message = "; ".join(faults) or (
-            f"all {self.frames} frames {closeness if largest.value else 'are identical'}"
+            f"{subject} {closeness if largest.value else 'are identical'}"
         )
         if self._tolerance.ignore:
             message += ", outside the ignored regions"

@@ -11,6 +11,7 @@ import numpy as np
 from fxreel.errors import InputError
 from fxreel.frames.alpha import bled, opaque
 from fxreel.frames.images import ImageWriter
+from fxreel.frames.records import is_our_record
 from fxreel.frames.staging import check_replaceable, replacing
 from fxreel.frames.writer import Clip, Frame, angle_name
 
@@ -74,7 +75,11 @@ class SheetWriter(ImageWriter):
         )
 
     def open(self) -> None:
-        check_replaceable(self.paths[1])
+        check_replaceable(atlas := self.paths[1])
+        if atlas.exists() and not is_our_record(atlas):
+            raise InputError(
+                f"{atlas}: is not a sheet's JSON by fxreel; move it, or write elsewhere"
+            )
         super().open()
 
     def write(self, number: int, frame: Frame) -> None:

@@ -155,7 +155,7 @@ def sprites_of(
         if any(layer.texture.computed for layer in material.layers):
             features.add("COMPUTED_LAYER")
     if material.erosion is not None:
-        amount = look.over_life(material.erosion, "material.erosion")[0]
+        amount = look.now(material.erosion, "material.erosion")[0]
         attributes["erosion"] = _rows(amount, material.erosion_softness)
         features.add("EROSION")
 

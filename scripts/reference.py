@@ -12,9 +12,14 @@ from pydantic.fields import FieldInfo
 
 from fxreel.cli.main import cli
 from fxreel.effects.schema.base import OneOf, Section, words_of
+from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.forces import Force
+from fxreel.effects.schema.lights import Light
+from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Form
 
+FAMILIES = Shape, Force, Collider, Light, Form  # what they say holds for each of their kinds
 NOTICE = "<!-- Written by `make docs`. Change the source, not this page. -->\n"
 
 
@@ -62,12 +67,18 @@ def row(name: str, field: FieldInfo) -> str:
     )
 
 
+def heading(section: type[Section]) -> Iterator[str]:
+    yield f"\n## {section.__name__}\n"
+    yield " ".join((section.__doc__ or "").split())
+
+
 def section_page(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
     seen.add(section)
     fields = dict(sorted(section.model_fields.items(), key=lambda item: item[0] != "type"))
-    families = [base for base in section.__mro__[1:] if Section in base.__bases__]
-    yield f"\n## {section.__name__}\n"
-    yield " ".join(" ".join(part.__doc__ or "" for part in (section, *families)).split())
+    for family in [base for base in section.__mro__ if base in FAMILIES and base not in seen]:
+        seen.add(family)
+        yield from heading(family)
+    yield from heading(section)
     yield "\n| key | default | takes | meaning |\n|---|---|---|---|"
     yield from (row(name, field) for name, field in fields.items())
     for field in fields.values():
@@ -79,12 +90,16 @@ def section_page(section: type[Section], seen: set[type[Section]]) -> Iterator[s
 def effect_reference() -> Iterator[str]:
     yield "# Effect reference\n"
     yield "Every key of an effect file. [Writing effects](effects.md) explains their forms."
-    yield from section_page(Effect, set())
+    seen: set[type[Section]] = set()
+    yield from section_page(Effect, seen)
+    for form in Form.__subclasses__():
+        yield from section_page(form, seen)
 
 
 def commands() -> Iterator[str]:
     yield "# Commands\n"
     yield "EFFECT is a file or a preset's name. Results go to stdout, and messages to stderr."
+    yield "Every command accepts `--quiet`."
     yield "The exit codes and JSON fields are in [Batches and scripts](ci.md)."
     for name, command in sorted(cli.commands.items()):
         context = click.Context(command, info_name=f"fxreel {name}", terminal_width=100)

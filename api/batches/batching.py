@@ -45,6 +45,7 @@ def batch(
     output: AnyPath,
     *,
     presets: bool = False,
+    exclude: Sequence[str] = (),
     formats: Iterable[str] = ("mp4",),
     seeds: Sequence[int] | None = None,
     sweep: Sweeps | None = None,
@@ -70,7 +71,7 @@ def batch(
             raise InputError(f"--format {name}: use one of {', '.join(BATCH_FORMATS)}")
     if seeds is not None and given.get("seed") is not None:
         raise InputError("--seeds replaces --seed; leave one out")
-    sources = find_effects(effects, presets, on_note)
+    sources = find_effects(effects, presets, exclude, on_note)
     loaded = load_all(sources, overrides_of(cast(Changes, given)), variations(seeds, sweep))
 
     settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": asdict(storage)}

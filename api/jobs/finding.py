@@ -1,72 +1,78 @@
 """Finds the effects that `batch` and `check` are to work on."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from fxreel.effects import importers, loader, presets
 from fxreel.effects.importers.translation import NoEffect
 from fxreel.errors import InputError
+from fxreel.frames.records import is_our_record
 from fxreel.frames.staging import AnyPath
 
 Note = Callable[[str], None]
 
 _ENDINGS = (*loader.PARSERS, *importers.FORMATS)
-_TELLING_KEYS = (
-    "emitters",
-    "meshes",
-    "sprites",
-    "lights",
-    "water",
-    "extend",
-    "duration",
-    "camera",
-    "prewarm",
-    "background",
-)
+_DRAWING_KEYS = "emitters", "meshes", "sprites", "water", "extend"
+_TELLING_KEYS = *_DRAWING_KEYS, "lights", "duration", "camera", "prewarm", "background"
 
 
-def is_our_record(path: Path) -> bool:
-    """Tell whether a file is JSON that fxreel wrote, such as a manifest, rather than an effect."""
-    if path.suffix != ".json" or not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    with path.open("rb") as file:
-        return bool(re.match(rb'\s*{\s*("meta":\s*{\s*"app":\s*)?"fxreel"', file.read(64)))
-
-
-def _is_foreign(path: Path) -> bool:
-    """Tell whether a file is plainly something else. A broken effect is not: it should fail."""
+def _peek(path: Path) -> dict[str, Any] | None:
+    """Return a file's keys, or None if it is plainly no effect. A broken one should fail later."""
     try:
         data = loader.read(path).data
     except NoEffect:
-        return path.stat().st_size > 0
+        return None if path.stat().st_size else {}
     except InputError as error:
-        return path.suffix.lower() == ".p" and "binary" in str(error)
+        return None if path.suffix.lower() == ".p" and "binary" in str(error) else {}
     keys = [str(key).lower() for key in data] if isinstance(data, dict) else []
-    return data is not None and not any(
-        get_close_matches(key, _TELLING_KEYS, 1, 0.85) for key in keys
-    )
+    is_telling = any(get_close_matches(key, _TELLING_KEYS, 1, 0.85) for key in keys)
+    return data if is_telling else {} if data is None else None
 
 
-def _effects_in(folder: Path, note: Note | None) -> Iterator[Path]:
+def is_excluded(path: Path, folder: Path, patterns: Sequence[str]) -> bool:
+    """Tell whether a pattern matches the end of the path, or of a folder on the way to it."""
+    patterns = [patterns] if isinstance(patterns, str) else patterns
+    steps = [path, *path.parents[: len(path.relative_to(folder).parts) - 1]]
+    return any(step.match(pattern) for pattern in patterns if Path(pattern).parts for step in steps)
+
+
+def _files_in(folder: Path, exclude: Sequence[str]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() not in _ENDINGS or is_our_record(path):
-                continue
-            if not _is_foreign(path):
+            is_wanted = path.suffix.lower() in _ENDINGS and not is_excluded(path, folder, exclude)
+            if is_wanted and not is_our_record(path):
                 yield path
-            elif note is not None:
-                note(f"{path}: is no effect, so it is passed over")
 
 
-def find_effects(sources: Iterable[AnyPath], with_presets: bool, note: Note | None) -> list[str]:
+def _effects_in(folder: Path, exclude: Sequence[str], note: Note) -> Iterator[Path]:
+    peeked = {path: _peek(path) for path in _files_in(folder, exclude)}
+    bases = {
+        os.path.normpath(path.parent / str(keys["extend"]))
+        for path, keys in peeked.items()
+        if keys and "extend" in keys
+    }
+    for path, keys in peeked.items():
+        if keys is None:
+            note(f"{path}: is no effect, so it is passed over")
+        elif keys and os.path.normpath(path) in bases and not keys.keys() & _DRAWING_KEYS:
+            note(f"{path}: is extended by others and draws nothing, so it is passed over")
+        else:
+            yield path
+
+
+def find_effects(
+    sources: Iterable[AnyPath], with_presets: bool, exclude: Sequence[str], note: Note | None
+) -> list[str]:
     """Return each effect once. A folder stands for the effect files in it and below it."""
     found: list[str] = []
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
-        inside = [str(path) for path in _effects_in(Path(source), note)]
+        inside = [
+            str(path) for path in _effects_in(Path(source), exclude, note or (lambda _: None))
+        ]
         if os.path.isdir(source) and not inside and str(source) not in presets.files():
             raise InputError(f"{source}: holds no effects ({', '.join(_ENDINGS)}); check the path")
         found += inside or [os.fspath(source)]

@@ -85,7 +85,8 @@ def load_all(
         # Some file systems do not tell letter cases apart.
         if (owner := owners.setdefault(job.name.casefold(), job)) is not job:
             raise InputError(
-                f'{owner.source} and {job.source} are both named "{job.name}"; rename one'
+                f'{owner.source} and {job.source} are both named "{job.name}"; rename one, give '
+                "it another name: in the file, or --exclude it"
             )
     return loaded
 

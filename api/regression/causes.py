@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from fxreel.effects.document import SECTIONS
+from fxreel.effects.schema.effect import Effect
 from fxreel.regression.goldens import Record
 
 MOST_LINES = 12
@@ -25,22 +27,29 @@ def _shown(values: dict[str, Any], key: str) -> str:
     return text if len(text) <= 70 else text[:67] + "..."
 
 
-def _edits(old: Record, new: Record) -> Iterator[Cause]:
+def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
+    if old.options.transparent != new.options.transparent:
+        yield _cause("effect", "--transparent", "the goldens were stored without --transparent")
     whole = []  # emitters, meshes and so on that came or went, with all their keys
     for first, second, verb in ((old, new, "was removed"), (new, old, "was added")):
         parts = [{".".join(key.split(".")[:2]) for key in each.effect} for each in (first, second)]
         for part in sorted(parts[0] - parts[1]):
-            if part.startswith(("emitters.", "meshes.", "lights.", "sprites.")):
+            if part.startswith(tuple(f"{section}." for section in SECTIONS)):
                 whole.append(f"{part}.")
                 yield _cause("effect", part, f"the effect changed: {part} {verb}")
     for key in sorted(old.effect | new.effect):
         if old.effect.get(key) != new.effect.get(key) and not f"{key}.".startswith(tuple(whole)):
             whole.append(f"{key}.")  # a constant may have become a range
             change = f"was {_shown(old.effect, key)} and is {_shown(new.effect, key)}"
-            yield _cause("effect", key, f"the effect changed: {key} {change}")
+            yield _cause(
+                "effect", key, f"the effect changed: {key} {change} ({effect.place_of(key)})"
+            )
     for name, digest in old.assets.items():
         if new.assets.get(name, digest) != digest:
-            yield _cause("asset", name, f"the asset {name} changed")
+            files = [str(path) for path in effect.assets if path.name == name]
+            # An importer's own images come from the files that it read.
+            places = " or ".join(files or map(str, effect.inputs))
+            yield _cause("asset", name, f"the asset {name} changed ({places})")
 
 
 def _simulated(old: Record, new: Record) -> Iterator[Cause]:
@@ -57,8 +66,8 @@ def _simulated(old: Record, new: Record) -> Iterator[Cause]:
         yield _cause("simulation", name, f"the simulation of {what} differs at frame {number}")
 
 
-def causes_of(old: Record, new: Record) -> list[Cause]:
-    edits, simulated = [*_edits(old, new)], [*_simulated(old, new)]
+def causes_of(old: Record, new: Record, effect: Effect) -> list[Cause]:
+    edits, simulated = [*_edits(old, new, effect)], [*_simulated(old, new)]
     if edits:
         return edits + simulated
     tools = [

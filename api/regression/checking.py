@@ -1,7 +1,7 @@
 """Checking effects against stored frames."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from fxreel.frames.measures import Tolerance
 from fxreel.frames.pattern import Pattern
 from fxreel.frames.reports import Case
 from fxreel.frames.staging import AnyPath, same_file
-from fxreel.jobs.finding import Note, find_effects
+from fxreel.jobs.finding import Note, find_effects, is_excluded
 from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, share_of
 from fxreel.jobs.workers import OnResult, run_all
 from fxreel.loading import Changes, overrides_of
@@ -22,7 +22,7 @@ from fxreel.regression.reporting import reporting
 
 
 def _orphans(
-    golden: Path, loaded: Loaded, given: Iterable[AnyPath], prune: bool
+    golden: Path, loaded: Loaded, given: Iterable[AnyPath], exclude: Sequence[str], prune: bool
 ) -> Iterator[JobResult]:
     """Find goldens whose effect is gone, or has another name now. That an effect was left out of
     this run does not make its goldens orphans."""
@@ -43,7 +43,10 @@ def _orphans(
             if (
                 source in left_out
                 and source not in broken
-                and any(map(source.is_relative_to, searched))
+                and any(
+                    source.is_relative_to(top) and not is_excluded(source, top, exclude)
+                    for top in searched
+                )
             ):
                 message = (
                     f"{source}: has goldens in {folder}, but is no effect any more; restore it"
@@ -76,6 +79,7 @@ def check(
     golden: AnyPath,
     *,
     presets: bool = False,
+    exclude: Sequence[str] = (),
     update: bool = False,
     prune: bool = False,
     forget: bool = False,
@@ -108,12 +112,12 @@ def check(
         raise InputError(f"--every {every}: give 1 or more")
     allowed = Tolerance(tolerance, bias, exact)
     given = [effects] if isinstance(effects, str | os.PathLike) else list(effects)
-    loaded = load_all(find_effects(given, presets, on_note), overrides_of(changes))
+    loaded = load_all(find_effects(given, presets, exclude, on_note), overrides_of(changes))
     span = None if frames is None else (frames.start, frames.stop - 1)
     options = {**changes, "transparent": transparent, "frames": span, "every": every}
     settings = {
         "golden": os.fspath(golden),
-        "options": goldens.Options.model_validate(options).given(),
+        "options": goldens.Options.of(options).given(),
         "tolerance": asdict(allowed),
         "update": update,
         "forget": forget,
@@ -132,7 +136,7 @@ def check(
     with reporting([*inputs, *stored], report, junit, markdown) as write:
         results = [
             *run_all(entries, jobs, on_result),
-            *_orphans(Path(golden), loaded, given, prune),
+            *_orphans(Path(golden), loaded, given, exclude, prune),
         ]
         write([*map(_case, results)])
     return results

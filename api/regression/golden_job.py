@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any, cast
 
 from fxreel.drawing import draw, frame_numbers
+from fxreel.effects.identity import asset_hashes
 from fxreel.effects.schema.check import Check
 from fxreel.errors import InputError
 from fxreel.frames.comparison import compare_frames
@@ -21,6 +22,7 @@ from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import Changes, overrides_of, settled
 from fxreel.regression import goldens
 from fxreel.regression.causes import causes_of, lines_of
+from fxreel.regression.choosing import telling_frames
 from fxreel.regression.goldens import RECORD, Options, Record, frame_path
 
 
@@ -53,7 +55,14 @@ class _Work:
                 f"{self._folder}: was stored with --frames {span[0]}-{span[1]}, and the effect is "
                 "shorter now; give other --frames, or --forget"
             )
-        return self._options.pick(frame_numbers(self._effect, span and range(span[0], span[1] + 1)))
+        numbers = frame_numbers(self._effect, span and range(span[0], span[1] + 1))
+        if span or self._options.every:
+            return list(numbers[:: self._options.every])
+        return telling_frames(self._effect, numbers)
+
+    def _is_edited(self, stored: Record) -> bool:
+        now = goldens.values_of(self._written), asset_hashes(self._effect)
+        return (stored.effect, stored.assets) != now
 
     def _drawn(self, numbers: list[int]) -> Iterator[tuple[int, Frame]]:
         times, transparent = map(self._effect.frame_time, numbers), self._options.transparent
@@ -92,9 +101,18 @@ class _Work:
             message += "" if verdict.same else f"; {verdict.message}"
             verdict = replace(verdict, same=False, message=message)
         facts = {"frames": verdict.frames, "comparison": asdict(verdict), "exhibits": exhibits}
+        if not goldens.source_file(stored, self._folder).exists():
+            self.warnings.append(
+                f"{self._folder}: was stored from a file that has moved; --update notes its place"
+            )
         if verdict.same:
+            if self._is_edited(stored):
+                self.warnings.append(
+                    f"{self._job.source}: has changed, though not in the stored frames; "
+                    "--update notes that, and stores any frame that a new part needs"
+                )
             return self._result("same", 0, verdict.message, **facts)
-        causes = causes_of(stored, self._record(numbers or [0]))
+        causes = causes_of(stored, self._record(numbers or [0]), self._effect)
         message = "\n".join([verdict.message, *lines_of(causes)])
         return self._result("different", 1, message, causes=causes, **facts)
 
@@ -120,7 +138,7 @@ class _Work:
             outline = numbers, self._effect.frame_count, self._options, source
             if (
                 stored
-                and not drafts
+                and not (drafts or self._is_edited(stored))
                 and outline
                 == (sorted(stored.frames), stored.frame_count, stored.options, stored.source)
             ):

@@ -15,14 +15,12 @@ from fxreel.effects.identity import asset_hashes, resolved
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
-from fxreel.frames.previews import spread
 from fxreel.frames.staging import writing
 from fxreel.headless_gl import context
 from fxreel.sim.simulation import Simulation
 
 RECORD = "golden.json"
 VERSION = 1
-HANDFUL = 5
 _PRESET = "preset:"
 
 
@@ -43,17 +41,20 @@ class Options(BaseModel):
     frames: tuple[int, int] | None = None  # the first and the last
     every: int | None = Field(None, ge=1)
 
+    @classmethod
+    def of(cls, arguments: dict[str, Any]) -> "Options":
+        try:
+            return cls.model_validate(arguments)
+        except ValidationError as error:
+            name = str((first := error.errors()[0])["loc"][0])
+            raise InputError(f"{name}={arguments[name]!r}: {first['msg']}") from error
+
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
 
     def over(self, older: "Options") -> "Options":
         choice = {"frames": self.frames, "every": self.every} if self.frames or self.every else {}
         return older.model_copy(update=self.given() | choice)
-
-    def pick(self, numbers: range) -> list[int]:
-        if self.frames or self.every:
-            return list(numbers[:: self.every])
-        return spread(numbers, HANDFUL)
 
 
 class State(BaseModel):
@@ -120,6 +121,10 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
         yield path, value
 
 
+def values_of(written: Effect) -> dict[str, Any]:
+    return dict(_leaves(resolved(written), ""))
+
+
 def source_of(file: Path, folder: Path) -> str:
     if file.parent == presets.FOLDER:
         return _PRESET + file.stem
@@ -150,7 +155,7 @@ def record_of(
         frame_count=effect.frame_count,
         frames=states,
         assets=asset_hashes(effect),
-        effect=dict(_leaves(resolved(written), "")),
+        effect=values_of(written),
     )
 
 

@@ -8,12 +8,11 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from fxreel.editor import fields
 from fxreel.editor.fields import Field, Group, Items, Kind, Named
 from fxreel.editor.keys import Keys
-from fxreel.editor.schema import SECTIONS
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs, miniatures, style
 from fxreel.editor.widgets.assets import ENDINGS, AssetPicker
 from fxreel.editor.widgets.style import ACCENT, DIM, TEXT, em, icon_button, say, shown, tip
-from fxreel.effects.document import KeyPath
+from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.effects.schema.values import keys_run_over
 
 LABELS = 0.36  # of the width

@@ -4,7 +4,6 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from fxreel.editor.fields import Group, Named
-from fxreel.editor.schema import SECTIONS
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.menus import Entry, draw_entries
@@ -19,7 +18,7 @@ from fxreel.editor.widgets.style import (
     shown,
     tip,
 )
-from fxreel.effects.document import KeyPath
+from fxreel.effects.document import SECTIONS, KeyPath
 
 NEW_NAMES = dict(zip(SECTIONS, ("emitter", "mesh", "light", "sprite"), strict=True))
 

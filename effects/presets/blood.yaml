@@ -37,7 +37,7 @@ emitters:
         - {texture: noise_cells, tiling: [1.5, 0.8], random_offset: true}
         - {texture: noise, tiling: 0.7, random_offset: true}
         - {texture: soft_disc, gain: 4}
-      erosion: [[0, 0.4], [0.6, 0.9], [1, 1]]
+      erosion: {over_life: [[0, 0.4], [0.6, 0.9], [1, 1]]}
       erosion_softness: 0.06
       intensity: 0.15
       facing: velocity

@@ -85,7 +85,7 @@ emitters:
     material:
       texture: flame_sheet
       flipbook: {grid: [4, 4], fps: 16, random_start: true, interpolate: true}
-      erosion: [[0, 0.3], [0.4, 0.4], [1, 0.85]]
+      erosion: {over_life: [[0, 0.3], [0.4, 0.4], [1, 0.85]]}
       erosion_softness: 0.35
       blend: additive
       sort: true        # some flames are in front of the logs, and some behind

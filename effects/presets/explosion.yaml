@@ -22,7 +22,7 @@ emitters:
       alpha: [[0, 0], [0.08, 0.9], [0.5, 0.7], [1, 0]]
     material:
       texture: {choose: [smoke, smoke2, smoke3, smoke4]}
-      erosion: [[0.4, 0], [1, 0.6]]
+      erosion: {over_life: [[0.4, 0], [1, 0.6]]}
       erosion_softness: 0.6
 
   fireball:
@@ -47,7 +47,7 @@ emitters:
       blend: additive
       sort: true        # among the smoke, so that smoke in front hides it
       intensity: {over_life: [[0, 0.8], [0.12, 3], [0.5, 1.8]]}
-      erosion: [[0.03, 0.1], [0.2, 0.55], [0.55, 0.95]]
+      erosion: {over_life: [[0.03, 0.1], [0.2, 0.55], [0.55, 0.95]]}
       erosion_softness: 0.6
 
   flash:

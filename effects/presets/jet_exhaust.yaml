@@ -41,7 +41,7 @@ emitters:
       flipbook: {grid: [4, 4], cycles: 2, random_start: true, interpolate: true}
       blend: additive
       facing: velocity
-      erosion: [[0.4, 0], [1, 0.7]]
+      erosion: {over_life: [[0.4, 0], [1, 0.7]]}
       intensity: 0.6
 
   diamonds:             # they stand still in the flow, and flicker

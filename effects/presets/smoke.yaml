@@ -25,7 +25,7 @@ emitters:
       color: [[0, "#8a8580"], [0.4, white]]
     material:
       texture: {choose: [smoke, smoke2, smoke3, smoke4]}   # each particle picks one
-      erosion: [[0.4, 0], [1, 0.4]]                        # thin parts vanish first
+      erosion: {over_life: [[0.4, 0], [1, 0.4]]}           # thin parts vanish first
       erosion_softness: 0.6
 
 post: {vignette: 0.3, dither: true}

@@ -57,7 +57,7 @@ emitters:
     material:
       texture: flame_sheet
       flipbook: {grid: [4, 4], fps: 20, random_start: true, interpolate: true}
-      erosion: [[0, 0.1], [1, 0.4]]   # eats the faint parts, which sharpens the tongues
+      erosion: {over_life: [[0, 0.1], [1, 0.4]]}   # eats the faint parts, which sharpens the tongues
       blend: additive   # light adds up, so the crowded base burns brightest
       intensity: {over_life: [[0, 0.5], [0.2, 1.1], [0.5, 1.7], [1, 3]]}
 

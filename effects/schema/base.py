@@ -27,9 +27,16 @@ class Refused:
     message: str
 
 
+# Words that are alike in meaning but not in spelling.
+_TWINS = {"box": "cube", "circle": "disc", "face": "surface", "scroll": "drift"}
+_TWINS |= {second: first for first, second in _TWINS.items()}
+
+
 def suggestion(word: object, known: Iterable[str]) -> str:
     """Return the cure for an unknown word: the nearest known one, or all of them."""
     spelled = {name.lower(): name for name in known}
+    if (twin := _TWINS.get(str(word).lower())) in spelled:
+        return f'did you mean "{twin}"?'
     if near := difflib.get_close_matches(str(word).lower(), spelled, n=1, cutoff=0.65):
         return f'did you mean "{spelled[near[0]]}"?'
     return "use one of: " + ", ".join(spelled.values())
@@ -80,7 +87,11 @@ class Section(BaseModel):
         fields = {field.alias or name: field for name, field in cls.model_fields.items()}
         value = data[key]
         if key not in fields:
-            return Refused(f"unknown key; {suggestion(key, fields)}")
+            homes = [
+                n for n, f in fields.items() if key in getattr(f.annotation, "model_fields", ())
+            ]
+            cure = f'move it under "{homes[0]}"' if len(homes) == 1 else suggestion(key, fields)
+            return Refused(f"unknown key; {cure}")
         if value is None:
             return Refused(
                 "has no value; give one or remove the key "

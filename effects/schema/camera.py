@@ -65,8 +65,10 @@ class Camera(Section):
         description="Makes the camera orthographic, showing this many units. Overrides `fov`.",
         examples=[4],
     )
-    near: s.Positive = Field(0.01, description="Sprites whose centre is nearer are not drawn.")
-    far: s.Positive = Field(10_000.0, description="Sprites whose centre is farther are not drawn.")
+    near: s.Positive = Field(
+        0.01, description="Nothing nearer is drawn; a sprite goes by its centre."
+    )
+    far: s.Positive = Field(10_000.0, description="Nothing farther is drawn.")
     orbit: CameraOrbit | None = Field(None, description="Circles round `look_at`.")
     shake: Shake | None = Field(None, description="Shakes the picture.")
     depth_of_field: DepthOfField | None = Field(None, description="Blurs what is out of focus.")

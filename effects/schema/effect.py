@@ -31,6 +31,7 @@ class Loading:
     assets: list[Path] = field(default_factory=list)
     embedded: dict[str, bytes] = field(default_factory=dict)  # images, by name
     warnings: list[str] = field(default_factory=list)
+    places: dict[str, str] = field(default_factory=dict, compare=False)  # of keys, by dotted path
     open_ended: bool = False  # `duration: auto`, which only a simulation can settle
 
 
@@ -75,7 +76,7 @@ class Effect(Section):
             lambda raw: 1.0 if str(raw).lower() == "auto" else raw,
             json_schema_input_type=s.Positive | Literal["auto"],
         ),
-    ] = Field(4.0, description="Seconds of output, or `auto`: until the last particle has died.")
+    ] = Field(4.0, description="Seconds of output, or `auto`: until all has died or stopped.")
     loop: bool = Field(False, description="Repeat exactly: the frame after the last is the first.")
     seed: Annotated[int, *s.whole_in(-(2**63), 2**64 - 1)] = Field(
         0, description="Picks the random numbers."
@@ -190,6 +191,12 @@ class Effect(Section):
     def warnings(self) -> tuple[str, ...]:
         """What loading found that may not be what was meant."""
         return tuple(self._loading.warnings)
+
+    def place_of(self, key: str) -> str:
+        """Return the file and line, or the option, that gave a dotted key or what holds it."""
+        while key and key not in self._loading.places:
+            key = key.rpartition(".")[0]
+        return self._loading.places[key] if key else self.origin
 
     @property
     def is_open_ended(self) -> bool:

@@ -152,10 +152,18 @@ class Emitter(Placed):
             ]
             for path in [
                 *unused,
-                *[("over_life", "angle")] * (self.over_life.angle is not None),
+                *(
+                    (section, key)
+                    for section in ("over_life", "by_speed")
+                    for key in ("angle", "stretch")
+                    if getattr(getattr(self, section), key, None) is not None
+                ),
                 *((key,) for key in ("angle", "spin", "stretch") if key in self.model_fields_set),
             ]:
                 raise Mistake("is for sprites; a mesh particle takes its look from mesh", *path)
+        for key in ("angle", "random_direction") if self.heading is not None else ():
+            if key in self.shape.model_fields_set:
+                raise Mistake("heading replaces the shape's direction; remove one", "shape", key)
         moves = isinstance(self.position, Keys) or self.orbit or self.anchor
         if self.emit.per_distance and not moves:
             message = "emits nothing while it stands still; key its position, or give it an orbit"

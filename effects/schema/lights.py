@@ -25,7 +25,7 @@ class Light(Section):
     color: Annotated[Value, keyed("Color")] = Field(s.WHITE, description="In sRGB.")
     intensity: Annotated[Value, keyed("NonNegative")] = Field(
         1.0,
-        description="1 shows a facing white surface as white; for a lamp, at distance 1.",
+        description="1 shows a facing white surface as white; at distance 1, if it falls off.",
     )
     flicker: Flicker | None = Field(None, description="As a flame does.")
 
@@ -81,6 +81,8 @@ class Shadow(Section):
 
 class DirectionalLight(AimedLight):
     """Parallel light, as from the sun."""
+
+    excludes: ClassVar = {"direction": ("look_at", "position", "orbit")}
 
     type: Literal["directional"]
     shadow: Annotated[

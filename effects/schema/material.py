@@ -148,10 +148,9 @@ class Material(Section):
     mask: TextureName | None = Field(
         None, description="Fades the layers where it is dark or transparent. It does not scroll."
     )
-    erosion: Annotated[Value | None, varied("Unit")] = Field(
+    erosion: Annotated[Value | None, living("Unit")] = Field(
         None,
-        description="Eats the texture away, faint texels first: 0 is whole and 1 is gone. Keys "
-        "run over the life.",
+        description="Eats the texture away, faint texels first: 0 is whole and 1 is gone.",
     )
     erosion_softness: Annotated[float, *s.number_in(ge=0.001, le=1)] = Field(
         0.25, description="The range of alpha over which the eaten edge fades."
@@ -165,6 +164,8 @@ class Material(Section):
             raise Mistake(
                 "does nothing without facing: velocity; add that or remove this", "streak"
             )
+        if self.distortion and "intensity" in self.model_fields_set:
+            raise Mistake("a sprite that distorts gives no light; remove this", "intensity")
         if "normal" in self.model_fields_set and self.facing != "fixed":
             raise Mistake("does nothing without facing: fixed; add that or remove this", "normal")
         if self.flipbook and any(texture.computed for texture in self.textures):

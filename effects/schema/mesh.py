@@ -66,7 +66,8 @@ class Surface(Section):
     )
     blend: Literal["opaque", "alpha", "additive"] = Field(
         "opaque",
-        description="`opaque` hides what is behind and casts shadows. `alpha` if that is given.",
+        description="`opaque` hides what is behind and casts shadows. A scene's mesh that has the "
+        "key `alpha` blends by default.",
     )
     order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(
         0, description="Among transparent things, low is drawn first."

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
@@ -71,7 +71,7 @@ class GradientBackground(Backdrop):
     example: ClassVar = {"color": [[0, "#202838"], [1, "#08080c"]]}
 
     type: Literal["gradient"]
-    color: Annotated[Value, keyed("Color")] = Field(description="Keys from 0 to 1.")
+    color: Annotated[Value, keyed("Color")] = Field(description="Keys from 0 to 1, over black.")
     runs: Literal["down", "right", "outwards"] = Field(
         "down", description="From the top, from the left, or from the middle to the corners."
     )
@@ -87,10 +87,17 @@ class ImageBackground(Backdrop):
     )
 
 
+def _opaque(color: tuple[float, ...]) -> tuple[float, ...]:
+    if color[3] < 1:
+        raise Mistake("is always opaque; to drop it, render with --transparent")
+    return color
+
+
+_Plain = Annotated[s.Color, AfterValidator(_opaque)]
 Background = Annotated[
     tuple[float, float, float, float] | Backdrop,
     OneOf(
-        lambda raw: by_type(Backdrop).pick(raw) if isinstance(raw, dict) else s.Color,
+        lambda raw: by_type(Backdrop).pick(raw) if isinstance(raw, dict) else _Plain,
         lambda: [s.Color, *kinds(Backdrop).values()],
     ),
 ]

@@ -184,6 +184,7 @@ ITEMS: dict[Item, Any] = {
         tuple[scalars.Unit, scalars.Unit], scalars.list_of("x", "y", single=scalars.Unit)
     ],
 }
+_SINGLE = "Number", "NonNegative", "Unit", "Lifetime", "FadeRate", "Positive", "Count"
 _ALLOWED = {"Unit": (0.0, 1.0), "Color": (0.0, 1.0), "NonNegative": (0.0, limits.NUMBER)}
 
 
@@ -235,6 +236,9 @@ def written_as(item: Item, *forms: type[Form]) -> OneOf:
             raise Mistake(f"does not apply here; {suggestion(key, markers)}", key)
         if Keys in forms and isinstance(raw, list) and raw and isinstance(raw[0], list):
             return _bare_keys(item)
+        if isinstance(raw, list) and len(raw) == 2 and item in _SINGLE and Range in forms:
+            cure = "from: {}, to: {}" if Tween in forms else "min: {}, max: {}"
+            raise Mistake(f"must be a number, not a list; did you mean {{{cure.format(*raw)}}}?")
         return ITEMS[item]
 
     def options() -> list[Any]:
@@ -291,8 +295,7 @@ def keys_run_over(path: tuple[str | int, ...]) -> str:
     """Return what the keys at a place in an effect run over. All but time and speed end at 1."""
     if path[0] == "background":
         return "frame"
-    axes = {"along": "way", "over_life": "life", "erosion": "life", "by_speed": "speed"}
-    axes["trail"] = "trail"
+    axes = {"along": "way", "over_life": "life", "by_speed": "speed", "trail": "trail"}
     return next((axis for key, axis in axes.items() if key in path[2:]), "time")
 
 

@@ -70,14 +70,48 @@ def test_update_rewrites_only_what_fails():
     checked(update=True)
     before = stamps()
     write("a.yaml", LONG.replace("orange", '"#ffa600"'))
+    assert "has changed, though not in the stored frames" in checked().warnings[0]
+    assert checked(update=True).outputs == ["golden/a/golden.json"] and not checked().warnings
+    assert [name for name, stamp in stamps().items() if stamp != before[name]] == FIVE[5:]
+    before = stamps()
     assert verdict(update=True) == ("same", 0) and stamps() == before
     write("a.yaml", LONG + "  late: {emit: {rate: 50, start: 2.4}, position: [2, 0, 0]}")
     checked(update=True)
     assert [name for name, stamp in stamps().items() if stamp != before[name]] == FIVE[4:]
 
 
-def causes():
-    return [(cause["kind"], cause["name"]) for cause in checked().causes]
+def test_what_is_too_brief_for_five_frames_gets_one_of_its_own():
+    flash = "  flash: {emit: {bursts: [{count: 50, time: 1}]}, lifetime: 0.25, size: 1}\n"
+    write("a.yaml", LONG + flash + "sprites: {card: {start: 2.85}}")
+    checked(update=True)
+    assert files("golden/a") == sorted([*FIVE, "0011.png", "0029.png"])
+    write("a.yaml", LONG + "sprites: {card: {start: 2.85}}")
+    assert causes() == [("effect", "emitters.flash")]
+
+
+def test_a_cause_names_the_file_or_the_option_that_brought_it():
+    write("lib/base.yaml", "emitters:\n  b:\n    size: 0.3\n    material: {texture: t.png}")
+    write("a.yaml", "extend: lib/base.yaml\n" + LONG), save_image("lib/t.png", [[[255, 0, 0]]])
+    checked(update=True)
+    assert causes(transparent=True) == [("effect", "--transparent")]
+    assert "is [8, 8] (--size)" in checked(size=(8, 8)).message
+    write("lib/base.yaml", Path("lib/base.yaml").read_text().replace("0.3", "0.6"))
+    save_image("lib/t.png", [[[0, 255, 0]]])
+    message = checked().message
+    assert "and is 0.6 (lib/base.yaml:3)" in message and "t.png changed (lib/t.png)" in message
+    with pytest.raises(fxreel.InputError, match="size='8x8'"):
+        checked(size="8x8")
+
+
+def test_a_moved_effect_is_pointed_out_and_an_excluded_one_is_no_orphan():
+    fxreel.check([write("fx/a.yaml"), write("fx/b.yaml")], "golden", update=True, jobs=1)
+    os.renames("fx/a.yaml", "fx/sub/a.yaml")
+    [result] = fxreel.check(["fx"], "golden", exclude=["b.*"], prune=True)
+    assert result.status == "same" and "a file that has moved" in result.warnings[0]
+
+
+def causes(**options):
+    return [(cause["kind"], cause["name"]) for cause in checked(**options).causes]
 
 
 def test_a_failure_says_what_changed():

@@ -126,3 +126,16 @@ def test_workers_share_the_cores(monkeypatch):
     )
     fxreel.check([write("a.yaml"), write("b.yaml")], "golden", jobs=2)
     assert {(env["LP_NUM_THREADS"], env["FXREEL_THREADS"]) for env in started} == {("3", "3")}
+
+
+def test_a_folder_leaves_out_bases_and_what_is_excluded():
+    write("fx/common/base.yaml", "duration: 0.1"), write("fx/empty.yaml", "duration: 0.1")
+    write("fx/a.yaml", "extend: common/base.yaml\nemitters: {a: {}}")
+    for name in ("fx/level.yaml", "fx/config/deep/b.yaml", "fx/sub/_c.yaml"):
+        write(name, "camera: 3")
+    excluded = ["--exclude", "level.yaml", "--exclude", "config", "--exclude", "_*"]
+    done = run("validate", "fx", *excluded)
+    assert done.stdout.splitlines() == ["fx/a.yaml: ok", "fx/empty.yaml: ok"]
+    assert "base.yaml: is extended by others" in done.stderr
+    done = run("batch", "fx", "-o", "reel", "--size", "8x8", "-j", 1, *excluded[2:])
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "2 ok, 1 failed")

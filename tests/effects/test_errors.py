@@ -51,6 +51,14 @@ emitters:
         ("size: yes", 'size: must be a number, not "yes"'),
         ("size: true", "size: must be a number, not true"),
         ("size: 0,5", "write decimals with a point: 0.5"),
+        ("lifetime: [1, 2]", "did you mean {min: 1, max: 2}?"),
+        ("over_life: {size: [1, 0]}", "did you mean {from: 1, to: 0}?"),
+        ("rate: 9", 'rate: unknown key; move it under "emit"'),
+        ("shape: {type: disc}", 'did you mean "circle"?'),
+        ("shape: {type: box, emit_from: surface}", 'did you mean "face"?'),
+        ("by_speed: {stretch: 2}\n    mesh: {shape: cube}", "by_speed.stretch: is for sprites"),
+        ("shape: {type: cone, angle: 9}\n    heading: 9", "shape.angle: heading replaces"),
+        ("material: {distortion: 1, intensity: 2}", "intensity: a sprite that distorts"),
         ("size: {min: 1}", "size.max: is missing"),
         ("size: {mn: 1}", 'size.mn: does not apply here; did you mean "min"?'),
         ("size: {choose: []}", "size.choose: needs at least 1"),
@@ -228,3 +236,15 @@ def test_any_text_loads_or_is_refused_with_its_file(text, ending):
         assert fxreel.load(write(f"fx.{ending}", text)).name == "fx"
     except fxreel.EffectError as error:
         assert str(error).startswith(f"fx.{ending}")
+
+
+def test_near_misses_outside_an_emitter():
+    assert "render with --transparent" in problems("background: transparent")[0]
+    sun = "lights: {a: {type: directional, direction: [0, 1, 0], position: [1, 1, 1]}}"
+    assert 'together with "position"' in problems(sun)[0]
+    write("rain.yaml", "emitters: {drops: {}}")
+    with pytest.raises(fxreel.InputError, match=r'did you mean "rain\.yaml"'):
+        fxreel.load("rain")
+    [warning] = fxreel.load("rain.yaml", set=["emitters.drop.size=1"]).warnings
+    assert warning.endswith('is not in the file, so it is added; did you mean "drops"?')
+    assert not fxreel.load("rain.yaml", set=["emitters.mist={}", "emitters.drops.size=1"]).warnings

@@ -101,3 +101,12 @@ def test_a_contact_sheet_draws_twelve_frames_in_order():
     close(sheet[36:84, 6:166], frames[2])
     close(sheet[188:236, 504:664], frames[57])
     assert sheet[84:106, 6:166].max() > 150  # its label
+
+
+def test_a_sheets_json_replaces_only_that_of_another_sheet():
+    for _ in range(2):
+        fxreel.render(write("a.yaml"), sheet="a.png")
+    write("b.json", '{"emitters": {}}')
+    with pytest.raises(fxreel.InputError, match=r"b\.json: is not a sheet's JSON"):
+        fxreel.render("a.yaml", sheet="b.png")
+    assert files() == ["a.json", "a.png", "a.yaml", "b.json"]

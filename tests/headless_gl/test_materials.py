@@ -100,7 +100,7 @@ def test_the_mask_fades_where_dark_or_clear_and_does_not_scroll(hidden):
 
 def test_erosion_eats_faint_texels_first():
     def profile(time):
-        material = {"erosion": [[0, 0], [1, 1]], "erosion_softness": 0.2}
+        material = {"erosion": {"over_life": [[0, 0], [1, 1]]}, "erosion_softness": 0.2}
         return (
             picture(sprite(60, "soft_disc", lifetime=1, material=material), time=time)[32, :, 0]
             / 255

@@ -1,0 +1,37 @@
+"""Chooses the frames of an effect that are worth storing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.placed import Timed
+from fxreel.frames.previews import spread
+from fxreel.sim.simulation import Simulation
+
+HANDFUL = 5
+
+
+def _present(simulation: Simulation, number: int) -> Iterator[tuple[str, str]]:
+    effect = simulation.effect
+    time = effect.frame_time(number)
+    emitters = simulation.at(time, borrowed=True).emitters
+    yield from (("emitters", name) for name, each in emitters.items() if each.alive)
+    for section in ("meshes", "sprites"):
+        timed: dict[str, Timed] = getattr(effect, section)
+        yield from ((section, name) for name, each in timed.items() if each.shows_at(time))
+
+
+def telling_frames(effect: Effect, numbers: range) -> list[int]:
+    """Return a handful of frames, and one more for each brief thing that they would miss."""
+    chosen, simulation = spread(numbers, HANDFUL), Simulation(effect)
+    seen = {thing for number in chosen for thing in _present(simulation, number)}
+    if len(seen) == len(effect.emitters) + len(effect.meshes) + len(effect.sprites):
+        return chosen
+    missed = defaultdict(list)
+    for number in numbers:
+        for thing in set(_present(simulation, number)) - seen:
+            missed[thing].append(number)
+    for showing in sorted(missed.values(), key=lambda frames: (len(frames), frames)):
+        if set(showing).isdisjoint(chosen):
+            chosen.append(showing[len(showing) // 2])
+    return sorted(chosen)
