@@ -94,5 +94,7 @@ class _Reader(Builder):
 
 def parse_json(text: str, origin: str) -> Document:
     document = Document(origin)
+    if text.lstrip().startswith("```"):
+        raise document.fatal(1, "this is a Markdown fence, not JSON; remove the lines of backticks")
     _Reader(document, text).read()
     return document

@@ -240,6 +240,7 @@ def test_any_text_loads_or_is_refused_with_its_file(text, ending):
 
 def test_near_misses_outside_an_emitter():
     assert "render with --transparent" in problems("background: transparent")[0]
+    assert "Markdown fence" in problems("```json\n{}\n```", "fx.json")[0]
     sun = "lights: {a: {type: directional, direction: [0, 1, 0], position: [1, 1, 1]}}"
     assert 'together with "position"' in problems(sun)[0]
     write("rain.yaml", "emitters: {drops: {}}")
