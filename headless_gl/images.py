@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import moderngl
 import numpy as np
 
-from fxreel.effects.textures import COMPUTED, LONGEST_SIDE, Pixels, Texture
+from fxreel.effects.textures import BUILT_IN, COMPUTED, LONGEST_SIDE, Pixels, Texture
 from fxreel.headless_gl.context import Resources
 
 MOST_TEXELS = 32 << 20  # in one array: 512 MB
@@ -55,6 +56,9 @@ def _texels(source: Source, linear: bool) -> Pixels:
     return over_black
 
 
+_built_in_texels = cache(_texels)  # they are few, and the editor needs them after every edit
+
+
 def resized(texels: Pixels, size: tuple[int, int]) -> Pixels:
     if texels.shape[1::-1] == size:
         return texels
@@ -86,7 +90,10 @@ class Palette:
             self.features.add("ONE_SOURCE")
 
     def _upload(self, resources: Resources, images: list[Source], linear: bool) -> None:
-        layers = [_texels(image, linear) for image in images]
+        layers = [
+            (_built_in_texels if image.texture in BUILT_IN.values() else _texels)(image, linear)
+            for image in images
+        ]
         width, height = (min(max(a.shape[axis] for a in layers), LONGEST_SIDE) for axis in (1, 0))
         while width * height * len(layers) > MOST_TEXELS:
             width, height = (width + 1) // 2, (height + 1) // 2
