@@ -34,13 +34,7 @@ def _gist(result: "JobResult") -> str:
 
 def say_results(results: list["JobResult"], quiet: bool) -> None:
     rows = [
-        (
-            result.name,
-            result.status,
-            str(result.frames),
-            f"{result.seconds:.1f}",
-            _gist(result),
-        )
+        (result.name, result.status, str(result.frames), f"{result.seconds:.1f}", _gist(result))
         for result in results
     ]
     console.say_table(("effect", "status", "frames", "seconds", "result"), rows)

@@ -86,6 +86,7 @@ def editing(effect):
     with subprocess.Popen(server, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
         try:
             display, notes = f":{int(xvfb.stdout.readline())}", Path(".widgets.json").absolute()
+            notes.unlink(missing_ok=True)
             with subprocess.Popen(
                 [sys.executable, __file__, notes, "edit", effect, "--debug"],
                 env={**os.environ, "DISPLAY": display},

@@ -29,7 +29,8 @@ def _shown(values: dict[str, Any], key: str) -> str:
 
 def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
     if old.options.transparent != new.options.transparent:
-        yield _cause("effect", "--transparent", "the goldens were stored without --transparent")
+        how = "with" if old.options.transparent else "without"
+        yield _cause("effect", "--transparent", f"the goldens were stored {how} --transparent")
     whole = []  # emitters, meshes and so on that came or went, with all their keys
     for first, second, verb in ((old, new, "was removed"), (new, old, "was added")):
         parts = [{".".join(key.split(".")[:2]) for key in each.effect} for each in (first, second)]

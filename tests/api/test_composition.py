@@ -18,10 +18,11 @@ from helpers import close, read_image
 
 SIZE, LAST = (96, 54), range(2, 3)
 BRIEF = {"size": SIZE, "fps": 5, "duration": 0.6}
+QUICK = {"step_rate": 20}  # it is the drawing that is on trial
 
 
-def last(name, transparent=False, **changes):
-    effect = fxreel.load(name, **BRIEF | changes)
+def last(name, transparent=False, **keys):
+    effect = fxreel.load(name, **BRIEF, set=QUICK | keys)
     [frame] = fxreel.frames(effect, frames=LAST, transparent=transparent)
     return frame.astype(int)
 
@@ -29,7 +30,7 @@ def last(name, transparent=False, **changes):
 def light(name, frames=LAST, **changes):
     """Unclipped linear frames, without what follows the frame's shape, such as a vignette."""
     bare = {"background": "black", "post": {}, "output.samples": 3}
-    effect = fxreel.load(name, **BRIEF | changes, set=bare)
+    effect = fxreel.load(name, **BRIEF | changes, set=QUICK | bare)
     fxreel.render(effect, "%d.exr", frames=frames)
     return np.array([read_exr(f"{number}.exr") for number in frames]).mean(axis=0)
 
@@ -51,7 +52,7 @@ def test_a_transparent_frame_over_black_is_the_render_on_black(name):
     multiplies = any(material.blend == "multiply" for material in materials)
     assert [("multiply" in str(each.message)) for each in said][:1] == [True] * multiplies
     if not multiplies:
-        close(clear[..., :3] * clear[..., 3:] / 255, last(name, set={"background": "black"}), 2)
+        close(clear[..., :3] * clear[..., 3:] / 255, last(name, background="black"), 2)
 
 
 @pytest.mark.parametrize("name", presets.files())
@@ -71,7 +72,7 @@ def test_blur_and_supersampling_keep_the_light_and_a_portrait_is_the_middle(name
     "names", [[*presets.files()][n::3] for n in range(3)], ids=lambda names: names[0]
 )
 def test_one_frame_by_itself_is_that_of_a_whole_clip_in_a_batch(names):
-    results = fxreel.batch(names[::-1], "reel", formats=["png"], jobs=1, **BRIEF)
+    results = fxreel.batch(names[::-1], "reel", formats=["png"], jobs=1, **BRIEF, set=QUICK)
     assert [(result.status, result.frames) for result in results] == [("ok", 3)] * len(names)
     for name in names:
         assert np.array_equal(read_image(f"reel/{name}/0002.png"), last(name)), name

@@ -98,6 +98,13 @@ def test_the_mask_fades_where_dark_or_clear_and_does_not_scroll(hidden):
     assert pixels[32, [16, 48]].tolist() == [WHITE, RED]
 
 
+def test_erosions_bare_keys_run_over_the_effects_time():
+    def eroded(erosion):
+        return picture(sprite(60, "soft_disc", lifetime=9, material={"erosion": erosion}), time=1)
+
+    close(eroded([[0, 0], [2, 1]]), eroded(0.5))
+
+
 def test_erosion_eats_faint_texels_first():
     def profile(time):
         material = {"erosion": {"over_life": [[0, 0], [1, 1]]}, "erosion_softness": 0.2}
