@@ -9,6 +9,8 @@ from fxreel.effects.schema.base import suggestion
 from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
 
+_NAMED = {(section,) for section in SECTIONS}  # the paths whose keys are names, even "0"
+
 
 @dataclass(frozen=True)
 class Override:
@@ -72,16 +74,8 @@ def apply(override: Override, document: Document) -> None:
         if not parts:
             inside[key] = copy.deepcopy(override.value)
             return
-        if (
-            absent
-            and len(path) == 2
-            and path[0] in SECTIONS
-            and isinstance(inside, dict)
-            and inside
-        ):
+        if absent and path[:-1] in _NAMED and isinstance(inside, dict) and inside:
             document.warn(path, f"is not in the file, so it is added; {suggestion(key, inside)}")
         if absent:
-            inside[key] = (
-                [] if parts[0].isdecimal() and (len(path) > 1 or key not in SECTIONS) else {}
-            )
+            inside[key] = [] if parts[0].isdecimal() and path not in _NAMED else {}
         inside = inside[key]

@@ -16,7 +16,7 @@ _noted: ContextVar[Stamps | None] = ContextVar("noted", default=None)
 def stamp_of(path: Path) -> Stamp:
     """Return what changes when a file is written, or when another is renamed over it."""
     try:
-        status = (in_any_case(path) or path).stat()
+        status = (path if path.exists() else in_any_case(path) or path).stat()
     except (OSError, ValueError):
         return ()
     return status.st_ino, status.st_mtime_ns, status.st_size
