@@ -21,7 +21,7 @@ setup: $(READY)
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv || { echo "Python 3.11 or later is needed; on Debian and Ubuntu also python3-venv"; exit 1; }
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	@$(BIN)/python -m compileall -q api cli editor effects frames headless_gl shaders sim
+	@$(BIN)/python -m compileall -q api cli core editor effects headless_gl media shaders sim
 	@touch $@
 
 bench: setup

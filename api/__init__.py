@@ -10,26 +10,21 @@ from fxreel.errors import EffectError, FxreelError, FxreelWarning, InputError, M
 
 __version__ = "0.1.0"
 
-# `frames` names both a sub-package and a function. Python binds a sub-package to its parent only
-# on its first import, so import it now and unbind it: the attribute is then always the function.
-import_module("fxreel.frames")
-globals().pop("frames", None)
-
 if TYPE_CHECKING:
     from fxreel.batches.batching import batch
     from fxreel.effects.schema.effect import Effect
-    from fxreel.frames.comparison import Comparison
     from fxreel.importing import Imported, import_effect
     from fxreel.inspecting import Inspection, inspect
     from fxreel.jobs.job import JobResult
     from fxreel.loading import load
+    from fxreel.media.comparison import Comparison
     from fxreel.regression.checking import check
     from fxreel.regression.comparing import compare
     from fxreel.rendering import Rendered, frames, render
     from fxreel.simulating import EmitterState, State, simulate
 
 _HOMES = {
-    "Comparison": "frames.comparison",
+    "Comparison": "media.comparison",
     "Effect": "effects.schema.effect",
     "EmitterState": "simulating",
     "Imported": "importing",

@@ -8,7 +8,7 @@ from fxreel.effects import loader, presets
 from fxreel.effects.schema.base import suggestion
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.frames.staging import replacing
+from fxreel.media.staging import replacing
 
 
 def preset_names() -> list[str]:

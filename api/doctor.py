@@ -7,9 +7,9 @@ from typing import Any
 
 from fxreel import __version__
 from fxreel.errors import MachineError
-from fxreel.frames import ffmpeg
 from fxreel.headless_gl import context
 from fxreel.headless_gl.devices import find_devices
+from fxreel.media import ffmpeg
 
 
 def _examined(describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.frames.writer import Frame, Pictures
 from fxreel.headless_gl import visibility
 from fxreel.headless_gl.renderer import Renderer
+from fxreel.media.writer import Frame, Pictures
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import Snapshot
 

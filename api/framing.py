@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.core.exact import Floats, column, cross, dot, length, turned_about, unit
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.material import Material
 from fxreel.effects.schema.values import keyed_at
 from fxreel.headless_gl.actors import actors_of
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats, column, cross, dot, length, turned_about, unit
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 

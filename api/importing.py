@@ -12,7 +12,7 @@ from fxreel.effects.document import mapped
 from fxreel.effects.paths import Embedded
 from fxreel.effects.writing import as_yaml
 from fxreel.errors import InputError
-from fxreel.frames.staging import AnyPath, check_not_input, free_place, replacing
+from fxreel.media.staging import AnyPath, check_not_input, free_place, replacing
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ import numpy as np
 from fxreel.drawing import frame_numbers
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.frames.plot import Panel, encode_plot
-from fxreel.frames.staging import AnyPath, check_not_input, replacing
 from fxreel.headless_gl.facing import sprite_axes
 from fxreel.headless_gl.sprites import shown_width
 from fxreel.headless_gl.view import View
 from fxreel.loading import Source, effect_of
+from fxreel.media.plot import Panel, encode_plot
+from fxreel.media.staging import AnyPath, check_not_input, replacing
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot
 

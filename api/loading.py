@@ -10,7 +10,7 @@ from fxreel.effects.schema.base import Mistake
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Timed
 from fxreel.errors import EffectError, InputError
-from fxreel.frames.staging import AnyPath
+from fxreel.media.staging import AnyPath
 
 Source = Effect | AnyPath | Mapping[str, Any]
 

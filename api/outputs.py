@@ -12,11 +12,11 @@ from fxreel.drawing import frame_numbers
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.frames.formats import DISCARD, FORMATS, companion, kind_of, writers_of
-from fxreel.frames.previews import ContactSheetWriter
-from fxreel.frames.sheet import SheetWriter
-from fxreel.frames.staging import AnyPath
-from fxreel.frames.writer import Clip, Storage, Writer, angle_name
+from fxreel.media.formats import DISCARD, FORMATS, companion, kind_of, writers_of
+from fxreel.media.previews import ContactSheetWriter
+from fxreel.media.sheet import SheetWriter
+from fxreel.media.staging import AnyPath
+from fxreel.media.writer import Clip, Storage, Writer, angle_name
 
 MOST_ANGLES = 64
 _FOR_SHEETS = ("grid", "padding", "trim", "power_of_two", "bleed")

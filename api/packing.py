@@ -5,7 +5,7 @@ from typing import Any
 
 from fxreel.effects.models import library, packed
 from fxreel.errors import InputError
-from fxreel.frames.staging import check_not_input, replacing
+from fxreel.media.staging import check_not_input, replacing
 
 
 def pack_model(source: str, output: str | None = None) -> dict[str, Any]:

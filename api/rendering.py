@@ -18,11 +18,11 @@ from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelWarning, InputError
-from fxreel.frames.delivery import Delivery
-from fxreel.frames.staging import AnyPath
-from fxreel.frames.writer import Frame, Pictures, Storage, Writer
 from fxreel.framing import framed
 from fxreel.loading import Source, check_time, effect_of
+from fxreel.media.delivery import Delivery
+from fxreel.media.staging import AnyPath
+from fxreel.media.writer import Frame, Pictures, Storage, Writer
 from fxreel.outputs import Plan, StorageOptions, plan_outputs
 
 Progress = Callable[[int, int], None]  # how many are done, of how many

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError
-from fxreel.frames.staging import AnyPath, check_not_input, replacing
 from fxreel.loading import Source, check_time, effect_of
+from fxreel.media.staging import AnyPath, check_not_input, replacing
 from fxreel.sim.simulation import Simulation
 
 

@@ -21,11 +21,11 @@ import fxreel
 from fxreel.drawing import draw
 from fxreel.effects import presets
 from fxreel.effects.identity import resolved
-from fxreel.frames.measures import Tolerance, measure
-from fxreel.frames.previews import spread
-from fxreel.frames.writer import Frame
 from fxreel.headless_gl.renderer import Renderer
 from fxreel.headless_gl.view import View
+from fxreel.media.measures import Tolerance, measure
+from fxreel.media.previews import spread
+from fxreel.media.writer import Frame
 from fxreel.regression.choosing import HANDFUL
 from fxreel.sim.simulation import Simulation
 

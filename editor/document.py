@@ -19,8 +19,8 @@ from fxreel.effects.extending import merges_with
 from fxreel.effects.paths import Inherited
 from fxreel.effects.writing import as_yaml
 from fxreel.errors import InputError
-from fxreel.frames.staging import check_not_input
 from fxreel.importing import import_effect
+from fxreel.media.staging import check_not_input
 
 MOST_UNDONE = 1000
 

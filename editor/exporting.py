@@ -7,10 +7,10 @@ from pathlib import Path
 import fxreel
 from fxreel.editor.worker import Link
 from fxreel.effects import loader
-from fxreel.frames.formats import FORMATS
-from fxreel.frames.pattern import Pattern
-from fxreel.frames.writer import DEFAULT_CRF, Writer
 from fxreel.loading import Changes, overrides_of, settled
+from fxreel.media.formats import FORMATS
+from fxreel.media.pattern import Pattern
+from fxreel.media.writer import DEFAULT_CRF, Writer
 
 # How each kind of export ends its name.
 EXPORTS = {

@@ -6,13 +6,13 @@ from itertools import product
 
 import numpy as np
 
+from fxreel.core.exact import Floats, column, length, rotate, sin_cos
+from fxreel.core.rng import Dice, derive, key_of
 from fxreel.effects.schema import shapes
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.lights import PlacedLight
 from fxreel.headless_gl.view import View
 from fxreel.sim import shapes as sampling
-from fxreel.sim.dice import Dice, derive, key_of
-from fxreel.sim.exact import Floats, column, length, rotate, sin_cos
 from fxreel.sim.placement import Mover, turn
 from fxreel.sim.scene import Scene
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.session import Session
 from fxreel.errors import MachineError, MissingExtra
-from fxreel.frames.staging import free_place
+from fxreel.media.staging import free_place
 
 
 def _rescued(document: EffectDocument) -> Path:

@@ -9,7 +9,7 @@ from typing import Any
 from fxreel.effects.document import KeyPath
 from fxreel.effects.paths import find_asset
 from fxreel.errors import InputError
-from fxreel.frames.staging import free_place
+from fxreel.media.staging import free_place
 
 
 def file_named(name: str, folder: Path) -> Path | None:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.core.exact import Floats, column, cross, dot, length, turned_about, unit
 from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.values import keyed_at
-from fxreel.sim.exact import Floats, column, cross, dot, length, turned_about, unit
 
 Point = tuple[float, ...]
 

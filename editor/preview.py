@@ -17,10 +17,10 @@ from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError
-from fxreel.frames.writer import Frame
 from fxreel.headless_gl.renderer import Renderer
 from fxreel.headless_gl.view import View
 from fxreel.loading import settled
+from fxreel.media.writer import Frame
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrapped
 from fxreel.sim.snapshot import Snapshot

@@ -10,7 +10,7 @@ from pathlib import Path
 from fxreel.effects import limits
 from fxreel.effects.text import decode_text, decode_verbatim, read_bytes
 from fxreel.errors import InputError
-from fxreel.frames.staging import replacing
+from fxreel.media.staging import replacing
 
 
 class Conflict(InputError):

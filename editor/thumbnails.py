@@ -6,7 +6,7 @@ import fxreel
 from fxreel.drawing import draw
 from fxreel.editor.worker import Link
 from fxreel.effects.paths import Inherited
-from fxreel.frames.writer import Frame
+from fxreel.media.writer import Frame
 
 THUMBNAIL = 96  # pixels
 

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from fxreel.core.exact import Floats, length, rotation_matrix, turned_about
+from fxreel.core.rng import Dice, derive, key_of
 from fxreel.effects.models import poses
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.mesh import ParticleMesh, SceneMesh, Surface, Tint
 from fxreel.effects.schema.values import keyed_at
 from fxreel.headless_gl.sprites import layer_placing
-from fxreel.sim.dice import Dice, derive, key_of
-from fxreel.sim.exact import Floats, length, rotation_matrix, turned_about
 from fxreel.sim.scene import MeshSnapshot
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 from fxreel.sim.values import evaluate

@@ -8,8 +8,8 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.threads import in_rows
 from fxreel.headless_gl.context import Box, Resources
-from fxreel.sim.threads import in_rows
 
 # (rows, columns, 4). The columns are a multiple of four, as the kernels take four at a time.
 Light = NDArray[np.float32]

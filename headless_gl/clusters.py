@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.exact import Floats, runs
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats, runs
 
 GRID = (32, 18, 24)
 ROW = 1024  # entries in a row of the texture that lighting.glsl reads

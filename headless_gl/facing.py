@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from fxreel.core.exact import Floats, column, cross, length, sin_cos, unit
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats, column, cross, length, sin_cos, unit
 from fxreel.sim.snapshot import EmitterSnapshot
 
 _RIGHT, _UP = column((1, 0, 0)), column((0, 1, 0))

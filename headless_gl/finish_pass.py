@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.jit import compiled
+from fxreel.core.threads import in_rows
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.bloom_pass import BloomPass
 from fxreel.headless_gl.canvas import Canvas, Light
 from fxreel.headless_gl.resolve_pass import gain_of
-from fxreel.sim.compiled import compiled
-from fxreel.sim.threads import in_rows
 
 
 def is_large(effect: Effect) -> bool:

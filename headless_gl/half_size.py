@@ -9,13 +9,13 @@ from dataclasses import replace
 import moderngl
 import numpy as np
 
+from fxreel.core.jit import compiled
+from fxreel.core.threads import in_rows
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.canvas import Canvas
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sprites import Sprites
-from fxreel.sim.compiled import compiled
-from fxreel.sim.threads import in_rows
 
 # The width in pixels from which a full-strength sprite is smooth enough. The error of enlarging
 # grows with the shape's curvature: with the sprite's strength over its width squared.

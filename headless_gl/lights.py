@@ -6,6 +6,7 @@ from dataclasses import replace
 import moderngl
 import numpy as np
 
+from fxreel.core.exact import Floats, column, unit
 from fxreel.effects import limits
 from fxreel.effects.schema import lights
 from fxreel.headless_gl import clusters
@@ -13,7 +14,6 @@ from fxreel.headless_gl.context import Resources
 from fxreel.headless_gl.images import to_linear
 from fxreel.headless_gl.shot import CLUSTERS_UNIT, LIGHTS_UNIT, Shot
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats, column, unit
 from fxreel.sim.snapshot import Shining
 
 FAINTEST = 0.001  # a light without a range ends where it has fallen to this

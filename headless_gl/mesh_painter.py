@@ -7,6 +7,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from fxreel.core.exact import dot, length, unit
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Model, Part, face_normals
 from fxreel.effects.schema.mesh import Surface
@@ -18,7 +19,6 @@ from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sorting import back_to_front
 from fxreel.headless_gl.sprites import Attribute, pack
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import dot, length, unit
 
 
 def _wire_coordinates(model: Model) -> Attribute:

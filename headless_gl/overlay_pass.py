@@ -3,13 +3,13 @@
 import moderngl
 import numpy as np
 
+from fxreel.core.exact import sin_cos
 from fxreel.effects.schema.overlay import ScreenSprite
 from fxreel.effects.schema.values import keyed_at
 from fxreel.headless_gl.actors import rgba_at
 from fxreel.headless_gl.blending import MODES, blend_features, blend_function
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.images import SOLID, Palette, Source
-from fxreel.sim.exact import sin_cos
 
 
 class OverlayPass:

@@ -7,11 +7,11 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.exact import LN2, decay
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.picture import Post
 from fxreel.headless_gl.canvas import union
 from fxreel.headless_gl.context import Box, Resources, current, fill, is_software
-from fxreel.sim.exact import LN2, decay
 
 _GL_TYPES = {"uint8": "f1", "uint16": "nu2", "float16": "f2"}
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 import moderngl
 import numpy as np
 
+from fxreel.core.exact import Floats, column, cross, unit
 from fxreel.effects.schema.lights import DirectionalLight
 from fxreel.headless_gl.actors import Actor, Key, spheres_round
 from fxreel.headless_gl.context import Resources
 from fxreel.headless_gl.mesh_painter import MeshPainter
 from fxreel.headless_gl.shot import SHADOW_UNIT, Shot
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats, column, cross, unit
 from fxreel.sim.snapshot import Snapshot
 
 MOST_TEXELS = 2048  # along a side

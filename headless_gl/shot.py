@@ -6,9 +6,9 @@ from typing import Any
 
 import moderngl
 
+from fxreel.core.exact import Floats
 from fxreel.headless_gl.canvas import Canvas, Light
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 
 # Texture units. 0 and 1 are for a pass's own inputs, 2 and 3 for its images.

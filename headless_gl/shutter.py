@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fxreel.core.exact import sin_cos
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.actors import surfaces_of
 from fxreel.headless_gl.shot import Sweep
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import sin_cos
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.jit import compiled
+from fxreel.core.threads import in_threads
 from fxreel.headless_gl.blending import MODES
 from fxreel.headless_gl.canvas import Canvas, Light
 from fxreel.headless_gl.images import Palette, to_linear
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sprites import Components, Sprites
-from fxreel.sim.compiled import compiled
-from fxreel.sim.threads import in_threads
 
 # What llvmpipe takes, roughly. Below WORTH_IT, loading numba would cost more than it saves.
 _SECONDS_A_SPRITE, _SECONDS_A_PIXEL, _SECONDS_A_TEXTURED_PIXEL = 0.5e-6, 4e-9, 12e-9

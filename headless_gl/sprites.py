@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fxreel.core.exact import Floats, Rows, length
 from fxreel.effects import textures
 from fxreel.effects.schema.material import Flipbook, Layer, Material
 from fxreel.headless_gl.blending import MODES
@@ -15,7 +16,6 @@ from fxreel.headless_gl.images import SOLID, Palette, Source
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.view import View
 from fxreel.sim.appearance import Look
-from fxreel.sim.exact import Floats, Rows, length
 from fxreel.sim.snapshot import EmitterSnapshot
 
 Attribute = NDArray[np.float32]  # (n, components), or (1, components) if all sprites share it

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fxreel.core.exact import Floats, cross, dot, unit
 from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.values import Value, keyed_at
 from fxreel.headless_gl.blending import MODES, blend_features, use_blending
@@ -11,7 +12,6 @@ from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sorting import back_to_front
 from fxreel.headless_gl.sprites import Attribute, pack, shown_width
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import Floats, cross, dot, unit
 from fxreel.sim.trails import Paths
 
 THINNEST = 1.5  # half a width in pixels; a thinner ribbon is widened and dimmed

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.core.exact import Floats, column, cross, length, sin_cos, turned_about, unit
+from fxreel.core.threads import in_threads
+from fxreel.core.value_noise import wander
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import keyed_at
-from fxreel.sim.exact import Floats, column, cross, length, sin_cos, turned_about, unit
-from fxreel.sim.threads import in_threads
-from fxreel.sim.wander import wander
 
 _BLOCK = 32_768  # points that fit in the CPU's cache
 

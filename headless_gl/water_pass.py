@@ -6,6 +6,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from fxreel.core.exact import sin_cos
 from fxreel.effects.schema.values import keyed_at
 from fxreel.effects.schema.water import Water, Waves
 from fxreel.headless_gl.context import Resources, fill
@@ -13,7 +14,6 @@ from fxreel.headless_gl.images import Palette, Source, to_linear
 from fxreel.headless_gl.mesh_pass import MeshPass
 from fxreel.headless_gl.shot import SPARE_UNIT, Shot
 from fxreel.headless_gl.view import View
-from fxreel.sim.exact import sin_cos
 
 _WAVES = 12
 

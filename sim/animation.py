@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from fxreel.core.exact import Floats, Rows
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Clip, Model
 from fxreel.effects.schema.animation import Animation, Playing
 from fxreel.effects.schema.values import keyed_at
-from fxreel.sim.exact import Floats, Rows
 
 
 @dataclass(frozen=True)

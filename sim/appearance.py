@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from fxreel.core.exact import Floats, length
+from fxreel.core.rng import Dice
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.forces import Steer
 from fxreel.effects.schema.values import Form, OverLife, Value
-from fxreel.sim.dice import Dice
-from fxreel.sim.exact import Floats, length
 from fxreel.sim.particles import Lives
 from fxreel.sim.values import evaluate, integrate
 

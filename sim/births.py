@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fxreel.sim.dice import Key
-from fxreel.sim.exact import Floats, Rows
+from fxreel.core.exact import Floats, Rows
+from fxreel.core.rng import Key
 from fxreel.sim.particles import Particles, Window
 
 

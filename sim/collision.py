@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fxreel.core.exact import INSTANT, Floats, Mask, Rows, dot, length
+from fxreel.core.jit import COMPILE_FROM, compiled
 from fxreel.effects.schema.colliders import Collider, PlaneCollider
-from fxreel.sim.compiled import COMPILE_FROM, compiled
-from fxreel.sim.exact import INSTANT, Floats, Mask, Rows, dot, length
 from fxreel.sim.ground import GLANCING, SLIDING, sweep_plane
 from fxreel.sim.particles import Particles
 from fxreel.sim.surfaces import surface_of

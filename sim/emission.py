@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.core.exact import INSTANT, Floats, Mask, Rows, length, runs
+from fxreel.core.rng import Dice, Key, derive, key_of
 from fxreel.effects import limits
 from fxreel.effects.schema.emission import Burst
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.values import OverLife
 from fxreel.errors import InputError
 from fxreel.sim.births import NO_BIRTHS, Births, Events
-from fxreel.sim.dice import Dice, Key, derive, key_of
-from fxreel.sim.exact import INSTANT, Floats, Mask, Rows, length, runs
 from fxreel.sim.particles import Particles, Window, Windows
 from fxreel.sim.placement import Mover
 from fxreel.sim.values import integrate, whole_count

@@ -6,11 +6,7 @@ from functools import lru_cache, singledispatch
 
 import numpy as np
 
-from fxreel.effects.schema import forces
-from fxreel.effects.schema.values import keyed_at
-from fxreel.sim import turbulence
-from fxreel.sim.appearance import Look
-from fxreel.sim.exact import (
+from fxreel.core.exact import (
     INSTANT,
     Floats,
     column,
@@ -22,6 +18,10 @@ from fxreel.sim.exact import (
     turned_about,
     unit,
 )
+from fxreel.effects.schema import forces
+from fxreel.effects.schema.values import keyed_at
+from fxreel.sim import turbulence
+from fxreel.sim.appearance import Look
 from fxreel.sim.placement import Mover
 
 

@@ -6,7 +6,7 @@ bits several times as fast.
 
 import math
 
-from fxreel.sim.exact import Floats
+from fxreel.core.exact import Floats
 
 GLANCING = 0.05  # a hit with less than this share of the speed is no event...
 SLIDING = 0.3  # ...and with less than this, if the particle began the step on the surface

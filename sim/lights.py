@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fxreel.core.exact import Floats, column, unit
+from fxreel.core.value_noise import wander
 from fxreel.effects.schema import lights
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import keyed_at
-from fxreel.sim.exact import Floats, column, unit
 from fxreel.sim.placement import Mover
 from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import EmitterSnapshot, Shining
-from fxreel.sim.wander import wander
 
 _DOWN = column((0, -1, 0))
 

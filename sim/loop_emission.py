@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from fxreel.core.exact import INSTANT, Floats, Rows, length
+from fxreel.core.rng import Dice, derive, key_of
 from fxreel.effects.schema.emission import Burst
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.sim.births import NO_BIRTHS, Births
-from fxreel.sim.dice import Dice, derive, key_of
 from fxreel.sim.emission import Emission, check_count
-from fxreel.sim.exact import INSTANT, Floats, Rows, length
 from fxreel.sim.particles import Particles, Window, Windows
 from fxreel.sim.placement import Mover
 from fxreel.sim.values import lifetimes, whole_count

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from fxreel.core.exact import Floats
+from fxreel.core.rng import Dice
+from fxreel.core.threads import in_threads
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.sim import forces
 from fxreel.sim.appearance import Look
 from fxreel.sim.collision import Impacts, Obstacles
-from fxreel.sim.dice import Dice
-from fxreel.sim.exact import Floats
 from fxreel.sim.particles import Particles, Window, Windows
 from fxreel.sim.placement import Mover, Placement
-from fxreel.sim.threads import in_threads
 
 BLOCK = 32_768  # particles that go through a whole step together, while they are in the cache
 

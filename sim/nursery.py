@@ -11,13 +11,13 @@ from typing import Protocol
 
 import numpy as np
 
+from fxreel.core.rng import Dice
 from fxreel.effects import limits, workload
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim import motion
 from fxreel.sim.appearance import Look
 from fxreel.sim.births import NO_BIRTHS, Births, Events
 from fxreel.sim.collision import Impacts
-from fxreel.sim.dice import Dice
 from fxreel.sim.emission import Emission, within_cap
 from fxreel.sim.loop_emission import LoopEmission
 from fxreel.sim.particles import Particles, Window, Windows

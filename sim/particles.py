@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.sim.dice import Key
-from fxreel.sim.exact import INSTANT, Floats, Mask, Rows
+from fxreel.core.exact import INSTANT, Floats, Mask, Rows
+from fxreel.core.rng import Key
 
 
 @dataclass(frozen=True)

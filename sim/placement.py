@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.core.exact import Floats, rotate, rotation_matrix, sin_cos, unrotate
 from fxreel.effects.schema.placed import Orbit, Placed
 from fxreel.effects.schema.scalars import ORIGIN, UNSCALED
 from fxreel.effects.schema.values import Keys, Value, keyed_at
-from fxreel.sim.exact import Floats, rotate, rotation_matrix, sin_cos, unrotate
 
 _MOMENT = 2.0**-16  # seconds over which a carrier's velocity is measured
 

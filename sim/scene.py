@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.core.exact import Floats, column, cross, unit
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Attachment
 from fxreel.effects.schema.shapes import Mesh, Shape
 from fxreel.sim.animation import Rig
-from fxreel.sim.exact import Floats, column, cross, unit
 from fxreel.sim.placement import Carrier, Mover, Placement
 
 

@@ -6,13 +6,13 @@ from functools import lru_cache, singledispatch
 
 import numpy as np
 
+from fxreel.core.exact import Floats, Rows, column, cross, length, rotate, sin_cos, unit
+from fxreel.core.rng import Dice, derive
 from fxreel.effects.models.model import Model, face_normals
 from fxreel.effects.schema import shapes
 from fxreel.effects.schema.scalars import UP
 from fxreel.effects.textures import Pixels, Texture
 from fxreel.sim.animation import Rig
-from fxreel.sim.dice import Dice, derive
-from fxreel.sim.exact import Floats, Rows, column, cross, length, rotate, sin_cos, unit
 from fxreel.sim.placement import turn
 
 

@@ -3,8 +3,8 @@
 import copy
 import math
 
+from fxreel.core.exact import INSTANT
 from fxreel.effects.schema.effect import Effect
-from fxreel.sim.exact import INSTANT
 from fxreel.sim.lights import Lighting
 from fxreel.sim.particles import Window
 from fxreel.sim.scene import Scene

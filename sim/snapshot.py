@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.exact import Floats
 from fxreel.effects.schema.lights import Light, ParticleLight
 from fxreel.sim.appearance import Look
-from fxreel.sim.exact import Floats
 from fxreel.sim.particles import Lives
 from fxreel.sim.scene import MeshSnapshot
 from fxreel.sim.trails import Paths

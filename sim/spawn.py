@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from fxreel.core.exact import INSTANT, Floats, in_plane
+from fxreel.core.rng import Dice
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.forces import Centred
 from fxreel.effects.schema.scalars import ORIGIN
@@ -10,8 +12,6 @@ from fxreel.sim import shapes
 from fxreel.sim.animation import Rig
 from fxreel.sim.appearance import Look
 from fxreel.sim.births import Births
-from fxreel.sim.dice import Dice
-from fxreel.sim.exact import INSTANT, Floats, in_plane
 from fxreel.sim.particles import Particles
 from fxreel.sim.placement import Mover
 from fxreel.sim.values import evaluate, lifetimes

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
+from fxreel.core.exact import Floats, Mask, column, dot, length, rotate, unit, unrotate
 from fxreel.effects.schema import colliders
-from fxreel.sim.exact import Floats, Mask, column, dot, length, rotate, unit, unrotate
 from fxreel.sim.placement import turn
 
 _GRAZING = 1e-12  # a move that closes on a surface by less than this slides along it

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from fxreel.core.exact import INSTANT, Floats
+from fxreel.core.rng import Dice, derive
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.appearance import Look
 from fxreel.sim.births import NO_BIRTHS, Events
 from fxreel.sim.collision import Impacts
-from fxreel.sim.dice import Dice, derive
 from fxreel.sim.emission import check_count
-from fxreel.sim.exact import INSTANT, Floats
 from fxreel.sim.motion import Motion
 from fxreel.sim.nursery import Brood, Nursery
 from fxreel.sim.particles import Lives, Particles, Store, Window

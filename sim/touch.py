@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fxreel.core.exact import INSTANT, Floats, Rows, dot, length, runs, unit
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.sim.exact import INSTANT, Floats, Rows, dot, length, runs, unit
 from fxreel.sim.particles import Particles, Window
 
 # Each particle meets at most this many in one row of three cells. Balls that do not already

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fxreel.core.exact import INSTANT, Floats
 from fxreel.effects.schema.material import Trail
 from fxreel.sim.appearance import Look
-from fxreel.sim.exact import INSTANT, Floats
 from fxreel.sim.particles import Particles, Window
 
 

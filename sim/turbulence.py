@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.sim.compiled import COMPILE_FROM, compiled
-from fxreel.sim.dice import Dice, derive, key_of
-from fxreel.sim.exact import Floats, cross, rotate, rotation_matrix, sin_cos, unit
+from fxreel.core.exact import Floats, cross, rotate, rotation_matrix, sin_cos, unit
+from fxreel.core.jit import COMPILE_FROM, compiled
+from fxreel.core.rng import Dice, derive, key_of
 
 WAVES = 8  # in an octave
 _WAVE_RMS = math.sqrt(1 / 840)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.core.exact import Floats, column
+from fxreel.core.rng import Dice
 from fxreel.effects import limits
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.values import (
@@ -17,8 +19,6 @@ from fxreel.effects.schema.values import (
     Value,
     keyed_at,
 )
-from fxreel.sim.dice import Dice
-from fxreel.sim.exact import Floats, column
 
 _EVENLY = Keys.model_construct(keys=((0.0, 0.0), (1.0, 1.0)))
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 import fxreel
-from fxreel.frames import ffmpeg
+from fxreel.media import ffmpeg
 
 ROOT = Path(__file__).resolve().parent.parent
 SMALL = """\

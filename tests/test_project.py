@@ -16,13 +16,14 @@ from fxreel.cli.main import cli
 from helpers import ROOT, write
 
 MAY_IMPORT = {
-    "effects": set(),
-    "sim": {"effects"},
+    "core": set(),
+    "media": {"core"},
+    "effects": {"core", "media.readers"},
+    "sim": {"core", "effects"},
     "shaders": set(),
-    "headless_gl": {"effects", "sim", "shaders"},
-    "frames": set(),
-    "api": {"effects", "sim", "shaders", "headless_gl", "frames"},
-    "editor": {"effects", "sim", "headless_gl", "frames", "api"},
+    "headless_gl": {"core", "effects", "sim", "shaders"},
+    "api": {"core", "effects", "sim", "shaders", "headless_gl", "media"},
+    "editor": {"core", "effects", "sim", "headless_gl", "media", "api"},
     "cli": {"api", "editor"},
 }
 
@@ -40,19 +41,18 @@ def imports(path):
 def test_each_part_imports_only_what_it_may(part):
     for path in (ROOT / part).rglob("*.py"):
         for name in imports(path) if path.name != "__main__.py" else ():
-            top, second, *_ = *name.split("."), ""
-            assert top != "moderngl" or part == "headless_gl", path
+            top, second, third, *_ = *name.split("."), "", ""
             if top == "fxreel" and second != "errors":
-                assert (second if second in MAY_IMPORT else "api") in {part, *MAY_IMPORT[part]}, (
-                    path
-                )
+                used = {second if second in MAY_IMPORT else "api", f"{second}.{third}"}
+                assert used & {part, *MAY_IMPORT[part]}, f"{path} imports {name}"
     assert not list(imports(ROOT / "api/errors.py"))
 
 
 def test_the_simulation_uses_no_function_that_differs_between_cpus():
     names = "a?(rc)?(sin|cos|tan)[h2]? exp log cbrt pow power hypot dot interp linalg einsum"
     inexact = rf"\b(np|math)\.({names.replace(' ', '|')})\b| @ "
-    for path in [*(ROOT / "sim").glob("*.py"), ROOT / "effects/curves.py"]:
+    values = ROOT / "effects/curves.py", ROOT / "effects/schema/values.py"
+    for path in [*(ROOT / "sim").glob("*.py"), *(ROOT / "core").glob("*.py"), *values]:
         assert not re.search(inexact, path.read_text()), path
 
 

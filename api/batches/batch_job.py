@@ -5,11 +5,11 @@ from pathlib import Path
 
 from fxreel.batches import receipts
 from fxreel.effects.schema.effect import Effect
-from fxreel.frames.formats import FORMATS
-from fxreel.frames.previews import PosterWriter
-from fxreel.frames.writer import Storage
 from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import settled
+from fxreel.media.formats import FORMATS
+from fxreel.media.previews import PosterWriter
+from fxreel.media.writer import Storage
 from fxreel.outputs import Plan, plan_outputs
 from fxreel.rendering import carry_out
 

@@ -13,14 +13,14 @@ from fxreel.batches.batch_job import BATCH_FORMATS, plan_of
 from fxreel.batches.gallery import gallery_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.frames.page import check_ours
-from fxreel.frames.staging import AnyPath, check_not_input, replacing
-from fxreel.frames.writer import Storage, Writer
 from fxreel.jobs.finding import Note, find_effects
 from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, share_of
 from fxreel.jobs.variations import Sweeps, variations
 from fxreel.jobs.workers import OnResult, run_all
 from fxreel.loading import Changes, overrides_of
+from fxreel.media.page import check_ours
+from fxreel.media.staging import AnyPath, check_not_input, replacing
+from fxreel.media.writer import Storage, Writer
 from fxreel.outputs import StorageOptions, protect
 
 MANIFEST, GALLERY = "manifest.json", "index.html"

@@ -5,8 +5,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from fxreel import __version__
-from fxreel.frames.page import page, text
 from fxreel.jobs.job import JobResult
+from fxreel.media.page import page, text
 
 
 def _card(result: JobResult, folder: Path) -> str:

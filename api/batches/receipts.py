@@ -9,8 +9,8 @@ from pathlib import Path
 from fxreel import __version__
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
-from fxreel.frames.staging import replacing
 from fxreel.jobs.job import Job, JobResult
+from fxreel.media.staging import replacing
 
 
 def key_of(job: Job, effect: Effect) -> str:

@@ -15,10 +15,10 @@ from fxreel.batches import receipts
 from fxreel.batches.batch_job import plan_of, rendered
 from fxreel.cluster.connection import Cluster, connected
 from fxreel.errors import FxreelError
-from fxreel.frames.images import SequenceWriter
-from fxreel.frames.staging import Stage, check_replaceable, through_links, writing
 from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import settled
+from fxreel.media.images import SequenceWriter
+from fxreel.media.staging import Stage, check_replaceable, through_links, writing
 from fxreel.outputs import Plan
 
 PIECE = 16 << 20  # bytes

@@ -15,7 +15,7 @@ from zlib_ng import zlib_ng
 from fxreel.cluster.connection import Cluster
 from fxreel.drawing import draw
 from fxreel.effects.schema.effect import Effect
-from fxreel.frames.writer import Pictures
+from fxreel.media.writer import Pictures
 from fxreel.sim.simulation import Simulation
 
 CHUNK_BYTES = 200_000_000  # of frames before they are compressed

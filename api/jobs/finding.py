@@ -9,8 +9,8 @@ from typing import Any
 from fxreel.effects import importers, loader, presets
 from fxreel.effects.importers.translation import NoEffect
 from fxreel.errors import InputError
-from fxreel.frames.records import is_our_record
-from fxreel.frames.staging import AnyPath
+from fxreel.media.records import is_our_record
+from fxreel.media.staging import AnyPath
 
 Note = Callable[[str], None]
 

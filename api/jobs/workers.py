@@ -16,9 +16,9 @@ from dataclasses import asdict
 from queue import SimpleQueue
 from threading import Lock, Thread
 
+from fxreel.core.threads import cores
 from fxreel.errors import InputError, MachineError
 from fxreel.jobs.job import Job, JobResult, run
-from fxreel.sim.threads import cores
 
 OnResult = Callable[[JobResult, int, int], None]  # the result, how many are done, of how many
 Runner = Callable[[list[Job], Callable[[int, JobResult], None]], None]  # reports each by its index

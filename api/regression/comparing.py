@@ -3,11 +3,11 @@
 from contextlib import closing
 from dataclasses import replace
 
-from fxreel.frames.comparison import Comparison, compare_frames
-from fxreel.frames.measures import Tolerance
-from fxreel.frames.readers import files_of, is_lossy, read_frames
-from fxreel.frames.reports import Case
-from fxreel.frames.staging import AnyPath
+from fxreel.media.comparison import Comparison, compare_frames
+from fxreel.media.measures import Tolerance
+from fxreel.media.readers import files_of, is_lossy, read_frames
+from fxreel.media.reports import Case
+from fxreel.media.staging import AnyPath
 from fxreel.regression.reporting import reporting
 
 

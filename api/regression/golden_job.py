@@ -12,14 +12,14 @@ from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.identity import asset_hashes
 from fxreel.effects.schema.check import Check
 from fxreel.errors import InputError
-from fxreel.frames.comparison import compare_frames
-from fxreel.frames.measures import Tolerance, measure
-from fxreel.frames.png import encode_png
-from fxreel.frames.readers import read_image
-from fxreel.frames.staging import Stage, check_replaceable, writing
-from fxreel.frames.writer import Frame
 from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import Changes, overrides_of, settled
+from fxreel.media.comparison import compare_frames
+from fxreel.media.measures import Tolerance, measure
+from fxreel.media.png import encode_png
+from fxreel.media.readers import read_image
+from fxreel.media.staging import Stage, check_replaceable, writing
+from fxreel.media.writer import Frame
 from fxreel.regression import goldens
 from fxreel.regression.causes import causes_of, lines_of
 from fxreel.regression.choosing import telling_frames

@@ -6,11 +6,11 @@ from itertools import combinations
 from pathlib import Path
 
 from fxreel.errors import InputError
-from fxreel.frames import reports
-from fxreel.frames.html_report import report_page
-from fxreel.frames.page import check_ours
-from fxreel.frames.reports import Case
-from fxreel.frames.staging import AnyPath, check_not_input, replacing, same_file, writing
+from fxreel.media import reports
+from fxreel.media.html_report import report_page
+from fxreel.media.page import check_ours
+from fxreel.media.reports import Case
+from fxreel.media.staging import AnyPath, check_not_input, replacing, same_file, writing
 
 Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
 

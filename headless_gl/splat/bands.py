@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.exact import Floats
+from fxreel.core.jit import compiled
 from fxreel.headless_gl.splat.quads import clamp
-from fxreel.sim.compiled import compiled
-from fxreel.sim.exact import Floats
 
 BAND = 16  # rows
 

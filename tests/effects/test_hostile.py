@@ -23,8 +23,8 @@ from fxreel import catalog
 from fxreel.drawing import draw
 from fxreel.effects import loader, presets, textures
 from fxreel.effects.models.library import open_model
-from fxreel.frames.png import encode_png
-from fxreel.frames.readers import read_image
+from fxreel.media.png import encode_png
+from fxreel.media.readers import read_image
 from fxreel.packing import pack_model
 from fxreel.regression import goldens
 from helpers import SMALL, run, write

@@ -13,7 +13,7 @@ from fxreel import catalog
 from fxreel.effects import presets, textures
 from fxreel.effects.models.library import open_model
 from fxreel.effects.models.model import face_normals
-from fxreel.frames import ffmpeg
+from fxreel.media import ffmpeg
 from helpers import SMALL, close, save_image, write
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from fxreel.errors import InputError
-from fxreel.frames.staging import writing
+from fxreel.media.staging import writing
 
 
 def text(value: object) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from fxreel.frames.comparison import Comparison
-from fxreel.frames.exhibits import Exhibit
+from fxreel.media.comparison import Comparison
+from fxreel.media.exhibits import Exhibit
 
 
 @dataclass(frozen=True)

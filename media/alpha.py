@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fxreel.frames.writer import Frame
+from fxreel.media.writer import Frame
 
 
 def premultiplied(frame: Frame) -> Frame:

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fxreel.sim.exact import Floats, Rows, sin_cos
+from fxreel.core.exact import Floats, Rows, sin_cos
 
 Key = NDArray[np.uint64]
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.errors import InputError
-from fxreel.frames.ffmpeg import Ffmpeg
-from fxreel.frames.pattern import Pattern
-from fxreel.frames.png import decode_plain_png
-from fxreel.frames.writer import Frame
+from fxreel.media.ffmpeg import Ffmpeg
+from fxreel.media.pattern import Pattern
+from fxreel.media.png import decode_plain_png
+from fxreel.media.writer import Frame
 
 Lazy = tuple[int, Frame | Path]  # a frame's number, and it or its file, for any thread to decode
 

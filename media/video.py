@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.errors import MachineError
-from fxreel.frames.alpha import bled
-from fxreel.frames.ffmpeg import Ffmpeg
-from fxreel.frames.writer import Clip, Frame, Writer
+from fxreel.media.alpha import bled
+from fxreel.media.ffmpeg import Ffmpeg
+from fxreel.media.writer import Clip, Frame, Writer
 
 
 class EncodedWriter(Writer):

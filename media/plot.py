@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.frames.png import encode_png
+from fxreel.media.png import encode_png
 
 Panel = Mapping[str, Sequence[Sequence[float]]]  # the lines under each label; NaN is a gap
 

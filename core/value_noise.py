@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fxreel.sim.dice import Dice, derive, key_of
+from fxreel.core.rng import Dice, derive, key_of
 
 
 def wander(

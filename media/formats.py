@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from fxreel.errors import InputError
-from fxreel.frames import alpha
-from fxreel.frames.gif import GifWriter
-from fxreel.frames.images import SequenceWriter, StillWriter
-from fxreel.frames.pattern import DEFAULT_NAME, Pattern
-from fxreel.frames.png import ApngWriter
-from fxreel.frames.video import MovWriter, Mp4Writer, WebmWriter
-from fxreel.frames.webp import WebpWriter
-from fxreel.frames.writer import Clip, Writer
+from fxreel.media import alpha
+from fxreel.media.gif import GifWriter
+from fxreel.media.images import SequenceWriter, StillWriter
+from fxreel.media.pattern import DEFAULT_NAME, Pattern
+from fxreel.media.png import ApngWriter
+from fxreel.media.video import MovWriter, Mp4Writer, WebmWriter
+from fxreel.media.webp import WebpWriter
+from fxreel.media.writer import Clip, Writer
 
 FORMATS: dict[str, type[Writer]] = {
     "mp4": Mp4Writer,

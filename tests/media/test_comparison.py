@@ -11,10 +11,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 import fxreel
-from fxreel.frames import ffmpeg
-from fxreel.frames.comparison import compare_frames
-from fxreel.frames.measures import Tolerance, measure
-from fxreel.frames.png import decode_plain_png, encode_png
+from fxreel.media import ffmpeg
+from fxreel.media.comparison import compare_frames
+from fxreel.media.measures import Tolerance, measure
+from fxreel.media.png import decode_plain_png, encode_png
 from helpers import close, read_image, save_image, write
 
 

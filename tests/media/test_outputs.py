@@ -9,8 +9,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fxreel
-from fxreel.frames import delivery
-from fxreel.frames.writer import Clip, Writer
+from fxreel.media import delivery
+from fxreel.media.writer import Clip, Writer
 from helpers import close, decode, files, moving, read_image, save_image, write
 
 

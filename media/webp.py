@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fxreel.errors import InputError
-from fxreel.frames.staging import writing
-from fxreel.frames.writer import Clip, Frame, Writer
+from fxreel.media.staging import writing
+from fxreel.media.writer import Clip, Frame, Writer
 
 LONGEST_SIDE = 16383
 _ANIMATED, _XMP, _ALPHA, _REPLACES = 0x02, 0x04, 0x10, 0x02

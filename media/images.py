@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fxreel.frames.pattern import Pattern
-from fxreel.frames.png import encode_png
-from fxreel.frames.staging import Stage, check_replaceable, same_file, writing
-from fxreel.frames.writer import Clip, Frame, Writer
+from fxreel.media.pattern import Pattern
+from fxreel.media.png import encode_png
+from fxreel.media.staging import Stage, check_replaceable, same_file, writing
+from fxreel.media.writer import Clip, Frame, Writer
 
 
 def encode_exr(frame: Frame, with_alpha: bool, comment: str) -> bytes:

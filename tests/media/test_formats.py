@@ -14,7 +14,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fxreel
-from fxreel.frames.formats import FORMATS
+from fxreel.media.formats import FORMATS
 from helpers import close, decode, decoded, encoded, files, moving, read_image, run, sprite, stage
 
 

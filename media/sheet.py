@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from fxreel.errors import InputError
-from fxreel.frames.alpha import bled, opaque
-from fxreel.frames.images import ImageWriter
-from fxreel.frames.records import is_our_record
-from fxreel.frames.staging import check_replaceable, replacing
-from fxreel.frames.writer import Clip, Frame, angle_name
+from fxreel.media.alpha import bled, opaque
+from fxreel.media.images import ImageWriter
+from fxreel.media.records import is_our_record
+from fxreel.media.staging import check_replaceable, replacing
+from fxreel.media.writer import Clip, Frame, angle_name
 
 LONGEST_SIDE = 16384
 COMFORTABLE_SIDE = 8192

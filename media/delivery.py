@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from queue import SimpleQueue
 from threading import Thread
 
-from fxreel.frames.staging import writing
-from fxreel.frames.writer import Pictures, Writer
+from fxreel.media.staging import writing
+from fxreel.media.writer import Pictures, Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
 

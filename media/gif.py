@@ -5,9 +5,9 @@ import shutil
 from fractions import Fraction
 from pathlib import Path
 
-from fxreel.frames.ffmpeg import Ffmpeg
-from fxreel.frames.video import EncodedWriter
-from fxreel.frames.writer import Clip, Frame
+from fxreel.media.ffmpeg import Ffmpeg
+from fxreel.media.video import EncodedWriter
+from fxreel.media.writer import Clip, Frame
 
 _HEAD = 13 + 3 * 256 + 19  # bytes: the screen, the palette, and the extension that makes it loop
 

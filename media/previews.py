@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fxreel.errors import InputError
-from fxreel.frames.png import encode_png
-from fxreel.frames.writer import Clip, Frame, Writer
+from fxreel.media.png import encode_png
+from fxreel.media.writer import Clip, Frame, Writer
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fxreel.frames.writer import Clip, Frame, Writer
+from fxreel.media.writer import Clip, Frame, Writer
 
 _SUB = 1  # the filter that stores each byte less the one a pixel to its left
 _LEVEL = 4

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from fxreel.frames.comparison import Comparison
-from fxreel.frames.page import page, text
-from fxreel.frames.reports import Case, failures_first, summary
+from fxreel.media.comparison import Comparison
+from fxreel.media.page import page, text
+from fxreel.media.reports import Case, failures_first, summary
 
 _WIDTH, _HEIGHT, _LEFT = 900, 130, 44
 

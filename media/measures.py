@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError, MissingExtra
-from fxreel.frames.alpha import premultiplied
-from fxreel.frames.writer import Frame
+from fxreel.media.alpha import premultiplied
+from fxreel.media.writer import Frame
 
 Region = tuple[float, float, float, float]  # left, top, width and height, in shares of the frame
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError
-from fxreel.frames.staging import Stage, check_replaceable, same_file, through_links
+from fxreel.media.staging import Stage, check_replaceable, same_file, through_links
 
 Frame = NDArray[Any]  # (rows, columns, RGBA), top row first
 # One frame by dtype: `uint8` and `uint16` are sRGB with straight alpha; `float16` is premultiplied
