@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fxreel.core.exact import Floats, column, cross, dot, length, turned_about, unit
+from fxreel.core.exact import Floats, column, cross, dot, length, normalize, rotate_about
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.material import Material
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.actors import actors_of
 from fxreel.headless_gl.view import View
 from fxreel.sim.simulation import Simulation
@@ -28,15 +28,19 @@ def _as_balls(centers: Floats, radii: ArrayLike, shown: ArrayLike = True) -> Flo
 
 
 def _round_sprites(material: Material, particles: EmitterSnapshot) -> Iterator[Floats]:
-    look, place = particles.look, particles.position
-    (wide, tall), shown = abs(look.stretch), look.color[3] > FAINTEST
+    appearance, place = particles.appearance, particles.position
+    (wide, tall), shown = abs(appearance.stretch), appearance.color[3] > FAINTEST
     is_round = all(each.computed and each.name != "square" for each in material.textures)
-    radii = look.size / 2 * (np.maximum(wide, tall) if is_round else np.sqrt(wide**2 + tall**2))
+    radii = (
+        appearance.size / 2 * (np.maximum(wide, tall) if is_round else np.sqrt(wide**2 + tall**2))
+    )
     if material.facing == "fixed":  # flat: the corners of an octagon round it
-        normal = unit(look.at_birth(material.normal, "material.normal"), column((0, 0, 1)))
-        spoke = unit(cross(column((0, 1, 0)), normal), column((1, 0, 0))) * radii * 1.083
+        normal = normalize(
+            appearance.at_birth(material.normal, "material.normal"), column((0, 0, 1))
+        )
+        spoke = normalize(cross(column((0, 1, 0)), normal), column((1, 0, 0))) * radii * 1.083
         for turn in range(0, 360, 45):
-            yield _as_balls(place + turned_about(normal, turn, spoke), 0, shown)
+            yield _as_balls(place + rotate_about(normal, turn, spoke), 0, shown)
         return
     yield _as_balls(place, radii, shown)
     if material.streak:
@@ -53,7 +57,7 @@ def _balls(effect: Effect, snapshot: Snapshot) -> Iterator[tuple[str | None, Flo
     for name, particles in snapshot.emitters.items():
         emitter = effect.emitters[name]
         if (paths := particles.paths) is not None:
-            yield None, _as_balls(paths.points, paths.look.size / 2)
+            yield None, _as_balls(paths.points, paths.appearance.size / 2)
         if emitter.mesh is None and particles.alive:
             yield from ((None, balls) for balls in _round_sprites(emitter.material, particles))
 
@@ -96,9 +100,9 @@ def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
     still = camera.model_copy(update={"orbit": None, "shake": None})
     view = View.of(effect.model_copy(update={"camera": still}), 0)
     middle, radii = _box(balls)[0], balls[3]
-    points, up = balls[:3] - middle, unit(keyed_at(camera.up, 0))
+    points, up = balls[:3] - middle, normalize(evaluate(camera.up, 0))
     turns = range(0, 360, 10) if from_all_sides or camera.orbit else [0]
-    seen = np.hstack([view.directions(turned_about(up, turn, points)) for turn in turns])
+    seen = np.hstack([view.directions(rotate_about(up, turn, points)) for turn in turns])
     radii = np.tile(radii, len(turns))
 
     # Each edge of the frame is a plane, which is pushed in until it touches a ball.

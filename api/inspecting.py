@@ -45,7 +45,7 @@ def _overdraw(effect: Effect, name: str, particles: EmitterSnapshot, view: View)
     if emitter.mesh is not None or not particles.alive:
         return 0.0
     scale = view.pixels_per_unit(center[2])
-    width = shown_width(emitter.material, particles.look.size, center, view)
+    width = shown_width(emitter.material, particles.appearance.size, center, view)
     across, up = (
         axis[:2] * width * scale
         for axis in sprite_axes(emitter.material, particles, view, center, width)

@@ -6,7 +6,7 @@ from typing import Any, TypedDict, Unpack
 
 from fxreel.effects import loader, workload
 from fxreel.effects.overrides import Override, parse_assignment
-from fxreel.effects.schema.base import Mistake
+from fxreel.effects.schema.base import SchemaError
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Timed
 from fxreel.errors import EffectError, InputError
@@ -80,8 +80,8 @@ def settled(effect: Effect) -> Effect:
         )
         try:
             workload.check_clip(effect)
-        except Mistake as mistake:
-            raise EffectError(f"{effect.origin}: {mistake.path[0]}: {mistake}") from mistake
+        except SchemaError as error:
+            raise EffectError(f"{effect.origin}: {error.path[0]}: {error}") from error
     if effect.camera.auto:
         from fxreel.framing import framed
 
@@ -109,6 +109,6 @@ def check_time(effect: Effect, time: float) -> None:
         raise InputError(f"--time {time:g}: give a number of seconds from 0 up")
     try:
         workload.check_simulation(effect, time)
-    except Mistake as mistake:
-        key = ".".join(map(str, mistake.path))
-        raise InputError(f"{effect.origin}: --time {time:g}: {key}: {mistake}") from mistake
+    except SchemaError as error:
+        key = ".".join(map(str, error.path))
+        raise InputError(f"{effect.origin}: --time {time:g}: {key}: {error}") from error

@@ -94,9 +94,11 @@ def with_one_sprite_moved(effect: fxreel.Effect, pixels: float) -> Clip | None:
     snapshot, view, best = Simulation(effect).at(time), View.of(effect, time), (0.0, "", 0)
     for name, particles in snapshot.emitters.items():
         depth, place = view.points(particles.position)[2], view.pixels(particles.position)
-        width = particles.look.size * view.pixels_per_unit(depth)
+        width = particles.appearance.size * view.pixels_per_unit(depth)
         inside = ((place > 8) & (place < np.array(view.size)[:, None] - 8)).all(axis=0)
-        strength = particles.look.color[3] * width * (width < 12) * inside * (depth > view.near)
+        strength = (
+            particles.appearance.color[3] * width * (width < 12) * inside * (depth > view.near)
+        )
         if particles.alive and effect.emitters[name].mesh is None:
             best = max(best, (float(strength.max()), name, int(strength.argmax())))
     if not best[0]:
@@ -108,7 +110,10 @@ def with_one_sprite_moved(effect: fxreel.Effect, pixels: float) -> Clip | None:
     moved = snapshot.emitters | {name: replace(snapshot.emitters[name], position=position)}
     with Renderer(effect, False, ["uint8"]) as renderer:
         return [
-            renderer.frame(snapshot.time, lambda _: replace(snapshot, emitters=moved))["uint8"]()
+            renderer.frame(
+                snapshot.time,
+                lambda _: replace(snapshot, states={("emitters", n): e for n, e in moved.items()}),
+            )["uint8"]()
         ]
 
 

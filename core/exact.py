@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
-Rows = NDArray[np.intp]
+Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 # Instants closer than this are the same one, so rounding never decides who is alive.
-INSTANT = 1e-9
+TIME_EPSILON = 1e-9
 
 _SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(11)]
 _EXPONENTIAL = [1 / math.factorial(k) for k in range(14)]
@@ -39,7 +39,7 @@ def sin_cos(degrees: ArrayLike) -> tuple[Floats, Floats]:
     return both[0], both[1]
 
 
-def decay(exponent: ArrayLike) -> Floats:
+def exp_neg(exponent: ArrayLike) -> Floats:
     """Return e to the power of minus `exponent`."""
     x = -np.clip(exponent, -700, 700)
     twos = np.rint(x / LN2)
@@ -65,7 +65,7 @@ def length(vector: Floats) -> Floats:
     return np.sqrt(dot(vector, vector))
 
 
-def unit(vector: Floats, fallback: Floats | float = 0.0) -> Floats:
+def normalize(vector: Floats, fallback: Floats | float = 0.0) -> Floats:
     """Return the vectors at length 1, and `fallback` for those that have no direction."""
     size = length(vector)
     return np.where(size > 1e-100, vector / np.maximum(size, 1e-100), fallback)
@@ -89,7 +89,7 @@ def rotation_matrix(degrees: Floats) -> Floats:
     )
 
 
-def turned_about(pivot: Floats, degrees: ArrayLike, vector: Floats) -> Floats:
+def rotate_about(pivot: Floats, degrees: ArrayLike, vector: Floats) -> Floats:
     """Turn anticlockwise about a unit vector, by Rodrigues' formula."""
     sine, cosine = sin_cos(degrees)
     along = pivot * dot(pivot, vector)
@@ -108,7 +108,7 @@ def unrotate(matrix: Floats | None, vector: Floats) -> Floats:
     return vector if matrix is None else rotate(matrix.swapaxes(0, 1), vector)
 
 
-def runs(counts: Rows) -> tuple[Rows, Rows]:
+def expand_counts(counts: Indices) -> tuple[Indices, Indices]:
     """For counts [2, 0, 1] return owners [0, 0, 2] and indices within the owner [0, 1, 0]."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]

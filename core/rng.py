@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fxreel.core.exact import Floats, Rows, sin_cos
+from fxreel.core.exact import Floats, Indices, sin_cos
 
 Key = NDArray[np.uint64]
 
@@ -38,7 +38,7 @@ def derive(parent: Key | np.uint64, index: ArrayLike) -> Key:
 
 
 @dataclass(frozen=True)
-class Dice:
+class Rng:
     """The random numbers of the particles with these keys."""
 
     seed: int
@@ -48,9 +48,9 @@ class Dice:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def of(self, keys: Key) -> "Dice":
+    def of(self, keys: Key) -> "Rng":
         """Return the same emitter's dice for other particles."""
-        return Dice(self.seed, self.emitter, keys)
+        return Rng(self.seed, self.emitter, keys)
 
     def uniform(self, attribute: str, component: int = 0) -> Floats:
         """Return one number in [0, 1) for each particle."""
@@ -61,11 +61,11 @@ class Dice:
     def uniforms(self, attribute: str, components: int) -> Floats:
         return np.stack([self.uniform(attribute, index) for index in range(components)])
 
-    def below(self, attribute: str, count: int) -> Rows:
+    def below(self, attribute: str, count: int) -> Indices:
         """Return a whole number from 0 to `count` - 1."""
         return (self.uniform(attribute) * count).astype(np.intp)
 
-    def weighted(self, attribute: str, running_total: Floats) -> Rows:
+    def weighted(self, attribute: str, running_total: Floats) -> Indices:
         """Return an index, as likely as its share of the running total of some weights."""
         target: Floats = self.uniform(attribute) * running_total[-1]
         return np.searchsorted(running_total[:-1], target, side="right")

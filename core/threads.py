@@ -23,7 +23,7 @@ def _helpers(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(32, "fxreel")
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     if len(items) < 2:
         return [*map(work, items)]
     results: dict[int, Result] = {}
@@ -44,6 +44,6 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
     return [results[index] for index in range(len(items))]
 
 
-def in_rows(work: Callable[[tuple[int, int]], object], count: int) -> None:
+def parallel_rows(work: Callable[[tuple[int, int]], object], count: int) -> None:
     """Share the rows of a picture out, as pairs of the first and the one after the last."""
-    in_threads(work, [(first, min(first + 64, count)) for first in range(0, count, 64)])
+    parallel_map(work, [(first, min(first + 64, count)) for first in range(0, count, 64)])

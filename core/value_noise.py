@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from fxreel.core.rng import Dice, derive, key_of
+from fxreel.core.rng import Rng, derive, key_of
 
 
-def wander(
+def value_noise(
     kind: str, seed: int, name: str, frequency: float, time: float, period: float | None
 ) -> float:
     """Return a number in 0..1 that eases to a new random level `frequency` times a second."""
@@ -16,5 +16,5 @@ def wander(
     whole = math.floor(progress)
     t, ends = progress - whole, np.array([whole, whole + 1])
     keys = derive(key_of(kind), ends % levels if levels else ends)
-    first, second = Dice(seed, name, keys).uniform("level")
+    first, second = Rng(seed, name, keys).uniform("level")
     return float(first + (second - first) * t * t * (3 - 2 * t))

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from fxreel.effects.schema.base import Mistake
+from fxreel.effects.schema.base import SchemaError
 from fxreel.effects.schema.scalars import channels_of
 
 FORMS = {  # by their first key
@@ -113,7 +113,7 @@ class Color(Kind):
     def fits(self, value: Any) -> bool:
         try:
             return all(map(math.isfinite, channels_of(value)))
-        except Mistake:
+        except SchemaError:
             return False
 
     def spread(self, value: Any) -> list[float]:

@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 
 from fxreel.core.exact import Floats, column, length, rotate, sin_cos
-from fxreel.core.rng import Dice, derive, key_of
+from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.schema import shapes
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.lights import PlacedLight
 from fxreel.headless_gl.view import View
 from fxreel.sim import shapes as sampling
-from fxreel.sim.placement import Mover, turn
 from fxreel.sim.scene import Scene
+from fxreel.sim.transforms import AnimatedTransform, turn
 
 SAMPLES = 400
 _MARK = 0.04  # of the frame's height: the length of a line that has no length of its own
@@ -74,9 +74,9 @@ def _shape_lines(shape: shapes.Shape, scene: Scene, time: float, mark: float) ->
         tilt, offset = turn(shape.rotation), column(shape.position)
         return [rotate(tilt, line * column(shape.scale)) + offset for line in lines]
     serial, none = np.arange(SAMPLES), np.zeros(SAMPLES)
-    dice = Dice(0, "", derive(key_of("guide"), serial))
+    rng = Rng(0, "", derive(key_of("guide"), serial))
     sample = sampling.sample(
-        shape, sampling.Draw(dice, none + time, serial, none, none, scene.rig_of(shape))
+        shape, sampling.Draw(rng, none + time, serial, none, none, scene.rig_of(shape))
     )
     ends = np.broadcast_arrays(sample.position, sample.position + sample.direction * mark / 5)
     return list(np.stack(ends, axis=-1).swapaxes(0, 1))
@@ -88,14 +88,16 @@ def guide_of(effect: Effect, place: tuple[str | int, ...], time: float, view: Vi
     shape = None
     if section == "emitters" and (emitter := effect.emitters.get(name)) and not emitter.emit.parent:
         shape = emitter.shape
-        mover = Mover(emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor))
+        transform = AnimatedTransform(
+            emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor)
+        )
     elif section == "meshes" and name in effect.meshes:
-        mover = Mover(effect.meshes[name])
+        transform = AnimatedTransform(effect.meshes[name])
     elif section == "lights" and isinstance(light := effect.lights.get(name), PlacedLight):
-        mover = Mover(light, carrier=scene.carrier(light.attach))
+        transform = AnimatedTransform(light, carrier=scene.carrier(light.attach))
     else:
         return np.zeros((0, 2, 2))
-    placement, origin = mover.at(time), mover.origin(time)
+    placement, origin = transform.at(time), transform.origin(time)
     mark = _MARK * view.size[1] / view.pixels_per_unit(view.points(origin)[2]).item()
     lines = [origin + column(axis) * [-mark / 2, mark / 2] for axis in np.eye(3)]
     if shape is not None:

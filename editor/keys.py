@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.core.exact import Floats
 from fxreel.editor import fields
-from fxreel.effects.curves import Curve, Floats
+from fxreel.effects.curves import Curve
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column, cross, dot, length, turned_about, unit
+from fxreel.core.exact import Floats, column, cross, dot, length, normalize, rotate_about
 from fxreel.effects.schema.camera import Camera
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 
 Point = tuple[float, ...]
 
@@ -30,8 +30,8 @@ class Viewpoint:
 
     @classmethod
     def of(cls, camera: Camera, time: float) -> "Viewpoint":
-        points = (_point(keyed_at(v, time)) for v in (camera.position, camera.look_at, camera.up))
-        height = None if camera.ortho_height is None else keyed_at(camera.ortho_height, time).item()
+        points = (_point(evaluate(v, time)) for v in (camera.position, camera.look_at, camera.up))
+        height = None if camera.ortho_height is None else evaluate(camera.ortho_height, time).item()
         return cls(next(points), next(points), next(points), height)
 
     @property
@@ -44,11 +44,11 @@ class Viewpoint:
 
     def orbited(self, across: float, down: float) -> "Viewpoint":
         """Turn the scene with the mouse, by degrees."""
-        up = unit(column(self.up))
-        arm = turned_about(up, -across, self._arm)
-        height = math.degrees(math.asin(np.clip(dot(unit(arm), up).item(), -1, 1)))
+        up = normalize(column(self.up))
+        arm = rotate_about(up, -across, self._arm)
+        height = math.degrees(math.asin(np.clip(dot(normalize(arm), up).item(), -1, 1)))
         rise = np.clip(height + down, -STEEPEST, STEEPEST) - height
-        arm = turned_about(unit(cross(arm, up)), rise, arm)
+        arm = rotate_about(normalize(cross(arm, up)), rise, arm)
         return replace(self, position=_point(column(self.look_at) + arm))
 
     def panned(self, shift: Floats) -> "Viewpoint":

@@ -8,11 +8,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
 
+from fxreel.core.exact import Floats
 from fxreel.editor.guides import guide_of
 from fxreel.editor.navigation import Viewpoint
 from fxreel.editor.worker import Link
 from fxreel.effects import loader, stamps
-from fxreel.effects.curves import Floats
 from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.effect import Effect
@@ -23,7 +23,7 @@ from fxreel.loading import settled
 from fxreel.media.writer import Frame
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrapped
-from fxreel.sim.snapshot import Snapshot
+from fxreel.sim.snapshot import Snapshot, States
 
 MOST_DRAFT_PIXELS = 640.0 * 360
 DRAFT_SECONDS = 0.08  # a draft that takes longer to draw is followed by a smaller one
@@ -141,7 +141,8 @@ class Previewer:
             pause()
             instant = wrapped(effect, instant)
             emitters = _shown(request, "emitters", scrubber.emitters_at(instant, pause))
-            snapshot = snapshot_of(visible, scrubber.scene, instant, emitters)
+            states: States = {("emitters", name): each for name, each in emitters.items()}
+            snapshot = snapshot_of(visible, scrubber.scene, instant, states)
             return replace(snapshot, meshes=_shown(request, "meshes", snapshot.meshes))
 
         renderer, started = self._renderer(visible, request), perf_counter()

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from fxreel.core.exact import Floats
+
 Ease = str | tuple[float, float, float, float]  # a name, or a Bezier's two handles
 
 # The share of the way to the next key, as a cubic in the share of the time.

@@ -13,7 +13,7 @@ from fxreel.effects.document import Document
 from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_findings
 from fxreel.effects.paths import find_asset
-from fxreel.effects.schema.base import Mistake, suggestion
+from fxreel.effects.schema.base import SchemaError, suggestion
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, Loading
 from fxreel.effects.stamps import note
 from fxreel.effects.text import decode_text, read_bytes
@@ -36,8 +36,8 @@ def locate(source: str | os.PathLike[str]) -> Path:
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"{source}: there is no such file; check the path")
     files = [name for ending in PARSERS if os.path.isfile(name := f"{source}{ending}")]
-    cure = f'did you mean "{files[0]}"?' if files else suggestion(source, known)
-    raise InputError(f"{source}: is neither a file nor a preset; {cure}")
+    hint = f'did you mean "{files[0]}"?' if files else suggestion(source, known)
+    raise InputError(f"{source}: is neither a file nor a preset; {hint}")
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
@@ -146,8 +146,8 @@ def _validated(
         (workload.check_ending if context.open_ended else workload.check_clip)(effect)
     except ValidationError as error:
         report_findings(error, document)
-    except Mistake as mistake:
-        document.report(mistake.path, str(mistake))
+    except SchemaError as error:
+        document.report(error.path, str(error))
     if document.problems:
         raise document.error()
     context.warnings += document.warnings

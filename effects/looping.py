@@ -13,7 +13,7 @@ import numpy as np
 from fxreel.effects.document import KeyPath
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema.animation import Animation, Playing
-from fxreel.effects.schema.base import Mistake, Section, parts_of
+from fxreel.effects.schema.base import SchemaError, Section, parts_of
 from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emission import Burst
@@ -22,7 +22,14 @@ from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.placed import Orbit
 from fxreel.effects.schema.shapes import Mesh, Round
-from fxreel.effects.schema.values import Keys, OverLife, bounds, keys_run_over
+from fxreel.effects.schema.values import (
+    Form,
+    bounds,
+    evaluate,
+    form_of,
+    is_animated,
+    keys_run_over,
+)
 from fxreel.effects.schema.water import Water
 
 Warn = Callable[[KeyPath, str], None]
@@ -55,7 +62,7 @@ class _Fitter:
             return {key: self.fitted(item, (*path, key)) for key, item in value.items()}
         if isinstance(value, tuple):
             return tuple(self.fitted(item, (*path, index)) for index, item in enumerate(value))
-        if not isinstance(value, Section) or isinstance(value, Keys):
+        if not isinstance(value, Section) or isinstance(value, Form):
             return value
         inner = {
             key: self.fitted(getattr(value, key), (*path, key))
@@ -116,7 +123,7 @@ class _Fitter:
             fps = self.whole(book.fps, cells, (*path, "material", "flipbook", "fps"))
             changes["flipbook"] = book.model_copy(update={"fps": fps})
         motion = emitter.speed, emitter.velocity, emitter.acceleration, emitter.spin
-        ages = emitter.over_life.model_fields_set or isinstance(material.erosion, OverLife)
+        ages = emitter.over_life.model_fields_set or form_of(material.erosion or 0.0).follows_life
         ages = ages or (book and book.fps is None) or path[1] in self._mourned
         if ages or emitter.forces or any(any(bounds(value)) for value in motion):
             message = "particles that live for ever live one period in a loop, and then start anew"
@@ -193,7 +200,7 @@ def _crosses_seam(part: Any, period: float) -> bool:
 def _open_keys(effect: Effect) -> Iterator[KeyPath]:
     """Yield the places of keys over time that end the loop elsewhere than they begin it."""
     for path, keys in parts_of(effect):
-        if not isinstance(keys, Keys) or keys_run_over(path) != "time":
+        if not is_animated(keys) or keys_run_over(path) != "time":
             continue
         if path[0] in ("meshes", "sprites", "emitters"):
             owner = getattr(effect, str(path[0]))[path[1]]
@@ -201,7 +208,7 @@ def _open_keys(effect: Effect) -> Iterator[KeyPath]:
                 owner = owner.emit  # its keys matter at births only
             if not _crosses_seam(owner, effect.duration):
                 continue
-        gap = np.diff(keys.curve.at([0, effect.duration]))
+        gap = np.diff(evaluate(keys, [0, effect.duration]))
         if turn := _REPEATS_AFTER.get(str(path[-1])):
             gap -= turn * np.rint(gap / turn)
         if abs(gap).max() > 1e-6:
@@ -211,11 +218,11 @@ def _open_keys(effect: Effect) -> Iterator[KeyPath]:
 def fitted(effect: Effect, warn: Warn) -> Effect:
     """Return the effect with its paces rounded to its loop, and warn of what cannot repeat."""
     if effect.is_open_ended:
-        raise Mistake("a loop has no last particle; give its length in seconds", "duration")
+        raise SchemaError("a loop has no last particle; give its length in seconds", "duration")
     frames, fps = effect.duration * effect.output.fps, effect.output.fps
     if abs(frames - round(frames)) > 1e-3 or round(frames) < 1:
         nearest = " or ".join(f"{n / fps:.7g}" for n in (int(frames), int(frames) + 1) if n)
-        raise Mistake(
+        raise SchemaError(
             f"a loop must be a whole number of frames, and {effect.duration:g} s at {fps:g} fps "
             f"is {frames:.6g}; use {nearest}",
             "duration",

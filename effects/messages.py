@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from fxreel.effects.document import Document, KeyPath
-from fxreel.effects.schema.base import Mistake, Refused, suggestion
+from fxreel.effects.schema.base import Refused, SchemaError, suggestion
 
 _TEMPLATES = {
     "missing": "is missing; add it",
@@ -48,11 +48,11 @@ def _wording(finding: ErrorDetails) -> tuple[KeyPath, str]:
     path, found, context = finding["loc"], finding["input"], finding.get("ctx", {})
     if isinstance(found, Refused):
         return path, found.message
-    if isinstance(error := context.get("error"), Mistake):
+    if isinstance(error := context.get("error"), SchemaError):
         return (*path, *error.path), str(error)
     if finding["type"] == "literal_error":
-        cure = suggestion(found, re.findall("'(.*?)'", context["expected"]))
-        return path, f"{_shown(found)} is not allowed; {cure}"
+        hint = suggestion(found, re.findall("'(.*?)'", context["expected"]))
+        return path, f"{_shown(found)} is not allowed; {hint}"
     if template := _TEMPLATES.get(finding["type"]):
         bounds = {name: _shown(bound) for name, bound in context.items()}
         return path, template.format(found=_shown(found), **bounds)

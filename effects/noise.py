@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from fxreel.effects.curves import Floats
+from fxreel.core.exact import Floats
 
 
 @cache

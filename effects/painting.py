@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.exact import Floats
 from fxreel.effects import noise
-from fxreel.effects.curves import Floats
 
 Pixels = NDArray[np.float32]
 

@@ -52,8 +52,8 @@ class _Resolver(Builder):
             return value
         name = found["name"] or found["braced"]
         if name not in self.values:
-            cure = suggestion(name, self.values) if self.values else "declare it under params"
-            self.document.report(path, f'there is no parameter "{name}"; {cure}')
+            hint = suggestion(name, self.values) if self.values else "declare it under params"
+            self.document.report(path, f'there is no parameter "{name}"; {hint}')
             return value
         self.used.add(name)
         result = self.copy(self.values[name], path, 0)
@@ -77,8 +77,8 @@ def substitute(document: Document, in_file: set[str]) -> None:
     for name, value in params.items():
         path = "params", name
         if name not in in_file:
-            cure = suggestion(name, sorted(in_file)) if in_file else "declare it under params"
-            document.report(path, f"there is no such parameter; {cure}")
+            hint = suggestion(name, sorted(in_file)) if in_file else "declare it under params"
+            document.report(path, f"there is no such parameter; {hint}")
         elif not re.fullmatch(_NAME, str(name)):
             document.report(path, "a parameter's name is letters, digits and _; rename it")
         elif value is None:

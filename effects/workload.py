@@ -5,36 +5,36 @@ import math
 import numpy as np
 
 from fxreel.effects import limits
-from fxreel.effects.schema.base import Mistake
+from fxreel.effects.schema.base import SchemaError
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.effects.schema.values import Keys, bounds
+from fxreel.effects.schema.values import bounds, form_of
 
 _COLLISIONS_A_SECOND = 30  # assumed of each parent; the simulation enforces the real count
 
 
 def check_clip(effect: Effect) -> None:
-    """Raise a Mistake if the effect's frames cannot all be made."""
+    """Raise a SchemaError if the effect's frames cannot all be made."""
     if effect.frame_count < 1:
         fps = effect.output.fps
-        raise Mistake(
+        raise SchemaError(
             f"is less than one frame at {fps:g} fps; use {1 / fps:.3g} or more", "duration"
         )
     if effect.frame_count > limits.FRAMES:
-        raise Mistake(
+        raise SchemaError(
             f"makes {effect.frame_count:,} frames and the limit is {limits.FRAMES:,}; "
             "shorten it or lower the frame rate",
             "duration",
         )
     try:
         effect.camera.check_at(np.arange(effect.frame_count) / effect.output.fps)
-    except Mistake as mistake:
-        raise Mistake(str(mistake), "camera") from None
+    except SchemaError as error:
+        raise SchemaError(str(error), "camera") from None
     check_simulation(effect, effect.duration)
 
 
 def last_birth(effect: Effect) -> float:
-    """Return when the last particle without a parent is born. Raise a Mistake if none is last."""
+    """Return when the last particle without a parent is born, or raise a SchemaError."""
     times = [0.0]
     for name, emitter in effect.emitters.items():
         emit = emitter.emit
@@ -43,37 +43,36 @@ def last_birth(effect: Effect) -> float:
             + (burst.interval * ((burst.cycles or math.inf) - 1) if burst.interval else 0)
             for burst in emit.bursts
         ]
-        if isinstance(emit.rate, Keys) and not (emit.rate.keys[-1][1] or emit.rate.loop):
-            ends.append(emit.rate.keys[-1][0])
-        elif emit.rate or emit.pool:
+        if emit.rate:
+            ends.append(form_of(emit.rate).zero_from)
+        if emit.pool:
             ends.append(math.inf)
         if emit.per_distance:
-            keys = emitter.position.keys if isinstance(emitter.position, Keys) else [[0.0]]
-            repeats = isinstance(emitter.position, Keys) and emitter.position.loop
-            ends.append(math.inf if emitter.orbit or emitter.anchor or repeats else keys[-1][0])
+            is_carried = emitter.orbit or emitter.anchor
+            ends.append(math.inf if is_carried else form_of(emitter.position).constant_from)
         if emit.parent is None:
             times.append(min(max(ends, default=0.0), math.inf if emit.stop is None else emit.stop))
         if times[-1] == math.inf:
             message = (
                 f"is auto, but emitters.{name} never stops; give it emit.stop, or give seconds"
             )
-            raise Mistake(message, "duration")
+            raise SchemaError(message, "duration")
     return max(times)
 
 
 def check_ending(effect: Effect) -> None:
-    """Raise a Mistake if the end of a `duration: auto` cannot be found."""
+    """Raise a SchemaError if the end of a `duration: auto` cannot be found."""
     check_simulation(
         effect, last_birth(effect) + max(map(effect.reach, effect.emitters), default=0)
     )
 
 
 def check_simulation(effect: Effect, until: float) -> None:
-    """Raise a Mistake if simulating up to this time is too much."""
+    """Raise a SchemaError if simulating up to this time is too much."""
     until = effect.period or until
     span = until - effect.start_time
     if span * effect.step_rate > limits.STEPS:
-        raise Mistake(
+        raise SchemaError(
             f"simulating from {effect.start_time:g} s to {until:g} s takes "
             f"{span * effect.step_rate:,.0f} steps and the limit is {limits.STEPS:,}; "
             "shorten the time or lower step_rate",
@@ -93,14 +92,14 @@ def check_simulation(effect: Effect, until: float) -> None:
             in_a_step = _births(effect, emitter, 1 / effect.step_rate, span)
             alive = min(alive, max(emitter.emit.max_alive, in_a_step))
         if emitter.mesh and alive * len(emitter.mesh.model.corners) / 3 > 10 * limits.TRIANGLES:
-            raise Mistake(
+            raise SchemaError(
                 f"{alive:,.0f} of these pass the limit of {10 * limits.TRIANGLES:,} triangles; "
                 "emit fewer or use a simpler model",
                 *("emitters", name, "mesh"),
             )
         total += alive * (emitter.trail.segments + 1 if emitter.trail else 1)
         if total > limits.LIVE_PARTICLES:
-            raise Mistake(
+            raise SchemaError(
                 f"up to {total:,.0f} particles could be alive at once and the limit is "
                 f"{limits.LIVE_PARTICLES:,}; emit fewer, shorten their lives or set max_alive",
                 *("emitters", name, "emit"),
@@ -150,14 +149,7 @@ def own_births(emitter: Emitter, window: float, capped: bool = False) -> float:
 
 def _distance(emitter: Emitter, window: float) -> float:
     """Estimate from above how far the emitter moves within any `window` seconds."""
-    distance = 0.0
-    if isinstance(emitter.position, Keys):
-        places = np.array([key[1] for key in emitter.position.keys])
-        distance += float(np.linalg.norm(np.diff(places, axis=0), axis=1).sum())
-        if emitter.position.loop:  # and it may jump back to the first key
-            distance *= 2 * (
-                1 + window / (emitter.position.keys[-1][0] - emitter.position.keys[0][0])
-            )
+    distance = form_of(emitter.position).path_length(window)
     if orbit := emitter.orbit:
         low, high = bounds(orbit.radius)
         distance += high * math.radians(abs(orbit.speed)) * window + high - low

@@ -6,17 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from fxreel.core.exact import Floats, length, rotation_matrix, turned_about
-from fxreel.core.rng import Dice, derive, key_of
+from fxreel.core.exact import Floats, length, rotate_about, rotation_matrix
+from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.models import poses
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.mesh import ParticleMesh, SceneMesh, Surface, Tint
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.sprites import layer_placing
 from fxreel.sim.scene import MeshSnapshot
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
-from fxreel.sim.values import evaluate
 
 Key = tuple[str, str]  # the section and the name
 
@@ -59,8 +58,8 @@ def spheres_round(actors: Sequence[Actor]) -> tuple[Floats, Floats]:
 
 
 def rgba_at(tint: Tint, time: float) -> Floats:
-    color = keyed_at(tint.color, time).copy()
-    color[3] *= keyed_at(tint.alpha, time)[0]
+    color = evaluate(tint.color, time).copy()
+    color[3] *= evaluate(tint.alpha, time)[0]
     return np.clip(color, 0, 1)
 
 
@@ -69,15 +68,15 @@ def _scene_mesh(
 ) -> Actor:
     placement, age = posed.placement, time - (mesh.start or 0)
     rotation = np.eye(3)[..., None] if placement.rotation is None else placement.rotation
-    dice = Dice(effect.seed, name, derive(key_of("mesh"), 0))
+    rng = Rng(effect.seed, name, derive(key_of("mesh"), 0))
     life = np.array([age / ((mesh.stop or effect.duration) - (mesh.start or 0) or 1)])
 
     def placing(index: int, layer: Layer) -> tuple[Floats, Floats]:
         tiling, offset, scroll = (
-            evaluate(getattr(layer, key), f"layers.{index}.{key}", dice, time, lambda: life)
+            evaluate(getattr(layer, key), time, rng, f"layers.{index}.{key}", lambda: life)
             for key in ("tiling", "offset", "scroll")
         )
-        shift = dice.uniforms(f"layers.{index}", 2) * layer.random_offset
+        shift = rng.uniforms(f"layers.{index}", 2) * layer.random_offset
         return tiling, (offset + scroll * age + shift) % 1
 
     layers = [placing(index, layer) for index, layer in enumerate(mesh.layers)]
@@ -88,18 +87,22 @@ def _scene_mesh(
 
 
 def _particles(name: str, mesh: ParticleMesh, particles: EmitterSnapshot) -> Actor:
-    look = particles.look
-    axes = rotation_matrix(look.at_birth(mesh.rotation, "mesh.rotation"))
-    axes = axes * (look.at_birth(mesh.scale, "mesh.scale") * look.size)
+    appearance = particles.appearance
+    axes = rotation_matrix(appearance.at_birth(mesh.rotation, "mesh.rotation"))
+    axes = axes * (appearance.at_birth(mesh.scale, "mesh.scale") * appearance.size)
     if mesh.tumble:
-        turn = look.at_birth(mesh.tumble, "mesh.tumble")[0] * look.spun_for
-        axes = turned_about(look.dice.direction("mesh.tumble.axis")[:, None], turn, axes)
+        turn = appearance.at_birth(mesh.tumble, "mesh.tumble")[0] * appearance.spun_for
+        axes = rotate_about(appearance.rng.direction("mesh.tumble.axis")[:, None], turn, axes)
     axes = np.broadcast_to(axes, (3, 3, particles.alive))
-    layers = [layer_placing(layer, f"mesh.layers.{n}", look) for n, layer in enumerate(mesh.layers)]
+    layers = [
+        layer_placing(layer, f"mesh.layers.{n}", appearance) for n, layer in enumerate(mesh.layers)
+    ]
     model = mesh.model
     skin = model.skin(model.node_matrices(model.rest)) if len(model.joints) else None
     key = "emitters", name
-    return Actor(key, mesh, particles.position, axes, look.color, layers, model.rest_vertices, skin)
+    return Actor(
+        key, mesh, particles.position, axes, appearance.color, layers, model.rest_vertices, skin
+    )
 
 
 def surfaces_of(effect: Effect) -> dict[Key, Surface]:

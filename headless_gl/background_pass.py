@@ -4,7 +4,7 @@ import moderngl
 import numpy as np
 
 from fxreel.effects.schema.picture import Background, GradientBackground, ImageBackground
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 from fxreel.effects.textures import LONGEST_SIDE
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.images import premultiplied, resized
@@ -30,7 +30,7 @@ class BackgroundPass:
         extent = np.array(size, float)  # of the picture, in pixels
         if isinstance(background, GradientBackground):
             along = (np.arange(_GRADIENT_TEXELS) + 0.5) / _GRADIENT_TEXELS
-            pixels = np.clip(keyed_at(background.color, along), 0, 1).T[None].astype(np.float32)
+            pixels = np.clip(evaluate(background.color, along), 0, 1).T[None].astype(np.float32)
             self._features = [background.runs.upper()]
         elif isinstance(background, ImageBackground):
             pixels = background.file.pixels()

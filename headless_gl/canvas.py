@@ -8,7 +8,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.core.threads import in_rows
+from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.context import Box, Resources
 
 # (rows, columns, 4). The columns are a multiple of four, as the kernels take four at a time.
@@ -93,7 +93,9 @@ class Canvas:
     def filled_pixels(self) -> Light:
         pixels, blank = self.pixels()
         if blank is not None:
-            in_rows(lambda rows: np.copyto(pixels[slice(*rows)], blank[slice(*rows)]), len(pixels))
+            parallel_rows(
+                lambda rows: np.copyto(pixels[slice(*rows)], blank[slice(*rows)]), len(pixels)
+            )
         return pixels
 
     def _upload(self) -> None:

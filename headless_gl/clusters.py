@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.core.exact import Floats, runs
+from fxreel.core.exact import Floats, expand_counts
 from fxreel.headless_gl.view import View
 
 GRID = (32, 18, 24)
@@ -24,7 +24,7 @@ def clustered(
     slices = np.sqrt((np.array([near, far]) - start) * density)
     low, high = np.clip(np.concatenate([corners, slices[:, None]], axis=1), 0, grid - 1).astype(int)
     span = high - low + 1
-    light, index = runs(span.prod(axis=0))
+    light, index = expand_counts(span.prod(axis=0))
     rest, x = np.divmod(index, span[0, light])
     z, y = np.divmod(rest, span[1, light])
     cell = low[:, light] + np.array([x, y, z])

@@ -37,8 +37,8 @@ def _create() -> moderngl.Context:
             return moderngl.create_context(330, standalone=True, **settings)
         except Exception as error:  # glcontext raises the bare class
             failure = error
-    cure = INSTALL_HINT if attempts[0] else "update the graphics driver"
-    raise MachineError(f"cannot start OpenGL 3.3 ({failure}); {cure}") from failure
+    hint = INSTALL_HINT if attempts[0] else "update the graphics driver"
+    raise MachineError(f"cannot start OpenGL 3.3 ({failure}); {hint}") from failure
 
 
 @cache

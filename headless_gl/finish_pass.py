@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.jit import compiled
-from fxreel.core.threads import in_rows
+from fxreel.core.threads import parallel_rows
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.bloom_pass import BloomPass
 from fxreel.headless_gl.canvas import Canvas, Light
@@ -24,7 +24,7 @@ class FinishPass:
     ) -> None:
         post, linear, self._size = effect.post, effect.blending == "linear", effect.output.size
         filmic, self._bloom = post.tonemap == "filmic", bloom
-        self._look = linear, gain_of(post), post.vignette, filmic, post.dither, transparent
+        self._appearance = linear, gain_of(post), post.vignette, filmic, post.dither, transparent
         self._is_covered = linear or not (filmic or bloom or post.exposure or post.vignette)
         self._always = always
 
@@ -41,7 +41,7 @@ class FinishPass:
             np.zeros((*self._bloom.size[::-1], 4), np.float32),
         )
         given = pixels.ravel(), pixels.shape[1], self._size, self._bloom.threshold
-        in_rows(lambda rows: gather(*given, rows, gathered), len(gathered))
+        parallel_rows(lambda rows: gather(*given, rows, gathered), len(gathered))
         return np.pad(self._bloom.spread(gathered), ((0, 1), (0, 1), (0, 0)), mode="edge")
 
     def draw(self, canvas: Canvas) -> NDArray[np.uint8]:
@@ -57,9 +57,9 @@ class FinishPass:
             pixels.ravel(),
             pixels.shape[1],
             self._size,
-            self._look,
+            self._appearance,
             glow.ravel(),
             (glow.shape[1] - 1, len(glow) - 1),
         )
-        in_rows(lambda rows: resolve(*given, rows, frame.ravel()), len(frame))
+        parallel_rows(lambda rows: resolve(*given, rows, frame.ravel()), len(frame))
         return np.ascontiguousarray(frame[:, : self._size[0]])

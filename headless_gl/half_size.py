@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 
 from fxreel.core.jit import compiled
-from fxreel.core.threads import in_rows
+from fxreel.core.threads import parallel_rows
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.canvas import Canvas
 from fxreel.headless_gl.context import Resources, fill
@@ -72,7 +72,7 @@ class HalfSizeLayer:
 
             (drawn, _), kernel = layer.pixels(), compiled(enlarge)
             pixels = shot.canvas.filled_pixels()
-            in_rows(
+            parallel_rows(
                 lambda rows: kernel(
                     drawn.ravel(), drawn.shape[1], rows, pixels.ravel(), pixels.shape[1]
                 ),

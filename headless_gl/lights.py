@@ -6,7 +6,7 @@ from dataclasses import replace
 import moderngl
 import numpy as np
 
-from fxreel.core.exact import Floats, column, unit
+from fxreel.core.exact import Floats, column, normalize
 from fxreel.effects import limits
 from fxreel.effects.schema import lights
 from fxreel.headless_gl import clusters
@@ -14,7 +14,7 @@ from fxreel.headless_gl.context import Resources
 from fxreel.headless_gl.images import to_linear
 from fxreel.headless_gl.shot import CLUSTERS_UNIT, LIGHTS_UNIT, Shot
 from fxreel.headless_gl.view import View
-from fxreel.sim.snapshot import Shining
+from fxreel.sim.snapshot import LightState
 
 FAINTEST = 0.001  # a light without a range ends where it has fallen to this
 
@@ -23,23 +23,23 @@ _RIG = (((0.45, -0.6, 0.66), (0.85, 0.82, 0.76)), ((-0.8, -0.1, 0.3), (0.14, 0.1
 _RIG_AMBIENT = 0.12
 
 
-def _rows(shining: Shining, view: View) -> Floats:
+def _rows(state: LightState, view: View) -> Floats:
     """Return the 12 numbers of each light, as (12, n)."""
-    light = shining.description
-    color = to_linear(shining.color) * np.maximum(shining.strength, 0)
+    light = state.description
+    color = to_linear(state.color) * np.maximum(state.strength, 0)
     reach = getattr(light, "range", None) or np.sqrt(color.max(axis=0) / FAINTEST + 1e-12)
     scale, offset = 0.0, 1.0
     if isinstance(light, lights.SpotLight):
         outer, inner = (math.cos(math.radians(light.angle * s)) for s in (1, 1 - light.softness))
         scale = 1 / max(inner - outer, 1e-6)
         offset = -outer * scale
-    place, axis = view.points(shining.position), view.directions(shining.direction)
+    place, axis = view.points(state.position), view.directions(state.direction)
     return np.array(np.broadcast_arrays(*place, 1 / np.square(reach), *color, scale, *axis, offset))
 
 
 def _rig(view: View, camera: View) -> list[Floats]:
     """The rig stays with the real camera, also in a reflection."""
-    axes = [view.directions(camera.axes.T @ unit(column(direction))) for direction, _ in _RIG]
+    axes = [view.directions(camera.axes.T @ normalize(column(direction))) for direction, _ in _RIG]
     return [column((0, 0, 0, 0, *_RIG[n][1], 0, *axis[:, 0], 1)) for n, axis in enumerate(axes)]
 
 
@@ -48,8 +48,8 @@ def with_lights(shot: Shot, camera: View, scratch: Resources) -> Shot:
     view, ambient = shot.view, np.zeros(3)
     far: list[Floats] = []
     local = [np.zeros((12, 0))]
-    for shining in shot.snapshot.lights:
-        rows, light = _rows(shining, view), shining.description
+    for state in shot.snapshot.lights:
+        rows, light = _rows(state, view), state.description
         if isinstance(light, lights.AmbientLight):
             ambient += rows[4:7, 0]
         elif isinstance(light, lights.DirectionalLight):

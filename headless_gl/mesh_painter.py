@@ -7,11 +7,11 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from fxreel.core.exact import dot, length, unit
+from fxreel.core.exact import dot, length, normalize
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Model, Part, face_normals
 from fxreel.effects.schema.mesh import Surface
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.actors import Actor
 from fxreel.headless_gl.context import Resources, program, vertex_array
 from fxreel.headless_gl.images import SOLID, Palette, Source, to_linear
@@ -28,7 +28,7 @@ def _wire_coordinates(model: Model) -> Attribute:
     spans = length(vertices[:, ends[0]] - vertices[:, ends[1]])  # of the edge opposite each corner
     faces, longest = np.arange(triangles.shape[1]), spans.argmax(axis=0)
     names = ends[0, longest, faces].astype(np.int64) * vertices.shape[1] + ends[1, longest, faces]
-    order, normals = np.argsort(names, kind="stable"), unit(face_normals(vertices, triangles))
+    order, normals = np.argsort(names, kind="stable"), normalize(face_normals(vertices, triangles))
     first, second = order[:-1], order[1:]
     split = (names[first] == names[second]) & (dot(normals[:, first], normals[:, second]) > 0.999)
     inside = np.tile(np.eye(3, dtype=np.float32), (len(faces), 1, 1))
@@ -90,7 +90,7 @@ class MeshPainter:
         if actor.skin is not None and actor is not self._posed_as:
             model, self._posed_as = self._surface.model, actor
             normals = model.corner_looks[:3].astype(np.float64)
-            normals = unit(poses.turn_normals(actor.skin[..., model.corners], normals))
+            normals = normalize(poses.turn_normals(actor.skin[..., model.corners], normals))
             self._buffers["position"][0].write(pack(*actor.vertices[:, model.corners]))
             self._buffers["normal"][0].write(pack(*normals))
 
@@ -111,14 +111,14 @@ class MeshPainter:
 
     def _look_at(self, time: float) -> dict[str, Any]:
         surface = self._surface
-        tiling, offset = (keyed_at(value, time)[:, 0] for value in (surface.tiling, surface.offset))
+        tiling, offset = (evaluate(value, time)[:, 0] for value in (surface.tiling, surface.offset))
         uniforms = {
             "placing": (*tiling, *offset),
-            "intensity": keyed_at(surface.intensity, time).item(),
+            "intensity": evaluate(surface.intensity, time).item(),
         }
         if (rim := surface.rim) is not None:
-            color = np.clip(keyed_at(rim.color, time)[:, 0], 0, 1)
-            light = to_linear(color[:3]) * color[3] * keyed_at(rim.intensity, time).item()
+            color = np.clip(evaluate(rim.color, time)[:, 0], 0, 1)
+            light = to_linear(color[:3]) * color[3] * evaluate(rim.intensity, time).item()
             uniforms |= {"rim_light": tuple(light), "rim": (rim.power, rim.fade)}
         return uniforms
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from fxreel.core.exact import sin_cos
 from fxreel.effects.schema.overlay import ScreenSprite
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.actors import rgba_at
 from fxreel.headless_gl.blending import MODES, blend_features, blend_function
 from fxreel.headless_gl.context import Resources, fill
@@ -28,7 +28,7 @@ class OverlayPass:
         sprite, size = self._sprite, np.array(target.size)
 
         def now(name: str) -> np.ndarray:
-            return keyed_at(getattr(sprite, name), time)[:, 0]
+            return evaluate(getattr(sprite, name), time)[:, 0]
 
         half = now("height") * now("stretch") * (self._aspect, 1) * size[1] / 2
         if not sprite.shows_at(time) or abs(half).min() < 1e-3:

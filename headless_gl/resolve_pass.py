@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.core.exact import LN2, decay
+from fxreel.core.exact import LN2, exp_neg
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.picture import Post
 from fxreel.headless_gl.canvas import union
@@ -20,7 +20,7 @@ Picture = Callable[[], NDArray[Any]]  # gives (rows, columns, RGBA), top row fir
 
 
 def gain_of(post: Post) -> float:
-    return float(decay(-post.exposure * LN2))
+    return float(exp_neg(-post.exposure * LN2))
 
 
 class ResolvePass:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import moderngl
 import numpy as np
 
-from fxreel.core.exact import Floats, column, cross, unit
+from fxreel.core.exact import Floats, column, cross, normalize
 from fxreel.effects.schema.lights import DirectionalLight
 from fxreel.headless_gl.actors import Actor, Key, spheres_round
 from fxreel.headless_gl.context import Resources
@@ -44,8 +44,8 @@ class ShadowPass:
         """Make and bind the map. `floor` is the height of the camera or the water, if lower."""
         self._light_view = None
         solid = [a for a in actors if a.surface.blend == "opaque" and a.surface.cast_shadow]
-        for shining in snapshot.lights:
-            light = shining.description
+        for state in snapshot.lights:
+            light = state.description
             if not (isinstance(light, DirectionalLight) and light.shadow):
                 continue
             ground = _ground(solid, floor)
@@ -56,12 +56,12 @@ class ShadowPass:
             if above.any():
                 self._softness = light.shadow.softness
                 self._light_view = self._fitted(
-                    centers[:, above], radii[above], unit(shining.direction)
+                    centers[:, above], radii[above], normalize(state.direction)
                 )
                 self._render(casters, snapshot, self._light_view, scratch)
 
     def _fitted(self, centers: Floats, radii: Floats, ahead: Floats) -> View:
-        right = unit(cross(ahead, column((0, 1, 0))), column((1, 0, 0)))
+        right = normalize(cross(ahead, column((0, 1, 0))), column((1, 0, 0)))
         axes = np.hstack([right, cross(right, ahead), ahead]).T
         seen = (axes[..., None] * centers).sum(axis=1)
         low, high = (seen - radii).min(axis=1), (seen + radii).max(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.jit import compiled
-from fxreel.core.threads import in_threads
+from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.blending import MODES
 from fxreel.headless_gl.canvas import Canvas, Light
 from fxreel.headless_gl.images import Palette, to_linear
@@ -54,8 +54,8 @@ class SplatPass:
             if (mode != MODES["additive"]).any()
             else np.zeros(1)
         )
-        look = np.zeros(1), (mode == MODES["multiply"]) * 1.0, *rest
-        return values | {"color": (*light, cover), "look": look}
+        appearance = np.zeros(1), (mode == MODES["multiply"]) * 1.0, *rest
+        return values | {"color": (*light, cover), "look": appearance}
 
     def _painter(self, sprites: Sprites, shot: Shot) -> tuple[Any, ...]:
         """Return the kernel, and the arguments that it takes after the usual ones."""
@@ -100,6 +100,6 @@ class SplatPass:
         count = len(sprites) if order is None else len(order)
         for first in range(0, count, _CHUNK * _CHUNKS):
             spans = [slice(n, n + _CHUNK) for n in range(first, count, _CHUNK)[:_CHUNKS]]
-            chunks = in_threads(sort, spans if order is None else [order[span] for span in spans])
-            in_threads(partial(paint, chunks, blank), range(-(-height // BAND)))
+            chunks = parallel_map(sort, spans if order is None else [order[span] for span in spans])
+            parallel_map(partial(paint, chunks, blank), range(-(-height // BAND)))
             blank = None

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fxreel.core.exact import Floats, Rows, length
+from fxreel.core.exact import Floats, Indices, length
 from fxreel.effects import textures
 from fxreel.effects.schema.material import Flipbook, Layer, Material
 from fxreel.headless_gl.blending import MODES
@@ -15,7 +15,7 @@ from fxreel.headless_gl.facing import sprite_axes
 from fxreel.headless_gl.images import SOLID, Palette, Source
 from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.view import View
-from fxreel.sim.appearance import Look
+from fxreel.sim.appearance import Appearance
 from fxreel.sim.snapshot import EmitterSnapshot
 
 Attribute = NDArray[np.float32]  # (n, components), or (1, components) if all sprites share it
@@ -68,7 +68,7 @@ class Sprites:
         axes = (self.values[name] for name in ("axis_x", "axis_y"))
         return pack(*(width * np.sqrt(x * x + y * y + z * z) for x, y, z in axes))
 
-    def picked(self, rows: Rows) -> "Sprites":
+    def picked(self, rows: Indices) -> "Sprites":
         values = {
             name: tuple(row if len(row) < len(self) else row.take(rows) for row in components)
             for name, components in self.values.items()
@@ -116,18 +116,18 @@ def sources_of(material: Material) -> list[Source]:
 def sprites_of(
     material: Material, particles: EmitterSnapshot, shot: Shot, palette: Palette
 ) -> Sprites:
-    view, look = shot.view, particles.look
+    view, appearance = shot.view, particles.appearance
     center = view.points(particles.position)
-    width = shown_width(material, look.size, center, view)
+    width = shown_width(material, appearance.size, center, view)
     across, up = sprite_axes(material, particles, view, center, width)
 
     bases = np.array([palette.number(source) for source in _base_sources(material)])
-    base = bases[look.dice.below("material.texture", len(bases))] if len(bases) > 1 else bases
-    intensity = np.maximum(look.now(material.intensity, "material.intensity")[0], 0)
+    base = bases[appearance.rng.below("material.texture", len(bases))] if len(bases) > 1 else bases
+    intensity = np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0)
     gain = np.prod([layer.gain for layer in material.layers])
     attributes = _NEUTRAL | {
         "center": _rows(*center, width),
-        "color": _rows(*look.color),
+        "color": _rows(*appearance.color),
         "axis_x": _rows(*across),
         "axis_y": _rows(*up),
         "look": _rows(intensity, MODES[material.blend], base, gain),
@@ -145,17 +145,17 @@ def sprites_of(
     if material.facing in ("upright", "fixed"):
         features.add("TILTED")
     if material.flipbook is not None:
-        attributes |= _flipbook(material.flipbook, look)
+        attributes |= _flipbook(material.flipbook, appearance)
         features |= (
             {"FLIPBOOK", "FLIPBOOK_BLEND"} if material.flipbook.interpolate else {"FLIPBOOK"}
         )
     if material.layers:
-        attributes |= _layers(material, look, palette)
+        attributes |= _layers(material, appearance, palette)
         features |= {f"LAYER_{index}" for index in range(len(material.layers))}
         if any(layer.texture.computed for layer in material.layers):
             features.add("COMPUTED_LAYER")
     if material.erosion is not None:
-        amount = look.now(material.erosion, "material.erosion")[0]
+        amount = appearance.now(material.erosion, "material.erosion")[0]
         attributes["erosion"] = _rows(amount, material.erosion_softness)
         features.add("EROSION")
 
@@ -182,37 +182,39 @@ def shown_width(material: Material, size: Floats, center: Floats, view: View) ->
     return pixels / scale
 
 
-def _flipbook(flipbook: Flipbook, look: Look) -> dict[str, Components]:
+def _flipbook(flipbook: Flipbook, appearance: Appearance) -> dict[str, Components]:
     columns, rows = flipbook.grid
     frames = flipbook.frames or columns * rows
     playing = (
-        look.life * flipbook.cycles * frames if flipbook.fps is None else look.age * flipbook.fps
+        appearance.life * flipbook.cycles * frames
+        if flipbook.fps is None
+        else appearance.age * flipbook.fps
     )
     frame = np.floor(playing + 1e-6)
     following = frame + 1
     if flipbook.fps is None:  # a life ends on the last frame; it does not fade back to the first
         following = np.minimum(following, np.ceil(flipbook.cycles * frames) - 1)
         frame = np.minimum(frame, following)
-    start = look.dice.below("material.flipbook", frames) if flipbook.random_start else 0
+    start = appearance.rng.below("material.flipbook", frames) if flipbook.random_start else 0
     row, col = np.divmod((frame + start) % frames, columns)
     next_row, next_col = np.divmod((following + start) % frames, columns)
     share = np.clip(playing - frame, 0, 1) if flipbook.interpolate else 0
     return {"cells": _rows(col, row, next_col, next_row), "grid": _rows(columns, rows, share)}
 
 
-def _layers(material: Material, look: Look, palette: Palette) -> dict[str, Components]:
+def _layers(material: Material, appearance: Appearance, palette: Palette) -> dict[str, Components]:
     numbers = [palette.number(source) for source in _layer_sources(material)]
     attributes = {"layer_sources": _rows(*numbers, *[SOLID] * (4 - len(numbers)))}
     for index, layer in enumerate(material.layers):
-        tiling, offset = layer_placing(layer, f"material.layers.{index}", look)
+        tiling, offset = layer_placing(layer, f"material.layers.{index}", appearance)
         attributes[f"layer_{index}"] = _rows(*tiling, *offset)
     return attributes
 
 
-def layer_placing(layer: Layer, name: str, look: Look) -> tuple[Floats, Floats]:
+def layer_placing(layer: Layer, name: str, appearance: Appearance) -> tuple[Floats, Floats]:
     """Return a layer's tiling and offset for each particle."""
-    offset = look.now(layer.offset, f"{name}.offset")
-    offset = offset + look.at_birth(layer.scroll, f"{name}.scroll") * look.age
+    offset = appearance.now(layer.offset, f"{name}.offset")
+    offset = offset + appearance.at_birth(layer.scroll, f"{name}.scroll") * appearance.age
     if layer.random_offset:
-        offset = offset + look.dice.uniforms(f"{name}.random_offset", 2)
-    return look.now(layer.tiling, f"{name}.tiling"), offset % 1
+        offset = offset + appearance.rng.uniforms(f"{name}.random_offset", 2)
+    return appearance.now(layer.tiling, f"{name}.tiling"), offset % 1

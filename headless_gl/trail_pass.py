@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fxreel.core.exact import Floats, cross, dot, unit
+from fxreel.core.exact import Floats, cross, dot, normalize
 from fxreel.effects.schema.material import Material, Trail
-from fxreel.effects.schema.values import Value, keyed_at
+from fxreel.effects.schema.values import Value, evaluate
 from fxreel.headless_gl.blending import MODES, blend_features, use_blending
 from fxreel.headless_gl.context import Resources, program
 from fxreel.headless_gl.images import Palette, Source
@@ -12,7 +12,7 @@ from fxreel.headless_gl.shot import Shot
 from fxreel.headless_gl.sorting import back_to_front
 from fxreel.headless_gl.sprites import Attribute, pack, shown_width
 from fxreel.headless_gl.view import View
-from fxreel.sim.trails import Paths
+from fxreel.sim.trails import TrailPaths
 
 THINNEST = 1.5  # half a width in pixels; a thinner ribbon is widened and dimmed
 LONGEST_MITRE = 2.0  # in half-widths
@@ -26,14 +26,14 @@ def _mitres(points: Floats, view: View) -> Floats:
     """
     sight = view.sight_lines(points[:, 1:])
     pieces = np.diff(points, axis=1)
-    side = unit(cross(pieces, sight)) * (dot(pieces, pieces) > 1e-20)
+    side = normalize(cross(pieces, sight)) * (dot(pieces, pieces) > 1e-20)
     # A piece of no length has no side, and takes that of the nearest one that has.
     none = np.zeros_like(side[:, :1])
     before, after = np.concatenate([none, side], axis=1), np.concatenate([side, none], axis=1)
     for sides in (before, after[:, ::-1]):
         for index in range(1, sides.shape[1]):
             np.copyto(sides[:, index], sides[:, index - 1], where=~sides[:, index].any(axis=0))
-    middle = unit(before + after, after)
+    middle = normalize(before + after, after)
     cosine = np.maximum(dot(middle, before), dot(middle, after))
     return middle / np.maximum(cosine, 1 / LONGEST_MITRE)
 
@@ -83,15 +83,15 @@ class TrailPass:
             triangles = scratch.own(self._context.buffer(indices))
             scratch.own(self._context.vertex_array(compiled, content, triangles)).render()
 
-    def _vertices(self, paths: Paths, points: Floats, view: View) -> Attribute:
-        trail, look = self._trail, paths.look
+    def _vertices(self, paths: TrailPaths, points: Floats, view: View) -> Attribute:
+        trail, appearance = self._trail, paths.appearance
 
         def along(value: Value) -> Floats:
-            curve = keyed_at(value, paths.along.ravel())
+            curve = evaluate(value, paths.along.ravel())
             return curve.reshape(-1, *paths.along.shape) if curve.shape[1] > 1 else curve[..., None]
 
         head = points[:, 0]
-        width = shown_width(self._material, look.size, head, view)
+        width = shown_width(self._material, appearance.size, head, view)
         half = np.maximum(along(trail.width)[0], 0) * width / 2
         scale = view.pixels_per_unit(points[2])
         drawn = np.maximum(half, THINNEST / scale)
@@ -99,9 +99,11 @@ class TrailPass:
             drawn = np.hypot(drawn, _DISC_TO_BAND * view.blur_radii(points[2]) / scale)
         pixels = points[:2] * scale
         from_head = np.hypot(*np.diff(pixels, axis=1, prepend=pixels[:, :1])).cumsum(axis=0)
-        *rgb, alpha = np.clip(along(trail.color), 0, 1) * look.color[:, None]
+        *rgb, alpha = np.clip(along(trail.color), 0, 1) * appearance.color[:, None]
         alpha = alpha * np.clip(along(trail.alpha)[0], 0, 1)
-        intensity = look.now(self._material.intensity, "material.intensity")[0] * trail.intensity
+        intensity = (
+            appearance.now(self._material.intensity, "material.intensity")[0] * trail.intensity
+        )
         sign = np.array([-1.0, 1.0])[:, None, None]
         edges = points[:, None] + (_mitres(points, view) * drawn)[:, None] * sign
         ribbon = drawn * sign, drawn, paths.along, np.maximum(intensity, 0)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column, cross, length, sin_cos, turned_about, unit
-from fxreel.core.threads import in_threads
-from fxreel.core.value_noise import wander
+from fxreel.core.exact import Floats, column, cross, length, normalize, rotate_about, sin_cos
+from fxreel.core.threads import parallel_map
+from fxreel.core.value_noise import value_noise
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 
 _BLOCK = 32_768  # points that fit in the CPU's cache
 
@@ -34,33 +34,34 @@ class View:
     def of(cls, effect: Effect, time: float) -> "View":
         camera, zoom = effect.camera, effect.output.supersample
         size = zoom * effect.output.size[0], zoom * effect.output.size[1]
-        eye, target, up = (keyed_at(v, time) for v in (camera.position, camera.look_at, camera.up))
+        eye, target, up = (evaluate(v, time) for v in (camera.position, camera.look_at, camera.up))
         if camera.orbit is not None:
             turn = (camera.orbit.phase + camera.orbit.speed * time) % 360
-            eye = target + turned_about(unit(up), turn, eye - target)
-        ahead = unit(target - eye)
-        right = unit(cross(ahead, up))
+            eye = target + rotate_about(normalize(up), turn, eye - target)
+        ahead = normalize(target - eye)
+        right = normalize(cross(ahead, up))
         middle = size[0] / 2, size[1] / 2
         if (shake := camera.shake) is not None:
             x, y, roll = (
-                2 * wander("shake", effect.seed, axis, shake.frequency, time, effect.period) - 1
+                2 * value_noise("shake", effect.seed, axis, shake.frequency, time, effect.period)
+                - 1
                 for axis in ("x", "y", "roll")
             )
-            reach = keyed_at(shake.strength, time).item() * size[1]
+            reach = evaluate(shake.strength, time).item() * size[1]
             middle = middle[0] + x * reach, middle[1] + y * reach
-            right = turned_about(ahead, roll * keyed_at(shake.roll, time).item(), right)
+            right = rotate_about(ahead, roll * evaluate(shake.roll, time).item(), right)
         if camera.ortho_height is None:
-            sine, cosine = sin_cos(np.clip(keyed_at(camera.fov, time).item(), 0.01, 179) / 2)
+            sine, cosine = sin_cos(np.clip(evaluate(camera.fov, time).item(), 0.01, 179) / 2)
             height = float(2 * sine / cosine)
         else:
-            height = max(keyed_at(camera.ortho_height, time).item(), 1e-9)
+            height = max(evaluate(camera.ortho_height, time).item(), 1e-9)
         axes = np.hstack([right, cross(right, ahead), ahead]).T
         lens = size[1] / height, camera.ortho_height is None, camera.near, camera.far
         view = cls(size, middle, eye, axes, *lens, effect.output.size[1], zoom)
         if (blur := camera.depth_of_field) is None:
             return view
-        focus = length(target - eye) if blur.focus is None else keyed_at(blur.focus, time)
-        radius = keyed_at(blur.aperture, time).item() / 2
+        focus = length(target - eye) if blur.focus is None else evaluate(blur.focus, time)
+        radius = evaluate(blur.aperture, time).item() / 2
         return replace(view, bokeh=(max(radius, 0.0), max(focus.item(), camera.near)))
 
     def through(self, pupil: tuple[float, float]) -> "View":
@@ -139,7 +140,7 @@ class View:
                     if weight:
                         row += component * weight
 
-        in_threads(turn, [slice(n, n + _BLOCK) for n in range(0, world.shape[-1], _BLOCK)])
+        parallel_map(turn, [slice(n, n + _BLOCK) for n in range(0, world.shape[-1], _BLOCK)])
         return turned
 
     def pixels_per_unit(self, depth: Floats) -> Floats:

@@ -22,7 +22,7 @@ def _hurdles_passed(particles: EmitterSnapshot, view: View) -> int:
     some = slice(None, None, particles.alive // 20_000 + 1)  # enough to tell, and quick
     size, alpha = (
         np.broadcast_to(v, particles.alive)[some]
-        for v in (particles.look.size, particles.look.color[3])
+        for v in (particles.appearance.size, particles.appearance.color[3])
     )
     x, y, depth = view.points(particles.position[:, some])
     scale = view.pixels_per_unit(depth)

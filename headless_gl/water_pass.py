@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from fxreel.core.exact import sin_cos
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 from fxreel.effects.schema.water import Water, Waves
 from fxreel.headless_gl.context import Resources, fill
 from fxreel.headless_gl.images import Palette, Source, to_linear
@@ -44,14 +44,14 @@ class WaterPass:
         self._features = self._palette.features | {name for name, on in switches.items() if on}
 
     def height(self, time: float) -> float:
-        return float(keyed_at(self._water.height, time).item())
+        return float(evaluate(self._water.height, time).item())
 
     def plane(self, view: View, time: float) -> dict[str, Any]:
         return {"water_plane": view.level_plane(self.height(time))}
 
     def draw(self, shot: Shot, meshes: MeshPass, reflection: moderngl.Texture) -> None:
         water, time, view = self._water, shot.snapshot.time, shot.view
-        color = to_linear(np.clip(keyed_at(water.color, time)[:3, 0], 0, 1))
+        color = to_linear(np.clip(evaluate(water.color, time)[:3, 0], 0, 1))
         hue = (color + 1e-4) / (color.max() + 1e-4)  # other colours fade up to twice as soon
         meshes.colors.use(0)
         meshes.depths.use(1)

@@ -52,12 +52,12 @@ class GifWriter(EncodedWriter):
             "-lavfi paletteuse=dither=sierra2_4a:diff_mode=rectangle -fps_mode passthrough "
             f"-final_delay {min(self._hundredths - last_start, 65535)} -loop 0 -f gif bare"
         )
-        self._ffmpeg = Ffmpeg(arguments.split(), self.workshop)
+        self._ffmpeg = Ffmpeg(arguments.split(), self.temp_dir)
         self._wait()
         comment = self.clip.provenance.encode()
         with (
-            (self.workshop / "bare").open("rb") as bare,
-            (self.workshop / "file").open("wb") as gif,
+            (self.temp_dir / "bare").open("rb") as bare,
+            (self.temp_dir / "file").open("wb") as gif,
         ):
             gif.write(bare.read(_HEAD) + b"\x21\xfe%c%b\0" % (len(comment), comment))
             shutil.copyfileobj(bare, gif)

@@ -33,7 +33,7 @@ class ImageWriter(Writer):
 
     def save(self, name: str, frame: Frame) -> None:
         data = self._encode(frame, self.clip.storage.transparent, self.clip.provenance)
-        (self.workshop / name).write_bytes(data)
+        (self.temp_dir / name).write_bytes(data)
 
 
 class StillWriter(ImageWriter):

@@ -107,5 +107,5 @@ class ApngWriter(Writer):
             ]
         if number == clip.numbers[-1]:
             parts.append(_chunk(b"IEND"))
-        with (self.workshop / "file").open("ab") as file:
+        with (self.temp_dir / "file").open("ab") as file:
             file.writelines(parts)

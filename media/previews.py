@@ -70,7 +70,7 @@ class ContactSheetWriter(Writer):
             sheet.paste(tile, (x, y))
             label = f"{float(number / clip.rate):.2f} s, frame {number}"
             pen.text((x, y + height + 3), label, "#c8ccd4", ImageFont.load_default(14))
-        (self.workshop / "file").write_bytes(encode_png(np.asarray(sheet), False, clip.provenance))
+        (self.temp_dir / "file").write_bytes(encode_png(np.asarray(sheet), False, clip.provenance))
 
 
 class PosterWriter(Writer):

@@ -85,7 +85,7 @@ class SheetWriter(ImageWriter):
     def write(self, number: int, frame: Frame) -> None:
         for axis, seen in enumerate(self._seen):
             seen |= frame[..., 3].any(axis=axis)
-        with (self.workshop / "frames").open("ab") as spool:
+        with (self.temp_dir / "frames").open("ab") as spool:
             spool.write(frame.data)
 
     def _box(self) -> tuple[slice, slice]:
@@ -100,7 +100,7 @@ class SheetWriter(ImageWriter):
         columns, rows = self._box()
         layout = self._layout((columns.stop - columns.start, rows.stop - rows.start))
         sheet = np.zeros((layout.size[1], layout.size[0], 4), self.dtype)
-        with (self.workshop / "frames").open("rb") as spool:
+        with (self.temp_dir / "frames").open("rb") as spool:
             for index in range(self._count):
                 frame = np.fromfile(spool, self.dtype, width * height * 4).reshape(height, width, 4)
                 cell = self._padded(frame[rows, columns])

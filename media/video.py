@@ -28,7 +28,7 @@ class EncodedWriter(Writer):
         source = (
             f"-f rawvideo -pix_fmt {pixels} -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
         )
-        self._ffmpeg = Ffmpeg([*source.split(), *self.encoding()], self.workshop)
+        self._ffmpeg = Ffmpeg([*source.split(), *self.encoding()], self.temp_dir)
 
     def write(self, number: int, frame: Frame) -> None:
         assert self._ffmpeg is not None
@@ -41,7 +41,7 @@ class EncodedWriter(Writer):
 
     def finish(self) -> None:
         self._wait()
-        if not (self.workshop / "file").exists():
+        if not (self.temp_dir / "file").exists():
             raise self._failure("it wrote nothing")
 
     def _wait(self) -> None:
@@ -50,8 +50,8 @@ class EncodedWriter(Writer):
             raise self._failure(reason)
 
     def _failure(self, reason: str) -> MachineError:
-        cure = "free some space" if "No space" in reason else "check the disk and `fxreel doctor`"
-        return MachineError(f"{self.path}: ffmpeg failed ({reason}); {cure}")
+        hint = "free some space" if "No space" in reason else "check the disk and `fxreel doctor`"
+        return MachineError(f"{self.path}: ffmpeg failed ({reason}); {hint}")
 
     def interrupt(self) -> None:
         if self._ffmpeg is not None:

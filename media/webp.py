@@ -52,7 +52,7 @@ class WebpWriter(Writer):
         self._append(_chunk(b"ANIM", bytes(6)))  # on nothing, and for ever
 
     def _append(self, *parts: bytes) -> None:
-        with writing(self.path), (self.workshop / "file").open("ab") as file:
+        with writing(self.path), (self.temp_dir / "file").open("ab") as file:
             file.writelines(parts)
 
     def write(self, number: int, frame: Frame) -> None:
@@ -74,9 +74,9 @@ class WebpWriter(Writer):
 
     def finish(self) -> None:
         self._append(_chunk(b"XMP ", _METADATA.format(self.clip.provenance).encode()))
-        size = (self.workshop / "file").stat().st_size - 8
+        size = (self.temp_dir / "file").stat().st_size - 8
         if size >= 1 << 32:
             raise InputError(f"{self.path}: WebP holds at most 4 GB; raise --crf, or use .webm")
-        with (self.workshop / "file").open("r+b") as file:
+        with (self.temp_dir / "file").open("r+b") as file:
             file.seek(4)
             file.write(struct.pack("<I", size))

@@ -41,7 +41,7 @@ class Storage:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "transparent", self.transparent or self.alpha is not None)
-        for broken, option, cure in (
+        for broken, option, hint in (
             (self.alpha not in (None, *ALPHAS), "alpha", f"use one of {', '.join(ALPHAS)}"),
             (not 0 <= self.loss <= 51, "crf", "give 0 (best) to 51 (smallest)"),
             (self.bit_depth not in (8, 16), "bit_depth", "give 8 or 16"),
@@ -49,7 +49,7 @@ class Storage:
             (self.grid and min(self.grid) < 1, "grid", "give at least one column and row"),
         ):
             if broken:
-                raise InputError(f"--{option.replace('_', '-')} {getattr(self, option)}: {cure}")
+                raise InputError(f"--{option.replace('_', '-')} {getattr(self, option)}: {hint}")
         for option in ("trim", "bleed"):
             if getattr(self, option) and not self.transparent:
                 raise InputError(f"--{option} works on transparent pixels; add --transparent")
@@ -88,7 +88,7 @@ class Writer:
         self._stage: Stage | None = None
 
     @property
-    def workshop(self) -> Path:
+    def temp_dir(self) -> Path:
         """The folder in which the output is made, under the name `file`."""
         assert self._stage is not None
         return self._stage.folder

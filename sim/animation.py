@@ -7,11 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from fxreel.core.exact import Floats, Rows
+from fxreel.core.exact import Floats, Indices
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Clip, Model
 from fxreel.effects.schema.animation import Animation, Playing
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Rig:
         if self._animation is None:
             return self.model.rest
         if mix := self._animation.mix:
-            weights = np.maximum([keyed_at(share.weight, time).item() for share in mix], 0)
+            weights = np.maximum([evaluate(share.weight, time).item() for share in mix], 0)
             shares = weights / np.maximum(np.cumsum(weights), 1e-100)  # of the mix so far
         else:
             elapsed = [(time - run.start, run.fade) for run in self._runs]
@@ -94,7 +94,7 @@ class Rig:
         """Return each node's (3, 4) matrix to the model's space."""
         return self.model.node_matrices(self._pose(time))
 
-    def _between_steps(self, times: Floats) -> Iterator[tuple[Rows, Floats, Floats, Floats]]:
+    def _between_steps(self, times: Floats) -> Iterator[tuple[Indices, Floats, Floats, Floats]]:
         """Group times by step: their rows, the nodes at its two ends, and the share of the way.
 
         Posing a skeleton for every birth would cost far more than it shows.
@@ -113,7 +113,7 @@ class Rig:
             matrices[..., rows] = first + (second - first) * share
         return matrices
 
-    def vertices(self, vertices: Rows, times: Floats) -> tuple[Floats, Floats]:
+    def vertices(self, vertices: Indices, times: Floats) -> tuple[Floats, Floats]:
         """Return the place and the normal of each vertex, at its own time."""
         model = self.model
         places, normals = model.vertices[:, vertices], model.normals[:, vertices]

@@ -5,15 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from fxreel.core.exact import Floats, length
-from fxreel.core.rng import Dice
+from fxreel.core.rng import Rng
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.forces import Steer
-from fxreel.effects.schema.values import Form, OverLife, Value
-from fxreel.sim.particles import Lives
-from fxreel.sim.values import evaluate, integrate
+from fxreel.effects.schema.values import Form, Inputs, Value, evaluate, form_of
+from fxreel.sim.particles import SpawnAttributes
 
 
-class Look:
+class Appearance:
     """Each property is worked out when first read. Its last axis is n, or 1 if all agree.
 
     `velocity` is the stored one, before `over_life.speed`; a local emitter adds `carried`.
@@ -22,20 +21,20 @@ class Look:
     def __init__(
         self,
         emitter: Emitter,
-        dice: Dice,
-        lives: Lives,
+        rng: Rng,
+        lives: SpawnAttributes,
         time: Floats | float,
         velocity: Floats,
         carried: Floats | None = None,
     ) -> None:
-        self.dice = dice.of(lives.key)
+        self.rng = rng.of(lives.key)
         self._emitter, self._lives, self._time = emitter, lives, time
         self._stored_velocity, self._carried = velocity, carried
 
-    def restyled(self, emitter: Emitter) -> "Look":
+    def restyled(self, emitter: Emitter) -> "Appearance":
         """Return the same particles' look under another description."""
         motion = self._stored_velocity, self._carried
-        return Look(emitter, self.dice, self._lives, self._time, *motion)
+        return Appearance(emitter, self.rng, self._lives, self._time, *motion)
 
     @cached_property
     def age(self) -> Floats:
@@ -84,7 +83,8 @@ class Look:
         """The seconds of spinning so far: the age, weighted by `over_life.spin`."""
         if (curve := self._emitter.over_life.spin) is None:
             return self.age
-        return integrate(curve, "over_life.spin", self.dice, 0.0, self.life) * self._lives.lifetime
+        inputs = Inputs(rng=self.rng, attribute="over_life.spin")
+        return form_of(curve).integrate(inputs, 0.0, self.life) * self._lives.lifetime
 
     @cached_property
     def angle(self) -> Floats:
@@ -105,23 +105,22 @@ class Look:
 
     def at_birth(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys are read when the particle is born."""
-        return evaluate(value, attribute, self.dice, self._keyed_birth)
+        return evaluate(value, self._keyed_birth, self.rng, attribute)
 
     def over_life(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the particle's life."""
-        return evaluate(value, attribute, self.dice, self.life if isinstance(value, Form) else 0)
+        return evaluate(value, self.life if isinstance(value, Form) else 0, self.rng, attribute)
 
     def now(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the effect's time, or else say `over_life`."""
-        return evaluate(value, attribute, self.dice, self._time, lambda: self.life)
+        return evaluate(value, self._time, self.rng, attribute, lambda: self.life)
 
     def so_far(self, value: Value, attribute: str) -> Floats:
         """Integrate, from birth, a number that `now` would evaluate."""
-        lives = self._lives
-        if isinstance(value, OverLife):
-            return integrate(value.over_life, attribute, self.dice, 0.0, self.life) * lives.lifetime
-        birth = self._keyed_birth
-        return integrate(value, attribute, self.dice, birth, birth + self.age)
+        birth, inputs = self._keyed_birth, Inputs(rng=self.rng, attribute=attribute)
+        return form_of(value).integrate_span(
+            inputs, birth, birth + self.age, lambda: (0.0, self.life, self._lives.lifetime)
+        )
 
     def _multiplied(self, name: str) -> Floats:
         emitter = self._emitter
@@ -129,5 +128,5 @@ class Look:
         if (curve := getattr(emitter.over_life, name)) is not None:
             result = result * self.over_life(curve, f"over_life.{name}")
         if (curve := getattr(emitter.by_speed, name, None)) is not None:
-            result = result * evaluate(curve, f"by_speed.{name}", self.dice, length(self.velocity))
+            result = result * evaluate(curve, length(self.velocity), self.rng, f"by_speed.{name}")
         return result

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fxreel.core.exact import Floats, Rows
+from fxreel.core.exact import Floats, Indices
 from fxreel.core.rng import Key
-from fxreel.sim.particles import Particles, Window
+from fxreel.sim.particles import Particles, TimeStep
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,18 @@ class Events:
     position: Floats
     velocity: Floats
 
-    def __getitem__(self, rows: Rows) -> "Events":
+    def __getitem__(self, rows: Indices) -> "Events":
         motion = self.position.take(rows, axis=1), self.velocity.take(rows, axis=1)
         return Events(self.particles[rows], self.key[rows], self.time[rows], *motion)
 
     @classmethod
-    def at(cls, particles: Particles, time: Floats, window: Window) -> "Events":
+    def at(cls, particles: Particles, time: Floats, window: TimeStep) -> "Events":
         return cls(particles, particles.key, time, *particles.motion_at(time, window))
 
 
 @dataclass(frozen=True)
-class Births:
-    step: Rows  # the index of the step that each falls in
+class SpawnRequests:
+    step: Indices  # the index of the step that each falls in
     time: Floats
     key: Key
     index: Floats  # its place in its burst
@@ -42,18 +42,18 @@ class Births:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, rows: Rows | slice) -> "Births":
+    def __getitem__(self, rows: Indices | slice) -> "SpawnRequests":
         columns = vars(self).items()
-        return Births(**{name: each[rows] for name, each in columns if each is not None})
+        return SpawnRequests(**{name: each[rows] for name, each in columns if each is not None})
 
     @classmethod
-    def singly(cls, step: Rows | int, time: Floats, key: Key) -> "Births":
+    def singly(cls, step: Indices | int, time: Floats, key: Key) -> "SpawnRequests":
         return cls(np.full(len(key), step), time, key, np.zeros(len(key)), np.zeros(len(key)))
 
     @classmethod
-    def in_order(cls, parts: Sequence["Births"]) -> "Births":
+    def in_order(cls, parts: Sequence["SpawnRequests"]) -> "SpawnRequests":
         """Join births of the emitter's own, or those from a parent, and sort them by time."""
-        joined, *others = [births for births in parts if len(births)] or [NO_BIRTHS]
+        joined, *others = [births for births in parts if len(births)] or [NO_REQUESTS]
         if others:
             columns = [name for name, each in vars(joined).items() if each is not None]
             arrays = {n: [getattr(births, n) for births in (joined, *others)] for n in columns}
@@ -63,4 +63,4 @@ class Births:
         return joined[np.lexsort((joined.time, joined.step))]
 
 
-NO_BIRTHS = Births.singly(0, np.zeros(0), np.zeros(0, np.uint64))
+NO_REQUESTS = SpawnRequests.singly(0, np.zeros(0), np.zeros(0, np.uint64))

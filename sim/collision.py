@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fxreel.core.exact import INSTANT, Floats, Mask, Rows, dot, length
+from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, dot, length
 from fxreel.core.jit import COMPILE_FROM, compiled
 from fxreel.effects.schema.colliders import Collider, PlaneCollider
 from fxreel.sim.ground import GLANCING, SLIDING, sweep_plane
@@ -21,7 +21,7 @@ MOST_BOUNCES = 16  # in one step; a particle that needs more waits where it is f
 class Impacts:
     """Hits that were more than resting on a surface."""
 
-    rows: Rows
+    rows: Indices
     bounce: int  # how many hits in this step came before
     time: Floats
     position: Floats
@@ -35,7 +35,7 @@ class Impacts:
 
 
 class _Hits(NamedTuple):
-    rows: Rows
+    rows: Indices
     done: Floats  # the share of the step that was over
     position: Floats
     velocity: Floats
@@ -43,12 +43,12 @@ class _Hits(NamedTuple):
     bounce: int
 
 
-def _each(array: Floats, rows: Rows) -> Floats:
+def _each(array: Floats, rows: Indices) -> Floats:
     """Select particles, to read, from an array that may hold one value for them all."""
     return array if array.shape[-1] in (1, len(rows)) else array.take(rows, axis=-1)
 
 
-def _put(vectors: Floats, rows: Rows, values: Floats) -> None:
+def _put(vectors: Floats, rows: Indices, values: Floats) -> None:
     if len(rows) == vectors.shape[1]:
         vectors[:] = values
         return
@@ -103,7 +103,7 @@ class Obstacles:
         impacts = []
         for rows, done, place, velocity, deadly, bounce in found:
             seconds, until = (np.broadcast_to(each, len(p))[rows] for each in (dt, end))
-            time = until - seconds + np.maximum(seconds * done, 2 * INSTANT)
+            time = until - seconds + np.maximum(seconds * done, 2 * TIME_EPSILON)
             in_time = time < p.death[rows]
             if len(hit := np.flatnonzero(in_time)):
                 impacts.append(
@@ -182,13 +182,13 @@ class Obstacles:
             rows, done[rows], place[:, rows], p.velocity[:, rows], np.full(len(rows), plane.die), 0
         )
 
-    def _pushed_out(self, points: Floats, margins: list[Floats], rows: Rows) -> Floats:
+    def _pushed_out(self, points: Floats, margins: list[Floats], rows: Indices) -> Floats:
         for surface, margin in zip(self._surfaces, margins, strict=True):
             points = surface.push_out(points, _each(margin, rows))
         return points
 
     def _first_hit(
-        self, start: Floats, move: Floats, margins: list[Floats], rows: Rows
+        self, start: Floats, move: Floats, margins: list[Floats], rows: Indices
     ) -> tuple[Floats, Floats, Floats]:
         """Return the share of each move to its first hit, the normal and the response there."""
         share, normal = self._surfaces[0].sweep(start, move, _each(margins[0], rows))

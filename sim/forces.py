@@ -7,29 +7,29 @@ from functools import lru_cache, singledispatch
 import numpy as np
 
 from fxreel.core.exact import (
-    INSTANT,
+    TIME_EPSILON,
     Floats,
     column,
     cross,
-    decay,
     dot,
+    exp_neg,
     in_plane,
     length,
-    turned_about,
-    unit,
+    normalize,
+    rotate_about,
 )
 from fxreel.effects.schema import forces
-from fxreel.effects.schema.values import keyed_at
+from fxreel.effects.schema.values import evaluate
 from fxreel.sim import turbulence
-from fxreel.sim.appearance import Look
-from fxreel.sim.placement import Mover
+from fxreel.sim.appearance import Appearance
+from fxreel.sim.transforms import AnimatedTransform
 
 
 @dataclass
 class Step:
     """One step of some particles."""
 
-    mover: Mover
+    transform: AnimatedTransform
     home: Floats | None  # a sub-emitter is at another place for each particle
     seed: int
     position: Floats
@@ -37,7 +37,7 @@ class Step:
     dt: Floats  # one value, or one each for the newborn, whose step is shorter
     time: Floats | float  # the middle of the step
     period: float | None  # of a loop
-    look_after: Callable[[float], Look]  # at this share of the step
+    appearance_after: Callable[[float], Appearance]  # at this share of the step
     birthplace: Floats | None  # of the newborn
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:
@@ -46,19 +46,19 @@ class Step:
     def kept(self, rate: Floats | float) -> Floats:
         """Return the share that is left after the step, of something lost at this rate."""
         exponent = rate * self.dt
-        return _decay_of_one(exponent.item()) if exponent.size == 1 else decay(exponent)
+        return _decay_of_one(exponent.item()) if exponent.size == 1 else exp_neg(exponent)
 
     def offset_from(self, force: forces.Centred) -> Floats:
         if force.position is None:
             return self.position - (
-                self.mover.origin(self.time) if self.home is None else self.home
+                self.transform.origin(self.time) if self.home is None else self.home
             )
-        return self.position - keyed_at(force.position, self.time)
+        return self.position - evaluate(force.position, self.time)
 
 
 @lru_cache(maxsize=256)
 def _decay_of_one(exponent: float) -> Floats:
-    return decay([exponent])
+    return exp_neg([exponent])
 
 
 @singledispatch
@@ -78,7 +78,7 @@ def _drag(force: forces.Drag, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _wind(force: forces.Wind, step: Step, strength: Floats) -> None:
-    air = keyed_at(force.velocity, step.time)
+    air = evaluate(force.velocity, step.time)
     step.velocity += (air - step.velocity) * (1 - step.kept(strength))
 
 
@@ -116,41 +116,43 @@ def _attractor(force: forces.Attractor, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _radial(force: forces.Radial, step: Step, strength: Floats) -> None:
-    step.accelerate(unit(step.offset_from(force)), strength)
+    step.accelerate(normalize(step.offset_from(force)), strength)
 
 
 @apply.register
 def _tangential(force: forces.Tangential, step: Step, strength: Floats) -> None:
-    step.accelerate(unit(cross(column(force.axis), step.offset_from(force))), strength)
+    step.accelerate(normalize(cross(column(force.axis), step.offset_from(force))), strength)
 
 
 @apply.register
 def _steer(force: forces.Steer, step: Step, strength: Floats) -> None:
-    look = step.look_after(0.5)
+    appearance = step.appearance_after(0.5)
     if force.heading is None:
-        step.velocity[:] = unit(step.offset_from(force) * column((1, 1, 0))) * strength
+        step.velocity[:] = normalize(step.offset_from(force) * column((1, 1, 0))) * strength
     else:
-        step.velocity[:] = in_plane(look.now(force.heading, "forces.steer.heading")[0]) * strength
-    step.velocity[0] += look.now(force.drift_x, "forces.steer.drift_x")[0]
-    step.velocity[1] += look.now(force.drift_y, "forces.steer.drift_y")[0]
+        step.velocity[:] = (
+            in_plane(appearance.now(force.heading, "forces.steer.heading")[0]) * strength
+        )
+    step.velocity[0] += appearance.now(force.drift_x, "forces.steer.drift_x")[0]
+    step.velocity[1] += appearance.now(force.drift_y, "forces.steer.drift_y")[0]
 
 
 @apply.register
 def _spiral(force: forces.Spiral, step: Step, strength: Floats) -> None:
     axis = column(force.axis)
-    spoke = unit(cross(column((0, 1, 0)), axis), column((1, 0, 0)))
+    spoke = normalize(cross(column((0, 1, 0)), axis), column((1, 0, 0)))
 
-    def way_there(look: Look) -> Floats:
-        turn = look.at_birth(force.phase, "forces.spiral.phase")[0]
-        turn = turn + look.so_far(force.strength, "forces.spiral.strength")
-        radius = look.now(force.radius, "forces.spiral.radius")[0]
-        way: Floats = turned_about(axis, turn, spoke) * radius - step.offset_from(force)
+    def way_there(appearance: Appearance) -> Floats:
+        turn = appearance.at_birth(force.phase, "forces.spiral.phase")[0]
+        turn = turn + appearance.so_far(force.strength, "forces.spiral.strength")
+        radius = appearance.now(force.radius, "forces.spiral.radius")[0]
+        way: Floats = rotate_about(axis, turn, spoke) * radius - step.offset_from(force)
         return way
 
     if step.birthplace is not None:
-        step.position += way_there(step.look_after(0))
+        step.position += way_there(step.appearance_after(0))
         step.birthplace[:] = step.position
-    step.velocity[:] = way_there(step.look_after(1)) / np.maximum(step.dt, INSTANT)
+    step.velocity[:] = way_there(step.appearance_after(1)) / np.maximum(step.dt, TIME_EPSILON)
 
 
 @apply.register

@@ -5,25 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column, unit
-from fxreel.core.value_noise import wander
+from fxreel.core.exact import Floats, column, normalize
+from fxreel.core.value_noise import value_noise
 from fxreel.effects.schema import lights
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import keyed_at
-from fxreel.sim.placement import Mover
+from fxreel.effects.schema.values import evaluate
 from fxreel.sim.scene import Scene
-from fxreel.sim.snapshot import EmitterSnapshot, Shining
+from fxreel.sim.snapshot import EmitterSnapshot, LightState
+from fxreel.sim.transforms import AnimatedTransform
 
 _DOWN = column((0, -1, 0))
 
 
-def _direction(light: lights.AimedLight, mover: Mover, time: float) -> Floats:
-    placement = mover.at(time)
+def _direction(light: lights.AimedLight, transform: AnimatedTransform, time: float) -> Floats:
+    placement = transform.at(time)
     if light.direction is None:
-        direction = keyed_at(light.look_at, time) - placement.origin
+        direction = evaluate(light.look_at, time) - placement.origin
     else:
-        direction = keyed_at(light.direction, time)
-    return placement.turned(unit(direction, _DOWN))
+        direction = evaluate(light.direction, time)
+    return placement.turned(normalize(direction, _DOWN))
 
 
 @dataclass(frozen=True)
@@ -31,26 +31,28 @@ class Lighting:
     effect: Effect
     scene: Scene
 
-    def at(self, time: float, emitters: dict[str, EmitterSnapshot]) -> Iterator[Shining]:
+    def at(self, time: float, emitters: dict[str, EmitterSnapshot]) -> Iterator[LightState]:
         for name, light in self.effect.lights.items():
-            color = np.clip(keyed_at(light.color, time), 0, 1)
-            strength = np.maximum(keyed_at(light.intensity, time)[0], 0) * color[3]
+            color = np.clip(evaluate(light.color, time), 0, 1)
+            strength = np.maximum(evaluate(light.intensity, time)[0], 0) * color[3]
             if flicker := light.flicker:
-                dip = wander(
+                dip = value_noise(
                     "flicker", self.effect.seed, name, flicker.frequency, time, self.effect.period
                 )
                 strength = strength * (1 - flicker.strength * dip)
             position, direction = np.zeros((3, 1)), _DOWN
             if isinstance(light, lights.PlacedLight):
-                mover = Mover(light, carrier=self.scene.carrier(light.attach))
-                position = mover.origin(time)
+                transform = AnimatedTransform(light, carrier=self.scene.carrier(light.attach))
+                position = transform.origin(time)
                 if isinstance(light, lights.AimedLight):
-                    direction = _direction(light, mover, time)
-            yield Shining(light, position, direction, color[:3], strength)
+                    direction = _direction(light, transform, time)
+            yield LightState(light, position, direction, color[:3], strength)
 
         for name, particles in emitters.items():
             if (carried := self.effect.emitters[name].light) is not None:
-                look = particles.look
-                strength = look.now(carried.intensity, "light.intensity")[0] * look.color[3]
-                strength = strength * (look.dice.uniform("light.chance") < carried.chance)
-                yield Shining(carried, particles.position, _DOWN, look.color[:3], strength)
+                appearance = particles.appearance
+                strength = (
+                    appearance.now(carried.intensity, "light.intensity")[0] * appearance.color[3]
+                )
+                strength = strength * (appearance.rng.uniform("light.chance") < carried.chance)
+                yield LightState(carried, particles.position, _DOWN, appearance.color[:3], strength)

@@ -8,21 +8,23 @@ from dataclasses import replace
 import numpy as np
 
 from fxreel.core.exact import Floats
-from fxreel.core.rng import Dice
-from fxreel.core.threads import in_threads
+from fxreel.core.rng import Rng
+from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.sim import forces
-from fxreel.sim.appearance import Look
+from fxreel.sim.appearance import Appearance
 from fxreel.sim.collision import Impacts, Obstacles
-from fxreel.sim.particles import Particles, Window, Windows
-from fxreel.sim.placement import Mover, Placement
+from fxreel.sim.particles import Particles, TimeStep, TimeSteps
+from fxreel.sim.transforms import AnimatedTransform, Transform
 
 BLOCK = 32_768  # particles that go through a whole step together, while they are in the cache
 
 
 class Motion:
-    def __init__(self, emitter: Emitter, mover: Mover, dice: Dice, period: float | None) -> None:
-        self._emitter, self._mover, self._dice, self._period = emitter, mover, dice, period
+    def __init__(
+        self, emitter: Emitter, transform: AnimatedTransform, rng: Rng, period: float | None
+    ) -> None:
+        self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
         self._obstacles = Obstacles(emitter.colliders) if emitter.colliders else None
         # Named by type rather than by place, so that adding another force rerolls nothing.
         seen: Counter[str] = Counter()
@@ -32,7 +34,7 @@ class Motion:
             self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
 
     def advance(
-        self, particles: Particles, windows: Sequence[Window | Windows], newborn: bool = False
+        self, particles: Particles, windows: Sequence[TimeStep | TimeSteps], newborn: bool = False
     ) -> list[Impacts]:
         """Move particles through these steps: from the start, or the newborn from their birth.
 
@@ -48,56 +50,56 @@ class Motion:
             impacts = self._through(particles[first : first + size], windows, newborn)
             return [replace(hits, rows=hits.rows + first) for hits in impacts]
 
-        blocks = in_threads(block, range(0, len(particles), size))
+        blocks = parallel_map(block, range(0, len(particles), size))
         return [hits for impacts in blocks for hits in impacts]
 
     def _through(
-        self, p: Particles, windows: Sequence[Window | Windows], newborn: bool
+        self, p: Particles, windows: Sequence[TimeStep | TimeSteps], newborn: bool
     ) -> list[Impacts]:
         return [hits for w in windows for hits in self._advance(p, w, newborn, w is windows[-1])]
 
     def _advance(
-        self, p: Particles, window: Window | Windows, newborn: bool, is_last: bool
+        self, p: Particles, window: TimeStep | TimeSteps, newborn: bool, is_last: bool
     ) -> list[Impacts]:
         emitter, middle = self._emitter, (window.begin + window.end) / 2
         begin = p.birth if newborn else np.array([window.begin])
         dt = np.maximum(window.end - begin, 0)
-        look = Look(emitter, self._dice, p, middle, p.velocity)
+        appearance = Appearance(emitter, self._rng, p, middle, p.velocity)
 
         if is_last:
             p.last_position[:] = p.position
         if emitter.space == "local":
-            self._carry(p, self._mover.at(begin), self._mover.at(window.end))
+            self._carry(p, self._transform.at(begin), self._transform.at(window.end))
         if is_last:
             p.last_velocity[:] = p.velocity
 
         self._accelerate(p, dt)
 
-        def look_after(share: float) -> Look:
-            return Look(emitter, self._dice, p, begin + share * dt, p.velocity)
+        def appearance_after(share: float) -> Appearance:
+            return Appearance(emitter, self._rng, p, begin + share * dt, p.velocity)
 
         step = forces.Step(
-            mover=self._mover,
+            transform=self._transform,
             home=p.home,
-            seed=self._dice.seed,
+            seed=self._rng.seed,
             position=p.position,
             velocity=p.velocity,
             dt=dt,
             time=middle,
             period=self._period,
-            look_after=look_after,
+            appearance_after=appearance_after,
             birthplace=p.last_position if newborn else None,
         )
         for force, name in self._forces:
-            forces.apply(force, step, look.now(force.strength, name)[0])
-        pace = dt * look.pace
+            forces.apply(force, step, appearance.now(force.strength, name)[0])
+        pace = dt * appearance.pace
         p.position += p.velocity * pace
 
         if self._obstacles is None:
             return []
         size = np.zeros(1)
         if self._obstacles.need_size:
-            size = Look(emitter, self._dice, p, window.end, p.velocity).size
+            size = Appearance(emitter, self._rng, p, window.end, p.velocity).size
         return self._obstacles.resolve(p, size, pace, dt, window.end)
 
     def _accelerate(self, p: Particles, dt: Floats) -> None:
@@ -110,7 +112,7 @@ class Motion:
                 p.velocity[axis] += amount * dt
 
     @staticmethod
-    def _carry(p: Particles, before: Placement, after: Placement) -> None:
+    def _carry(p: Particles, before: Transform, after: Transform) -> None:
         """Take particles along with their emitter. They stay in world space, as forces do."""
         p.velocity[:] = after.turned(before.unturned(p.velocity))
         earlier = (

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.core.exact import INSTANT, Floats, Mask, Rows
+from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask
 from fxreel.core.rng import Key
 
 
 @dataclass(frozen=True)
-class Window:
+class TimeStep:
     """The time that step `index` covers: after `begin`, up to and including `end`."""
 
     index: int
@@ -23,34 +23,34 @@ class Window:
     end: float
 
     @classmethod
-    def of(cls, index: int, step_rate: float) -> "Window":
+    def of(cls, index: int, step_rate: float) -> "TimeStep":
         return cls(index, (index - 1) / step_rate, index / step_rate)
 
     def holds(self, times: Floats) -> Mask:
-        return (times > self.begin + INSTANT) & (times <= self.end + INSTANT)
+        return (times > self.begin + TIME_EPSILON) & (times <= self.end + TIME_EPSILON)
 
 
 @dataclass(frozen=True)
-class Windows:
+class TimeSteps:
     """Several steps' windows: one after another, or one for each particle."""
 
-    index: Rows
+    index: Indices
     begin: Floats
     end: Floats
 
     @classmethod
-    def of(cls, index: Rows, step_rate: float) -> "Windows":
+    def of(cls, index: Indices, step_rate: float) -> "TimeSteps":
         return cls(index, (index - 1) / step_rate, index / step_rate)
 
-    def holding(self, times: Floats) -> tuple[Rows, Rows]:
+    def holding(self, times: Floats) -> tuple[Indices, Indices]:
         """Return which of the times these successive steps hold, and the index of each's step."""
-        place = np.searchsorted(self.end + INSTANT, times)
-        held = np.flatnonzero((times > self.begin[0] + INSTANT) & (place < len(self.end)))
+        place = np.searchsorted(self.end + TIME_EPSILON, times)
+        held = np.flatnonzero((times > self.begin[0] + TIME_EPSILON) & (place < len(self.end)))
         return held, self.index[place[held]]
 
 
 @dataclass(kw_only=True)
-class Lives:
+class SpawnAttributes:
     """What is settled at birth. Every array's last axis runs over particles, in order of birth."""
 
     key: Key
@@ -66,8 +66,8 @@ class Lives:
 
 
 @dataclass(kw_only=True)
-class Particles(Lives):
-    """Lives, and what changes during them."""
+class Particles(SpawnAttributes):
+    """SpawnAttributes, and what changes during them."""
 
     death: Floats  # before birth + lifetime if something killed it
     position: Floats  # at the end of the step
@@ -79,7 +79,7 @@ class Particles(Lives):
     path: Floats | None = None  # (3, slots, n): a ring of earlier places, for the trail
     path_end: Floats | None = None  # the latest place, which stays put after death
 
-    def __getitem__(self, rows: slice | Rows) -> "Particles":
+    def __getitem__(self, rows: slice | Indices) -> "Particles":
         """Return a view of a slice of the particles, or a copy of the listed ones."""
         if isinstance(rows, slice):
             return Particles(**{name: array[..., rows] for name, array in self.columns().items()})
@@ -94,26 +94,28 @@ class Particles(Lives):
         return Particles(**{n: np.concatenate([getattr(p, n) for p in parts], -1) for n in names})
 
     def alive(self, time: float) -> Mask:
-        return (self.birth <= time + INSTANT) & (self.death > time + INSTANT)
+        return (self.birth <= time + TIME_EPSILON) & (self.death > time + TIME_EPSILON)
 
-    def lives(self, rows: Rows | None) -> Lives:
+    def lives(self, rows: Indices | None) -> SpawnAttributes:
         columns = self.columns().items()
-        return Lives(**{n: _take(a, rows) for n, a in columns if n in Lives.__annotations__})
+        return SpawnAttributes(
+            **{n: _take(a, rows) for n, a in columns if n in SpawnAttributes.__annotations__}
+        )
 
     def motion_at(
-        self, time: Floats | float, window: Window, rows: Rows | None = None
+        self, time: Floats | float, window: TimeStep, rows: Indices | None = None
     ) -> tuple[Floats, Floats]:
         """Return positions and velocities, interpolated within the step just taken."""
         position, velocity = _take(self.position, rows), _take(self.velocity, rows)
-        if isinstance(time, float) and time >= window.end - INSTANT:
+        if isinstance(time, float) and time >= window.end - TIME_EPSILON:
             return position, velocity
         begin = np.maximum(_take(self.birth, rows), window.begin)
-        share = np.clip((time - begin) / np.maximum(window.end - begin, INSTANT), 0, 1)
+        share = np.clip((time - begin) / np.maximum(window.end - begin, TIME_EPSILON), 0, 1)
         place, pace = _take(self.last_position, rows), _take(self.last_velocity, rows)
         return place + (position - place) * share, pace + (velocity - pace) * share
 
 
-def _take(array: NDArray[Any], rows: Rows | None) -> NDArray[Any]:
+def _take(array: NDArray[Any], rows: Indices | None) -> NDArray[Any]:
     """Copy the particles at `rows`, which rise. None gives all of them, with no copy."""
     if rows is None:
         return array
@@ -147,7 +149,7 @@ class Store:
 
     def drop_dead(self, time: float) -> None:
         """Forget particles that died by this time, once there are enough to repay the copying."""
-        keep = self._room.death[: self._count] > time + INSTANT
+        keep = self._room.death[: self._count] > time + TIME_EPSILON
         if np.count_nonzero(keep) < 0.85 * self._count:
             rows = np.flatnonzero(keep)
             for array in self._room.columns().values():

@@ -6,20 +6,20 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fxreel.core.exact import Floats, column, cross, unit
+from fxreel.core.exact import Floats, column, cross, normalize
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Attachment
 from fxreel.effects.schema.shapes import Mesh, Shape
 from fxreel.sim.animation import Rig
-from fxreel.sim.placement import Carrier, Mover, Placement
+from fxreel.sim.transforms import AnimatedTransform, ParentTransform, Transform
 
 
 @dataclass(frozen=True)
 class MeshSnapshot:
     model: Model
-    placement: Placement
+    placement: Transform
     nodes: Floats  # (3, 4, nodes), in the model's space
 
     @cached_property
@@ -42,7 +42,9 @@ class MeshSnapshot:
 class Scene:
     def __init__(self, effect: Effect) -> None:
         self._step_rate, meshes = effect.step_rate, sorted(effect.meshes.items())
-        self._movers = {name: Mover(mesh, mesh.rotation, mesh.scale) for name, mesh in meshes}
+        self._transforms = {
+            name: AnimatedTransform(mesh, mesh.rotation, mesh.scale) for name, mesh in meshes
+        }
         self._rigs = {
             name: Rig(mesh.model, mesh.animation, mesh.start or 0.0, effect.step_rate)
             for name, mesh in meshes
@@ -50,7 +52,7 @@ class Scene:
 
     def meshes_at(self, time: float) -> dict[str, MeshSnapshot]:
         return {
-            name: MeshSnapshot(rig.model, self._movers[name].at(time), rig.nodes(time))
+            name: MeshSnapshot(rig.model, self._transforms[name].at(time), rig.nodes(time))
             for name, rig in self._rigs.items()
         }
 
@@ -62,20 +64,20 @@ class Scene:
             return self._rigs[str(shape.mesh)]
         return Rig(shape.file, shape.animation, 0.0, self._step_rate)
 
-    def carrier(self, attachment: Attachment | None) -> Carrier | None:
+    def carrier(self, attachment: Attachment | None) -> ParentTransform | None:
         if attachment is None:
             return None
-        mover, rig = self._movers[attachment.mesh], self._rigs[attachment.mesh]
+        transform, rig = self._transforms[attachment.mesh], self._rigs[attachment.mesh]
         if attachment.bone is None:
-            return mover.at
+            return transform.at
         node = rig.model.node_names.index(attachment.bone)
 
-        def bone_at(times: ArrayLike) -> Placement:
+        def bone_at(times: ArrayLike) -> Transform:
             matrix = rig.bone(node, np.atleast_1d(times).astype(np.float64))
             # A bone's scale is left out: it often holds only the file's unit of length.
-            x = unit(matrix[:, 0], column((1, 0, 0)))
-            z = unit(cross(x, matrix[:, 1]), column((0, 0, 1)))
+            x = normalize(matrix[:, 0], column((1, 0, 0)))
+            z = normalize(cross(x, matrix[:, 1]), column((0, 0, 1)))
             rotation = np.stack([x, cross(z, x), z], axis=1)
-            return Placement(matrix[:, 3], rotation, np.ones((3, 1)), mover.at(times))
+            return Transform(matrix[:, 3], rotation, np.ones((3, 1)), transform.at(times))
 
         return bone_at

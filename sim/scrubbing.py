@@ -14,7 +14,7 @@ from fxreel.effects.identity import plain
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.scene import Scene
 from fxreel.sim.simulation import Simulation
-from fxreel.sim.snapshot import EmitterSnapshot
+from fxreel.sim.snapshot import EmitterSnapshot, section_of
 
 CHECKPOINT_SECONDS = 0.5  # at first; they thin out as they pass the budget
 BUDGET = 400_000_000  # bytes in a family's checkpoints
@@ -108,7 +108,7 @@ class _Track:
             if later >= max(self._whole_from, 0):
                 self._remember()
             pause()
-        emitters, self._time = self._simulation.emitters_at(time), time
+        emitters, self._time = section_of(self._simulation.states_at(time), "emitters"), time
         self._remember()
         self._last = time, emitters
         return emitters
@@ -143,7 +143,7 @@ class Scrubber:
                 emitter, paths = self._effect.emitters[name], particles.paths
                 emitters[name] = replace(
                     particles,
-                    look=particles.look.restyled(emitter),
-                    paths=paths and replace(paths, look=paths.look.restyled(emitter)),
+                    appearance=particles.appearance.restyled(emitter),
+                    paths=paths and replace(paths, appearance=paths.appearance.restyled(emitter)),
                 )
         return emitters

@@ -3,13 +3,14 @@
 import copy
 import math
 
-from fxreel.core.exact import INSTANT
+from fxreel.core.exact import TIME_EPSILON
 from fxreel.effects.schema.effect import Effect
+from fxreel.sim import particle_system  # noqa: F401 (it registers itself)
 from fxreel.sim.lights import Lighting
-from fxreel.sim.particles import Window
+from fxreel.sim.particles import TimeStep
 from fxreel.sim.scene import Scene
-from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
-from fxreel.sim.system import ParticleSystem
+from fxreel.sim.snapshot import Snapshot, States, section_of
+from fxreel.sim.systems import FACTORIES
 
 
 class Simulation:
@@ -25,24 +26,23 @@ class Simulation:
     def _restart(self) -> None:
         self._steps = self._step_holding(self._begin) - 1
         self._is_at_seam = False
-        self._systems: dict[str, ParticleSystem] = {}
-        for name in self.effect.parents_first():
-            parent = self.effect.emitters[name].emit.parent
-            self._systems[name] = ParticleSystem(
-                self.effect, name, self._scene, None if parent is None else self._systems[parent]
-            )
+        self._systems = {
+            (section, name): system
+            for section, factory in FACTORIES.items()
+            for name, system in factory(self.effect, self._scene).items()
+        }
 
     def _step_holding(self, time: float) -> int:
         rate = self.effect.step_rate
         index = math.ceil(time * rate)
-        return index - 1 if time <= Window.of(index, rate).begin + INSTANT else index
+        return index - 1 if time <= TimeStep.of(index, rate).begin + TIME_EPSILON else index
 
     def _step(self) -> None:
         self._steps += 1
         index = (self._steps - 1) % self._loop_steps + 1 if self._loop_steps else self._steps
         if index == 1:
             self._rewind()
-        window = Window.of(index, self.effect.step_rate)
+        window = TimeStep.of(index, self.effect.step_rate)
         for system in self._systems.values():
             system.step(window)
         self._is_at_seam = index == self._loop_steps > 0
@@ -50,7 +50,7 @@ class Simulation:
     def _rewind(self) -> None:
         """Begin a loop's next period. Every period then does the same sums on the same bits."""
         for system in self._systems.values() if self._is_at_seam else ():
-            system.rewind(Window.of(self._loop_steps, self.effect.step_rate))
+            system.rewind(TimeStep.of(self._loop_steps, self.effect.step_rate))
         self._is_at_seam = False
 
     def advance(self, time: float) -> None:
@@ -66,7 +66,7 @@ class Simulation:
         while True:
             self._step()
             until = max((s.shows_until() for s in self._systems.values()), default=-math.inf)
-            if until <= self._steps / rate + INSTANT:
+            if until <= self._steps / rate + TIME_EPSILON:
                 latest = max(latest, until)
                 if self._steps / rate >= last_birth:
                     return latest
@@ -77,20 +77,19 @@ class Simulation:
         A `borrowed` snapshot saves a copy, and holds only until the next call.
         """
         time = wrapped(self.effect, time)
-        return snapshot_of(self.effect, self._scene, time, self.emitters_at(time, borrowed))
+        return snapshot_of(self.effect, self._scene, time, self.states_at(time, borrowed))
 
-    def emitters_at(self, time: float, borrowed: bool = False) -> dict[str, EmitterSnapshot]:
-        """Return the particles alive at a time that is already `wrapped`."""
+    def states_at(self, time: float, borrowed: bool = False) -> States:
+        """Return the state of each system at a time that is already `wrapped`."""
         self.advance(time)
         if time == 0:
             self._rewind()
-        window = Window.of(self._steps, self.effect.step_rate)
-        return {name: each.snapshot(time, window, borrowed) for name, each in self._systems.items()}
+        window = TimeStep.of(self._steps, self.effect.step_rate)
+        return {key: each.snapshot(time, window, borrowed) for key, each in self._systems.items()}
 
     @property
     def nbytes(self) -> int:
-        particles = (system.particles for system in self._systems.values())
-        return sum(array.nbytes for each in particles for array in each.columns().values())
+        return sum(system.nbytes for system in self._systems.values())
 
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""
@@ -103,12 +102,10 @@ def wrapped(effect: Effect, time: float) -> float:
     if not (period := effect.period):
         return float(time)
     time = round(float(time) % period, 10)
-    return time * (2 * INSTANT < time < period - 2 * INSTANT)
+    return time * (2 * TIME_EPSILON < time < period - 2 * TIME_EPSILON)
 
 
-def snapshot_of(
-    effect: Effect, scene: Scene, time: float, emitters: dict[str, EmitterSnapshot]
-) -> Snapshot:
-    emitters = dict(sorted(emitters.items()))
-    lights = list(Lighting(effect, scene).at(time, emitters))
-    return Snapshot(time, emitters, scene.meshes_at(time), lights)
+def snapshot_of(effect: Effect, scene: Scene, time: float, states: States) -> Snapshot:
+    states = dict(sorted(states.items()))
+    lights = list(Lighting(effect, scene).at(time, section_of(states, "emitters")))
+    return Snapshot(time, states, scene.meshes_at(time), lights)

@@ -4,17 +4,29 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
 from fxreel.effects.schema.lights import Light, ParticleLight
-from fxreel.sim.appearance import Look
-from fxreel.sim.particles import Lives
+from fxreel.sim.appearance import Appearance
+from fxreel.sim.particles import SpawnAttributes
 from fxreel.sim.scene import MeshSnapshot
-from fxreel.sim.trails import Paths
+from fxreel.sim.trails import TrailPaths
+
+
+class SystemState(Protocol):
+    @property
+    def hash(self) -> str: ...
+
+
+States = dict[tuple[str, str], SystemState]  # by the effect's section and the name in it
+
+
+def section_of(states: States, section: str) -> dict[str, Any]:
+    return {name: state for (owner, name), state in states.items() if owner == section}
 
 
 @dataclass(frozen=True)
@@ -22,11 +34,11 @@ class EmitterSnapshot:
     """One emitter's live particles, in order of birth and in world space."""
 
     born: int
-    lives: Lives
+    lives: SpawnAttributes
     position: Floats  # (3, n)
     velocity: Floats
-    look: Look
-    paths: Paths | None
+    appearance: Appearance
+    paths: TrailPaths | None
 
     @property
     def alive(self) -> int:
@@ -34,10 +46,14 @@ class EmitterSnapshot:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return every attribute with one row for each particle. Colour is sRGB and alpha."""
-        look = self.look
+        appearance = self.appearance
         columns = {"id": self.lives.id, "position": self.position, "velocity": self.velocity}
-        columns |= {"age": look.age, "lifetime": self.lives.lifetime, "size": look.size}
-        columns |= {"color": look.color, "angle": look.angle, "stretch": look.stretch}
+        columns |= {"age": appearance.age, "lifetime": self.lives.lifetime, "size": appearance.size}
+        columns |= {
+            "color": appearance.color,
+            "angle": appearance.angle,
+            "stretch": appearance.stretch,
+        }
         return {
             name: np.broadcast_to(array, (*array.shape[:-1], self.alive)).T
             for name, array in columns.items()
@@ -50,7 +66,7 @@ class EmitterSnapshot:
 
 
 @dataclass(frozen=True)
-class Shining:
+class LightState:
     """One light of the scene, or those of one emitter's particles."""
 
     description: Light | ParticleLight
@@ -71,13 +87,17 @@ def _digest(label: str, arrays: Iterable[NDArray[Any]]) -> str:
 @dataclass(frozen=True)
 class Snapshot:
     time: float
-    emitters: dict[str, EmitterSnapshot]  # sorted by name
+    states: States  # sorted
     meshes: dict[str, MeshSnapshot]
-    lights: list[Shining]
+    lights: list[LightState]
+
+    @cached_property
+    def emitters(self) -> dict[str, EmitterSnapshot]:
+        return section_of(self.states, "emitters")
 
     @cached_property
     def hash(self) -> str:
         """Equal for equal states, on every machine, whatever file they came from."""
-        parts = [f"{name}\0{emitter.hash}" for name, emitter in self.emitters.items()]
+        parts = [f"{name}\0{state.hash}" for (_, name), state in self.states.items()]
         vertices = (mesh.vertices for mesh in self.meshes.values())
         return _digest("\0".join([*parts, *self.meshes]), vertices)

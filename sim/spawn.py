@@ -2,49 +2,49 @@
 
 import numpy as np
 
-from fxreel.core.exact import INSTANT, Floats, in_plane
-from fxreel.core.rng import Dice
+from fxreel.core.exact import TIME_EPSILON, Floats, in_plane
+from fxreel.core.rng import Rng
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.forces import Centred
 from fxreel.effects.schema.scalars import ORIGIN
-from fxreel.effects.schema.values import Form, Value
+from fxreel.effects.schema.values import Form, Value, evaluate
 from fxreel.sim import shapes
 from fxreel.sim.animation import Rig
-from fxreel.sim.appearance import Look
-from fxreel.sim.births import Births
+from fxreel.sim.appearance import Appearance
+from fxreel.sim.births import SpawnRequests
+from fxreel.sim.lifetimes import lifetimes
 from fxreel.sim.particles import Particles
-from fxreel.sim.placement import Mover
-from fxreel.sim.values import evaluate, lifetimes
+from fxreel.sim.transforms import AnimatedTransform
 
 
 def spawn(
     emitter: Emitter,
-    mover: Mover,
+    transform: AnimatedTransform,
     rig: Rig | None,
-    dice: Dice,
-    births: Births,
+    rng: Rng,
+    births: SpawnRequests,
     numbers: tuple[int, int],
-    parent: Look | None,
+    parent: Appearance | None,
     period: float | None,
 ) -> Particles:
     """Return the particles as they are at their own instants of birth.
 
     `numbers` holds the first one's id, and how many came before it in a loop's period.
     """
-    count, dice, parents = len(births), dice.of(births.key), births.parents
+    count, rng, parents = len(births), rng.of(births.key), births.parents
     ids, serial = (np.arange(first, first + count) for first in numbers)
     # A loop's last instant is its first, and reads keys there.
-    time = births.time if period is None else births.time * (births.time < period - INSTANT)
+    time = births.time if period is None else births.time * (births.time < period - TIME_EPSILON)
 
     def drawn(value: Value, attribute: str) -> Floats:
-        return evaluate(value, attribute, dice, time)
+        return evaluate(value, time, rng, attribute)
 
     def own(array: Floats) -> Floats:
         return np.array(np.broadcast_to(array, (*array.shape[:-1], count)), order="C")
 
-    draw = shapes.Draw(dice, time, serial, births.index, births.burst_size, rig)
+    draw = shapes.Draw(rng, time, serial, births.index, births.burst_size, rig)
     sample = shapes.sample(emitter.shape, draw)
-    placement = mover.at(time)
+    placement = transform.at(time)
     position, direction = sample.position, sample.direction
     if emitter.offset != ORIGIN:
         position = position + drawn(emitter.offset, "offset")
@@ -66,10 +66,10 @@ def spawn(
         if emitter.inherit_size:
             size_scale = own(parent.size)
     if emitter.inherit_velocity:
-        source = mover.velocity(time) if parent is None else parent.velocity
+        source = transform.velocity(time) if parent is None else parent.velocity
         velocity = velocity + source * drawn(emitter.inherit_velocity, "inherit_velocity")
 
-    lifetime = own(lifetimes(emitter, dice, time) if births.lifetime is None else births.lifetime)
+    lifetime = own(lifetimes(emitter, rng, time) if births.lifetime is None else births.lifetime)
     varies = isinstance(emitter.acceleration, Form)
     return Particles(
         key=births.key.copy(),

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from fxreel.core.exact import Floats, Mask, column, dot, length, rotate, unit, unrotate
+from fxreel.core.exact import Floats, Mask, column, dot, length, normalize, rotate, unrotate
 from fxreel.effects.schema import colliders
-from fxreel.sim.placement import turn
+from fxreel.sim.transforms import turn
 
 _GRAZING = 1e-12  # a move that closes on a surface by less than this slides along it
 
@@ -72,7 +72,7 @@ class _Sphere:
     def push_out(self, point: Floats, margin: Floats) -> Floats:
         offset = point - self._centre
         depth = np.maximum(self._side * (self._radius(margin) - length(offset)), 0)
-        return point + unit(offset, column((0, 1, 0))) * (self._side * depth)
+        return point + normalize(offset, column((0, 1, 0))) * (self._side * depth)
 
     def sweep(self, start: Floats, move: Floats, margin: Floats) -> tuple[Floats, Floats]:
         offset, radius = start - self._centre, self._radius(margin)
@@ -83,7 +83,7 @@ class _Sphere:
             crosses &= towards > 0
         entry = (towards - self._side * np.sqrt(np.maximum(room, 0))) / np.maximum(reach, 1e-100)
         entry = np.maximum(entry, 0)
-        normal = self._side * unit(offset + move * np.minimum(entry, 1))
+        normal = self._side * normalize(offset + move * np.minimum(entry, 1))
         return np.where(crosses, entry, np.inf), normal
 
 

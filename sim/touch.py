@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fxreel.core.exact import INSTANT, Floats, Rows, dot, length, runs, unit
+from fxreel.core.exact import TIME_EPSILON, Floats, Indices, dot, expand_counts, length, normalize
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.sim.particles import Particles, Window
+from fxreel.sim.particles import Particles, TimeStep
 
 # Each particle meets at most this many in one row of three cells. Balls that do not already
 # overlap hardly reach it, and it keeps a heap born at one point from costing n squared.
@@ -15,7 +15,7 @@ ALL_PAIRS_UP_TO = 48
 _CELLS = 1 << 20  # along each axis, so that three indices fit one integer
 
 
-def _neighbours(centre: Floats, reach: Floats) -> Iterator[tuple[Rows, Rows]]:
+def _neighbours(centre: Floats, reach: Floats) -> Iterator[tuple[Indices, Indices]]:
     """Yield, in batches, each pair of balls that may overlap, once."""
     if len(reach) <= ALL_PAIRS_UP_TO:
         first, second = np.triu_indices(len(reach), 1)
@@ -41,13 +41,13 @@ def _neighbours(centre: Floats, reach: Floats) -> Iterator[tuple[Rows, Rows]]:
                     if seekers is members and dx == dy == 0:
                         low = np.arange(1, len(members) + 1)
                     high = np.searchsorted(sorted_cells, row + 1, side="right")
-                    owner, offset = runs(np.minimum(high - low, CROWD))
+                    owner, offset = expand_counts(np.minimum(high - low, CROWD))
                     yield seekers[owner], members[low[owner] + offset]
 
 
 def _first_contacts(
     start: Floats, move: Floats, radius: Floats, life_left: Floats, closing_only: bool
-) -> tuple[Floats, Rows]:
+) -> tuple[Floats, Indices]:
     """Return the share of the step at which each ball first touches another, and which."""
     soonest, partner = np.full(len(radius), np.inf), np.full(len(radius), -1)
     # Only motion relative to the rest can bring balls together.
@@ -74,10 +74,10 @@ def _first_contacts(
     return soonest, partner
 
 
-def resolve_touches(particles: Particles, size: Floats, emitter: Emitter, window: Window) -> None:
+def resolve_touches(particles: Particles, size: Floats, emitter: Emitter, window: TimeStep) -> None:
     """Kill or bounce the particles that touched during the step that they just took."""
     p, dt = particles, window.end - window.begin
-    rows = np.flatnonzero(p.death > window.begin + INSTANT)
+    rows = np.flatnonzero(p.death > window.begin + TIME_EPSILON)
     if len(rows) < 2:
         return
     start, radius = p.last_position[:, rows], np.broadcast_to(size, len(p))[rows] / 2
@@ -88,14 +88,14 @@ def resolve_touches(particles: Particles, size: Floats, emitter: Emitter, window
     if emitter.on_touch == "die":
         # A ball whose partner was gone by then lives on, unless it touches again next step.
         a = a[share[partner[a]] == share[a]]
-        p.death[rows[a]] = window.begin + np.maximum(share[a] * dt, 2 * INSTANT)
+        p.death[rows[a]] = window.begin + np.maximum(share[a] * dt, 2 * TIME_EPSILON)
         return
 
     # One bounce a step for each ball keeps momentum and energy exact.
     a = a[partner[partner[a]] == a]
     b = partner[a]
     contact = start[:, a] + move[:, a] * share[a]
-    normal = unit(contact - start[:, b] - move[:, b] * share[a])
+    normal = normalize(contact - start[:, b] - move[:, b] * share[a])
     mass = radius * radius * radius + 1e-100
     approach = np.maximum(-dot(p.velocity[:, rows[a]] - p.velocity[:, rows[b]], normal), 0)
     change = normal * (2 * approach * mass[b] / (mass[a] + mass[b]))

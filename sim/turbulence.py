@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats, cross, rotate, rotation_matrix, sin_cos, unit
+from fxreel.core.exact import Floats, cross, normalize, rotate, rotation_matrix, sin_cos
 from fxreel.core.jit import COMPILE_FROM, compiled
-from fxreel.core.rng import Dice, derive, key_of
+from fxreel.core.rng import Rng, derive, key_of
 
 WAVES = 8  # in an octave
 _WAVE_RMS = math.sqrt(1 / 840)
@@ -74,24 +74,24 @@ def field(
     period: float | None = None,
 ) -> Field:
     octave, rank = np.divmod(np.arange(octaves * WAVES), WAVES)
-    dice = Dice(seed, "", derive(key_of("turbulence", pattern), np.arange(len(rank))))
+    rng = Rng(seed, "", derive(key_of("turbulence", pattern), np.arange(len(rank))))
 
     # A spiral spreads each octave's few directions evenly; then the octave is turned at random.
     y = (rank + 0.5) / WAVES
     sine, cosine = sin_cos(137.5 * rank)
     spiral = np.stack([np.sqrt(1 - y * y) * cosine, y, np.sqrt(1 - y * y) * sine])
-    travel = rotate(rotation_matrix(360 * dice.uniforms("turn", 3)[:, octave]), spiral)
+    travel = rotate(rotation_matrix(360 * rng.uniforms("turn", 3)[:, octave]), spiral)
 
-    fineness = (1 << octave) * (0.7 + 0.7 * dice.uniform("length"))
+    fineness = (1 << octave) * (0.7 + 0.7 * rng.uniform("length"))
     weight = np.cumprod([1.0] + [gain] * (octaves - 1))[octave]
     weight /= math.sqrt(math.fsum(weight * weight)) * _WAVE_RMS
-    pace = np.where(rank % 2, 0.5, -0.5) * (0.5 + dice.uniform("pace"))
+    pace = np.where(rank % 2, 0.5, -0.5) * (0.5 + rng.uniform("pace"))
     frequency = tempo * pace * np.sqrt(fineness)
     if period:  # rounded up or down at random, which keeps the mean pace even in a short loop
-        frequency = np.floor(frequency * period + dice.uniform("rounding")) / period
+        frequency = np.floor(frequency * period + rng.uniform("rounding")) / period
     return Field(
         number=travel * fineness / (2 * size),  # a swirl is half a period wide
-        push=unit(cross(travel, dice.direction("potential"))) * weight,
-        phase=dice.uniform("phase"),
+        push=normalize(cross(travel, rng.direction("potential"))) * weight,
+        phase=rng.uniform("phase"),
         frequency=frequency,
     )

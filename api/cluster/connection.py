@@ -110,8 +110,8 @@ def connected(address: str) -> Iterator[Cluster]:
     except ValueError as error:
         raise InputError(f"--scheduler {address}: {error}; write tcp://HOST:PORT") from error
     except (OSError, RuntimeError) as error:
-        cure = "check the address, and that `dask scheduler` runs there"
-        raise MachineError(f"--scheduler {address}: cannot be reached; {cure}") from error
+        hint = "check the address, and that `dask scheduler` runs there"
+        raise MachineError(f"--scheduler {address}: cannot be reached; {hint}") from error
     cluster = Cluster(client, address)
     try:
         cluster.check_versions()

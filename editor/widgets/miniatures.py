@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
+from fxreel.core.exact import Floats
 from fxreel.editor import fields
 from fxreel.editor.keys import Keys
 from fxreel.editor.widgets.style import ACCENT, COMPONENTS, chequer, packed
-from fxreel.effects.curves import Floats
 
 
 def draw_gradient(colors: Floats, low: ImVec2, high: ImVec2) -> None:

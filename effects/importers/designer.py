@@ -82,7 +82,7 @@ class Settings:
         written, value, line = self._given[_normal(key)]
         return number(self.document, line, written, value)
 
-    def varied(self, key: str, times: float = 1.0, plus: float = 0.0) -> Any:
+    def random_or_keyed(self, key: str, times: float = 1.0, plus: float = 0.0) -> Any:
         middle, variance = self(key) * times + plus, self(f"{key}Variance")
         return spanning(middle - variance, middle + variance)
 
@@ -142,10 +142,10 @@ def _gravity_mode(get: Settings, up: float, flip: float) -> dict[str, Any]:
     """Cocos2d's `yCoordFlipped: -1` moves particles against their velocity, along both axes."""
     x, y = get("sourcePositionVariancex"), get("sourcePositionVariancey")
     forces = [
-        {"type": "radial", "strength": get.varied("radialAccel", flip)},
+        {"type": "radial", "strength": get.random_or_keyed("radialAccel", flip)},
         {
             "type": "tangential",
-            "strength": get.varied("tangentialAccel", up * flip),
+            "strength": get.random_or_keyed("tangentialAccel", up * flip),
             "axis": [0, 0, 1],
         },
     ]
@@ -153,20 +153,22 @@ def _gravity_mode(get: Settings, up: float, flip: float) -> dict[str, Any]:
         get.warn("rotationIsDir is dropped: sprites are not turned to the way that they set off")
     return {
         "offset": spanning([-x, -y, 0], [x, y, 0]),
-        "heading": get.varied("angle", up, 180 * (flip < 0)),
-        "speed": get.varied("speed"),
+        "heading": get.random_or_keyed("angle", up, 180 * (flip < 0)),
+        "speed": get.random_or_keyed("speed"),
         "acceleration": [get("gravityx") * flip, get("gravityy") * up * flip, 0],
         "forces": [force for force in forces if force["strength"]],
     }
 
 
 def _radius_mode(get: Settings, up: float, is_starling: bool) -> dict[str, Any]:
-    first, last = get.varied("maxRadius"), get.varied("minRadius")
+    first, last = get.random_or_keyed("maxRadius"), get.random_or_keyed("minRadius")
     stays = get("minRadius") == -1 and not is_starling
     spiral = {
         "type": "spiral",
-        "strength": get.varied("rotatePerSecond", up),
-        "phase": get.varied("angle", up, 180),  # the engines subtract the offset from the centre
+        "strength": get.random_or_keyed("rotatePerSecond", up),
+        "phase": get.random_or_keyed(
+            "angle", up, 180
+        ),  # the engines subtract the offset from the centre
         "radius": first if stays else {"over_life": {"from": first, "to": last}},
     }
     return {"speed": 0, "forces": [spiral]}
@@ -246,15 +248,15 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
         get.warn(
             "colour variances that reach past 0..1 are clamped at birth, not as they are drawn"
         )
-    size = get.varied("startParticleSize")
+    size = get.random_or_keyed("startParticleSize")
     stays = get("finishParticleSize") == -1 and not is_starling
     angles = [
-        get.varied(key, -1) for key in ("rotationStart", "rotationEnd")
+        get.random_or_keyed(key, -1) for key in ("rotationStart", "rotationEnd")
     ]  # theirs are clockwise
     over_life = {
         "size": {"from": size, "by": 0}
         if stays
-        else {"from": size, "to": get.varied("finishParticleSize")},
+        else {"from": size, "to": get.random_or_keyed("finishParticleSize")},
         "color": _from_to(*colors),
         "angle": _from_to(*angles) or None,
     }

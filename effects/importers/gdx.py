@@ -145,10 +145,10 @@ class _Emitter:
         outwards = on_edge and len(angle.times) == 1
         steer = {
             "type": "steer",
-            "strength": self._scaled("velocity").living(),
-            "heading": None if outwards else angle.living(),
-            "drift_x": self._scaled("wind").living(),
-            "drift_y": self._scaled("gravity").living(),
+            "strength": self._scaled("velocity").random_keyed_or_over_life(),
+            "heading": None if outwards else angle.random_keyed_or_over_life(),
+            "drift_x": self._scaled("wind").random_keyed_or_over_life(),
+            "drift_y": self._scaled("gravity").random_keyed_or_over_life(),
             "align": self._is("aligned") and not outwards,
         }
         if outwards:

@@ -74,7 +74,7 @@ class Scaled:
         along = [list(key) for key in zip(self.times, self.scaling, strict=True)]
         return tween if along == [[0, 0], [1, 1]] else tween | {"along": along}
 
-    def living(self) -> Any:
+    def random_keyed_or_over_life(self) -> Any:
         """The same, for a place where bare keys would run over the effect's time."""
         value = self.over_life()
         return {"over_life": value} if _changes(value) else value

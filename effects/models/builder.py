@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fxreel.core.exact import Floats
 from fxreel.effects import limits
-from fxreel.effects.curves import Floats
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Clip, Model, Part, face_normals
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.effects.curves import Floats
+from fxreel.core.exact import Floats
 from fxreel.effects.models import poses
 from fxreel.effects.models.builder import Builder, Piece, Track
 from fxreel.effects.models.gltf_data import GltfData

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from fxreel.core.exact import Floats
 from fxreel.effects import limits
-from fxreel.effects.curves import Floats
 from fxreel.effects.models.sources import Sources
 from fxreel.effects.text import decode_text
 

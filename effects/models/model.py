@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.exact import Floats
 from fxreel.effects import textures
-from fxreel.effects.curves import Floats
 from fxreel.effects.models import poses
 
 Indices = NDArray[np.int32]

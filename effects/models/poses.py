@@ -5,7 +5,7 @@ A pose has 10 rows: translation, a quaternion (x, y, z, w) and scale. A matrix i
 
 import numpy as np
 
-from fxreel.effects.curves import Floats
+from fxreel.core.exact import Floats
 
 IDENTITY = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
 CHANNELS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from fxreel.effects.curves import Floats
+from fxreel.core.exact import Floats
 from fxreel.effects.models.builder import Builder, Piece
 from fxreel.effects.models.model import Model
 

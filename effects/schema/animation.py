@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, OneOf, Section
+from fxreel.effects.schema.base import OneOf, SchemaError, Section
 from fxreel.effects.schema.values import Value, keyed
 
 ClipName = Annotated[
@@ -60,13 +60,13 @@ class Animation(Playing):
     def _in_time_order(self) -> Self:
         for index, (earlier, later) in enumerate(pairwise(self.timeline), 1):
             if later.time < earlier.time:
-                raise Mistake(
+                raise SchemaError(
                     "is before the one above; put them in order", "timeline", index, "time"
                 )
         return self
 
     def check_clips(self, model: Model) -> None:
-        """Raise a Mistake, below the key `animation`, if the model lacks a clip."""
+        """Raise a SchemaError, below the key `animation`, if the model lacks a clip."""
         wanted: list[tuple[tuple[str | int, ...], str | int]] = [
             ((key, index, "clip"), entry.clip)
             for key in ("timeline", "mix")
@@ -75,6 +75,6 @@ class Animation(Playing):
         for path, clip in [*wanted, (("fallback",), self.fallback)]:
             if clip is not None and model.find_clip(clip) is None:
                 known = ", ".join(each.name for each in model.clips) or "none; remove animation"
-                raise Mistake(
+                raise SchemaError(
                     f'{model.name} has no clip "{clip}"; it has {known}', "animation", *path
                 )

@@ -10,7 +10,7 @@ from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSc
 from fxreel.effects import textures
 from fxreel.effects.models.model import Model
 from fxreel.effects.paths import Embedded, find_asset
-from fxreel.effects.schema.base import Mistake, suggestion
+from fxreel.effects.schema.base import SchemaError, suggestion
 from fxreel.errors import InputError
 
 Asset = TypeVar("Asset")
@@ -18,12 +18,12 @@ Asset = TypeVar("Asset")
 
 def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Asset]) -> Asset:
     if not isinstance(raw, str) or not raw:
-        raise Mistake("must be the name of a file")
+        raise SchemaError("must be the name of a file")
     try:
         path = find_asset(raw, info.context.folder if info.context else Path())
         asset = read(raw, path)
     except InputError as error:
-        raise Mistake(str(error)) from error
+        raise SchemaError(str(error)) from error
     if info.context:
         info.context.assets.append(path)
     return asset
@@ -37,11 +37,11 @@ def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
         return textures.BUILT_IN[raw.lower()]
     try:
         return _read(raw, info, textures.from_file)
-    except Mistake:
+    except SchemaError:
         if isinstance(raw, str) and Path(raw).suffix:
             raise
-    cure = suggestion(raw, textures.BUILT_IN)
-    raise Mistake(f"is neither an image file nor a built-in texture; {cure}")
+    hint = suggestion(raw, textures.BUILT_IN)
+    raise SchemaError(f"is neither an image file nor a built-in texture; {hint}")
 
 
 def _model(raw: Any, info: ValidationInfo) -> Model:

@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
 
-class Mistake(ValueError):
+class SchemaError(ValueError):
     """A validator's complaint about the key at `path`, below the value that it checks."""
 
     def __init__(self, message: str, *path: str | int) -> None:
@@ -90,8 +90,8 @@ class Section(BaseModel):
             homes = [
                 n for n, f in fields.items() if key in getattr(f.annotation, "model_fields", ())
             ]
-            cure = f'move it under "{homes[0]}"' if len(homes) == 1 else suggestion(key, fields)
-            return Refused(f"unknown key; {cure}")
+            hint = f'move it under "{homes[0]}"' if len(homes) == 1 else suggestion(key, fields)
+            return Refused(f"unknown key; {hint}")
         if value is None:
             return Refused(
                 "has no value; give one or remove the key "
@@ -170,10 +170,10 @@ def by_type(family: type[Section]) -> OneOf:
     def pick(raw: Any) -> type[Section]:
         known = kinds(family)
         if not isinstance(raw, dict) or "type" not in raw:
-            raise Mistake(f"must be a mapping with a type, one of: {', '.join(known)}")
+            raise SchemaError(f"must be a mapping with a type, one of: {', '.join(known)}")
         name = str(raw["type"]).lower()
         if name not in known:
-            raise Mistake(f'unknown type "{raw["type"]}"; {suggestion(name, known)}', "type")
+            raise SchemaError(f'unknown type "{raw["type"]}"; {suggestion(name, known)}', "type")
         return known[name]
 
     return OneOf(pick, lambda: list(kinds(family).values()))

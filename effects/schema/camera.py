@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
-from fxreel.effects.curves import Floats
+from fxreel.core.exact import Floats
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section, parts_of
-from fxreel.effects.schema.values import Keys, Value, keyed, keyed_at
+from fxreel.effects.schema.base import SchemaError, Section, parts_of
+from fxreel.effects.schema.values import Value, evaluate, form_of, is_animated, keyed
 
 
 class CameraOrbit(Section):
@@ -76,24 +76,24 @@ class Camera(Section):
     @model_validator(mode="after")
     def _has_a_view(self) -> Self:
         if self.near >= self.far:
-            raise Mistake(f"must be less than far, which is {self.far:g}", "near")
+            raise SchemaError(f"must be less than far, which is {self.far:g}", "near")
         for key in ("position", "look_at", "fov", "ortho_height") if self.auto else ():
-            if isinstance(getattr(self, key), Keys):
-                raise Mistake("an auto camera stands still; give a constant, or use orbit", key)
-        tracks = [v for v in (self.position, self.look_at, self.up) if isinstance(v, Keys)]
-        self.check_at(sorted({key[0] for track in tracks for key in track.keys}) or [0.0])
+            if is_animated(getattr(self, key)):
+                raise SchemaError("an auto camera stands still; give a constant, or use orbit", key)
+        tracks = map(form_of, (self.position, self.look_at, self.up))
+        self.check_at(sorted({time for track in tracks for time in track.key_times}) or [0.0])
         return self
 
     @property
     def moves(self) -> bool:
-        return any(isinstance(part, Keys | CameraOrbit | Shake) for _, part in parts_of(self))
+        return bool(self.orbit or self.shake) or any(is_animated(v) for _, v in parts_of(self))
 
     def check_at(self, times: ArrayLike) -> None:
-        """Raise a Mistake if at one of these times the view has no direction or no up."""
+        """Raise a SchemaError if at one of these times the view has no direction or no up."""
         moments: Floats = np.asarray(times, np.float64)
-        ahead = keyed_at(self.look_at, moments) - keyed_at(self.position, moments)
+        ahead = evaluate(self.look_at, moments) - evaluate(self.position, moments)
         distance = np.linalg.norm(ahead, axis=0)
-        side = np.linalg.norm(np.cross(ahead, keyed_at(self.up, moments), axis=0), axis=0)
+        side = np.linalg.norm(np.cross(ahead, evaluate(self.up, moments), axis=0), axis=0)
         for broken, fault in (
             (distance < 1e-9, "looks at its own position{}; move position or look_at"),
             (
@@ -104,4 +104,4 @@ class Camera(Section):
         ):
             if broken.any():
                 when = f" at {moments[broken.argmax()]:g} s" if broken.size > 1 else ""
-                raise Mistake("the camera " + fault.format(when))
+                raise SchemaError("the camera " + fault.format(when))

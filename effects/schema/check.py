@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.base import SchemaError, Section
 
 Levels = Annotated[float, *s.number_in(ge=0, le=255)]
 Region = Annotated[
@@ -32,5 +32,5 @@ class Check(Section):
     @classmethod
     def _leaves_something(cls, regions: tuple[Region, ...]) -> tuple[Region, ...]:
         if (0, 0, 1, 1) in regions:
-            raise Mistake("covers the whole frame, so nothing could fail; make it smaller")
+            raise SchemaError("covers the whole frame, so nothing could fail; make it smaller")
         return regions

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section, by_type, suggestion
+from fxreel.effects.schema.base import SchemaError, Section, by_type, suggestion
 from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.check import Check
 from fxreel.effects.schema.emitter import Emitter
@@ -37,9 +37,9 @@ class Loading:
 
 def _usable_as_file_name(name: str) -> str:
     if name.strip(". ") == "" or re.search(r"[/\\\x00-\x1f\x7f]", name):
-        raise Mistake("is used as a file name; leave out slashes and control characters")
+        raise SchemaError("is used as a file name; leave out slashes and control characters")
     if len(name.encode(errors="replace")) > 200:
-        raise Mistake("is used as a file name; keep it under 200 bytes")
+        raise SchemaError("is used as a file name; keep it under 200 bytes")
     return name
 
 
@@ -126,16 +126,16 @@ class Effect(Section):
             while (parent := self.emitters[chain[-1]].emit.parent) is not None:
                 place = "emitters", chain[-1], "emit", "from"
                 if parent not in self.emitters:
-                    cure = suggestion(parent, self.emitters)
-                    raise Mistake(f'there is no emitter "{parent}"; {cure}', *place)
+                    hint = suggestion(parent, self.emitters)
+                    raise SchemaError(f'there is no emitter "{parent}"; {hint}', *place)
                 waits = self.emitters[chain[-1]].emit.when == "collision"
                 if waits and not self.emitters[parent].colliders:
-                    raise Mistake(
+                    raise SchemaError(
                         f'"{parent}" has no colliders, so it never collides; add one', *place
                     )
                 if parent in chain:
                     cycle = " <- ".join([*chain[chain.index(parent) :], parent])
-                    raise Mistake(f"emitters form a cycle ({cycle}); break it", *place)
+                    raise SchemaError(f"emitters form a cycle ({cycle}); break it", *place)
                 chain.append(parent)
         return self
 
@@ -152,20 +152,20 @@ class Effect(Section):
             by_shape = place[0] == "emitters" and self.emitters[place[1]].attach is None
             path = *place, "shape" if by_shape else "attach"
             if anchor.mesh not in self.meshes:
-                cure = (
+                hint = (
                     suggestion(anchor.mesh, self.meshes) if self.meshes else "add it under meshes"
                 )
-                raise Mistake(f'there is no mesh "{anchor.mesh}"; {cure}', *path, "mesh")
+                raise SchemaError(f'there is no mesh "{anchor.mesh}"; {hint}', *path, "mesh")
             model = self.meshes[anchor.mesh].model
             if anchor.bone is not None and anchor.bone not in model.node_names:
                 known = ", ".join(model.node_names)
-                raise Mistake(
+                raise SchemaError(
                     f'{model.name} has no bone "{anchor.bone}"; it has {known}', *path, "bone"
                 )
         casting = [n for n, each in lights if isinstance(each, DirectionalLight) and each.shadow]
         if len(casting) > 1:
             message = f'only one light casts shadows, and "{casting[0]}" does; remove this'
-            raise Mistake(message, "lights", casting[1], "shadow")
+            raise SchemaError(message, "lights", casting[1], "shadow")
         return self
 
     @property

@@ -6,11 +6,17 @@ from pydantic import Field, model_validator
 
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section, naming
+from fxreel.effects.schema.base import SchemaError, Section, naming
 from fxreel.effects.schema.placed import Timed
-from fxreel.effects.schema.values import Choose, OverLife, Range, Value, living, written_as
+from fxreel.effects.schema.values import (
+    Random,
+    Value,
+    form_of,
+    random_keyed_or_over_life,
+    written_as,
+)
 
-RandomCount = Annotated[Value, written_as("Count", Range, Choose)]
+RandomCount = Annotated[Value, written_as("Count", Random)]
 
 
 class Burst(Section):
@@ -42,7 +48,7 @@ class Emit(Timed):
     }
     requires: ClassVar = {"when": "from", "count": "from", "chance": "from"}
 
-    rate: Annotated[Value | None, living("NonNegative")] = Field(
+    rate: Annotated[Value | None, random_keyed_or_over_life("NonNegative")] = Field(
         None,
         description="Particles a second, exact over time; with `from`, for each living parent. "
         "`over_life` keys run from `start` to `stop`. A random rate is drawn once.",
@@ -79,7 +85,9 @@ class Emit(Timed):
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if not self.model_fields_set & {"rate", "per_distance", "bursts", "pool", "parent"}:
-            raise Mistake("emits nothing; give rate, per_distance, bursts, pool or from")
-        if isinstance(self.rate, OverLife) and (self.stop or 0) <= (self.start or 0):
-            raise Mistake("over_life runs from start to stop; give a stop after the start", "rate")
+            raise SchemaError("emits nothing; give rate, per_distance, bursts, pool or from")
+        if form_of(self.rate or 0.0).follows_life and (self.stop or 0) <= (self.start or 0):
+            raise SchemaError(
+                "over_life runs from start to stop; give a stop after the start", "rate"
+            )
         return self

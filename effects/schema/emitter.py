@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section, by_type
+from fxreel.effects.schema.base import SchemaError, Section, by_type
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.emission import Emit
 from fxreel.effects.schema.forces import Force
@@ -14,36 +14,52 @@ from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.mesh import ParticleMesh
 from fxreel.effects.schema.placed import Attachment, Placed
 from fxreel.effects.schema.shapes import Mesh, Shape
-from fxreel.effects.schema.values import Keys, Value, bounds, changing, keyed, varied
+from fxreel.effects.schema.values import (
+    Value,
+    bounds,
+    form_of,
+    is_animated,
+    keyed,
+    random_keyed_or_tween,
+    random_or_keyed,
+)
 
 
 class Multipliers(Section):
     """Multipliers whose keys run over the particle's speed, in units a second."""
 
-    size: Annotated[Value | None, changing("NonNegative")] = Field(None, description="Of the size.")
-    stretch: Annotated[Value | None, changing("Pair")] = Field(
+    size: Annotated[Value | None, random_keyed_or_tween("NonNegative")] = Field(
+        None, description="Of the size."
+    )
+    stretch: Annotated[Value | None, random_keyed_or_tween("Pair")] = Field(
         None, description="Of the sprite's width and height, each by itself."
     )
-    color: Annotated[Value | None, changing("Color")] = Field(None, description="Of the colour.")
-    alpha: Annotated[Value | None, changing("Unit")] = Field(None, description="Of the alpha.")
+    color: Annotated[Value | None, random_keyed_or_tween("Color")] = Field(
+        None, description="Of the colour."
+    )
+    alpha: Annotated[Value | None, random_keyed_or_tween("Unit")] = Field(
+        None, description="Of the alpha."
+    )
 
 
 class LifeMultipliers(Multipliers):
     """Multipliers whose keys run over the particle's life, from 0 at birth to 1 at death."""
 
-    speed: Annotated[Value | None, changing("NonNegative")] = Field(
+    speed: Annotated[Value | None, random_keyed_or_tween("NonNegative")] = Field(
         None, description="Of the velocity."
     )
-    spin: Annotated[Value | None, changing("Number")] = Field(None, description="Of the spin.")
-    angle: Annotated[Value | None, changing("Number")] = Field(
+    spin: Annotated[Value | None, random_keyed_or_tween("Number")] = Field(
+        None, description="Of the spin."
+    )
+    angle: Annotated[Value | None, random_keyed_or_tween("Number")] = Field(
         None, description="Degrees that are added to the sprite's roll."
     )
 
     @model_validator(mode="after")
     def _within_a_life(self) -> Self:
         for name, curve in self:
-            if isinstance(curve, Keys) and curve.keys[-1][0] > 1:
-                raise Mistake("has a key after 1, which is death; give times from 0 to 1", name)
+            if curve is not None and max(form_of(curve).key_times, default=0) > 1:
+                raise SchemaError("has a key after 1, which is death; give times from 0 to 1", name)
         return self
 
 
@@ -86,39 +102,43 @@ class Emitter(Placed):
         description="Where they are born.",
     )
 
-    offset: Annotated[Value, varied("Vector")] = Field(
+    offset: Annotated[Value, random_or_keyed("Vector")] = Field(
         s.ORIGIN, description="Added to the place that the shape gives."
     )
-    heading: Annotated[Value | None, varied("Number")] = Field(
+    heading: Annotated[Value | None, random_or_keyed("Number")] = Field(
         None,
         description="For flat effects: degrees from +x towards +y, in place of the shape's way.",
     )
-    lifetime: Annotated[Value, varied("Lifetime")] = Field(1.0, description="Seconds.")
-    fade_rate: Annotated[Value | None, varied("FadeRate")] = Field(
+    lifetime: Annotated[Value, random_or_keyed("Lifetime")] = Field(1.0, description="Seconds.")
+    fade_rate: Annotated[Value | None, random_or_keyed("FadeRate")] = Field(
         None, description="Life lost per second, from 1: the reciprocal of `lifetime`."
     )
-    speed: Annotated[Value, varied("Number")] = Field(
+    speed: Annotated[Value, random_or_keyed("Number")] = Field(
         1.0, description="Units a second, along the shape's direction."
     )
-    velocity: Annotated[Value, varied("Vector")] = Field(s.ORIGIN, description="Added to that.")
-    inherit_velocity: Annotated[Value, varied("Number")] = Field(
+    velocity: Annotated[Value, random_or_keyed("Vector")] = Field(
+        s.ORIGIN, description="Added to that."
+    )
+    inherit_velocity: Annotated[Value, random_or_keyed("Number")] = Field(
         0.0,
         description="Share of the emitter's or the parent particle's velocity that is added. "
         "-1 throws particles against its motion.",
     )
-    acceleration: Annotated[Value, varied("Vector")] = Field(
+    acceleration: Annotated[Value, random_or_keyed("Vector")] = Field(
         s.ORIGIN, description="Units a second squared, in world space."
     )
-    size: Annotated[Value, varied("NonNegative")] = Field(
+    size: Annotated[Value, random_or_keyed("NonNegative")] = Field(
         0.1, description="The sprite's full width, in world units."
     )
-    color: Annotated[Value, varied("Color")] = Field(s.WHITE, description="In sRGB.")
-    alpha: Annotated[Value, varied("Unit")] = Field(1.0, description="Multiplies its alpha.")
-    angle: Annotated[Value, varied("Number")] = Field(
+    color: Annotated[Value, random_or_keyed("Color")] = Field(s.WHITE, description="In sRGB.")
+    alpha: Annotated[Value, random_or_keyed("Unit")] = Field(
+        1.0, description="Multiplies its alpha."
+    )
+    angle: Annotated[Value, random_or_keyed("Number")] = Field(
         0.0, description="The sprite's roll, in degrees anticlockwise."
     )
-    spin: Annotated[Value, varied("Number")] = Field(0.0, description="Degrees a second.")
-    stretch: Annotated[Value, varied("Pair")] = Field(
+    spin: Annotated[Value, random_or_keyed("Number")] = Field(0.0, description="Degrees a second.")
+    stretch: Annotated[Value, random_or_keyed("Pair")] = Field(
         (1.0, 1.0), description="Scales the sprite's width and height. Negative mirrors it."
     )
     inherit_color: bool = Field(False, description="Multiply by the parent particle's colour.")
@@ -142,9 +162,11 @@ class Emitter(Placed):
     def _settings_fit_together(self) -> Self:
         for key in ("inherit_color", "inherit_size"):
             if getattr(self, key) and self.emit.parent is None:
-                raise Mistake("needs a parent; give emit.from or remove this", key)
+                raise SchemaError("needs a parent; give emit.from or remove this", key)
         if self.over_life.spin is not None and not (self.mesh.tumble if self.mesh else self.spin):
-            raise Mistake("multiplies a spin of 0; give spin, or mesh.tumble", "over_life", "spin")
+            raise SchemaError(
+                "multiplies a spin of 0; give spin, or mesh.tumble", "over_life", "spin"
+            )
         if self.mesh is not None:
             for_trail = {"blend", "intensity", "order", "soft"} if self.trail else set()
             unused = [
@@ -160,22 +182,24 @@ class Emitter(Placed):
                 ),
                 *((key,) for key in ("angle", "spin", "stretch") if key in self.model_fields_set),
             ]:
-                raise Mistake("is for sprites; a mesh particle takes its look from mesh", *path)
+                raise SchemaError("is for sprites; a mesh particle takes its look from mesh", *path)
         for key in ("angle", "random_direction") if self.heading is not None else ():
             if key in self.shape.model_fields_set:
-                raise Mistake("heading replaces the shape's direction; remove one", "shape", key)
-        moves = isinstance(self.position, Keys) or self.orbit or self.anchor
+                raise SchemaError(
+                    "heading replaces the shape's direction; remove one", "shape", key
+                )
+        moves = is_animated(self.position) or self.orbit or self.anchor
         if self.emit.per_distance and not moves:
             message = "emits nothing while it stands still; key its position, or give it an orbit"
-            raise Mistake(message, "emit", "per_distance")
+            raise SchemaError(message, "emit", "per_distance")
         if self.space == "local" and self.emit.parent is not None:
-            raise Mistake("a sub-emitter's particles live in world space; remove this", "space")
+            raise SchemaError("a sub-emitter's particles live in world space; remove this", "space")
         if self.anchor is not None and self.emit.parent is not None:
-            raise Mistake(
+            raise SchemaError(
                 "a sub-emitter is at its parent, not on a mesh; remove one", "emit", "from"
             )
         if self.attach and isinstance(self.shape, Mesh) and self.shape.mesh is not None:
-            raise Mistake("shape.mesh already carries the emitter; remove this", "attach")
+            raise SchemaError("shape.mesh already carries the emitter; remove this", "attach")
         return self
 
     @property

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Section
-from fxreel.effects.schema.values import Value, keyed, living, varied
+from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life, random_or_keyed
 
-Strength = Annotated[Value, living("Number")]
-Amount = Annotated[Value, living("NonNegative")]
+Strength = Annotated[Value, random_keyed_or_over_life("Number")]
+Amount = Annotated[Value, random_keyed_or_over_life("NonNegative")]
 
 
 class Force(Section):
@@ -123,7 +123,7 @@ class Steer(Centred):
 
     type: Literal["steer"]
     strength: Strength = Field(1.0, description="The speed.")
-    heading: Annotated[Value | None, living("Number")] = Field(
+    heading: Annotated[Value | None, random_keyed_or_over_life("Number")] = Field(
         None, description="Degrees from +x towards +y. By default, away from the centre."
     )
     drift_x: Strength = Field(0.0, description="Added to the velocity.")
@@ -140,7 +140,7 @@ class Spiral(Centred):
     type: Literal["spiral"]
     strength: Strength = Field(90.0, description="Degrees a second, anticlockwise about the axis.")
     radius: Strength = Field(1.0, description="The distance from the centre.")
-    phase: Annotated[Value, varied("Number")] = Field(0.0, description="Degrees at birth.")
+    phase: Annotated[Value, random_or_keyed("Number")] = Field(0.0, description="Degrees at birth.")
     axis: s.Direction = Field((0.0, 0.0, 1.0), description="About +z, phase 0 is at +x.")
 
 

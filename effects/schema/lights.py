@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.placed import Attachment, Placed
-from fxreel.effects.schema.values import Value, keyed, living
+from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life
 
 _RANGE = "Its light fades to nothing at this distance. Short ranges make many lights cheap."
 
@@ -97,6 +97,8 @@ class DirectionalLight(AimedLight):
 class ParticleLight(Section):
     """A point light at each particle, in its colour and dimmed by its alpha."""
 
-    intensity: Annotated[Value, living("NonNegative")] = Field(1.0, description="As a light's.")
+    intensity: Annotated[Value, random_keyed_or_over_life("NonNegative")] = Field(
+        1.0, description="As a light's."
+    )
     range: s.Positive | None = Field(None, description=_RANGE)
     chance: s.Unit = Field(1.0, description="The share of the particles that carry one.")

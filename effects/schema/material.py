@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import TextureName
-from fxreel.effects.schema.base import Mistake, OneOf, Section
-from fxreel.effects.schema.values import Value, keyed, living, varied
+from fxreel.effects.schema.base import OneOf, SchemaError, Section
+from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life, random_or_keyed
 from fxreel.effects.textures import Texture
 
 Blend = Literal["alpha", "additive", "premultiplied", "multiply"]
@@ -29,7 +29,7 @@ class PixelSize(Section):
     @model_validator(mode="after")
     def _ordered(self) -> Self:
         if self.max is not None and self.min > self.max:
-            raise Mistake("min is above max; swap them")
+            raise SchemaError("min is above max; swap them")
         return self
 
 
@@ -56,7 +56,7 @@ class Flipbook(Section):
     def _fits(self) -> Self:
         cells = self.grid[0] * self.grid[1]
         if (self.frames or cells) > cells:
-            raise Mistake(f"the grid has only {cells} cells; enlarge it or use fewer", "frames")
+            raise SchemaError(f"the grid has only {cells} cells; enlarge it or use fewer", "frames")
         return self
 
 
@@ -67,9 +67,13 @@ class Layer(Section):
     example: ClassVar = {"texture": "noise"}
 
     texture: TextureName = Field(description="An image file or a built-in name.")
-    tiling: Annotated[Value, living("Pair")] = Field((1.0, 1.0), description="Repeats across.")
-    offset: Annotated[Value, living("Pair")] = Field((0.0, 0.0), description="In texture widths.")
-    scroll: Annotated[Value, varied("Pair")] = Field(
+    tiling: Annotated[Value, random_keyed_or_over_life("Pair")] = Field(
+        (1.0, 1.0), description="Repeats across."
+    )
+    offset: Annotated[Value, random_keyed_or_over_life("Pair")] = Field(
+        (0.0, 0.0), description="In texture widths."
+    )
+    scroll: Annotated[Value, random_or_keyed("Pair")] = Field(
         (0.0, 0.0), description="Offset gained per second. A positive v moves the pattern down."
     )
     random_offset: bool = Field(False, description="Each particle gets an offset of its own.")
@@ -101,7 +105,7 @@ class Material(Section):
         description="`alpha` covers what is behind; `additive` adds light; `multiply` tints what "
         "is behind; `premultiplied` adds its colour as given and covers by its alpha.",
     )
-    intensity: Annotated[Value, living("NonNegative")] = Field(
+    intensity: Annotated[Value, random_keyed_or_over_life("NonNegative")] = Field(
         1.0, description="Scales the light, also above 1."
     )
     order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(0, description="Low is drawn first.")
@@ -135,7 +139,7 @@ class Material(Section):
     streak: s.NonNegative = Field(
         0.0, description="With `facing: velocity`, seconds of travel added behind the sprite."
     )
-    normal: Annotated[Value, varied("Vector")] = Field(
+    normal: Annotated[Value, random_or_keyed("Vector")] = Field(
         (0.0, 0.0, 1.0), description="With `facing: fixed`, where the sprite faces in the world."
     )
     flipbook: Flipbook | None = Field(None, description="Animates the texture.")
@@ -148,7 +152,7 @@ class Material(Section):
     mask: TextureName | None = Field(
         None, description="Fades the layers where it is dark or transparent. It does not scroll."
     )
-    erosion: Annotated[Value | None, living("Unit")] = Field(
+    erosion: Annotated[Value | None, random_keyed_or_over_life("Unit")] = Field(
         None,
         description="Eats the texture away, faint texels first: 0 is whole and 1 is gone.",
     )
@@ -159,17 +163,23 @@ class Material(Section):
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if self.attenuation is not None and not any(self.attenuation):
-            raise Mistake("would divide by zero; [0, 0, 1] shrinks with distance", "attenuation")
+            raise SchemaError(
+                "would divide by zero; [0, 0, 1] shrinks with distance", "attenuation"
+            )
         if self.streak and self.facing != "velocity":
-            raise Mistake(
+            raise SchemaError(
                 "does nothing without facing: velocity; add that or remove this", "streak"
             )
         if self.distortion and "intensity" in self.model_fields_set:
-            raise Mistake("a sprite that distorts gives no light; remove this", "intensity")
+            raise SchemaError("a sprite that distorts gives no light; remove this", "intensity")
         if "normal" in self.model_fields_set and self.facing != "fixed":
-            raise Mistake("does nothing without facing: fixed; add that or remove this", "normal")
+            raise SchemaError(
+                "does nothing without facing: fixed; add that or remove this", "normal"
+            )
         if self.flipbook and any(texture.computed for texture in self.textures):
-            raise Mistake("needs a sheet of frames; use an image file or flame_sheet", "flipbook")
+            raise SchemaError(
+                "needs a sheet of frames; use an image file or flame_sheet", "flipbook"
+            )
         return self
 
     @property

@@ -9,10 +9,10 @@ from fxreel.effects.models.primitives import primitive
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.animation import Animation
 from fxreel.effects.schema.assets import ModelFile, TextureName
-from fxreel.effects.schema.base import Mistake, Section
+from fxreel.effects.schema.base import SchemaError, Section
 from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.placed import Placed, Timed
-from fxreel.effects.schema.values import Value, keyed, varied
+from fxreel.effects.schema.values import Value, keyed, random_or_keyed
 
 
 class Tint(Section):
@@ -94,9 +94,9 @@ class Surface(Section):
     @model_validator(mode="after")
     def _has_a_model(self) -> Self:
         if self.file is None and self.shape is None:
-            raise Mistake("has nothing to draw; give a file or a shape")
+            raise SchemaError("has nothing to draw; give a file or a shape")
         if not len(self.model.corners):
-            raise Mistake("has no faces to draw; export the model with them", "file")
+            raise SchemaError("has no faces to draw; export the model with them", "file")
         return self
 
     @property
@@ -127,7 +127,7 @@ class SceneMesh(Tint, Timed, Placed, Surface):
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if self.blend == "opaque" and self.alpha != 1:
-            raise Mistake(
+            raise SchemaError(
                 "does nothing on an opaque mesh; set blend: alpha or remove this", "alpha"
             )
         if self.animation is not None:
@@ -138,10 +138,12 @@ class SceneMesh(Tint, Timed, Placed, Surface):
 class ParticleMesh(Surface):
     """A model drawn in place of each sprite, scaled by the particle's size, in its colour."""
 
-    scale: Annotated[Value, varied("Scale")] = Field(s.UNSCALED, description="Multiplies the size.")
-    rotation: Annotated[Value, varied("Vector")] = Field(
+    scale: Annotated[Value, random_or_keyed("Scale")] = Field(
+        s.UNSCALED, description="Multiplies the size."
+    )
+    rotation: Annotated[Value, random_or_keyed("Vector")] = Field(
         s.ORIGIN, description="At birth: degrees about x, then y, then z."
     )
-    tumble: Annotated[Value, varied("Number")] = Field(
+    tumble: Annotated[Value, random_or_keyed("Number")] = Field(
         0.0, description="Degrees a second about a random axis. `over_life.spin` scales it."
     )

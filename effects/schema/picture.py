@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import ImageFile
-from fxreel.effects.schema.base import Mistake, OneOf, Section, by_type, kinds
+from fxreel.effects.schema.base import OneOf, SchemaError, Section, by_type, kinds
 from fxreel.effects.schema.values import Value, keyed
 
 Side = Annotated[int, *s.whole_in(1, limits.FRAME_SIDE)]
@@ -49,7 +49,7 @@ class Output(Section):
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
         if (side := max(self.size) * self.supersample) > limits.FRAME_SIDE:
-            raise Mistake(
+            raise SchemaError(
                 f"draws {side:,} pixels a side and the limit is {limits.FRAME_SIDE:,}; lower it",
                 "supersample",
             )
@@ -89,7 +89,7 @@ class ImageBackground(Backdrop):
 
 def _opaque(color: tuple[float, ...]) -> tuple[float, ...]:
     if color[3] < 1:
-        raise Mistake("is always opaque; to drop it, render with --transparent")
+        raise SchemaError("is always opaque; to drop it, render with --transparent")
     return color
 
 

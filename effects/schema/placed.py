@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Mistake, Section, naming
+from fxreel.effects.schema.base import SchemaError, Section, naming
 from fxreel.effects.schema.values import Value, keyed
 
 
@@ -37,7 +37,7 @@ class Timed(Section):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.start is not None and self.stop is not None and self.stop < self.start:
-            raise Mistake("is before start; swap them", "stop")
+            raise SchemaError("is before start; swap them", "stop")
         return self
 
     def shows_at(self, time: float) -> bool:

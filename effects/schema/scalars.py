@@ -7,14 +7,16 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from fxreel.effects import limits
-from fxreel.effects.schema.base import Mistake, suggestion
+from fxreel.effects.schema.base import SchemaError, suggestion
 
 
 def _plausible_number(raw: Any) -> Any:
     if isinstance(raw, bool):
-        raise Mistake(f"must be a number, not {str(raw).lower()}")
+        raise SchemaError(f"must be a number, not {str(raw).lower()}")
     if isinstance(raw, str) and re.fullmatch(r"-?\d+,\d+", raw):
-        raise Mistake(f'"{raw}" has a comma; write decimals with a point: {raw.replace(",", ".")}')
+        raise SchemaError(
+            f'"{raw}" has a comma; write decimals with a point: {raw.replace(",", ".")}'
+        )
     return raw
 
 
@@ -40,7 +42,7 @@ def list_of(*names: str, single: Any = None) -> BeforeValidator:
         if not isinstance(raw, list | tuple) or len(raw) != len(names):
             either = "one number or " if single else ""
             found = f", not {len(raw)}" if isinstance(raw, list) else ""
-            raise Mistake(f"must be {either}[{', '.join(names)}]: {len(names)} numbers{found}")
+            raise SchemaError(f"must be {either}[{', '.join(names)}]: {len(names)} numbers{found}")
         return raw
 
     if not single:
@@ -71,7 +73,7 @@ def _normalised(vector: Vector) -> Vector:
     x, y, z = vector
     length = math.sqrt(x * x + y * y + z * z)
     if length < 1 / limits.NUMBER:
-        raise Mistake("is no direction; give a vector that is not zero, such as [0, 1, 0]")
+        raise SchemaError("is no direction; give a vector that is not zero, such as [0, 1, 0]")
     return x / length, y / length, z / length
 
 
@@ -88,8 +90,8 @@ def _hex_of_name(name: str) -> str:
         return "#00000000"
     if name in ImageColor.colormap:
         return "#" + bytes(ImageColor.getrgb(name)).hex()
-    cure = suggestion(name, ImageColor.colormap)
-    raise Mistake(f'"{name}" is no colour; {cure if cure.endswith("?") else _COLOR_FORMS}')
+    hint = suggestion(name, ImageColor.colormap)
+    raise SchemaError(f'"{name}" is no colour; {hint if hint.endswith("?") else _COLOR_FORMS}')
 
 
 def channels_of(raw: Any) -> list[float]:
@@ -104,13 +106,13 @@ def channels_of(raw: Any) -> list[float]:
             return [float(_plausible_number(channel)) for channel in raw]
     except (TypeError, ValueError, OverflowError):
         pass
-    raise Mistake(f"is no colour; {_COLOR_FORMS}")
+    raise SchemaError(f"is no colour; {_COLOR_FORMS}")
 
 
 def _color(raw: Any) -> tuple[float, ...]:
     channels = channels_of(raw)
     if not all(0 <= channel <= 1 for channel in channels):
-        raise Mistake(
+        raise SchemaError(
             "channels run from 0 to 1, not to 255; divide by 255, "
             "or use material.intensity for light above 1"
         )

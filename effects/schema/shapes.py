@@ -8,7 +8,7 @@ from fxreel.effects.models.model import face_normals
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.animation import Animation
 from fxreel.effects.schema.assets import ImageFile, ModelFile
-from fxreel.effects.schema.base import Mistake, Section, naming
+from fxreel.effects.schema.base import SchemaError, Section, naming
 
 
 class Shape(Section):
@@ -56,7 +56,7 @@ class Round(Shape):
     @model_validator(mode="after")
     def _speed_has_a_use(self) -> Self:
         if "arc_speed" in self.model_fields_set and self.mode not in ("loop", "ping_pong"):
-            raise Mistake("does nothing without mode: loop or ping_pong; add one", "arc_speed")
+            raise SchemaError("does nothing without mode: loop or ping_pong; add one", "arc_speed")
         return self
 
 
@@ -117,7 +117,7 @@ class Image(Shape):
     def _has_opaque_pixels(self) -> Self:
         if (alpha := self.file.pixels()[..., 3].max()) < self.threshold:
             message = f"no pixel is opaque (the highest alpha is {alpha:.2f}); lower threshold"
-            raise Mistake(f"{message} or use another picture", "file")
+            raise SchemaError(f"{message} or use another picture", "file")
         return self
 
 
@@ -145,15 +145,15 @@ class Mesh(Shape):
     @model_validator(mode="after")
     def _can_emit(self) -> Self:
         if (model := self.file) is None and self.mesh is None:
-            raise Mistake("has no model; give a file, or the name of a mesh")
+            raise SchemaError("has no model; give a file, or the name of a mesh")
         if (
             model
             and self.emit_from == "surface"
             and not face_normals(model.vertices, model.triangles).any()
         ):
-            raise Mistake("the model has no faces with an area; use vertex", "emit_from")
+            raise SchemaError("the model has no faces with an area; use vertex", "emit_from")
         if model and self.animation:
             self.animation.check_clips(model)
         if self.emit_from == "surface" and self.mode != "random":
-            raise Mistake("only vertices have an order; use emit_from: vertex", "mode")
+            raise SchemaError("only vertices have an order; use emit_from: vertex", "mode")
         return self

@@ -1,6 +1,12 @@
-"""The one grammar for values: constants, random values and keys."""
+"""The one grammar for values: constants, random values and keys.
 
+Each form is one class, which says how it is written and how it is evaluated.
+"""
+
+import math
+from collections.abc import Callable
 from copy import copy
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast
@@ -9,10 +15,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field, create_model, model_validator
 
+from fxreel.core.exact import Floats, column
+from fxreel.core.rng import Rng
 from fxreel.effects import limits
-from fxreel.effects.curves import Curve, Ease, Floats
+from fxreel.effects.curves import Curve, Ease
 from fxreel.effects.schema import scalars
-from fxreel.effects.schema.base import Mistake, OneOf, Section, suggestion
+from fxreel.effects.schema.base import OneOf, SchemaError, Section, suggestion
+from fxreel.effects.schema.items import CLAMPS, ITEMS, SCALARS, Item
 
 _EASE_NAMES = Annotated[Literal["linear", "smooth", "step"], BeforeValidator(str.lower)]
 _Overshoot = Annotated[float, *scalars.number_in(ge=-10, le=10)]
@@ -29,18 +38,101 @@ Easing = Annotated[
 ]
 
 
-class Form(Section):
-    """A way to write a value that is not a constant."""
+@dataclass(frozen=True)
+class Inputs:
+    """What a value may depend on."""
 
-    markers: ClassVar[tuple[str, ...]]  # the keys that give the form away
+    at: ArrayLike = 0.0  # where curves are read: times, shares of a life, speeds
+    rng: Rng | None = None
+    attribute: str = ""  # names the random numbers, so that each value has its own
+    life: Callable[[], Floats] | None = None  # gives each particle's share of its life
+
+    @property
+    def random(self) -> Rng:
+        assert self.rng is not None, "the schema allows random forms only where there is an Rng"
+        return self.rng
+
+
+class Form(Section):
+    """A way to write a value. The default methods suit a form that is constant in time."""
+
+    markers: ClassVar[tuple[str, ...]]  # the keys that identify the form
 
     @classmethod
-    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
+    def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         """Return the types of the fields when the value is an `item`."""
         raise NotImplementedError
 
+    def evaluate(self, inputs: Inputs) -> Floats:
+        """Return (components, n), or (components, 1) where all particles agree."""
+        raise NotImplementedError
 
-class Range(Form):
+    def extremes(self) -> ArrayLike:
+        """Return numbers among which are the least and the greatest that it can take."""
+        raise NotImplementedError
+
+    def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
+        """Return the exact integral of a scalar from `begin` to `end`, for each particle."""
+        area: Floats = self.evaluate(inputs)[0] * np.subtract(end, begin)
+        return area
+
+    def integrate_span(
+        self, inputs: Inputs, begin: ArrayLike, end: ArrayLike, span: "Lifespan"
+    ) -> Floats:
+        """As `integrate`, for a value that may run over a lifespan instead of over time."""
+        return self.integrate(inputs, begin, end)
+
+    def whole_number(self, inputs: Inputs) -> Floats:
+        return np.broadcast_to(self.evaluate(inputs)[0], len(inputs.random))
+
+    def slope(self, times: ArrayLike) -> Floats:
+        return 0 * self.evaluate(Inputs(times))
+
+    def path_length(self, seconds: float) -> float:
+        """Estimate from above how far a position moves within any so many seconds."""
+        return 0.0
+
+    @property
+    def key_times(self) -> tuple[float, ...]:
+        """Where it may turn a corner. Empty unless the form is a `Track`."""
+        return ()
+
+    @property
+    def constant_from(self) -> float:
+        """The time from which it no longer changes."""
+        return 0.0
+
+    @property
+    def zero_from(self) -> float:
+        """The time from which a rate stays 0."""
+        return math.inf
+
+    @property
+    def follows_life(self) -> bool:
+        return False
+
+
+class Random(Form):
+    """The forms that give each particle its own constant."""
+
+
+class Track(Form):
+    """The forms that are a function of one input, such as time. Any may stand where keys may."""
+
+
+class Constant(Form):
+    """Gives a plain number or vector the interface of a form. See `form_of`."""
+
+    value: Any
+
+    def evaluate(self, inputs: Inputs) -> Floats:
+        return column(self.value)
+
+    def extremes(self) -> ArrayLike:
+        return column(self.value)
+
+
+class Range(Random):
     """A random value, uniform between two ends; component by component for vectors and colours."""
 
     markers = ("min", "max")
@@ -48,29 +140,49 @@ class Range(Form):
     max: Any = Field(description="The high end.")
 
     @classmethod
-    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
+    def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         return {"min": ITEMS[item], "max": ITEMS[item]}
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
         if np.any(np.greater(self.min, self.max)):
             blend = "" if np.isscalar(self.min) else ", or blend the two with {between: [A, B]}"
-            raise Mistake(f"min is above max; swap them{blend}")
+            raise SchemaError(f"min is above max; swap them{blend}")
         return self
 
+    def evaluate(self, inputs: Inputs) -> Floats:
+        low, high = column(self.min), column(self.max)
+        return low + (high - low) * inputs.random.uniforms(inputs.attribute, len(low))
 
-class Choose(Form):
+    def extremes(self) -> ArrayLike:
+        return [self.min, self.max]
+
+    def whole_number(self, inputs: Inputs) -> Floats:
+        """Both ends are as likely as the rest."""
+        share = inputs.random.uniform(inputs.attribute)
+        count: Floats = self.min + np.floor((self.max - self.min + 1) * share)
+        return count
+
+
+class Choose(Random):
     """One of several values, each as likely as the others."""
 
     markers = ("choose",)
     choose: tuple[Any, ...] = Field(description="The values to choose from.")
 
     @classmethod
-    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
+    def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         return {"choose": Annotated[tuple[ITEMS[item], ...], Field(min_length=1)]}  # type: ignore[valid-type]
 
+    def evaluate(self, inputs: Inputs) -> Floats:
+        options = np.hstack([column(option) for option in self.choose])
+        return options.take(inputs.random.below(inputs.attribute, len(self.choose)), axis=1)
 
-class Keys(Form):
+    def extremes(self) -> ArrayLike:
+        return self.choose
+
+
+class Keys(Track):
     """A curve through keys. Outside their range it holds its end values, or loops."""
 
     markers = ("keys", "ease", "loop")
@@ -86,7 +198,7 @@ class Keys(Form):
     loop: bool = Field(False, description="Start again at the first key after the last, for ever.")
 
     @classmethod
-    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
+    def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         return {"keys": _key_list(item)}
 
     @model_validator(mode="after")
@@ -94,15 +206,47 @@ class Keys(Form):
         for index, (earlier, later) in enumerate(pairwise(self.keys), 1):
             if later[0] < earlier[0]:
                 message = f"time {later[0]:g} comes after {earlier[0]:g}; put keys in time order"
-                raise Mistake(message, "keys", index)
+                raise SchemaError(message, "keys", index)
         if self.loop and self.keys[-1][0] - self.keys[0][0] < limits.SHORTEST_LIFE:
-            raise Mistake("the keys span no time; add a later one", "loop")
+            raise SchemaError("the keys span no time; add a later one", "loop")
         return self
 
     @cached_property
     def curve(self) -> Curve:
         keys = [(time, value, (*own, self.ease)[0]) for time, value, *own in self.keys]
         return Curve(keys, self.loop)
+
+    def evaluate(self, inputs: Inputs) -> Floats:
+        return self.curve.at(inputs.at)
+
+    def extremes(self) -> ArrayLike:
+        return self.curve.bounds()
+
+    def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
+        area: Floats = (self.curve.integral(end) - self.curve.integral(begin))[0]
+        return area
+
+    def slope(self, times: ArrayLike) -> Floats:
+        return self.curve.slope(times)
+
+    def path_length(self, seconds: float) -> float:
+        once = math.fsum(math.dist(a[1], b[1]) for a, b in pairwise(self.keys))
+        if not self.loop:
+            return once
+        # Doubled, since it may jump back to the first key.
+        return 2 * once * (1 + seconds / (self.key_times[-1] - self.key_times[0]))
+
+    @property
+    def key_times(self) -> tuple[float, ...]:
+        return tuple(key[0] for key in self.keys)
+
+    @property
+    def constant_from(self) -> float:
+        return math.inf if self.loop else self.key_times[-1]
+
+    @property
+    def zero_from(self) -> float:
+        return math.inf if self.keys[-1][1] else self.constant_from
 
 
 class Between(Form):
@@ -112,9 +256,23 @@ class Between(Form):
     between: tuple[Any, Any] = Field(description="The two values or curves.")
 
     @classmethod
-    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
-        end = Annotated[Value, written_as(item, Keys)] if curves else ITEMS[item]
+    def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
+        end = Annotated[Value, written_as(item, Track)] if curves else ITEMS[item]
         return {"between": tuple[end, end]}  # type: ignore[valid-type]
+
+    def evaluate(self, inputs: Inputs) -> Floats:
+        return self._blend(inputs, *(form_of(end).evaluate(inputs) for end in self.between))
+
+    def extremes(self) -> ArrayLike:
+        return [bounds(end) for end in self.between]
+
+    def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
+        areas = (form_of(each).integrate(inputs, begin, end) for each in self.between)
+        return self._blend(inputs, *areas)
+
+    @staticmethod
+    def _blend(inputs: Inputs, first: Floats, second: Floats) -> Floats:
+        return first + (second - first) * inputs.random.uniform(inputs.attribute)
 
 
 class Tween(Form):
@@ -133,17 +291,49 @@ class Tween(Form):
     )
 
     @classmethod
-    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
+    def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         loose = {"Color": "Channels", "Pair": "Pair"}.get(item, "Number")
-        end = Annotated[Value | None, written_as(loose, Range, Choose)]
+        end = Annotated[Value | None, written_as(loose, Random)]
         along = Annotated[Value | None, keyed("Shares" if item == "Pair" else "Unit")]
         return {"start": end, "to": end, "by": end, "along": along}
 
     @model_validator(mode="after")
     def _has_an_end(self) -> Self:
         if self.to is None and self.by is None:
-            raise Mistake('has no end; give "to" or "by"')
+            raise SchemaError('has no end; give "to" or "by"')
         return self
+
+    def _ends(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        first = evaluate(self.start, 0.0, inputs.rng, f"{inputs.attribute}.from")
+        other = self.to if self.by is None else self.by
+        last = evaluate(other, 0.0, inputs.rng, f"{inputs.attribute}.to")
+        last = last if self.by is None else first + last
+        return first.clip(*self.allowed), last.clip(*self.allowed)
+
+    def evaluate(self, inputs: Inputs) -> Floats:
+        first, last = self._ends(inputs)
+        share = np.clip(inputs.at, 0, 1) if self.along is None else evaluate(self.along, inputs.at)
+        return first + (last - first) * share
+
+    def extremes(self) -> ArrayLike:
+        first, last = bounds(self.start), bounds(self.to if self.by is None else self.by)
+        return np.clip([first, last if self.by is None else np.add(first, last)], *self.allowed)
+
+    def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
+        first, last = (each[0] for each in self._ends(inputs))
+        along = _linear_ramp() if self.along is None else form_of(self.along)
+        ramp = along.integrate(inputs, begin, end)
+        area: Floats = first * np.subtract(end, begin) + (last - first) * ramp
+        return area
+
+
+@cache
+def _linear_ramp() -> Keys:
+    return Keys.model_construct(keys=((0.0, 0.0), (1.0, 1.0)))
+
+
+# Gives a stretch of time as shares of a lifespan, from and to, and the lifespan in seconds.
+Lifespan = Callable[[], tuple[ArrayLike, ArrayLike, Floats | float]]
 
 
 class OverLife(Form):
@@ -153,39 +343,28 @@ class OverLife(Form):
     over_life: Any = Field(description="Keys, two sets of them in `between`, or `from` and `to`.")
 
     @classmethod
-    def field_types(cls, item: "Item", curves: bool) -> dict[str, Any]:
-        return {"over_life": Annotated[Value, written_as(item, Keys, Between, Tween)]}
+    def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
+        return {"over_life": Annotated[Value, written_as(item, Track, Between, Tween)]}
+
+    def evaluate(self, inputs: Inputs) -> Floats:
+        assert inputs.life is not None
+        return form_of(self.over_life).evaluate(replace(inputs, at=inputs.life()))
+
+    def extremes(self) -> ArrayLike:
+        return bounds(self.over_life)
+
+    def integrate_span(
+        self, inputs: Inputs, begin: ArrayLike, end: ArrayLike, span: Lifespan
+    ) -> Floats:
+        first, last, seconds = span()
+        return form_of(self.over_life).integrate(inputs, first, last) * seconds
+
+    @property
+    def follows_life(self) -> bool:
+        return True
 
 
-Value: TypeAlias = float | tuple[float, ...] | Range | Choose | Keys | Between | Tween | OverLife
-
-Item = str
-ITEMS: dict[Item, Any] = {
-    "Number": scalars.Number,
-    "NonNegative": scalars.NonNegative,
-    "Unit": scalars.Unit,
-    "Lifetime": Annotated[float, *scalars.number_in(ge=limits.SHORTEST_LIFE)],
-    "FadeRate": Annotated[float, *scalars.number_in(ge=1e-9, le=1 / limits.SHORTEST_LIFE)],
-    "Positive": scalars.Positive,
-    "FieldOfView": Annotated[float, *scalars.number_in(ge=0.01, le=179)],
-    "Count": scalars.Count,
-    "Pair": scalars.Pair,
-    "Vector": scalars.Vector,
-    "Direction": scalars.Direction,
-    "Scale": scalars.Scale,
-    "Extent": scalars.Extent,
-    "Rectangle": Annotated[
-        tuple[scalars.Number, scalars.Number, scalars.Number, scalars.Number],
-        scalars.list_of("u", "v", "width", "height"),
-    ],
-    "Color": scalars.Color,
-    "Channels": scalars.Channels,
-    "Shares": Annotated[
-        tuple[scalars.Unit, scalars.Unit], scalars.list_of("x", "y", single=scalars.Unit)
-    ],
-}
-_SINGLE = "Number", "NonNegative", "Unit", "Lifetime", "FadeRate", "Positive", "Count"
-_ALLOWED = {"Unit": (0.0, 1.0), "Color": (0.0, 1.0), "NonNegative": (0.0, limits.NUMBER)}
+Value: TypeAlias = float | tuple[float, ...] | Form
 
 
 @cache
@@ -195,7 +374,7 @@ def _key_list(item: Item) -> Any:
 
     def pick(raw: Any) -> Any:
         if not isinstance(raw, list | tuple) or len(raw) not in (2, 3):
-            raise Mistake("a key must be [time, value] or [time, value, ease]")
+            raise SchemaError("a key must be [time, value] or [time, value, ease]")
         return plain if len(raw) == 2 else eased
 
     key = Annotated[Any, OneOf(pick, lambda: [plain, eased])]
@@ -211,7 +390,7 @@ def _typed(form: type[Form], item: Item, curves: bool) -> type[Form]:
     name = f"{item}{form.__name__}{'Curves' if curves else ''}"
     typed = create_model(name, __base__=form, __doc__=form.__doc__, **fields)
     if form is Tween:
-        cast(Any, typed).allowed = _ALLOWED.get(item, (-limits.NUMBER, limits.NUMBER))
+        cast(Any, typed).allowed = CLAMPS.get(item, (-limits.NUMBER, limits.NUMBER))
     return typed
 
 
@@ -220,8 +399,14 @@ def _bare_keys(item: Item) -> Any:
     return Annotated[_typed(Keys, item, False), BeforeValidator(lambda keys: {"keys": keys})]
 
 
-def written_as(item: Item, *forms: type[Form]) -> OneOf:
-    """Annotate a value that is a constant `item` or one of `forms` of it."""
+def written_as(item: Item, *allowed: type[Form]) -> OneOf:
+    """Annotate a value that is a constant `item` or a form of it. `Random` and `Track` stand for
+    all of their subclasses."""
+    forms = [
+        form
+        for each in allowed
+        for form in (each.__subclasses__() if each in (Random, Track) else [each])
+    ]
 
     def typed(form: type[Form]) -> type[Form]:
         return _typed(form, item, form is Between and Keys in forms)
@@ -233,12 +418,14 @@ def written_as(item: Item, *forms: type[Form]) -> OneOf:
                     return typed(form)
             markers = [marker for form in forms for marker in form.markers]
             key = next(iter(raw), "")
-            raise Mistake(f"does not apply here; {suggestion(key, markers)}", key)
+            raise SchemaError(f"does not apply here; {suggestion(key, markers)}", key)
         if Keys in forms and isinstance(raw, list) and raw and isinstance(raw[0], list):
             return _bare_keys(item)
-        if isinstance(raw, list) and len(raw) == 2 and item in _SINGLE and Range in forms:
-            cure = "from: {}, to: {}" if Tween in forms else "min: {}, max: {}"
-            raise Mistake(f"must be a number, not a list; did you mean {{{cure.format(*raw)}}}?")
+        if isinstance(raw, list) and len(raw) == 2 and item in SCALARS and Range in forms:
+            hint = "from: {}, to: {}" if Tween in forms else "min: {}, max: {}"
+            raise SchemaError(
+                f"must be a number, not a list; did you mean {{{hint.format(*raw)}}}?"
+            )
         return ITEMS[item]
 
     def options() -> list[Any]:
@@ -250,45 +437,49 @@ def written_as(item: Item, *forms: type[Form]) -> OneOf:
 
 def keyed(item: Item) -> OneOf:
     """A constant or keys."""
-    return written_as(item, Keys)
+    return written_as(item, Track)
 
 
-def varied(item: Item) -> OneOf:
+def random_or_keyed(item: Item) -> OneOf:
     """A constant, a random value, keys, or a random blend of two sets of keys."""
-    return written_as(item, Range, Choose, Between, Keys)
+    return written_as(item, Random, Between, Track)
 
 
-def changing(item: Item) -> OneOf:
-    """As `varied`, or a way from one random value to another."""
-    return written_as(item, Range, Choose, Between, Keys, Tween)
+def random_keyed_or_tween(item: Item) -> OneOf:
+    """As `random_or_keyed`, or a way from one random value to another."""
+    return written_as(item, Random, Between, Track, Tween)
 
 
-def living(item: Item) -> OneOf:
-    """As `varied`, or a curve over a life."""
-    return written_as(item, Range, Choose, Between, Keys, OverLife)
+def random_keyed_or_over_life(item: Item) -> OneOf:
+    """As `random_or_keyed`, or a curve over a life."""
+    return written_as(item, Random, Between, Track, OverLife)
+
+
+def form_of(value: Value) -> Form:
+    return value if isinstance(value, Form) else Constant.model_construct(value=value)
+
+
+def evaluate(
+    value: Value,
+    at: ArrayLike = 0.0,
+    rng: Rng | None = None,
+    attribute: str = "",
+    life: Callable[[], Floats] | None = None,
+) -> Floats:
+    """Return (components, n), or (components, 1) where all agree. The arguments are `Inputs`."""
+    if isinstance(value, Form):
+        return value.evaluate(Inputs(at, rng, attribute, life))
+    return column(value)
+
+
+def is_animated(value: object) -> bool:
+    return isinstance(value, Track)
 
 
 def bounds(value: Value) -> tuple[float, float]:
     """Return the least and the greatest number that a value can take, over all components."""
-    match value:
-        case Range():
-            parts = [value.min, value.max]
-        case Choose():
-            parts = list(value.choose)
-        case Between():
-            parts = [bounds(end) for end in value.between]
-        case Tween():
-            first, last = bounds(value.start), bounds(value.to if value.by is None else value.by)
-            parts = [
-                *np.clip([first, last if value.by is None else np.add(first, last)], *value.allowed)
-            ]
-        case OverLife():
-            return bounds(value.over_life)
-        case Keys():
-            parts = list(value.curve.bounds())
-        case _:
-            parts = [value]
-    return float(np.min(parts)), float(np.max(parts))
+    extremes = np.asarray(form_of(value).extremes())
+    return float(extremes.min()), float(extremes.max())
 
 
 def keys_run_over(path: tuple[str | int, ...]) -> str:
@@ -297,10 +488,3 @@ def keys_run_over(path: tuple[str | int, ...]) -> str:
         return "frame"
     axes = {"along": "way", "over_life": "life", "by_speed": "speed", "trail": "trail"}
     return next((axis for key, axis in axes.items() if key in path[2:]), "time")
-
-
-def keyed_at(value: Value, times: ArrayLike) -> Floats:
-    """Read a constant or keys. The result is (components, n), or (components, 1) if constant."""
-    if isinstance(value, Keys):
-        return value.curve.at(times)
-    return np.array(value, np.float64).reshape(-1, 1)

@@ -92,10 +92,17 @@ def _widen(glow: Any, glow_size: Any, row: int, width: int, upper: Any, lower: A
 
 
 def resolve(
-    pixels: Any, stride: int, size: Any, look: Any, glow: Any, glow_size: Any, rows: Any, frame: Any
+    pixels: Any,
+    stride: int,
+    size: Any,
+    appearance: Any,
+    glow: Any,
+    glow_size: Any,
+    rows: Any,
+    frame: Any,
 ) -> None:
     """`glow` has one more row and column than its size says, or none at all."""
-    (width, height), (linear, gain, vignette, filmic, dither, transparent) = size, look
+    (width, height), (linear, gain, vignette, filmic, dither, transparent) = size, appearance
     upper, lower, widened = np.empty(4 * stride, np.float32), np.empty(4 * stride, np.float32), -1
     grain = np.empty(4 * stride, np.float32)
     for x in range(4 * stride if dither else 0):

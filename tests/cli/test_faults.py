@@ -41,13 +41,13 @@ def test_a_disk_that_fills_up(output):
     ("number", "code", "cure"),
     [(errno.EACCES, 2, "may write to"), (errno.ENOSPC, 3, "free some space")],
 )
-def test_a_folder_that_takes_nothing(monkeypatch, capsys, number, code, cure):
+def test_a_folder_that_takes_nothing(monkeypatch, capsys, number, code, hint):
     def refuse(*_, **__):  # permissions alone would not stop the root user of a CI machine
         raise OSError(number, os.strerror(number))
 
     monkeypatch.setattr(os, "mkdir", refuse)
     assert main.run(["render", "a.yaml"]) == code
-    assert cure in capsys.readouterr().err
+    assert hint in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

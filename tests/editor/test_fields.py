@@ -17,14 +17,16 @@ from fxreel.editor.schema import effect_field, read_schema
 from fxreel.effects import presets
 from fxreel.effects.schema.base import Section, kinds
 from fxreel.effects.schema.shapes import Shape
-from fxreel.effects.schema.values import Value, varied
+from fxreel.effects.schema.values import Value, random_or_keyed
 from fxreel.headless_gl.view import View
 from helpers import close, emitter, save_image, stage, write
 
 
 def test_a_new_key_needs_no_editor_code():
     class Novel(Section):
-        wobble: Annotated[Value, varied("Unit")] = Field(0.5, description="How much it wobbles.")
+        wobble: Annotated[Value, random_or_keyed("Unit")] = Field(
+            0.5, description="How much it wobbles."
+        )
 
     wobble = read_schema(Novel.model_json_schema()).inside({}, "wobble")
     assert (wobble.description, wobble.default) == ("How much it wobbles.", 0.5)

@@ -138,31 +138,31 @@ def schema():
     return catalog.json_schema()
 
 
-def invented(node, dice, key=""):
+def invented(node, rng, key=""):
     """Return a random value of a part of the JSON Schema. Its extremes come up often."""
     if "$ref" in node:
-        return invented(schema()["$defs"][node["$ref"].rpartition("/")[2]], dice, key)
+        return invented(schema()["$defs"][node["$ref"].rpartition("/")[2]], rng, key)
     if options := [each for each in node.get("anyOf", ()) if each.get("type") != "null"]:
         if node.get("title") == "color":
-            return [dice.choice([0, 1, dice.random()]) for _ in range(4)]
-        return invented(options[0] if dice.random() < 0.5 else dice.choice(options), dice, key)
+            return [rng.choice([0, 1, rng.random()]) for _ in range(4)]
+        return invented(options[0] if rng.random() < 0.5 else rng.choice(options), rng, key)
     if "const" in node or "enum" in node:
-        return dice.choice(node.get("enum") or [node["const"]])
+        return rng.choice(node.get("enum") or [node["const"]])
     match node.get("type"):
         case "object" if "properties" in node:
             chance, needed = min(3 / len(node["properties"]), 0.6), node.get("required", ())
-            chosen = [k for k in node["properties"] if k in needed or dice.random() < chance]
-            return {k: invented(node["properties"][k], dice, k) for k in chosen}
+            chosen = [k for k in node["properties"] if k in needed or rng.random() < chance]
+            return {k: invented(node["properties"][k], rng, k) for k in chosen}
         case "object":
             return {
-                name: invented(node["additionalProperties"], dice)
-                for name in "ab"[: dice.randint(1, 2)]
+                name: invented(node["additionalProperties"], rng)
+                for name in "ab"[: rng.randint(1, 2)]
             }
         case "array":
             parts = node.get("prefixItems") or [node.get("items", {})] * max(
-                node.get("minItems", 0), dice.randint(1, 3)
+                node.get("minItems", 0), rng.randint(1, 3)
             )
-            items = [invented(part, dice, key) for part in parts]
+            items = [invented(part, rng, key) for part in parts]
             are_keys = all(isinstance(item, list) and len(item) in (2, 3) for item in items)
             return (
                 sorted(items, key=lambda item: item[0] if np.isscalar(item[0]) else 0)
@@ -171,15 +171,15 @@ def invented(node, dice, key=""):
             )
         case "integer":
             low = node.get("minimum", 0)
-            return dice.randint(max(low, -2), min(node.get("maximum", 40), 40))
+            return rng.randint(max(low, -2), min(node.get("maximum", 40), 40))
         case "number":
             low, high = node.get("minimum", 1e-9), node.get("maximum", 1e9)
             most = 300 if key in ("rate", "per_distance") else high  # more is only slow
-            wanted = dice.choice([0, 1, 1e-9, 1e9, -1e9, *(dice.uniform(-1, 3) for _ in range(9))])
+            wanted = rng.choice([0, 1, 1e-9, 1e9, -1e9, *(rng.uniform(-1, 3) for _ in range(9))])
             return min(max(wanted, low), high, most)
         case "boolean":
-            return dice.random() < 0.5
-    return dice.choice(
+            return rng.random() < 0.5
+    return rng.choice(
         {
             "texture": list(textures.BUILT_IN),
             "image file": ["dot.png"],
@@ -213,7 +213,7 @@ def test_random_effects_render_without_nan(batch):
     foreign.dot(), seeds()
     rendered = 0
     for seed in range(batch, EXAMPLES, 4):
-        dice, parts = random.Random(seed), schema()["properties"]
+        rng, parts = random.Random(seed), schema()["properties"]
         optional = (
             "camera",
             "post",
@@ -226,8 +226,8 @@ def test_random_effects_render_without_nan(batch):
             "loop",
             "output",
         )
-        chosen = ["emitters", *(key for key in optional if dice.random() < 0.25)]
-        described = {key: invented(parts[key], dice) for key in chosen}
+        chosen = ["emitters", *(key for key in optional if rng.random() < 0.25)]
+        described = {key: invented(parts[key], rng) for key in chosen}
         print(seed, described)
         if (effect := repaired(described)) is None:
             continue

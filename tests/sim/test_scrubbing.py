@@ -6,9 +6,9 @@ import pytest
 import fxreel
 from fxreel.effects import presets
 from fxreel.sim import nursery, scrubbing
+from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import Simulation, wrapped
-from fxreel.sim.system import ParticleSystem
 
 
 def assert_same_particles(scrubber, effect, time, whole=None):
@@ -28,7 +28,7 @@ def stepped(monkeypatch):
     names, step = [], ParticleSystem.step
 
     def counted(system, window):
-        names.append(system._dice.emitter)
+        names.append(system._rng.emitter)
         step(system, window)
 
     monkeypatch.setattr(ParticleSystem, "step", counted)

@@ -16,7 +16,7 @@ def test_sine_and_cosine(degrees):
 
 @given(st.floats(-50, 600))
 def test_decay(exponent):
-    close(exact.decay(exponent), math.exp(-exponent), 0, 1e-12)
+    close(exact.exp_neg(exponent), math.exp(-exponent), 0, 1e-12)
 
 
 def test_ranges_choices_and_blends():

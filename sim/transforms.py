@@ -10,18 +10,14 @@ from numpy.typing import ArrayLike
 from fxreel.core.exact import Floats, rotate, rotation_matrix, sin_cos, unrotate
 from fxreel.effects.schema.placed import Orbit, Placed
 from fxreel.effects.schema.scalars import ORIGIN, UNSCALED
-from fxreel.effects.schema.values import Keys, Value, keyed_at
+from fxreel.effects.schema.values import Value, evaluate, form_of
 
 _MOMENT = 2.0**-16  # seconds over which a carrier's velocity is measured
 
 
 def turn(degrees: Value, times: ArrayLike = 0.0) -> Floats | None:
     """Return the matrices of a `rotation`, or None if it does nothing."""
-    return None if degrees == ORIGIN else rotation_matrix(keyed_at(degrees, times))
-
-
-def _slope(value: Value, times: ArrayLike) -> Floats:
-    return value.curve.slope(times) if isinstance(value, Keys) else 0 * keyed_at(value, times)
+    return None if degrees == ORIGIN else rotation_matrix(evaluate(degrees, times))
 
 
 def _orbit_axes(orbit: Orbit, times: ArrayLike) -> tuple[Floats, Floats]:
@@ -33,13 +29,13 @@ def _orbit_axes(orbit: Orbit, times: ArrayLike) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Placement:
+class Transform:
     """A frame: scaled first, then turned, then moved, within the frame of what carries it."""
 
     origin: Floats
     rotation: Floats | None
     scale: Floats
-    carrier: "Placement | None" = None
+    carrier: "Transform | None" = None
 
     def to_world(self, points: Floats) -> Floats:
         points = self.origin + rotate(self.rotation, points * self.scale)
@@ -58,29 +54,29 @@ class Placement:
         return unrotate(self.rotation, directions)
 
 
-Carrier = Callable[[ArrayLike], Placement]
+ParentTransform = Callable[[ArrayLike], Transform]
 
 
 @dataclass(frozen=True)
-class Mover:
+class AnimatedTransform:
     placed: Placed
     rotation: Value = ORIGIN
     scale: Value = UNSCALED
-    carrier: Carrier | None = None
+    carrier: ParentTransform | None = None
 
-    def __deepcopy__(self, _: object) -> "Mover":
+    def __deepcopy__(self, _: object) -> "AnimatedTransform":
         return self
 
     def _own_origin(self, times: ArrayLike) -> Floats:
-        origin, orbit = keyed_at(self.placed.position, times), self.placed.orbit
+        origin, orbit = evaluate(self.placed.position, times), self.placed.orbit
         if orbit is None:
             return origin
-        return origin + _orbit_axes(orbit, times)[0] * keyed_at(orbit.radius, times)
+        return origin + _orbit_axes(orbit, times)[0] * evaluate(orbit.radius, times)
 
-    def at(self, times: ArrayLike) -> Placement:
-        scale = np.maximum(keyed_at(self.scale, times), 1e-9)  # it must be undone, too
+    def at(self, times: ArrayLike) -> Transform:
+        scale = np.maximum(evaluate(self.scale, times), 1e-9)  # it must be undone, too
         carrier = None if self.carrier is None else self.carrier(times)
-        return Placement(self._own_origin(times), turn(self.rotation, times), scale, carrier)
+        return Transform(self._own_origin(times), turn(self.rotation, times), scale, carrier)
 
     def origin(self, times: ArrayLike) -> Floats:
         """Return its place in the world."""
@@ -90,9 +86,9 @@ class Mover:
     def velocity(self, times: Floats) -> Floats:
         if self.carrier is not None:
             return (self.origin(times + _MOMENT) - self.origin(times)) / _MOMENT
-        velocity = _slope(self.placed.position, times)
+        velocity = form_of(self.placed.position).slope(times)
         if (orbit := self.placed.orbit) is not None:
             outwards, onwards = _orbit_axes(orbit, times)
-            speed = keyed_at(orbit.radius, times) * (orbit.speed * math.tau / 360)
-            velocity = velocity + outwards * _slope(orbit.radius, times) + onwards * speed
+            speed = evaluate(orbit.radius, times) * (orbit.speed * math.tau / 360)
+            velocity = velocity + outwards * form_of(orbit.radius).slope(times) + onwards * speed
         return velocity

@@ -4,22 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from fxreel.core.exact import INSTANT, Floats
-from fxreel.core.rng import Dice, derive
+from fxreel.core.exact import TIME_EPSILON, Floats
+from fxreel.core.rng import Rng, derive
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
-from fxreel.sim.appearance import Look
-from fxreel.sim.births import NO_BIRTHS, Events
+from fxreel.sim.appearance import Appearance
+from fxreel.sim.births import NO_REQUESTS, Events
 from fxreel.sim.collision import Impacts
 from fxreel.sim.emission import check_count
 from fxreel.sim.motion import Motion
-from fxreel.sim.nursery import Brood, Nursery
-from fxreel.sim.particles import Lives, Particles, Store, Window
-from fxreel.sim.placement import Mover
+from fxreel.sim.particles import Particles, SpawnAttributes, Store, TimeStep
 from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
+from fxreel.sim.spawner import SpawnBatch, Spawner
+from fxreel.sim.systems import System, simulates
 from fxreel.sim.touch import resolve_touches
-from fxreel.sim.trails import PathRecorder, Paths
+from fxreel.sim.trails import PathRecorder, TrailPaths
+from fxreel.sim.transforms import AnimatedTransform
 
 _TIDY_EVERY = 4  # steps
 _MOST_OWED = 64
@@ -30,27 +31,33 @@ class ParticleSystem:
         self, effect: Effect, name: str, scene: Scene, parent: "ParticleSystem | None"
     ) -> None:
         emitter = self._emitter = effect.emitters[name]
-        self._dice = Dice(effect.seed, name, NO_BIRTHS.key)
+        self._rng = Rng(effect.seed, name, NO_REQUESTS.key)
         self._parent, trail = parent, emitter.trail
-        self._mover = Mover(emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor))
-        self._window = Window.of(0, effect.step_rate)  # the last step
-        self._motion = Motion(emitter, self._mover, self._dice, effect.period)
+        self._transform = AnimatedTransform(
+            emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor)
+        )
+        self._window = TimeStep.of(0, effect.step_rate)  # the last step
+        self._motion = Motion(emitter, self._transform, self._rng, effect.period)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
-        self._nursery = Nursery(effect, scene, self._mover, self._dice, self._recorder)
+        self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder)
         # If nothing looks at each step's motion, several steps are taken together, in the cache.
         is_parent = any(other.emit.parent == name for other in effect.emitters.values())
         self._can_wait = not (is_parent or trail or emitter.colliders or emitter.on_touch != "none")
-        self._owed: list[Window] = []
+        self._owed: list[TimeStep] = []
         self._born = 0
         self._newborn = 0  # in the last step; they are the last rows
         self._impacts: list[Impacts] = []  # in the last step
-        self._store = Store(self._nursery.no_particles())
+        self._store = Store(self._spawner.no_particles())
 
     @property
     def particles(self) -> Particles:
         return self._store.particles
 
-    def step(self, window: Window) -> None:
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.particles.columns().values())
+
+    def step(self, window: TimeStep) -> None:
         """Advance to the window's end. A parent must have taken the step already."""
         emitter, self._window = self._emitter, window
         if len(self._owed) >= _MOST_OWED:
@@ -61,17 +68,19 @@ class ParticleSystem:
         self._owed.append(window)
         self._impacts = [] if self._can_wait else self._catch_up()
         if emitter.on_touch != "none":
-            size = self._look(particles, window.end, particles.position, particles.velocity).size
+            size = self._appearance(
+                particles, window.end, particles.position, particles.velocity
+            ).size
             resolve_touches(particles, size, emitter, window)
 
         self._newborn = 0
         if self._parent is None:
-            brood = self._nursery.own(particles, window)
+            spawned = self._spawner.own(particles, window)
         else:
-            brood = self._nursery.children(particles, window, self._parent)
-        if brood is not None:
+            spawned = self._spawner.children(particles, window, self._parent)
+        if spawned is not None:
             self._catch_up()
-            self._adopt(brood, len(particles), window)
+            self._adopt(spawned, len(particles), window)
         if self._recorder is not None:
             self._recorder.record(self._store.particles, window)
 
@@ -79,16 +88,16 @@ class ParticleSystem:
         owed, self._owed = self._owed, []
         return self._motion.advance(self._store.particles, owed)
 
-    def rewind(self, window: Window) -> None:
+    def rewind(self, window: TimeStep) -> None:
         """Make the end of a loop's last step the new time 0, and number particles from there."""
         self._catch_up()
         p = self._store.particles
         p.birth -= window.end
         p.death -= window.end
-        first = int(p.id[p.death > INSTANT].min(initial=self._born))
+        first = int(p.id[p.death > TIME_EPSILON].min(initial=self._born))
         p.id -= first
         self._born -= first
-        self._nursery.renumber(self._born)
+        self._spawner.renumber(self._born)
         if self._recorder is not None:
             self._recorder.rewind(p, window.index)
 
@@ -97,15 +106,15 @@ class ParticleSystem:
         trail = self._emitter.trail.length if self._emitter.trail else 0
         return float(self._store.particles.death.max(initial=-np.inf)) + trail
 
-    def _adopt(self, brood: Brood, older: int, window: Window) -> None:
-        self._newborn = len(brood.particles)
+    def _adopt(self, spawned: SpawnBatch, older: int, window: TimeStep) -> None:
+        self._newborn = len(spawned.particles)
         self._born += self._newborn
-        self._impacts += [replace(hits, rows=older + hits.rows) for hits in brood.impacts]
-        self._store.append(brood.particles)
+        self._impacts += [replace(hits, rows=older + hits.rows) for hits in spawned.impacts]
+        self._store.append(spawned.particles)
         if older + self._newborn > limits.LIVE_PARTICLES:
-            check_count(self._dice.emitter, self._store.particles.alive(window.end).sum())
+            check_count(self._rng.emitter, self._store.particles.alive(window.end).sum())
 
-    def events(self, kind: str, window: Window) -> Events | None:
+    def events(self, kind: str, window: TimeStep) -> Events | None:
         """Return the births, deaths or collisions of the last step."""
         p = self._store.particles
         if kind == "birth":
@@ -125,18 +134,20 @@ class ParticleSystem:
         # Sorted, since the order in which blocks report must not decide the children's ids.
         return Events(p[rows], key, time, position, velocity)[np.lexsort((bounce, rows))]
 
-    def look_at(self, events: Events) -> Look:
-        return self._look(events.particles, events.time, events.position, events.velocity)
+    def look_at(self, events: Events) -> Appearance:
+        return self._appearance(events.particles, events.time, events.position, events.velocity)
 
-    def _look(self, lives: Lives, time: Floats | float, position: Floats, velocity: Floats) -> Look:
+    def _appearance(
+        self, lives: SpawnAttributes, time: Floats | float, position: Floats, velocity: Floats
+    ) -> Appearance:
         carried = None
         if self._emitter.space == "local":
             begin, end = self._window.begin, self._window.end
-            earlier = self._mover.at(begin).to_world(self._mover.at(end).to_local(position))
+            earlier = self._transform.at(begin).to_world(self._transform.at(end).to_local(position))
             carried = (position - earlier) / (end - begin)
-        return Look(self._emitter, self._dice, lives, time, velocity, carried)
+        return Appearance(self._emitter, self._rng, lives, time, velocity, carried)
 
-    def snapshot(self, time: float, window: Window, borrowed: bool) -> EmitterSnapshot:
+    def snapshot(self, time: float, window: TimeStep, borrowed: bool) -> EmitterSnapshot:
         """Return the particles alive at a time within the last step."""
         self._catch_up()
         every = self._store.particles
@@ -144,15 +155,28 @@ class ParticleSystem:
         rows = None if borrowed and alive.all() else np.flatnonzero(alive)
         p = every.lives(rows)
         position, velocity = every.motion_at(time, window, rows)
-        look = self._look(p, time, position, velocity)
-        unborn = np.count_nonzero(every.birth[len(every) - self._newborn :] > time + INSTANT)
+        appearance = self._appearance(p, time, position, velocity)
+        unborn = np.count_nonzero(every.birth[len(every) - self._newborn :] > time + TIME_EPSILON)
         paths = self._paths(every, time, window)
-        return EmitterSnapshot(self._born - int(unborn), p, position, look.velocity, look, paths)
+        return EmitterSnapshot(
+            self._born - int(unborn), p, position, appearance.velocity, appearance, paths
+        )
 
-    def _paths(self, every: Particles, time: float, window: Window) -> Paths | None:
+    def _paths(self, every: Particles, time: float, window: TimeStep) -> TrailPaths | None:
         if self._recorder is None:
             return None
-        shows = (every.birth <= time) & (every.death > time - self._recorder.length + INSTANT)
+        shows = (every.birth <= time) & (every.death > time - self._recorder.length + TIME_EPSILON)
         p = every[np.flatnonzero(shows)]
-        look = self._look(p, np.minimum(p.death, time), *p.motion_at(time, window))
-        return Paths(*self._recorder.paths(p, time, window), look)
+        appearance = self._appearance(p, np.minimum(p.death, time), *p.motion_at(time, window))
+        return TrailPaths(*self._recorder.paths(p, time, window), appearance)
+
+
+@simulates("emitters")
+def particle_systems(effect: Effect, scene: Scene) -> dict[str, System]:
+    systems: dict[str, ParticleSystem] = {}
+    for name in effect.parents_first():
+        parent = effect.emitters[name].emit.parent
+        systems[name] = ParticleSystem(
+            effect, name, scene, None if parent is None else systems[parent]
+        )
+    return dict(systems)

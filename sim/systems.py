@@ -1,0 +1,44 @@
+"""What the simulation steps. Each kind of system belongs to one section of the effect."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+from fxreel.effects.schema.effect import Effect
+from fxreel.sim.particles import TimeStep
+from fxreel.sim.scene import Scene
+from fxreel.sim.snapshot import SystemState
+
+
+class System(Protocol):
+    """State that advances in fixed steps. `copy.deepcopy` must give an independent one."""
+
+    @property
+    def nbytes(self) -> int: ...
+
+    def step(self, window: TimeStep) -> None: ...
+
+    def rewind(self, window: TimeStep) -> None:
+        """Make the end of a loop's last step the new time 0."""
+
+    def shows_until(self) -> float:
+        """Return when all that it holds now will be gone."""
+
+    def snapshot(self, time: float, window: TimeStep, borrowed: bool) -> SystemState:
+        """Return the state at a time within the last step."""
+
+
+# Makes the systems of one section, by name and in the order in which they step.
+Factory = Callable[[Effect, Scene], dict[str, System]]
+_Factory = TypeVar("_Factory", bound=Factory)
+
+FACTORIES: dict[str, Factory] = {}  # by section
+
+
+def simulates(section: str) -> Callable[[_Factory], _Factory]:
+    """Register a factory. Its module must be imported by simulation.py."""
+
+    def register(factory: _Factory) -> _Factory:
+        FACTORIES[section] = factory
+        return factory
+
+    return register
