@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from fxreel.core.images import COLOR, Frame, ImageRequest, Images
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.headless_gl import visibility
 from fxreel.headless_gl.renderer import Renderer
-from fxreel.media.writer import Frame, Pictures
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import Snapshot
 
@@ -33,9 +33,9 @@ def draw(
     times: Iterable[float],
     transparent: bool,
     warnings: list[str],
-    dtypes: Sequence[str] = ("uint8",),
+    requests: Sequence[ImageRequest] = (COLOR,),
     resumed: Simulation | None = None,
-) -> Generator[Pictures, None, None]:
+) -> Generator[Images, None, None]:
     """Yield a frame for each of the rising times, adding to `warnings` what looks unintended."""
     for name, emitter in effect.emitters.items() if transparent else ():
         if "multiply" in (emitter.material.blend, emitter.trail and emitter.trail.blend):
@@ -52,14 +52,14 @@ def draw(
             reason = max(reason, visibility.reason_index(effect, snapshot))
         return snapshot
 
-    with Renderer(effect, transparent, dtypes) as renderer:
-        empty: Frame | None = renderer.frame(0, lambda _: None)[dtypes[0]]().view(np.uint32)
+    with Renderer(effect, transparent, requests) as renderer:
+        empty: Frame | None = renderer.frame(0, lambda _: None)[requests[0]]().view(np.uint32)
         frames = (renderer.frame(time, state_at) for time in times)
         for fetchers in _one_ahead(frames) if renderer.is_on_gpu else frames:
-            pictures = {dtype: fetch() for dtype, fetch in fetchers.items()}
-            if empty is not None and not np.array_equal(pictures[dtypes[0]].view(np.uint32), empty):
+            images = {request: fetch() for request, fetch in fetchers.items()}
+            if empty is not None and not np.array_equal(images[requests[0]].view(np.uint32), empty):
                 empty = None
-            yield pictures
+            yield images
     if empty is not None:
         why = visibility.REASONS[reason]
         warnings.append(f"{effect.origin}: nothing was visible in any frame: {why}")

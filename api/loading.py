@@ -1,8 +1,8 @@
 """Loading an effect, with changes."""
 
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict, Unpack
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 from fxreel.effects import loader, workload
 from fxreel.effects.overrides import Override, parse_assignment
@@ -11,22 +11,9 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Timed
 from fxreel.errors import EffectError, InputError
 from fxreel.media.staging import AnyPath
+from fxreel.options import Changes
 
 Source = Effect | AnyPath | Mapping[str, Any]
-
-
-class Changes(TypedDict, total=False):
-    """What to change in an effect as it is loaded. None changes nothing."""
-
-    set: Mapping[str, Any] | Iterable[str] | None  # {PATH: value}, or "PATH=VALUE" texts
-    size: tuple[int, int] | None
-    fps: float | str | None
-    duration: float | str | None
-    seed: int | None
-    quality: str | None
-    supersample: int | None
-    motion_blur: float | None
-    rasterizer: str | None
 
 
 _PATHS = {"size": "output.size", "fps": "output.fps", "duration": "duration", "seed": "seed"}

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
-from typing import TypedDict
 
 from fxreel import __version__
 from fxreel.drawing import frame_numbers
@@ -13,27 +12,13 @@ from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.media.formats import DISCARD, FORMATS, companion, kind_of, writers_of
+from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, flag_of
 from fxreel.media.previews import ContactSheetWriter
 from fxreel.media.sheet import SheetWriter
 from fxreel.media.staging import AnyPath
-from fxreel.media.writer import Clip, Storage, Writer, angle_name
+from fxreel.media.writer import Clip, Writer, angle_name
 
 MOST_ANGLES = 64
-_FOR_SHEETS = ("grid", "padding", "trim", "power_of_two", "bleed")
-
-
-class StorageOptions(TypedDict, total=False):
-    """How frames are stored. Each is the option of the same name."""
-
-    transparent: bool
-    alpha: str | None
-    crf: int | None
-    bit_depth: int
-    grid: tuple[int, int] | None
-    padding: int
-    trim: bool
-    power_of_two: bool
-    bleed: bool
 
 
 @dataclass(frozen=True)
@@ -54,7 +39,7 @@ class Plan:
 def plan_outputs(
     effect: Effect,
     outputs: Sequence[AnyPath],
-    storage: Storage,
+    options: OutputOptions,
     frames: range | None = None,
     sheet: AnyPath | None = None,
     contact_sheet: AnyPath | None = None,
@@ -63,18 +48,18 @@ def plan_outputs(
 ) -> Plan:
     if not 1 <= angles <= MOST_ANGLES:
         raise InputError(f"--angles {angles}: give 1 to {MOST_ANGLES}")
-    for option in _FOR_SHEETS if sheet is None else ():
-        if getattr(storage, option):
+    for name, option in OUTPUT_OPTIONS.items() if sheet is None else ():
+        if "sheet" in option.needs and options.get(name):
             raise InputError(
-                f"--{option.replace('_', '-')} shapes a sprite sheet; add --sheet FILE.png, or in "
-                "a batch --format sheet"
+                f"{flag_of(name)} shapes a sprite sheet; add --sheet FILE.png, or in a batch "
+                "--format sheet"
             )
     clip = Clip(
         effect.output.size,
         effect.output.rate,
         frame_numbers(effect, frames),
         frames is None,
-        storage,
+        options,
         effect.name,
         provenance or f"fxreel {__version__} seed={effect.seed} effect={effect_hash(effect)}",
         angles,
@@ -91,9 +76,9 @@ def plan_outputs(
         if contact_sheet is not None:
             writers.append(ContactSheetWriter(place(Writer, Path(contact_sheet)), clip))
         plan.angles.append(writers + sheets)
-    if storage.bit_depth == 16 and all(writer.dtype == "uint8" for writer in plan.writers):
+    if options["bit_depth"] == 16 and all(writer.image.dtype == "uint8" for writer in plan.writers):
         raise InputError("--bit-depth 16 is for PNG, APNG and sheets; write one, or leave it out")
-    if storage.crf is not None and not any(writer.takes_crf for writer in plan.writers):
+    if options["crf"] is not None and not any(writer.takes_crf for writer in plan.writers):
         able = ", ".join(f".{ending}" for ending, kind in FORMATS.items() if kind.takes_crf)
         plan.warnings.append(f"--crf does nothing here; it is for {able}")
     protect(effect.inputs, plan.writers)

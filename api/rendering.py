@@ -14,6 +14,7 @@ from typing import Unpack
 
 import numpy as np
 
+from fxreel.core.images import COLOR, Frame, Images
 from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
@@ -21,9 +22,10 @@ from fxreel.errors import FxreelWarning, InputError
 from fxreel.framing import framed
 from fxreel.loading import Source, check_time, effect_of
 from fxreel.media.delivery import Delivery
+from fxreel.media.options import OutputOptions, with_defaults
 from fxreel.media.staging import AnyPath
-from fxreel.media.writer import Frame, Pictures, Storage, Writer
-from fxreel.outputs import Plan, StorageOptions, plan_outputs
+from fxreel.media.writer import Writer
+from fxreel.outputs import Plan, plan_outputs
 
 Progress = Callable[[int, int], None]  # how many are done, of how many
 Take = tuple[float, int, list[Writer]]  # a time, its frame's number, and who wants it
@@ -55,8 +57,8 @@ def frames(
     def arrays() -> Iterator[Frame]:
         remarks = list(effect.warnings)
         with closing(draw(effect, times, transparent, remarks)) as drawn:
-            for pictures in drawn:
-                frame = pictures["uint8"]
+            for images in drawn:
+                frame = images[COLOR]
                 yield frame if transparent else np.ascontiguousarray(frame[..., :3])
         for remark in remarks:
             warnings.warn(remark, FxreelWarning, stacklevel=2)
@@ -75,7 +77,7 @@ def render(
     angles: int = 1,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    **storage: Unpack[StorageOptions],
+    **options: Unpack[OutputOptions],
 ) -> Rendered:
     """Render once to one or more outputs, by default to out/NAME.mp4.
 
@@ -86,7 +88,7 @@ def render(
     if outputs is None:
         outputs = [Path("out", f"{effect.name}.mp4")] if sheet is contact_sheet is None else []
     names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
-    plan = plan_outputs(effect, names, Storage(**storage), frames, sheet, contact_sheet, angles)
+    plan = plan_outputs(effect, names, with_defaults(options), frames, sheet, contact_sheet, angles)
     if scheduler is None:
         return carry_out(effect, plan, time, progress)
     from fxreel.cluster.chunks import draw_on
@@ -136,21 +138,21 @@ def carry_out(
     plan: Plan,
     time: float | None = None,
     progress: Progress | None = None,
-    draw: Callable[..., Generator[Pictures, None, None]] = draw,
+    draw: Callable[..., Generator[Images, None, None]] = draw,
 ) -> Rendered:
     started, writers, remarks = perf_counter(), plan.writers, [*effect.warnings, *plan.warnings]
     time = _still_time(effect, plan, time)
-    dtypes = sorted({writer.dtype for writer in writers}) or ["uint8"]
+    requests = sorted({writer.image.source for writer in writers}) or [COLOR]
     done, total = 0, sum(1 for each in plan.angles for _ in _takes(effect, plan, each, time))
     with Delivery(writers) as delivery:
         for side, receivers in zip(_sides(effect, len(plan.angles)), plan.angles, strict=True):
             takes, timetable = tee(_takes(effect, plan, receivers, time))
             times = (take[0] for take in timetable)
             with closing(
-                draw(side, times, plan.clip.storage.transparent, remarks, dtypes)
+                draw(side, times, plan.clip.options["transparent"], remarks, requests)
             ) as drawn:
-                for pictures, (_, number, wanting) in zip(drawn, takes, strict=True):
-                    delivery.send(wanting, number, pictures)
+                for images, (_, number, wanting) in zip(drawn, takes, strict=True):
+                    delivery.send(wanting, number, images)
                     done += 1
                     if progress is not None:
                         progress(done, total)

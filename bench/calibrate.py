@@ -18,6 +18,7 @@ import flip_evaluator
 import numpy as np
 
 import fxreel
+from fxreel.core.images import COLOR, Frame
 from fxreel.drawing import draw
 from fxreel.effects import presets
 from fxreel.effects.identity import resolved
@@ -25,7 +26,6 @@ from fxreel.headless_gl.renderer import Renderer
 from fxreel.headless_gl.view import View
 from fxreel.media.measures import Tolerance, measure
 from fxreel.media.previews import spread
-from fxreel.media.writer import Frame
 from fxreel.regression.choosing import HANDFUL
 from fxreel.sim.simulation import Simulation
 
@@ -38,7 +38,7 @@ def times_of(effect: fxreel.Effect, shift: int = 0) -> list[float]:
 
 
 def clip_of(effect: fxreel.Effect, shift: int = 0) -> Clip:
-    return [pictures["uint8"] for pictures in draw(effect, times_of(effect, shift), False, [])]
+    return [images[COLOR] for images in draw(effect, times_of(effect, shift), False, [])]
 
 
 def drivers(mesa: str | None) -> dict[str, dict[str, str]]:
@@ -108,12 +108,12 @@ def with_one_sprite_moved(effect: fxreel.Effect, pixels: float) -> Clip | None:
     scale = view.pixels_per_unit(view.points(position[:, row : row + 1])[2]).item()
     position[:, row] += view.axes[0] * pixels / scale
     moved = snapshot.emitters | {name: replace(snapshot.emitters[name], position=position)}
-    with Renderer(effect, False, ["uint8"]) as renderer:
+    with Renderer(effect, False, [COLOR]) as renderer:
         return [
             renderer.frame(
                 snapshot.time,
                 lambda _: replace(snapshot, states={("emitters", n): e for n, e in moved.items()}),
-            )["uint8"]()
+            )[COLOR]()
         ]
 
 

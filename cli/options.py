@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from fxreel.cli import completion
+from fxreel.options import OUTPUT_OPTIONS, Changes, flag_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -64,6 +65,24 @@ def _all(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
         return command
 
     return decorate
+
+
+def _output_option(name: str) -> Callable[[Command], Command]:
+    option = OUTPUT_OPTIONS[name]
+    settings: dict[str, dict[str, Any]] = {
+        "flag": {"is_flag": True},
+        "number": {"type": int},
+        "word": {"type": click.Choice(option.choices, case_sensitive=False)},
+        "pair": {"callback": _size},
+    }
+    shown = (
+        completion.one_of(*map(str, option.choices))
+        if option.choices
+        else {"metavar": option.metavar or None}
+    )
+    return click.option(
+        flag_of(name), default=option.default, help=option.help, **settings[option.kind], **shown
+    )
 
 
 debug = click.option(
@@ -125,7 +144,7 @@ drawing = _all(
         callback=_frames,
         help="Only these frames, both included. Files keep their numbers.",
     ),
-    click.option("--transparent", is_flag=True, help="Drop the background and write alpha."),
+    _output_option("transparent"),
     click.option(
         "--quality",
         **completion.one_of("draft", "normal", "high"),
@@ -146,39 +165,8 @@ drawing = _all(
     device,
 )
 storing = _all(
-    click.option(
-        "--alpha",
-        type=click.Choice(["straight", "premultiplied", "matte"], case_sensitive=False),
-        metavar="straight|premultiplied|matte",
-        help="The form of --transparent, which it implies. matte adds a second, grey output.",
-    ),
-    click.option(
-        "--crf",
-        type=int,
-        metavar="N",
-        help="How much MP4, WebM and WebP may lose: 0 to 51. By default 18.",
-    ),
-    click.option(
-        "--bit-depth",
-        type=int,
-        default=8,
-        **completion.one_of("8", "16"),
-        help="Of PNG, APNG and sheets. By default 8.",
-    ),
+    *(_output_option(name) for name in OUTPUT_OPTIONS if name != "transparent"),
     click.option("--angles", type=int, default=1, metavar="N", help="Render from N sides."),
-    click.option("--grid", metavar="CxR", callback=_size, help="A sheet's columns and rows."),
-    click.option(
-        "--padding",
-        type=int,
-        default=0,
-        metavar="PIXELS",
-        help="The space round each of a sheet's frames.",
-    ),
-    click.option(
-        "--trim", is_flag=True, help="Cut the border that is empty in all of a sheet's frames."
-    ),
-    click.option("--power-of-two", is_flag=True, help="Round a sheet's sides up to powers of two."),
-    click.option("--bleed", is_flag=True, help="Spread colour into a sheet's transparent texels."),
 )
 comparing = _all(
     click.option(
@@ -222,6 +210,4 @@ many = _all(
 
 def changes_in(options: dict[str, Any]) -> dict[str, Any]:
     """Take the options that change the effect out of a command's."""
-    from fxreel.loading import Changes
-
     return {name: options.pop(name) for name in Changes.__annotations__ if name in options}

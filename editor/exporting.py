@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import fxreel
-from fxreel.editor.worker import Link
+from fxreel.core.workers import TaskControl
 from fxreel.effects import loader
-from fxreel.loading import Changes, overrides_of, settled
+from fxreel.loading import overrides_of, settled
 from fxreel.media.formats import FORMATS
+from fxreel.media.options import DEFAULT_CRF
 from fxreel.media.pattern import Pattern
-from fxreel.media.writer import DEFAULT_CRF, Writer
+from fxreel.media.writer import Writer
+from fxreel.options import Changes
 
 # How each kind of export ends its name.
 EXPORTS = {
@@ -45,7 +47,9 @@ class Export:
         return os.path.exists(self.output)
 
 
-def export(link: Link, text: str, path: Path, wanted: Export, time: float) -> fxreel.Rendered:
+def export(
+    control: TaskControl, text: str, path: Path, wanted: Export, time: float
+) -> fxreel.Rendered:
     """Render the text as it is now, saved or not. A still shows `time`."""
     changes = overrides_of(Changes(size=wanted.size, quality=wanted.quality))
     effect = settled(loader.load_text(text, path, changes))
@@ -57,5 +61,5 @@ def export(link: Link, text: str, path: Path, wanted: Export, time: float) -> fx
         time=time if wanted.kind.endswith("still") else None,
         transparent=wanted.transparent and wanted.writer.holds_alpha,
         crf=wanted.crf if wanted.writer.takes_crf else None,
-        progress=link.progress,
+        progress=control.progress,
     )

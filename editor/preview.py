@@ -9,9 +9,10 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from fxreel.core.exact import Floats
+from fxreel.core.images import COLOR, Frame
+from fxreel.core.workers import TaskControl
 from fxreel.editor.guides import guide_of
 from fxreel.editor.navigation import Viewpoint
-from fxreel.editor.worker import Link
 from fxreel.effects import loader, stamps
 from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.effects.schema.base import Section
@@ -20,7 +21,6 @@ from fxreel.errors import EffectError, FxreelError
 from fxreel.headless_gl.renderer import Renderer
 from fxreel.headless_gl.view import View
 from fxreel.loading import settled
-from fxreel.media.writer import Frame
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrapped
 from fxreel.sim.snapshot import Snapshot, States
@@ -125,7 +125,7 @@ class Previewer:
         if (kept := self._renderers.pop(request.is_draft, None)) and kept[0] != key:
             kept[1].close()
         if not kept or kept[0] != key:
-            kept = key, Renderer(effect, request.transparent, ["uint8"])
+            kept = key, Renderer(effect, request.transparent, [COLOR])
         self._renderers[request.is_draft] = kept
         return kept[1]
 
@@ -146,7 +146,7 @@ class Previewer:
             return replace(snapshot, meshes=_shown(request, "meshes", snapshot.meshes))
 
         renderer, started = self._renderer(visible, request), perf_counter()
-        pixels = renderer.frame(time, state_at)["uint8"]()
+        pixels = renderer.frame(time, state_at)[COLOR]()
         if request.is_draft:
             seconds = perf_counter() - started
             factor = 0.5 if seconds > DRAFT_SECONDS else 2 if seconds < DRAFT_SECONDS / 3 else 1
@@ -200,5 +200,5 @@ class Previewer:
 _previewer = cache(Previewer)
 
 
-def draw_preview(link: Link, request: Request) -> Answer:
-    return _previewer().answer(request, link.pause)
+def draw_preview(control: TaskControl, request: Request) -> Answer:
+    return _previewer().answer(request, control.check_cancelled)

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from fxreel.core.workers import Worker
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.fields import Curve
 from fxreel.editor.keys import Keys
 from fxreel.editor.navigation import Viewpoint
 from fxreel.editor.preview import Answer, Preview, Request, draw_preview
-from fxreel.editor.worker import Worker
 from fxreel.effects import stamps
 from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.errors import FxreelError
@@ -182,7 +182,7 @@ class Session:
         self._ask(now)
         if (outcome := self._worker.poll(wait)) is not None:
             if outcome.result or outcome.error:
-                self._take(outcome.result or Answer(None, outcome.error, self._files))
+                self._take(outcome.result or Answer(None, str(outcome.error), self._files))
             self._ask(time.monotonic())
 
     def _follow_disk(self) -> None:

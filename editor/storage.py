@@ -35,14 +35,17 @@ class StoredFile:
 
     def _encoded(self, text: str) -> bytes:
         before, encoding = decode_verbatim(self._known, self.path)
-        lines = re.findall(r"([^\r\n]*)(\r\n|\r|\n)", before.lstrip("\ufeff"))
+        lines = re.findall(r"([^\r\n]*)(\r\n|\r|\n)", before)
         usual = Counter([*(ending for _, ending in lines), "\n"]).most_common(1)[0][0]
         odd = {line: ending for line, ending in lines if ending != usual and line.strip()}
         text = re.sub("(.*)\n", lambda line: line[1] + odd.get(line[1], usual), text)
-        text = "\ufeff" * before.startswith("\ufeff") + text
+        if (
+            encoding in ("utf-16", "utf-32") and self._known[0] != 0xFF
+        ):  # Python would swap the bytes
+            text, encoding = "\ufeff" + text, f"{encoding}-be"
         try:
             return text.encode(encoding)
-        except UnicodeEncodeError:  # Windows-1252 has few letters
+        except UnicodeEncodeError:  # ASCII and Windows-1252 have few letters
             return text.encode(errors="replace")
 
     def write(self, text: str, overwrite: bool, copies: dict[Path, bytes] | None = None) -> None:

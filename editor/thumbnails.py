@@ -3,15 +3,15 @@
 from pathlib import Path
 
 import fxreel
+from fxreel.core.images import COLOR, Frame
+from fxreel.core.workers import TaskControl
 from fxreel.drawing import draw
-from fxreel.editor.worker import Link
 from fxreel.effects.paths import Inherited
-from fxreel.media.writer import Frame
 
 THUMBNAIL = 96  # pixels
 
 
-def draw_thumbnail(_: Link, name: str, folder: Path) -> Frame:
+def draw_thumbnail(_: TaskControl, name: str, folder: Path) -> Frame:
     texture = Inherited(name)
     texture.folder = folder
 
@@ -23,5 +23,5 @@ def draw_thumbnail(_: Link, name: str, folder: Path) -> Frame:
     image = staged(1).sprites["it"].texture
     height, width = (1, 1) if image.computed else image.pixels().shape[:2]
     effect = staged(0.94 * min(height / width, 1))
-    [pictures] = draw(effect, [0.0], False, [])
-    return pictures["uint8"]
+    [images] = draw(effect, [0.0], False, [])
+    return images[COLOR]

@@ -16,7 +16,7 @@ def _rooted(value: Any, folder: Path) -> Any:
 
 
 def _form(mapping: dict[str, Any]) -> type[Form] | None:
-    return next((form for form in Form.__subclasses__() if mapping.keys() & form.markers), None)
+    return next((form for form in Form.kinds() if mapping.keys() & form.markers), None)
 
 
 def merges_with(own: Any, inherited: Any) -> bool:

@@ -1,22 +1,18 @@
 """Reads a text file however it was saved."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
+
+import chardet
 
 from fxreel.effects.stamps import note
 from fxreel.errors import InputError
 
-_MARKED = "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"  # UTF-32's mark begins with UTF-16's
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
-
-
-def _encodings(data: bytes) -> tuple[str, ...]:
-    for encoding in _MARKED:
-        if data.startswith("\ufeff".encode(encoding)):
-            return (encoding,)
-    if 0 in data[:2]:  # UTF-16 without a mark: the first character is surely ASCII
-        return ("utf-16-be" if data[0] == 0 else "utf-16-le",)
-    return "utf-8", "cp1252"
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252"]
+_ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+_CONTROL_CODES = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_END_OF_FILE = "\x1a"  # DOS programs append it
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -33,13 +29,16 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode_verbatim(data: bytes, name: object) -> tuple[str, str]:
-    """Return a file's text, with any byte-order mark, and the encoding that gives its bytes."""
-    for encoding in _encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if not _NOT_TEXT.search(text):
+    """Return a file's text, with its own line ends, and its encoding."""
+    encoding = chardet.detect(
+        data.rstrip(_END_OF_FILE.encode()),
+        max_bytes=len(data) + 1,
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+        prefer_superset=False,
+    )["encoding"]
+    with suppress(UnicodeDecodeError):
+        if encoding is not None and not _CONTROL_CODES.search(text := data.decode(encoding)):
             return text, encoding
     raise InputError(f"{name}: is a binary file, not text; give a text file, saved as UTF-8")
 
@@ -47,4 +46,4 @@ def decode_verbatim(data: bytes, name: object) -> tuple[str, str]:
 def decode_text(data: bytes, name: object) -> str:
     """Return a file's text with plain newlines."""
     text = decode_verbatim(data, name)[0].replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff").rstrip("\x1a")
+    return text.lstrip("\ufeff").rstrip(_END_OF_FILE)

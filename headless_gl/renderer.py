@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from fxreel.core.images import COLOR, ImageRequest
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import MachineError
 from fxreel.headless_gl import context
@@ -43,7 +44,7 @@ class _Stage:
 class Renderer:
     """Draws an effect's snapshots. Close it, or use it in a `with`, to free its GL objects."""
 
-    def __init__(self, effect: Effect, transparent: bool, dtypes: Iterable[str]) -> None:
+    def __init__(self, effect: Effect, transparent: bool, dtypes: Iterable[ImageRequest]) -> None:
         self._effect, self._surfaces = effect, surfaces_of(effect)
         self._has_solids, self._shutter = bool(self._surfaces or effect.water), Shutter.of(effect)
         most = context.describe()["max_frame_side"] // (2 if self._has_solids else 1)
@@ -60,7 +61,7 @@ class Renderer:
                 self._resources.release()
                 raise
 
-    def _build(self, transparent: bool, dtypes: Iterable[str]) -> None:
+    def _build(self, transparent: bool, dtypes: Iterable[ImageRequest]) -> None:
         effect, resources, linear = self._effect, self._resources, self._effect.blending == "linear"
         view, post = View.of(effect, 0), effect.post
         self._still_view = None if effect.camera.moves else view
@@ -96,7 +97,7 @@ class Renderer:
         averages = samples > 1 or size != frame_size
         self._average = AveragePass(resources, frame_size, samples) if averages else None
         self._bloom = BloomPass(resources, post.bloom, frame_size, linear) if post.bloom else None
-        self._resolves = {d: ResolvePass(resources, effect, d, transparent) for d in dtypes}
+        self._resolves = {d: ResolvePass(resources, effect, d.dtype, transparent) for d in dtypes}
         can_finish = rasterizer != "gl" and not averages
         self._finish = (
             FinishPass(effect, transparent, self._bloom, rasterizer == "splat")
@@ -111,7 +112,7 @@ class Renderer:
 
     def frame(
         self, time: float, state_at: Callable[[float], Snapshot | None]
-    ) -> dict[str, Picture]:
+    ) -> dict[ImageRequest, Picture]:
         """Draw a frame, and return what fetches it in each of the types that were asked for.
 
         Where there is no snapshot, the stage is empty.
@@ -133,16 +134,12 @@ class Renderer:
             if self._average is not None:
                 self._average.add(canvas.texture, is_first=sample == 0)
 
-    def _develop(self) -> dict[str, Picture]:
+    def _develop(self) -> dict[ImageRequest, Picture]:
         with context.current():
-            canvas, pictures = self._main.canvas, dict[str, Picture]()
-            if (
-                self._finish is not None
-                and "uint8" in self._resolves
-                and self._finish.suits(canvas)
-            ):
+            canvas, pictures = self._main.canvas, dict[ImageRequest, Picture]()
+            if self._finish is not None and COLOR in self._resolves and self._finish.suits(canvas):
                 frame = self._finish.draw(canvas)
-                pictures["uint8"] = lambda: frame
+                pictures[COLOR] = lambda: frame
             if rest := self._resolves.keys() - pictures:
                 picture = self._average.picture if self._average else canvas.texture
                 bloom = self._bloom.draw(picture) if self._bloom else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fxreel.media.writer import Frame
+from fxreel.core.images import Frame, ImageRequest, Images
 
 
 def premultiplied(frame: Frame) -> Frame:
@@ -42,3 +42,13 @@ def bled(frame: Frame) -> Frame:
     np.copyto(result, coarse, where=~(known | rim)[..., None])
     result[..., 3] = frame[..., 3]
     return result
+
+
+def derive(request: ImageRequest, rendered: Images) -> Frame:
+    """Return the image that an output asked for."""
+    frame = rendered[request.source]
+    if request.name == "matte":
+        return matte(frame)
+    if request.alpha == "opaque":
+        return opaque(bled(frame))
+    return premultiplied(frame) if request.alpha == "premultiplied" else frame

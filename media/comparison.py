@@ -8,10 +8,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
+from fxreel.core.images import Frame
 from fxreel.media.exhibits import Exhibit, Exhibition
 from fxreel.media.measures import Measured, Peak, Tolerance, flip, measure
 from fxreel.media.readers import Lazy, decoded_pair
-from fxreel.media.writer import Frame
 
 MOST_POINTS = 1000  # in `errors`
 

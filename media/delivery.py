@@ -5,8 +5,10 @@ from contextlib import ExitStack
 from queue import SimpleQueue
 from threading import Thread
 
+from fxreel.core.images import Images
+from fxreel.media.alpha import derive
 from fxreel.media.staging import writing
-from fxreel.media.writer import Pictures, Writer
+from fxreel.media.writer import Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
 
@@ -18,7 +20,7 @@ class Delivery:
         self._writers = writers
         # Ctrl-C inside Queue.put can lose a wake-up for good. SimpleQueue's calls are atomic, so
         # the bound is a second one, of tickets that the thread hands back.
-        self._queue: SimpleQueue[tuple[Sequence[Writer], int, Pictures] | None] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Sequence[Writer], int, Images] | None] = SimpleQueue()
         self._tickets: SimpleQueue[None] = SimpleQueue()
         for _ in range(QUEUE_LENGTH + 1):
             self._tickets.put(None)
@@ -35,9 +37,9 @@ class Delivery:
             self._opened = opened.pop_all()
         return self
 
-    def send(self, writers: Sequence[Writer], number: int, frame: Pictures) -> None:
+    def send(self, writers: Sequence[Writer], number: int, images: Images) -> None:
         self._take_ticket()
-        self._queue.put((writers, number, frame))
+        self._queue.put((writers, number, images))
 
     def _take_ticket(self) -> None:
         self._tickets.get()
@@ -46,11 +48,11 @@ class Delivery:
 
     def _work(self) -> None:
         while (item := self._queue.get()) is not None:
-            writers, number, frame = item
+            writers, number, images = item
             try:
                 for writer in writers if self._failure is None else ():
                     with writing(writer.path):
-                        writer.write(number, writer.convert(frame[writer.dtype]))
+                        writer.write(number, derive(writer.image, images))
             except BaseException as error:
                 self._failure = error
             self._tickets.put(None)

@@ -7,10 +7,10 @@ from typing import TypedDict
 
 import numpy as np
 
+from fxreel.core.images import Frame
 from fxreel.media.measures import Measured, Tolerance, as_8_bits, as_seen, ignored, largest_channel
 from fxreel.media.png import encode_png
 from fxreel.media.previews import data_uri
-from fxreel.media.writer import Frame
 
 PIXELS = 6_000_000  # of the frames that are kept; but they are at least 3, and at most 24
 

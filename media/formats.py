@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from fxreel.errors import InputError
-from fxreel.media import alpha
 from fxreel.media.gif import GifWriter
 from fxreel.media.images import SequenceWriter, StillWriter
 from fxreel.media.pattern import DEFAULT_NAME, Pattern
@@ -50,28 +49,29 @@ def companion(kind: type[Writer], path: Path, word: str) -> Path:
 
 def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     """Return one writer, or two for a colour and matte pair."""
-    storage, writer = clip.storage, kind(path, clip)
-    if writer.dtype == "float16":  # OpenEXR knows one kind of alpha
-        if storage.alpha not in (None, "premultiplied"):
+    options, writer = clip.options, kind(path, clip)
+    if writer.image.dtype == "float16":  # OpenEXR knows one kind of alpha
+        if options["alpha"] not in (None, "premultiplied"):
             writer.warnings.append(
                 f"{path}: OpenEXR is always premultiplied, whatever --alpha says"
             )
         return [writer]
-    if storage.alpha == "matte":
-        if storage.trim or storage.bleed:
+    if options["alpha"] == "matte":
+        if options["trim"] or options["bleed"]:
             raise InputError("--trim and --bleed need an alpha channel; leave out --alpha matte")
-        solid = replace(clip, storage=replace(storage, transparent=False, alpha=None))
+        solid = replace(clip, options=options | {"transparent": False, "alpha": None})
         color, matte = kind(path, solid), kind(companion(kind, path, "matte"), solid)
-        color.convert, matte.convert = lambda frame: alpha.opaque(alpha.bled(frame)), alpha.matte
+        color.image = color.image._replace(alpha="opaque")
+        matte.image = matte.image._replace(name="matte")
         return [color, matte]
-    if storage.transparent and not kind.holds_alpha:
+    if options["transparent"] and not kind.holds_alpha:
         able = ", ".join(f".{ending}" for ending, each in FORMATS.items() if each.holds_alpha)
         raise InputError(
             f"{path}: this format cannot hold --transparent's alpha; use {able}, or add "
             "--alpha matte for a colour and matte pair"
         )
-    if storage.alpha == "premultiplied":
-        if storage.bleed:
+    if options["alpha"] == "premultiplied":
+        if options["bleed"]:
             raise InputError("--bleed would add light to premultiplied colour; leave one out")
-        writer.convert = alpha.premultiplied
+        writer.image = writer.image._replace(alpha="premultiplied")
     return [writer]

@@ -5,9 +5,10 @@ import shutil
 from fractions import Fraction
 from pathlib import Path
 
+from fxreel.core.images import Frame
 from fxreel.media.ffmpeg import Ffmpeg
 from fxreel.media.video import EncodedWriter
-from fxreel.media.writer import Clip, Frame
+from fxreel.media.writer import Clip
 
 _HEAD = 13 + 3 * 256 + 19  # bytes: the screen, the palette, and the extension that makes it loop
 

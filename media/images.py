@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from fxreel.core.images import Frame, ImageRequest
 from fxreel.media.pattern import Pattern
 from fxreel.media.png import encode_png
 from fxreel.media.staging import Stage, check_replaceable, same_file, writing
-from fxreel.media.writer import Clip, Frame, Writer
+from fxreel.media.writer import Clip, Writer
 
 
 def encode_exr(frame: Frame, with_alpha: bool, comment: str) -> bytes:
@@ -28,11 +29,11 @@ class ImageWriter(Writer):
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
         is_exr = path.suffix.lower() == ".exr"
-        self.dtype = "float16" if is_exr else f"uint{clip.storage.bit_depth}"
+        self.image = ImageRequest(dtype="float16" if is_exr else clip.dtype)
         self._encode = encode_exr if is_exr else encode_png
 
     def save(self, name: str, frame: Frame) -> None:
-        data = self._encode(frame, self.clip.storage.transparent, self.clip.provenance)
+        data = self._encode(frame, self.clip.options["transparent"], self.clip.provenance)
         (self.temp_dir / name).write_bytes(data)
 
 

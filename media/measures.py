@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.images import Frame
 from fxreel.errors import InputError, MissingExtra
 from fxreel.media.alpha import premultiplied
-from fxreel.media.writer import Frame
 
 Region = tuple[float, float, float, float]  # left, top, width and height, in shares of the frame
 

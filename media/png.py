@@ -1,12 +1,12 @@
 """PNG and animated PNG. Pillow cannot write 16-bit colour, and is several times slower."""
 
-import re
 import struct
 from pathlib import Path
 
 import numpy as np
 
-from fxreel.media.writer import Clip, Frame, Writer
+from fxreel.core.images import Frame, ImageRequest
+from fxreel.media.writer import Clip, Writer
 
 _SUB = 1  # the filter that stores each byte less the one a pixel to its left
 _LEVEL = 4
@@ -46,52 +46,17 @@ def encode_png(frame: Frame, with_alpha: bool, comment: str = "") -> bytes:
     return b"".join([_head(frame, with_alpha, comment), pixels, _chunk(b"IEND")])
 
 
-def decode_plain_png(data: bytes) -> Frame | None:
-    """Decode an 8-bit still as `encode_png` writes it, twice as fast as Pillow; or return None."""
-    from zlib_ng import zlib_ng
-
-    start = data.find(b"IDAT", 0, 200) + 4
-    if start < 41 or data[24:29] not in (b"\x08\x02\0\0\0", b"\x08\x06\0\0\0"):
-        return None
-    (width, height), stride = struct.unpack_from(">II", data, 16), 4 if data[25] == 6 else 3
-    size, is_one_chunk = (
-        height * (1 + width * stride),
-        data[start - 8 : -12] == _chunk(b"IDAT", data[start:-16]),
-    )
-    if not (is_one_chunk and 0 < size < 1 << 30) or re.search(b"tRNS|acTL", data[:start]):
-        return None
-    try:
-        rows = np.frombuffer(zlib_ng.decompressobj().decompress(data[start:-16], size), np.uint8)
-    except zlib_ng.error:  # type: ignore[misc]
-        return None
-    if len(rows) != size or (rows[:: size // height] != _SUB).any():
-        return None
-    frame, rows = np.empty((height, width), "<u4"), rows.reshape(height, -1)[:, 1:]
-    for top in range(0, height, 32):  # a band stays in the CPU's cache
-        band = rows[top : top + 32]
-        # A running sum by doubling is eleven wide additions, where cumsum goes byte by byte.
-        sums, spare = np.zeros((2, len(band), band.shape[1] + 1), np.uint8)
-        sums[:, :-1], reach = band, stride
-        while reach < band.shape[1]:
-            spare[:, :reach] = sums[:, :reach]
-            np.add(sums[:, reach:], sums[:, :-reach], out=spare[:, reach:])
-            sums, spare, reach = spare, sums, 2 * reach
-        pixels = np.ndarray((len(band), width), "<u4", sums, strides=(sums.shape[1], stride))
-        np.bitwise_or(pixels, np.uint32(0xFF000000 * (stride == 3)), out=frame[top : top + 32])
-    return frame.view(np.uint8).reshape(height, width, 4)
-
-
 class ApngWriter(Writer):
     holds_alpha = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
-        self.dtype = f"uint{clip.storage.bit_depth}"
+        self.image = ImageRequest(dtype=clip.dtype)
         self._delay = (1 / clip.rate).limit_denominator(min(int(0xFFFF * clip.rate), 0xFFFF))
 
     def write(self, number: int, frame: Frame) -> None:
         clip, index = self.clip, number - self.clip.numbers.start
-        with_alpha, delay = clip.storage.transparent, self._delay.as_integer_ratio()
+        with_alpha, delay = clip.options["transparent"], self._delay.as_integer_ratio()
         # The first frame is the file's plain image, which takes no place in the sequence.
         control = struct.pack(">III8xHH2x", max(2 * index - 1, 0), *clip.size, *delay)
         parts, pixels = [_chunk(b"fcTL", control)], _compressed(frame, with_alpha)

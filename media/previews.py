@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fxreel.core.images import Frame
 from fxreel.errors import InputError
 from fxreel.media.png import encode_png
-from fxreel.media.writer import Clip, Frame, Writer
+from fxreel.media.writer import Clip, Writer
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -1,5 +1,6 @@
 """Reads images, sequences, animations and videos as streams of numbered frames."""
 
+import logging
 import os
 import re
 import warnings
@@ -10,11 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from fxreel.core.images import Frame
 from fxreel.errors import InputError
 from fxreel.media.ffmpeg import Ffmpeg
 from fxreel.media.pattern import Pattern
-from fxreel.media.png import decode_plain_png
-from fxreel.media.writer import Frame
 
 Lazy = tuple[int, Frame | Path]  # a frame's number, and it or its file, for any thread to decode
 
@@ -91,8 +91,6 @@ def _frames(path: Path) -> Generator[Frame, None, None]:
     ending, head = path.suffix.lower(), _head(path, 4096)
     if ending not in _IMAGES + _VIDEOS:
         raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + _VIDEOS)}")
-    if head.startswith(b"\x89PNG") and head[24:25] == b"\x10":  # Pillow would drop half the bits
-        return _decoded(path, "-f apng" if b"acTL" in head else "-f png_pipe", "rgba64be")
     if ending in _VIDEOS:
         # Only these containers: others, such as playlists, can make ffmpeg open further files.
         options = "-format_whitelist mov,matroska,avi"
@@ -106,16 +104,35 @@ def _damaged(path: Path, reason: object) -> InputError:
     return InputError(f"{path}: is damaged or of another format ({reason}); make it again")
 
 
+def _png(path: Path) -> Frame:
+    import imagecodecs
+
+    logging.getLogger("imagecodecs").setLevel(logging.ERROR)  # libpng warns of harmless chunks
+    try:
+        pixels = np.atleast_3d(imagecodecs.png_decode(_head(path)))
+    except imagecodecs.PngError as error:
+        raise _damaged(path, error) from error
+    if (channels := pixels.shape[2]) == 4:
+        return pixels
+    frame = np.full((*pixels.shape[:2], 4), np.iinfo(pixels.dtype).max, pixels.dtype)
+    for channel, source in enumerate({1: (0, 0, 0), 2: (0, 0, 0, 1), 3: (0, 1, 2)}[channels]):
+        frame[..., channel] = pixels[..., source]
+    return frame
+
+
 def _images(path: Path) -> Generator[Frame, None, None]:
     from PIL import Image, ImageSequence
 
-    if path.suffix.lower() == ".png" and (frame := decode_plain_png(_head(path))) is not None:
-        yield frame
-        return
     try:
         with warnings.catch_warnings(action="ignore"):
             file = Image.open(path, formats=("PNG", "GIF", "JPEG", "BMP", "TIFF", "WEBP", "TGA"))
         with file:
+            if file.format == "PNG":  # Pillow would drop half of a 16-bit file's bits
+                is_animated = getattr(file, "is_animated", False)
+                yield from (
+                    _decoded(path, "-f apng", "rgba|rgba64be") if is_animated else [_png(path)]
+                )
+                return
             for image in ImageSequence.Iterator(file):
                 if image.mode == "F":  # linear light, which convert() would round to 0 or 1
                     light = np.asarray(image)
@@ -147,12 +164,13 @@ def _exr(path: Path) -> Generator[Frame, None, None]:
 def _decoded(path: Path, options: str, pixels: str) -> Generator[Frame, None, None]:
     before = f"-xerror -protocol_whitelist file {options} -i"
     after = "-map 0:v:0 -fps_mode passthrough -sws_flags +accurate_rnd+full_chroma_int "
-    after += f"-pix_fmt {pixels} -c:v pam -f image2pipe -"
-    stored, count = np.dtype("u1" if pixels == "rgba" else ">u2"), 0
+    after += f"-vf format={pixels} -c:v pam -f image2pipe -"
+    count = 0
     with Ffmpeg([*before.split(), f"file:{path.absolute()}", *after.split()]) as ffmpeg:
         while ffmpeg.stdout.readline():
             header = [ffmpeg.stdout.readline().split()[-1:] for _ in range(6)]
             width, height = int(header[0][0]), int(header[1][0])
+            stored = np.dtype("u1" if int(header[3][0]) == 255 else ">u2")
             data = ffmpeg.stdout.read(size := width * height * 4 * stored.itemsize)
             if len(data) == size:
                 frame = np.frombuffer(data, stored).reshape(height, width, 4)

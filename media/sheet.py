@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.core.images import Frame
 from fxreel.errors import InputError
 from fxreel.media.alpha import bled, opaque
 from fxreel.media.images import ImageWriter
 from fxreel.media.records import is_our_record
 from fxreel.media.staging import check_replaceable, replacing
-from fxreel.media.writer import Clip, Frame, angle_name
+from fxreel.media.writer import Clip, angle_name
 
 LONGEST_SIDE = 16384
 COMFORTABLE_SIDE = 8192
@@ -51,21 +52,21 @@ class SheetWriter(ImageWriter):
         self.paths.append(path.with_suffix(".json"))
         self._count = len(clip.numbers) * clip.angles
         self._seen = np.zeros(clip.size[0], bool), np.zeros(clip.size[1], bool)
-        if (grid := clip.storage.grid) and math.prod(grid) < self._count:
+        if (grid := clip.options["grid"]) and math.prod(grid) < self._count:
             raise InputError(
                 f"--grid {grid[0]}x{grid[1]}: has {math.prod(grid)} cells for {self._count} "
                 "frames; enlarge it, or lower --fps or --duration"
             )
-        self._layout((1, 1) if clip.storage.trim else clip.size)
+        self._layout((1, 1) if clip.options["trim"] else clip.size)
 
     def _layout(self, frame: tuple[int, int]) -> _Layout:
-        storage, count = self.clip.storage, self._count
-        rounded = _power_of_two if storage.power_of_two else int
-        width, height = (side + 2 * storage.padding for side in frame)
+        options, count = self.clip.options, self._count
+        rounded = _power_of_two if options["power_of_two"] else int
+        width, height = (side + 2 * options["padding"] for side in frame)
         choices = [math.isqrt(count - 1) + 1, math.ceil(math.sqrt(count * height / width))]
         choices = [len(self.clip.numbers)] * (self.clip.angles > 1) + [*map(rounded, choices)]
         grids = [(columns, rounded(math.ceil(count / columns))) for columns in choices]
-        for columns, rows in [storage.grid] if storage.grid else grids:
+        for columns, rows in [options["grid"]] if options["grid"] else grids:
             size = rounded(columns * width), rounded(rows * height)
             if max(size) <= LONGEST_SIDE:
                 return _Layout((columns, rows), frame, size)
@@ -90,21 +91,23 @@ class SheetWriter(ImageWriter):
 
     def _box(self) -> tuple[slice, slice]:
         """Return the columns and rows that are kept: the same for all, so that cells are equal."""
-        if not self.clip.storage.trim:
+        if not self.clip.options["trim"]:
             return slice(0, self.clip.size[0]), slice(0, self.clip.size[1])
         x, y = (np.flatnonzero(seen).tolist() or [0] for seen in self._seen)
         return slice(x[0], x[-1] + 1), slice(y[0], y[-1] + 1)
 
     def finish(self) -> None:
-        storage, (width, height) = self.clip.storage, self.clip.size
+        options, (width, height) = self.clip.options, self.clip.size
         columns, rows = self._box()
         layout = self._layout((columns.stop - columns.start, rows.stop - rows.start))
-        sheet = np.zeros((layout.size[1], layout.size[0], 4), self.dtype)
+        sheet = np.zeros((layout.size[1], layout.size[0], 4), self.image.dtype)
         with (self.temp_dir / "frames").open("rb") as spool:
             for index in range(self._count):
-                frame = np.fromfile(spool, self.dtype, width * height * 4).reshape(height, width, 4)
+                frame = np.fromfile(spool, self.image.dtype, width * height * 4).reshape(
+                    height, width, 4
+                )
                 cell = self._padded(frame[rows, columns])
-                x, y = (side - storage.padding for side in layout.corner(index))
+                x, y = (side - options["padding"] for side in layout.corner(index))
                 sheet[y : y + cell.shape[0], x : x + cell.shape[1]] = cell
         self.save("file", sheet)
         self._description = json.dumps(self._described(layout, columns.start, rows.start), indent=1)
@@ -115,11 +118,11 @@ class SheetWriter(ImageWriter):
             )
 
     def _padded(self, frame: Frame) -> Frame:
-        storage = self.clip.storage
-        border = (storage.padding,) * 2, (storage.padding,) * 2, (0, 0)
-        if not storage.transparent:  # its own edge, so that filtering shows no seam
+        options = self.clip.options
+        border = (options["padding"],) * 2, (options["padding"],) * 2, (0, 0)
+        if not options["transparent"]:  # its own edge, so that filtering shows no seam
             return opaque(np.pad(frame, border, mode="edge"))
-        return bled(np.pad(frame, border)) if storage.bleed else np.pad(frame, border)
+        return bled(np.pad(frame, border)) if options["bleed"] else np.pad(frame, border)
 
     def _described(self, layout: _Layout, left: int, top: int) -> dict[str, Any]:
         clip, (w, h), fps = self.clip, layout.frame, float(self.clip.rate)
@@ -142,8 +145,8 @@ class SheetWriter(ImageWriter):
             "app": "fxreel",
             "comment": clip.provenance,
             "image": self.path.name,
-            "format": "RGBA8888" if clip.storage.transparent else "RGB888",
-            "premultipliedAlpha": clip.storage.alpha == "premultiplied",
+            "format": "RGBA8888" if clip.options["transparent"] else "RGB888",
+            "premultipliedAlpha": clip.options["alpha"] == "premultiplied",
             "size": {"w": layout.size[0], "h": layout.size[1]},
             "scale": "1",
             "flipbook": {"grid": layout.grid, "frames": self._count, "fps": fps},

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from fxreel.core.images import Frame, ImageRequest
 from fxreel.errors import MachineError
 from fxreel.media.alpha import bled
 from fxreel.media.ffmpeg import Ffmpeg
-from fxreel.media.writer import Clip, Frame, Writer
+from fxreel.media.writer import Clip, Writer
 
 
 class EncodedWriter(Writer):
@@ -24,7 +25,7 @@ class EncodedWriter(Writer):
 
     def open(self) -> None:
         super().open()
-        pixels = "rgba" if self.dtype == "uint8" else "rgba64"
+        pixels = "rgba" if self.image.dtype == "uint8" else "rgba64"
         source = (
             f"-f rawvideo -pix_fmt {pixels} -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
         )
@@ -95,7 +96,7 @@ class Mp4Writer(VideoWriter):
             )
 
     def codec(self) -> tuple[str, str]:
-        quality = f"-preset veryfast -crf {self.clip.storage.loss}"
+        quality = f"-preset veryfast -crf {self.clip.crf}"
         return "yuv420p", f"-c:v libx264 {quality} -movflags +faststart -f mp4"
 
     def write(self, number: int, frame: Frame) -> None:
@@ -109,21 +110,23 @@ class WebmWriter(VideoWriter):
     holds_alpha = takes_crf = True
 
     def codec(self) -> tuple[str, str]:
-        storage = self.clip.storage
-        quality = f"-crf {storage.loss} -b:v 0" if storage.loss else "-lossless 1"
+        options = self.clip.options
+        quality = f"-crf {self.clip.crf} -b:v 0" if self.clip.crf else "-lossless 1"
         # libvpx takes no alpha together with its hidden reference frames.
-        options = f"-c:v libvpx-vp9 {quality} -cpu-used 4 -row-mt 1 -auto-alt-ref 0 -f webm"
-        return "yuva420p" if storage.transparent else "yuv420p", options
+        arguments = f"-c:v libvpx-vp9 {quality} -cpu-used 4 -row-mt 1 -auto-alt-ref 0 -f webm"
+        return "yuva420p" if options["transparent"] else "yuv420p", arguments
 
     def write(self, number: int, frame: Frame) -> None:
-        is_straight = self.clip.storage.transparent and self.clip.storage.alpha != "premultiplied"
+        is_straight = (
+            self.clip.options["transparent"] and self.clip.options["alpha"] != "premultiplied"
+        )
         super().write(number, bled(frame) if is_straight else frame)
 
 
 class MovWriter(VideoWriter):
     holds_alpha = True
-    dtype = "uint16"
+    image = ImageRequest(dtype="uint16")
 
     def codec(self) -> tuple[str, str]:
-        pixels = "yuva444p10le" if self.clip.storage.transparent else "yuv444p10le"
+        pixels = "yuva444p10le" if self.clip.options["transparent"] else "yuv444p10le"
         return pixels, "-c:v prores_ks -profile:v 4444 -movflags +faststart -f mov"

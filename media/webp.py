@@ -5,9 +5,10 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
+from fxreel.core.images import Frame
 from fxreel.errors import InputError
 from fxreel.media.staging import writing
-from fxreel.media.writer import Clip, Frame, Writer
+from fxreel.media.writer import Clip, Writer
 
 LONGEST_SIDE = 16383
 _ANIMATED, _XMP, _ALPHA, _REPLACES = 0x02, 0x04, 0x10, 0x02
@@ -47,7 +48,7 @@ class WebpWriter(Writer):
 
     def open(self) -> None:
         super().open()
-        flags = _ANIMATED | _XMP | _ALPHA * self.clip.storage.transparent
+        flags = _ANIMATED | _XMP | _ALPHA * self.clip.options["transparent"]
         self._append(b"RIFF\0\0\0\0WEBP", _chunk(b"VP8X", struct.pack("<I", flags) + self._extent))
         self._append(_chunk(b"ANIM", bytes(6)))  # on nothing, and for ever
 
@@ -58,14 +59,14 @@ class WebpWriter(Writer):
     def write(self, number: int, frame: Frame) -> None:
         import imageio.v3 as iio
 
-        clip, storage = self.clip, self.clip.storage
+        clip, options = self.clip, self.clip.options
         still = iio.imwrite(
             "<bytes>",
-            frame if storage.transparent else frame[..., :3],
+            frame if options["transparent"] else frame[..., :3],
             extension=".webp",
-            lossless=storage.loss == 0,
-            quality=100 - storage.loss if storage.loss else 50,  # lossless, it is the effort
-            exact=storage.loss == 0 or storage.alpha == "premultiplied",
+            lossless=self.clip.crf == 0,
+            quality=100 - self.clip.crf if self.clip.crf else 50,  # lossless, it is the effort
+            exact=self.clip.crf == 0 or options["alpha"] == "premultiplied",
         )
         # Delays are whole milliseconds. Rounding each frame's start keeps time.
         start, end = (round(1000 * (number - clip.numbers.start + n) / clip.rate) for n in (0, 1))

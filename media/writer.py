@@ -1,58 +1,14 @@
 """What every output format has in common."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from numpy.typing import NDArray
-
-from fxreel.errors import InputError
+from fxreel.core.images import COLOR, Dtype, Frame
+from fxreel.media.options import DEFAULT_CRF, OutputOptions, with_defaults
 from fxreel.media.staging import Stage, check_replaceable, same_file, through_links
-
-Frame = NDArray[Any]  # (rows, columns, RGBA), top row first
-# One frame by dtype: `uint8` and `uint16` are sRGB with straight alpha; `float16` is premultiplied
-# linear light.
-Pictures = dict[str, Frame]
-
-DEFAULT_CRF = 18
-ALPHAS = ("straight", "premultiplied", "matte")
-
-
-@dataclass(frozen=True)
-class Storage:
-    """How frames are stored. The fields are the options of the same names."""
-
-    transparent: bool = False
-    alpha: str | None = None
-    crf: int | None = None
-    bit_depth: int = 8
-    grid: tuple[int, int] | None = None
-    padding: int = 0
-    trim: bool = False
-    power_of_two: bool = False
-    bleed: bool = False
-
-    @property
-    def loss(self) -> int:
-        """The CRF to encode with."""
-        return DEFAULT_CRF if self.crf is None else self.crf
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "transparent", self.transparent or self.alpha is not None)
-        for broken, option, hint in (
-            (self.alpha not in (None, *ALPHAS), "alpha", f"use one of {', '.join(ALPHAS)}"),
-            (not 0 <= self.loss <= 51, "crf", "give 0 (best) to 51 (smallest)"),
-            (self.bit_depth not in (8, 16), "bit_depth", "give 8 or 16"),
-            (not 0 <= self.padding <= 1024, "padding", "give 0 to 1024 pixels"),
-            (self.grid and min(self.grid) < 1, "grid", "give at least one column and row"),
-        ):
-            if broken:
-                raise InputError(f"--{option.replace('_', '-')} {getattr(self, option)}: {hint}")
-        for option in ("trim", "bleed"):
-            if getattr(self, option) and not self.transparent:
-                raise InputError(f"--{option} works on transparent pixels; add --transparent")
 
 
 @dataclass(frozen=True)
@@ -63,10 +19,19 @@ class Clip:
     rate: Fraction
     numbers: range
     whole: bool = True  # not a part that was asked for by its frame numbers
-    storage: Storage = Storage()
+    options: OutputOptions = field(default_factory=lambda: with_defaults({}))
     name: str = ""
     provenance: str = ""  # says what made it; plain ASCII
     angles: int = 1  # a sheet gets the frames so many times, from one side after another
+
+    @property
+    def crf(self) -> int:
+        return DEFAULT_CRF if (crf := self.options["crf"]) is None else crf
+
+    @property
+    def dtype(self) -> Dtype:
+        """For formats that can store either depth."""
+        return "uint16" if self.options["bit_depth"] == 16 else "uint8"
 
 
 class Writer:
@@ -76,13 +41,12 @@ class Writer:
     holds_alpha: ClassVar[bool] = False
     takes_crf: ClassVar[bool] = False
     is_still: ClassVar[bool] = False
-    dtype = "uint8"
+    image = COLOR  # what it wants of each frame
 
     def __init__(self, path: Path, clip: Clip) -> None:
         self.path, self.clip = path, clip
         self.paths = [path]  # all that it writes
         self.numbers: Collection[int] = clip.numbers  # the frames that it wants
-        self.convert: Callable[[Frame], Frame] = lambda frame: frame
         self.warnings: list[str] = []
         self._place = through_links(path)
         self._stage: Stage | None = None

@@ -92,7 +92,7 @@ def effect_reference() -> Iterator[str]:
     yield "Every key of an effect file. [Writing effects](effects.md) explains their forms."
     seen: set[type[Section]] = set()
     yield from section_page(Effect, seen)
-    for form in Form.__subclasses__():
+    for form in Form.kinds():
         yield from section_page(form, seen)
 
 

@@ -115,3 +115,16 @@ def test_a_pages_links_lead_somewhere_and_its_examples_run(page):
         elif language == "sh":
             lines = [line for line in code.splitlines() if line.startswith("fxreel ")]
             subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)
+
+
+def test_a_cached_kernel_is_compiled_again_when_a_helper_in_another_file_changes():
+    write("kernels/__init__.py", "")
+    write("kernels/kernel.py", "from kernels.middle import SCALE\ndef kernel(x): return x * SCALE")
+    write("kernels/middle.py", "from kernels import (\n    helper,\n)\nSCALE = helper.SCALE")
+    script = (
+        "from fxreel.core.jit import compiled; from kernels.kernel import kernel; "
+        "k = compiled(kernel); print(k(1), sum(k.stats.cache_hits.values()))"
+    )
+    for scale, expected in ((2, "2 0"), (2, "2 1"), (30, "30 0")):
+        write("kernels/helper.py", f"SCALE = {scale}")
+        assert subprocess.check_output([sys.executable, "-c", script], text=True) == expected + "\n"

@@ -9,7 +9,6 @@ from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import settled
 from fxreel.media.formats import FORMATS
 from fxreel.media.previews import PosterWriter
-from fxreel.media.writer import Storage
 from fxreel.outputs import Plan, plan_outputs
 from fxreel.rendering import carry_out
 
@@ -24,7 +23,7 @@ def plan_of(job: Job, effect: Effect, provenance: str | None = None) -> Plan:
     return plan_outputs(
         effect,
         [stem + _ENDINGS[name] for name in formats if name != SHEET],
-        Storage(**settings["storage"]),
+        settings["storage"],
         settings["frames"] and range(*settings["frames"]),
         f"{stem}.png" if SHEET in formats else None,
         angles=settings["angles"],

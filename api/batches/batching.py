@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack, cast
@@ -15,19 +15,21 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects
 from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, share_of
+from fxreel.jobs.pool import OnResult, run_all
 from fxreel.jobs.variations import Sweeps, variations
-from fxreel.jobs.workers import OnResult, run_all
-from fxreel.loading import Changes, overrides_of
+from fxreel.loading import overrides_of
+from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, with_defaults
 from fxreel.media.page import check_ours
 from fxreel.media.staging import AnyPath, check_not_input, replacing
-from fxreel.media.writer import Storage, Writer
-from fxreel.outputs import StorageOptions, protect
+from fxreel.media.writer import Writer
+from fxreel.options import Changes
+from fxreel.outputs import protect
 
 MANIFEST, GALLERY = "manifest.json", "index.html"
 MANIFEST_VERSION = 1
 
 
-class BatchOptions(Changes, StorageOptions):
+class BatchOptions(Changes, OutputOptions):
     pass
 
 
@@ -62,9 +64,7 @@ def batch(
     """Render files, folders of them and presets into the folder `output`, with a manifest.json
     and an index.html. An effect that fails gets a result that says so, and the rest go on."""
     folder, given = Path(output), cast(dict[str, Any], options)
-    storage = Storage(
-        **{key: given.pop(key) for key in StorageOptions.__annotations__ if key in given}
-    )
+    stored = with_defaults({name: given.pop(name) for name in OUTPUT_OPTIONS if name in given})
     names = list(dict.fromkeys(name.lower().lstrip(".") for name in formats))
     for name in names:
         if name not in BATCH_FORMATS:
@@ -74,7 +74,7 @@ def batch(
     sources = find_effects(effects, presets, exclude, on_note)
     loaded = load_all(sources, overrides_of(cast(Changes, given)), variations(seeds, sweep))
 
-    settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": asdict(storage)}
+    settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": stored}
     settings |= {"frames": frames and (frames.start, frames.stop), "angles": angles}
     entries: list[Job | JobResult] = []
     writers: list[Writer] = []

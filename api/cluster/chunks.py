@@ -13,9 +13,9 @@ import numpy as np
 from zlib_ng import zlib_ng
 
 from fxreel.cluster.connection import Cluster
+from fxreel.core.images import ImageRequest, Images
 from fxreel.drawing import draw
 from fxreel.effects.schema.effect import Effect
-from fxreel.media.writer import Pictures
 from fxreel.sim.simulation import Simulation
 
 CHUNK_BYTES = 200_000_000  # of frames before they are compressed
@@ -24,14 +24,14 @@ _resumable: dict[str, Simulation] = {}  # on a worker: where its last chunk ende
 
 
 def draw_chunk(
-    packed: bytes, clip: str, times: list[float], transparent: bool, dtypes: list[str]
+    packed: bytes, clip: str, times: list[float], transparent: bool, requests: list[ImageRequest]
 ) -> tuple[list[list[bytes]], list[str]]:
     simulation = _resumable.pop(clip, None) or Simulation(pickle.loads(packed))
     _resumable.clear()
     warnings: list[str] = []
     frames = [
-        [zlib_ng.compress(pictures[dtype].data, 2) for dtype in dtypes]
-        for pictures in draw(simulation.effect, times, transparent, warnings, dtypes, simulation)
+        [zlib_ng.compress(images[request].data, 2) for request in requests]
+        for images in draw(simulation.effect, times, transparent, warnings, requests, simulation)
     ]
     _resumable[clip] = simulation
     return frames, warnings
@@ -43,15 +43,17 @@ def draw_on(
     times: Iterable[float],
     transparent: bool,
     warnings: list[str],
-    dtypes: Sequence[str],
-) -> Generator[Pictures, None, None]:
+    requests: Sequence[ImageRequest],
+) -> Generator[Images, None, None]:
     """Do what `draw` does."""
     instants, (width, height), workers = list(times), effect.output.size, cluster.workers()
-    frame_bytes = 4 * width * height * sum(np.dtype(dtype).itemsize for dtype in dtypes)
+    frame_bytes = 4 * width * height * sum(np.dtype(each.dtype).itemsize for each in requests)
     length = max(min(math.ceil(len(instants) / (4 * workers)), CHUNK_BYTES // frame_bytes), 1)
     packed, clip = cluster.send(effect), uuid.uuid4().hex
     tasks = (
-        cluster.start(draw_chunk, packed, clip, instants[n : n + length], transparent, list(dtypes))
+        cluster.start(
+            draw_chunk, packed, clip, instants[n : n + length], transparent, list(requests)
+        )
         for n in range(0, len(instants), length)
     )
     started: deque[Any] = deque()
@@ -62,7 +64,7 @@ def draw_on(
         remarks.append(found)
         for frame in frames:
             yield {
-                dtype: np.frombuffer(zlib_ng.decompress(data), dtype).reshape(height, width, 4)
-                for dtype, data in zip(dtypes, frame, strict=True)
+                each: np.frombuffer(zlib_ng.decompress(data), each.dtype).reshape(height, width, 4)
+                for each, data in zip(requests, frame, strict=True)
             }
     warnings += min(remarks, key=len, default=[])  # that nothing shows must hold for every chunk

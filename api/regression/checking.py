@@ -10,13 +10,14 @@ from typing import Unpack
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects, is_excluded
 from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, share_of
-from fxreel.jobs.workers import OnResult, run_all
-from fxreel.loading import Changes, overrides_of
+from fxreel.jobs.pool import OnResult, run_all
+from fxreel.loading import overrides_of
 from fxreel.media.comparison import Comparison
 from fxreel.media.measures import Tolerance
 from fxreel.media.pattern import Pattern
 from fxreel.media.reports import Case
 from fxreel.media.staging import AnyPath, same_file
+from fxreel.options import Changes
 from fxreel.regression import golden_job, goldens
 from fxreel.regression.reporting import reporting
 

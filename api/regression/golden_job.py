@@ -8,18 +8,19 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, cast
 
+from fxreel.core.images import COLOR, Frame
 from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.identity import asset_hashes
 from fxreel.effects.schema.check import Check
 from fxreel.errors import InputError
 from fxreel.jobs.job import Job, JobResult
-from fxreel.loading import Changes, overrides_of, settled
+from fxreel.loading import overrides_of, settled
 from fxreel.media.comparison import compare_frames
 from fxreel.media.measures import Tolerance, measure
 from fxreel.media.png import encode_png
 from fxreel.media.readers import read_image
 from fxreel.media.staging import Stage, check_replaceable, writing
-from fxreel.media.writer import Frame
+from fxreel.options import Changes
 from fxreel.regression import goldens
 from fxreel.regression.causes import causes_of, lines_of
 from fxreel.regression.choosing import telling_frames
@@ -67,8 +68,8 @@ class _Work:
     def _drawn(self, numbers: list[int]) -> Iterator[tuple[int, Frame]]:
         times, transparent = map(self._effect.frame_time, numbers), self._options.transparent
         with closing(draw(self._effect, times, transparent, self.warnings)) as drawn:
-            for pictures, number in zip(drawn, numbers, strict=True):
-                yield number, pictures["uint8"]
+            for images, number in zip(drawn, numbers, strict=True):
+                yield number, images[COLOR]
 
     def _record(self, numbers: list[int]) -> Record:
         return goldens.record_of(self._written, self._effect, self._folder, self._options, numbers)

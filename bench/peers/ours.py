@@ -5,6 +5,7 @@ from pathlib import Path
 
 import fxreel
 from common import Frame, main
+from fxreel.core.images import COLOR
 from fxreel.drawing import draw
 from scenes import SCENES, Scene
 
@@ -14,7 +15,7 @@ def render(scene: Scene) -> Iterator[Frame]:
     name = next(name for name, known in SCENES.items() if known == scene)
     effect = fxreel.load(Path(__file__).parent.parent / "scenes" / f"{name}.yaml")
     for frame in draw(effect, map(effect.frame_time, range(effect.frame_count)), False, []):
-        yield frame["uint8"].data
+        yield frame[COLOR].data
 
 
 if __name__ == "__main__":

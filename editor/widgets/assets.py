@@ -6,12 +6,12 @@ from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
+from fxreel.core.workers import Worker
 from fxreel.editor import fields, thumbnails
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.moving import file_named
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.style import ACCENT, CLEAR, DIM, Image, em, say, shown, tip
-from fxreel.editor.worker import Worker
 from fxreel.effects.models.library import IMPORTERS, PACKED
 from fxreel.effects.stamps import Stamp, stamp_of
 

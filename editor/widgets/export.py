@@ -2,12 +2,12 @@
 
 from imgui_bundle import ImVec2, imgui
 
+from fxreel.core.workers import Worker
 from fxreel.editor import exporting, fields
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.dialogs import cancelled
 from fxreel.editor.widgets.style import DIM, DOUBT, em, label, say, shown, tip
-from fxreel.editor.worker import Worker
 from fxreel.effects import limits
 from fxreel.loading import QUALITIES
 
@@ -71,7 +71,9 @@ class Exporter:
                 f"Wrote {', '.join(outcome.result.outputs)}",
                 *outcome.result.warnings,
             ]
-            self._session.notice = ". ".join(lines or [outcome.error or "The export was stopped."])
+            self._session.notice = ". ".join(
+                lines or [str(outcome.error or "The export was stopped.")]
+            )
             self.worker.close()
         if self.worker.is_busy:
             imgui.progress_bar(self.worker.share_done, ImVec2(em(14), 0))

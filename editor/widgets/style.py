@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from imgui_bundle import ImVec2, ImVec4, hello_imgui, imgui, implot
 
-from fxreel.media.writer import Frame
+from fxreel.core.images import Frame
 
 ACCENT = ImVec4(1.0, 0.62, 0.22, 1)
 TEXT, DIM = ImVec4(0.88, 0.89, 0.91, 1), ImVec4(0.56, 0.58, 0.62, 1)

@@ -54,9 +54,18 @@ class Inputs:
 
 
 class Form(Section):
-    """A way to write a value. The default methods suit a form that is constant in time."""
+    """A way to write a value."""
+
+    # The default methods suit a form that is constant in time.
 
     markers: ClassVar[tuple[str, ...]]  # the keys that identify the form
+
+    @classmethod
+    def kinds(cls) -> list[type["Form"]]:
+        """Return this form or, of a family such as `Track`, all that can be written."""
+        if "markers" in vars(cls):
+            return [cls]
+        return [kind for member in cls.__subclasses__() for kind in member.kinds()]
 
     @classmethod
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
@@ -402,11 +411,7 @@ def _bare_keys(item: Item) -> Any:
 def written_as(item: Item, *allowed: type[Form]) -> OneOf:
     """Annotate a value that is a constant `item` or a form of it. `Random` and `Track` stand for
     all of their subclasses."""
-    forms = [
-        form
-        for each in allowed
-        for form in (each.__subclasses__() if each in (Random, Track) else [each])
-    ]
+    forms = [kind for family in allowed for kind in family.kinds()]
 
     def typed(form: type[Form]) -> type[Form]:
         return _typed(form, item, form is Between and Keys in forms)

@@ -38,7 +38,7 @@ def test_a_disk_that_fills_up(output):
 
 
 @pytest.mark.parametrize(
-    ("number", "code", "cure"),
+    ("number", "code", "hint"),
     [(errno.EACCES, 2, "may write to"), (errno.ENOSPC, 3, "free some space")],
 )
 def test_a_folder_that_takes_nothing(monkeypatch, capsys, number, code, hint):

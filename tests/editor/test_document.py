@@ -250,9 +250,14 @@ def test_a_gesture_is_one_step_of_undo_and_a_new_edit_ends_redo():
     assert document.given(("seed",)) == 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252", "marked utf-16-be"]
+)
 def test_saving_keeps_the_encoding_the_line_ends_the_mode_and_a_link(encoding):
-    text = TEXT.replace("fire", "f\u00eate").replace("\n", "\r\n").replace("wide\r", "wide")
+    mark, _, encoding = encoding.rpartition(" ")
+    text = "\ufeff" * bool(mark) + TEXT.replace("fire", "f\u00eate").replace("\n", "\r\n").replace(
+        "wide\r", "wide"
+    )
     Path("real.yaml").write_bytes(text.encode(encoding))
     os.chmod("real.yaml", 0o640)
     os.symlink("real.yaml", "fx.yaml")

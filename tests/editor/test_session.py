@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import fxreel
+from fxreel.core.workers import Cancelled, TaskControl
 from fxreel.editor import exporting, thumbnails
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.preview import Previewer, Request
 from fxreel.editor.session import Session
-from fxreel.editor.worker import Cancelled, Link
 from fxreel.media.readers import read_frames
 from helpers import SMALL, files, read_image, save_image, write
 
@@ -149,10 +149,12 @@ def test_an_edit_that_takes_for_ever_is_dropped_for_the_next(session):
 
 @pytest.mark.parametrize("kind", exporting.EXPORTS)
 def test_export_writes_the_unsaved_text_in_every_format(kind):
-    link, wanted = Link(), exporting.Export(kind, "out/fx", size=(32, 24), transparent=True)
+    shares, wanted = [], exporting.Export(kind, "out/fx", size=(32, 24), transparent=True)
     assert not wanted.would_replace
-    result = exporting.export(link, SMALL, Path("never saved.yaml"), wanted, 0.2)
-    assert (link.share_done.value, wanted.would_replace) == (1, True)
+    result = exporting.export(
+        TaskControl(shares.append), SMALL, Path("never saved.yaml"), wanted, 0.2
+    )
+    assert (shares[-1], wanted.would_replace) == (1, True)
     if kind == "sprite sheet":
         assert read_image(result.outputs[0]).shape == (2 * 24, 3 * 32, 4)
     else:
@@ -160,15 +162,15 @@ def test_export_writes_the_unsaved_text_in_every_format(kind):
 
 
 def test_a_stopped_export_leaves_nothing():
-    (link := Link()).is_cancelled.value = 1
+    (control := TaskControl()).is_cancelled = True
     with pytest.raises(Cancelled):
-        exporting.export(link, SMALL, Path("fx.yaml"), exporting.Export("mp4 clip", "out/fx"), 0)
+        exporting.export(control, SMALL, Path("fx.yaml"), exporting.Export("mp4 clip", "out/fx"), 0)
     assert files() == []
 
 
 def test_a_thumbnail_shows_the_whole_of_a_wide_image():
     save_image("wide.png", [[[255, 0, 0], [0, 255, 0], [0, 0, 255]]], zoom=32)
-    pixels = thumbnails.draw_thumbnail(Link(), "wide.png", Path())
+    pixels = thumbnails.draw_thumbnail(TaskControl(), "wide.png", Path())
     assert pixels[48, [10, 48, 86], :3].tolist() == [[255, 0, 0], [0, 255, 0], [0, 0, 255]]
 
 

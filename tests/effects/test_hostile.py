@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 import foreign
 import fxreel
 from fxreel import catalog
+from fxreel.core.images import ImageRequest
 from fxreel.drawing import draw
 from fxreel.effects import loader, presets, textures
 from fxreel.effects.models.library import open_model
@@ -32,6 +33,7 @@ from models import arm
 
 KINDS = "yaml json plist bplist pex p obj mtl glb gltf fxm png golden"
 EXAMPLES = int(os.getenv("FXREEL_FUZZ", "40"))
+LIGHT = ImageRequest(dtype="float16")
 WORDS = [
     b"",
     b"-1",
@@ -236,8 +238,8 @@ def test_random_effects_render_without_nan(batch):
                 assert all(
                     np.isfinite(v).all() for v in vars(state).values() if isinstance(v, np.ndarray)
                 )
-            for pictures in draw(effect, [0, 0.2], False, [], ["float16"]):
-                assert not np.isnan(pictures["float16"]).any()
+            for pictures in draw(effect, [0, 0.2], False, [], [LIGHT]):
+                assert not np.isnan(pictures[LIGHT]).any()
             rendered += 1
     assert rendered > EXAMPLES / 8
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import jsonschema
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from ruamel.yaml import YAML
 
@@ -44,6 +46,14 @@ def test_files_as_they_are_really_saved(encoding, newline):
     text = "description: café\n" + SMALL
     Path("B.YAML").write_bytes(text.replace("\n", newline).encode(encoding))
     assert described(fxreel.load("B.YAML")) == described(fxreel.load(write("a.yaml", text)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@given(st.text("ab \u00e9\u00f6\u00e5\u00d7\u00b0\u20ac\u2019", max_size=6))
+def test_a_rare_accent_is_not_misread(encoding, word):
+    word = word if encoding != "cp1252" else "x".join(word)  # a pair may also be valid UTF-8
+    Path("a.yaml").write_bytes(f'{SMALL}description: "{word}"\n'.encode(encoding))
+    assert fxreel.load("a.yaml").description == word
 
 
 def test_other_spellings_mean_the_same():

@@ -14,8 +14,9 @@ import fxreel
 from fxreel.media import ffmpeg
 from fxreel.media.comparison import compare_frames
 from fxreel.media.measures import Tolerance, measure
-from fxreel.media.png import decode_plain_png, encode_png
-from helpers import close, read_image, save_image, write
+from fxreel.media.png import encode_png
+from fxreel.media.readers import read_frames
+from helpers import close, decode, read_image, save_image, write
 
 
 def sequence(folder, numbers, changes=None, size=(8, 12)):
@@ -68,7 +69,6 @@ def test_the_measures_are_those_of_their_definitions_at_any_size(height, width, 
     close(found.squared, (signed[..., :3] ** 2).mean())
     for with_alpha in (False, True):
         data = encode_png(a, with_alpha)
-        close(decode_plain_png(data), a)
         close(read_image(BytesIO(data)), a[..., : 3 + with_alpha])
 
 
@@ -193,3 +193,18 @@ def test_nothing_in_a_folder_is_silently_left_uncompared():
     Path("c/a.apng").rename("c/a.png")
     with pytest.raises(fxreel.InputError, match="is an animation"):
         fxreel.compare("c", "c")
+
+
+@pytest.mark.parametrize("pixels", ["gray16be", "ya16be", "rgb48be", "rgba64be", "ya8", "monob"])
+@pytest.mark.parametrize("ending", ["png", "apng"])
+def test_every_kind_of_png_is_read_as_ffmpeg_reads_it(pixels, ending):
+    source = ["-f", "lavfi", "-i", "gradients=s=24x8:seed=1:c0=black:c1=white,format=rgba64be"]
+    count, name = "1" if ending == "png" else "2", f"a.{ending}"
+    made = [*source, "-frames:v", count, "-pix_fmt", pixels, "-update", "1", name]
+    subprocess.run([ffmpeg.executable(), *made], check=True, capture_output=True)
+    frames = np.array([frame for _, frame in read_frames(name)])
+    is_deep = pixels.endswith("be")
+    theirs, _ = decode(name, "rgba64le" if is_deep else "rgba", dtype=frames.dtype)
+    assert frames.dtype == (np.uint16 if is_deep else np.uint8)
+    close(frames.ravel(), theirs, 1)
+    assert not is_deep or (frames % 257).any()

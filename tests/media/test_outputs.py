@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fxreel
+from fxreel.core.images import COLOR
 from fxreel.media import delivery
 from fxreel.media.writer import Clip, Writer
 from helpers import close, decode, files, moving, read_image, save_image, write
@@ -144,7 +145,7 @@ def test_drawing_runs_ahead_of_a_slow_writer_but_only_so_far():
     def produce():
         with delivery.Delivery(writers) as queue:
             for number in range(20):
-                queue.send(writers, number, {"uint8": None})
+                queue.send(writers, number, {COLOR: None})
                 sent.append(number)
 
     producer = threading.Thread(target=produce)

@@ -76,7 +76,7 @@ def test_other_emitters_and_attributes_reroll_nothing():
     "plane", [{}, {"die": True}, {"normal": [1, 3, -2], "friction": 0.3, "radius_scale": 1}]
 )
 def test_kernels_and_threads_give_the_bits_of_plain_numpy(monkeypatch, plane):
-    from fxreel.sim import compiled
+    from fxreel.core import jit
 
     cloud = emitter(
         9000, shape={"type": "sphere", "radius": 0.3}, speed=2, lifetime={"min": 0.2, "max": 1}
@@ -84,12 +84,12 @@ def test_kernels_and_threads_give_the_bits_of_plain_numpy(monkeypatch, plane):
     cloud["forces"] = [{"type": "gravity"}, {"type": "turbulence", "octaves": 3}]
     cloud["colliders"] = [{"type": "plane", "position": [0, -0.2, 0]} | plane]
     emitters = {"a": cloud, "b": emitter(emit={"from": "a", "when": "collision"})}
-    calls = sum(compiled._compile.cache_info()[:2])
+    calls = sum(jit._compile.cache_info()[:2])
     fast = family(0.4, **emitters)
-    calls, before = sum(compiled._compile.cache_info()[:2]), calls
+    calls, before = sum(jit._compile.cache_info()[:2]), calls
     monkeypatch.setattr("fxreel.sim.motion.BLOCK", 2500)  # too small for the kernels
     plain = family(0.4, **emitters)
-    assert before < calls == sum(compiled._compile.cache_info()[:2])
+    assert before < calls == sum(jit._compile.cache_info()[:2])
     assert fast["b"].alive > 1000
     assert [fast[name].hash for name in "ab"] == [plain[name].hash for name in "ab"]
 

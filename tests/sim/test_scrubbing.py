@@ -5,7 +5,7 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets
-from fxreel.sim import nursery, scrubbing
+from fxreel.sim import scrubbing, spawner
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import Simulation, wrapped
@@ -20,7 +20,9 @@ def assert_same_particles(scrubber, effect, time, whole=None):
             assert key == "id" or np.array_equal(found[name].arrays()[key], array), (name, key)
         if particles.paths is not None:
             assert np.array_equal(found[name].paths.points, particles.paths.points)
-            assert np.array_equal(found[name].paths.look.color, particles.paths.look.color)
+            assert np.array_equal(
+                found[name].paths.appearance.color, particles.paths.appearance.color
+            )
 
 
 @pytest.fixture
@@ -115,5 +117,5 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
 def test_bearing_many_steps_at_once_changes_no_bit(monkeypatch, name):
     effect = fxreel.load(name, set={"prewarm": 0.5})
     expected = fxreel.simulate(effect, 1).hash
-    monkeypatch.setattr(nursery, "STEPS_AHEAD", 1)
+    monkeypatch.setattr(spawner, "STEPS_AHEAD", 1)
     assert fxreel.simulate(effect, 1).hash == expected

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fxreel.sim import exact
+from fxreel.core import exact
 from helpers import assert_uniform, close, particles
 
 

@@ -1,0 +1,22 @@
+"""The keyword options that several functions share. It is light, so that commands can read it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
+
+from fxreel.media.options import OUTPUT_OPTIONS, flag_of
+
+__all__ = ["OUTPUT_OPTIONS", "Changes", "flag_of"]
+
+
+class Changes(TypedDict, total=False):
+    """What to change in an effect as it is loaded. None changes nothing."""
+
+    set: Mapping[str, Any] | Iterable[str] | None  # {PATH: value}, or "PATH=VALUE" texts
+    size: tuple[int, int] | None
+    fps: float | str | None
+    duration: float | str | None
+    seed: int | None
+    quality: str | None
+    supersample: int | None
+    motion_blur: float | None
+    rasterizer: str | None

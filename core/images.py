@@ -1,0 +1,27 @@
+"""What an output asks of each frame: a named image, in the form that it stores."""
+
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
+
+Frame = NDArray[Any]  # (rows, columns, RGBA), top row first
+Dtype = Literal["uint8", "uint16", "float16"]
+
+
+class ImageRequest(NamedTuple):
+    """Integer colour is sRGB. `float16` is linear light before the tone map, and is always
+    premultiplied. A `matte` is the alpha as an opaque grey."""
+
+    name: Literal["color", "matte"] = "color"
+    dtype: Dtype = "uint8"
+    alpha: Literal["straight", "premultiplied", "opaque"] = "straight"
+
+    @property
+    def source(self) -> "ImageRequest":
+        """The image that the renderer draws for it. The rest is left to the writers' thread."""
+        return ImageRequest("color" if self.name == "matte" else self.name, self.dtype)
+
+
+COLOR = ImageRequest()
+
+Images = dict[ImageRequest, Frame]  # of one frame

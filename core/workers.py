@@ -1,0 +1,190 @@
+"""A child process that runs one task at a time, for `batch`, `check` and the editor.
+
+It has its own OpenGL context, and a crash in it fails only its task. It is started afresh rather
+than with multiprocessing, since OpenGL does not survive a fork and "spawn" would run the caller's
+main script again.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any
+
+from fxreel.errors import FxreelError, MachineError
+
+_CANCEL = b""  # any other message to the child is a task
+
+
+class Cancelled(Exception):
+    pass
+
+
+class WorkerDied(MachineError):
+    pass
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Both are None for a task that was cancelled."""
+
+    result: Any = None
+    error: FxreelError | None = None
+
+
+class TaskControl:
+    """A task's first argument. Through it the task reports progress, and is cancelled."""
+
+    def __init__(self, report: Callable[[float], None] = lambda _: None) -> None:
+        self.is_cancelled, self._report = False, report
+
+    def check_cancelled(self) -> None:
+        if self.is_cancelled:
+            raise Cancelled
+
+    def progress(self, done: int, total: int) -> None:
+        self._report(done / total)
+        self.check_cancelled()
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.writelines([len(message).to_bytes(8), message])
+    pipe.flush()
+
+
+def _messages(pipe: IO[bytes]) -> Iterator[bytes]:
+    """Yield each whole message, until the other side closes the pipe."""
+    while len(head := pipe.read(8)) == 8:
+        if len(message := pipe.read(size := int.from_bytes(head))) == size:
+            yield message
+
+
+class Worker:
+    """Its process starts with the first task, and again if it has died."""
+
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+        self.is_busy, self.share_done = False, 0.0
+        self._environment = environment
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def _launch(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=self._environment,
+            start_new_session=True,  # Ctrl-C reaches the parent alone, which ends its workers
+        )
+        self._outcomes: SimpleQueue[Outcome | None] = SimpleQueue()  # None once it has ended
+        arguments = self._process.stdout, self._outcomes
+        self._listener = Thread(target=self._listen, args=arguments, daemon=True)
+        self._listener.start()
+
+    def _listen(self, pipe: IO[bytes], outcomes: SimpleQueue[Outcome | None]) -> None:
+        try:
+            with pipe:
+                for message in map(pickle.loads, _messages(pipe)):
+                    if isinstance(message, Outcome):
+                        outcomes.put(message)
+                    else:
+                        self.share_done = message
+        finally:
+            outcomes.put(None)
+
+    def _tell(self, message: bytes) -> None:
+        if self._process is not None and self._process.stdin is not None:
+            with suppress(OSError):  # `poll` reports a dead process
+                _send(self._process.stdin, message)
+
+    def start(self, task: Callable[..., Any], *arguments: Any) -> None:
+        """Run `task(control, *arguments)`. All must be picklable."""
+        if self._process is None:
+            self._launch()
+        self.is_busy, self.share_done = True, 0.0
+        self._tell(pickle.dumps((task, arguments)))
+
+    def cancel(self) -> None:
+        """Ask the task to end when it next checks."""
+        self._tell(_CANCEL)
+
+    def interrupt(self) -> None:
+        """End the process as Ctrl-C would. The task removes its partial files."""
+        if (process := self._process) is not None:
+            process.terminate()
+
+    def poll(self, seconds: float | None = 0) -> Outcome | None:
+        """Return the task's outcome, or None if it has none in time. None waits for ever."""
+        if not self.is_busy or (process := self._process) is None:
+            return None
+        try:
+            outcome = self._outcomes.get(timeout=seconds)
+        except Empty:
+            return None
+        self.is_busy = False
+        if outcome is not None:
+            return outcome
+        self.close(None)
+        message = f"its worker died (exit code {process.returncode}); render it alone with --debug"
+        return Outcome(error=WorkerDied(message))
+
+    def close(self, seconds: float | None = 0) -> None:
+        """End the process. A running task is interrupted, and has this long to clean up."""
+        process, self._process, self.is_busy = self._process, None, False
+        if process is None:
+            return
+        assert process.stdin is not None
+        with suppress(OSError):
+            process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(seconds)
+        process.kill()
+        process.wait()
+        self._listener.join()
+
+
+def _run(message: bytes, control: TaskControl) -> Outcome:
+    try:
+        task, arguments = pickle.loads(message)
+        return Outcome(task(control, *arguments))
+    except Cancelled:
+        return Outcome()
+    except FxreelError as error:
+        return Outcome(error=error)
+    except MemoryError:
+        return Outcome(error=MachineError("out of memory; lower the size or the particle count"))
+    except Exception as error:
+        return Outcome(error=MachineError(f"internal error: {error!r}; render it with --debug"))
+
+
+def _interrupt(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one must not cut the clean-up short
+    raise KeyboardInterrupt
+
+
+def serve() -> None:
+    """The child's main function."""
+    tasks: SimpleQueue[tuple[bytes, TaskControl]] = SimpleQueue()
+
+    def listen(answers: IO[bytes]) -> None:
+        control = TaskControl()
+        with open(os.dup(0), "rb") as requests:
+            for message in _messages(requests):
+                if message == _CANCEL:
+                    control.is_cancelled = True
+                else:
+                    control = TaskControl(lambda share: _send(answers, pickle.dumps(share)))
+                    tasks.put((message, control))
+        os.kill(os.getpid(), signal.SIGTERM)  # the parent has closed the pipe, or was killed
+
+    with suppress(KeyboardInterrupt, BrokenPipeError), open(os.dup(1), "wb") as answers:
+        signal.signal(signal.SIGTERM, _interrupt)
+        os.dup2(2, 1)  # a driver that prints must not garble an answer
+        Thread(target=listen, args=[answers], daemon=True).start()
+        while True:
+            _send(answers, pickle.dumps(_run(*tasks.get())))

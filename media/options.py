@@ -1,0 +1,131 @@
+"""The options that say how frames are stored.
+
+This is their one declaration: the API's keyword arguments, the command-line flags, the defaults
+and the checks all come from it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypedDict, cast
+
+from fxreel.errors import InputError
+
+DEFAULT_CRF = 18
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    kind: Literal["flag", "number", "word", "pair"] = "flag"
+    metavar: str = ""
+    default: Any = False
+    choices: tuple[Any, ...] = ()
+    within: tuple[int, int | None] | None = None  # of a number, or of both in a pair
+    hint: str = ""  # for a value that is not allowed
+    needs: tuple[Literal["sheet", "transparent"], ...] = ()
+
+    def allows(self, value: Any) -> bool:
+        if self.within is None:
+            return not self.choices or value in self.choices
+        low, high = self.within
+        numbers = value if self.kind == "pair" else [value]
+        return all(low <= number and (high is None or number <= high) for number in numbers)
+
+
+class OutputOptions(TypedDict, total=False):
+    """How frames are stored. Each is the command-line option of the same name."""
+
+    transparent: Annotated[bool, Option("Drop the background and write alpha.")]
+    alpha: Annotated[
+        str | None,
+        Option(
+            "The form of --transparent, which it implies. matte adds a second, grey output.",
+            "word",
+            default=None,
+            choices=("straight", "premultiplied", "matte"),
+        ),
+    ]
+    crf: Annotated[
+        int | None,
+        Option(
+            f"How much MP4, WebM and WebP may lose: 0 to 51. By default {DEFAULT_CRF}.",
+            "number",
+            "N",
+            default=None,
+            within=(0, 51),
+            hint="give 0 (best) to 51 (smallest)",
+        ),
+    ]
+    bit_depth: Annotated[
+        int,
+        Option(
+            "Of PNG, APNG and sheets. By default 8.",
+            "number",
+            default=8,
+            choices=(8, 16),
+            hint="give 8 or 16",
+        ),
+    ]
+    grid: Annotated[
+        tuple[int, int] | None,
+        Option(
+            "A sheet's columns and rows.",
+            "pair",
+            "CxR",
+            default=None,
+            within=(1, None),
+            hint="give at least one column and row",
+            needs=("sheet",),
+        ),
+    ]
+    padding: Annotated[
+        int,
+        Option(
+            "The space round each of a sheet's frames.",
+            "number",
+            "PIXELS",
+            default=0,
+            within=(0, 1024),
+            hint="give 0 to 1024 pixels",
+            needs=("sheet",),
+        ),
+    ]
+    trim: Annotated[
+        bool,
+        Option(
+            "Cut the border that is empty in all of a sheet's frames.",
+            needs=("sheet", "transparent"),
+        ),
+    ]
+    power_of_two: Annotated[
+        bool, Option("Round a sheet's sides up to powers of two.", needs=("sheet",))
+    ]
+    bleed: Annotated[
+        bool,
+        Option("Spread colour into a sheet's transparent texels.", needs=("sheet", "transparent")),
+    ]
+
+
+OUTPUT_OPTIONS: dict[str, Option] = {
+    name: annotation.__metadata__[0] for name, annotation in OutputOptions.__annotations__.items()
+}
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def with_defaults(given: Mapping[str, Any]) -> OutputOptions:
+    """Check the options, and return all of them."""
+    for name in given.keys() - OUTPUT_OPTIONS.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    options = {name: given.get(name, option.default) for name, option in OUTPUT_OPTIONS.items()}
+    options["transparent"] = options["transparent"] or options["alpha"] is not None
+    for name, option in OUTPUT_OPTIONS.items():
+        value = options[name]
+        if value != option.default and not option.allows(value):
+            hint = option.hint or f"use one of {', '.join(option.choices)}"
+            raise InputError(f"{flag_of(name)} {value}: {hint}")
+        if value and "transparent" in option.needs and not options["transparent"]:
+            raise InputError(f"{flag_of(name)} works on transparent pixels; add --transparent")
+    return cast(OutputOptions, options)
