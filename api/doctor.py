@@ -7,8 +7,8 @@ from typing import Any
 
 from fxreel import __version__
 from fxreel.errors import MachineError
-from fxreel.headless_gl import context
-from fxreel.headless_gl.devices import find_devices
+from fxreel.headless_gl.gl import context
+from fxreel.headless_gl.gl.devices import find_devices
 from fxreel.media import ffmpeg
 
 

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from fxreel import visibility
 from fxreel.core.images import COLOR, Frame, ImageRequest, Images
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.headless_gl import visibility
-from fxreel.headless_gl.renderer import Renderer
+from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import Snapshot
 
@@ -53,10 +53,12 @@ def draw(
         return snapshot
 
     with Renderer(effect, transparent, requests) as renderer:
-        empty: Frame | None = renderer.frame(0, lambda _: None)[requests[0]]().view(np.uint32)
+        empty: Frame | None = None  # while all frames so far have been this one
+        if not renderer.is_background_animated:
+            empty = renderer.frame(0, lambda _: None)[requests[0]]().view(np.uint32)
         frames = (renderer.frame(time, state_at) for time in times)
-        for fetchers in _one_ahead(frames) if renderer.is_on_gpu else frames:
-            images = {request: fetch() for request, fetch in fetchers.items()}
+        for readbacks in _one_ahead(frames) if renderer.is_on_gpu else frames:
+            images = {request: fetch() for request, fetch in readbacks.items()}
             if empty is not None and not np.array_equal(images[requests[0]].view(np.uint32), empty):
                 empty = None
             yield images

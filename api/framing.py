@@ -10,25 +10,26 @@ from fxreel.core.exact import Floats, column, cross, dot, length, normalize, rot
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.material import Material
 from fxreel.effects.schema.values import evaluate
-from fxreel.headless_gl.actors import actors_of
-from fxreel.headless_gl.view import View
+from fxreel.headless_gl.draw_list.mesh_instances import mesh_instances
+from fxreel.headless_gl.draw_list.mesh_materials import meshes_of
+from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 
 FILL = 0.92  # of the frame's width or height
 FAINTEST = 0.01  # alpha
-SCENERY = 2.5  # a mesh so many times as large as all the particles is a floor or a hill
-_OUTERMOST = 20_000  # balls that are kept
+BACKDROP_RATIO = 2.5  # a mesh so many times as large as all the particles is a floor or a hill
+_OUTERMOST = 20_000  # spheres that are kept
 
 
-def _as_balls(centers: Floats, radii: ArrayLike, shown: ArrayLike = True) -> Floats:
+def _as_spheres(centers: Floats, radii: ArrayLike, shown: ArrayLike = True) -> Floats:
     """Return those that show as (x, y, z and radius, n)."""
     *rows, kept = np.broadcast_arrays(*centers, radii, shown)
     return np.array([row[kept.astype(bool)] for row in rows])
 
 
-def _round_sprites(material: Material, particles: EmitterSnapshot) -> Iterator[Floats]:
-    appearance, place = particles.appearance, particles.position
+def _sprite_spheres(material: Material, particles: EmitterSnapshot) -> Iterator[Floats]:
+    appearance, position = particles.appearance, particles.position
     (wide, tall), shown = abs(appearance.stretch), appearance.color[3] > FAINTEST
     is_round = all(each.computed and each.name != "square" for each in material.textures)
     radii = (
@@ -40,72 +41,74 @@ def _round_sprites(material: Material, particles: EmitterSnapshot) -> Iterator[F
         )
         spoke = normalize(cross(column((0, 1, 0)), normal), column((1, 0, 0))) * radii * 1.083
         for turn in range(0, 360, 45):
-            yield _as_balls(place + rotate_about(normal, turn, spoke), 0, shown)
+            yield _as_spheres(position + rotate_about(normal, turn, spoke), 0, shown)
         return
-    yield _as_balls(place, radii, shown)
+    yield _as_spheres(position, radii, shown)
     if material.streak:
-        yield _as_balls(place - particles.velocity * material.streak, radii, shown)
+        yield _as_spheres(position - particles.velocity * material.streak, radii, shown)
 
 
-def _balls(effect: Effect, snapshot: Snapshot) -> Iterator[tuple[str | None, Floats]]:
-    """Yield balls round what shows, each with the name of its mesh, or None for particles."""
-    for actor in actors_of(effect, snapshot):
-        if actor.key[0] == "meshes":
-            yield actor.key[1], _as_balls(actor.world_vertices, 0)
+def _bounding_spheres(effect: Effect, snapshot: Snapshot) -> Iterator[tuple[str | None, Floats]]:
+    """Yield spheres round what shows, each with the name of its mesh, or None for particles."""
+    for instances in mesh_instances(effect, snapshot, meshes_of(effect)):
+        if instances.key[0] == "meshes":
+            yield instances.key[1], _as_spheres(instances.world_vertices, 0)
         else:
-            yield None, _as_balls(*actor.spheres)
+            yield None, _as_spheres(*instances.bounding_spheres)
     for name, particles in snapshot.emitters.items():
         emitter = effect.emitters[name]
         if (paths := particles.paths) is not None:
-            yield None, _as_balls(paths.points, paths.appearance.size / 2)
+            yield None, _as_spheres(paths.points, paths.appearance.size / 2)
         if emitter.mesh is None and particles.alive:
-            yield from ((None, balls) for balls in _round_sprites(emitter.material, particles))
+            yield from ((None, spheres) for spheres in _sprite_spheres(emitter.material, particles))
 
 
-def _box(balls: Floats) -> tuple[Floats, Floats]:
-    low, high = (balls[:3] - balls[3]).min(axis=1), (balls[:3] + balls[3]).max(axis=1)
+def _box(spheres: Floats) -> tuple[Floats, Floats]:
+    low, high = (spheres[:3] - spheres[3]).min(axis=1), (spheres[:3] + spheres[3]).max(axis=1)
     return (low + high)[:, None] / 2, np.maximum(high - low, 1e-6)[:, None] / 2
 
 
-def _outermost(balls: Floats) -> Floats:
-    if balls.shape[1] <= 2 * _OUTERMOST:
-        return balls
-    middle, half = _box(balls)
-    outwards = (abs(balls[:3] - middle) + balls[3]) / half
-    kept = np.zeros(balls.shape[1], bool)
+def _outermost(spheres: Floats) -> Floats:
+    if spheres.shape[1] <= 2 * _OUTERMOST:
+        return spheres
+    middle, half = _box(spheres)
+    outwards = (abs(spheres[:3] - middle) + spheres[3]) / half
+    kept = np.zeros(spheres.shape[1], bool)
     for distance in (dot(outwards, outwards), *outwards):
         kept |= distance > np.partition(distance, -_OUTERMOST // 4)[-_OUTERMOST // 4]
         kept[[distance.argmax()]] = True
-    kept[balls.argmax(axis=1)] = kept[balls.argmin(axis=1)] = True
-    return balls[:, kept]
+    kept[spheres.argmax(axis=1)] = kept[spheres.argmin(axis=1)] = True
+    return spheres[:, kept]
 
 
 def _extent(effect: Effect) -> Floats:
     simulation, none = Simulation(effect), np.zeros((4, 0))
-    things: dict[str | None, Floats] = {}
+    bounds: dict[str | None, Floats] = {}
     count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
     for index in range(count + 1):
-        for name, balls in _balls(effect, simulation.at(effect.duration * index / count)):
-            if balls.size:
-                things[name] = _outermost(np.hstack([things.get(name, none), balls]))
-    spans = {name: length(_box(balls)[1]).item() for name, balls in things.items()}
-    largest = SCENERY * spans.get(None, math.inf)
-    return np.hstack([none, *(things[name] for name in things if spans[name] <= largest)])
+        for name, spheres in _bounding_spheres(
+            effect, simulation.at(effect.duration * index / count)
+        ):
+            if spheres.size:
+                bounds[name] = _outermost(np.hstack([bounds.get(name, none), spheres]))
+    spans = {name: length(_box(spheres)[1]).item() for name, spheres in bounds.items()}
+    largest = BACKDROP_RATIO * spans.get(None, math.inf)
+    return np.hstack([none, *(bounds[name] for name in bounds if spans[name] <= largest)])
 
 
 def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
-    camera, balls = effect.camera, _extent(effect)
-    if not balls.size:
+    camera, spheres = effect.camera, _extent(effect)
+    if not spheres.size:
         return effect
     still = camera.model_copy(update={"orbit": None, "shake": None})
     view = View.of(effect.model_copy(update={"camera": still}), 0)
-    middle, radii = _box(balls)[0], balls[3]
-    points, up = balls[:3] - middle, normalize(evaluate(camera.up, 0))
+    middle, radii = _box(spheres)[0], spheres[3]
+    points, up = spheres[:3] - middle, normalize(evaluate(camera.up, 0))
     turns = range(0, 360, 10) if from_all_sides or camera.orbit else [0]
     seen = np.hstack([view.directions(rotate_about(up, turn, points)) for turn in turns])
     radii = np.tile(radii, len(turns))
 
-    # Each edge of the frame is a plane, which is pushed in until it touches a ball.
+    # Each edge of the frame is a plane, which is pushed in until it touches a sphere.
     slopes = FILL * np.array(view.size)[:, None] / (2 * view.focal)
     lean = slopes * view.perspective
     margin = radii * np.sqrt(1 + lean * lean) - lean * seen[2]

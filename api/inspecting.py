@@ -8,9 +8,8 @@ import numpy as np
 from fxreel.drawing import frame_numbers
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.headless_gl.facing import sprite_axes
-from fxreel.headless_gl.sprites import shown_width
-from fxreel.headless_gl.view import View
+from fxreel.headless_gl.draw_list.billboards import billboard_axes, sprite_width
+from fxreel.headless_gl.draw_list.view import View
 from fxreel.loading import Source, effect_of
 from fxreel.media.plot import Panel, encode_plot
 from fxreel.media.staging import AnyPath, check_not_input, replacing
@@ -45,10 +44,10 @@ def _overdraw(effect: Effect, name: str, particles: EmitterSnapshot, view: View)
     if emitter.mesh is not None or not particles.alive:
         return 0.0
     scale = view.pixels_per_unit(center[2])
-    width = shown_width(emitter.material, particles.appearance.size, center, view)
+    width = sprite_width(emitter.material, particles.appearance.size, center, view)
     across, up = (
         axis[:2] * width * scale
-        for axis in sprite_axes(emitter.material, particles, view, center, width)
+        for axis in billboard_axes(emitter.material, particles, view, center, width)
     )
     place = view.projected(center)
     reach, size = (abs(across) + abs(up)) / 2 + 1e-9, np.array(view.size)[:, None]

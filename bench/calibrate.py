@@ -22,8 +22,8 @@ from fxreel.core.images import COLOR, Frame
 from fxreel.drawing import draw
 from fxreel.effects import presets
 from fxreel.effects.identity import resolved
-from fxreel.headless_gl.renderer import Renderer
-from fxreel.headless_gl.view import View
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.media.measures import Tolerance, measure
 from fxreel.media.previews import spread
 from fxreel.regression.choosing import HANDFUL

@@ -11,7 +11,7 @@ from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.schema import shapes
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.lights import PlacedLight
-from fxreel.headless_gl.view import View
+from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim import shapes as sampling
 from fxreel.sim.scene import Scene
 from fxreel.sim.transforms import AnimatedTransform, turn

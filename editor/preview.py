@@ -18,8 +18,8 @@ from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError
-from fxreel.headless_gl.renderer import Renderer
-from fxreel.headless_gl.view import View
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.loading import settled
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrapped

@@ -1,1 +1,1 @@
-"""Arrays in, pixels out, in a headless OpenGL context. One file for each pass."""
+"""Arrays to pixels. `renderer` runs passes over a `draw_list`, on the back ends `gl` and `cpu`."""

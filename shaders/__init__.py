@@ -1,21 +1,20 @@
-"""GLSL sources. A line `#include "name.glsl"` stands for that file."""
+"""GLSL sources. A line `#include "name.glsl"` stands for that file, and `#include <name>` for
+text that the renderer generates."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+_INCLUDE = re.compile(r'^#include (?:"(.+)"|<(.+)>)$', re.MULTILINE)
+
 
 @cache
-def _expanded(name: str) -> str:
-    text = (Path(__file__).parent / name).read_text(encoding="utf-8")
-    return re.sub(r'^#include "(.+)"$', lambda line: _expanded(line[1]), text, flags=re.MULTILINE)
+def _read(name: str) -> str:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
 
 
-def source(name: str, features: Iterable[str] = ()) -> str:
-    """Return a shader with its includes expanded and each feature `#define`d.
-
-    Software drivers run both sides of every branch, so what a draw does not need is compiled out.
-    """
-    defines = "".join(f"#define {feature}\n" for feature in sorted(features))
-    return f"#version 330 core\n{defines}{_expanded(name)}"
+def expanded(name: str, generated: Mapping[str, str]) -> str:
+    return _INCLUDE.sub(
+        lambda line: expanded(line[1], generated) if line[1] else generated[line[2]], _read(name)
+    )

@@ -1,24 +1,24 @@
 // Blurs one level of the pyramid into the next, smaller or larger.
-uniform sampler2D u_level;
-uniform vec2 u_texel;  // of the level that is written
-uniform vec2 u_reach;
+uniform sampler2D u_source;
+uniform vec2 u_target_texel;
+uniform vec2 u_source_texel;
 uniform vec2 u_weights;  // of the light that is read, and of what the level already holds
 
 out vec4 o_light;
 
 void main() {
-    vec2 uv = gl_FragCoord.xy * u_texel;
+    vec2 uv = gl_FragCoord.xy * u_target_texel;
     vec3 light = vec3(0.0);
-#ifdef FINE  // four taps spread light as far as nine, and where texels are small look the same
+#ifdef FOUR_TAPS  // four taps spread light as far as nine, and where texels are small look the same
     for (int corner = 0; corner < 4; corner++) {
         vec2 side = vec2(corner & 1, corner >> 1) * 1.4142 - 0.7071;
-        light += textureLod(u_level, uv + side * u_reach, 0.0).rgb * 0.25;
+        light += textureLod(u_source, uv + side * u_source_texel, 0.0).rgb * 0.25;
     }
 #else
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             float tent = float((2 - abs(x)) * (2 - abs(y))) / 16.0;
-            light += textureLod(u_level, uv + vec2(x, y) * u_reach, 0.0).rgb * tent;
+            light += textureLod(u_source, uv + vec2(x, y) * u_source_texel, 0.0).rgb * tent;
         }
     }
 #endif

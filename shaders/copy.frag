@@ -1,7 +1,7 @@
-uniform sampler2D u_layer;
+uniform sampler2D u_source;
 
 out vec4 o_color;
 
 void main() {
-    o_color = texelFetch(u_layer, ivec2(gl_FragCoord.xy), 0);
+    o_color = texelFetch(u_source, ivec2(gl_FragCoord.xy), 0);
 }

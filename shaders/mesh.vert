@@ -7,39 +7,45 @@ in vec2 a_uv;
 in vec4 a_color;                         // linear
 in vec3 a_origin, a_x_axis, a_y_axis, a_z_axis;  // of the instance, in view space
 in vec4 a_tint;                          // sRGB
-in vec4 a_offsets_01, a_offsets_23;      // of the layers
-in vec4 a_tilings_01, a_tilings_23;
+in vec4 a_layer_0, a_layer_1, a_layer_2, a_layer_3;  // uv scale and shift
 
 out vec3 v_point;
 out vec3 v_normal;
 out vec2 v_uv;
 out vec4 v_color;
 #ifdef LAYER_0
-flat out vec4 v_offsets[2];
-flat out vec4 v_tilings[2];
+flat out vec4 v_layers[4];
 #endif
 #ifdef WIREFRAME
-in vec3 a_inside;  // 0 on each edge that is drawn, and 1 at the opposite corner
-out vec3 v_inside;
+in vec3 a_barycentric;  // 0 on each edge that is drawn, and 1 at the opposite corner
+out vec3 v_barycentric;
 #endif
 
 void main() {
     v_point = a_origin + mat3(a_x_axis, a_y_axis, a_z_axis) * a_position;
-    gl_Position = snapped(to_clip(v_point, 1.0));
+    gl_Position = snap_to_subpixel(to_clip(v_point, 1.0));
     float size = max(length(a_x_axis), max(length(a_y_axis), length(a_z_axis))) + 1e-20;
     vec3 x = a_x_axis / size, y = a_y_axis / size, z = a_z_axis / size;
     v_normal = normalize(mat3(cross(y, z), cross(z, x), cross(x, y)) * a_normal + 1e-18);
     v_normal *= dot(cross(x, y), z) < 0.0 ? -1.0 : 1.0;
     v_uv = a_uv;
-    v_color = a_color * vec4(to_linear(a_tint.rgb), 1.0);
+    v_color = a_color * vec4(srgb_to_linear(a_tint.rgb), 1.0);
 #if !defined(OPAQUE)
     v_color.a *= a_tint.a;
 #endif
 #ifdef LAYER_0
-    v_offsets = vec4[](a_offsets_01, a_offsets_23);
-    v_tilings = vec4[](a_tilings_01, a_tilings_23);
+    v_layers[0] = a_layer_0;
+#endif
+#ifdef LAYER_1
+    v_layers[1] = a_layer_1;
+#endif
+#ifdef LAYER_2
+    v_layers[2] = a_layer_2;
+#endif
+#ifdef LAYER_3
+    v_layers[3] = a_layer_3;
 #endif
 #ifdef WIREFRAME
-    v_inside = a_inside;
+    v_barycentric = a_barycentric;
 #endif
 }

@@ -1,23 +1,23 @@
-// Lays a highlight over a mask, and an outline round it.
+// The vertical half of a distance transform: a highlight over the mask, an outline round it.
 #include "color.glsl"
 
 uniform sampler2D u_rows;
-uniform int u_reach;
+uniform int u_radius;
 uniform float u_width;
-uniform vec4 u_outline, u_highlight;  // sRGB and alpha
+uniform vec4 u_color, u_highlight;  // sRGB and alpha
 
 out vec4 o_color;
 
 void main() {
-    ivec2 place = ivec2(gl_FragCoord.xy);
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
     float nearest = 1e4;  // to the mask's edge, plus half a pixel
-    for (int down = -u_reach; down <= u_reach; down++) {
-        int y = clamp(place.y + down, 0, textureSize(u_rows, 0).y - 1);
-        vec4 row = texelFetch(u_rows, ivec2(place.x, y), 0);
+    for (int down = -u_radius; down <= u_radius; down++) {
+        int y = clamp(pixel.y + down, 0, textureSize(u_rows, 0).y - 1);
+        vec4 row = texelFetch(u_rows, ivec2(pixel.x, y), 0);
         if (row.z > 0.0) nearest = min(nearest, length(vec2(row.y, down)) + 1.0 - row.z);
     }
-    float inside = texelFetch(u_rows, place, 0).x;
+    float inside = texelFetch(u_rows, pixel, 0).x;
     float line = max(clamp(u_width + 1.0 - nearest, 0.0, 1.0) - inside, 0.0);
-    o_color = vec4(srgb_to_working(u_outline.rgb), 1.0) * u_outline.a * line
+    o_color = vec4(srgb_to_working(u_color.rgb), 1.0) * u_color.a * line
             + vec4(srgb_to_working(u_highlight.rgb), 1.0) * u_highlight.a * inside;
 }

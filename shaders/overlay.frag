@@ -2,19 +2,19 @@
 #include "color.glsl"
 #include "tint.glsl"
 #include "shapes.glsl"
-#include "images.glsl"
+#include "textures.glsl"
 #include "blend.glsl"
 
 uniform vec2 u_center;
 uniform mat2 u_to_local;  // from pixels to -1..1, with y up
-uniform vec4 u_color, u_rect;
-uniform vec2 u_sources;   // the texture and the mask
-uniform float u_intensity, u_mode, u_fisheye, u_fill;
+uniform vec4 u_color, u_uv_rect;
+uniform float u_texture, u_mask_texture;
+uniform float u_intensity, u_blend_mode, u_fisheye, u_fill;
 
 const float PI = 3.14159265;
 
-// The share of the pixel within the first `u_fill` of a turn, clockwise from the top.
-float filled(vec2 at, float rate) {
+// The fraction of the pixel within the first `u_fill` of a turn, clockwise from the top.
+float radial_fill(vec2 at, float rate) {
     vec2 hand = vec2(sin(2.0 * PI * u_fill), cos(2.0 * PI * u_fill));
     float after_top = clamp(at.x / rate + 0.5, 0.0, 1.0);
     float before_hand = clamp((hand.x * at.y - hand.y * at.x) / rate + 0.5, 0.0, 1.0);
@@ -26,8 +26,8 @@ float filled(vec2 at, float rate) {
 }
 
 // A texture that is shown whole does not show its other side at its edges.
-vec4 texel_of(float source, vec2 uv, vec2 rate, bool whole) {
-    vec4 texel = tiled_texel(source, uv, rate);
+vec4 sample_texture(float source, vec2 uv, vec2 rate, bool whole) {
+    vec4 texel = sample_tiled(source, uv, rate);
 #ifdef IMAGES
     vec3 at = vec3(uv.x, 1.0 - uv.y, source);
     if (whole && source >= 0.0) texel = textureLod(u_clamped, at, mip_level(rate * u_image_size));
@@ -42,9 +42,9 @@ void main() {
 
     float r = clamp(length(at), 1e-4, 1.0);
     vec2 uv = at * mix(1.0, asin(r) / (0.5 * PI * r), u_fisheye) * 0.5 + 0.5;
-    bool whole = all(greaterThanEqual(min(u_rect.xy, 1.0 - u_rect.xy - u_rect.zw), vec2(0.0)));
-    vec4 texel = texel_of(u_sources.x, u_rect.xy + uv * u_rect.zw, 0.5 * rate * abs(u_rect.zw), whole);
-    texel *= texel_of(u_sources.y, at * 0.5 + 0.5, 0.5 * rate, true);
-    texel *= covered.x * covered.y * filled(at, max(rate.x, rate.y));
-    blend(tint(u_color, u_intensity, u_mode) * texel, true);
+    bool whole = all(greaterThanEqual(min(u_uv_rect.xy, 1.0 - u_uv_rect.xy - u_uv_rect.zw), vec2(0.0)));
+    vec4 texel = sample_texture(u_texture, u_uv_rect.xy + uv * u_uv_rect.zw, 0.5 * rate * abs(u_uv_rect.zw), whole);
+    texel *= sample_texture(u_mask_texture, at * 0.5 + 0.5, 0.5 * rate, true);
+    texel *= covered.x * covered.y * radial_fill(at, max(rate.x, rate.y));
+    blend(tint(u_color, u_intensity, u_blend_mode) * texel, true);
 }

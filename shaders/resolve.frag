@@ -1,5 +1,11 @@
-// From accumulated light to the frame's pixels: sRGB in LEVELS steps, or else plain light.
+// From the HDR frame to an output's pixels: sRGB in LEVELS steps, or else linear light.
 #include "color.glsl"
+
+#ifdef UINT16_OUTPUT
+const float LEVELS = 65535.0;
+#else
+const float LEVELS = 255.0;
+#endif
 
 uniform sampler2D u_scene;
 uniform sampler2D u_bloom;
@@ -9,7 +15,7 @@ uniform float u_vignette;
 
 out vec4 o_pixel;
 
-// Narkowicz's fit of the ACES curve, with a gentler toe, and scaled to approach white without
+// Narkowicz's ACES fit (2016), with a gentler toe, and scaled to approach white without
 // reaching it. A little of each channel leaks into the others, so pure colours too burn out.
 vec3 filmic(vec3 light) {
     vec3 x = 0.8 * mix(light, vec3(dot(light, vec3(1.0 / 3.0))), 0.04);
@@ -17,8 +23,8 @@ vec3 filmic(vec3 light) {
 }
 
 // Just under half a level either way, so that a colour which needs no dither gets none.
-float grain(uvec2 pixel) {
-    uint phase = pixel.x * 3242174889u + pixel.y * 2447445414u;  // the R2 sequence
+float dither(uvec2 pixel) {
+    uint phase = pixel.x * 3242174889u + pixel.y * 2447445414u;  // the R2 sequence (Roberts 2018)
     return (float(phase >> 8) / 16777216.0 - 0.5) * (0.96 / 255.0);
 }
 
@@ -34,19 +40,19 @@ void main() {
     vec2 outwards = gl_FragCoord.xy * u_texel * 2.0 - 1.0;
     light *= u_gain * (1.0 - u_vignette * smoothstep(0.0, 2.0, dot(outwards, outwards)));
 #endif
-#ifndef LEVELS
+#ifdef FLOAT_OUTPUT
     color = min(light, 65504.0);
 #else
 #ifdef FILMIC
     light = filmic(min(light, 1e6));
 #endif
-    color = to_srgb(min(light, 1.0));
+    color = linear_to_srgb(min(light, 1.0));
 #endif
 #endif
 #ifdef DITHER
-    color += grain(uvec2(gl_FragCoord.xy));
+    color += dither(uvec2(gl_FragCoord.xy));
 #endif
-#if defined(TRANSPARENT) && !defined(LEVELS)
+#if defined(TRANSPARENT) && defined(FLOAT_OUTPUT)
     o_pixel = vec4(color, clamp(scene.a, 0.0, 1.0));
 #elif defined(TRANSPARENT)
     // Light needs alpha to be seen: take the least that still gives the same picture over black.

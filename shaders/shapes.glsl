@@ -1,14 +1,14 @@
-// The built-in textures that are computed, over -1..1 with y up.
-// A "source" is a layer of the image array or, below zero, one of these. The numbers are defined
-// by the renderer, and only for the shapes that a draw uses.
+// The procedural textures, over -1..1 with y up. A "source" is a texture's number: an image of the
+// batch or, below zero, one of these. Only the shapes that a draw uses are compiled.
+#include <shape_numbers>
 
-#ifdef ONE_SOURCE
-#define uses(source, shape) true
-#else
+#ifdef MIXED_SOURCES
 #define uses(source, shape) (source == shape)
+#else
+#define uses(source, shape) true
 #endif
 
-float bump(float squared) {
+float quartic_falloff(float squared) {
     float inside = max(1.0 - squared, 0.0);
     return inside * inside;
 }
@@ -18,23 +18,23 @@ float shape_alpha(float source, vec2 at, float texel) {
     float r2 = dot(at, at);
     float alpha = 1.0;
 #ifdef SOFT_DISC
-    if (uses(source, SOFT_DISC)) alpha = bump(r2);
+    if (uses(source, SHAPE_SOFT_DISC)) alpha = quartic_falloff(r2);
 #endif
 #ifdef DISC
-    if (uses(source, DISC)) alpha = clamp((1.0 - sqrt(r2)) / texel + 0.5, 0.0, 1.0);
+    if (uses(source, SHAPE_DISC)) alpha = clamp((1.0 - sqrt(r2)) / texel + 0.5, 0.0, 1.0);
 #endif
 #ifdef GLOW
-    if (uses(source, GLOW)) alpha = bump(r2) / (1.0 + 12.0 * r2);
+    if (uses(source, SHAPE_GLOW)) alpha = quartic_falloff(r2) / (1.0 + 12.0 * r2);
 #endif
 #ifdef RING
     float width = max(0.15, texel);  // thinner than a pixel, it is widened and dimmed
     float off = (sqrt(r2) - 0.85) / width;
-    if (uses(source, RING)) alpha = bump(off * off) * 0.15 / width;
+    if (uses(source, SHAPE_RING)) alpha = quartic_falloff(off * off) * 0.15 / width;
 #endif
 #ifdef SPARK
     float head = (at.y - 0.6) / 0.4;
-    float along = at.y > 0.6 ? bump(head * head) : smoothstep(-1.0, 0.6, at.y);
-    if (uses(source, SPARK)) alpha = along * bump(at.x * at.x / (0.3 + 0.7 * along));
+    float along = at.y > 0.6 ? quartic_falloff(head * head) : smoothstep(-1.0, 0.6, at.y);
+    if (uses(source, SHAPE_SPARK)) alpha = along * quartic_falloff(at.x * at.x / (0.3 + 0.7 * along));
 #endif
     return alpha;
 }
@@ -43,19 +43,19 @@ float shape_alpha(float source, vec2 at, float texel) {
 float shape_mean(float source) {
     float mean = 1.0;
 #ifdef SOFT_DISC
-    if (uses(source, SOFT_DISC)) mean = 0.2617994;
+    if (uses(source, SHAPE_SOFT_DISC)) mean = 0.2617994;
 #endif
 #ifdef DISC
-    if (uses(source, DISC)) mean = 0.7853982;
+    if (uses(source, SHAPE_DISC)) mean = 0.7853982;
 #endif
 #ifdef GLOW
-    if (uses(source, GLOW)) mean = 0.09339;
+    if (uses(source, SHAPE_GLOW)) mean = 0.09339;
 #endif
 #ifdef RING
-    if (uses(source, RING)) mean = 0.21363;
+    if (uses(source, SHAPE_RING)) mean = 0.21363;
 #endif
 #ifdef SPARK
-    if (uses(source, SPARK)) mean = 0.24352;
+    if (uses(source, SHAPE_SPARK)) mean = 0.24352;
 #endif
     return mean;
 }

@@ -1,13 +1,14 @@
+#include <blend_modes>
 #include "color.glsl"
 #include "view.glsl"
 #include "shapes.glsl"
-#include "images.glsl"
+#include "textures.glsl"
 #include "blend.glsl"
 #include "occlusion.glsl"
 
-#define FIELD(type, name) flat type name;
+#define VARYING(type, name) flat type name;
 in Sprite {
-#include "sprite_fields.glsl"
+#include "sprite_varyings.glsl"
 } sprite;
 
 #ifdef IMAGES
@@ -31,21 +32,21 @@ vec4 image_texel(vec2 at) {
 #endif
 
 #ifdef LAYER_0
-vec4 layer_texel(float source, vec4 placing, vec2 at, vec2 rate) {
-    vec2 uv = (at * 0.5 + 0.5) * placing.xy + placing.zw;
-    return tiled_texel(source, uv, 0.5 * rate * abs(placing.xy));
+vec4 layer_texel(float source, vec4 uv_transform, vec2 at, vec2 rate) {
+    vec2 uv = (at * 0.5 + 0.5) * uv_transform.xy + uv_transform.zw;
+    return sample_tiled(source, uv, 0.5 * rate * abs(uv_transform.xy));
 }
 
 vec4 layers_texel(vec2 at, vec2 rate) {
-    vec4 texel = layer_texel(sprite.layer_sources[0], sprite.layer_0, at, rate);
+    vec4 texel = layer_texel(sprite.layer_textures[0], sprite.layer_0, at, rate);
 #ifdef LAYER_1
-    texel *= layer_texel(sprite.layer_sources[1], sprite.layer_1, at, rate);
+    texel *= layer_texel(sprite.layer_textures[1], sprite.layer_1, at, rate);
 #endif
 #ifdef LAYER_2
-    texel *= layer_texel(sprite.layer_sources[2], sprite.layer_2, at, rate);
+    texel *= layer_texel(sprite.layer_textures[2], sprite.layer_2, at, rate);
 #endif
 #ifdef LAYER_3
-    texel *= layer_texel(sprite.layer_sources[3], sprite.layer_3, at, rate);
+    texel *= layer_texel(sprite.layer_textures[3], sprite.layer_3, at, rate);
 #endif
     // The gain scales colour and alpha, so premultiplied colour twice; alpha stops at 1.
     texel *= sprite.gain;
@@ -54,22 +55,22 @@ vec4 layers_texel(vec2 at, vec2 rate) {
 #endif
 
 #ifdef LIT
-vec3 ball_normal, to_eye;
+vec3 sphere_normal, V;
 
-// Light wraps round smoke, and some shines through it towards the eye.
-vec3 answer(vec3 towards_light) {
-    float wrapped = 0.5 + 0.5 * dot(ball_normal, towards_light);
-    float through = max(-dot(to_eye, towards_light), 0.0);
-    return vec3(0.1 + 0.9 * wrapped * wrapped + 0.3 * through * through);
+// Half-Lambert wrap lighting, and forward scattering towards the eye.
+vec3 brdf(vec3 L) {
+    float wrapped = 0.5 + 0.5 * dot(sphere_normal, L);
+    float forward = max(-dot(V, L), 0.0);
+    return vec3(0.1 + 0.9 * wrapped * wrapped + 0.3 * forward * forward);
 }
 #include "lighting.glsl"
 
 // Return what the lights multiply the sprite's colour by, at a point of it.
 vec3 shading(vec3 point) {
-    vec2 outwards = (point - unproject(sprite.center, sprite.ball.x)).xy / max(sprite.ball.y, 1e-9);
-    ball_normal = normalize(vec3(outwards, -sqrt(max(1.0 - dot(outwards, outwards), 0.0))));
-    to_eye = towards_eye(point);
-    vec3 light = u_ambient + gathered_light(point, vec3(0.0), 0.1 * sprite.ball.y * sprite.ball.y);
+    vec2 outwards = (point - unproject(sprite.center, sprite.sphere.x)).xy / max(sprite.sphere.y, 1e-9);
+    sphere_normal = normalize(vec3(outwards, -sqrt(max(1.0 - dot(outwards, outwards), 0.0))));
+    V = to_eye(point);
+    vec3 light = u_ambient + direct_light(point, vec3(0.0), 0.1 * sprite.sphere.y * sprite.sphere.y);
 #ifdef LINEAR
     return light;
 #else
@@ -79,17 +80,17 @@ vec3 shading(vec3 point) {
 #endif
 
 vec2 at;               // in the sprite's -1..1
-float nearness = 1.0;  // of that place, relative to the centre
+float inverse_w = 1.0;  // at that point, relative to the centre
 
 // Return what the sprite shows at so many pixels from its centre.
 vec4 texel_at(vec2 offset) {
-#ifdef TURNED
+#ifdef ROTATED
     mat2 to_local = mat2(sprite.to_local);
     at = to_local * offset;
 #ifdef TILTED
-    nearness = max(1.0 - dot(sprite.recession, at), 1e-6);
-    at /= nearness;
-    to_local = (mat2(1.0) + outerProduct(at, sprite.recession)) * to_local / nearness;
+    inverse_w = max(1.0 - dot(sprite.w_gradient, at), 1e-6);
+    at /= inverse_w;
+    to_local = (mat2(1.0) + outerProduct(at, sprite.w_gradient)) * to_local / inverse_w;
 #endif
     // How far `at` moves from pixel to pixel: along each axis, and away from the centre.
     vec2 rate = vec2(length(vec2(1.0, 0.0) * to_local), length(vec2(0.0, 1.0) * to_local));
@@ -106,17 +107,17 @@ vec4 texel_at(vec2 offset) {
     radial_rate *= softness;
 #endif
 
-#if defined(IMAGES) || !defined(ONE_SOURCE)
+#if defined(MIXED_SOURCES)
     float source = sprite.source.x;
 #else
     float source = 0.0;
 #endif
     float shape = shape_alpha(source, at, radial_rate);
-#ifdef CORNERED
+#ifdef SQUARE_EDGES
     vec2 covered = clamp((1.0 - abs(at)) / rate + 0.5, 0.0, 1.0);
-    if (source >= SQUARE) shape *= covered.x * covered.y;
+    if (source >= SHAPE_SQUARE) shape *= covered.x * covered.y;
 #endif
-#ifdef SMALL
+#ifdef SUBPIXEL
     vec2 box = clamp(0.5 * sqrt(max(sprite.area, 1.0)) + 0.5 - abs(offset), 0.0, 1.0);
     float spot = box.x * box.y * min(sprite.area, 1.0);
 #ifdef DEFOCUS
@@ -136,11 +137,11 @@ vec4 texel_at(vec2 offset) {
     texel *= layers_texel(at, rate);
 #endif
 #ifdef EROSION
-    float eaten = sprite.erosion.x * (1.0 + sprite.erosion.y);
-    float left = clamp((texel.a - eaten) / sprite.erosion.y + 1.0, 0.0, 1.0);
-#ifdef SMALL
-    // A dot has no texels to lose, so it loses the share of light that a soft disc would.
-    float level = clamp(eaten - 0.5 * sprite.erosion.y, 0.0, 1.0);
+    float threshold = sprite.erosion.x * (1.0 + sprite.erosion.y);
+    float left = clamp((texel.a - threshold) / sprite.erosion.y + 1.0, 0.0, 1.0);
+#ifdef SUBPIXEL
+    // A dot has no texels to lose, so it loses the fraction of light that a soft disc would.
+    float level = clamp(threshold - 0.5 * sprite.erosion.y, 0.0, 1.0);
     left = mix(1.0 - level * sqrt(level), left, sprite.detail);
 #endif
     texel *= left;
@@ -148,14 +149,14 @@ vec4 texel_at(vec2 offset) {
     return texel;
 }
 
-#ifdef SMEAR
-vec4 smeared_texel(vec2 offset) {
-    vec2 stride = sprite.smear.xy;
-    float copies = sprite.smear.z, middle = 0.5 * (copies - 1.0), first = 0.0, last = copies - 1.0;
+#ifdef MOTION_BLUR
+vec4 motion_blurred_texel(vec2 offset) {
+    vec2 stride = sprite.streak.xy;
+    float copies = sprite.streak.z, middle = 0.5 * (copies - 1.0), first = 0.0, last = copies - 1.0;
 #ifndef TILTED
     if (copies > 2.0) {  // only those that reach this pixel
         float squared = dot(stride, stride), along = dot(offset, stride) / squared;
-        float spare = (sprite.smear.w * sprite.smear.w - dot(offset, offset)) / squared + along * along;
+        float spare = (sprite.streak.w * sprite.streak.w - dot(offset, offset)) / squared + along * along;
         first = max(ceil(middle + along - sqrt(max(spare, 0.0))), first);
         last = min(floor(middle + along + sqrt(max(spare, 0.0))), last);
     }
@@ -164,20 +165,20 @@ vec4 smeared_texel(vec2 offset) {
     for (float copy = first; copy <= last; copy++) sum += texel_at(offset - (copy - middle) * stride);
     return sum / copies;
 }
-#define texel_at smeared_texel
+#define texel_at motion_blurred_texel
 #endif
 
 void main() {
     vec2 offset = gl_FragCoord.xy - sprite.center;
     vec4 texel = texel_at(offset);
 #if defined(OCCLUDED) || defined(LIT)
-    vec3 point = unproject(gl_FragCoord.xy, sprite.ball.x / nearness);
+    vec3 point = unproject(gl_FragCoord.xy, sprite.sphere.x / inverse_w);
 #if defined(TILTED)
-    if (u_perspective == 0.0) point.z += dot(sprite.slant, at);
+    if (u_perspective == 0.0) point.z += dot(sprite.z_gradient, at);
 #endif
 #endif
 #ifdef OCCLUDED
-    texel *= visible(point, sprite.scene.x);
+    texel *= soft_visibility(point, sprite.scene.x);
 #endif
 #ifdef LIT
     if (sprite.scene.y > 0.0) texel.rgb *= shading(point);
@@ -185,10 +186,10 @@ void main() {
 #ifdef DEPTH_WRITE
     if (texel.a * sprite.alpha < 0.004) discard;  // what cannot be seen hides nothing
 #endif
-#if defined(DISTORT)
+#if defined(DISTORTION)
     blend(vec4(-offset * sprite.scene.z * texel.a, 0.0, 0.0), false);
 #elif defined(MULTIPLY)
-    blend(sprite.color * texel, sprite.mode == MULTIPLY_MODE);
+    blend(sprite.color * texel, sprite.mode == BLEND_MULTIPLY);
 #else
     blend(sprite.color * texel, false);
 #endif

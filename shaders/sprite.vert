@@ -2,29 +2,17 @@
 #include "tint.glsl"
 #include "view.glsl"
 #include "shapes.glsl"
-#include "images.glsl"
+#include "textures.glsl"
 
-in vec4 a_center;  // in view space, and the width
-in vec4 a_color;
-in vec3 a_axis_x;  // in view space, for a width of 1
-in vec3 a_axis_y;
-in vec4 a_look;    // intensity, blend mode, source, the layers' gain
-in vec4 a_cells;
-in vec3 a_grid;
-in vec4 a_layer_sources, a_layer_0, a_layer_1, a_layer_2, a_layer_3;
-in vec2 a_erosion;
-in vec3 a_scene;
-in vec2 a_motion;  // in pixels, during one of motion blur's samples
+#include <sprite_inputs>
 
-#define FIELD(type, name) flat type name;
+#define VARYING(type, name) flat type name;
 out Sprite {
-#include "sprite_fields.glsl"
+#include "sprite_varyings.glsl"
 } sprite;
 #ifdef QUADS
 out Corners { vec4 across, up; } corners;
 #endif
-
-uniform vec2 u_lens;  // its radius in pixels at depth 1, and one over the depth that is sharp
 
 const float THINNEST = 1.5;  // half a width, in pixels, that sampling still covers evenly
 
@@ -36,20 +24,20 @@ vec2 half_widths(mat2 axes) {
 void main() {
     vec3 center = project(a_center.xyz, 1.0);
     vec2 pixel = center.xy / center.z;
-#ifdef TURNED
-    vec3 across = a_axis_x * a_center.w * 0.5, up = a_axis_y * a_center.w * 0.5;
+#ifdef ROTATED
+    vec3 across = a_right * a_width * 0.5, up = a_up * a_width * 0.5;
     vec3 x = project(across, 0.0) / center.z, y = project(up, 0.0) / center.z;
     mat2 axes = mat2(x.xy - pixel * x.z, y.xy - pixel * y.z);
     float longest = max(length(axes[0]), length(axes[1]));
 #else
-    vec3 across = vec3(a_center.w * 0.5, 0.0, 0.0), up = across.yxz;
+    vec3 across = vec3(a_width * 0.5, 0.0, 0.0), up = across.yxz;
     float longest = across.x * u_focal / center.z;
     mat2 axes = mat2(longest);
 #endif
 
     // A tiny sprite is drawn as a box of the same total light, filtered exactly, so it neither
     // flickers as it moves nor changes brightness with the frame size.
-    float source = a_look.z, mean = shape_mean(source);
+    float source = a_texture, mean = shape_mean(source);
     float core = min(sqrt(mean / 0.2617994), 1.0);  // peaked shapes look smaller than they are
     float detail = smoothstep(1.0, 2.0, longest * core);
     float area = 4.0 * abs(determinant(axes)) * mean;
@@ -63,7 +51,7 @@ void main() {
     const float blur = 0.0;
 #endif
 
-#ifdef TURNED
+#ifdef ROTATED
     // Likewise a thin one is widened, square to its length, and dimmed.
     vec2 lengthwise = (length(axes[0]) < longest ? axes[1] : axes[0]) / longest;
     vec2 sideways = vec2(-lengthwise.y, lengthwise.x);
@@ -79,26 +67,26 @@ void main() {
 #endif
     float dim = 1.0 / widen;
 
-    sprite.color = tint(a_color, a_look.x, a_look.y) * dim;
+    sprite.color = tint(a_color, a_intensity, a_blend_mode) * dim;
     sprite.center = pixel;
-#ifdef TURNED
+#ifdef ROTATED
     mat2 to_local = inverse(axes);
     sprite.to_local = vec4(to_local[0], to_local[1]);
 #else
     sprite.to_local = 1.0 / longest;
 #endif
 #ifdef TILTED
-    sprite.recession = vec2(x.z, y.z);
-    sprite.slant = vec2(across.z, up.z);
+    sprite.w_gradient = vec2(x.z, y.z);
+    sprite.z_gradient = vec2(across.z, up.z);
 #endif
-#ifdef SMALL
+#ifdef SUBPIXEL
     sprite.detail = detail;
     sprite.area = area / dim;
 #endif
 #ifdef DEFOCUS
     sprite.bokeh = bokeh;
 #endif
-#if defined(IMAGES) || !defined(ONE_SOURCE)
+#if defined(MIXED_SOURCES)
     vec2 texels = u_image_size / a_grid.xy;
     float coarsest = log2(max(texels.x, texels.y));
     float level = clamp(mip_level(texels * max(1.5 * blur, 1.0) / (2.0 * half_width)), 0.0, coarsest);
@@ -109,8 +97,8 @@ void main() {
     sprite.grid = a_grid;
 #endif
 #ifdef LAYER_0
-    sprite.layer_sources = a_layer_sources;
-    sprite.gain = a_look.w;
+    sprite.layer_textures = a_layer_textures;
+    sprite.gain = a_layer_gain;
     sprite.layer_0 = a_layer_0;
 #endif
 #ifdef LAYER_1
@@ -126,39 +114,39 @@ void main() {
     sprite.erosion = a_erosion;
 #endif
 #ifdef MULTIPLY
-    sprite.mode = a_look.y;
+    sprite.mode = a_blend_mode;
 #endif
 #ifdef DEPTH_WRITE
     sprite.alpha = a_color.a * dim;
 #endif
-#if defined(OCCLUDED) || defined(LIT) || defined(DISTORT)
-    sprite.ball = vec2(a_center.z, 0.5 * a_center.w);
-    sprite.scene = vec3(a_scene.xy, a_scene.z * a_color.a * dim);
+#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION)
+    sprite.sphere = vec2(a_center.z, 0.5 * a_width);
+    sprite.scene = vec3(a_soft, a_lit, a_distortion * a_color.a * dim);
 #endif
 
     // How far from the centre any pixel is touched, with room for smoothed edges.
-#if defined(CORNERED) || defined(DISC) || defined(RING)
+#if defined(SQUARE_EDGES) || defined(DISC) || defined(RING)
     float margin = 1.0 + blur;
 #else
     const float margin = 0.0;
 #endif
     vec2 grow = 1.0 + margin / max(half_width, 0.25);
-#if defined(CORNERED) || defined(SPARK) || !defined(TURNED)
-    vec2 reach = abs(axes[0]) * grow.x + abs(axes[1]) * grow.y;
+#if defined(SQUARE_EDGES) || defined(SPARK) || !defined(ROTATED)
+    vec2 extent = abs(axes[0]) * grow.x + abs(axes[1]) * grow.y;
 #else
-    vec2 reach = sqrt(axes[0] * axes[0] + axes[1] * axes[1]) + margin;
+    vec2 extent = sqrt(axes[0] * axes[0] + axes[1] * axes[1]) + margin;
 #endif
-    if (detail == 0.0) reach = vec2(0.0);
-    if (detail < 1.0) reach = max(reach, 0.5 * sqrt(max(area / dim, 1.0)) + 0.5);
+    if (detail == 0.0) extent = vec2(0.0);
+    if (detail < 1.0) extent = max(extent, 0.5 * sqrt(max(area / dim, 1.0)) + 0.5);
 #ifdef DEFOCUS
-    if (detail < 1.0) reach = max(reach, bokeh.x + bokeh.y);
+    if (detail < 1.0) extent = max(extent, bokeh.x + bokeh.y);
 #endif
-#ifdef SMEAR
+#ifdef MOTION_BLUR
     // Copies along its motion join the samples into one streak. Large ones can lie farther apart.
     float apart = max(min(half_width.x, half_width.y) / 24.0, 1.0);
     float copies = clamp(ceil(length(a_motion) / apart), 1.0, 256.0);
-    sprite.smear = vec4(a_motion / copies, copies, length(reach));
-    reach += 0.5 * abs(a_motion);
+    sprite.streak = vec4(a_motion / copies, copies, length(extent));
+    extent += 0.5 * abs(a_motion);
     grow += 0.5 * abs(inverse(axes) * a_motion);
 #endif
 
@@ -169,15 +157,15 @@ void main() {
     corners.across = (to_clip(across, 0.0) + vec4(widening[0] * pixels_to_clip, 0.0, 0.0)) * grow.x;
     corners.up = (to_clip(up, 0.0) + vec4(widening[1] * pixels_to_clip, 0.0, 0.0)) * grow.y;
     if (detail < 1.0) {
-        corners.across = vec4(reach.x * pixels_to_clip.x, 0.0, 0.0, 0.0);
-        corners.up = vec4(0.0, reach.y * pixels_to_clip.y, 0.0, 0.0);
+        corners.across = vec4(extent.x * pixels_to_clip.x, 0.0, 0.0, 0.0);
+        corners.up = vec4(0.0, extent.y * pixels_to_clip.y, 0.0, 0.0);
     }
     if (hidden) corners.across = corners.up = vec4(0.0);
 #else
     // Drivers round points differently, and may drop one whose centre is outside the frame. So
     // the point is the square of whole pixels round the part of the sprite that shows.
-    vec2 low = max(floor(pixel - reach + 0.5), 0.0);
-    vec2 span = min(floor(pixel + reach + 0.5), u_viewport) - low;
+    vec2 low = max(floor(pixel - extent + 0.5), 0.0);
+    vec2 span = min(floor(pixel + extent + 0.5), u_viewport) - low;
     hidden = hidden || min(span.x, span.y) < 1.0;
     float side = max(span.x, span.y);
     low = min(low, max(u_viewport - side, floor((u_viewport - side) / 2.0)));

@@ -1,6 +1,8 @@
+#include <blend_modes>
+
 // Turn a particle's sRGB colour into the light and coverage that its blend mode calls for.
 vec4 tint(vec4 color, float intensity, float mode) {
-    float weight = mode == PREMULTIPLIED_MODE ? 1.0 : color.a;
+    float weight = mode == BLEND_PREMULTIPLIED ? 1.0 : color.a;
     vec3 light = srgb_to_working(color.rgb) * intensity * weight;
-    return vec4(light, mode == ADDITIVE_MODE ? 0.0 : color.a);
+    return vec4(light, mode == BLEND_ADDITIVE ? 0.0 : color.a);
 }

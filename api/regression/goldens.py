@@ -15,7 +15,7 @@ from fxreel.effects.identity import asset_hashes, resolved
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
-from fxreel.headless_gl import context
+from fxreel.headless_gl.gl import context
 from fxreel.media.staging import writing
 from fxreel.sim.simulation import Simulation
 

@@ -64,6 +64,8 @@ class Output(Section):
 class Backdrop(Section):
     """A background that is more than one colour."""
 
+    is_animated: ClassVar[bool] = False
+
 
 class GradientBackground(Backdrop):
     """Colours that blend across the frame."""

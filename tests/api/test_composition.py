@@ -80,7 +80,7 @@ def test_one_frame_by_itself_is_that_of_a_whole_clip_in_a_batch(names):
 
 LEAKS = """
 import ctypes, gc, json, os, threading, psutil, fxreel
-from fxreel.headless_gl import context
+from fxreel.headless_gl.gl import context
 
 class Heap(ctypes.Structure):
     _fields_ = [("n", ctypes.c_size_t * 10)]

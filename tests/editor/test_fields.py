@@ -18,7 +18,7 @@ from fxreel.effects import presets
 from fxreel.effects.schema.base import Section, kinds
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Value, random_or_keyed
-from fxreel.headless_gl.view import View
+from fxreel.headless_gl.draw_list.view import View
 from helpers import close, emitter, save_image, stage, write
 
 

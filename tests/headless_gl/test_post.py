@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fxreel
-from fxreel.headless_gl import context
+from fxreel.headless_gl.gl import context
 from helpers import close, decoded, encoded, picture, run, save_image, sprite, stage
 
 RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]

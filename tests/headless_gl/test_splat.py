@@ -8,7 +8,7 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets
-from fxreel.headless_gl import context, devices, resolve_pass
+from fxreel.headless_gl.gl import context, devices, resolve_pass
 from fxreel.headless_gl.splat_pass import SplatPass
 from fxreel.media.measures import Tolerance, measure
 from helpers import close, moving, run, save_image, write

@@ -1,0 +1,13 @@
+"""Imports the modules of a package, so that whatever they define registers itself."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+
+
+@cache
+def import_modules(package: str) -> None:
+    """Sub-packages are left out."""
+    for module in pkgutil.iter_modules(import_module(package).__path__):
+        if not module.ispkg:
+            import_module(f"{package}.{module.name}")

@@ -1,0 +1,1 @@
+"""The compiled counterparts of the shaders. Importing any of them loads numba."""

@@ -1,0 +1,61 @@
+"""The attributes of a sprite. Both the GL vertex layout and the kernels' records come from here."""
+
+from collections import namedtuple
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fxreel.core.exact import Floats
+
+# Each vertex attribute's components, with the value that a sprite without the feature has.
+# Positions and axes are in view space. A texture of -1 is plain white.
+SPRITE_ATTRIBUTES: dict[str, dict[str, float]] = {
+    "center": {"x": 0, "y": 0, "z": 0, "width": 0},
+    "right": {"right_x": 1, "right_y": 0, "right_z": 0},  # for a width of 1
+    "up": {"up_x": 0, "up_y": 1, "up_z": 0},
+    "color": {"red": 1, "green": 1, "blue": 1, "alpha": 1},  # sRGB
+    "material": {"intensity": 1, "blend_mode": 0, "texture": -1, "layer_gain": 1},
+    "scene": {"soft": 0, "lit": 0, "distortion": 0},
+    "cells": {"column": 0, "row": 0, "next_column": 0, "next_row": 0},
+    "grid": {"columns": 1, "rows": 1, "frame_blend": 0},
+    "erosion": {"erosion_amount": 0, "erosion_softness": 1},
+    "layer_textures": {f"layer_{n}_texture": -1 for n in range(4)},
+    **{
+        f"layer_{n}": {
+            f"layer_{n}_{name}": default
+            for name, default in (("scale_u", 1), ("scale_v", 1), ("shift_u", 0), ("shift_v", 0))
+        }
+        for n in range(4)
+    },
+    "motion": {"motion_x": 0, "motion_y": 0},  # pixels, during one sample of motion blur
+}
+
+DEFAULTS = {
+    name: np.full(1, float(default))
+    for components in SPRITE_ATTRIBUTES.values()
+    for name, default in components.items()
+}
+# Where each component is in a kernel's record. To numba, its fields are constants.
+SLOT: Any = namedtuple("Slots", DEFAULTS)(*range(len(DEFAULTS)))
+
+Columns = dict[str, Floats]  # by component: each of length n, or 1 if all sprites share it
+Packed = NDArray[np.float32]  # (n, components), or (1, components)
+
+
+def columns(**values: ArrayLike) -> Columns:
+    return {name: np.atleast_1d(np.asarray(value, np.float64)) for name, value in values.items()}
+
+
+def attribute(name: str, *components: ArrayLike) -> Columns:
+    """Return the columns of one whole attribute."""
+    return columns(**dict(zip(SPRITE_ATTRIBUTES[name], components, strict=True)))
+
+
+def pack(*components: ArrayLike) -> Packed:
+    """Interleave columns, as a vertex buffer holds them."""
+    shape = np.broadcast(*components).shape or (1,)
+    packed = np.empty((*shape, len(components)), np.float32)
+    for index, component in enumerate(components):
+        packed[..., index] = component
+    return packed

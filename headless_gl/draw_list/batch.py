@@ -1,0 +1,104 @@
+"""Batches, the drawables that make them, and the draw list that holds them."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from fxreel.core.images import ImageRequest
+from fxreel.effects.schema.effect import Effect
+from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from fxreel.headless_gl.draw_list.lights import Lighting
+    from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances
+    from fxreel.headless_gl.draw_list.shutter import Exposure
+
+
+class Queue(IntEnum):
+    """The order of drawing among the transparent batches of one `order`."""
+
+    DISTORTION = auto()
+    BLENDED_RIBBONS = auto()
+    SORTED = auto()  # back to front, by `Batch.depth`
+    SORTED_DEPTH = auto()  # the depth of those sorted sprites that write it
+    ADDITIVE_MESHES = auto()
+    ADDITIVE_RIBBONS = auto()
+    ADDITIVE = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Batch:
+    """One piece of work for a back end, as plain numbers and arrays."""
+
+    pass_name: ClassVar[str]
+    source: ClassVar[str] = "color"  # the target whose back end it prefers, to save a transfer
+
+    features: Feature = NO_FEATURES
+    order: int = 0  # within its pass, low is drawn first; then by `queue`
+    queue: Queue = Queue.ADDITIVE
+    depth: float | None = None  # in view space. In the sorted queue, None means it can be `split`
+    offscreen: "tuple[str, DrawList] | None" = None  # is drawn into this target beforehand
+    content_key: Hashable = None  # while it stays equal, the pass's target is kept as it is
+
+    def split(self, depth: float) -> tuple[Self, Self]:
+        """Return the parts behind and in front of a depth."""
+        raise NotImplementedError
+
+    def software_seconds(self) -> float:
+        """Estimate what llvmpipe needs for it, from the batch alone."""
+        return 0.0
+
+
+@dataclass(frozen=True)
+class DrawList:
+    """All that one view shows at one instant."""
+
+    view: View
+    features: Feature  # that hold for all of its batches
+    batches: list[Batch]  # in order
+    lighting: "Lighting | None" = None
+
+
+@dataclass(frozen=True)
+class RenderSetup:
+    """What stays the same over a clip."""
+
+    effect: Effect
+    transparent: bool
+    requests: tuple[ImageRequest, ...]
+
+    @property
+    def linear(self) -> bool:
+        return self.effect.blending == "linear"
+
+
+@dataclass(frozen=True)
+class SceneView:
+    """What a drawable makes its batches from."""
+
+    snapshot: Snapshot
+    view: View
+    camera: View  # the same as `view`, except in a reflection
+    features: Feature
+    exposure: "Exposure"
+    meshes: "list[MeshInstances]"
+    lighting: "Lighting | None" = None
+    reflection: DrawList | None = None
+
+
+class Drawable:
+    """A part of an effect that makes batches. Defining a subclass in this package registers it."""
+
+    is_reflected: ClassVar[bool] = True  # in water
+    is_content: ClassVar[bool] = True  # False for what an empty frame has too
+
+    @classmethod
+    def of(cls, setup: RenderSetup) -> Iterable[Self]:
+        """Return the effect's drawables of this kind: none, if it does not use the feature."""
+        raise NotImplementedError
+
+    def batches(self, scene: SceneView) -> Iterable[Batch]:
+        raise NotImplementedError

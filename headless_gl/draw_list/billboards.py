@@ -1,0 +1,65 @@
+"""The size and orientation of billboards: their axes are in view space, for a width of 1."""
+
+import numpy as np
+
+from fxreel.core.exact import Floats, column, cross, length, normalize, sin_cos
+from fxreel.effects.schema.material import Material
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.snapshot import EmitterSnapshot
+
+_RIGHT, _UP = column((1, 0, 0)), column((0, 1, 0))
+
+
+def billboard_axes(
+    material: Material, particles: EmitterSnapshot, view: View, center: Floats, width: Floats
+) -> tuple[Floats, Floats]:
+    """Return the two axes. A streak also moves `center`, so that its head stays in place."""
+    appearance = particles.appearance
+    right, up, streak = _RIGHT, _UP, None
+    if material.facing == "camera" and view.is_mirrored:
+        up = -up
+    elif material.facing == "velocity":
+        velocity, ray = view.directions(particles.velocity), view.rays(center)
+        apparent = velocity - ray * (velocity[2] / np.maximum(ray[2], view.near))
+        apparent[2] = 0  # the motion as it appears, in the plane of the frame
+        up = normalize(apparent, _UP)
+        right = np.stack([up[1], -up[0], up[2]])
+        streak = length(apparent) * material.streak
+        center -= up * (streak / 2)
+    elif material.facing == "upright":
+        up = view.directions(_UP)
+        right = normalize(cross(up, view.rays(center)), _RIGHT)
+    elif material.facing == "fixed":
+        normal = normalize(
+            appearance.at_birth(material.normal, "material.normal"), column((0, 0, 1))
+        )
+        right = normalize(cross(_UP, normal), _RIGHT)
+        right, up = view.directions(right), view.directions(cross(normal, right))
+
+    if appearance.angle.any():
+        sine, cosine = sin_cos(appearance.angle)
+        right, up = right * cosine + up * sine, up * cosine - right * sine
+    height = appearance.stretch[1]
+    if streak is not None:
+        height = height + np.copysign(streak / np.maximum(width, 1e-9), height)
+    return right * appearance.stretch[0], up * height
+
+
+def sprite_width(material: Material, size: Floats, center: Floats, view: View) -> Floats:
+    """Return the width in world units that appears as large as the material asks."""
+    if material.attenuation is None and material.pixel_size is None:
+        return size
+    scale = view.pixels_per_unit(center[2])
+    if material.attenuation is None:
+        pixels = size * scale
+    else:
+        (a, b, c), d = material.attenuation, length(center)
+        pixels = (
+            view.frame_height * view.zoom * size / np.sqrt(np.maximum(a + b * d + c * d * d, 1e-18))
+        )
+    if material.pixel_size is not None:
+        pixels = (
+            np.clip(pixels / view.zoom, material.pixel_size.min, material.pixel_size.max)
+            * view.zoom
+        )
+    return pixels / scale

@@ -1,0 +1,92 @@
+"""Turns snapshots into draw lists."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from fxreel.core.discovery import import_modules
+from fxreel.effects.schema.values import evaluate
+from fxreel.headless_gl.draw_list.batch import (
+    Batch,
+    Drawable,
+    DrawList,
+    Queue,
+    RenderSetup,
+    SceneView,
+)
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.lights import lighting_of
+from fxreel.headless_gl.draw_list.mesh_instances import has_solids, mesh_instances
+from fxreel.headless_gl.draw_list.mesh_materials import meshes_of
+from fxreel.headless_gl.draw_list.shadows import shadow_casters
+from fxreel.headless_gl.draw_list.shutter import Exposure
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.snapshot import Snapshot
+
+
+def _back_to_front(batches: list[Batch]) -> Iterator[Batch]:
+    """Split runs of sorted sprites round the batches that lie among them."""
+    runs = [batch for batch in batches if batch.depth is None]
+    placed = [(batch.depth, batch) for batch in batches if batch.depth is not None]
+    for depth, batch in sorted(placed, key=lambda entry: -entry[0]):
+        halves = [run.split(depth) for run in runs]
+        runs = [front for _, front in halves]
+        yield from (*(behind for behind, _ in halves), batch)
+    yield from runs
+
+
+def _in_order(batches: Iterable[Batch]) -> Iterator[Batch]:
+    def rank(batch: Batch) -> tuple[int, Queue]:
+        return batch.order, batch.queue
+
+    for (_, queue), group in groupby(sorted(batches, key=rank), rank):
+        members = list(group)
+        yield from _back_to_front(members) if queue is Queue.SORTED else members
+
+
+class DrawListBuilder:
+    def __init__(self, setup: RenderSetup) -> None:
+        import_modules(__name__.rpartition(".")[0])
+        effect = self._effect = setup.effect
+        self._drawables = [each for kind in Drawable.__subclasses__() for each in kind.of(setup)]
+        self._still_camera = None if effect.camera.moves else View.of(effect, 0)
+        self._meshes = meshes_of(effect)
+        materials = [emitter.material for emitter in effect.emitters.values()]
+        self._is_lit = has_solids(effect) or any(material.lit for material in materials)
+        self._features = (
+            Feature.LINEAR.when(setup.linear)
+            | Feature.OCCLUDED.when(has_solids(effect))
+            | Feature.DEPTH_BUFFER.when(any(material.depth_write for material in materials))
+        )
+
+    def build(self, snapshot: Snapshot | None, exposure: Exposure) -> DrawList:
+        """Without a snapshot, the list has only the background and post-processing."""
+        effect, time = self._effect, exposure.time if snapshot is None else snapshot.time
+        camera = (self._still_camera or View.of(effect, time)).through(exposure.lens_point)
+        if snapshot is None:
+            empty = SceneView(
+                Snapshot(time, {}, {}, []), camera, camera, self._features, exposure, []
+            )
+            return self._list(empty, (each for each in self._drawables if not each.is_content))
+
+        meshes = list(mesh_instances(effect, snapshot, self._meshes))
+        level = evaluate(effect.water.height, time).item() if effect.water else np.inf
+        casters = shadow_casters(meshes, snapshot, min(level, camera.eye[1, 0]))
+
+        def seen_from(view: View, features: Feature) -> SceneView:
+            lighting = lighting_of(snapshot, view, camera, casters) if self._is_lit else None
+            return SceneView(snapshot, view, camera, features, exposure, meshes, lighting)
+
+        scene = seen_from(camera, self._features)
+        if effect.water:
+            mirrored = seen_from(camera.mirrored(level).halved(), self._features | Feature.CLIPPED)
+            reflected = (each for each in self._drawables if each.is_reflected)
+            scene = replace(scene, reflection=self._list(mirrored, reflected))
+        return self._list(scene, self._drawables, *([casters] if casters else []))
+
+    @staticmethod
+    def _list(scene: SceneView, drawables: Iterable[Drawable], *more: Batch) -> DrawList:
+        batches = [*more, *(batch for each in drawables for batch in each.batches(scene))]
+        return DrawList(scene.view, scene.features, list(_in_order(batches)), scene.lighting)

@@ -1,0 +1,29 @@
+"""Colour spaces and blend modes, as both back ends number them."""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from fxreel.core.exact import Floats
+from fxreel.effects.schema.material import Blend
+from fxreel.effects.schema.mesh import Tint
+from fxreel.effects.schema.values import evaluate
+from fxreel.effects.textures import Pixels
+
+BLEND_MODES = {name: float(number) for number, name in enumerate(get_args(Blend))}
+
+_ENCODED = np.arange(65536) / 65535
+_LINEAR = np.where(_ENCODED < 0.04045, _ENCODED / 12.92, ((_ENCODED + 0.055) / 1.055) ** 2.4)
+
+
+def srgb_to_linear(encoded: Any) -> Pixels:
+    """Decode values in 0..1 through a lookup table."""
+    light: Pixels = _LINEAR[np.rint(np.multiply(encoded, 65535)).astype(np.uint16)]
+    return light.astype(np.float32)
+
+
+def tint_at(tint: Tint, time: float) -> Floats:
+    """Return sRGB and alpha, as (4, 1)."""
+    color = evaluate(tint.color, time).copy()
+    color[3] *= evaluate(tint.alpha, time)[0]
+    return np.clip(color, 0, 1)

@@ -1,0 +1,88 @@
+"""What drawing a batch requires."""
+
+from collections.abc import Iterable
+from enum import Flag, auto
+from functools import reduce
+from operator import or_
+
+
+class Feature(Flag):
+    """A back end declares those that it supports, and shaders see each as a `#define`."""
+
+    # Of a whole view
+    LINEAR = auto()  # blending is in linear light, not in sRGB
+    OCCLUDED = auto()  # the `depth` target hides transparent things
+    CLIPPED = auto()  # by the view's clip plane, in a reflection
+    DEPTH_BUFFER = auto()  # the colour target has one, for sprites that write depth
+
+    # Of the lights
+    LOCAL_LIGHTS = auto()
+    SPOT_LIGHTS = auto()
+    SHADOW = auto()
+
+    # Of the textures in a batch
+    IMAGES = auto()
+    SOFT_DISC = auto()
+    DISC = auto()
+    GLOW = auto()
+    RING = auto()
+    SPARK = auto()
+    SQUARE_EDGES = auto()  # an image or `square`, whose edges are anti-aliased
+    MIXED_SOURCES = auto()  # anything but a single procedural shape
+
+    # Of materials
+    MULTIPLY = auto()
+    LIT = auto()
+    TEXTURE = auto()
+    LAYER_0 = auto()
+    LAYER_1 = auto()
+    LAYER_2 = auto()
+    LAYER_3 = auto()
+
+    # Of sprites
+    ROTATED = auto()  # or stretched
+    TILTED = auto()  # not parallel to the image plane
+    FLIPBOOK = auto()
+    FLIPBOOK_BLEND = auto()
+    PROCEDURAL_LAYER = auto()
+    EROSION = auto()
+    MOTION_BLUR = auto()
+    DEFOCUS = auto()
+    DISTORTION = auto()  # they write screen-space offsets in place of colour
+    DEPTH_WRITE = auto()
+    DEPTH_ONLY = auto()
+
+    # Of meshes
+    OPAQUE = auto()
+    MASK = auto()
+    ALPHA_TEST = auto()
+    RIM = auto()
+    WIREFRAME = auto()
+    WATER = auto()
+
+    # Of post-processing
+    GRADE = auto()  # anything is done in linear light before encoding
+    DECODE_SRGB = auto()  # the scene must be converted to linear light for that
+    BLOOM = auto()
+    FILMIC = auto()
+    DITHER = auto()
+    TRANSPARENT = auto()
+    UINT16_OUTPUT = auto()
+    FLOAT_OUTPUT = auto()
+
+    def when(self, condition: object) -> "Feature":
+        return self if condition else NO_FEATURES
+
+
+NO_FEATURES = Feature(0)
+TEXTURE_FEATURES = (
+    Feature.IMAGES | Feature.SQUARE_EDGES | Feature.MIXED_SOURCES | Feature.SOFT_DISC
+) | (Feature.DISC | Feature.GLOW | Feature.RING | Feature.SPARK)
+
+
+def layer_features(count: int) -> Feature:
+    return union(Feature[f"LAYER_{index}"] for index in range(count))
+
+
+def union(features: Iterable[Feature]) -> Feature:
+    return reduce(or_, features, NO_FEATURES)

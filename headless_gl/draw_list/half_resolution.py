@@ -1,0 +1,57 @@
+"""Off-screen particles: large, soft sprites are drawn at half resolution and upsampled, where that
+changes no pixel by more than a level or two. Fill rate is what limits a software driver."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fxreel.effects.schema.material import Material
+from fxreel.headless_gl.draw_list.batch import Batch, DrawList
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.sprites import Sprites
+
+# The width in pixels from which a full-strength sprite is smooth enough. The error of upsampling
+# grows with the shape's curvature: with the sprite's strength over its width squared.
+_SMOOTH_FROM = {"soft_disc": 160.0, "glow": 480.0}
+LEAST_OVERDRAW = 4.0
+MOST_SPRITES = 100_000  # more are not worth looking through
+_FULL_RESOLUTION_ONLY = (
+    Feature.TILTED | Feature.LIT | Feature.DEFOCUS | Feature.MOTION_BLUR | Feature.DISTORTION
+) | (Feature.OCCLUDED | Feature.DEPTH_BUFFER)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Upsample(Batch):
+    """Composites `half_resolution`, which has a border of one pixel."""
+
+    pass_name = "transparent"
+    source = "half_resolution"
+
+
+def smooth_width(material: Material, linear: bool) -> float:
+    is_plain = not material.layers and material.erosion is None
+    if not (is_plain and material.blend in ("alpha", "additive")):
+        return math.inf
+    names = (texture.name if texture.computed else "" for texture in material.textures)
+    # In linear light, sRGB's steep toe magnifies an error at a sprite's dark rim.
+    return max(_SMOOTH_FROM.get(name, math.inf) for name in names) * (1.5 if linear else 1)
+
+
+def suits(sprites: Sprites, smooth: float, view_features: Feature) -> bool:
+    is_excluded = (sprites.features | view_features) & _FULL_RESOLUTION_ONLY
+    if smooth == math.inf or is_excluded or sprites.count > MOST_SPRITES:
+        return False
+    across, up = np.minimum(sprites.pixel_sizes.T, 1e9)
+    if (across * up).sum(dtype=np.float64) < LEAST_OVERDRAW * math.prod(sprites.view.size):
+        return False
+    alpha, intensity = sprites.columns["alpha"], sprites.columns["intensity"]
+    strength = np.maximum(alpha, 0.01) * np.maximum(intensity, 1)
+    narrowest = np.minimum(across, up)
+    return bool(((narrowest * narrowest >= strength * smooth * smooth) | (across == 0)).all())
+
+
+def upsampled(sprites: Sprites, view_features: Feature) -> Upsample:
+    view = sprites.view.halved()
+    layer = DrawList(view, view_features, [replace(sprites, view=view)])
+    return Upsample(order=sprites.order, queue=sprites.queue, offscreen=("half_resolution", layer))

@@ -1,0 +1,190 @@
+"""The instances of a mesh at one instant: one for a scene's mesh, or one for each particle."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fxreel.core.exact import Floats, length, normalize, rotate_about, rotation_matrix
+from fxreel.core.rng import Rng, derive, key_of
+from fxreel.effects.models import poses
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.mesh import ParticleMesh, SceneMesh, Surface
+from fxreel.effects.schema.values import evaluate
+from fxreel.headless_gl.draw_list.attributes import Packed, pack
+from fxreel.headless_gl.draw_list.color import srgb_to_linear, tint_at
+from fxreel.headless_gl.draw_list.features import Feature, union
+from fxreel.headless_gl.draw_list.layers import (
+    UvTransform,
+    mesh_uv_transform,
+    particle_uv_transform,
+)
+from fxreel.headless_gl.draw_list.mesh_materials import Mesh, MeshKey
+from fxreel.headless_gl.draw_list.sorting import back_to_front
+from fxreel.headless_gl.draw_list.view import Box, View
+from fxreel.sim.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class MeshInstances:
+    key: MeshKey
+    mesh: Mesh
+    time: float
+    origins: Floats  # (3, instances), in the world
+    axes: Floats  # (3, 3, instances): the model's x, y and z as columns
+    tints: Floats  # (4, instances), sRGB
+    layers: list[UvTransform]
+    vertices: Floats  # posed, in the model's space
+    skin: Floats | None  # each vertex's matrix
+
+    @property
+    def surface(self) -> Surface:
+        return self.mesh.surface
+
+    @property
+    def features(self) -> Feature:
+        return union(submesh.features for submesh in self.mesh.submeshes)
+
+    @cached_property
+    def bounding_spheres(self) -> tuple[Floats, Floats]:
+        """The centre and the radius for each instance."""
+        middle = (self.vertices.min(axis=1) + self.vertices.max(axis=1))[:, None] / 2
+        centers = poses.move(self.matrices, middle)
+        if centers.shape[1] == 1:
+            return centers, length(self.world_vertices - centers).max(keepdims=True)
+        return centers, length(self.vertices - middle).max() * length(self.axes).max(axis=0)
+
+    @cached_property
+    def matrices(self) -> Floats:
+        return np.concatenate([self.axes, self.origins[:, None]], axis=1)
+
+    @cached_property
+    def world_vertices(self) -> Floats:
+        """Of the first instance."""
+        return poses.move(self.matrices[..., :1], self.vertices)
+
+    @cached_property
+    def skinned_arrays(self) -> dict[str, Packed]:
+        """What replaces the mesh's own `vertex_arrays` in this pose."""
+        if self.skin is None:
+            return {}
+        model = self.surface.model
+        normals = model.corner_looks[:3].astype(np.float64)
+        normals = normalize(poses.turn_normals(self.skin[..., model.corners], normals))
+        return {"position": pack(*self.vertices[:, model.corners]), "normal": pack(*normals)}
+
+    def instance_arrays(self, view: View) -> dict[str, Packed]:
+        """Return one row for each instance, or one for all; back to front if they are blended."""
+        origins, axes = view.points(self.origins), view.directions(self.axes)
+        arrays = {"origin": pack(*origins), "tint": pack(*self.tints)}
+        arrays |= {f"{name}_axis": pack(*axes[:, index]) for index, name in enumerate("xyz")}
+        arrays |= {
+            f"layer_{n}": pack(*scale, *shift) for n, (scale, shift) in enumerate(self.layers)
+        }
+        if self.surface.blend == "alpha":
+            order = back_to_front(origins[2])
+            arrays = {name: a[order] if len(a) > 1 else a for name, a in arrays.items()}
+        return arrays
+
+    @cached_property
+    def uv_transform(self) -> tuple[float, ...]:
+        """Scale and shift, for all layers."""
+        tiling, offset = (
+            evaluate(v, self.time) for v in (self.surface.tiling, self.surface.offset)
+        )
+        return (*tiling[:, 0], *offset[:, 0])
+
+    @cached_property
+    def intensity(self) -> float:
+        return float(evaluate(self.surface.intensity, self.time).item())
+
+    @cached_property
+    def rim_light(self) -> tuple[float, ...]:
+        if (rim := self.surface.rim) is None:
+            return 0.0, 0.0, 0.0
+        color = np.clip(evaluate(rim.color, self.time)[:, 0], 0, 1)
+        return tuple(
+            srgb_to_linear(color[:3]) * color[3] * evaluate(rim.intensity, self.time).item()
+        )
+
+    def wire_half_width(self, view: View) -> float:
+        """In the view's pixels."""
+        return max(self.surface.wireframe * view.zoom / 2, 0.5)
+
+
+def bounding_spheres(meshes: Sequence[MeshInstances]) -> tuple[Floats, Floats]:
+    none = np.zeros((3, 0)), np.zeros(0)
+    centers, radii = zip(none, *(each.bounding_spheres for each in meshes), strict=True)
+    return np.hstack(centers), np.hstack(radii)
+
+
+def screen_box(meshes: Sequence[MeshInstances], view: View, margin: int = 1) -> Box:
+    centers, radii = bounding_spheres(meshes)
+    low, high = view.sphere_bounds(view.points(centers), radii)
+    return view.box(low.min(axis=1) - margin, high.max(axis=1) + margin + 1)
+
+
+def has_solids(effect: Effect) -> bool:
+    """Tell whether anything can hide particles: a mesh of either kind, or water."""
+    return bool(effect.water or effect.meshes or any(e.mesh for e in effect.emitters.values()))
+
+
+def _scene_mesh(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -> MeshInstances:
+    surface, posed, time = mesh.surface, snapshot.meshes[name], snapshot.time
+    assert isinstance(surface, SceneMesh)
+    transform, start = posed.placement, surface.start or 0
+    rotation = np.eye(3)[..., None] if transform.rotation is None else transform.rotation
+    rng = Rng(effect.seed, name, derive(key_of("mesh"), 0))
+    age = time - start
+    life = age / ((surface.stop or effect.duration) - start or 1)
+    return MeshInstances(
+        ("meshes", name),
+        mesh,
+        time,
+        transform.origin,
+        rotation * transform.scale,
+        tint_at(surface, time),
+        [
+            mesh_uv_transform(layer, f"layers.{index}", rng, time, age, life)
+            for index, layer in enumerate(surface.layers)
+        ],
+        posed.posed,
+        posed.skin,
+    )
+
+
+def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
+    surface, particles = mesh.surface, snapshot.emitters[name]
+    assert isinstance(surface, ParticleMesh)
+    appearance, model = particles.appearance, surface.model
+    axes = rotation_matrix(appearance.at_birth(surface.rotation, "mesh.rotation"))
+    axes = axes * (appearance.at_birth(surface.scale, "mesh.scale") * appearance.size)
+    if surface.tumble:
+        degrees = appearance.at_birth(surface.tumble, "mesh.tumble")[0] * appearance.spun_for
+        axes = rotate_about(appearance.rng.direction("mesh.tumble.axis")[:, None], degrees, axes)
+    return MeshInstances(
+        ("emitters", name),
+        mesh,
+        snapshot.time,
+        particles.position,
+        np.broadcast_to(axes, (3, 3, particles.alive)),
+        appearance.color,
+        [
+            particle_uv_transform(layer, f"mesh.layers.{index}", appearance)
+            for index, layer in enumerate(surface.layers)
+        ],
+        model.rest_vertices,
+        model.skin(model.node_matrices(model.rest)) if len(model.joints) else None,
+    )
+
+
+def mesh_instances(
+    effect: Effect, snapshot: Snapshot, meshes: dict[MeshKey, Mesh]
+) -> Iterator[MeshInstances]:
+    for name in snapshot.meshes:
+        if effect.meshes[name].shows_at(snapshot.time):
+            yield _scene_mesh(name, meshes["meshes", name], snapshot, effect)
+    for name, particles in snapshot.emitters.items():
+        if ("emitters", name) in meshes and particles.alive:
+            yield _mesh_particles(name, meshes["emitters", name], snapshot)

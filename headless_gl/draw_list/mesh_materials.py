@@ -1,0 +1,106 @@
+"""What stays the same about a mesh from frame to frame: its vertex arrays and its materials."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fxreel.core.exact import dot, length, normalize
+from fxreel.effects.models.model import Model, Part, face_normals
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.mesh import Surface
+from fxreel.headless_gl.draw_list.attributes import Packed, pack
+from fxreel.headless_gl.draw_list.features import Feature, layer_features
+from fxreel.headless_gl.draw_list.textures import WHITE, TextureSet, TextureUse
+
+MeshKey = tuple[str, str]  # the effect's section, and the name in it
+
+
+@dataclass(frozen=True)
+class Submesh:
+    """The triangles that share a material."""
+
+    part: Part
+    features: Feature
+    textures: TextureSet
+    layer_textures: tuple[float, ...]  # four numbers; a lone texture is the first
+    mask_texture: float
+    gain: float
+    alpha_cutoff: float
+    metallic: float
+    roughness: float
+
+
+def _submesh(surface: Surface, part: Part) -> Submesh:
+    own = surface.model.textures[part.image] if part.image >= 0 else None
+    base, is_opaque = None if surface.layers else surface.texture or own, surface.blend == "opaque"
+    layers = [TextureUse(layer.texture) for layer in surface.layers]
+    if base:  # a model's opaque material may keep anything in its alpha
+        ignores_alpha = base is own and is_opaque and not part.cutoff
+        layers = [TextureUse(base, "opaque" if ignores_alpha else "straight")]
+    masks = [TextureUse(surface.mask, "mask")] if surface.mask else []
+    textures = TextureSet(layers + masks, linear=True)
+    cutoff = part.cutoff or (0.5 if masks else 0.0)
+    features = (
+        Feature.TEXTURE.when(base)
+        | Feature.MASK.when(masks)
+        | Feature.OPAQUE.when(is_opaque)
+        | Feature.ALPHA_TEST.when(cutoff and is_opaque)
+        | Feature.LIT.when(surface.is_lit)
+        | Feature.RIM.when(surface.rim)
+        | Feature.WIREFRAME.when(surface.wireframe)
+    )
+    return Submesh(
+        part,
+        features | textures.features | layer_features(len(surface.layers)),
+        textures,
+        layer_textures=(*map(textures.number, layers), *[WHITE] * 4)[:4],
+        mask_texture=textures.number(masks[0]) if masks else WHITE,
+        gain=math.prod(layer.gain for layer in surface.layers),
+        alpha_cutoff=cutoff,
+        metallic=part.metallic if surface.metallic is None else surface.metallic,
+        roughness=part.roughness if surface.roughness is None else surface.roughness,
+    )
+
+
+def _wire_barycentrics(model: Model) -> Packed:
+    """Return barycentric coordinates, raised along edges that only split a flat quad."""
+    vertices, triangles = model.rest_vertices, model.triangles
+    ends = np.sort([np.roll(triangles, 1, axis=0), np.roll(triangles, 2, axis=0)], axis=0)
+    spans = length(vertices[:, ends[0]] - vertices[:, ends[1]])  # of the edge opposite each corner
+    faces, longest = np.arange(triangles.shape[1]), spans.argmax(axis=0)
+    edges = ends[0, longest, faces].astype(np.int64) * vertices.shape[1] + ends[1, longest, faces]
+    order, normals = np.argsort(edges, kind="stable"), normalize(face_normals(vertices, triangles))
+    first, second = order[:-1], order[1:]
+    split = (edges[first] == edges[second]) & (dot(normals[:, first], normals[:, second]) > 0.999)
+    coordinates = np.tile(np.eye(3, dtype=np.float32), (len(faces), 1, 1))
+    for face in (first[split], second[split]):
+        coordinates[face, :, longest[face]] = 1
+    return coordinates.reshape(-1, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Nothing is worked out until it is drawn."""
+
+    surface: Surface
+
+    @cached_property
+    def vertex_arrays(self) -> dict[str, Packed]:
+        """Three rows for each triangle, before skinning."""
+        model, corners = self.surface.model, self.surface.model.corner_looks
+        arrays = {"position": pack(*model.vertices[:, model.corners]), "normal": pack(*corners[:3])}
+        arrays |= {"uv": pack(*corners[3:5]), "color": pack(*corners[5:])}
+        return arrays | (
+            {"barycentric": _wire_barycentrics(model)} if self.surface.wireframe else {}
+        )
+
+    @cached_property
+    def submeshes(self) -> list[Submesh]:
+        return [_submesh(self.surface, part) for part in self.surface.model.parts]
+
+
+def meshes_of(effect: Effect) -> dict[MeshKey, Mesh]:
+    meshes = {("meshes", name): Mesh(mesh) for name, mesh in effect.meshes.items()}
+    return meshes | {("emitters", n): Mesh(e.mesh) for n, e in effect.emitters.items() if e.mesh}

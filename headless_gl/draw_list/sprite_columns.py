@@ -1,0 +1,110 @@
+"""Turns an emitter's particles into sprite attributes."""
+
+import numpy as np
+
+from fxreel.effects import textures
+from fxreel.effects.schema.material import Flipbook, Material
+from fxreel.headless_gl.draw_list.attributes import DEFAULTS, Columns, attribute, columns
+from fxreel.headless_gl.draw_list.billboards import billboard_axes, sprite_width
+from fxreel.headless_gl.draw_list.color import BLEND_MODES
+from fxreel.headless_gl.draw_list.features import Feature, layer_features
+from fxreel.headless_gl.draw_list.layers import particle_uv_transform
+from fxreel.headless_gl.draw_list.shutter import MotionInterval
+from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.appearance import Appearance
+from fxreel.sim.snapshot import EmitterSnapshot
+
+
+def _color_texture(texture: textures.Texture, material: Material) -> TextureUse:
+    is_file = texture is not textures.BUILT_IN.get(texture.name)
+    is_premultiplied = material.blend == "premultiplied" and is_file
+    return TextureUse(texture, "premultiplied" if is_premultiplied else "straight")
+
+
+def _base_textures(material: Material) -> list[TextureUse]:
+    if material.layers:
+        return [TextureUse(material.mask or textures.BUILT_IN["square"], "mask")]
+    return [_color_texture(texture, material) for texture in material.textures]
+
+
+def _layer_textures(material: Material) -> list[TextureUse]:
+    return [_color_texture(layer.texture, material) for layer in material.layers]
+
+
+def textures_of(material: Material) -> list[TextureUse]:
+    return _base_textures(material) + _layer_textures(material)
+
+
+def sprite_columns(
+    material: Material,
+    particles: EmitterSnapshot,
+    view: View,
+    motion: MotionInterval | None,
+    texture_set: TextureSet,
+) -> tuple[Columns, Feature]:
+    appearance = particles.appearance
+    center = view.points(particles.position)
+    width = sprite_width(material, appearance.size, center, view)
+    right, up = billboard_axes(material, particles, view, center, width)
+
+    bases = np.array([texture_set.number(use) for use in _base_textures(material)])
+    values = DEFAULTS | columns(
+        intensity=np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0),
+        blend_mode=BLEND_MODES[material.blend],
+        texture=bases[
+            appearance.rng.below("material.texture", len(bases)) if len(bases) > 1 else 0
+        ],
+        layer_gain=np.prod([layer.gain for layer in material.layers]),
+        soft=material.soft,
+        lit=material.lit,
+        distortion=material.distortion,
+    )
+    values |= attribute("center", *center, width) | attribute("color", *appearance.color)
+    values |= attribute("right", *right) | attribute("up", *up)
+
+    is_rotated = material.facing != "camera" or (right[0] != 1).any() or (up[1] != 1).any()
+    features = (
+        Feature.LIT.when(material.lit)
+        | Feature.DEFOCUS.when(view.lens_radius)
+        | Feature.ROTATED.when(is_rotated)
+        | Feature.TILTED.when(material.facing in ("upright", "fixed"))
+    )
+    if motion is not None:
+        values |= attribute("motion", *motion.pixels_moved(particles))
+        features |= Feature.MOTION_BLUR
+    if material.flipbook is not None:
+        values |= _flipbook(material.flipbook, appearance)
+        features |= Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND.when(material.flipbook.interpolate)
+    for index, (layer, use) in enumerate(
+        zip(material.layers, _layer_textures(material), strict=True)
+    ):
+        scale, shift = particle_uv_transform(layer, f"material.layers.{index}", appearance)
+        values |= attribute(f"layer_{index}", *scale, *shift)
+        values[f"layer_{index}_texture"] = np.full(1, texture_set.number(use))
+        features |= Feature.PROCEDURAL_LAYER.when(layer.texture.computed)
+    if material.erosion is not None:
+        amount = appearance.now(material.erosion, "material.erosion")[0]
+        values |= attribute("erosion", amount, material.erosion_softness)
+        features |= Feature.EROSION
+    return values, features | layer_features(len(material.layers))
+
+
+def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:
+    across, down = flipbook.grid
+    frames = flipbook.frames or across * down
+    if flipbook.fps is None:
+        playhead = appearance.life * flipbook.cycles * frames
+    else:
+        playhead = appearance.age * flipbook.fps
+    frame = np.floor(playhead + 1e-6)
+    following = frame + 1
+    if flipbook.fps is None:  # a life ends on the last frame; it does not fade back to the first
+        following = np.minimum(following, np.ceil(flipbook.cycles * frames) - 1)
+        frame = np.minimum(frame, following)
+    start = appearance.rng.below("material.flipbook", frames) if flipbook.random_start else 0
+    row, column = np.divmod((frame + start) % frames, across)
+    next_row, next_column = np.divmod((following + start) % frames, across)
+    blend = np.clip(playhead - frame, 0, 1) if flipbook.interpolate else 0
+    cells = attribute("cells", column, row, next_column, next_row)
+    return cells | attribute("grid", across, down, blend)

@@ -1,0 +1,1 @@
+"""The OpenGL back end. It draws everything, and is the reference picture."""

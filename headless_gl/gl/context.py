@@ -1,0 +1,82 @@
+"""The process's one OpenGL context."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import RLock
+from typing import Any
+
+import moderngl
+
+from fxreel.errors import MachineError
+from fxreel.headless_gl.gl.devices import candidates, find_devices
+
+INSTALL_HINT = (
+    "install Mesa's EGL driver; no GPU is needed. Debian, Ubuntu: apt-get install libegl1 libgl1 "
+    "libgl1-mesa-dri. Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. "
+    "Arch: pacman -S mesa"
+)
+
+_in_use = RLock()
+
+
+def _create() -> moderngl.Context:
+    attempts: list[dict[str, Any]] = [{}]
+    if sys.platform not in ("darwin", "win32"):
+        # The fall-back is the unversioned names, which only -dev packages install.
+        egl = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
+        attempts = [egl | {"device_index": index} for index in candidates(find_devices())]
+    for settings in attempts:
+        try:
+            return moderngl.create_context(330, standalone=True, **settings)
+        except Exception as error:  # glcontext raises the bare class
+            failure = error
+    hint = INSTALL_HINT if attempts[0] else "update the graphics driver"
+    raise MachineError(f"cannot start OpenGL 3.3 ({failure}); {hint}") from failure
+
+
+@cache
+def _context() -> tuple[moderngl.Context, moderngl.Framebuffer, int]:
+    if "LP_NATIVE_VECTOR_WIDTH" in os.environ and "MESA_SHADER_CACHE_DIR" not in os.environ:
+        # Mesa 22 would take code of another width from its cache, and crash.
+        os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
+    context = _create()
+    idle = context.simple_framebuffer((1, 1))
+    context.mglo.__exit__()  # let any thread take it
+    return context, idle, os.getpid()
+
+
+@contextmanager
+def current() -> Iterator[moderngl.Context]:
+    """Make the context current in this thread, and keep other threads out meanwhile."""
+    with _in_use:
+        context, idle, owner = _context()
+        if owner != os.getpid():
+            raise MachineError('OpenGL does not survive a fork; start processes with "spawn"')
+        with context:
+            try:
+                yield context
+            except moderngl.Error as error:
+                raise MachineError(f"the OpenGL driver failed: {error}") from error
+            idle.use()  # moderngl binds its last framebuffer again later, even a released one
+            if (fault := context.error) != "GL_NO_ERROR":
+                raise MachineError(f"the OpenGL driver reported {fault}; try a smaller --size")
+
+
+def is_software(context: moderngl.Context) -> bool:
+    return bool(re.search("llvmpipe|softpipe|swrast|Software", context.info["GL_RENDERER"]))
+
+
+def describe() -> dict[str, Any]:
+    """Return what identifies the driver, and its limits."""
+    with current() as context:
+        info = context.info
+        return {
+            "renderer": info["GL_RENDERER"],
+            "version": info["GL_VERSION"],
+            "max_point_size": info["GL_POINT_SIZE_RANGE"][1],
+            "max_frame_side": min(info["GL_MAX_TEXTURE_SIZE"], *info["GL_MAX_VIEWPORT_DIMS"]),
+        }

@@ -1,0 +1,53 @@
+"""A texture with the framebuffer that draws to it."""
+
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from fxreel.headless_gl.gl.draw import draw
+from fxreel.headless_gl.gl.programs import screen_shader
+from fxreel.headless_gl.gl.resources import Resources
+from fxreel.headless_gl.renderer.targets import DeviceImage, Format, HdrImage, Size
+
+COPY = screen_shader("copy.frag")
+
+
+class GlImage(Resources):
+    def __init__(self, gl: moderngl.Context, size: Size, format: Format = "rgba") -> None:
+        super().__init__(gl)
+        self.size, self._is_depth = size, format == "depth"
+        if self._is_depth:
+            self.texture = self.own(gl.depth_texture(size))
+            self.texture.filter, self.texture.compare_func = (moderngl.NEAREST,) * 2, ""
+            self.framebuffer = self.own(gl.framebuffer(depth_attachment=self.texture))
+            return
+        # Half floats are no faster on llvmpipe, and lose faint sprites that are added to bright.
+        self.texture = self.own(gl.texture(size, 4, dtype="f4"))
+        self.texture.repeat_x = self.texture.repeat_y = False
+        depth = self.own(gl.depth_renderbuffer(size)) if format == "rgba_and_depth" else None
+        self.framebuffer = self.own(gl.framebuffer(self.texture, depth))
+
+    def clear(self, color: tuple[Any, ...] = (0.0, 0.0, 0.0, 0.0)) -> None:
+        self.framebuffer.clear(*color)
+
+    def copy_from(self, source: DeviceImage) -> None:
+        assert isinstance(source, GlImage)
+        if self.framebuffer.depth_attachment is None:
+            self.gl.copy_framebuffer(self.framebuffer, source.framebuffer)
+        else:  # a blit would also want to copy the depth
+            self.clear()
+            draw(self.framebuffer, COPY, {"source": source.texture})
+
+    def upload(self, pixels: HdrImage) -> None:
+        self.texture.write(np.ascontiguousarray(pixels[:, : self.size[0]]))
+
+    def download(self, pixels: HdrImage) -> None:
+        width = self.size[0]
+        tight = pixels if pixels.shape[1] == width else np.empty_like(pixels[:, :width], order="C")
+        if self._is_depth:
+            self.framebuffer.read_into(tight, components=1, attachment=-1, dtype="f4")
+        else:
+            self.framebuffer.read_into(tight, components=4, dtype="f4")
+        if tight is not pixels:
+            pixels[:, :width], pixels[:, width:] = tight, 0

@@ -1,0 +1,33 @@
+"""Draws ribbons."""
+
+from fxreel.headless_gl.draw_list.ribbons import RIBBON_ATTRIBUTES, Ribbons
+from fxreel.headless_gl.gl import uniforms as common
+from fxreel.headless_gl.gl.backend import GlBackend
+from fxreel.headless_gl.gl.draw import Blend, Geometry, draw
+from fxreel.headless_gl.gl.programs import Shader
+from fxreel.headless_gl.gl.resources import Resources
+from fxreel.headless_gl.renderer.backend import PassContext
+
+_SHADER = Shader(("ribbon.vert", "ribbon.frag"))
+_LAYOUT = " ".join(f"{components}f" for components in RIBBON_ATTRIBUTES.values())
+
+
+@GlBackend.draws(Ribbons)
+def draw_ribbons(batch: Ribbons, context: PassContext, backend: GlBackend) -> None:
+    uniforms = common.view_uniforms(batch.view) | common.occlusion_uniforms(context, backend)
+    uniforms |= common.texture_uniforms(batch.textures, backend)
+    uniforms |= {name: getattr(batch, name) for name in ("texture", "tiling", "blend_mode", "soft")}
+    with Resources(backend.gl) as scratch:
+        vertices, indices = (
+            scratch.own(backend.gl.buffer(a)) for a in (batch.vertices, batch.indices)
+        )
+        buffers = {tuple(RIBBON_ATTRIBUTES): (vertices, _LAYOUT)}
+        draw(
+            backend.framebuffer(context.write("color")),
+            _SHADER,
+            uniforms,
+            batch.features | context.draw_list.features,
+            geometry=Geometry(count=len(batch.indices), buffers=buffers, indices=indices),
+            blend=Blend.for_transparent(batch.features),
+            depth="test",
+        )

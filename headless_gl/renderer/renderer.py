@@ -1,0 +1,118 @@
+"""Draws frames: it builds a draw list for each sample, and runs the passes over it."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from fxreel.core.images import ImageRequest
+from fxreel.effects.schema.effect import Effect
+from fxreel.errors import MachineError
+from fxreel.headless_gl.draw_list import background
+from fxreel.headless_gl.draw_list.batch import Batch, DrawList, RenderSetup
+from fxreel.headless_gl.draw_list.builder import DrawListBuilder
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.mesh_instances import has_solids
+from fxreel.headless_gl.draw_list.post import accumulates
+from fxreel.headless_gl.draw_list.shutter import exposures, sample_count
+from fxreel.headless_gl.gl import context as gl_context
+from fxreel.headless_gl.gl.backend import GlBackend
+from fxreel.headless_gl.renderer import passes
+from fxreel.headless_gl.renderer.backend import PassContext, Readbacks
+from fxreel.headless_gl.renderer.choice import Backends
+from fxreel.headless_gl.renderer.targets import Format, RenderTarget, Size
+from fxreel.sim.snapshot import Snapshot
+
+_PASS_NAMES = {each.name for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}
+
+
+class Renderer:
+    """Draws an effect's snapshots. Close it, or use it in a `with`, to free its GL objects."""
+
+    def __init__(self, effect: Effect, transparent: bool, requests: Iterable[ImageRequest]) -> None:
+        most = gl_context.describe()["max_frame_side"] // (2 if has_solids(effect) else 1)
+        most //= effect.output.supersample
+        if max(effect.output.size) > most:
+            raise MachineError(
+                f"the OpenGL driver draws this at most {most} pixels a side; lower --size"
+            )
+        setup = RenderSetup(effect, transparent, tuple(requests))
+        self._effect, self._builder = effect, DrawListBuilder(setup)
+        self.is_background_animated = background.is_animated(setup)
+        self._targets: dict[Hashable, RenderTarget] = {}
+        self._readbacks: Readbacks = {}
+        with gl_context.current() as gl:
+            self._gl = GlBackend(gl)
+        self._backends, self.is_on_gpu = Backends(effect, self._gl), self._gl.is_on_gpu
+
+    def frame(self, time: float, state_at: Callable[[float], Snapshot | None]) -> Readbacks:
+        """Draw a frame, and return what fetches each requested image.
+
+        Call those before the frame after next is drawn. Where there is no snapshot, the frame
+        holds only the background.
+        """
+        self._readbacks = {}
+        for exposure in exposures(self._effect, time, sample_count(self._effect)):
+            draw_list = self._builder.build(state_at(exposure.time), exposure)
+            with gl_context.current():
+                self._run(passes.VIEW_PASSES, draw_list, {})
+        with gl_context.current():
+            post_list = replace(draw_list, features=draw_list.features & Feature.LINEAR)
+            aliases = {"color": "accumulated"} if accumulates(self._effect) else {}
+            self._run(passes.POST_PASSES, post_list, aliases)
+        return self._readbacks
+
+    def _run(
+        self, pass_list: Sequence[passes.Pass], draw_list: DrawList, aliases: Mapping[str, str]
+    ) -> None:
+        """`aliases` sends what the passes call one target to another."""
+        by_pass: dict[str, list[Batch]] = {name: [] for name in _PASS_NAMES}
+        for batch in draw_list.batches:
+            by_pass[batch.pass_name].append(batch)
+        find_target = partial(self._target, draw_list, aliases)
+        for render_pass in pass_list:
+            context = PassContext(render_pass, draw_list, find_target, self._readbacks)
+            for batch in by_pass[render_pass.name]:
+                self._draw(batch, context)
+
+    def _draw(self, batch: Batch, context: PassContext) -> None:
+        is_keepable = batch.content_key is not None
+        output = context.render_pass.writes[0] if is_keepable else ""
+        if is_keepable and context.read(output).content_key == batch.content_key:
+            return
+        if batch.offscreen is not None:
+            name, inner = batch.offscreen
+            self._target(inner, {"color": name}, "color", inner.view.size).clear()
+            self._run(passes.VIEW_PASSES, inner, {"color": name})
+        self._backends.choose(batch, context).draw(batch, context)
+        if is_keepable:
+            context.read(output).content_key = batch.content_key
+
+    def _target(
+        self, draw_list: DrawList, aliases: Mapping[str, str], name: str, size: Size | None
+    ) -> RenderTarget:
+        """Return a target, made anew if it is asked for at another size."""
+        key: Hashable = aliases.get(name, name)
+        if key in passes.VIEW_TARGETS:
+            key = key, draw_list.view.is_mirrored
+        target = self._targets.get(key)
+        if target is None or size not in (None, target.size):
+            format: Format = "depth" if name in passes.DEPTH_TEXTURES else "rgba"
+            if name == "color" and Feature.DEPTH_BUFFER in draw_list.features:
+                format = "rgba_and_depth"
+            if target is not None:
+                target.release()
+            target = RenderTarget(size or draw_list.view.size, format, self._gl.allocate)
+            self._targets[key] = target
+        return target
+
+    def close(self) -> None:
+        with gl_context.current():
+            while self._targets:
+                self._targets.popitem()[1].release()
+            self._gl.release()
+
+    def __enter__(self) -> "Renderer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,135 @@
+"""Render targets that either back end can use. Pixels move only when the other side needs them."""
+
+import math
+from collections.abc import Callable, Hashable
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.core.threads import parallel_rows
+from fxreel.headless_gl.draw_list.view import Box
+
+Size = tuple[int, int]
+Format = Literal["rgba", "rgba_and_depth", "depth"]
+# (rows, columns, 4), or (rows, columns) of depth. Rows are padded to the kernels' vector width.
+HdrImage = NDArray[np.float32]
+COLUMN_ALIGNMENT = 4
+EMPTY_BOX: Box = (0, 0, 0, 0)
+TRANSPARENT = (0.0, 0.0, 0.0, 0.0)
+
+
+def box_union(a: Box, b: Box) -> Box:
+    if not (all(a[2:]) and all(b[2:])):
+        return a if all(a[2:]) else b
+    left, top = min(a[0], b[0]), min(a[1], b[1])
+    return left, top, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - top
+
+
+def aligned_empty(shape: tuple[int, ...]) -> HdrImage:
+    """Return an uninitialised array that starts at a cache line."""
+    spare = np.empty(math.prod(shape) + 16, np.float32)
+    return spare[-spare.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
+
+
+class DeviceImage(Protocol):
+    """A target's storage on the GL side."""
+
+    def clear(self, color: tuple[float, ...]) -> None: ...
+
+    def copy_from(self, source: "DeviceImage") -> None: ...
+
+    def upload(self, pixels: HdrImage) -> None: ...
+
+    def download(self, pixels: HdrImage) -> None: ...
+
+    def release(self) -> None: ...
+
+
+class RenderTarget:
+    """Storage on each side is allocated on first use, and `clear` is deferred until then."""
+
+    def __init__(
+        self, size: Size, format: Format, allocate: Callable[[Size, Format], DeviceImage]
+    ) -> None:
+        self.size, self.format, self._allocate = size, format, allocate
+        self._image: DeviceImage | None = None
+        self._pixels: HdrImage | None = None
+        self.content_key: Hashable = None  # of the batch that it holds, if it can be kept
+        self.clear()
+
+    def clear(self, source: "tuple[float, ...] | RenderTarget" = TRANSPARENT) -> None:
+        """Start again from a colour, or from a copy of another target."""
+        self._pending: tuple[float, ...] | RenderTarget | None = source
+        if isinstance(source, RenderTarget) and isinstance(source._pending, tuple):
+            self._pending = source._pending
+        # It differs from what it was cleared to only inside the `dirty` box.
+        self.cleared_to = source.content_key if isinstance(source, RenderTarget) else source
+        self.dirty = EMPTY_BOX
+        self.last_writer: Literal["gl", "cpu"] | None = None
+        self._is_on_device = self._is_on_host = False
+        self._as_source: HdrImage | None = None
+
+    def device_image(self, writes: Box = EMPTY_BOX) -> DeviceImage:
+        """Return the GL side, up to date. Callers must not draw outside `writes`."""
+        image = self._image = self._image or self._allocate(self.size, self.format)
+        if not self._is_on_device:
+            if self._pending is None:
+                assert self._pixels is not None
+                image.upload(self._pixels)
+            elif isinstance(self._pending, RenderTarget):
+                image.copy_from(self._pending.device_image())
+            else:
+                image.clear(self._pending)
+        self._is_on_device = True
+        if writes is not EMPTY_BOX:
+            self._written("gl", writes)
+        return image
+
+    def host_pixels(self, writes: bool = False) -> HdrImage:
+        """Return the CPU side, up to date."""
+        pixels, initial = self.unfilled_pixels(writes)
+        if initial is not None:
+            parallel_rows(
+                lambda rows: np.copyto(pixels[slice(*rows)], initial[slice(*rows)]), len(pixels)
+            )
+        return pixels
+
+    def unfilled_pixels(self, writes: bool = True) -> tuple[HdrImage, HdrImage | None]:
+        """As `host_pixels`, but if a clear is pending, also return what the caller must copy in.
+
+        A kernel can then fill each band while it is in the cache.
+        """
+        if self._pixels is None:
+            width, height = self.size
+            channels = () if self.format == "depth" else (4,)
+            self._pixels = aligned_empty((height, width + -width % COLUMN_ALIGNMENT, *channels))
+        initial = None
+        if not self._is_on_host:
+            if self._pending is None:
+                self.device_image().download(self._pixels)
+            elif isinstance(self._pending, RenderTarget):
+                initial = self._pending._source_pixels()
+            else:
+                row = np.tile(np.array(self._pending, np.float32), (self._pixels.shape[1], 1))
+                initial = np.broadcast_to(row, self._pixels.shape)
+        self._is_on_host = True
+        if writes:
+            self._written("cpu", (0, 0, *self.size))
+        return self._pixels, initial
+
+    def _source_pixels(self) -> HdrImage:
+        if self._as_source is None:
+            pixels = self.host_pixels()
+            is_plain = (pixels == pixels[0]).all()  # then one row serves, and stays in the cache
+            self._as_source = np.broadcast_to(pixels[0], pixels.shape) if is_plain else pixels
+        return self._as_source
+
+    def _written(self, writer: Literal["gl", "cpu"], box: Box) -> None:
+        self._pending, self._as_source, self.last_writer = None, None, writer
+        self._is_on_device, self._is_on_host = writer == "gl", writer == "cpu"
+        self.dirty = box_union(self.dirty, box)
+
+    def release(self) -> None:
+        if self._image is not None:
+            self._image.release()
