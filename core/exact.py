@@ -1,6 +1,6 @@
-"""Mathematics that gives the same bits on every CPU.
+"""Deterministic maths: bit-identical on every CPU.
 
-numpy's transcendental functions, matrix products and sums do not, so the simulation uses only
+numpy's transcendental functions, matrix products and sums are not, so the simulation uses only
 these. Vectors are arrays of (3, n), or (3, 1) where all particles share one.
 """
 
@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-# Instants closer than this are the same one, so rounding never decides who is alive.
+# Seconds. Closer times count as equal, so rounding never decides whether a particle is alive.
 TIME_EPSILON = 1e-9
 
 _SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(11)]
@@ -42,8 +42,10 @@ def sin_cos(degrees: ArrayLike) -> tuple[Floats, Floats]:
 def exp_neg(exponent: ArrayLike) -> Floats:
     """Return e to the power of minus `exponent`."""
     x = -np.clip(exponent, -700, 700)
-    twos = np.rint(x / LN2)
-    result: Floats = np.ldexp(_polynomial(_EXPONENTIAL, x - twos * LN2), twos.astype(np.int32))
+    power_of_two = np.rint(x / LN2)
+    result: Floats = np.ldexp(
+        _polynomial(_EXPONENTIAL, x - power_of_two * LN2), power_of_two.astype(np.int32)
+    )
     return result
 
 
@@ -78,7 +80,7 @@ def in_plane(degrees: Floats) -> Floats:
 
 
 def rotation_matrix(degrees: Floats) -> Floats:
-    """Return the (3, 3, n) matrices that turn about x, then y, then z."""
+    """Return (3, 3, n) rotation matrices from Euler angles: about x, then y, then z."""
     (sx, sy, sz), (cx, cy, cz) = sin_cos(degrees)
     return np.array(
         [
@@ -89,19 +91,19 @@ def rotation_matrix(degrees: Floats) -> Floats:
     )
 
 
-def rotate_about(pivot: Floats, degrees: ArrayLike, vector: Floats) -> Floats:
-    """Turn anticlockwise about a unit vector, by Rodrigues' formula."""
+def rotate_about(axis: Floats, degrees: ArrayLike, vector: Floats) -> Floats:
+    """Rotate anticlockwise about a unit axis, by Rodrigues' formula."""
     sine, cosine = sin_cos(degrees)
-    along = pivot * dot(pivot, vector)
-    return vector * cosine + cross(pivot, vector) * sine + along * (1 - cosine)
+    along = axis * dot(axis, vector)
+    return vector * cosine + cross(axis, vector) * sine + along * (1 - cosine)
 
 
 def rotate(matrix: Floats | None, vector: Floats) -> Floats:
-    """Turn vectors by matrices. None stands for no rotation."""
+    """Rotate vectors by matrices. None is the identity."""
     if matrix is None:
         return vector
-    turned: Floats = matrix[:, 0] * vector[0] + matrix[:, 1] * vector[1] + matrix[:, 2] * vector[2]
-    return turned
+    rotated: Floats = matrix[:, 0] * vector[0] + matrix[:, 1] * vector[1] + matrix[:, 2] * vector[2]
+    return rotated
 
 
 def unrotate(matrix: Floats | None, vector: Floats) -> Floats:

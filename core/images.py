@@ -1,4 +1,4 @@
-"""What an output asks of each frame: a named image, in the form that it stores."""
+"""The images that an output can request for each frame, and their pixel formats."""
 
 from typing import Any, Literal, NamedTuple
 

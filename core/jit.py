@@ -6,7 +6,7 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
-COMPILE_FROM = 8192  # particles; below this, loading numba costs more than it saves
+JIT_MIN_PARTICLES = 8192  # particles; below this, loading numba costs more than it saves
 
 _compiling = Lock()
 

@@ -1,6 +1,6 @@
-"""Counter-based randomness: a number is a hash of (seed, emitter, particle key, attribute).
+"""Counter-based RNG: each number is a hash of (seed, emitter, particle key, attribute).
 
-Nothing is drawn from a stream, so no number depends on which others were asked for.
+There is no sequential state, so no number depends on which others were sampled.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ from fxreel.core.exact import Floats, Indices, sin_cos
 Key = NDArray[np.uint64]
 
 
-def _scrambled(bits: Key) -> Key:
+def _splitmix64(bits: Key) -> Key:
     """SplitMix64's output function, in place."""
     bits ^= bits >> 30
     bits *= 0xBF58476D1CE4E5B9
@@ -34,7 +34,7 @@ def key_of(*names: object) -> np.uint64:
 def derive(parent: Key | np.uint64, index: ArrayLike) -> Key:
     """Return the keys of a parent's children by their indices."""
     counter = np.atleast_1d(index).astype(np.uint64) + np.uint64(1)
-    return _scrambled(counter * np.uint64(0x9E3779B97F4A7C15) + parent)
+    return _splitmix64(counter * np.uint64(0x9E3779B97F4A7C15) + parent)
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class Rng:
         return len(self.keys)
 
     def of(self, keys: Key) -> "Rng":
-        """Return the same emitter's dice for other particles."""
+        """Return the same emitter's RNG for other particles."""
         return Rng(self.seed, self.emitter, keys)
 
     def uniform(self, attribute: str, component: int = 0) -> Floats:
         """Return one number in [0, 1) for each particle."""
-        bits = _scrambled(self.keys ^ key_of(self.seed, self.emitter, attribute, component))
+        bits = _splitmix64(self.keys ^ key_of(self.seed, self.emitter, attribute, component))
         bits >>= 11
         return bits.view(np.int64) / float(1 << 53)
 
@@ -65,10 +65,10 @@ class Rng:
         """Return a whole number from 0 to `count` - 1."""
         return (self.uniform(attribute) * count).astype(np.intp)
 
-    def weighted(self, attribute: str, running_total: Floats) -> Indices:
-        """Return an index, as likely as its share of the running total of some weights."""
-        target: Floats = self.uniform(attribute) * running_total[-1]
-        return np.searchsorted(running_total[:-1], target, side="right")
+    def weighted(self, attribute: str, cdf: Floats) -> Indices:
+        """Sample an index in proportion to its weight, by inverting an unnormalised CDF."""
+        target: Floats = self.uniform(attribute) * cdf[-1]
+        return np.searchsorted(cdf[:-1], target, side="right")
 
     def direction(self, attribute: str) -> Floats:
         """Return a unit vector, uniform over the sphere."""
@@ -78,7 +78,7 @@ class Rng:
         return np.stack([ring * cosine, y, ring * sine])
 
     def ball_radius(self, attribute: str) -> Floats:
-        """Return the distance from the centre of a point that is uniform in the unit ball."""
+        """Return the radius of a point sampled uniformly inside the unit sphere."""
         # The largest of three uniform numbers is distributed as the cube root of one.
         radius: Floats = self.uniforms(attribute, 3).max(axis=0)
         return radius

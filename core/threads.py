@@ -1,4 +1,4 @@
-"""The threads that share heavy work. How many there are never changes a result."""
+"""The thread pool. The thread count never changes a result."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ def cores() -> int:
 
 
 @cache
-def _helpers(process: int) -> ThreadPoolExecutor:
+def _pool(process: int) -> ThreadPoolExecutor:
     """Keyed by the process, since threads do not survive a fork."""
     return ThreadPoolExecutor(32, "fxreel")
 
@@ -29,14 +29,14 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     results: dict[int, Result] = {}
     waiting = iter(range(len(items)))
 
-    def take_turns() -> None:
+    def drain() -> None:
         for index in waiting:
             results[index] = work(items[index])
 
     count = min(cores(), len(items), 16) - 1
-    others = [_helpers(os.getpid()).submit(take_turns) for _ in range(count)]
+    others = [_pool(os.getpid()).submit(drain) for _ in range(count)]
     try:
-        take_turns()
+        drain()
     finally:
         wait(others)
     for other in others:
@@ -45,5 +45,5 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
 
 
 def parallel_rows(work: Callable[[tuple[int, int]], object], count: int) -> None:
-    """Share the rows of a picture out, as pairs of the first and the one after the last."""
+    """Run `work` in parallel on bands of image rows, each a half-open range (first, end)."""
     parallel_map(work, [(first, min(first + 64, count)) for first in range(0, count, 64)])

@@ -1,4 +1,4 @@
-"""Smooth noise over time, for flicker and camera shake."""
+"""1D value noise over time, for flicker and camera shake."""
 
 import math
 

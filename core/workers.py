@@ -69,7 +69,7 @@ class Worker:
     """Its process starts with the first task, and again if it has died."""
 
     def __init__(self, environment: Mapping[str, str] | None = None) -> None:
-        self.is_busy, self.share_done = False, 0.0
+        self.is_busy, self.progress = False, 0.0
         self._environment = environment
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -93,11 +93,11 @@ class Worker:
                     if isinstance(message, Outcome):
                         outcomes.put(message)
                     else:
-                        self.share_done = message
+                        self.progress = message
         finally:
             outcomes.put(None)
 
-    def _tell(self, message: bytes) -> None:
+    def _send_to_child(self, message: bytes) -> None:
         if self._process is not None and self._process.stdin is not None:
             with suppress(OSError):  # `poll` reports a dead process
                 _send(self._process.stdin, message)
@@ -106,12 +106,12 @@ class Worker:
         """Run `task(control, *arguments)`. All must be picklable."""
         if self._process is None:
             self._launch()
-        self.is_busy, self.share_done = True, 0.0
-        self._tell(pickle.dumps((task, arguments)))
+        self.is_busy, self.progress = True, 0.0
+        self._send_to_child(pickle.dumps((task, arguments)))
 
     def cancel(self) -> None:
         """Ask the task to end when it next checks."""
-        self._tell(_CANCEL)
+        self._send_to_child(_CANCEL)
 
     def interrupt(self) -> None:
         """End the process as Ctrl-C would. The task removes its partial files."""
@@ -171,20 +171,20 @@ def serve() -> None:
     """The child's main function."""
     tasks: SimpleQueue[tuple[bytes, TaskControl]] = SimpleQueue()
 
-    def listen(answers: IO[bytes]) -> None:
+    def listen(replies: IO[bytes]) -> None:
         control = TaskControl()
         with open(os.dup(0), "rb") as requests:
             for message in _messages(requests):
                 if message == _CANCEL:
                     control.is_cancelled = True
                 else:
-                    control = TaskControl(lambda share: _send(answers, pickle.dumps(share)))
+                    control = TaskControl(lambda fraction: _send(replies, pickle.dumps(fraction)))
                     tasks.put((message, control))
         os.kill(os.getpid(), signal.SIGTERM)  # the parent has closed the pipe, or was killed
 
-    with suppress(KeyboardInterrupt, BrokenPipeError), open(os.dup(1), "wb") as answers:
+    with suppress(KeyboardInterrupt, BrokenPipeError), open(os.dup(1), "wb") as replies:
         signal.signal(signal.SIGTERM, _interrupt)
-        os.dup2(2, 1)  # a driver that prints must not garble an answer
-        Thread(target=listen, args=[answers], daemon=True).start()
+        os.dup2(2, 1)  # a driver that prints must not corrupt a reply
+        Thread(target=listen, args=[replies], daemon=True).start()
         while True:
-            _send(answers, pickle.dumps(_run(*tasks.get())))
+            _send(replies, pickle.dumps(_run(*tasks.get())))

@@ -14,7 +14,7 @@ from fxreel.effects.schema.lights import PlacedLight
 from fxreel.headless_gl.view import View
 from fxreel.sim import shapes as sampling
 from fxreel.sim.scene import Scene
-from fxreel.sim.transforms import AnimatedTransform, turn
+from fxreel.sim.transforms import AnimatedTransform, euler_matrix
 
 SAMPLES = 400
 _MARK = 0.04  # of the frame's height: the length of a line that has no length of its own
@@ -71,12 +71,12 @@ def _cone(shape: shapes.Cone, mark: float) -> Iterator[Floats]:
 
 def _shape_lines(shape: shapes.Shape, scene: Scene, time: float, mark: float) -> list[Floats]:
     if lines := list(_outline(shape, mark)):
-        tilt, offset = turn(shape.rotation), column(shape.position)
+        tilt, offset = euler_matrix(shape.rotation), column(shape.position)
         return [rotate(tilt, line * column(shape.scale)) + offset for line in lines]
     serial, none = np.arange(SAMPLES), np.zeros(SAMPLES)
     rng = Rng(0, "", derive(key_of("guide"), serial))
     sample = sampling.sample(
-        shape, sampling.Draw(rng, none + time, serial, none, none, scene.rig_of(shape))
+        shape, sampling.SampleContext(rng, none + time, serial, none, none, scene.rig_of(shape))
     )
     ends = np.broadcast_arrays(sample.position, sample.position + sample.direction * mark / 5)
     return list(np.stack(ends, axis=-1).swapaxes(0, 1))
@@ -89,12 +89,12 @@ def guide_of(effect: Effect, place: tuple[str | int, ...], time: float, view: Vi
     if section == "emitters" and (emitter := effect.emitters.get(name)) and not emitter.emit.parent:
         shape = emitter.shape
         transform = AnimatedTransform(
-            emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor)
+            emitter, emitter.rotation, emitter.scale, scene.attachment_transform(emitter.anchor)
         )
     elif section == "meshes" and name in effect.meshes:
         transform = AnimatedTransform(effect.meshes[name])
     elif section == "lights" and isinstance(light := effect.lights.get(name), PlacedLight):
-        transform = AnimatedTransform(light, carrier=scene.carrier(light.attach))
+        transform = AnimatedTransform(light, parent=scene.attachment_transform(light.attach))
     else:
         return np.zeros((0, 2, 2))
     placement, origin = transform.at(time), transform.origin(time)

@@ -63,7 +63,7 @@ def last_birth(effect: Effect) -> float:
 def check_ending(effect: Effect) -> None:
     """Raise a SchemaError if the end of a `duration: auto` cannot be found."""
     check_simulation(
-        effect, last_birth(effect) + max(map(effect.reach, effect.emitters), default=0)
+        effect, last_birth(effect) + max(map(effect.history_seconds, effect.emitters), default=0)
     )
 
 

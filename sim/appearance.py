@@ -1,4 +1,4 @@
-"""What particles look like at a moment: a function of their keys, ages and speeds."""
+"""Particles' render attributes at one time: a function of their keys, ages and speeds."""
 
 from functools import cached_property
 
@@ -13,40 +13,42 @@ from fxreel.sim.particles import SpawnAttributes
 
 
 class Appearance:
-    """Each property is worked out when first read. Its last axis is n, or 1 if all agree.
+    """Properties are evaluated lazily. Their last axis is n, or 1 if all particles agree.
 
-    `velocity` is the stored one, before `over_life.speed`; a local emitter adds `carried`.
+    `velocity` is the stored one, before `over_life.speed`. A local-space emitter adds
+    `frame_velocity`, the velocity of its own transform at each particle.
     """
 
     def __init__(
         self,
         emitter: Emitter,
         rng: Rng,
-        lives: SpawnAttributes,
+        attributes: SpawnAttributes,
         time: Floats | float,
         velocity: Floats,
-        carried: Floats | None = None,
+        frame_velocity: Floats | None = None,
     ) -> None:
-        self.rng = rng.of(lives.key)
-        self._emitter, self._lives, self._time = emitter, lives, time
-        self._stored_velocity, self._carried = velocity, carried
+        self.rng = rng.of(attributes.key)
+        self._emitter, self._attributes, self._time = emitter, attributes, time
+        self._stored_velocity, self._frame_velocity = velocity, frame_velocity
 
-    def restyled(self, emitter: Emitter) -> "Appearance":
-        """Return the same particles' look under another description."""
-        motion = self._stored_velocity, self._carried
-        return Appearance(emitter, self.rng, self._lives, self._time, *motion)
+    def with_emitter(self, emitter: Emitter) -> "Appearance":
+        """Return the same particles, evaluated with another emitter's settings."""
+        motion = self._stored_velocity, self._frame_velocity
+        return Appearance(emitter, self.rng, self._attributes, self._time, *motion)
 
     @cached_property
     def age(self) -> Floats:
-        age: Floats = np.clip(self._time - self._lives.birth, 0, self._lives.lifetime)
+        age: Floats = np.clip(self._time - self._attributes.birth, 0, self._attributes.lifetime)
         return age
 
     @cached_property
     def life(self) -> Floats:
-        return self.age / self._lives.lifetime
+        """The normalised age: 0 at birth, 1 at death."""
+        return self.age / self._attributes.lifetime
 
     @cached_property
-    def pace(self) -> Floats:
+    def speed_scale(self) -> Floats:
         """What `over_life.speed` multiplies the stored velocity by."""
         curve = self._emitter.over_life.speed
         return np.ones(1) if curve is None else self.over_life(curve, "over_life.speed")[0]
@@ -55,13 +57,13 @@ class Appearance:
     def velocity(self) -> Floats:
         velocity = self._stored_velocity
         if self._emitter.over_life.speed is not None:
-            velocity = velocity * self.pace
-        return velocity if self._carried is None else velocity + self._carried
+            velocity = velocity * self.speed_scale
+        return velocity if self._frame_velocity is None else velocity + self._frame_velocity
 
     @cached_property
     def size(self) -> Floats:
         size: Floats = np.maximum(self._multiplied("size")[0], 0)
-        scale = self._lives.size_scale
+        scale = self._attributes.size_scale
         return size if scale is None else size * scale
 
     @cached_property
@@ -72,8 +74,8 @@ class Appearance:
     def color(self) -> Floats:
         """sRGB and alpha."""
         color, alpha = self._multiplied("color"), self._multiplied("alpha")
-        if self._lives.tint is not None:
-            color = color * self._lives.tint
+        if self._attributes.tint is not None:
+            color = color * self._attributes.tint
         result = np.empty(np.broadcast_shapes(color.shape, alpha.shape))
         result[:3], result[3] = color[:3], color[3] * alpha[0]
         return result.clip(0, 1, out=result)
@@ -84,7 +86,7 @@ class Appearance:
         if (curve := self._emitter.over_life.spin) is None:
             return self.age
         inputs = Inputs(rng=self.rng, attribute="over_life.spin")
-        return form_of(curve).integrate(inputs, 0.0, self.life) * self._lives.lifetime
+        return form_of(curve).integrate(inputs, 0.0, self.life) * self._attributes.lifetime
 
     @cached_property
     def angle(self) -> Floats:
@@ -99,13 +101,13 @@ class Appearance:
         return angle
 
     @property
-    def _keyed_birth(self) -> Floats:
-        """The birth on the clock of keys, which in a loop begins anew with each period."""
-        return self._lives.birth if self._lives.phase is None else self._lives.phase
+    def _birth_key_time(self) -> Floats:
+        """The spawn time at which keys are evaluated. In a loop it restarts with each period."""
+        return self._attributes.birth if self._attributes.phase is None else self._attributes.phase
 
     def at_birth(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys are read when the particle is born."""
-        return evaluate(value, self._keyed_birth, self.rng, attribute)
+        return evaluate(value, self._birth_key_time, self.rng, attribute)
 
     def over_life(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the particle's life."""
@@ -115,11 +117,11 @@ class Appearance:
         """Evaluate a value whose keys run over the effect's time, or else say `over_life`."""
         return evaluate(value, self._time, self.rng, attribute, lambda: self.life)
 
-    def so_far(self, value: Value, attribute: str) -> Floats:
+    def integral_since_birth(self, value: Value, attribute: str) -> Floats:
         """Integrate, from birth, a number that `now` would evaluate."""
-        birth, inputs = self._keyed_birth, Inputs(rng=self.rng, attribute=attribute)
+        birth, inputs = self._birth_key_time, Inputs(rng=self.rng, attribute=attribute)
         return form_of(value).integrate_span(
-            inputs, birth, birth + self.age, lambda: (0.0, self.life, self._lives.lifetime)
+            inputs, birth, birth + self.age, lambda: (0.0, self.life, self._attributes.lifetime)
         )
 
     def _multiplied(self, name: str) -> Floats:

@@ -1,4 +1,5 @@
-"""Sweeps a step's moves against the colliders, bounce by bounce, so that nothing tunnels."""
+"""Continuous collision detection: sweeps each step's displacement against the colliders, bounce by
+bounce, so that nothing tunnels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, dot, length
-from fxreel.core.jit import COMPILE_FROM, compiled
+from fxreel.core.jit import JIT_MIN_PARTICLES, compiled
 from fxreel.effects.schema.colliders import Collider, PlaneCollider
-from fxreel.sim.ground import GLANCING, SLIDING, sweep_plane
 from fxreel.sim.particles import Particles
+from fxreel.sim.plane_collision import GLANCING, SLIDING, sweep_plane
 from fxreel.sim.surfaces import surface_of
 
-MOST_BOUNCES = 16  # in one step; a particle that needs more waits where it is for the next
+MAX_BOUNCES = 16  # in one step; a particle that needs more waits where it is for the next
 
 
 @dataclass(frozen=True)
 class Impacts:
-    """Hits that were more than resting on a surface."""
+    """Collision events. Resting and sliding contacts are not included."""
 
     rows: Indices
     bounce: int  # how many hits in this step came before
@@ -27,7 +28,7 @@ class Impacts:
     position: Floats
     velocity: Floats  # after the hit
 
-    def among(self, first: int, last: int) -> "Impacts":
+    def in_slice(self, first: int, last: int) -> "Impacts":
         """Return those of a slice of the particles, counted from its start."""
         hit = np.flatnonzero((self.rows >= first) & (self.rows < last))
         motion = self.position[:, hit], self.velocity[:, hit]
@@ -36,19 +37,19 @@ class Impacts:
 
 class _Hits(NamedTuple):
     rows: Indices
-    done: Floats  # the share of the step that was over
+    toi: Floats  # time of impact, as a fraction of the step
     position: Floats
     velocity: Floats
-    deadly: Mask
+    kills: Mask
     bounce: int
 
 
-def _each(array: Floats, rows: Indices) -> Floats:
-    """Select particles, to read, from an array that may hold one value for them all."""
+def _gather(array: Floats, rows: Indices) -> Floats:
+    """Gather rows, read-only, from an array that may hold one value for all particles."""
     return array if array.shape[-1] in (1, len(rows)) else array.take(rows, axis=-1)
 
 
-def _put(vectors: Floats, rows: Indices, values: Floats) -> None:
+def _scatter(vectors: Floats, rows: Indices, values: Floats) -> None:
     if len(rows) == vectors.shape[1]:
         vectors[:] = values
         return
@@ -56,30 +57,35 @@ def _put(vectors: Floats, rows: Indices, values: Floats) -> None:
         vectors[axis][rows] = values[axis]
 
 
-def _rebound(
+def _bounce_velocity(
     velocity: Floats,
     normal: Floats,
     approach: Floats,
     gains: tuple[Floats, Floats],
-    done: Floats,
+    toi: Floats,
     response: Floats,
 ) -> Floats:
-    """Return the velocity after a hit when the share `done` of the step is over. `gains` are
-    the part of the `approach` that this step's forces added, and the most that they could."""
+    """Return the velocity after a hit at the fraction `toi` of the step (the time of impact).
+
+    `approach` is the speed into the surface. `gains` holds the part of it that this step's forces
+    added, and the most that they could have added.
+    """
     gain, most = gains
-    bounce, friction, _ = response
-    # A step's velocity is that of its middle. Correcting it to the instant of the hit and back
-    # keeps the energy exact, so a ball neither climbs nor settles into an endless small hop.
-    lag = np.minimum(gain, approach) * (done - 0.5)
-    leaving: Floats = bounce * (approach + lag)
-    leaving = (leaving + lag) * (leaving > most)
-    sliding = velocity + normal * approach
+    restitution, friction, _ = response
+    # The stored velocity is that of mid-step. Shifting it to the time of impact and back conserves
+    # energy, so a particle neither gains height nor jitters at rest.
+    lag = np.minimum(gain, approach) * (toi - 0.5)
+    exit_speed: Floats = restitution * (approach + lag)
+    exit_speed = (exit_speed + lag) * (exit_speed > most)
+    tangential = velocity + normal * approach
     if friction.any():
-        sliding *= np.maximum(1 - friction * (approach + leaving) / (length(sliding) + 1e-100), 0)
-    return sliding + normal * leaving
+        tangential *= np.maximum(
+            1 - friction * (approach + exit_speed) / (length(tangential) + 1e-100), 0
+        )
+    return tangential + normal * exit_speed
 
 
-class Obstacles:
+class ColliderSet:
     """An emitter's colliders."""
 
     def __init__(self, colliders: Sequence[Collider]) -> None:
@@ -88,36 +94,37 @@ class Obstacles:
         self._response = np.array([(c.bounce, c.friction, c.die) for c in colliders], float).T
         self.need_size = any(self._radius_scales)
         first, *others = colliders
-        self._lone_plane = first if isinstance(first, PlaneCollider) and not others else None
+        self._single_plane = first if isinstance(first, PlaneCollider) and not others else None
 
     def resolve(
-        self, particles: Particles, size: Floats, pace: Floats, dt: Floats, end: Floats | float
+        self, particles: Particles, size: Floats, scaled_dt: Floats, dt: Floats, end: Floats | float
     ) -> list[Impacts]:
-        """Correct particles that moved by `velocity * pace` in the `dt` seconds up to `end`."""
+        """Resolve collisions of particles that moved by `velocity * scaled_dt` in the `dt` seconds
+        up to `end`."""
         p, margins = particles, [size * (scale / 2) for scale in self._radius_scales]
-        if self._lone_plane and len(p) >= COMPILE_FROM and size.size == pace.size == 1:
-            found = [self._sweep_plane(p, self._lone_plane, margins[0].item(), pace.item())]
+        if self._single_plane and len(p) >= JIT_MIN_PARTICLES and size.size == scaled_dt.size == 1:
+            found = [self._sweep_plane(p, self._single_plane, margins[0].item(), scaled_dt.item())]
         else:
-            found = self._sweep(p, margins, pace)
+            found = self._sweep(p, margins, scaled_dt)
 
         impacts = []
-        for rows, done, place, velocity, deadly, bounce in found:
+        for rows, toi, hit_point, velocity, kills, bounce in found:
             seconds, until = (np.broadcast_to(each, len(p))[rows] for each in (dt, end))
-            time = until - seconds + np.maximum(seconds * done, 2 * TIME_EPSILON)
+            time = until - seconds + np.maximum(seconds * toi, 2 * TIME_EPSILON)
             in_time = time < p.death[rows]
             if len(hit := np.flatnonzero(in_time)):
                 impacts.append(
-                    Impacts(rows[hit], bounce, time[hit], place[:, hit], velocity[:, hit])
+                    Impacts(rows[hit], bounce, time[hit], hit_point[:, hit], velocity[:, hit])
                 )
-            if len(dead := np.flatnonzero(in_time & deadly)):
+            if len(dead := np.flatnonzero(in_time & kills)):
                 p.death[rows[dead]] = time[dead]
-                # Aim the move so that interpolating it gives the place of death at that time.
+                # Extrapolate, so that interpolating the step gives the hit point at that time.
                 origin = p.last_position[:, rows[dead]]
-                move = (place[:, dead] - origin) / np.maximum(done[dead], 1e-9)
-                _put(p.position, rows[dead], origin + move)
+                move = (hit_point[:, dead] - origin) / np.maximum(toi[dead], 1e-9)
+                _scatter(p.position, rows[dead], origin + move)
         return impacts
 
-    def _sweep(self, p: Particles, margins: list[Floats], pace: Floats) -> list[_Hits]:
+    def _sweep(self, p: Particles, margins: list[Floats], scaled_dt: Floats) -> list[_Hits]:
         touching = (
             surface.may_touch(p.last_position, p.position, margin)
             for surface, margin in zip(self._surfaces, margins, strict=True)
@@ -125,77 +132,89 @@ class Obstacles:
         near = rows = np.flatnonzero(reduce(np.logical_or, touching))
         if not len(rows):
             return []
-        start, velocity = _each(p.last_position, rows), _each(p.velocity, rows)
-        move = _each(p.position, rows) - start
-        kick = velocity - _each(p.last_velocity, rows)
+        start, velocity = _gather(p.last_position, rows), _gather(p.velocity, rows)
+        move = _gather(p.position, rows) - start
+        delta_v = velocity - _gather(p.last_velocity, rows)
         start = self._pushed_out(start, margins, rows)
-        _put(p.last_position, rows, start)
-        done = np.zeros(len(rows))  # the share of the step that lies behind `start`
+        _scatter(p.last_position, rows, start)
+        toi = np.zeros(len(rows))  # the fraction of the step elapsed at `start`
 
-        found, lift = [], np.zeros((3, 1))
-        for bounce in range(MOST_BOUNCES):
-            share, normal, response = self._first_hit(start + lift, move, margins, rows)
-            if len(hit := np.flatnonzero(share <= 1)) < len(rows):
-                _put(p.position, rows, start + move)
+        found, normal_offset = [], np.zeros((3, 1))
+        for bounce in range(MAX_BOUNCES):
+            fraction, normal, response = self._first_hit(start + normal_offset, move, margins, rows)
+            if len(hit := np.flatnonzero(fraction <= 1)) < len(rows):
+                _scatter(p.position, rows, start + move)
                 if not len(hit):
                     break
-                rows, share, done = rows[hit], share[hit], done[hit]
-                start, move, velocity, kick, normal, response = (
-                    _each(a, hit) for a in (start, move, velocity, kick, normal, response)
+                rows, fraction, toi = rows[hit], fraction[hit], toi[hit]
+                start, move, velocity, delta_v, normal, response = (
+                    _gather(a, hit) for a in (start, move, velocity, delta_v, normal, response)
                 )
-            start, done = start + move * share, done + (1 - done) * share
-            gain, approach = (np.maximum(-dot(v, normal), 0) for v in (kick, velocity))
-            # Resting and sliding touch a surface at every step, but barely, or at once.
-            under_way = done > 1e-6
-            least = 1.5 * length(kick) + np.where(under_way, GLANCING, SLIDING) * length(velocity)
-            struck = (approach > least) & (under_way | (bounce == 0))
-            # Seen from just above this surface, a box that stands on it is in the way, and the
-            # seam to one that is level with it is not.
-            lift = normal * 1e-8
-            # Turned by another surface, all of the kick may now point this way.
-            gains = gain, length(kick) if bounce else gain
-            velocity = _rebound(velocity, normal, approach, gains, done, response)
-            move = velocity * (_each(pace, rows) * (1 - done))
-            _put(p.velocity, rows, velocity)
-            _put(p.last_velocity, rows, velocity)  # a blend with the old one would lose speed
+            start, toi = start + move * fraction, toi + (1 - toi) * fraction
+            gain, approach = (np.maximum(-dot(v, normal), 0) for v in (delta_v, velocity))
+            # Resting and sliding contacts recur every step, at a low speed or at time 0.
+            under_way = toi > 1e-6
+            threshold = 1.5 * length(delta_v) + np.where(under_way, GLANCING, SLIDING) * length(
+                velocity
+            )
+            is_impact = (approach > threshold) & (under_way | (bounce == 0))
+            # Offset the next sweep along the normal: it then hits a box that stands on this
+            # surface, but not the seam to a coplanar one.
+            normal_offset = normal * 1e-8
+            # After a bounce off another surface, all of `delta_v` may point into this one.
+            gains = gain, length(delta_v) if bounce else gain
+            velocity = _bounce_velocity(velocity, normal, approach, gains, toi, response)
+            move = velocity * (_gather(scaled_dt, rows) * (1 - toi))
+            _scatter(p.velocity, rows, velocity)
+            _scatter(p.last_velocity, rows, velocity)  # a blend with the old one would lose speed
 
             dies = np.broadcast_to(response[2] > 0, len(rows))
-            if len(hit := np.flatnonzero(dies | struck)):
+            if len(hit := np.flatnonzero(dies | is_impact)):
                 found.append(
-                    _Hits(rows[hit], done[hit], start[:, hit], velocity[:, hit], dies[hit], bounce)
+                    _Hits(rows[hit], toi[hit], start[:, hit], velocity[:, hit], dies[hit], bounce)
                 )
         else:
-            _put(p.position, rows, start)
+            _scatter(p.position, rows, start)
 
         # Sliding along a curved wall, and rounding, leave particles just past a surface.
-        _put(p.position, near, self._pushed_out(_each(p.position, near), margins, near))
+        _scatter(p.position, near, self._pushed_out(_gather(p.position, near), margins, near))
         return found
 
-    def _sweep_plane(self, p: Particles, plane: PlaneCollider, margin: float, pace: float) -> _Hits:
+    def _sweep_plane(
+        self, p: Particles, plane: PlaneCollider, margin: float, scaled_dt: float
+    ) -> _Hits:
         level = float(dot(np.array(plane.normal), np.array(plane.position))) + margin
-        done, place = np.full(len(p), np.inf), np.empty((3, len(p)))
+        toi, hit_point = np.full(len(p), np.inf), np.empty((3, len(p)))
         state = (tuple(a) for a in (p.last_position, p.position, p.last_velocity, p.velocity))
         response = tuple(self._response[:, 0])
-        compiled(sweep_plane)(*state, (*plane.normal, level), response, pace, done, place)
-        rows = np.flatnonzero(done <= 1)
+        compiled(sweep_plane)(*state, (*plane.normal, level), response, scaled_dt, toi, hit_point)
+        rows = np.flatnonzero(toi <= 1)
         return _Hits(
-            rows, done[rows], place[:, rows], p.velocity[:, rows], np.full(len(rows), plane.die), 0
+            rows,
+            toi[rows],
+            hit_point[:, rows],
+            p.velocity[:, rows],
+            np.full(len(rows), plane.die),
+            0,
         )
 
     def _pushed_out(self, points: Floats, margins: list[Floats], rows: Indices) -> Floats:
         for surface, margin in zip(self._surfaces, margins, strict=True):
-            points = surface.push_out(points, _each(margin, rows))
+            points = surface.push_out(points, _gather(margin, rows))
         return points
 
     def _first_hit(
         self, start: Floats, move: Floats, margins: list[Floats], rows: Indices
     ) -> tuple[Floats, Floats, Floats]:
-        """Return the share of each move to its first hit, the normal and the response there."""
-        share, normal = self._surfaces[0].sweep(start, move, _each(margins[0], rows))
+        """Return each displacement's time of first impact, and the normal and response there."""
+        fraction, normal = self._surfaces[0].sweep(start, move, _gather(margins[0], rows))
         response = self._response[:, :1]
         for index, surface in enumerate(self._surfaces[1:], 1):
-            other_share, other_normal = surface.sweep(start, move, _each(margins[index], rows))
-            sooner = other_share < share
-            share, normal = np.minimum(share, other_share), np.where(sooner, other_normal, normal)
+            other_fraction, other_normal = surface.sweep(start, move, _gather(margins[index], rows))
+            sooner = other_fraction < fraction
+            fraction, normal = (
+                np.minimum(fraction, other_fraction),
+                np.where(sooner, other_normal, normal),
+            )
             response = np.where(sooner, self._response[:, index, None], response)
-        return share, normal, response
+        return fraction, normal, response

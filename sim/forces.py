@@ -30,34 +30,34 @@ class Step:
     """One step of some particles."""
 
     transform: AnimatedTransform
-    home: Floats | None  # a sub-emitter is at another place for each particle
+    spawn_origin: Floats | None  # a sub-emitter's origin, which differs for each particle
     seed: int
     position: Floats
     velocity: Floats
-    dt: Floats  # one value, or one each for the newborn, whose step is shorter
+    dt: Floats  # one value, or one per particle after a spawn, as that step is shorter
     time: Floats | float  # the middle of the step
     period: float | None  # of a loop
     appearance_after: Callable[[float], Appearance]  # at this share of the step
-    birthplace: Floats | None  # of the newborn
+    spawn_position: Floats | None  # set only for particles spawned in this step
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:
         self.velocity += direction * (amount * self.dt)
 
-    def kept(self, rate: Floats | float) -> Floats:
-        """Return the share that is left after the step, of something lost at this rate."""
+    def decay(self, rate: Floats | float) -> Floats:
+        """Return the exponential decay factor over this step: exp(-rate * dt)."""
         exponent = rate * self.dt
-        return _decay_of_one(exponent.item()) if exponent.size == 1 else exp_neg(exponent)
+        return _scalar_decay(exponent.item()) if exponent.size == 1 else exp_neg(exponent)
 
     def offset_from(self, force: forces.Centred) -> Floats:
         if force.position is None:
             return self.position - (
-                self.transform.origin(self.time) if self.home is None else self.home
+                self.transform.origin(self.time) if self.spawn_origin is None else self.spawn_origin
             )
         return self.position - evaluate(force.position, self.time)
 
 
 @lru_cache(maxsize=256)
-def _decay_of_one(exponent: float) -> Floats:
+def _scalar_decay(exponent: float) -> Floats:
     return exp_neg([exponent])
 
 
@@ -73,13 +73,13 @@ def _gravity(force: forces.Gravity, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _drag(force: forces.Drag, step: Step, strength: Floats) -> None:
-    step.velocity *= step.kept(strength)
+    step.velocity *= step.decay(strength)
 
 
 @apply.register
 def _wind(force: forces.Wind, step: Step, strength: Floats) -> None:
     air = evaluate(force.velocity, step.time)
-    step.velocity += (air - step.velocity) * (1 - step.kept(strength))
+    step.velocity += (air - step.velocity) * (1 - step.decay(strength))
 
 
 @apply.register
@@ -92,19 +92,21 @@ def _turbulence(force: forces.Turbulence, step: Step, strength: Floats) -> None:
 def _vortex(force: forces.Vortex, step: Step, strength: Floats) -> None:
     axis, offset = column(force.axis), step.offset_from(force)
     offset -= axis * dot(offset, axis)
-    reach = np.sqrt(dot(offset, offset) + force.radius * force.radius)
-    rate = strength / reach  # radians a second
-    # The half-angle form of a rotation needs no sine, and keeps lengths exactly.
+    soft_radius = np.sqrt(dot(offset, offset) + force.radius * force.radius)
+    rate = strength / soft_radius  # radians a second
+    # The tangent half-angle (Cayley) form of a rotation needs no sine, and preserves length.
     half = rate * step.dt / 2
     sine_per_dt = rate / (1 + half * half)
     sine, cosine = sine_per_dt * step.dt, 1 - sine_per_dt * step.dt * half
 
-    # The whirl moves along a chord, not a tangent, or particles would creep outwards.
-    whirl = (cross(axis, offset) - offset * half) * sine_per_dt - offset * (force.pull / reach)
+    # The swirl follows a chord, not the tangent, or particles would drift outwards.
+    swirl = (cross(axis, offset) - offset * half) * sine_per_dt - offset * (
+        force.pull / soft_radius
+    )
     along = axis * dot(step.velocity, axis)
     across = step.velocity - along
-    turned = across * cosine + cross(axis, across) * sine
-    step.velocity[:] = along + whirl + (turned - whirl) * step.kept(force.grip)
+    rotated = across * cosine + cross(axis, across) * sine
+    step.velocity[:] = along + swirl + (rotated - swirl) * step.decay(force.grip)
 
 
 @apply.register
@@ -140,19 +142,21 @@ def _steer(force: forces.Steer, step: Step, strength: Floats) -> None:
 @apply.register
 def _spiral(force: forces.Spiral, step: Step, strength: Floats) -> None:
     axis = column(force.axis)
-    spoke = normalize(cross(column((0, 1, 0)), axis), column((1, 0, 0)))
+    reference = normalize(cross(column((0, 1, 0)), axis), column((1, 0, 0)))
 
-    def way_there(appearance: Appearance) -> Floats:
-        turn = appearance.at_birth(force.phase, "forces.spiral.phase")[0]
-        turn = turn + appearance.so_far(force.strength, "forces.spiral.strength")
+    def offset_to_target(appearance: Appearance) -> Floats:
+        angle = appearance.at_birth(force.phase, "forces.spiral.phase")[0]
+        angle = angle + appearance.integral_since_birth(force.strength, "forces.spiral.strength")
         radius = appearance.now(force.radius, "forces.spiral.radius")[0]
-        way: Floats = rotate_about(axis, turn, spoke) * radius - step.offset_from(force)
-        return way
+        offset: Floats = rotate_about(axis, angle, reference) * radius - step.offset_from(force)
+        return offset
 
-    if step.birthplace is not None:
-        step.position += way_there(step.appearance_after(0))
-        step.birthplace[:] = step.position
-    step.velocity[:] = way_there(step.appearance_after(1)) / np.maximum(step.dt, TIME_EPSILON)
+    if step.spawn_position is not None:
+        step.position += offset_to_target(step.appearance_after(0))
+        step.spawn_position[:] = step.position
+    step.velocity[:] = offset_to_target(step.appearance_after(1)) / np.maximum(
+        step.dt, TIME_EPSILON
+    )
 
 
 @apply.register

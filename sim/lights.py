@@ -1,4 +1,4 @@
-"""The lights that shine at an instant, from the scene and from particles."""
+"""Evaluates the scene lights and the particle lights at one time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ def _direction(light: lights.AimedLight, transform: AnimatedTransform, time: flo
         direction = evaluate(light.look_at, time) - placement.origin
     else:
         direction = evaluate(light.direction, time)
-    return placement.turned(normalize(direction, _DOWN))
+    return placement.direction_to_world(normalize(direction, _DOWN))
 
 
 @dataclass(frozen=True)
@@ -36,23 +36,30 @@ class Lighting:
             color = np.clip(evaluate(light.color, time), 0, 1)
             strength = np.maximum(evaluate(light.intensity, time)[0], 0) * color[3]
             if flicker := light.flicker:
-                dip = value_noise(
+                noise = value_noise(
                     "flicker", self.effect.seed, name, flicker.frequency, time, self.effect.period
                 )
-                strength = strength * (1 - flicker.strength * dip)
+                strength = strength * (1 - flicker.strength * noise)
             position, direction = np.zeros((3, 1)), _DOWN
             if isinstance(light, lights.PlacedLight):
-                transform = AnimatedTransform(light, carrier=self.scene.carrier(light.attach))
+                transform = AnimatedTransform(
+                    light, parent=self.scene.attachment_transform(light.attach)
+                )
                 position = transform.origin(time)
                 if isinstance(light, lights.AimedLight):
                     direction = _direction(light, transform, time)
             yield LightState(light, position, direction, color[:3], strength)
 
         for name, particles in emitters.items():
-            if (carried := self.effect.emitters[name].light) is not None:
+            if (particle_light := self.effect.emitters[name].light) is not None:
                 appearance = particles.appearance
                 strength = (
-                    appearance.now(carried.intensity, "light.intensity")[0] * appearance.color[3]
+                    appearance.now(particle_light.intensity, "light.intensity")[0]
+                    * appearance.color[3]
                 )
-                strength = strength * (appearance.rng.uniform("light.chance") < carried.chance)
-                yield LightState(carried, particles.position, _DOWN, appearance.color[:3], strength)
+                strength = strength * (
+                    appearance.rng.uniform("light.chance") < particle_light.chance
+                )
+                yield LightState(
+                    particle_light, particles.position, _DOWN, appearance.color[:3], strength
+                )

@@ -1,4 +1,4 @@
-"""Moves particles through one step: forces, semi-implicit Euler, then colliders."""
+"""Integrates particles over one step: forces, semi-implicit Euler, then collisions."""
 
 import math
 from collections import Counter
@@ -13,11 +13,11 @@ from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.sim import forces
 from fxreel.sim.appearance import Appearance
-from fxreel.sim.collision import Impacts, Obstacles
+from fxreel.sim.collision import ColliderSet, Impacts
 from fxreel.sim.particles import Particles, TimeStep, TimeSteps
 from fxreel.sim.transforms import AnimatedTransform, Transform
 
-BLOCK = 32_768  # particles that go through a whole step together, while they are in the cache
+BLOCK = 32_768  # particles integrated together, few enough to stay in the CPU cache
 
 
 class Motion:
@@ -25,8 +25,8 @@ class Motion:
         self, emitter: Emitter, transform: AnimatedTransform, rng: Rng, period: float | None
     ) -> None:
         self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
-        self._obstacles = Obstacles(emitter.colliders) if emitter.colliders else None
-        # Named by type rather than by place, so that adding another force rerolls nothing.
+        self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
+        # RNG names use the force's type, not its index, so adding a force reseeds no other.
         seen: Counter[str] = Counter()
         self._forces = []
         for force in emitter.forces:
@@ -34,53 +34,58 @@ class Motion:
             self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
 
     def advance(
-        self, particles: Particles, windows: Sequence[TimeStep | TimeSteps], newborn: bool = False
+        self,
+        particles: Particles,
+        time_steps: Sequence[TimeStep | TimeSteps],
+        newborn: bool = False,
     ) -> list[Impacts]:
-        """Move particles through these steps: from the start, or the newborn from their birth.
+        """Integrate over these steps: from their start or, if `newborn`, from each spawn time.
 
-        Up to a block of the newborn may each have a window of their own.
+        Up to one block of new particles may each have a time step of their own.
         """
-        if not (len(particles) and windows):
+        if not (len(particles) and time_steps):
             return []
         if len(particles) <= BLOCK:
-            return self._through(particles, windows, newborn)
+            return self._advance_block(particles, time_steps, newborn)
         size = math.ceil(len(particles) / math.ceil(len(particles) / BLOCK))  # all alike
 
         def block(first: int) -> list[Impacts]:
-            impacts = self._through(particles[first : first + size], windows, newborn)
+            impacts = self._advance_block(particles[first : first + size], time_steps, newborn)
             return [replace(hits, rows=hits.rows + first) for hits in impacts]
 
         blocks = parallel_map(block, range(0, len(particles), size))
         return [hits for impacts in blocks for hits in impacts]
 
-    def _through(
-        self, p: Particles, windows: Sequence[TimeStep | TimeSteps], newborn: bool
+    def _advance_block(
+        self, p: Particles, time_steps: Sequence[TimeStep | TimeSteps], newborn: bool
     ) -> list[Impacts]:
-        return [hits for w in windows for hits in self._advance(p, w, newborn, w is windows[-1])]
+        return [
+            hits for w in time_steps for hits in self._advance(p, w, newborn, w is time_steps[-1])
+        ]
 
     def _advance(
-        self, p: Particles, window: TimeStep | TimeSteps, newborn: bool, is_last: bool
+        self, p: Particles, time_step: TimeStep | TimeSteps, newborn: bool, is_last: bool
     ) -> list[Impacts]:
-        emitter, middle = self._emitter, (window.begin + window.end) / 2
-        begin = p.birth if newborn else np.array([window.begin])
-        dt = np.maximum(window.end - begin, 0)
+        emitter, middle = self._emitter, (time_step.begin + time_step.end) / 2
+        begin = p.birth if newborn else np.array([time_step.begin])
+        dt = np.maximum(time_step.end - begin, 0)
         appearance = Appearance(emitter, self._rng, p, middle, p.velocity)
 
         if is_last:
             p.last_position[:] = p.position
         if emitter.space == "local":
-            self._carry(p, self._transform.at(begin), self._transform.at(window.end))
+            self._follow_emitter(p, self._transform.at(begin), self._transform.at(time_step.end))
         if is_last:
             p.last_velocity[:] = p.velocity
 
         self._accelerate(p, dt)
 
-        def appearance_after(share: float) -> Appearance:
-            return Appearance(emitter, self._rng, p, begin + share * dt, p.velocity)
+        def appearance_after(fraction: float) -> Appearance:
+            return Appearance(emitter, self._rng, p, begin + fraction * dt, p.velocity)
 
         step = forces.Step(
             transform=self._transform,
-            home=p.home,
+            spawn_origin=p.spawn_origin,
             seed=self._rng.seed,
             position=p.position,
             velocity=p.velocity,
@@ -88,19 +93,19 @@ class Motion:
             time=middle,
             period=self._period,
             appearance_after=appearance_after,
-            birthplace=p.last_position if newborn else None,
+            spawn_position=p.last_position if newborn else None,
         )
         for force, name in self._forces:
             forces.apply(force, step, appearance.now(force.strength, name)[0])
-        pace = dt * appearance.pace
-        p.position += p.velocity * pace
+        scaled_dt = dt * appearance.speed_scale
+        p.position += p.velocity * scaled_dt
 
-        if self._obstacles is None:
+        if self._colliders is None:
             return []
         size = np.zeros(1)
-        if self._obstacles.need_size:
-            size = Appearance(emitter, self._rng, p, window.end, p.velocity).size
-        return self._obstacles.resolve(p, size, pace, dt, window.end)
+        if self._colliders.need_size:
+            size = Appearance(emitter, self._rng, p, time_step.end, p.velocity).size
+        return self._colliders.resolve(p, size, scaled_dt, dt, time_step.end)
 
     def _accelerate(self, p: Particles, dt: Floats) -> None:
         if p.acceleration is not None:
@@ -112,11 +117,11 @@ class Motion:
                 p.velocity[axis] += amount * dt
 
     @staticmethod
-    def _carry(p: Particles, before: Transform, after: Transform) -> None:
-        """Take particles along with their emitter. They stay in world space, as forces do."""
-        p.velocity[:] = after.turned(before.unturned(p.velocity))
+    def _follow_emitter(p: Particles, before: Transform, after: Transform) -> None:
+        """Move local-space particles with their emitter. They are stored in world space."""
+        p.velocity[:] = after.direction_to_world(before.direction_to_local(p.velocity))
         earlier = (
             [] if p.path is None or p.path_end is None else [*p.path.swapaxes(0, 1), p.path_end]
         )
-        for places in (p.position, *earlier):
-            places[:] = after.to_world(before.to_local(places))
+        for points in (p.position, *earlier):
+            points[:] = after.to_world(before.to_local(points))

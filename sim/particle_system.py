@@ -1,4 +1,4 @@
-"""One emitter's particles through time."""
+"""Simulates one emitter's particles."""
 
 from dataclasses import replace
 
@@ -9,21 +9,21 @@ from fxreel.core.rng import Rng, derive
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.appearance import Appearance
-from fxreel.sim.births import NO_REQUESTS, Events
 from fxreel.sim.collision import Impacts
 from fxreel.sim.emission import check_count
 from fxreel.sim.motion import Motion
-from fxreel.sim.particles import Particles, SpawnAttributes, Store, TimeStep
+from fxreel.sim.particles import ParticleBuffer, Particles, SpawnAttributes, TimeStep
 from fxreel.sim.scene import Scene
+from fxreel.sim.self_collision import resolve_touches
 from fxreel.sim.snapshot import EmitterSnapshot
+from fxreel.sim.spawn_requests import NO_REQUESTS, Events
 from fxreel.sim.spawner import SpawnBatch, Spawner
 from fxreel.sim.systems import System, simulates
-from fxreel.sim.touch import resolve_touches
 from fxreel.sim.trails import PathRecorder, TrailPaths
 from fxreel.sim.transforms import AnimatedTransform
 
-_TIDY_EVERY = 4  # steps
-_MOST_OWED = 64
+_COMPACT_EVERY = 4  # steps
+_MAX_DEFERRED_STEPS = 64
 
 
 class ParticleSystem:
@@ -34,20 +34,22 @@ class ParticleSystem:
         self._rng = Rng(effect.seed, name, NO_REQUESTS.key)
         self._parent, trail = parent, emitter.trail
         self._transform = AnimatedTransform(
-            emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor)
+            emitter, emitter.rotation, emitter.scale, scene.attachment_transform(emitter.anchor)
         )
-        self._window = TimeStep.of(0, effect.step_rate)  # the last step
+        self._last_step = TimeStep.of(0, effect.step_rate)  # the last step
         self._motion = Motion(emitter, self._transform, self._rng, effect.period)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder)
-        # If nothing looks at each step's motion, several steps are taken together, in the cache.
+        # If nothing reads each step's motion, steps are deferred and run together, in cache.
         is_parent = any(other.emit.parent == name for other in effect.emitters.values())
-        self._can_wait = not (is_parent or trail or emitter.colliders or emitter.on_touch != "none")
-        self._owed: list[TimeStep] = []
+        self._can_defer = not (
+            is_parent or trail or emitter.colliders or emitter.on_touch != "none"
+        )
+        self._deferred: list[TimeStep] = []
         self._born = 0
         self._newborn = 0  # in the last step; they are the last rows
         self._impacts: list[Impacts] = []  # in the last step
-        self._store = Store(self._spawner.no_particles())
+        self._store = ParticleBuffer(self._spawner.empty_particles())
 
     @property
     def particles(self) -> Particles:
@@ -57,72 +59,72 @@ class ParticleSystem:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.particles.columns().values())
 
-    def step(self, window: TimeStep) -> None:
-        """Advance to the window's end. A parent must have taken the step already."""
-        emitter, self._window = self._emitter, window
-        if len(self._owed) >= _MOST_OWED:
-            self._catch_up()
-        if window.index % _TIDY_EVERY == 0:
-            self._store.drop_dead(window.begin - (emitter.trail.length if emitter.trail else 0))
+    def step(self, time_step: TimeStep) -> None:
+        """Advance to the end of the step. A parent must have taken the step already."""
+        emitter, self._last_step = self._emitter, time_step
+        if len(self._deferred) >= _MAX_DEFERRED_STEPS:
+            self._run_deferred()
+        if time_step.index % _COMPACT_EVERY == 0:
+            self._store.compact(time_step.begin - (emitter.trail.length if emitter.trail else 0))
         particles = self._store.particles
-        self._owed.append(window)
-        self._impacts = [] if self._can_wait else self._catch_up()
+        self._deferred.append(time_step)
+        self._impacts = [] if self._can_defer else self._run_deferred()
         if emitter.on_touch != "none":
             size = self._appearance(
-                particles, window.end, particles.position, particles.velocity
+                particles, time_step.end, particles.position, particles.velocity
             ).size
-            resolve_touches(particles, size, emitter, window)
+            resolve_touches(particles, size, emitter, time_step)
 
         self._newborn = 0
         if self._parent is None:
-            spawned = self._spawner.own(particles, window)
+            spawned = self._spawner.root_batch(particles, time_step)
         else:
-            spawned = self._spawner.children(particles, window, self._parent)
+            spawned = self._spawner.child_batch(particles, time_step, self._parent)
         if spawned is not None:
-            self._catch_up()
-            self._adopt(spawned, len(particles), window)
+            self._run_deferred()
+            self._append(spawned, len(particles), time_step)
         if self._recorder is not None:
-            self._recorder.record(self._store.particles, window)
+            self._recorder.record(self._store.particles, time_step)
 
-    def _catch_up(self) -> list[Impacts]:
-        owed, self._owed = self._owed, []
-        return self._motion.advance(self._store.particles, owed)
+    def _run_deferred(self) -> list[Impacts]:
+        deferred, self._deferred = self._deferred, []
+        return self._motion.advance(self._store.particles, deferred)
 
-    def rewind(self, window: TimeStep) -> None:
+    def rewind(self, time_step: TimeStep) -> None:
         """Make the end of a loop's last step the new time 0, and number particles from there."""
-        self._catch_up()
+        self._run_deferred()
         p = self._store.particles
-        p.birth -= window.end
-        p.death -= window.end
+        p.birth -= time_step.end
+        p.death -= time_step.end
         first = int(p.id[p.death > TIME_EPSILON].min(initial=self._born))
         p.id -= first
         self._born -= first
         self._spawner.renumber(self._born)
         if self._recorder is not None:
-            self._recorder.rewind(p, window.index)
+            self._recorder.rewind(p, time_step.index)
 
-    def shows_until(self) -> float:
-        """Return when the last of its present particles, and its trail, will be gone."""
+    def expiry_time(self) -> float:
+        """Return when its current particles and their trails will all have expired."""
         trail = self._emitter.trail.length if self._emitter.trail else 0
         return float(self._store.particles.death.max(initial=-np.inf)) + trail
 
-    def _adopt(self, spawned: SpawnBatch, older: int, window: TimeStep) -> None:
+    def _append(self, spawned: SpawnBatch, older: int, time_step: TimeStep) -> None:
         self._newborn = len(spawned.particles)
         self._born += self._newborn
         self._impacts += [replace(hits, rows=older + hits.rows) for hits in spawned.impacts]
         self._store.append(spawned.particles)
         if older + self._newborn > limits.LIVE_PARTICLES:
-            check_count(self._rng.emitter, self._store.particles.alive(window.end).sum())
+            check_count(self._rng.emitter, self._store.particles.alive(time_step.end).sum())
 
-    def events(self, kind: str, window: TimeStep) -> Events | None:
+    def events(self, kind: str, time_step: TimeStep) -> Events | None:
         """Return the births, deaths or collisions of the last step."""
         p = self._store.particles
         if kind == "birth":
             p = p[len(p) - self._newborn :]
-            return Events.at(p, p.birth, window) if len(p) else None
+            return Events.at(p, p.birth, time_step) if len(p) else None
         if kind == "death":
-            rows = np.flatnonzero(window.holds(p.death))
-            return Events.at(p[rows], p.death[rows], window) if len(rows) else None
+            rows = np.flatnonzero(time_step.contains(p.death))
+            return Events.at(p[rows], p.death[rows], time_step) if len(rows) else None
         if not any(len(hits.rows) for hits in self._impacts):
             return None
         rows, time, position, velocity = (
@@ -130,45 +132,49 @@ class ParticleSystem:
             for name in ("rows", "time", "position", "velocity")
         )
         bounce = np.concatenate([np.full(len(hits.rows), hits.bounce) for hits in self._impacts])
-        key = derive(derive(p.key[rows], window.index), bounce)
+        key = derive(derive(p.key[rows], time_step.index), bounce)
         # Sorted, since the order in which blocks report must not decide the children's ids.
         return Events(p[rows], key, time, position, velocity)[np.lexsort((bounce, rows))]
 
-    def look_at(self, events: Events) -> Appearance:
+    def appearance_at(self, events: Events) -> Appearance:
         return self._appearance(events.particles, events.time, events.position, events.velocity)
 
     def _appearance(
-        self, lives: SpawnAttributes, time: Floats | float, position: Floats, velocity: Floats
+        self, attributes: SpawnAttributes, time: Floats | float, position: Floats, velocity: Floats
     ) -> Appearance:
-        carried = None
+        frame_velocity = None
         if self._emitter.space == "local":
-            begin, end = self._window.begin, self._window.end
+            begin, end = self._last_step.begin, self._last_step.end
             earlier = self._transform.at(begin).to_world(self._transform.at(end).to_local(position))
-            carried = (position - earlier) / (end - begin)
-        return Appearance(self._emitter, self._rng, lives, time, velocity, carried)
+            frame_velocity = (position - earlier) / (end - begin)
+        return Appearance(self._emitter, self._rng, attributes, time, velocity, frame_velocity)
 
-    def snapshot(self, time: float, window: TimeStep, borrowed: bool) -> EmitterSnapshot:
+    def snapshot(self, time: float, time_step: TimeStep, borrowed: bool) -> EmitterSnapshot:
         """Return the particles alive at a time within the last step."""
-        self._catch_up()
-        every = self._store.particles
-        alive = every.alive(time)
+        self._run_deferred()
+        stored = self._store.particles
+        alive = stored.alive(time)
         rows = None if borrowed and alive.all() else np.flatnonzero(alive)
-        p = every.lives(rows)
-        position, velocity = every.motion_at(time, window, rows)
+        p = stored.spawn_attributes(rows)
+        position, velocity = stored.motion_at(time, time_step, rows)
         appearance = self._appearance(p, time, position, velocity)
-        unborn = np.count_nonzero(every.birth[len(every) - self._newborn :] > time + TIME_EPSILON)
-        paths = self._paths(every, time, window)
+        not_yet_spawned = np.count_nonzero(
+            stored.birth[len(stored) - self._newborn :] > time + TIME_EPSILON
+        )
+        paths = self._paths(stored, time, time_step)
         return EmitterSnapshot(
-            self._born - int(unborn), p, position, appearance.velocity, appearance, paths
+            self._born - int(not_yet_spawned), p, position, appearance.velocity, appearance, paths
         )
 
-    def _paths(self, every: Particles, time: float, window: TimeStep) -> TrailPaths | None:
+    def _paths(self, stored: Particles, time: float, time_step: TimeStep) -> TrailPaths | None:
         if self._recorder is None:
             return None
-        shows = (every.birth <= time) & (every.death > time - self._recorder.length + TIME_EPSILON)
-        p = every[np.flatnonzero(shows)]
-        appearance = self._appearance(p, np.minimum(p.death, time), *p.motion_at(time, window))
-        return TrailPaths(*self._recorder.paths(p, time, window), appearance)
+        visible = (stored.birth <= time) & (
+            stored.death > time - self._recorder.length + TIME_EPSILON
+        )
+        p = stored[np.flatnonzero(visible)]
+        appearance = self._appearance(p, np.minimum(p.death, time), *p.motion_at(time, time_step))
+        return TrailPaths(*self._recorder.paths(p, time, time_step), appearance)
 
 
 @simulates("emitters")

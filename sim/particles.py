@@ -1,6 +1,7 @@
 """An emitter's particles as a struct of arrays.
 
-Only what changes from step to step is stored. Looks follow from a particle's key and age.
+Only state that changes from step to step is stored. Render attributes are derived from a particle's
+key and age.
 """
 
 from collections.abc import Sequence
@@ -26,13 +27,13 @@ class TimeStep:
     def of(cls, index: int, step_rate: float) -> "TimeStep":
         return cls(index, (index - 1) / step_rate, index / step_rate)
 
-    def holds(self, times: Floats) -> Mask:
+    def contains(self, times: Floats) -> Mask:
         return (times > self.begin + TIME_EPSILON) & (times <= self.end + TIME_EPSILON)
 
 
 @dataclass(frozen=True)
 class TimeSteps:
-    """Several steps' windows: one after another, or one for each particle."""
+    """Several time steps: consecutive ones, or one for each particle."""
 
     index: Indices
     begin: Floats
@@ -42,16 +43,16 @@ class TimeSteps:
     def of(cls, index: Indices, step_rate: float) -> "TimeSteps":
         return cls(index, (index - 1) / step_rate, index / step_rate)
 
-    def holding(self, times: Floats) -> tuple[Indices, Indices]:
-        """Return which of the times these successive steps hold, and the index of each's step."""
-        place = np.searchsorted(self.end + TIME_EPSILON, times)
-        held = np.flatnonzero((times > self.begin[0] + TIME_EPSILON) & (place < len(self.end)))
-        return held, self.index[place[held]]
+    def locate(self, times: Floats) -> tuple[Indices, Indices]:
+        """Return which times fall within these consecutive steps, and each one's step index."""
+        index = np.searchsorted(self.end + TIME_EPSILON, times)
+        held = np.flatnonzero((times > self.begin[0] + TIME_EPSILON) & (index < len(self.end)))
+        return held, self.index[index[held]]
 
 
 @dataclass(kw_only=True)
 class SpawnAttributes:
-    """What is settled at birth. Every array's last axis runs over particles, in order of birth."""
+    """Attributes fixed at spawn. Every array's last axis runs over particles, in spawn order."""
 
     key: Key
     id: NDArray[np.int64]
@@ -67,7 +68,7 @@ class SpawnAttributes:
 
 @dataclass(kw_only=True)
 class Particles(SpawnAttributes):
-    """SpawnAttributes, and what changes during them."""
+    """The spawn attributes, plus the state that the simulation updates."""
 
     death: Floats  # before birth + lifetime if something killed it
     position: Floats  # at the end of the step
@@ -75,9 +76,9 @@ class Particles(SpawnAttributes):
     last_position: Floats  # at the start of the step, or at birth
     last_velocity: Floats
     acceleration: Floats | None = None  # if it differs between particles
-    home: Floats | None = None  # where its sub-emitter was, as the centre of forces
-    path: Floats | None = None  # (3, slots, n): a ring of earlier places, for the trail
-    path_end: Floats | None = None  # the latest place, which stays put after death
+    spawn_origin: Floats | None = None  # its sub-emitter's origin, the centre of forces
+    path: Floats | None = None  # (3, slots, n): a ring buffer of positions, for the trail
+    path_end: Floats | None = None  # the latest position, frozen at death
 
     def __getitem__(self, rows: slice | Indices) -> "Particles":
         """Return a view of a slice of the particles, or a copy of the listed ones."""
@@ -96,62 +97,66 @@ class Particles(SpawnAttributes):
     def alive(self, time: float) -> Mask:
         return (self.birth <= time + TIME_EPSILON) & (self.death > time + TIME_EPSILON)
 
-    def lives(self, rows: Indices | None) -> SpawnAttributes:
+    def spawn_attributes(self, rows: Indices | None) -> SpawnAttributes:
         columns = self.columns().items()
         return SpawnAttributes(
             **{n: _take(a, rows) for n, a in columns if n in SpawnAttributes.__annotations__}
         )
 
     def motion_at(
-        self, time: Floats | float, window: TimeStep, rows: Indices | None = None
+        self, time: Floats | float, time_step: TimeStep, rows: Indices | None = None
     ) -> tuple[Floats, Floats]:
         """Return positions and velocities, interpolated within the step just taken."""
         position, velocity = _take(self.position, rows), _take(self.velocity, rows)
-        if isinstance(time, float) and time >= window.end - TIME_EPSILON:
+        if isinstance(time, float) and time >= time_step.end - TIME_EPSILON:
             return position, velocity
-        begin = np.maximum(_take(self.birth, rows), window.begin)
-        share = np.clip((time - begin) / np.maximum(window.end - begin, TIME_EPSILON), 0, 1)
-        place, pace = _take(self.last_position, rows), _take(self.last_velocity, rows)
-        return place + (position - place) * share, pace + (velocity - pace) * share
+        begin = np.maximum(_take(self.birth, rows), time_step.begin)
+        fraction = np.clip((time - begin) / np.maximum(time_step.end - begin, TIME_EPSILON), 0, 1)
+        last_position = _take(self.last_position, rows)
+        last_velocity = _take(self.last_velocity, rows)
+        return (
+            last_position + (position - last_position) * fraction,
+            last_velocity + (velocity - last_velocity) * fraction,
+        )
 
 
 def _take(array: NDArray[Any], rows: Indices | None) -> NDArray[Any]:
-    """Copy the particles at `rows`, which rise. None gives all of them, with no copy."""
+    """Copy the particles at `rows`, which are sorted. None returns all of them, with no copy."""
     if rows is None:
         return array
     return array.copy() if len(rows) == array.shape[-1] else array.take(rows, axis=-1)
 
 
-class Store:
-    """Holds particles with room to grow, so that a step copies only the newborn."""
+class ParticleBuffer:
+    """A growable buffer with spare capacity, so that a step copies only the new particles."""
 
     def __init__(self, empty: Particles) -> None:
-        self._room = empty
+        self._buffer = empty
         self._count = len(empty)
 
     @property
     def particles(self) -> Particles:
-        return self._room[: self._count]
+        return self._buffer[: self._count]
 
     def append(self, newborn: Particles) -> None:
         if not self._count:
-            self._room, self._count = newborn, len(newborn)
+            self._buffer, self._count = newborn, len(newborn)
             return
         total = self._count + len(newborn)
         for name, array in newborn.columns().items():
-            room = getattr(self._room, name)
-            if total > room.shape[-1]:
-                larger = np.empty((*room.shape[:-1], total + total // 2), room.dtype)
-                larger[..., : self._count] = room[..., : self._count]
-                setattr(self._room, name, room := larger)
-            room[..., self._count : total] = array
+            buffer = getattr(self._buffer, name)
+            if total > buffer.shape[-1]:
+                larger = np.empty((*buffer.shape[:-1], total + total // 2), buffer.dtype)
+                larger[..., : self._count] = buffer[..., : self._count]
+                setattr(self._buffer, name, buffer := larger)
+            buffer[..., self._count : total] = array
         self._count = total
 
-    def drop_dead(self, time: float) -> None:
-        """Forget particles that died by this time, once there are enough to repay the copying."""
-        keep = self._room.death[: self._count] > time + TIME_EPSILON
+    def compact(self, time: float) -> None:
+        """Remove the particles dead by this time, once there are enough to be worth the copy."""
+        keep = self._buffer.death[: self._count] > time + TIME_EPSILON
         if np.count_nonzero(keep) < 0.85 * self._count:
             rows = np.flatnonzero(keep)
-            for array in self._room.columns().values():
+            for array in self._buffer.columns().values():
                 array[..., : len(rows)] = array.take(rows, axis=-1)
             self._count = len(rows)

@@ -1,4 +1,4 @@
-"""The meshes of an effect, and what they carry. All of it is a function of time alone."""
+"""An effect's meshes and their attachment points. All are functions of time alone."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ class MeshSnapshot:
 
     @cached_property
     def skin(self) -> Floats | None:
-        """Each vertex's matrix, or None if the model never moves."""
+        """Each vertex's skinning matrix, or None if the model is not animated."""
         return self.model.skin(self.nodes) if len(self.model.joints) else None
 
     @cached_property
@@ -64,7 +64,7 @@ class Scene:
             return self._rigs[str(shape.mesh)]
         return Rig(shape.file, shape.animation, 0.0, self._step_rate)
 
-    def carrier(self, attachment: Attachment | None) -> ParentTransform | None:
+    def attachment_transform(self, attachment: Attachment | None) -> ParentTransform | None:
         if attachment is None:
             return None
         transform, rig = self._transforms[attachment.mesh], self._rigs[attachment.mesh]

@@ -1,8 +1,8 @@
-"""Shows any instant of an effect that is being edited, with as few steps as that can take.
+"""Timeline scrubbing: seeks to any time in an effect being edited, in as few steps as possible.
 
-An emitter and its sub-emitters are a family, which no other affects. A family is simulated again
-only if its motion was edited, and then only from when the oldest particle that matters was born.
-Particles are the same as in a whole simulation, bit for bit, but for `id` and `born`.
+An emitter and its sub-emitters form a family, which is independent of all others. A family is
+resimulated only if its motion was edited, and only from the spawn of the oldest particle that
+matters. Particles are bit-identical to a full simulation's, except for `id` and `born`.
 """
 
 import math
@@ -20,34 +20,36 @@ CHECKPOINT_SECONDS = 0.5  # at first; they thin out as they pass the budget
 BUDGET = 400_000_000  # bytes in a family's checkpoints
 _STEPS_AT_ONCE = 64
 
-# Keys that no step reads. One that is missing here only makes editing it slower.
-_ONLY_SHOWN = {"material", "light", "mesh", "angle", "spin", "stretch"}
+# Keys that the simulation step never reads. Omitting one here only makes editing it slower.
+_RENDER_ONLY = {"material", "light", "mesh", "angle", "spin", "stretch"}
 
 
-def _motion(effect: Effect, name: str) -> dict[str, Any]:
+def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
     """Return the keys of an emitter that decide its stored state, or that of its children."""
-    emitter, shown = effect.emitters[name], set(_ONLY_SHOWN)
+    emitter, render_only = effect.emitters[name], set(_RENDER_ONLY)
     children = [each for each in effect.emitters.values() if each.emit.parent == name]
-    is_ball = emitter.on_touch != "none" or any(each.radius_scale for each in emitter.colliders)
-    if not (is_ball or any(child.inherit_size for child in children)):
-        shown.add("size")
+    size_collides = emitter.on_touch != "none" or any(
+        each.radius_scale for each in emitter.colliders
+    )
+    if not (size_collides or any(child.inherit_size for child in children)):
+        render_only.add("size")
     if not any(child.inherit_color for child in children):
-        shown |= {"color", "alpha"}
+        render_only |= {"color", "alpha"}
     keys = {"over_life": {}, "by_speed": {}, "trail": None} | plain(emitter)
-    keys = {key: value for key, value in keys.items() if key not in shown}
+    keys = {key: value for key, value in keys.items() if key not in render_only}
     for curves in ("over_life", "by_speed"):
-        keys[curves] = {k: curve for k, curve in keys[curves].items() if k not in shown}
+        keys[curves] = {k: curve for k, curve in keys[curves].items() if k not in render_only}
     keys["trail"] = emitter.trail and (emitter.trail.length, emitter.trail.segments)
-    return keys | {"carrier": emitter.anchor and plain(effect.meshes[emitter.anchor.mesh])}
+    return keys | {"attachment": emitter.anchor and plain(effect.meshes[emitter.anchor.mesh])}
 
 
-def _memory(family: Effect) -> float:
-    """Return for how many seconds the past matters."""
+def _history_seconds(family: Effect) -> float:
+    """Return how many seconds of history can affect the current state."""
     for each in family.emitters.values():
         counts = each.emit.pool or each.emit.per_distance or each.emit.max_alive is not None
         if counts or each.counts_births or each.on_touch != "none":
             return math.inf
-    return max(map(family.reach, family.emitters)) + 3 / family.step_rate
+    return max(map(family.history_seconds, family.emitters)) + 3 / family.step_rate
 
 
 def _families(effect: Effect) -> list[Effect]:
@@ -62,38 +64,42 @@ def _families(effect: Effect) -> list[Effect]:
     return [effect.model_copy(update={"emitters": emitters}) for emitters in members]
 
 
-class _Track:
-    """One family through time."""
+class _FamilyCache:
+    """One family's simulation and its checkpoints."""
 
     def __init__(self, family: Effect, start: float) -> None:
-        self._family, self._start, self._memory = family, start, _memory(family)
+        self._family, self._start, self._history_seconds = family, start, _history_seconds(family)
         self._simulation = Simulation(family, start)
-        self._time = self._whole_from = start  # before that, its older particles are missing
+        self._time = self._complete_from = start  # before that, its older particles are missing
         self._checkpoints: dict[float, tuple[Simulation, int]] = {}
         self._spacing = CHECKPOINT_SECONDS
         self._last: tuple[float, dict[str, EmitterSnapshot]] | None = None
 
     def _resume_for(self, time: float) -> None:
         saved = max((moment for moment in self._checkpoints if moment <= time), default=-math.inf)
-        running = self._time if max(self._time, self._whole_from) <= time else -math.inf
-        # The lead leaves checkpoints for stepping back.
-        fresh = max(time - self._memory - CHECKPOINT_SECONDS * (time < self._time), self._start)
+        running = self._time if max(self._time, self._complete_from) <= time else -math.inf
+        # When seeking backwards, start earlier, to leave checkpoints for the next step back.
+        fresh = max(
+            time - self._history_seconds - CHECKPOINT_SECONDS * (time < self._time), self._start
+        )
         if running >= max(saved, fresh):
             return
         if saved >= fresh:
             self._simulation = self._checkpoints[saved][0].copy()
-            self._time = self._whole_from = saved
+            self._time = self._complete_from = saved
         else:
             self._simulation, self._time = Simulation(self._family, fresh), fresh
-            self._whole_from = fresh if fresh == self._start else min(fresh + self._memory, time)
+            self._complete_from = (
+                fresh if fresh == self._start else min(fresh + self._history_seconds, time)
+            )
 
-    def _remember(self) -> None:
+    def _checkpoint(self) -> None:
         if any(0 <= self._time - moment < self._spacing for moment in self._checkpoints):
             return
-        if (weight := 2_000_000 + self._simulation.nbytes) > BUDGET:  # so that few are kept
+        if (nbytes := 2_000_000 + self._simulation.nbytes) > BUDGET:  # so that few are kept
             return
-        self._checkpoints[self._time] = self._simulation.copy(), weight
-        while sum(weight for _, weight in self._checkpoints.values()) > BUDGET:
+        self._checkpoints[self._time] = self._simulation.copy(), nbytes
+        while sum(nbytes for _, nbytes in self._checkpoints.values()) > BUDGET:
             self._checkpoints = dict(sorted(self._checkpoints.items())[::2])
             self._spacing *= 2
 
@@ -105,30 +111,32 @@ class _Track:
         while (later := self._time + stride) < time:
             self._simulation.advance(later)
             self._time = later
-            if later >= max(self._whole_from, 0):
-                self._remember()
+            if later >= max(self._complete_from, 0):
+                self._checkpoint()
             pause()
         emitters, self._time = section_of(self._simulation.states_at(time), "emitters"), time
-        self._remember()
+        self._checkpoint()
         self._last = time, emitters
         return emitters
 
 
 class Scrubber:
-    """It knows assets by their names, so make a new one when a file has changed."""
+    """Assets are identified by name, so make a new Scrubber when an asset file changes."""
 
     def __init__(self) -> None:
-        self._tracks: dict[str, _Track] = {}
+        self._caches: dict[str, _FamilyCache] = {}
 
     def follow(self, effect: Effect) -> None:
         """Show this version of the effect from now on."""
-        self._effect, self.scene, earlier = effect, Scene(effect), self._tracks
+        self._effect, self.scene, earlier = effect, Scene(effect), self._caches
         clock = effect.seed, effect.step_rate, effect.prewarm, effect.period
-        self._tracks = {}
+        self._caches = {}
         for family in _families(effect):
             start = effect.start_time if effect.loop else family.start_time
-            key = repr((clock, start, {name: _motion(effect, name) for name in family.emitters}))
-            self._tracks[key] = earlier.get(key) or _Track(family, start)
+            key = repr(
+                (clock, start, {name: _motion_keys(effect, name) for name in family.emitters})
+            )
+            self._caches[key] = earlier.get(key) or _FamilyCache(family, start)
 
     def emitters_at(
         self, time: float, pause: Callable[[], None] = lambda: None
@@ -138,12 +146,13 @@ class Scrubber:
         `pause` is called often. It may raise, and the steps so far are not lost.
         """
         emitters = {}
-        for track in self._tracks.values():
-            for name, particles in track.at(time, pause).items():
+        for cache in self._caches.values():
+            for name, particles in cache.at(time, pause).items():
                 emitter, paths = self._effect.emitters[name], particles.paths
                 emitters[name] = replace(
                     particles,
-                    appearance=particles.appearance.restyled(emitter),
-                    paths=paths and replace(paths, appearance=paths.appearance.restyled(emitter)),
+                    appearance=particles.appearance.with_emitter(emitter),
+                    paths=paths
+                    and replace(paths, appearance=paths.appearance.with_emitter(emitter)),
                 )
         return emitters

@@ -1,4 +1,4 @@
-"""A whole effect through time."""
+"""Simulates a whole effect."""
 
 import copy
 import math
@@ -14,7 +14,7 @@ from fxreel.sim.systems import FACTORIES
 
 
 class Simulation:
-    """Steps an effect at its fixed rate, and shows its state at any instant."""
+    """Steps an effect with a fixed time step, and interpolates its state at any time."""
 
     def __init__(self, effect: Effect, begin: float | None = None) -> None:
         """With `begin`, nothing is born before that time."""
@@ -24,7 +24,7 @@ class Simulation:
         self._restart()
 
     def _restart(self) -> None:
-        self._steps = self._step_holding(self._begin) - 1
+        self._steps = self._step_containing(self._begin) - 1
         self._is_at_seam = False
         self._systems = {
             (section, name): system
@@ -32,7 +32,7 @@ class Simulation:
             for name, system in factory(self.effect, self._scene).items()
         }
 
-    def _step_holding(self, time: float) -> int:
+    def _step_containing(self, time: float) -> int:
         rate = self.effect.step_rate
         index = math.ceil(time * rate)
         return index - 1 if time <= TimeStep.of(index, rate).begin + TIME_EPSILON else index
@@ -42,30 +42,30 @@ class Simulation:
         index = (self._steps - 1) % self._loop_steps + 1 if self._loop_steps else self._steps
         if index == 1:
             self._rewind()
-        window = TimeStep.of(index, self.effect.step_rate)
+        time_step = TimeStep.of(index, self.effect.step_rate)
         for system in self._systems.values():
-            system.step(window)
+            system.step(time_step)
         self._is_at_seam = index == self._loop_steps > 0
 
     def _rewind(self) -> None:
-        """Begin a loop's next period. Every period then does the same sums on the same bits."""
+        """Begin a loop's next period. Resetting the clock makes every period bit-identical."""
         for system in self._systems.values() if self._is_at_seam else ():
             system.rewind(TimeStep.of(self._loop_steps, self.effect.step_rate))
         self._is_at_seam = False
 
     def advance(self, time: float) -> None:
-        target = self._step_holding(time)
+        target = self._step_containing(time)
         if target < self._steps:
             self._restart()
         while self._steps < target:
             self._step()
 
     def last_death(self, last_birth: float) -> float:
-        """Return when all is over, given the last birth without a parent."""
+        """Return when the last particle or trail expires, given the last spawn without a parent."""
         latest, rate = -math.inf, self.effect.step_rate
         while True:
             self._step()
-            until = max((s.shows_until() for s in self._systems.values()), default=-math.inf)
+            until = max((s.expiry_time() for s in self._systems.values()), default=-math.inf)
             if until <= self._steps / rate + TIME_EPSILON:
                 latest = max(latest, until)
                 if self._steps / rate >= last_birth:
@@ -84,8 +84,10 @@ class Simulation:
         self.advance(time)
         if time == 0:
             self._rewind()
-        window = TimeStep.of(self._steps, self.effect.step_rate)
-        return {key: each.snapshot(time, window, borrowed) for key, each in self._systems.items()}
+        time_step = TimeStep.of(self._steps, self.effect.step_rate)
+        return {
+            key: each.snapshot(time, time_step, borrowed) for key, each in self._systems.items()
+        }
 
     @property
     def nbytes(self) -> int:

@@ -34,7 +34,7 @@ class EmitterSnapshot:
     """One emitter's live particles, in order of birth and in world space."""
 
     born: int
-    lives: SpawnAttributes
+    attributes: SpawnAttributes
     position: Floats  # (3, n)
     velocity: Floats
     appearance: Appearance
@@ -42,13 +42,17 @@ class EmitterSnapshot:
 
     @property
     def alive(self) -> int:
-        return len(self.lives)
+        return len(self.attributes)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return every attribute with one row for each particle. Colour is sRGB and alpha."""
         appearance = self.appearance
-        columns = {"id": self.lives.id, "position": self.position, "velocity": self.velocity}
-        columns |= {"age": appearance.age, "lifetime": self.lives.lifetime, "size": appearance.size}
+        columns = {"id": self.attributes.id, "position": self.position, "velocity": self.velocity}
+        columns |= {
+            "age": appearance.age,
+            "lifetime": self.attributes.lifetime,
+            "size": appearance.size,
+        }
         columns |= {
             "color": appearance.color,
             "angle": appearance.angle,

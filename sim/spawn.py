@@ -1,4 +1,4 @@
-"""Gives newborn particles their place, velocity and lifetime."""
+"""Initialises new particles: position, velocity and lifetime."""
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from fxreel.effects.schema.values import Form, Value, evaluate
 from fxreel.sim import shapes
 from fxreel.sim.animation import Rig
 from fxreel.sim.appearance import Appearance
-from fxreel.sim.births import SpawnRequests
 from fxreel.sim.lifetimes import lifetimes
 from fxreel.sim.particles import Particles
+from fxreel.sim.spawn_requests import SpawnRequests
 from fxreel.sim.transforms import AnimatedTransform
 
 
@@ -27,49 +27,51 @@ def spawn(
     parent: Appearance | None,
     period: float | None,
 ) -> Particles:
-    """Return the particles as they are at their own instants of birth.
+    """Return the particles as they are at their own spawn times.
 
     `numbers` holds the first one's id, and how many came before it in a loop's period.
     """
     count, rng, parents = len(births), rng.of(births.key), births.parents
     ids, serial = (np.arange(first, first + count) for first in numbers)
-    # A loop's last instant is its first, and reads keys there.
+    # The end of a loop is its start, so keys are evaluated at time 0 there.
     time = births.time if period is None else births.time * (births.time < period - TIME_EPSILON)
 
-    def drawn(value: Value, attribute: str) -> Floats:
+    def at_spawn(value: Value, attribute: str) -> Floats:
         return evaluate(value, time, rng, attribute)
 
-    def own(array: Floats) -> Floats:
+    def per_particle(array: Floats) -> Floats:
         return np.array(np.broadcast_to(array, (*array.shape[:-1], count)), order="C")
 
-    draw = shapes.Draw(rng, time, serial, births.index, births.burst_size, rig)
-    sample = shapes.sample(emitter.shape, draw)
+    context = shapes.SampleContext(rng, time, serial, births.index, births.burst_size, rig)
+    sample = shapes.sample(emitter.shape, context)
     placement = transform.at(time)
     position, direction = sample.position, sample.direction
     if emitter.offset != ORIGIN:
-        position = position + drawn(emitter.offset, "offset")
+        position = position + at_spawn(emitter.offset, "offset")
     if emitter.heading is not None:
-        direction = in_plane(drawn(emitter.heading, "heading")[0])
+        direction = in_plane(at_spawn(emitter.heading, "heading")[0])
     position = placement.to_world(position)
-    velocity = direction * drawn(emitter.speed, "speed")
+    velocity = direction * at_spawn(emitter.speed, "speed")
     if emitter.velocity != ORIGIN:
-        velocity = velocity + drawn(emitter.velocity, "velocity")
-    velocity = placement.turned(velocity)
+        velocity = velocity + at_spawn(emitter.velocity, "velocity")
+    velocity = placement.direction_to_world(velocity)
 
-    tint, size_scale, home = sample.color, None, None
+    tint, size_scale, spawn_origin = sample.color, None, None
     if parents is not None and parent is not None:
         position = position + parents.position
         if any(isinstance(force, Centred) and force.position is None for force in emitter.forces):
-            home = own(placement.origin + parents.position)
+            spawn_origin = per_particle(placement.origin + parents.position)
         if emitter.inherit_color:
-            tint = own(parent.color if tint is None else parent.color * tint)
+            tint = per_particle(parent.color if tint is None else parent.color * tint)
         if emitter.inherit_size:
-            size_scale = own(parent.size)
+            size_scale = per_particle(parent.size)
     if emitter.inherit_velocity:
         source = transform.velocity(time) if parent is None else parent.velocity
-        velocity = velocity + source * drawn(emitter.inherit_velocity, "inherit_velocity")
+        velocity = velocity + source * at_spawn(emitter.inherit_velocity, "inherit_velocity")
 
-    lifetime = own(lifetimes(emitter, rng, time) if births.lifetime is None else births.lifetime)
+    lifetime = per_particle(
+        lifetimes(emitter, rng, time) if births.lifetime is None else births.lifetime
+    )
     varies = isinstance(emitter.acceleration, Form)
     return Particles(
         key=births.key.copy(),
@@ -78,12 +80,14 @@ def spawn(
         lifetime=lifetime,
         phase=None if period is None else time,
         death=births.time + lifetime,
-        position=own(position),
-        velocity=own(velocity),
-        last_position=own(position),
-        last_velocity=own(velocity),
-        acceleration=own(drawn(emitter.acceleration, "acceleration")) if varies else None,
-        home=home,
+        position=per_particle(position),
+        velocity=per_particle(velocity),
+        last_position=per_particle(position),
+        last_velocity=per_particle(velocity),
+        acceleration=per_particle(at_spawn(emitter.acceleration, "acceleration"))
+        if varies
+        else None,
+        spawn_origin=spawn_origin,
         tint=tint,
         size_scale=size_scale,
     )

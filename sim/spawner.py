@@ -1,7 +1,7 @@
-"""Bears an emitter's particles: who is due, where each starts, and the rest of its first step.
+"""Spawns an emitter's particles: schedules them, initialises them and runs their first sub-step.
 
-A step of a few particles costs what one of thousands does. So births that depend on nothing but
-time are worked out for many steps at once, which gives the same bits.
+A step of a few particles costs as much as one of thousands. So spawns that depend only on time are
+batched over many steps, with bit-identical results.
 """
 
 from collections import deque
@@ -16,23 +16,23 @@ from fxreel.effects import limits, workload
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim import motion
 from fxreel.sim.appearance import Appearance
-from fxreel.sim.births import NO_REQUESTS, Events, SpawnRequests
 from fxreel.sim.collision import Impacts
 from fxreel.sim.emission import Emission, within_cap
 from fxreel.sim.loop_emission import LoopEmission
 from fxreel.sim.particles import Particles, TimeStep, TimeSteps
 from fxreel.sim.scene import Scene
 from fxreel.sim.spawn import spawn
+from fxreel.sim.spawn_requests import NO_REQUESTS, Events, SpawnRequests
 from fxreel.sim.trails import PathRecorder
 from fxreel.sim.transforms import AnimatedTransform
 
 STEPS_AHEAD = 48
-FEW = 2048  # births, up to which several steps' are borne together
+MAX_BATCH = 2048  # spawns, up to which several steps are batched
 
 
 @dataclass(frozen=True)
 class SpawnBatch:
-    """One step's newborn, as they are at its end."""
+    """The particles spawned in one step, as they are at its end."""
 
     particles: Particles
     impacts: list[Impacts]
@@ -42,9 +42,9 @@ class Parent(Protocol):
     @property
     def particles(self) -> Particles: ...
 
-    def events(self, kind: str, window: TimeStep) -> Events | None: ...
+    def events(self, kind: str, time_step: TimeStep) -> Events | None: ...
 
-    def look_at(self, events: Events) -> Appearance: ...
+    def appearance_at(self, events: Events) -> Appearance: ...
 
 
 class Spawner:
@@ -65,50 +65,56 @@ class Spawner:
             if effect.period is None
             else LoopEmission(emitter, transform, rng, effect.period, effect.step_rate)
         )
-        is_heavy = workload.own_births(emitter, STEPS_AHEAD / effect.step_rate) > 50 * FEW
+        is_heavy = workload.own_births(emitter, STEPS_AHEAD / effect.step_rate) > 50 * MAX_BATCH
         self._looks_ahead = not (
             is_heavy or emitter.emit.pool or emitter.emit.max_alive is not None
         )
-        self._due, self._steps_due = NO_REQUESTS, 0  # foreseen, but not yet borne
+        self._due, self._steps_due = NO_REQUESTS, 0  # scheduled, but not yet spawned
         self._ready: deque[SpawnBatch | None] = deque()
         self._next_id = self._first_id = 0  # of a loop's period
 
-    def no_particles(self) -> Particles:
+    def empty_particles(self) -> Particles:
         return self._spawn(NO_REQUESTS)
 
     def renumber(self, next_id: int) -> None:
         """Begin a loop's next period."""
         self._next_id = self._first_id = next_id
 
-    def own(self, particles: Particles, window: TimeStep) -> SpawnBatch | None:
-        """Return the brood of an emitter without a parent. Ask for each step, in order."""
+    def root_batch(self, particles: Particles, time_step: TimeStep) -> SpawnBatch | None:
+        """Return the batch of an emitter without a parent. Call this for each step, in order."""
         if self._looks_ahead:
             if not self._ready:
-                self._look_ahead(window.index)
+                self._look_ahead(time_step.index)
             return self._ready.popleft()
-        births = self._emission.own(TimeSteps.of(np.array([window.index]), self._effect.step_rate))
+        births = self._emission.scheduled(
+            TimeSteps.of(np.array([time_step.index]), self._effect.step_rate)
+        )
         if self._emitter.emit.pool and len(particles):
-            births = SpawnRequests.in_order([births, self._emission.reborn(particles, window)])
-        return self._bear(self._capped(births, particles, window), window)
+            births = SpawnRequests.merge([births, self._emission.respawns(particles, time_step)])
+        return self._spawn_batch(self._capped(births, particles, time_step), time_step)
 
-    def children(self, particles: Particles, window: TimeStep, parent: Parent) -> SpawnBatch | None:
-        """Return the brood of a sub-emitter, whose parent has taken the step already."""
+    def child_batch(
+        self, particles: Particles, time_step: TimeStep, parent: Parent
+    ) -> SpawnBatch | None:
+        """Return the batch of a sub-emitter, whose parent has taken the step already."""
         emit, births = self._emitter.emit, NO_REQUESTS
         if emit.rate is not None and len(parent.particles):
-            births = self._emission.along(parent.particles, window)
-        elif emit.rate is None and (events := parent.events(emit.when, window)) is not None:
-            births = self._emission.from_events(events, window)
-        if not len(births := self._capped(births, particles, window)):
+            births = self._emission.along_parents(parent.particles, time_step)
+        elif emit.rate is None and (events := parent.events(emit.when, time_step)) is not None:
+            births = self._emission.from_events(events, time_step)
+        if not len(births := self._capped(births, particles, time_step)):
             return None
         assert births.parents is not None
-        return self._bear(births, window, parent.look_at(births.parents))
+        return self._spawn_batch(births, time_step, parent.appearance_at(births.parents))
 
     def _capped(
-        self, births: SpawnRequests, particles: Particles, window: TimeStep
+        self, births: SpawnRequests, particles: Particles, time_step: TimeStep
     ) -> SpawnRequests:
         cap = self._emitter.emit.max_alive
         return (
-            births if cap is None or not len(births) else within_cap(births, cap, particles, window)
+            births
+            if cap is None or not len(births)
+            else within_cap(births, cap, particles, time_step)
         )
 
     def _look_ahead(self, first: int) -> None:
@@ -117,18 +123,20 @@ class Spawner:
             self._steps_due = (
                 min(STEPS_AHEAD, loop_steps + 1 - first) if loop_steps else STEPS_AHEAD
             )
-            self._due = self._emission.own(TimeSteps.of(first + np.arange(self._steps_due), rate))
+            self._due = self._emission.scheduled(
+                TimeSteps.of(first + np.arange(self._steps_due), rate)
+            )
         ends = np.searchsorted(self._due.step, first + np.arange(self._steps_due + 1)).tolist()
-        count = max(sum(end <= min(FEW, motion.BLOCK) for end in ends[1:]), 1)
+        count = max(sum(end <= min(MAX_BATCH, motion.BLOCK) for end in ends[1:]), 1)
         births, self._due = self._due[: ends[count]], self._due[ends[count] :]
         self._steps_due -= count
         if count == 1:
-            self._ready.append(self._bear(births, TimeStep.of(first, rate)))
+            self._ready.append(self._spawn_batch(births, TimeStep.of(first, rate)))
             return
         newborn = self._spawn(births)
         impacts = self._motion.advance(newborn, [TimeSteps.of(births.step, rate)], newborn=True)
         self._ready += (
-            SpawnBatch(newborn[a:b], [hits.among(a, b) for hits in impacts]) if b > a else None
+            SpawnBatch(newborn[a:b], [hits.in_slice(a, b) for hits in impacts]) if b > a else None
             for a, b in pairwise(ends[: count + 1])
         )
 
@@ -141,25 +149,25 @@ class Spawner:
             self._recorder.begin(newborn)
         return newborn
 
-    def _bear(
-        self, births: SpawnRequests, window: TimeStep, parent: Appearance | None = None
+    def _spawn_batch(
+        self, births: SpawnRequests, time_step: TimeStep, parent: Appearance | None = None
     ) -> SpawnBatch | None:
-        """A pool's slot may be born several times in one step."""
+        """Spawn and advance to the step's end. A pool's slot may respawn several times in it."""
         first_id, generations, impacts = self._next_id, [], []
         while len(births):
             earlier, newborn = self._next_id - first_id, self._spawn(births, parent)
-            for hits in self._motion.advance(newborn, [window], newborn=True):
+            for hits in self._motion.advance(newborn, [time_step], newborn=True):
                 impacts.append(replace(hits, rows=hits.rows + earlier))
             generations.append(newborn)
             if not self._emitter.emit.pool:
                 break
-            # A slot born against a deadly collider would otherwise recycle without end.
+            # A slot that spawns on a killing collider would otherwise respawn without end.
             np.maximum(newborn.death, newborn.birth + limits.SHORTEST_LIFE, out=newborn.death)
-            births = self._emission.reborn(newborn, window)
+            births = self._emission.respawns(newborn, time_step)
         if len(generations) < 2:
             return SpawnBatch(generations[0], impacts) if generations else None
         newborn = Particles.joined(generations)
         order = np.argsort(newborn.birth, kind="stable")
-        place = np.argsort(order)
-        impacts = [replace(hits, rows=place[hits.rows]) for hits in impacts]
+        rank = np.argsort(order)
+        impacts = [replace(hits, rows=rank[hits.rows]) for hits in impacts]
         return SpawnBatch(replace(newborn[order], id=newborn.id), impacts)

@@ -1,4 +1,4 @@
-"""The colliders' geometry. `margin` is the particles' radius, by which a surface is thickened."""
+"""Collider geometry. `margin` is the particle radius, by which a surface is inflated."""
 
 from functools import singledispatch
 from typing import Protocol
@@ -7,20 +7,20 @@ import numpy as np
 
 from fxreel.core.exact import Floats, Mask, column, dot, length, normalize, rotate, unrotate
 from fxreel.effects.schema import colliders
-from fxreel.sim.transforms import turn
+from fxreel.sim.transforms import euler_matrix
 
 _GRAZING = 1e-12  # a move that closes on a surface by less than this slides along it
 
 
 class Surface(Protocol):
     def may_touch(self, start: Floats, end: Floats, margin: Floats) -> Mask:
-        """Quickly rule out the moves that surely stay on the free side."""
+        """Broad phase: reject the segments that surely stay on the free side."""
 
     def push_out(self, point: Floats, margin: Floats) -> Floats:
-        """Return the nearest points that are on the free side."""
+        """Depenetrate: return the nearest points on the free side."""
 
     def sweep(self, start: Floats, move: Floats, margin: Floats) -> tuple[Floats, Floats]:
-        """Return the share of each move at which it hits (above 1 if never), and the normal."""
+        """Return each displacement's time of impact in 0..1 (above 1: no hit), and the normal."""
 
 
 @singledispatch
@@ -28,7 +28,7 @@ def surface_of(collider: colliders.Collider) -> Surface:
     raise NotImplementedError(type(collider).__name__)
 
 
-def _share(gap: Floats, closing: Floats) -> Floats:
+def _time_of_impact(gap: Floats, closing: Floats) -> Floats:
     return np.where(closing > _GRAZING, np.maximum(gap, 0) / np.maximum(closing, _GRAZING), np.inf)
 
 
@@ -53,7 +53,7 @@ class _Plane:
 
     def sweep(self, start: Floats, move: Floats, margin: Floats) -> tuple[Floats, Floats]:
         gap = self._height(start) - (self._level + margin)
-        return _share(gap, -self._height(move)), self._normal
+        return _time_of_impact(gap, -self._height(move)), self._normal
 
 
 @surface_of.register(colliders.SphereCollider)
@@ -76,12 +76,14 @@ class _Sphere:
 
     def sweep(self, start: Floats, move: Floats, margin: Floats) -> tuple[Floats, Floats]:
         offset, radius = start - self._centre, self._radius(margin)
-        reach, towards = dot(move, move), -dot(offset, move)
-        room = towards * towards - reach * (dot(offset, offset) - radius * radius)
-        crosses = room > 1e-12 * reach * radius * radius
+        length_squared, towards = dot(move, move), -dot(offset, move)
+        discriminant = towards * towards - length_squared * (dot(offset, offset) - radius * radius)
+        crosses = discriminant > 1e-12 * length_squared * radius * radius
         if self._side > 0:
             crosses &= towards > 0
-        entry = (towards - self._side * np.sqrt(np.maximum(room, 0))) / np.maximum(reach, 1e-100)
+        entry = (towards - self._side * np.sqrt(np.maximum(discriminant, 0))) / np.maximum(
+            length_squared, 1e-100
+        )
         entry = np.maximum(entry, 0)
         normal = self._side * normalize(offset + move * np.minimum(entry, 1))
         return np.where(crosses, entry, np.inf), normal
@@ -90,24 +92,24 @@ class _Sphere:
 @surface_of.register(colliders.BoxCollider)
 class _Box:
     def __init__(self, box: colliders.BoxCollider) -> None:
-        self._centre, self._rotation = column(box.position), turn(box.rotation)
+        self._centre, self._rotation = column(box.position), euler_matrix(box.rotation)
         self._size, self._inside = column(box.size), box.inside
 
-    def _half(self, margin: Floats) -> Floats:
+    def _half_extents(self, margin: Floats) -> Floats:
         return np.maximum(self._size / 2 + (-margin if self._inside else margin), 0)
 
     def _local(self, point: Floats) -> Floats:
         return unrotate(self._rotation, point - self._centre)
 
     def may_touch(self, start: Floats, end: Floats, margin: Floats) -> Mask:
-        start, end, half = self._local(start), self._local(end), self._half(margin)
+        start, end, half = self._local(start), self._local(end), self._half_extents(margin)
         if self._inside:
             return np.asarray((np.maximum(abs(start), abs(end)) > half).any(axis=0))
         apart = (np.minimum(start, end) > half) | (np.maximum(start, end) < -half)
         return np.asarray(~apart.any(axis=0))
 
     def push_out(self, point: Floats, margin: Floats) -> Floats:
-        local, half = self._local(point), self._half(margin)
+        local, half = self._local(point), self._half_extents(margin)
         if self._inside:
             return point + rotate(self._rotation, np.clip(local, -half, half) - local)
         depth = half - abs(local)
@@ -115,21 +117,24 @@ class _Box:
         return point + rotate(self._rotation, shift)
 
     def sweep(self, start: Floats, move: Floats, margin: Floats) -> tuple[Floats, Floats]:
-        move, half = unrotate(self._rotation, move), self._half(margin)
-        ahead, pace = self._local(start) * np.copysign(1.0, move), abs(move)
+        """The slab test."""
+        move, half = unrotate(self._rotation, move), self._half_extents(margin)
+        ahead, distance = self._local(start) * np.copysign(1.0, move), abs(move)
         if self._inside:
-            leaves = _share(half - ahead, pace)
-            share, axis = leaves.min(axis=0), leaves.argmin(axis=0)
+            leaves = _time_of_impact(half - ahead, distance)
+            toi, axis = leaves.min(axis=0), leaves.argmin(axis=0)
         else:
-            moving, pace = pace > _GRAZING, np.maximum(pace, _GRAZING)
+            moving, distance = distance > _GRAZING, np.maximum(distance, _GRAZING)
             between = abs(ahead) <= half + 1e-10
-            enters = np.where(moving, (-half - ahead) / pace, np.where(between, -np.inf, np.inf))
-            leaves = np.where(moving, (half - ahead - 1e-9) / pace, np.inf)
-            share = np.maximum(enters.max(axis=0), 0)
-            axis = (enters + 1e-9 / pace).argmax(axis=0)  # on an edge, the face met more gently
+            enters = np.where(
+                moving, (-half - ahead) / distance, np.where(between, -np.inf, np.inf)
+            )
+            leaves = np.where(moving, (half - ahead - 1e-9) / distance, np.inf)
+            toi = np.maximum(enters.max(axis=0), 0)
+            axis = (enters + 1e-9 / distance).argmax(axis=0)  # on an edge, the face met more gently
             arrives = (moving & (ahead < 1e-9 - half)).any(axis=0)  # if not, it slides on a face
-            share[(share >= leaves.min(axis=0)) | ~arrives] = np.inf
-        return share, rotate(self._rotation, _along(axis, -move))
+            toi[(toi >= leaves.min(axis=0)) | ~arrives] = np.inf
+        return toi, rotate(self._rotation, _along(axis, -move))
 
 
 def _along(axis: np.ndarray, sign: Floats) -> Floats:

@@ -15,15 +15,15 @@ class System(Protocol):
     @property
     def nbytes(self) -> int: ...
 
-    def step(self, window: TimeStep) -> None: ...
+    def step(self, time_step: TimeStep) -> None: ...
 
-    def rewind(self, window: TimeStep) -> None:
+    def rewind(self, time_step: TimeStep) -> None:
         """Make the end of a loop's last step the new time 0."""
 
-    def shows_until(self) -> float:
-        """Return when all that it holds now will be gone."""
+    def expiry_time(self) -> float:
+        """Return when everything that it holds now will have expired."""
 
-    def snapshot(self, time: float, window: TimeStep, borrowed: bool) -> SystemState:
+    def snapshot(self, time: float, time_step: TimeStep, borrowed: bool) -> SystemState:
         """Return the state at a time within the last step."""
 
 

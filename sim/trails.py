@@ -1,4 +1,4 @@
-"""Remembers where particles have been, for their trails."""
+"""Records particles' position history, for their trails."""
 
 import math
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class TrailPaths:
 
 
 class PathRecorder:
-    """Every `stride` steps it writes each particle's place into the next slot of a ring."""
+    """Every `stride` steps, writes each particle's position to the next slot of a ring buffer."""
 
     def __init__(self, trail: Trail, step_rate: float, loop_steps: int) -> None:
         self.length, self._step_rate = trail.length, step_rate
@@ -34,34 +34,36 @@ class PathRecorder:
         newborn.path = np.repeat(newborn.position[:, None], self._slots, axis=1)
         newborn.path_end = newborn.position.copy()
 
-    def record(self, p: Particles, window: TimeStep) -> None:
+    def record(self, p: Particles, time_step: TimeStep) -> None:
         assert p.path is not None and p.path_end is not None
-        np.copyto(p.path_end, p.position, where=p.death > window.end + TIME_EPSILON)
-        if len(dying := np.flatnonzero(window.holds(p.death))):
-            p.path_end[:, dying] = p.motion_at(p.death[dying], window, dying)[0]
-        if window.index % self._stride == 0:
-            p.path[:, window.index // self._stride % self._slots] = p.path_end
+        np.copyto(p.path_end, p.position, where=p.death > time_step.end + TIME_EPSILON)
+        if len(dying := np.flatnonzero(time_step.contains(p.death))):
+            p.path_end[:, dying] = p.motion_at(p.death[dying], time_step, dying)[0]
+        if time_step.index % self._stride == 0:
+            p.path[:, time_step.index // self._stride % self._slots] = p.path_end
 
     def rewind(self, p: Particles, steps: int) -> None:
-        """Turn the ring to suit steps that are counted from 0 again."""
+        """Rotate the ring buffer to match step indices that restart from 0."""
         assert p.path is not None
         p.path[:] = np.roll(p.path, -(steps // self._stride), axis=1)
 
-    def paths(self, p: Particles, time: float, window: TimeStep) -> tuple[Floats, Floats]:
+    def paths(self, p: Particles, time: float, time_step: TimeStep) -> tuple[Floats, Floats]:
         """Return the `points` and `along` of TrailPaths, at a time within the last step."""
         assert p.path is not None and p.path_end is not None
-        head = np.where(p.death > time + TIME_EPSILON, p.motion_at(time, window)[0], p.path_end)
-        marks = (window.index - 1) // self._stride - np.arange(self._slots - 1)
-        points = np.concatenate([head[:, None], p.path[:, marks % self._slots]], axis=1)
-        moments = np.append(time, marks * self._stride / self._step_rate)
-        times = np.clip(moments[:, None], p.birth, np.maximum(np.minimum(p.death, time), p.birth))
+        head = np.where(p.death > time + TIME_EPSILON, p.motion_at(time, time_step)[0], p.path_end)
+        records = (time_step.index - 1) // self._stride - np.arange(self._slots - 1)
+        points = np.concatenate([head[:, None], p.path[:, records % self._slots]], axis=1)
+        record_times = np.append(time, records * self._stride / self._step_rate)
+        times = np.clip(
+            record_times[:, None], p.birth, np.maximum(np.minimum(p.death, time), p.birth)
+        )
 
         cut = time - self.length
-        for index in np.flatnonzero(moments < cut):  # draw the tail back to exactly its length
+        for index in np.flatnonzero(record_times < cut):  # trim the tail to exactly its length
             newer, older = times[index - 1], times[index]
-            share = np.where(
+            fraction = np.where(
                 older < cut, (newer - cut) / np.maximum(newer - older, TIME_EPSILON), 1
             )
-            points[:, index] += (points[:, index - 1] - points[:, index]) * (1 - share)
+            points[:, index] += (points[:, index - 1] - points[:, index]) * (1 - fraction)
             times[index] = np.maximum(older, cut)
         return points, (time - times) / np.clip(time - p.birth, TIME_EPSILON, self.length)

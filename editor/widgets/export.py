@@ -76,7 +76,7 @@ class Exporter:
             )
             self.worker.close()
         if self.worker.is_busy:
-            imgui.progress_bar(self.worker.share_done, ImVec2(em(14), 0))
+            imgui.progress_bar(self.worker.progress, ImVec2(em(14), 0))
             imgui.same_line()
             if imgui.button("Stop"):
                 self.worker.cancel()

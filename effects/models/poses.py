@@ -30,7 +30,7 @@ def slerp(first: Floats, second: Floats, share: Floats | float) -> Floats:
     return normalised(first + (second - first) * share)
 
 
-def mixed(first: Floats, second: Floats, share: Floats | float) -> Floats:
+def blend(first: Floats, second: Floats, share: Floats | float) -> Floats:
     pose = first + (second - first) * share
     pose[3:7] = slerp(first[3:7], second[3:7], share)
     return pose

@@ -226,14 +226,14 @@ class Effect(Section):
         """When the simulation begins: at -prewarm, or at an earlier burst or `start`. A loop
         begins early enough for all that shows at time 0 to be born."""
         if self.loop:
-            return -self.prewarm - max(map(self.reach, self.emitters), default=0.0)
+            return -self.prewarm - max(map(self.history_seconds, self.emitters), default=0.0)
         times = [-self.prewarm]
         for emitter in self.emitters.values():
             times += [burst.time for burst in emitter.emit.bursts]
             times.append(emitter.emit.start or 0.0)
         return min(times)
 
-    def reach(self, name: str | None) -> float:
+    def history_seconds(self, name: str | None) -> float:
         """Return for how many seconds a birth can matter to an emitter's particles."""
         seconds = 0.0
         while name is not None:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from fxreel.effects.schema.base import kinds
 from fxreel.effects.schema.colliders import Collider
-from fxreel.sim import touch
+from fxreel.sim import self_collision
 from helpers import close, emitter, family, norm, particles
 
 TOPS = {"plane": {}, "sphere": {"position": [0, -1, 0]}, "box": {"position": [0, -0.5, 0]}}
@@ -150,8 +150,8 @@ def test_the_grid_finds_exactly_what_all_pairs_do():
 @pytest.mark.parametrize("spread", [0, 12])
 def test_the_pairs_examined_grow_with_n_not_its_square(spread):
     centres = np.random.default_rng(0).uniform(0, spread, (3, 100_000))
-    pairs = sum(len(a) for a, _ in touch._neighbours(centres, np.full(100_000, 0.05)))
-    assert 0 < pairs <= touch.CROWD * 100_000
+    pairs = sum(len(a) for a, _ in self_collision._neighbours(centres, np.full(100_000, 0.05)))
+    assert 0 < pairs <= self_collision.MAX_NEIGHBOURS * 100_000
 
 
 def test_boxes_on_the_ground_stop_a_slide_and_seams_neither_snag_nor_leak():

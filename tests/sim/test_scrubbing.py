@@ -29,9 +29,9 @@ def assert_same_particles(scrubber, effect, time, whole=None):
 def stepped(monkeypatch):
     names, step = [], ParticleSystem.step
 
-    def counted(system, window):
+    def counted(system, time_step):
         names.append(system._rng.emitter)
-        step(system, window)
+        step(system, time_step)
 
     monkeypatch.setattr(ParticleSystem, "step", counted)
     return names
@@ -42,8 +42,8 @@ def stepped(monkeypatch):
 def test_any_order_of_instants_gives_the_same_particles(name, loop):
     effect, scrubber = fxreel.load(name, set={"loop": loop, "step_rate": 30}), Scrubber()
     scrubber.follow(effect)
-    for share in (0.8, 0.79, 0.3, 0.95, 0, 0.31, 1.3):
-        assert_same_particles(scrubber, effect, share * effect.duration)
+    for fraction in (0.8, 0.79, 0.3, 0.95, 0, 0.31, 1.3):
+        assert_same_particles(scrubber, effect, fraction * effect.duration)
 
 
 FAMILY = """\
@@ -107,7 +107,7 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
     monkeypatch.setattr(scrubbing, "BUDGET", 11_000_000)
     (scrubber := Scrubber()).follow(effect := edited())
     scrubber.emitters_at(19.0)
-    assert 2 <= max(len(track._checkpoints) for track in scrubber._tracks.values()) <= 5
+    assert 2 <= max(len(track._checkpoints) for track in scrubber._caches.values()) <= 5
     assert_same_particles(scrubber, effect, 12.0)
 
 

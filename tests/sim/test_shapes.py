@@ -26,8 +26,8 @@ def any_shape(request):
 
 
 def test_every_shape_gives_unit_directions(any_shape):
-    for share in (0, 0.5):
-        close(norm(sample(**any_shape, random_direction=share, scale=[1, 2, 3])[1]), 1)
+    for fraction in (0, 0.5):
+        close(norm(sample(**any_shape, random_direction=fraction, scale=[1, 2, 3])[1]), 1)
 
 
 def test_every_shape_is_scaled_then_turned_then_moved(any_shape):

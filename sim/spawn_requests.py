@@ -1,4 +1,4 @@
-"""Particles that are due to be born, and the events in a parent's life that bear them."""
+"""Spawn requests, and the parent particles' events that trigger a sub-emitter."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from fxreel.sim.particles import Particles, TimeStep
 
 @dataclass(frozen=True)
 class Events:
-    """Moments in the lives of a parent emitter's particles. One particle may have several."""
+    """Birth, death or collision events of a parent emitter. One particle may have several."""
 
     particles: Particles
     key: Key
@@ -25,8 +25,8 @@ class Events:
         return Events(self.particles[rows], self.key[rows], self.time[rows], *motion)
 
     @classmethod
-    def at(cls, particles: Particles, time: Floats, window: TimeStep) -> "Events":
-        return cls(particles, particles.key, time, *particles.motion_at(time, window))
+    def at(cls, particles: Particles, time: Floats, time_step: TimeStep) -> "Events":
+        return cls(particles, particles.key, time, *particles.motion_at(time, time_step))
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,10 @@ class SpawnRequests:
     step: Indices  # the index of the step that each falls in
     time: Floats
     key: Key
-    index: Floats  # its place in its burst
+    index: Floats  # its index within its burst
     burst_size: Floats  # 0 outside a burst
     parents: Events | None = None  # one for each birth
-    lifetime: Floats | None = None  # if a loop has settled it
+    lifetime: Floats | None = None  # set if a loop has fitted it to the period
 
     def __len__(self) -> int:
         return len(self.time)
@@ -47,12 +47,12 @@ class SpawnRequests:
         return SpawnRequests(**{name: each[rows] for name, each in columns if each is not None})
 
     @classmethod
-    def singly(cls, step: Indices | int, time: Floats, key: Key) -> "SpawnRequests":
+    def individual(cls, step: Indices | int, time: Floats, key: Key) -> "SpawnRequests":
         return cls(np.full(len(key), step), time, key, np.zeros(len(key)), np.zeros(len(key)))
 
     @classmethod
-    def in_order(cls, parts: Sequence["SpawnRequests"]) -> "SpawnRequests":
-        """Join births of the emitter's own, or those from a parent, and sort them by time."""
+    def merge(cls, parts: Sequence["SpawnRequests"]) -> "SpawnRequests":
+        """Concatenate requests, all with parents or all without, and sort them by time."""
         joined, *others = [births for births in parts if len(births)] or [NO_REQUESTS]
         if others:
             columns = [name for name, each in vars(joined).items() if each is not None]
@@ -63,4 +63,4 @@ class SpawnRequests:
         return joined[np.lexsort((joined.time, joined.step))]
 
 
-NO_REQUESTS = SpawnRequests.singly(0, np.zeros(0), np.zeros(0, np.uint64))
+NO_REQUESTS = SpawnRequests.individual(0, np.zeros(0), np.zeros(0, np.uint64))
