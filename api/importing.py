@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fxreel.effects import importers, loader
-from fxreel.effects.document import mapped
+from fxreel.effects.document import map_leaves
 from fxreel.effects.paths import Embedded
 from fxreel.effects.writing import as_yaml
 from fxreel.errors import InputError
@@ -43,7 +43,7 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
         files[place] = value.data
         return place.name
 
-    data = mapped(document.data, with_file)
+    data = map_leaves(document.data, with_file)
     effect = loader.load_document(document, path)
     check_not_input(target, effect.inputs)
     remarks = [f"Imported from {path.name}. One unit is one of its pixels."]

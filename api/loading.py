@@ -34,7 +34,8 @@ def _quality(name: str) -> list[Override]:
         raise InputError(f"--quality {name}: use one of {', '.join(QUALITIES)}")
     label = f"--quality {name}"
     return [
-        Override(path, value, label, yields=value is not None) for path, value in settings.items()
+        Override(path, value, label, is_default=value is not None)
+        for path, value in settings.items()
     ]
 
 

@@ -14,7 +14,7 @@ from fxreel.editor.fields import Curve, Field, Kind, Text
 from fxreel.editor.schema import effect_field
 from fxreel.editor.splicing import same
 from fxreel.effects import importers, loader, presets
-from fxreel.effects.document import Document, KeyPath, mapped
+from fxreel.effects.document import Document, KeyPath, map_leaves
 from fxreel.effects.extending import merges_with
 from fxreel.effects.paths import Inherited
 from fxreel.effects.writing import as_yaml
@@ -156,7 +156,7 @@ class EffectDocument:
             raise InputError(f"{self.path}: cannot be edited until its text is mended")
         wanted = _with(self.data, effect_field(), path, value)
         own = _overlay(wanted, self.data, self._own.data, self._base)
-        self._rewrite(mapped(own, self._as_our_own))
+        self._rewrite(map_leaves(own, self._as_our_own))
 
     def _as_our_own(self, value: Any) -> Any:
         if not isinstance(value, Inherited):

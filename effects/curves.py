@@ -1,4 +1,4 @@
-"""Keys turned into a piecewise cubic, which can be read, differentiated and integrated exactly."""
+"""Keyframes as a piecewise cubic, which can be evaluated, differentiated and integrated exactly."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,9 +10,9 @@ from fxreel.core.exact import Floats
 
 Ease = str | tuple[float, float, float, float]  # a name, or a Bezier's two handles
 
-# The share of the way to the next key, as a cubic in the share of the time.
+# The blend factor towards the next key, as a cubic in normalised time.
 _POLYNOMIALS = {"linear": (0, 1, 0, 0), "smooth": (0, 0, 3, -2), "step": (0, 0, 0, 0)}
-_BEZIER_CHORDS = 128
+_BEZIER_SEGMENTS = 128
 
 
 def _pieces(ease: Ease) -> Iterator[tuple[float, float, Sequence[float]]]:
@@ -20,7 +20,7 @@ def _pieces(ease: Ease) -> Iterator[tuple[float, float, Sequence[float]]]:
     if isinstance(ease, str):
         yield 0.0, 1.0, _POLYNOMIALS[ease]
         return
-    s = np.arange(_BEZIER_CHORDS + 1) / _BEZIER_CHORDS
+    s = np.arange(_BEZIER_SEGMENTS + 1) / _BEZIER_SEGMENTS
     first, second, end = 3 * s * (1 - s) * (1 - s), 3 * s * s * (1 - s), s * s * s
     xs = first * ease[0] + second * ease[2] + end
     ys = first * ease[1] + second * ease[3] + end
@@ -40,20 +40,22 @@ class Curve:
         self._period = keys[-1][0] - keys[0][0] if repeats else None
         values = [np.atleast_1d(np.asarray(value, np.float64)) for _, value, _ in keys]
 
-        def held(value: Floats) -> Floats:
+        def constant(value: Floats) -> Floats:
             return np.outer((1, 0, 0, 0), value)
 
-        starts, spans, cubics = [keys[0][0]], [1.0], [held(values[0])]
+        starts, spans, cubics = [keys[0][0]], [1.0], [constant(values[0])]
         for index, ((begin, _, ease), (end, _, _)) in enumerate(pairwise(keys)):
             for low, high, cubic in _pieces(ease):
                 if (span := (high - low) * (end - begin)) > 1e-12:
                     starts.append(begin + low * (end - begin))
                     spans.append(span)
                     change = np.outer(cubic, values[index + 1] - values[index])
-                    cubics.append(held(values[index]) + change)
+                    cubics.append(constant(values[index]) + change)
         self._starts = np.array([*starts, keys[-1][0]])
         self._spans = np.array([*spans, 1.0])
-        self._cubics = np.stack([*cubics, held(values[-1])], axis=-1)  # (power, component, piece)
+        self._cubics = np.stack(
+            [*cubics, constant(values[-1])], axis=-1
+        )  # (power, component, piece)
         self._degree = 3 if self._cubics[2:].any() else 1
 
         c = self._cubics

@@ -13,7 +13,7 @@ SECTIONS = "emitters", "meshes", "lights", "sprites"  # whose entries have names
 
 
 class Span(NamedTuple):
-    """Where a value or a key stands in the text, in characters."""
+    """The position of a value or a key in the text, in characters."""
 
     start: int
     end: int
@@ -38,21 +38,21 @@ class Document:
     files: list[Path] = field(default_factory=list)  # the images that an importer read
 
     def report(self, path: KeyPath, message: str, line: int | None = None) -> None:
-        """Note a problem with the value at `path`."""
-        self.problems.append(self._placed(path, message, line))
+        """Record an error about the value at `path`."""
+        self.problems.append(self._with_location(path, message, line))
 
     def warn(self, path: KeyPath, message: str) -> None:
-        self.warnings.append(self._placed(path, message, None)[1])
+        self.warnings.append(self._with_location(path, message, None)[1])
 
-    def _placed(self, path: KeyPath, message: str, line: int | None) -> tuple[int, str]:
-        around = [path[:length] for length in range(len(path), -1, -1)]
-        option = next((self.options[outer] for outer in around if outer in self.options), None)
-        line = line or next((self.lines[outer] for outer in around if outer in self.lines), 0)
-        place = f"{self.origin}:{line}" if line else self.origin
+    def _with_location(self, path: KeyPath, message: str, line: int | None) -> tuple[int, str]:
+        ancestors = [path[:length] for length in range(len(path), -1, -1)]
+        option = next((self.options[outer] for outer in ancestors if outer in self.options), None)
+        line = line or next((self.lines[outer] for outer in ancestors if outer in self.lines), 0)
+        location = f"{self.origin}:{line}" if line else self.origin
         if option is not None:
-            place, line = f"{self.origin}: {option}", 0
+            location, line = f"{self.origin}: {option}", 0
         key = [".".join(map(str, path))] if path else []
-        return line, ": ".join([place, *key, message])
+        return line, ": ".join([location, *key, message])
 
     def places(self) -> dict[KeyPath, str]:
         """Return where each value came from."""
@@ -64,29 +64,29 @@ class Document:
         return EffectError(*(text for _, text in ordered))
 
     def fatal(self, line: int, message: str) -> EffectError:
-        """Return the error for a problem after which reading cannot go on."""
+        """Return the error for a problem that ends parsing."""
         self.report((), message, line)
         return self.error()
 
 
-def mapped(data: Any, change: Callable[[Any], Any]) -> Any:
-    """Return a copy of plain data in which each single value has been changed."""
+def map_leaves(data: Any, change: Callable[[Any], Any]) -> Any:
+    """Return a copy of nested data with `change` applied to each leaf."""
     if isinstance(data, dict):
-        return {key: mapped(item, change) for key, item in data.items()}
+        return {key: map_leaves(item, change) for key, item in data.items()}
     if isinstance(data, list | tuple):
-        return [mapped(item, change) for item in data]
+        return [map_leaves(item, change) for item in data]
     return change(data)
 
 
 class Builder:
-    """Counts and places the values that a parser finds, within the limits."""
+    """Base of the parsers: records each value's line, and enforces the size and depth limits."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self._nodes = 0
 
     def visit(self, path: KeyPath, line: int) -> None:
-        """Account for one more value."""
+        """Count one more value against the limits."""
         self._nodes += 1
         if self._nodes > limits.NODES:
             raise self.document.fatal(
@@ -102,7 +102,7 @@ class Builder:
             self.document.lines.setdefault(path, line)
 
     def copy(self, value: Any, path: KeyPath, line: int) -> Any:
-        """Return a copy of a value that is used again, with each of its parts accounted for."""
+        """Deep-copy an aliased value, counting each part against the limits."""
         self.visit(path, line)
         if isinstance(value, dict):
             return {key: self.copy(item, (*path, key), line) for key, item in value.items()}
@@ -113,7 +113,7 @@ class Builder:
     def key(
         self, mapping: dict[str, Any], path: KeyPath, key: str, line: int, span: Span
     ) -> KeyPath:
-        """Account for a key that is about to be set in `mapping`, and return its path."""
+        """Register a key that is about to be set in `mapping`, and return its path."""
         path = (*path, key)
         if key in mapping:
             first = self.document.lines[path]

@@ -1,14 +1,14 @@
-"""`extend`: lays a file's keys over those of another."""
+"""`extend`: merges a file's keys over those of a base file."""
 
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects.document import Document, KeyPath, mapped
+from fxreel.effects.document import Document, KeyPath, map_leaves
 from fxreel.effects.paths import Inherited
 from fxreel.effects.schema.values import Form
 
 
-def _rooted(value: Any, folder: Path) -> Any:
+def _with_base_folder(value: Any, folder: Path) -> Any:
     if type(value) is str:
         value = Inherited(value)
         value.folder = folder
@@ -28,7 +28,7 @@ def merges_with(own: Any, inherited: Any) -> bool:
 
 
 def inherit(document: Document, base: Document, folder: Path) -> None:
-    """Give the document all that `base`, a file in `folder`, has and it does not."""
+    """Merge into the document every key that it lacks from `base`, a file in `folder`."""
     taken: set[KeyPath] = set()
 
     def merged(own: dict[str, Any], inherited: dict[str, Any], path: KeyPath) -> dict[str, Any]:
@@ -44,10 +44,10 @@ def inherit(document: Document, base: Document, folder: Path) -> None:
         return result
 
     base.data.pop("name", None)
-    document.inherited = mapped(base.data, lambda value: _rooted(value, folder))
+    document.inherited = map_leaves(base.data, lambda value: _with_base_folder(value, folder))
     document.data = merged(document.data, document.inherited, ())
     document.warnings += base.warnings
     document.files += base.files
-    for path, place in base.places().items():
+    for path, location in base.places().items():
         if any(path[:length] in taken for length in range(1, len(path) + 1)):
-            document.options[path] = place
+            document.options[path] = location

@@ -1,4 +1,4 @@
-"""What an effect amounts to, whatever its file's name, layout and comments."""
+"""The canonical form and hash of an effect, independent of its file's name, layout and comments."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ from fxreel.effects.textures import Texture
 _NOT_DRAWN = ("$schema", "version", "name", "description", "extend", "params", "check")
 
 
-def plain(value: Any) -> Any:
+def to_data(value: Any) -> Any:
     """Return a part of an effect as plain data, with its assets by name."""
     if isinstance(value, Section):
         # Defaults are left out, so that a key which a later version adds changes nothing.
@@ -20,19 +20,19 @@ def plain(value: Any) -> Any:
             field.alias or name: part
             for name, field in type(value).model_fields.items()
             if name in value.model_fields_set and getattr(value, name) != field.default
-            if (part := plain(getattr(value, name))) != {} or field.default is None
+            if (part := to_data(getattr(value, name))) != {} or field.default is None
         }
         return dict(sorted(given.items()))
     if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
+        return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return [plain(item) for item in value]
+        return [to_data(item) for item in value]
     return str(value.name) if isinstance(value, Texture | Model) else value
 
 
 def resolved(effect: Effect) -> dict[str, Any]:
-    """Return all that decides the frames as plain data, after extend, params and changes."""
-    values = {key: value for key, value in plain(effect).items() if key not in _NOT_DRAWN}
+    """Return every value that affects the frames, after extend, params and overrides."""
+    values = {key: value for key, value in to_data(effect).items() if key not in _NOT_DRAWN}
     return values | ({"duration": "auto"} if effect.is_open_ended else {})
 
 
@@ -46,13 +46,13 @@ def asset_hashes(effect: Effect) -> dict[str, str]:
             digests.setdefault(path.name, []).append(
                 hashlib.file_digest(file, "sha256").hexdigest()
             )
-    return {name: _short(same_name) for name, same_name in sorted(digests.items())}
+    return {name: _short_hash(same_name) for name, same_name in sorted(digests.items())}
 
 
 def effect_hash(effect: Effect) -> str:
     # Of the named things, only 2D sprites are drawn in the file's order.
-    return _short([resolved(effect), list(effect.sprites), asset_hashes(effect)])
+    return _short_hash([resolved(effect), list(effect.sprites), asset_hashes(effect)])
 
 
-def _short(data: Any) -> str:
+def _short_hash(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:32]

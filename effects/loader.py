@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from fxreel.effects import extending, importers, limits, overrides, params, presets, workload
 from fxreel.effects.document import Document
 from fxreel.effects.json_reader import parse_json
-from fxreel.effects.messages import report_findings
+from fxreel.effects.messages import report_validation_errors
 from fxreel.effects.paths import find_asset
 from fxreel.effects.schema.base import SchemaError, suggestion
-from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, Loading
+from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
 from fxreel.effects.stamps import note
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.effects.yaml_reader import parse_yaml
@@ -35,7 +35,7 @@ def locate(source: str | os.PathLike[str]) -> Path:
         raise InputError(f"{source}: is a folder; name an effect file in it, or use fxreel batch")
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"{source}: there is no such file; check the path")
-    files = [name for ending in PARSERS if os.path.isfile(name := f"{source}{ending}")]
+    files = [name for suffix in PARSERS if os.path.isfile(name := f"{source}{suffix}")]
     hint = f'did you mean "{files[0]}"?' if files else suggestion(source, known)
     raise InputError(f"{source}: is neither a file nor a preset; {hint}")
 
@@ -52,14 +52,14 @@ def load_text(text: str, path: Path, changes: Iterable[overrides.Override] = ())
 def load_document(
     document: Document, path: Path, changes: Iterable[overrides.Override] = ()
 ) -> Effect:
-    """Validate what was read from `path`. The document is used up."""
-    return _validated(document, changes, Loading(document.origin, path.parent, [path]))
+    """Validate what was read from `path`. This modifies the document."""
+    return _validated(document, changes, LoadContext(document.origin, path.parent, [path]))
 
 
 def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] = ()) -> Effect:
     """Validate data that a program made. Its assets are relative to the working folder."""
     document = Document("effect", copy.deepcopy(dict(data)))
-    return _validated(document, changes, Loading(document.origin, Path()))
+    return _validated(document, changes, LoadContext(document.origin, Path()))
 
 
 def read(path: Path) -> Document:
@@ -75,9 +75,9 @@ def parse_text(text: str, path: Path) -> Document:
 
 def _check_kind(document: Document) -> None:
     if not isinstance(document.data, dict):
-        fault = "is empty" if document.data is None else "is not a mapping of keys to values"
+        problem = "is empty" if document.data is None else "is not a mapping of keys to values"
         raise document.fatal(
-            1, f"{fault}; `fxreel new NAME --from torch` writes a file to start from"
+            1, f"{problem}; `fxreel new NAME --from torch` writes a file to start from"
         )
     version = document.data.get("version")
     if isinstance(version, int | float) and version > FORMAT_VERSION:
@@ -86,7 +86,7 @@ def _check_kind(document: Document) -> None:
         raise document.error()
 
 
-def _spell_out_camera(document: Document) -> None:
+def _expand_auto_camera(document: Document) -> None:
     if str(document.data.get("camera")).lower() == "auto":  # so that keys can be added to it
         document.data["camera"] = {"auto": True}
 
@@ -95,7 +95,7 @@ def complete(document: Document, folder: Path, chain: list[Path]) -> None:
     """Add what the document inherits. `chain` holds the files so far, and gains those read."""
     _check_kind(document)
     _inherit(document, folder, chain)
-    _spell_out_camera(document)
+    _expand_auto_camera(document)
 
 
 def _inherit(document: Document, folder: Path, chain: list[Path]) -> None:
@@ -122,7 +122,7 @@ def _inherit(document: Document, folder: Path, chain: list[Path]) -> None:
 
 
 def _validated(
-    document: Document, changes: Iterable[overrides.Override], context: Loading
+    document: Document, changes: Iterable[overrides.Override], context: LoadContext
 ) -> Effect:
     complete(document, context.folder, context.files)
     if context.files:
@@ -134,7 +134,7 @@ def _validated(
         if change.path == "extend":
             raise InputError(f"{change.label}: only a file can extend another; write it there")
         overrides.apply(change, document)
-        _spell_out_camera(document)
+        _expand_auto_camera(document)
     params.substitute(document, declared)
     context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:
@@ -145,7 +145,7 @@ def _validated(
             effect = looping.fitted(effect, document.warn)
         (workload.check_ending if context.open_ended else workload.check_clip)(effect)
     except ValidationError as error:
-        report_findings(error, document)
+        report_validation_errors(error, document)
     except SchemaError as error:
         document.report(error.path, str(error))
     if document.problems:

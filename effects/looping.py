@@ -1,6 +1,6 @@
-"""Fits an effect to its loop: whatever cycles at a steady pace does so a whole number of times.
+"""Fits an effect to its loop period: each cyclic rate is rounded to a whole number of cycles.
 
-Births, pools and noise are made periodic by the simulation.
+The simulation itself makes spawning, pools and noise periodic.
 """
 
 import math
@@ -34,26 +34,28 @@ from fxreel.effects.schema.water import Water
 
 Warn = Callable[[KeyPath, str], None]
 
-FOR_EVER = 100.0  # seconds. A burst or a pool that lives this long is scenery, not a stream.
-_REPEATS_AFTER = {"rotation": 360, "angle": 360, "offset": 1}
+PERMANENT_LIFETIME = 100.0  # seconds. A burst or a pool that lives this long counts as permanent.
+_WRAP_PERIODS = {"rotation": 360, "angle": 360, "offset": 1}
 
 
-class _Fitter:
+class _LoopQuantizer:
     def __init__(self, effect: Effect, warn: Warn) -> None:
         self._period, self._warn = effect.duration, warn
-        self._mourned = {e.emit.parent for e in effect.emitters.values() if e.emit.when == "death"}
+        self._death_event_parents = {
+            e.emit.parent for e in effect.emitters.values() if e.emit.when == "death"
+        }
 
-    def whole(self, pace: float, cycle: float, path: KeyPath) -> float:
-        """Return the nearest pace that completes whole cycles of this length, and at least one."""
-        if not (pace and cycle):
-            return pace
-        cycles = max(round(abs(pace) * self._period / cycle), 1)
-        fitted = math.copysign(cycles * cycle / self._period, pace)
-        if fitted / pace > 1.5:
+    def quantize(self, rate: float, cycle: float, path: KeyPath) -> float:
+        """Return the nearest rate that completes whole cycles of this length, and at least one."""
+        if not (rate and cycle):
+            return rate
+        cycles = max(round(abs(rate) * self._period / cycle), 1)
+        fitted = math.copysign(cycles * cycle / self._period, rate)
+        if fitted / rate > 1.5:
             self._warn(
                 path,
-                f"runs {fitted / pace:.1f} times as fast, to come round once in the loop; "
-                f"a duration of {cycle / abs(pace):.3g} s would suit it",
+                f"runs {fitted / rate:.1f} times as fast, to complete one cycle in the loop; "
+                f"a duration of {cycle / abs(rate):.3g} s would suit it",
             )
         return fitted
 
@@ -77,23 +79,27 @@ class _Fitter:
 
     @changes.register
     def _orbit(self, orbit: Orbit | CameraOrbit, path: KeyPath) -> dict[str, Any]:
-        return {"speed": self.whole(orbit.speed, 360, (*path, "speed"))}
+        return {"speed": self.quantize(orbit.speed, 360, (*path, "speed"))}
 
     @changes.register
     def _round(self, shape: Round, path: KeyPath) -> dict[str, Any]:
         passes = {"loop": 1, "ping_pong": 2}.get(shape.mode, 0)
-        return {"arc_speed": self.whole(shape.arc_speed, passes * shape.arc, (*path, "arc_speed"))}
+        return {
+            "arc_speed": self.quantize(shape.arc_speed, passes * shape.arc, (*path, "arc_speed"))
+        }
 
     @changes.register
     def _burst(self, burst: Burst, path: KeyPath) -> dict[str, Any]:
         if burst.interval is None or burst.cycles is not None:
             return {}
-        return {"interval": 1 / self.whole(1 / burst.interval, 1, (*path, "interval"))}
+        return {"interval": 1 / self.quantize(1 / burst.interval, 1, (*path, "interval"))}
 
     @changes.register
     def _water(self, water: Water, path: KeyPath) -> dict[str, Any]:
         return {
-            "drift": tuple(self.whole(v, water.texture_size, (*path, "drift")) for v in water.drift)
+            "drift": tuple(
+                self.quantize(v, water.texture_size, (*path, "drift")) for v in water.drift
+            )
         }
 
     @changes.register
@@ -103,42 +109,42 @@ class _Fitter:
             message = "particles that touch each other cannot be periodic, so the loop may jump"
             self._warn((*path, "on_touch"), f"{message}; remove this")
         if emit.max_alive is not None:
-            message = "which births it drops need not repeat, so the loop may jump"
+            message = "the spawns that it drops may differ between periods, so the loop may jump"
             self._warn((*path, "emit", "max_alive"), f"{message}; lower the rate instead")
-        for place, message in _emission_faults(emitter, self._period):
-            self._warn((*path, "emit", *place), message)
-        streams = emit.rate or emit.per_distance or emit.parent
+        for key_path, message in _emission_warnings(emitter, self._period):
+            self._warn((*path, "emit", *key_path), message)
+        is_continuous = emit.rate or emit.per_distance or emit.parent
         shortest = 0 if emitter.fade_rate else bounds(emitter.lifetime)[0]
-        if streams or shortest < max(FOR_EVER, self._period):
+        if is_continuous or shortest < max(PERMANENT_LIFETIME, self._period):
             return {}
         if any(collider.die for collider in emitter.colliders):
             return {}
-        return self._scenery(emitter, path)
+        return self._permanent_emitter(emitter, path)
 
-    def _scenery(self, emitter: Emitter, path: KeyPath) -> dict[str, Any]:
-        material, book = emitter.material, emitter.material.flipbook
+    def _permanent_emitter(self, emitter: Emitter, path: KeyPath) -> dict[str, Any]:
+        material, flipbook = emitter.material, emitter.material.flipbook
         changes: dict[str, Any] = {"layers": self._scrolled(material.layers, (*path, "material"))}
-        if book is not None and book.fps:
-            cells = book.frames or math.prod(book.grid)
-            fps = self.whole(book.fps, cells, (*path, "material", "flipbook", "fps"))
-            changes["flipbook"] = book.model_copy(update={"fps": fps})
+        if flipbook is not None and flipbook.fps:
+            cells = flipbook.frames or math.prod(flipbook.grid)
+            fps = self.quantize(flipbook.fps, cells, (*path, "material", "flipbook", "fps"))
+            changes["flipbook"] = flipbook.model_copy(update={"fps": fps})
         motion = emitter.speed, emitter.velocity, emitter.acceleration, emitter.spin
         ages = emitter.over_life.model_fields_set or form_of(material.erosion or 0.0).follows_life
-        ages = ages or (book and book.fps is None) or path[1] in self._mourned
+        ages = ages or (flipbook and flipbook.fps is None) or path[1] in self._death_event_parents
         if ages or emitter.forces or any(any(bounds(value)) for value in motion):
-            message = "particles that live for ever live one period in a loop, and then start anew"
-            self._warn((*path, "lifetime"), f"{message}; give them a shorter life that fades")
+            message = "permanent particles live for one period in a loop, and then restart"
+            self._warn((*path, "lifetime"), f"{message}; give them a shorter lifetime that fades")
         return {"lifetime": self._period, "material": material.model_copy(update=changes)}
 
     def _scrolled(self, layers: tuple[Layer, ...], path: KeyPath) -> tuple[Layer, ...]:
         fitted = []
         for index, layer in enumerate(layers):
-            place = *path, "layers", index, "scroll"
+            key_path = *path, "layers", index, "scroll"
             if isinstance(layer.scroll, tuple):
-                scroll = tuple(self.whole(pace, 1, place) for pace in layer.scroll)
+                scroll = tuple(self.quantize(rate, 1, key_path) for rate in layer.scroll)
                 layer = layer.model_copy(update={"scroll": scroll})
             else:
-                self._warn(place, "only a constant can be fitted to the loop; give one")
+                self._warn(key_path, "only a constant can be fitted to the loop; give one")
             fitted.append(layer)
         return tuple(fitted)
 
@@ -158,22 +164,24 @@ class _Fitter:
             return {}
         path = *path, "animation"
 
-        def paced(playing: Playing, place: KeyPath) -> Playing:
+        def with_fitted_speed(playing: Playing, key_path: KeyPath) -> Playing:
             clip = model.find_clip(playing.clip)
             assert clip is not None
-            speed = self.whole(playing.speed, clip.duration, (*place, "speed"))
+            speed = self.quantize(playing.speed, clip.duration, (*key_path, "speed"))
             return playing.model_copy(update={"speed": speed})
 
         if animation.timeline or not all(each.loop for each in (animation, *animation.mix)):
-            self._warn(path, "ends in another pose than it began, so the loop jumps; loop one clip")
+            self._warn(path, "starts and ends in different poses, so the loop jumps; loop one clip")
             return {}
         if not animation.mix:
-            return {"animation": paced(animation, path)}
-        mix = tuple(paced(share, (*path, "mix", i)) for i, share in enumerate(animation.mix))
+            return {"animation": with_fitted_speed(animation, path)}
+        mix = tuple(
+            with_fitted_speed(entry, (*path, "mix", i)) for i, entry in enumerate(animation.mix)
+        )
         return {"animation": animation.model_copy(update={"mix": mix})}
 
 
-def _emission_faults(emitter: Emitter, period: float) -> Iterator[tuple[KeyPath, str]]:
+def _emission_warnings(emitter: Emitter, period: float) -> Iterator[tuple[KeyPath, str]]:
     emit, outside = (
         emitter.emit,
         f"lies outside the loop, so it emits nothing; use 0 to {period:g} s",
@@ -185,11 +193,14 @@ def _emission_faults(emitter: Emitter, period: float) -> Iterator[tuple[KeyPath,
         if burst.time >= period:
             yield ("bursts", index, "time"), outside
     if isinstance(emit.rate, float) and not emit.parent and 0 < emit.rate * (stop - start) < 2 / 3:
-        yield ("rate",), f"is raised to one birth in the loop; {1 / emit.rate:.3g} s would suit it"
+        yield ("rate",), f"is raised to one spawn in the loop; {1 / emit.rate:.3g} s would suit it"
     if emit.pool and any(collider.die for collider in emitter.colliders):
         yield ("pool",), "in a loop, what a collider kills is not replaced at once; use a rate"
-    if emit.pool and 0 < stop - start < period < stop - start + emitter.longest_life:
-        yield ("pool",), "starts anew while its last lives run, so more are alive; stop it sooner"
+    if emit.pool and 0 < stop - start < period < stop - start + emitter.max_lifetime:
+        yield (
+            ("pool",),
+            "restarts while its last particles still live, so more are alive; stop it sooner",
+        )
 
 
 def _crosses_seam(part: Any, period: float) -> bool:
@@ -197,26 +208,26 @@ def _crosses_seam(part: Any, period: float) -> bool:
     return (start is None or start <= 0) and (stop is None or stop >= period)
 
 
-def _open_keys(effect: Effect) -> Iterator[KeyPath]:
-    """Yield the places of keys over time that end the loop elsewhere than they begin it."""
+def _discontinuous_keys(effect: Effect) -> Iterator[KeyPath]:
+    """Yield the paths of animated values that differ between the loop's start and its end."""
     for path, keys in parts_of(effect):
         if not is_animated(keys) or keys_run_over(path) != "time":
             continue
         if path[0] in ("meshes", "sprites", "emitters"):
             owner = getattr(effect, str(path[0]))[path[1]]
             if path[0] == "emitters" and path[2] != "forces" and owner.space == "world":
-                owner = owner.emit  # its keys matter at births only
+                owner = owner.emit  # its keys are only read at spawn
             if not _crosses_seam(owner, effect.duration):
                 continue
         gap = np.diff(evaluate(keys, [0, effect.duration]))
-        if turn := _REPEATS_AFTER.get(str(path[-1])):
-            gap -= turn * np.rint(gap / turn)
+        if wrap := _WRAP_PERIODS.get(str(path[-1])):
+            gap -= wrap * np.rint(gap / wrap)
         if abs(gap).max() > 1e-6:
             yield path
 
 
 def fitted(effect: Effect, warn: Warn) -> Effect:
-    """Return the effect with its paces rounded to its loop, and warn of what cannot repeat."""
+    """Return the effect with its rates rounded to its loop, and warn of what cannot repeat."""
     if effect.is_open_ended:
         raise SchemaError("a loop has no last particle; give its length in seconds", "duration")
     frames, fps = effect.duration * effect.output.fps, effect.output.fps
@@ -230,10 +241,10 @@ def fitted(effect: Effect, warn: Warn) -> Effect:
     period = effect.frame_time(effect.frame_count)
     steps = max(round(period * effect.step_rate), 1)
     effect = effect.model_copy(update={"duration": period, "step_rate": steps / period})
-    for path in _open_keys(effect):
+    for path in _discontinuous_keys(effect):
         warn(
             path,
-            f"ends elsewhere than it began, so the loop jumps; repeat its value at {period:g} s",
+            f"starts and ends at different values, so the loop jumps; repeat its value at {period:g} s",
         )
-    result: Effect = _Fitter(effect, warn).fitted(effect, ())
+    result: Effect = _LoopQuantizer(effect, warn).fitted(effect, ())
     return result

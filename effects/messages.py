@@ -1,4 +1,4 @@
-"""Words pydantic's findings for the author of an effect: what is wrong, and what would be right."""
+"""Turns pydantic's validation errors into messages that say what is wrong and how to fix it."""
 
 import re
 from typing import Any
@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from fxreel.effects.document import Document, KeyPath
-from fxreel.effects.schema.base import Refused, SchemaError, suggestion
+from fxreel.effects.schema.base import InvalidKey, SchemaError, suggestion
 
 _TEMPLATES = {
     "missing": "is missing; add it",
@@ -32,7 +32,7 @@ _TEMPLATES = {
 }
 
 
-def _shown(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
@@ -44,25 +44,25 @@ def _shown(value: Any) -> str:
     return "nothing" if value is None else "a list"
 
 
-def _wording(finding: ErrorDetails) -> tuple[KeyPath, str]:
-    path, found, context = finding["loc"], finding["input"], finding.get("ctx", {})
-    if isinstance(found, Refused):
+def _message(details: ErrorDetails) -> tuple[KeyPath, str]:
+    path, found, context = details["loc"], details["input"], details.get("ctx", {})
+    if isinstance(found, InvalidKey):
         return path, found.message
     if isinstance(error := context.get("error"), SchemaError):
         return (*path, *error.path), str(error)
-    if finding["type"] == "literal_error":
+    if details["type"] == "literal_error":
         hint = suggestion(found, re.findall("'(.*?)'", context["expected"]))
-        return path, f"{_shown(found)} is not allowed; {hint}"
-    if template := _TEMPLATES.get(finding["type"]):
-        bounds = {name: _shown(bound) for name, bound in context.items()}
-        return path, template.format(found=_shown(found), **bounds)
-    return path, finding["msg"]
+        return path, f"{_format_value(found)} is not allowed; {hint}"
+    if template := _TEMPLATES.get(details["type"]):
+        bounds = {name: _format_value(bound) for name, bound in context.items()}
+        return path, template.format(found=_format_value(found), **bounds)
+    return path, details["msg"]
 
 
-def report_findings(error: ValidationError, document: Document) -> None:
-    """Note each finding in the document, with its place."""
+def report_validation_errors(error: ValidationError, document: Document) -> None:
+    """Record each validation error in the document, with its location."""
 
-    for finding in error.errors():
+    for details in error.errors():
         # A list whose entries all failed is also called too short, which would only mislead.
-        if finding["type"] != "too_short" or not finding["input"]:
-            document.report(*_wording(finding))
+        if details["type"] != "too_short" or not details["input"]:
+            document.report(*_message(details))

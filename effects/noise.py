@@ -1,5 +1,5 @@
-"""Tileable 2D noise for painting textures. Like the simulation it uses no transcendental
-function, so every machine paints the same texels."""
+"""Tileable 2D noise for procedural textures. Like the simulation it uses no transcendental
+function, so every machine generates the same texels."""
 
 import hashlib
 from functools import cache
@@ -17,16 +17,16 @@ def table(seed: str, *shape: int) -> Floats:
 
 
 def gradient(u: Floats, v: Floats, cells: int, seed: str) -> Floats:
-    """Smooth noise in about -1..1, which repeats when u or v grows by 1."""
-    slopes = table(seed, 2, cells * cells) * 2 - 1
-    slopes = slopes / np.sqrt(slopes[0] * slopes[0] + slopes[1] * slopes[1])
+    """Perlin gradient noise in about -1..1, with period 1 in u and v."""
+    gradients = table(seed, 2, cells * cells) * 2 - 1
+    gradients = gradients / np.sqrt(gradients[0] * gradients[0] + gradients[1] * gradients[1])
     x, y = u * cells, v * cells
     column, row = np.floor(x).astype(int), np.floor(y).astype(int)
     x, y = x - column, y - row
 
     def corner(right: int, up: int) -> Floats:
         at = (row + up) % cells * cells + (column + right) % cells
-        ramp: Floats = slopes[0].take(at) * (x - right) + slopes[1].take(at) * (y - up)
+        ramp: Floats = gradients[0].take(at) * (x - right) + gradients[1].take(at) * (y - up)
         return ramp
 
     across, along = (t * t * t * (10 + t * (6 * t - 15)) for t in (x, y))
@@ -37,7 +37,7 @@ def gradient(u: Floats, v: Floats, cells: int, seed: str) -> Floats:
 
 
 def fractal(u: Floats, v: Floats, cells: int, octaves: int, seed: str, gain: float = 0.5) -> Floats:
-    """Octaves of `gradient`, each twice as fine as the last."""
+    """Fractional Brownian motion (fBm): octaves of `gradient`, with lacunarity 2."""
     total: Floats = np.zeros(np.broadcast(u, v).shape)
     weight = 1.0
     for octave in range(octaves):
@@ -49,7 +49,7 @@ def fractal(u: Floats, v: Floats, cells: int, octaves: int, seed: str, gain: flo
 
 
 def cellular(u: Floats, v: Floats, cells: int, seed: str) -> Floats:
-    """The distance, in cells, to the nearest of one random point a cell. It repeats likewise."""
+    """Worley noise (F1): the distance, in cells, to the nearest feature point. It tiles too."""
     points = table(seed, 2, cells * cells)
     x, y = u * cells, v * cells
     column, row = np.floor(x).astype(int), np.floor(y).astype(int)

@@ -19,7 +19,7 @@ class Override:
     path: str
     value: Any
     label: str
-    yields: bool = False  # to a value that the file gives
+    is_default: bool = False  # then a value that the file gives wins
 
 
 def parse_assignment(assignment: str, label: str = "") -> Override:
@@ -61,7 +61,7 @@ def apply(override: Override, document: Document) -> None:
             return
         path = (*path, key)
         absent = key == len(inside) if isinstance(inside, list) else inside.get(key) is None
-        if override.yields and not (absent or parts):
+        if override.is_default and not (absent or parts):
             return
         if override.value is None and (absent or not parts):
             if not absent:

@@ -1,4 +1,4 @@
-"""Paints the built-in textures that are too detailed to compute in the shader."""
+"""Generates the built-in textures that are too detailed to compute in the shader."""
 
 import math
 from collections.abc import Callable
@@ -25,7 +25,7 @@ def _length(x: Floats, y: Floats) -> Floats:
     return length
 
 
-def _ramp(low: float, high: float, x: Floats) -> Floats:
+def _smoothstep(low: float, high: float, x: Floats) -> Floats:
     """Rise smoothly from 0 at `low` to 1 at `high`."""
     t = np.clip((x - low) / (high - low), 0, 1)
     ramp: Floats = t * t * (3 - 2 * t)
@@ -48,8 +48,8 @@ def star() -> Pixels:
     x, y = _grid(128)
     r = _length(x, y)
 
-    def rays(a: Floats, b: Floats, reach: float) -> Floats:
-        along = np.maximum(1 - np.maximum(abs(a), abs(b)) / reach, 0)
+    def rays(a: Floats, b: Floats, ray_length: float) -> Floats:
+        along = np.maximum(1 - np.maximum(abs(a), abs(b)) / ray_length, 0)
         ray: Floats = along * along * _bump(np.minimum(abs(a), abs(b)) / (0.03 + 0.08 * along))
         return ray
 
@@ -67,9 +67,11 @@ def snowflake() -> Pixels:
 
     def stroke(base: float, dx: float, dy: float, length: float, width: float) -> Floats:
         t = np.clip(x * dx + (y - base) * dy, 0, length)
-        return _ramp(0.02, -0.01, _length(x - t * dx, y - base - t * dy) - width * (1 - 0.7 * t))
+        return _smoothstep(
+            0.02, -0.01, _length(x - t * dx, y - base - t * dy) - width * (1 - 0.7 * t)
+        )
 
-    strokes = [stroke(0, 0, 1, 0.92, 0.05), _ramp(0.2, 0.16, y) * 0.85]
+    strokes = [stroke(0, 0, 1, 0.92, 0.05), _smoothstep(0.2, 0.16, y) * 0.85]
     strokes += [stroke(base, cosine, sine, length, 0.03) for base, length in _BRANCHES]
     return _image(np.maximum(np.maximum.reduce(strokes), 0.18 * _bump(_length(x, y))))
 
@@ -80,27 +82,27 @@ _BRANCHES = (0.3, 0.2), (0.5, 0.27), (0.7, 0.15)
 def droplet() -> Pixels:
     """A bead of liquid with a highlight. Its round end is the top, for `facing: velocity`."""
     x, y = _grid(64)
-    width = 0.88 * (0.3 + 0.7 * _ramp(-1.3, 0.5, y))
+    width = 0.88 * (0.3 + 0.7 * _smoothstep(-1.3, 0.5, y))
     r = _length(x / width, y / 0.95)
     glint = _bump(_length(x + 0.22, y - 0.42) / 0.35)
-    return _image(_ramp(1, 0.8, r), 0.62 + 0.2 * r * r + 0.5 * glint)
+    return _image(_smoothstep(1, 0.8, r), 0.62 + 0.2 * r * r + 0.5 * glint)
 
 
 def flame(phase: float = 0.0, side: int = 128) -> Pixels:
-    """A tongue of fire. It comes back to its first form as `phase` reaches 1."""
+    """A tongue of fire. The animation loops as `phase` goes from 0 to 1."""
     x, y = _grid(side)
     height = (y + 1) / 2
     u, v = x * 0.5, y * 0.27 - phase
     sway = noise.fractal(u * 0.6, v, 3, 3, "sway")
     licks = noise.fractal(u + 0.1 * sway, v, 4, 4, "licks", 0.55)
-    width = 0.16 + 0.62 * _ramp(1.15, 0.2, height)
+    width = 0.16 + 0.62 * _smoothstep(1.15, 0.2, height)
     base = np.maximum(0.42 - height, 0) / 0.42
     body = _bump(_length((x + 0.42 * sway * (height + 0.2)) / width, base))
     heat = body * (1.2 - 0.8 * height) + (
         0.75 * licks * (0.3 + 0.7 * height) - 0.32 * height
     ) * np.sqrt(body)
-    edge = _ramp(0.97, 0.75, abs(x)) * _ramp(0.98, 0.8, height)
-    return _image(_ramp(0, 0.35, heat) * (0.15 + 0.85 * _ramp(0, 1, heat)) * edge)
+    edge = _smoothstep(0.97, 0.75, abs(x)) * _smoothstep(0.98, 0.8, height)
+    return _image(_smoothstep(0, 0.35, heat) * (0.15 + 0.85 * _smoothstep(0, 1, heat)) * edge)
 
 
 def flame_sheet() -> Pixels:
@@ -123,7 +125,9 @@ def smoke(seed: str) -> Pixels:
     depth = 0.85 - 1.35 * r * r + 0.85 * billows + 0.16 * wisps
     shadow = sum(np.maximum(np.roll(depth, rows, axis=0), 0) for rows in (4, 9, 16, 26)) / 4
     light = 0.84 + 0.2 * y - 0.06 * x + 0.4 * (np.maximum(depth, 0) - shadow) + 0.1 * billows
-    return _image(_ramp(-0.1, 1.05, depth) * _ramp(0.99, 0.7, r), np.clip(light, 0.4, 1))
+    return _image(
+        _smoothstep(-0.1, 1.05, depth) * _smoothstep(0.99, 0.7, r), np.clip(light, 0.4, 1)
+    )
 
 
 def clouds() -> Pixels:

@@ -60,7 +60,7 @@ class _Resolver(Builder):
         try:
             return _calculated(result, found) if found["times"] or found["plus"] else result
         except ArithmeticError as error:
-            self.document.report(path, f'cannot work out "{value}" ({error}); correct it')
+            self.document.report(path, f'cannot evaluate "{value}" ({error}); correct it')
             return value
 
 

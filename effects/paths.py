@@ -8,7 +8,7 @@ from fxreel.errors import InputError
 
 
 class Inherited(str):
-    """Text from a file that is extended. If it names an asset, that lies by that file."""
+    """A string inherited through `extend`. If it names an asset, that is relative to `folder`."""
 
     folder: Path
 
@@ -22,8 +22,8 @@ class Embedded(str):
 def find_asset(name: str, folder: Path) -> Path:
     """Return the file `name`, relative to `folder`.
 
-    Backslashes and another letter case are forgiven, and an absolute path that leads nowhere
-    falls back to the file of that name in `folder`.
+    Backslashes and a different letter case are accepted. An absolute path that does not exist falls
+    back to the file of that name in `folder`.
     """
     folder = name.folder if isinstance(name, Inherited) else folder
     written = Path(name.replace("\\", "/"))

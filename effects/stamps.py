@@ -1,4 +1,4 @@
-"""Notes which files a load looks at, found or not, so that they can be watched for changes."""
+"""Records which files a load tries to read, found or not, so that they can be watched."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

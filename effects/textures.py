@@ -21,7 +21,7 @@ Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0
 # Pillow reads more, but some of its other readers start outside programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "TGA")
 LONGEST_SIDE = 4096
-_OUR_MARK = b"tEXtComment\0fxreel "
+_FXREEL_PNG_COMMENT = b"tEXtComment\0fxreel "
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +104,13 @@ def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
 def _cached(name: str, path: Path, stamp: Stamp) -> Texture:
     pixels = decode(path, path)
     with path.open("rb") as file:
-        return Texture(name, partial(_as_floats, pixels), _OUR_MARK in file.read(64))
+        return Texture(name, partial(_as_floats, pixels), _FXREEL_PNG_COMMENT in file.read(64))
 
 
 def from_memory(name: str, data: bytes) -> Texture:
-    return Texture(name, partial(_as_floats, decode(BytesIO(data), name)), _OUR_MARK in data[:64])
+    return Texture(
+        name, partial(_as_floats, decode(BytesIO(data), name)), _FXREEL_PNG_COMMENT in data[:64]
+    )
 
 
 def from_bytes(model: str, data: bytes) -> Texture:

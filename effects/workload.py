@@ -10,7 +10,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.values import bounds, form_of
 
-_COLLISIONS_A_SECOND = 30  # assumed of each parent; the simulation enforces the real count
+_COLLISIONS_PER_SECOND = 30  # assumed of each parent; the simulation enforces the real count
 
 
 def check_clip(effect: Effect) -> None:
@@ -48,8 +48,8 @@ def last_birth(effect: Effect) -> float:
         if emit.pool:
             ends.append(math.inf)
         if emit.per_distance:
-            is_carried = emitter.orbit or emitter.anchor
-            ends.append(math.inf if is_carried else form_of(emitter.position).constant_from)
+            is_attached = emitter.orbit or emitter.anchor
+            ends.append(math.inf if is_attached else form_of(emitter.position).constant_from)
         if emit.parent is None:
             times.append(min(max(ends, default=0.0), math.inf if emit.stop is None else emit.stop))
         if times[-1] == math.inf:
@@ -81,7 +81,7 @@ def check_simulation(effect: Effect, until: float) -> None:
     total = 0.0
     for name in effect.parents_first():
         emitter = effect.emitters[name]
-        kept = emitter.longest_life + (emitter.trail.length if emitter.trail else 0)
+        kept = emitter.max_lifetime + (emitter.trail.length if emitter.trail else 0)
         alive = _births(effect, emitter, min(kept, span) + 1 / effect.step_rate, span)
         if effect.loop and kept > effect.duration:  # each earlier period's are there too
             in_a_period = _births(effect, emitter, effect.duration, span)
@@ -101,56 +101,56 @@ def check_simulation(effect: Effect, until: float) -> None:
         if total > limits.LIVE_PARTICLES:
             raise SchemaError(
                 f"up to {total:,.0f} particles could be alive at once and the limit is "
-                f"{limits.LIVE_PARTICLES:,}; emit fewer, shorten their lives or set max_alive",
+                f"{limits.LIVE_PARTICLES:,}; emit fewer, shorten lifetimes or set max_alive",
                 *("emitters", name, "emit"),
             )
 
 
-def _births(effect: Effect, emitter: Emitter, window: float, span: float) -> float:
-    """Estimate from above how many particles the emitter bears within any `window` seconds."""
+def _births(effect: Effect, emitter: Emitter, interval: float, span: float) -> float:
+    """Return an upper bound on the emitter's spawns within any `interval` seconds."""
     factor, is_child = 1.0, emitter.emit.parent is not None
     while emitter.emit.parent is not None:
         emit, parent = emitter.emit, effect.emitters[emitter.emit.parent]
-        life = min(parent.longest_life, span)
+        life = min(parent.max_lifetime, span)
         if emit.rate is not None:
-            factor *= bounds(emit.rate)[1] * min(window, life)
+            factor *= bounds(emit.rate)[1] * min(interval, life)
         else:
             factor *= bounds(emit.count)[1]
             if emit.when == "collision" and not all(each.die for each in parent.colliders):
-                factor *= 1 + _COLLISIONS_A_SECOND * min(window, life)
+                factor *= 1 + _COLLISIONS_PER_SECOND * min(interval, life)
         if emit.rate is not None or emit.when != "birth":
-            window = min(window + life, span + 1 / effect.step_rate)
+            interval = min(interval + life, span + 1 / effect.step_rate)
         if factor > limits.LIVE_PARTICLES:
             break
         emitter = parent
     return factor * max(
-        own_births(emitter, window, capped=is_child), emitter.emit.parent is not None
+        estimate_spawns(emitter, interval, capped=is_child), emitter.emit.parent is not None
     )
 
 
-def own_births(emitter: Emitter, window: float, capped: bool = False) -> float:
-    """Estimate from above the births within any `window` seconds that need no parent."""
+def estimate_spawns(emitter: Emitter, interval: float, capped: bool = False) -> float:
+    """Return an upper bound on the spawns without a parent within any `interval` seconds."""
     emit = emitter.emit
     if emit.start is not None and emit.stop is not None:
-        window = min(window, emit.stop - emit.start)
-    births = bounds(emit.rate or 0.0)[1] * window
-    births += (emit.per_distance or 0) * _distance(emitter, window)
+        interval = min(interval, emit.stop - emit.start)
+    births = bounds(emit.rate or 0.0)[1] * interval
+    births += (emit.per_distance or 0) * _distance(emitter, interval)
     for burst in emit.bursts:
-        repeats = math.floor(window / burst.interval) + 1 if burst.interval else 1
+        repeats = math.floor(interval / burst.interval) + 1 if burst.interval else 1
         births += bounds(burst.count)[1] * min(repeats, burst.cycles or repeats)
     if emit.pool:
-        life = emitter.longest_life / 2  # about the mean of a random lifetime
-        births += emit.pool * (1 + window / life)
+        life = emitter.max_lifetime / 2  # about the mean of a random lifetime
+        births += emit.pool * (1 + interval / life)
     if emit.max_alive is not None and not emitter.colliders and emitter.fade_rate is None:
-        shortest = max(bounds(emitter.lifetime)[0], limits.SHORTEST_LIFE)
-        births = min(births, emit.max_alive * (1 + window / shortest)) if capped else births
+        shortest = max(bounds(emitter.lifetime)[0], limits.MIN_LIFETIME)
+        births = min(births, emit.max_alive * (1 + interval / shortest)) if capped else births
     return births
 
 
-def _distance(emitter: Emitter, window: float) -> float:
-    """Estimate from above how far the emitter moves within any `window` seconds."""
-    distance = form_of(emitter.position).path_length(window)
+def _distance(emitter: Emitter, interval: float) -> float:
+    """Return an upper bound on how far the emitter moves within any `interval` seconds."""
+    distance = form_of(emitter.position).path_length(interval)
     if orbit := emitter.orbit:
         low, high = bounds(orbit.radius)
-        distance += high * math.radians(abs(orbit.speed)) * window + high - low
+        distance += high * math.radians(abs(orbit.speed)) * interval + high - low
     return distance

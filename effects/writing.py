@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fxreel.effects.yaml_reader import plain_value
+from fxreel.effects.yaml_reader import parse_scalar
 
 WIDTH = 100
 
@@ -23,7 +23,7 @@ def inline(value: Any, is_json: bool = False) -> str:
         return str(int(value))
     if not isinstance(value, str):
         return json.dumps(value)
-    if not is_json and _NEEDS_NO_QUOTES.fullmatch(value) and plain_value(value) == value:
+    if not is_json and _NEEDS_NO_QUOTES.fullmatch(value) and parse_scalar(value) == value:
         return value
     return json.dumps(value, ensure_ascii=not value.isprintable())
 

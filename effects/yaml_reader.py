@@ -1,5 +1,5 @@
-"""YAML 1.2 to a Document. It works from the parser's events, so no tag builds an object, and the
-limits stop an exploding file early."""
+"""YAML 1.2 to a Document. It works from the parser's events, so no tag constructs an object, and
+the limits stop an alias bomb early."""
 
 import re
 import warnings
@@ -18,7 +18,7 @@ _COLON = re.compile(r"\s*:")
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "map", "seq")}
 
 
-def plain_value(text: str) -> Any:
+def parse_scalar(text: str) -> Any:
     lower = text.lower()
     if lower in _WORDS:
         return _WORDS[lower]
@@ -67,7 +67,7 @@ class _Reader(Builder):
             value = [self._value(item, (*path, i)) for i, item in enumerate(self._children())]
         else:
             is_text = event.style or str(event.tag).endswith(":str")
-            value = event.value if is_text else plain_value(event.value)
+            value = event.value if is_text else parse_scalar(event.value)
             if value is None and not event.value:
                 self.document.blank.add(path)
         if event.anchor:

@@ -75,7 +75,7 @@ class Emission:
         """Return a sub-emitter's burst at each event."""
         accepted = self._rng.of(events.key).uniform("emit.chance") < self._emit.chance
         events = events[np.flatnonzero(self._is_active(events.time) & accepted)]
-        counts = form_of(self._emit.count).whole_number(
+        counts = form_of(self._emit.count).sample_count(
             Inputs(rng=self._rng.of(events.key), attribute="emit.count")
         )
         steps = np.full(len(events.key), time_step.index)
@@ -137,7 +137,7 @@ class Emission:
         if not len(due):
             return NO_REQUESTS
         keys = derive(key_of("burst", number), cycle[due])
-        counts = form_of(burst.count).whole_number(
+        counts = form_of(burst.count).sample_count(
             Inputs(rng=self._rng.of(keys), attribute="count")
         )
         return self._burst(steps, times[due], keys, counts)
@@ -167,7 +167,7 @@ def check_count(emitter: str, count: float) -> None:
     if count > limits.LIVE_PARTICLES:
         raise InputError(
             f"emitters.{emitter}.emit: passed the limit of {limits.LIVE_PARTICLES:,} live "
-            "particles; emit fewer, shorten their lives or set max_alive"
+            "particles; emit fewer, shorten lifetimes or set max_alive"
         )
 
 

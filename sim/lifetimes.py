@@ -16,5 +16,5 @@ def lifetimes(emitter: Emitter, rng: Rng, births: ArrayLike) -> Floats:
     else:
         rate = evaluate(emitter.fade_rate, births, rng, "fade_rate")[0]
         seconds = 1 / np.maximum(rate, 1 / limits.NUMBER)
-    lasting: Floats = np.maximum(seconds, limits.SHORTEST_LIFE)  # a Bezier may undershoot
+    lasting: Floats = np.maximum(seconds, limits.MIN_LIFETIME)  # a Bezier may undershoot
     return lasting

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from fxreel.effects.identity import plain
+from fxreel.effects.identity import to_data
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.scene import Scene
 from fxreel.sim.simulation import Simulation
@@ -35,19 +35,19 @@ def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
         render_only.add("size")
     if not any(child.inherit_color for child in children):
         render_only |= {"color", "alpha"}
-    keys = {"over_life": {}, "by_speed": {}, "trail": None} | plain(emitter)
+    keys = {"over_life": {}, "by_speed": {}, "trail": None} | to_data(emitter)
     keys = {key: value for key, value in keys.items() if key not in render_only}
     for curves in ("over_life", "by_speed"):
         keys[curves] = {k: curve for k, curve in keys[curves].items() if k not in render_only}
     keys["trail"] = emitter.trail and (emitter.trail.length, emitter.trail.segments)
-    return keys | {"attachment": emitter.anchor and plain(effect.meshes[emitter.anchor.mesh])}
+    return keys | {"attachment": emitter.anchor and to_data(effect.meshes[emitter.anchor.mesh])}
 
 
 def _history_seconds(family: Effect) -> float:
     """Return how many seconds of history can affect the current state."""
     for each in family.emitters.values():
         counts = each.emit.pool or each.emit.per_distance or each.emit.max_alive is not None
-        if counts or each.counts_births or each.on_touch != "none":
+        if counts or each.uses_spawn_order or each.on_touch != "none":
             return math.inf
     return max(map(family.history_seconds, family.emitters)) + 3 / family.step_rate
 

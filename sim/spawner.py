@@ -65,7 +65,9 @@ class Spawner:
             if effect.period is None
             else LoopEmission(emitter, transform, rng, effect.period, effect.step_rate)
         )
-        is_heavy = workload.own_births(emitter, STEPS_AHEAD / effect.step_rate) > 50 * MAX_BATCH
+        is_heavy = (
+            workload.estimate_spawns(emitter, STEPS_AHEAD / effect.step_rate) > 50 * MAX_BATCH
+        )
         self._looks_ahead = not (
             is_heavy or emitter.emit.pool or emitter.emit.max_alive is not None
         )
@@ -162,7 +164,7 @@ class Spawner:
             if not self._emitter.emit.pool:
                 break
             # A slot that spawns on a killing collider would otherwise respawn without end.
-            np.maximum(newborn.death, newborn.birth + limits.SHORTEST_LIFE, out=newborn.death)
+            np.maximum(newborn.death, newborn.birth + limits.MIN_LIFETIME, out=newborn.death)
             births = self._emission.respawns(newborn, time_step)
         if len(generations) < 2:
             return SpawnBatch(generations[0], impacts) if generations else None

@@ -43,7 +43,7 @@ def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
             whole.append(f"{key}.")  # a constant may have become a range
             change = f"was {_shown(old.effect, key)} and is {_shown(new.effect, key)}"
             yield _cause(
-                "effect", key, f"the effect changed: {key} {change} ({effect.place_of(key)})"
+                "effect", key, f"the effect changed: {key} {change} ({effect.location_of(key)})"
             )
     for name, digest in old.assets.items():
         if new.assets.get(name, digest) != digest:

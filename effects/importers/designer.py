@@ -1,7 +1,7 @@
 """Particle Designer's model, as Cocos2d and Starling run it.
 
-Each setting is a middle and a variance, drawn evenly from middle - variance to middle + variance.
-Starling's y points down, so its heights and its angles of travel change sign.
+Each setting is a mean and a variance, sampled uniformly from mean - variance to mean + variance.
+Starling's y points down, so its heights and its emission angles change sign.
 """
 
 import re
@@ -10,14 +10,14 @@ from typing import Any
 
 from fxreel.effects import limits
 from fxreel.effects.document import Document
-from fxreel.effects.importers import pictures
+from fxreel.effects.importers import image_io
 from fxreel.effects.importers.translation import (
     FRAME,
-    flat_effect,
+    effect_2d,
     no_effect,
     number,
-    spanning,
-    without,
+    range_or_constant,
+    without_defaults,
 )
 from fxreel.errors import InputError
 
@@ -29,7 +29,7 @@ _SPELLINGS = {
     "^texture(image)?data": "texturedata",
     "^totalparticles": "maxparticles",
 }
-_OF_THE_OTHER_MODE = (
+_MODE_SPECIFIC = (
     "speed",
     "gravity",
     "radial",
@@ -38,7 +38,7 @@ _OF_THE_OTHER_MODE = (
     "minradius",
     "rotate",
 )
-_WITHOUT_EFFECT = (
+_IGNORED = (
     "configname",
     "positiontype",
     "absoluteposition",
@@ -48,10 +48,10 @@ _WITHOUT_EFFECT = (
 )
 _CHANNELS = ("red", "green", "blue", "alpha")
 _ZERO, _ONE, _SRC_COLOR, _SRC_ALPHA, _ONE_MINUS_SRC_ALPHA, _DST_COLOR = 0, 1, 768, 770, 771, 774
-_ON_AN_OPAQUE_SCREEN = {772: _ONE, 773: _ZERO}  # the factors of the destination's alpha
+_WITH_OPAQUE_DESTINATION = {772: _ONE, 773: _ZERO}  # the factors of the destination's alpha
 
 
-def _normal(key: str) -> str:
+def _canonical_key(key: str) -> str:
     key = re.sub(r"[\W_]", "", key.lower())
     for pattern, usual in _SPELLINGS.items():
         key = re.sub(pattern, usual, key)
@@ -67,35 +67,35 @@ class Settings:
         self._read: set[str] = set()
 
     def add(self, key: str, value: Any, line: int) -> None:
-        self._given[_normal(key)] = key, value, line
+        self._given[_canonical_key(key)] = key, value, line
 
-    def describe_particles(self) -> bool:
+    def has_particle_keys(self) -> bool:
         return bool({"maxparticles", "particlelifespan", "startparticlesize"} & self._given.keys())
 
     def raw(self, key: str) -> Any:
-        self._read.add(_normal(key))
-        return self._given.get(_normal(key), (key, "", 0))[1]
+        self._read.add(_canonical_key(key))
+        return self._given.get(_canonical_key(key), (key, "", 0))[1]
 
-    def __call__(self, key: str, absent: float = 0.0) -> float:
+    def __call__(self, key: str, default: float = 0.0) -> float:
         if self.raw(key) == "":
-            return absent
-        written, value, line = self._given[_normal(key)]
+            return default
+        written, value, line = self._given[_canonical_key(key)]
         return number(self.document, line, written, value)
 
     def random_or_keyed(self, key: str, times: float = 1.0, plus: float = 0.0) -> Any:
-        middle, variance = self(key) * times + plus, self(f"{key}Variance")
-        return spanning(middle - variance, middle + variance)
+        mean, variance = self(key) * times + plus, self(f"{key}Variance")
+        return range_or_constant(mean - variance, mean + variance)
 
-    def fault(self, key: str, message: str) -> InputError:
+    def error(self, key: str, message: str) -> InputError:
         return self.document.fatal(
-            self._given.get(_normal(key), (key, "", 0))[2], f"{key}: {message}"
+            self._given.get(_canonical_key(key), (key, "", 0))[2], f"{key}: {message}"
         )
 
     def warn(self, message: str) -> None:
         self.document.warn((), message)
 
     def unread(self) -> list[str]:
-        known = (*_OF_THE_OTHER_MODE, *_WITHOUT_EFFECT)
+        known = (*_MODE_SPECIFIC, *_IGNORED)
         return [
             e[0]
             for key, e in self._given.items()
@@ -108,34 +108,37 @@ def _from_to(first: Any, last: Any) -> Any:
 
 
 def _emission(get: Settings, is_starling: bool) -> tuple[dict[str, Any], Any]:
-    """Return `emit` and `lifetime`. A life that is drawn as 0 or less is never seen."""
+    """Return `emit` and `lifetime`. A particle whose sampled lifetime is 0 or less is never
+    seen."""
     count, duration, variance = (
         int(get("maxParticles")),
         get("duration", -1),
         abs(get("particleLifespanVariance")),
     )
     if count < 1:
-        raise get.fault("maxParticles", "is missing or below 1, so nothing is emitted; raise it")
+        raise get.error("maxParticles", "is missing or below 1, so nothing is emitted; raise it")
     if count > limits.LIVE_PARTICLES:
-        raise get.fault("maxParticles", f"passes the limit of {limits.LIVE_PARTICLES:,}; lower it")
+        raise get.error("maxParticles", f"passes the limit of {limits.LIVE_PARTICLES:,}; lower it")
     if get("emissionRate") < 0:
-        raise get.fault("emissionRate", "is below 0; raise it")
+        raise get.error("emissionRate", "is below 0; raise it")
     life = max(get("particleLifespan"), 0.01 if is_starling else 0.0)
-    if life + variance < limits.SHORTEST_LIFE:
-        raise get.fault("particleLifespan", "and its variance are 0, so nothing is seen; raise one")
-    seen = min((life + variance) / (2 * variance), 1.0) if variance else 1.0
-    lifetime = spanning(max(life - variance, limits.SHORTEST_LIFE), life + variance)
+    if life + variance < limits.MIN_LIFETIME:
+        raise get.error("particleLifespan", "and its variance are 0, so nothing is seen; raise one")
+    visible_fraction = min((life + variance) / (2 * variance), 1.0) if variance else 1.0
+    lifetime = range_or_constant(max(life - variance, limits.MIN_LIFETIME), life + variance)
     rate = get("emissionRate") or (count / life if life else float("inf"))
     stop = max(duration, FRAME) if duration >= 0 else None
     if rate * FRAME < count:
-        return without({}, {"rate": rate * seen, "max_alive": count, "stop": stop}), lifetime
+        return without_defaults(
+            {}, {"rate": rate * visible_fraction, "max_alive": count, "stop": stop}
+        ), lifetime
     # All are born in one frame, and in each later one the dead are replaced.
     if stop == FRAME:
-        return {"bursts": [{"count": max(round(count * seen), 1)}]}, lifetime
+        return {"bursts": [{"count": max(round(count * visible_fraction), 1)}]}, lifetime
     get.warn(
         "the lifespan is under a frame, so all particles start at once and are replaced as they die"
     )
-    return without({}, {"pool": count, "stop": stop}), lifetime
+    return without_defaults({}, {"pool": count, "stop": stop}), lifetime
 
 
 def _gravity_mode(get: Settings, up: float, flip: float) -> dict[str, Any]:
@@ -150,9 +153,9 @@ def _gravity_mode(get: Settings, up: float, flip: float) -> dict[str, Any]:
         },
     ]
     if get("rotationIsDir"):
-        get.warn("rotationIsDir is dropped: sprites are not turned to the way that they set off")
+        get.warn("rotationIsDir is dropped: sprites are not rotated to their initial direction")
     return {
-        "offset": spanning([-x, -y, 0], [x, y, 0]),
+        "offset": range_or_constant([-x, -y, 0], [x, y, 0]),
         "heading": get.random_or_keyed("angle", up, 180 * (flip < 0)),
         "speed": get.random_or_keyed("speed"),
         "acceleration": [get("gravityx") * flip, get("gravityy") * up * flip, 0],
@@ -181,7 +184,7 @@ def _blending(get: Settings) -> tuple[str, bool, bool]:
         int(get("blendFuncSource", _ONE)),
         int(get("blendFuncDestination", _ONE_MINUS_SRC_ALPHA)),
     )
-    source, target = (_ON_AN_OPAQUE_SCREEN.get(factor, factor) for factor in given)
+    source, target = (_WITH_OPAQUE_DESTINATION.get(factor, factor) for factor in given)
     if source in (_ONE, _SRC_ALPHA) and target in (_ONE, _ONE_MINUS_SRC_ALPHA):
         blend = "additive" if target == _ONE else "alpha"
         return blend, source == _SRC_ALPHA, (source, target) != (_ONE, _ONE)
@@ -197,38 +200,38 @@ def _blending(get: Settings) -> tuple[str, bool, bool]:
     return blend, False, True
 
 
-def _image(get: Settings, folder: Path) -> tuple[str, pictures.Image]:
+def _image(get: Settings, folder: Path) -> tuple[str, image_io.Image]:
     name, data = str(get.raw("textureFileName")).strip(), get.raw("textureImageData")
-    if (image := pictures.beside(get.document, name, folder)) is not None:
+    if (image := image_io.find_image(get.document, name, folder)) is not None:
         return name, image
     missing = (
         f"there is no file {folder / name}; put it there" if name else "no file is named; name one"
     )
     if not (data and isinstance(data, str | bytes)):
-        raise get.fault("textureFileName", f"no texture is embedded, and {missing}")
+        raise get.error("textureFileName", f"no texture is embedded, and {missing}")
     try:
-        return name, pictures.unpacked(data)
+        return name, image_io.decode_embedded(data)
     except InputError as error:
-        raise get.fault(
+        raise get.error(
             "textureImageData", f"the embedded texture {error}, and {missing}"
         ) from error
 
 
 def _color(get: Settings, key: str, uses_alpha: bool) -> Any:
     pairs = [(get(f"{key}{name}"), get(f"{key}Variance{name}")) for name in _CHANNELS]
-    if max(middle for middle, _ in pairs) > 2:
-        raise get.fault(f"{key}Red", "colours run from 0 to 1, not to 255; divide by 255")
+    if max(mean for mean, _ in pairs) > 2:
+        raise get.error(f"{key}Red", "colours run from 0 to 1, not to 255; divide by 255")
     pairs[3] = pairs[3] if uses_alpha else (1.0, 0.0)
-    low, high = ([middle + side * variance for middle, variance in pairs] for side in (-1, 1))
-    return spanning(low, high) if low != high else [min(max(v, 0.0), 1.0) for v in low]
+    low, high = ([mean + side * variance for mean, variance in pairs] for side in (-1, 1))
+    return range_or_constant(low, high) if low != high else [min(max(v, 0.0), 1.0) for v in low]
 
 
 def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
-    if not get.describe_particles():
+    if not get.has_particle_keys():
         raise no_effect(path, "it has no maxParticles")
     up, flip = (-1, 1) if is_starling else (1, -1 if get("yCoordFlipped") < 0 else 1)
     if get("emitterType") not in (0, 1):
-        raise get.fault("emitterType", "must be 0 (gravity) or 1 (radius)")
+        raise get.error("emitterType", "must be 0 (gravity) or 1 (radius)")
     motion = (
         _radius_mode(get, up * flip, is_starling)
         if get("emitterType")
@@ -237,17 +240,15 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
     emit, lifetime = _emission(get, is_starling)
     blend, darkens, uses_alpha = _blending(get)
     name, image = _image(get, path.parent)
-    texture = pictures.held(
-        name, pictures.scaled_by_alpha(image) if darkens else image, "_premultiplied" * darkens
+    texture = image_io.embed(
+        name, image_io.premultiply(image) if darkens else image, "_premultiplied" * darkens
     )
 
     colors = [_color(get, key, uses_alpha) for key in ("startColor", "finishColor")]
     if is_starling and any(
         isinstance(c, dict) and (min(c["min"]) < 0 or max(c["max"]) > 1) for c in colors
     ):
-        get.warn(
-            "colour variances that reach past 0..1 are clamped at birth, not as they are drawn"
-        )
+        get.warn("colour variances that reach past 0..1 are clamped at birth, not at draw time")
     size = get.random_or_keyed("startParticleSize")
     stays = get("finishParticleSize") == -1 and not is_starling
     angles = [
@@ -271,7 +272,7 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
             1,
             image.shape[0] / image.shape[1] if is_starling else 1,
         ],  # Cocos draws squares
-        "over_life": without({}, over_life),
+        "over_life": without_defaults({}, over_life),
         "material": {"texture": texture, "blend": blend},
     }
     if unread := get.unread():
@@ -286,4 +287,4 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
     }
     longest = lifetime["max"] if isinstance(lifetime, dict) else lifetime
     seconds, ends = 1.5 * longest + emit.get("stop", 0), "stop" in emit or "bursts" in emit
-    return flat_effect({"particles": without(defaults, emitter)}, seconds, ends)
+    return effect_2d({"particles": without_defaults(defaults, emitter)}, seconds, ends)

@@ -1,7 +1,7 @@
 """libGDX's 2D particle effects. Their times are milliseconds.
 
-Velocity, angle, wind and gravity give the velocity outright at each moment of a life: nothing
-accumulates, which is our `steer`.
+Velocity, angle, wind and gravity set the velocity directly over the lifetime: nothing is
+integrated. That is our `steer` force.
 """
 
 import math
@@ -13,20 +13,20 @@ import numpy as np
 
 from fxreel.effects import limits
 from fxreel.effects.document import Document
-from fxreel.effects.importers import pictures
+from fxreel.effects.importers import image_io
 from fxreel.effects.importers.gdx_file import Section, Source, parse
 from fxreel.effects.importers.gdx_values import Cycle, Scaled, clamped, paired, span_of, timeline_of
-from fxreel.effects.importers.translation import flat_effect, spanning, without
+from fxreel.effects.importers.translation import effect_2d, range_or_constant, without_defaults
 from fxreel.effects.text import decode_text
 
-MOST_EMITTERS, MOST_IMAGES = 200, 256
+MAX_EMITTERS, MAX_IMAGES = 200, 256
 _NEEDED = ("duration", "count", "emission", "life", "x scale", "tint", "transparency", "options")
 _OPTIONAL = {"delay", "life offset", "x offset", "y offset", "y scale", "rotation", "angle", "wind"}
 _OPTIONAL |= {"spawn shape", "spawn width", "spawn height", "velocity", "gravity"}
 
 
 class _Emitter:
-    def __init__(self, source: Source, document: Document, images: pictures.Library) -> None:
+    def __init__(self, source: Source, document: Document, images: image_io.ImageCache) -> None:
         self._source, self._document, self._images = source, document, images
         for name in (*_NEEDED, "image paths"):
             if name not in source.sections:
@@ -41,7 +41,7 @@ class _Emitter:
             self._mean(name, span_of(self._section(name))) / 1000 for name in ("delay", "duration")
         )
         self.cycle = Cycle(max(delay, 0.0), max(duration, 0.002), self._is("continuous"))
-        self.longest_life = max(self._scaled("life").extreme(1)) / 1000
+        self.max_lifetime = max(self._scaled("life").extreme(1)) / 1000
 
     def _section(self, name: str) -> Section:
         return self._source.sections.get(name) or Section(self._document, name, self._source.line)
@@ -63,29 +63,31 @@ class _Emitter:
     def _emit(self) -> dict[str, Any]:
         cycle, count, emission = self.cycle, self._section("count"), self._scaled("emission")
         least, most = int(count.number("min")), int(count.number("max"))
-        window = {
+        active_span = {
             "start": cycle.delay or None,
             "stop": None if cycle.repeats else cycle.delay + cycle.duration,
         }
         if least > 0 and (least >= most or max(emission.extreme(1)) <= 0):
-            return without({}, {"pool": min(least, most), **window})
+            return without_defaults({}, {"pool": min(least, most), **active_span})
         if least > 0:
-            self._warn(f"the minimum count of {least} is born at the start, but not kept up")
+            self._warn(f"the minimum count of {least} spawns at the start, but is not maintained")
         if emission.is_random and cycle.repeats:
-            self._warn("the emission rate is drawn once, not anew for each run")
+            self._warn("the emission rate is sampled once, not again for each run")
         first = {"time": cycle.delay, "count": max(least, 1)}  # libGDX begins with one at once
-        rate = cycle.either(emission, 1, 0.0, idle=0)
-        return without({}, {"rate": rate, "bursts": [first], "max_alive": most, **window})
+        rate = cycle.random_between(emission, 1, 0.0, idle=0)
+        return without_defaults(
+            {}, {"rate": rate, "bursts": [first], "max_alive": most, **active_span}
+        )
 
     def _lifetime(self) -> Any:
         life = self._scaled("life")
         if life.is_random and not self._section("life").number("independent", 0):
-            self._warn("a life is drawn for each particle; libGDX draws one for all of a run")
+            self._warn("the lifetime is sampled for each particle; libGDX samples it once a run")
         if any(self._scaled("life offset").extreme(1)):
             self._warn("the life offset is dropped: particles begin at age 0")
-        return self.cycle.either(life, 0.001, limits.SHORTEST_LIFE)
+        return self.cycle.random_between(life, 0.001, limits.MIN_LIFETIME)
 
-    def _place(self) -> tuple[dict[str, Any], bool]:
+    def _spawn_shape(self) -> tuple[dict[str, Any], bool]:
         """Return where particles are born, and whether that is an ellipse's edge."""
         spawn = self._section("spawn shape")
         kind, on_edge = spawn.word("shape", "point"), bool(spawn.number("edges", 0))
@@ -94,7 +96,7 @@ class _Emitter:
                 spawn.line, f'shape "{kind}": use point, line, square or ellipse'
             )
         (left, right), (bottom, top) = (span_of(self._section(f"{axis} offset")) for axis in "xy")
-        offset = spanning([left, bottom, 0], [right, top, 0])
+        offset = range_or_constant([left, bottom, 0], [right, top, 0])
         if kind == "point":
             return {"offset": offset}, False
         sides = [self._scaled(f"spawn {name}") for name in ("width", "height")]
@@ -107,12 +109,12 @@ class _Emitter:
         width, height = (float(side[abs(side).argmax()]) for side in (widths, heights))
         shape: dict[str, Any] = {"type": "box", "size": [abs(width), abs(height), 0]}
         if kind == "line":
-            turn, middle = math.degrees(math.atan2(height, width)), [width / 2, height / 2, 0]
+            degrees, middle = math.degrees(math.atan2(height, width)), [width / 2, height / 2, 0]
             shape = {
                 "type": "line",
                 "length": math.hypot(width, height),
                 "position": middle,
-                "rotation": [0, 0, turn],
+                "rotation": [0, 0, degrees],
             }
         elif kind == "ellipse":
             if not (width and height):
@@ -121,7 +123,7 @@ class _Emitter:
             side = spawn.word("side", "both") if on_edge else "both"
             shape = {"type": "circle", "radius": 0.5, "scale": [abs(width), 1, abs(height)]}
             shape |= {"rotation": [-90 if side == "top" else 90, 0, 0]}
-            shape |= without(
+            shape |= without_defaults(
                 {},
                 {"emit_from": "edge" if on_edge else None, "arc": None if side == "both" else 179},
             )
@@ -155,9 +157,9 @@ class _Emitter:
             self._warn("particles on the ellipse's edge keep heading away from its centre")
         if outwards and self._is("aligned"):
             self._warn("aligned is dropped for particles on the ellipse's edge")
-        return [without({"drift_x": 0, "drift_y": 0, "align": False}, steer)]
+        return [without_defaults({"drift_x": 0, "drift_y": 0, "align": False}, steer)]
 
-    def _looks(self, aspect: float) -> dict[str, Any]:
+    def _appearance(self, aspect: float) -> dict[str, Any]:
         tint = self._section("tint")
         colors = tint.numbers("colors")
         if len(colors) % 3 or not 0 <= min(colors) <= max(colors) <= 1:
@@ -177,20 +179,22 @@ class _Emitter:
             over_life["stretch"] = paired(wide, high)
         elif min(wide.extreme(0)) < 0:
             if wide.is_random:
-                self._warn("with a negative scale, width and height are drawn apart")
+                self._warn("with a negative scale, width and height are sampled independently")
             over_life["stretch"] = paired(wide, wide)  # unlike a size, it can mirror
         else:
             over_life["size"] = clamped(wide, limits.NUMBER)
-        return without({}, {"stretch": stretch, "over_life": without({"alpha": 1}, over_life)})
+        return without_defaults(
+            {}, {"stretch": stretch, "over_life": without_defaults({"alpha": 1}, over_life)}
+        )
 
     def _material(self) -> tuple[dict[str, Any], float]:
-        """Return it, and the first image's height for a width of 1."""
+        """Return the material, and the first image's aspect ratio (height / width)."""
         section, mode = self._section("image paths"), self._options.word("spriteMode", "single")
         if mode not in ("single", "random", "animated"):
             raise self._document.fatal(
                 self._options.line, f'spriteMode "{mode}": use single, random or animated'
             )
-        names = section.paths[: 1 if mode == "single" else MOST_IMAGES]
+        names = section.paths[: 1 if mode == "single" else MAX_IMAGES]
         if not names:
             raise self._document.fatal(
                 section.line, f'"{self._source.name}" names no image; add one'
@@ -198,29 +202,29 @@ class _Emitter:
         additive = self._is("additive")
         form = ("_light" if additive else "_straight") * self._is("premultipliedAlpha")
         images = [self._images.found(name, form, section.line) for name in names]
-        material: dict[str, Any] = {"texture": self._images.held(names[0], form, images[0])}
+        material: dict[str, Any] = {"texture": self._images.embed(names[0], form, images[0])}
         if len({image.shape for image in images}) > 1:
             self._warn("the images differ in size; all are drawn in the shape of the first")
         if len(names) > 1 and mode == "animated":
-            sheet, grid = pictures.as_flipbook(images)
-            texture = self._images.held(names[0], f"{form}_frames", sheet)
+            sheet, grid = image_io.as_flipbook(images)
+            texture = self._images.embed(names[0], f"{form}_frames", sheet)
             material = {"texture": texture, "flipbook": {"grid": grid, "frames": len(names)}}
         elif len(names) > 1:
-            held = (
-                self._images.held(name, form, image)
+            textures = (
+                self._images.embed(name, form, image)
                 for name, image in zip(names, images, strict=True)
             )
-            material = {"texture": {"choose": list(held)}}
+            material = {"texture": {"choose": list(textures)}}
         return material | {"blend": "additive" if additive else "alpha"}, images[0].shape[
             0
         ] / images[0].shape[1]
 
     def translated(self, order: int) -> dict[str, Any]:
-        (place, on_edge), (material, aspect) = self._place(), self._material()
-        emitter = {"emit": self._emit(), **place, "lifetime": self._lifetime(), "speed": 0}
-        emitter |= {"forces": self._forces(on_edge), "size": 1, **self._looks(aspect)}
-        emitter["material"] = without({"order": 0}, material | {"order": order})
-        return without(
+        (spawn_shape, on_edge), (material, aspect) = self._spawn_shape(), self._material()
+        emitter = {"emit": self._emit(), **spawn_shape, "lifetime": self._lifetime(), "speed": 0}
+        emitter |= {"forces": self._forces(on_edge), "size": 1, **self._appearance(aspect)}
+        emitter["material"] = without_defaults({"order": 0}, material | {"order": order})
+        return without_defaults(
             {"offset": [0, 0, 0], "scale": [1, 1, 1], "forces": [], "stretch": [1, 1]}, emitter
         )
 
@@ -229,10 +233,10 @@ def translate(data: bytes, path: Path) -> Document:
     document = Document(str(path))
     sources, images = (
         parse(decode_text(data, path), document),
-        pictures.Library(document, path.parent),
+        image_io.ImageCache(document, path.parent),
     )
-    if len(sources) > MOST_EMITTERS:
-        raise document.fatal(0, f"has more emitters than the limit of {MOST_EMITTERS}; use fewer")
+    if len(sources) > MAX_EMITTERS:
+        raise document.fatal(0, f"has more emitters than the limit of {MAX_EMITTERS}; use fewer")
     emitters: dict[str, Any] = {}
     seconds, ends = 0.0, True
     for order, source in enumerate(sources):
@@ -240,7 +244,7 @@ def translate(data: bytes, path: Path) -> Document:
         while name in emitters:
             name += f"_{order + 1}"
         emitters[name], cycle = emitter.translated(order), emitter.cycle
-        seconds = max(seconds, cycle.delay + cycle.duration + emitter.longest_life)
+        seconds = max(seconds, cycle.delay + cycle.duration + emitter.max_lifetime)
         ends = ends and not cycle.repeats
-    document.data = flat_effect(emitters, seconds, ends)
+    document.data = effect_2d(emitters, seconds, ends)
     return document

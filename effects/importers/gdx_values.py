@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fxreel.effects.importers.gdx_file import Section
-from fxreel.effects.importers.translation import spanning
+from fxreel.effects.importers.translation import range_or_constant
 
 Span = tuple[float, float]
 
@@ -27,7 +27,7 @@ def timeline_of(section: Section, count: int) -> list[float]:
     return [min(max(time, 0.0), 1.0) for time in times]
 
 
-def _changes(written: Any) -> bool:
+def _is_animated(written: Any) -> bool:
     return isinstance(written, list) or (isinstance(written, dict) and "from" in written)
 
 
@@ -53,31 +53,33 @@ class Scaled:
     def extreme(self, side: int) -> list[float]:
         """Return the least (0) or the greatest (1) value at each of its times."""
         low, high = self.low[side], self.high[side]
-        return [low + (high if self.is_relative else high - low) * share for share in self.scaling]
+        return [
+            low + (high if self.is_relative else high - low) * factor for factor in self.scaling
+        ]
 
     @property
     def is_random(self) -> bool:
         return self.extreme(0) != self.extreme(1)
 
     def over_life(self, most: float = math.inf) -> Any:
-        """Return it exactly, as a constant, a range, keys or a tween over a life."""
+        """Convert exactly to a constant, a range, keys or a tween over the lifetime."""
         low_counts = self.low[0] != self.low[1] and (self.is_relative or self.scaling[0] < 1)
         high_counts = self.high[0] != self.high[1] and self.scaling[0] > 0
         if len({*self.scaling}) == 1 and not (low_counts and high_counts):
-            return spanning(self.extreme(0)[0], self.extreme(1)[0])
+            return range_or_constant(self.extreme(0)[0], self.extreme(1)[0])
         if not self.is_random and min(self.extreme(0)) >= 0 and max(self.extreme(0)) <= most:
             return [list(key) for key in zip(self.times, self.extreme(0), strict=True)]
         tween = {
-            "from": spanning(*self.low),
-            "by" if self.is_relative else "to": spanning(*self.high),
+            "from": range_or_constant(*self.low),
+            "by" if self.is_relative else "to": range_or_constant(*self.high),
         }
         along = [list(key) for key in zip(self.times, self.scaling, strict=True)]
         return tween if along == [[0, 0], [1, 1]] else tween | {"along": along}
 
     def random_keyed_or_over_life(self) -> Any:
-        """The same, for a place where bare keys would run over the effect's time."""
+        """As `over_life`, for a field where bare keys would run over the effect's time."""
         value = self.over_life()
-        return {"over_life": value} if _changes(value) else value
+        return {"over_life": value} if _is_animated(value) else value
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Cycle:
     repeats: bool
 
     def keys(self, times: tuple[float, ...], values: list[Any], idle: Any = None) -> Any:
-        """Lay values over the run. `idle` is the value during the delay, if that matters."""
+        """Return keys over one run. `idle` is the value during the delay, if that matters."""
         pauses = idle is not None and self.repeats and self.delay > 0
         if not pauses and all(value == values[0] for value in values):
             return values[0]
@@ -104,27 +106,27 @@ class Cycle:
         )
         return {"keys": [*waiting, *keys, [self.delay + self.duration, values[-1]]], "loop": True}
 
-    def either(self, value: Scaled, scale: float, least: float, idle: Any = None) -> Any:
+    def random_between(self, value: Scaled, scale: float, least: float, idle: Any = None) -> Any:
         """Return a value over the run that lies, at random, between its least and its greatest."""
         low, high = (
             self.keys(value.times, [max(each * scale, least) for each in value.extreme(side)], idle)
             for side in (0, 1)
         )
         if isinstance(low, float) and isinstance(high, float):
-            return spanning(low, high)
+            return range_or_constant(low, high)
         return low if low == high else {"between": [low, high]}
 
 
 def clamped(value: Scaled, most: float) -> Any:
     """A tween clamps its own ends; a constant or a range must be within bounds as it is written."""
-    if _changes(written := value.over_life(most)):
+    if _is_animated(written := value.over_life(most)):
         return written
-    return spanning(*(min(max(value.extreme(side)[0], 0.0), most) for side in (0, 1)))
+    return range_or_constant(*(min(max(value.extreme(side)[0], 0.0), most) for side in (0, 1)))
 
 
 def paired(x: Scaled, y: Scaled) -> dict[str, Any]:
     times = sorted({*x.times, *y.times})
-    shares = zip(
+    factors = zip(
         *(np.interp(times, each.times, each.scaling).tolist() for each in (x, y)), strict=True
     )
     both = x.is_relative and y.is_relative
@@ -132,7 +134,7 @@ def paired(x: Scaled, y: Scaled) -> dict[str, Any]:
         np.add(e.high, e.low).tolist() if e.is_relative and not both else e.high for e in (x, y)
     ]
     return {
-        "from": spanning(*map(list, zip(x.low, y.low, strict=True))),
-        "by" if both else "to": spanning(*map(list, zip(*highs, strict=True))),
-        "along": [[time, list(share)] for time, share in zip(times, shares, strict=True)],
+        "from": range_or_constant(*map(list, zip(x.low, y.low, strict=True))),
+        "by" if both else "to": range_or_constant(*map(list, zip(*highs, strict=True))),
+        "along": [[time, list(factor)] for time, factor in zip(times, factors, strict=True)],
     }

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.document import Document, mapped
+from fxreel.effects.document import Document, map_leaves
 from fxreel.errors import EffectError
 
 FRAME = 1 / 60  # seconds, as the engines usually run
 
 
 class NoEffect(EffectError):
-    """The file has the extension of an effect, and is something else."""
+    """The file has a particle format's extension, but holds something else."""
 
 
 def no_effect(origin: object, reason: str) -> NoEffect:
@@ -44,12 +44,12 @@ def _rounded(value: Any) -> Any:
     return value
 
 
-def tidy(data: Any) -> Any:
+def round_floats(data: Any) -> Any:
     """Round to the digits that the engines' floats have, so that the file reads well."""
-    return mapped(data, _rounded)
+    return map_leaves(data, _rounded)
 
 
-def spanning(a: Any, b: Any) -> Any:
+def range_or_constant(a: Any, b: Any) -> Any:
     """Return a range between two numbers or vectors, or a constant if they are equal."""
     if a == b:
         return a
@@ -58,16 +58,16 @@ def spanning(a: Any, b: Any) -> Any:
     return {"min": min(a, b), "max": max(a, b)}
 
 
-def without(defaults: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+def without_defaults(defaults: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
     """Leave out what is None, or what the schema would assume anyway."""
     return {k: v for k, v in values.items() if v is not None and v != defaults.get(k)}
 
 
-def flat_effect(emitters: dict[str, Any], seconds: float, ends: bool) -> dict[str, Any]:
+def effect_2d(emitters: dict[str, Any], seconds: float, ends: bool) -> dict[str, Any]:
     """`seconds` is about how long the effect takes to show all that it does."""
     duration = "auto" if ends and seconds <= 60 else min(max(math.ceil(seconds), 3), 20)
     camera = {"auto": True, "ortho_height": 480}
-    result: dict[str, Any] = tidy(
+    result: dict[str, Any] = round_floats(
         {"duration": duration, "blending": "srgb", "camera": camera, "emitters": emitters}
     )
     return result

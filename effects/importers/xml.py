@@ -1,4 +1,4 @@
-"""Reads XML that nobody vouches for."""
+"""Parses untrusted XML, refusing entity expansion (the billion laughs attack)."""
 
 import re
 from dataclasses import dataclass, field

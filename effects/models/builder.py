@@ -15,7 +15,7 @@ from fxreel.effects.models.model import Clip, Model, Part, face_normals
 
 @dataclass(frozen=True)
 class Track:
-    """Keys of one channel of one node, joined evenly."""
+    """The keyframes of one channel of one node, linearly interpolated."""
 
     node: int
     channel: str
@@ -93,7 +93,9 @@ class Builder:
                 "vertices": vertices,
                 "normals": smooth,
                 "corners": corners + self._vertex_count,
-                "looks": np.vstack([normals, uvs, _rows(piece.colors, len(corners), (1, 1, 1, 1))]),
+                "attributes": np.vstack(
+                    [normals, uvs, _rows(piece.colors, len(corners), (1, 1, 1, 1))]
+                ),
                 "materials": np.broadcast_to(piece.materials, len(corners) // 3),
                 "joints": np.broadcast_to(piece.joints, influences).T,
                 "weights": np.broadcast_to(weights, influences).T,
@@ -102,22 +104,22 @@ class Builder:
         self._vertex_count += count
 
     def clip(self, name: str, tracks: Iterable[Track], start: float, end: float) -> None:
-        """Add a clip, once all nodes are known. Its tracks are put on one axis of time."""
+        """Add a clip, once all nodes are known. Its tracks are resampled at the same key times."""
         tracks = [track for track in tracks if len(track.times)]
         times = np.unique(
             np.concatenate([[start, end], *(t.times for t in tracks)]).clip(start, end)
         )
-        held = sum(clip.poses[0].size for clip in self._clips)
-        if held + len(times) * len(self._nodes) > limits.POSE_KEYS:
+        key_count = sum(clip.poses[0].size for clip in self._clips)
+        if key_count + len(times) * len(self._nodes) > limits.POSE_KEYS:
             raise ValueError(f"its clips have more than {limits.POSE_KEYS:,} keys over all nodes")
         frames = np.repeat(self._rest()[..., None], len(times), axis=2)
         for track in tracks:
-            before, after, share = poses.bracket(track.times, times)
+            before, after, t = poses.bracket(track.times, times)
             first, second = track.values[:, before], track.values[:, after]
             if track.channel == "rotation":
-                values = poses.slerp(poses.normalised(first), poses.normalised(second), share)
+                values = poses.slerp(poses.normalised(first), poses.normalised(second), t)
             else:
-                values = first + (second - first) * share
+                values = first + (second - first) * t
             frames[poses.CHANNELS[track.channel], track.node] = values
         self._clips.append(Clip(name, times - start, frames))
 
@@ -148,7 +150,7 @@ class Builder:
             vertices=self._joined("vertices"),
             normals=self._joined("normals"),
             corners=self._joined("corners")[corners].astype(np.int32),
-            corner_looks=self._joined("looks")[:, corners],
+            corner_looks=self._joined("attributes")[:, corners],
             parts=tuple(
                 replace(known[material], first=int(first), count=int(count))
                 for material, first, count in zip(used, firsts, counts, strict=True)
@@ -164,15 +166,17 @@ class Builder:
             clips=tuple(self._clips),
         )
         model = model if model.clips else _baked(model)
-        looks = model.corner_looks
-        looks[:3] /= np.maximum(abs(looks[:3]).max(axis=0), 1e-200)  # into float32's range
-        return replace(model, corner_looks=looks.astype(np.float32))
+        attributes = model.corner_looks
+        attributes[:3] /= np.maximum(
+            abs(attributes[:3]).max(axis=0), 1e-200
+        )  # into float32's range
+        return replace(model, corner_looks=attributes.astype(np.float32))
 
 
 def _baked(model: Model) -> Model:
-    """Put a model that never moves into its rest pose for good."""
-    skin, looks = model.skin(model.node_matrices(model.rest)), model.corner_looks
-    looks[:3] = poses.turn_normals(skin[..., model.corners], looks[:3].astype(np.float64))
+    """Bake the rest pose into the vertices of a model that has no animation."""
+    skin, attributes = model.skin(model.node_matrices(model.rest)), model.corner_looks
+    attributes[:3] = poses.turn_normals(skin[..., model.corners], attributes[:3].astype(np.float64))
     return replace(
         model,
         vertices=poses.move(skin, model.vertices),

@@ -16,7 +16,7 @@ from fxreel.errors import MachineError
 
 EXTERNAL = b"file:"  # begins an image that is only the name of a file
 REFUSED = 2  # the child's exit code when it has printed what is wrong
-PATIENCE = 600  # seconds
+TIMEOUT = 600  # seconds
 
 
 def read_fbx(sources: Sources) -> Model:
@@ -27,9 +27,9 @@ def read_fbx(sources: Sources) -> Model:
         )
     command = [sys.executable, "-P", "-m", "fxreel.effects.models.fbx_child"]
     try:
-        child = subprocess.run(command, input=sources.main, capture_output=True, timeout=PATIENCE)
+        child = subprocess.run(command, input=sources.main, capture_output=True, timeout=TIMEOUT)
     except subprocess.TimeoutExpired:
-        raise ValueError(f"the FBX reader gave no answer in {PATIENCE} s") from None
+        raise ValueError(f"the FBX reader gave no answer in {TIMEOUT} s") from None
     if child.returncode == REFUSED:
         raise ValueError(child.stdout.decode(errors="replace"))
     if child.returncode:

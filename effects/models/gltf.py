@@ -11,9 +11,13 @@ from fxreel.effects.models.gltf_data import GltfData
 from fxreel.effects.models.model import Model
 from fxreel.effects.models.sources import Sources
 
-_UNDERSTOOD = {"KHR_mesh_quantization", "KHR_materials_emissive_strength", "KHR_texture_transform"}
+_SUPPORTED_EXTENSIONS = {
+    "KHR_mesh_quantization",
+    "KHR_materials_emissive_strength",
+    "KHR_texture_transform",
+}
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
-_CUBIC_CHORDS = 16
+_CUBIC_SEGMENTS = 16
 
 
 def _matrix(columns: Any) -> Floats:
@@ -40,20 +44,20 @@ def _as_triangles(indices: np.ndarray, mode: int) -> np.ndarray:
     return indices[: len(indices) // 3 * 3 if mode == _TRIANGLES else 0]
 
 
-def _evenly_joined(times: Floats, values: Floats, interpolation: str) -> tuple[Floats, Floats]:
-    """Return keys that give the same motion when they are joined by straight lines."""
+def _linearized(times: Floats, values: Floats, interpolation: str) -> tuple[Floats, Floats]:
+    """Resample STEP and CUBICSPLINE keys, so that linear interpolation gives the same motion."""
     if interpolation == "STEP":
-        moments = np.repeat(times, 2)[1:]
-        moments[1::2] -= 1e-6
-        return moments, np.repeat(values, 2, axis=0)[:-1]
+        key_times = np.repeat(times, 2)[1:]
+        key_times[1::2] -= 1e-6
+        return key_times, np.repeat(values, 2, axis=0)[:-1]
     if interpolation != "CUBICSPLINE":
         return times, values
-    arriving, points, leaving = (values[offset::3, None] for offset in range(3))
-    s, span = np.arange(_CUBIC_CHORDS)[:, None] / _CUBIC_CHORDS, np.diff(times)[:, None, None]
+    in_tangents, points, out_tangents = (values[offset::3, None] for offset in range(3))
+    s, span = np.arange(_CUBIC_SEGMENTS)[:, None] / _CUBIC_SEGMENTS, np.diff(times)[:, None, None]
     curve = points[:-1] + (points[1:] - points[:-1]) * s * s * (3 - 2 * s)
-    curve += span * s * (1 - s) * (leaving[:-1] * (1 - s) - arriving[1:] * s)
-    moments = np.append(times[:-1, None, None] + span * s, times[-1])
-    return moments, np.vstack([curve.reshape(-1, values.shape[1]), points[-1]])
+    curve += span * s * (1 - s) * (out_tangents[:-1] * (1 - s) - in_tangents[1:] * s)
+    key_times = np.append(times[:-1, None, None] + span * s, times[-1])
+    return key_times, np.vstack([curve.reshape(-1, values.shape[1]), points[-1]])
 
 
 class _Importer:
@@ -64,7 +68,7 @@ class _Importer:
 
     def model(self) -> Model:
         data = self._data
-        if unknown := sorted(set(data.json.get("extensionsRequired", [])) - _UNDERSTOOD):
+        if unknown := sorted(set(data.json.get("extensionsRequired", [])) - _SUPPORTED_EXTENSIONS):
             raise ValueError(f"it requires the unsupported extension {', '.join(unknown)}")
         nodes = data.json.get("nodes", [])
         roots = sorted(set(range(len(nodes))) - {c for n in nodes for c in n.get("children", [])})
@@ -92,7 +96,7 @@ class _Importer:
         return added
 
     def _material(self, index: int | None) -> tuple[int, dict[str, Any]]:
-        """Return the material, and how its texture is placed."""
+        """Return the material's index, and its base colour textureInfo."""
         material = {} if index is None else self._data.item("materials", index)
         pbr = material.get("pbrMetallicRoughness", {})
         texture = pbr.get("baseColorTexture", {})
@@ -102,27 +106,29 @@ class _Importer:
             )
             boost = material.get("extensions", {}).get("KHR_materials_emissive_strength", {})
             # Maps other than the base colour are not read, and a factor alone would overstate them.
-            glow = boost.get("emissiveStrength", 1) * ("emissiveTexture" not in material)
+            emission = boost.get("emissiveStrength", 1) * ("emissiveTexture" not in material)
             is_metal = index is not None and "metallicRoughnessTexture" not in pbr
-            cuts_out = material.get("alphaMode", "OPAQUE") != "OPAQUE"
+            is_alpha_tested = material.get("alphaMode", "OPAQUE") != "OPAQUE"
             self._materials[index] = self._builder.material(
                 color=tuple(map(float, pbr.get("baseColorFactor", [1] * 4))),
-                emissive=tuple(float(c * glow) for c in material.get("emissiveFactor", [0] * 3)),
+                emissive=tuple(
+                    float(c * emission) for c in material.get("emissiveFactor", [0] * 3)
+                ),
                 metallic=float(pbr.get("metallicFactor", 1)) * is_metal,
                 roughness=float(pbr.get("roughnessFactor", 1)),
-                cutoff=float(material.get("alphaCutoff", 0.5)) * cuts_out,
+                cutoff=float(material.get("alphaCutoff", 0.5)) * is_alpha_tested,
                 image=-1 if source is None else self._builder.image(self._data.image(source)),
             )
         return self._materials[index], texture
 
     def _uvs(self, attributes: dict[str, int], texture: dict[str, Any]) -> Floats | None:
-        placing = texture.get("extensions", {}).get("KHR_texture_transform", {})
-        name = f"TEXCOORD_{placing.get('texCoord', texture.get('texCoord', 0))}"
+        transform = texture.get("extensions", {}).get("KHR_texture_transform", {})
+        name = f"TEXCOORD_{transform.get('texCoord', texture.get('texCoord', 0))}"
         if name not in attributes:
             return None
-        u, v = (self._data.accessor(attributes[name]) * placing.get("scale", 1)).T
-        sine, cosine = np.sin(placing.get("rotation", 0)), np.cos(placing.get("rotation", 0))
-        right, down = placing.get("offset", (0, 0))
+        u, v = (self._data.accessor(attributes[name]) * transform.get("scale", 1)).T
+        sine, cosine = np.sin(transform.get("rotation", 0)), np.cos(transform.get("rotation", 0))
+        right, down = transform.get("offset", (0, 0))
         return np.stack([u * cosine + v * sine + right, 1 - (v * cosine - u * sine + down)], axis=1)
 
     def _skin(self, skin: dict[str, Any]) -> np.ndarray:
@@ -132,8 +138,8 @@ class _Importer:
             matrices = self._data.accessor(skin["inverseBindMatrices"])
         return np.array([self._builder.bind(j, _matrix(matrices[i])) for i, j in enumerate(joints)])
 
-    def _add_mesh(self, node: dict[str, Any], place: int) -> None:
-        data, rigid = self._data, self._builder.bind(place)
+    def _add_mesh(self, node: dict[str, Any], node_index: int) -> None:
+        data, rigid = self._data, self._builder.bind(node_index)
         bones = self._skin(data.item("skins", node["skin"])) if "skin" in node else None
         for primitive in data.item("meshes", node["mesh"])["primitives"]:
             attributes = primitive["attributes"]
@@ -179,7 +185,7 @@ class _Importer:
             end = max(end, times.max())
             if target["path"] in poses.CHANNELS and "node" in target:
                 values = self._data.accessor(sampler["output"])
-                times, values = _evenly_joined(times, values, sampler.get("interpolation", ""))
+                times, values = _linearized(times, values, sampler.get("interpolation", ""))
                 tracks.append(Track(self._nodes[target["node"]], target["path"], times, values.T))
         self._builder.clip(name, tracks, 0.0, end)
 

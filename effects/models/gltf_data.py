@@ -18,7 +18,7 @@ _TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
-def _unwrapped(data: bytes) -> tuple[bytes, bytes]:
+def _split_glb(data: bytes) -> tuple[bytes, bytes]:
     """Return the JSON and the binary chunk of a GLB."""
     if len(data) < 20 or struct.unpack_from("<I", data, 8)[0] > len(data):
         raise ValueError("it is truncated")
@@ -31,7 +31,7 @@ class GltfData:
         self._sources = sources
         text, self._chunk = sources.main, b""
         if text.startswith(b"glTF"):
-            text, self._chunk = _unwrapped(text)
+            text, self._chunk = _split_glb(text)
         try:
             self.json: dict[str, Any] = json.loads(decode_text(text, "it"))
         except json.JSONDecodeError as error:
@@ -46,14 +46,14 @@ class GltfData:
             raise ValueError(f"index {index} is out of range: there are {len(items)} {kind}")
         return items[index]
 
-    def _at(self, uri: str) -> bytes:
+    def _read_uri(self, uri: str) -> bytes:
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
         return self._sources.read(unquote(uri))
 
     def _read_buffer(self, index: int) -> bytes:
         uri = self.item("buffers", index).get("uri")
-        return self._chunk if uri is None else self._at(uri)
+        return self._chunk if uri is None else self._read_uri(uri)
 
     def _view(self, index: int) -> memoryview:
         view = self.item("bufferViews", index)
@@ -65,15 +65,19 @@ class GltfData:
 
     def image(self, index: int) -> bytes:
         image = self.item("images", index)
-        return self._at(image["uri"]) if "uri" in image else bytes(self._view(image["bufferView"]))
+        return (
+            self._read_uri(image["uri"])
+            if "uri" in image
+            else bytes(self._view(image["bufferView"]))
+        )
 
-    def _table(self, place: dict[str, Any], kind: int, count: int, width: int) -> Floats:
-        if "bufferView" not in place:
+    def _table(self, source: dict[str, Any], kind: int, count: int, width: int) -> Floats:
+        if "bufferView" not in source:
             return np.zeros((count, width))
         dtype = np.dtype(_TYPES[kind])
-        stride = self.item("bufferViews", place["bufferView"]).get("byteStride")
-        stride, start = stride or width * dtype.itemsize, place.get("byteOffset", 0)
-        data = self._view(place["bufferView"])
+        stride = self.item("bufferViews", source["bufferView"]).get("byteStride")
+        stride, start = stride or width * dtype.itemsize, source.get("byteOffset", 0)
+        data = self._view(source["bufferView"])
         if min(start, stride) < 0 or start + (count - 1) * stride + width * dtype.itemsize > len(
             data
         ):
@@ -89,8 +93,8 @@ class GltfData:
             raise ValueError(f"an accessor has {accessor['count']} elements")
         table = self._table(accessor, kind, accessor["count"], width)
         if sparse := accessor.get("sparse"):
-            count, places = min(sparse["count"], len(table)), sparse["indices"]
-            rows = self._table(places, places["componentType"], count, 1)[:, 0].astype(np.int64)
+            count, indices = min(sparse["count"], len(table)), sparse["indices"]
+            rows = self._table(indices, indices["componentType"], count, 1)[:, 0].astype(np.int64)
             table[rows] = self._table(sparse["values"], kind, count, width)
         if accessor.get("normalized"):
             table = np.maximum(table / np.iinfo(_TYPES[kind]).max, -1)

@@ -23,7 +23,7 @@ class Part:
     emissive: tuple[float, ...] = (0.0, 0.0, 0.0)
     metallic: float = 0.0
     roughness: float = 1.0
-    cutoff: float = 0.0  # drawn opaque, texels with less alpha are holes
+    cutoff: float = 0.0  # alpha test threshold, when drawn opaque
     image: int = -1  # its index in the model's images, if it has one
 
 
@@ -50,8 +50,8 @@ class Model:
     node_names: tuple[str, ...]
     parents: Indices  # a parent comes before its children; -1 for a root
     rest: Floats  # (10, nodes)
-    bound_nodes: Indices  # each binding's node...
-    bindings: Floats  # (3, 4, bindings): ...and the matrix from the vertices' space to the node's
+    bound_nodes: Indices  # each skin binding's node...
+    bindings: Floats  # (3, 4, bindings): ...and its inverse bind matrix
     joints: Indices  # (influences, v) bindings; no rows if nothing moves
     weights: Floats
     clips: tuple[Clip, ...]
@@ -67,21 +67,21 @@ class Model:
     def node_matrices(self, pose: Floats) -> Floats:
         """Return each node's (3, 4) matrix to the model's space."""
         matrices = poses.matrices(pose)
-        for nodes in self._generations:
+        for nodes in self._nodes_by_depth:
             matrices[..., nodes] = poses.compose(
                 matrices[..., self.parents[nodes]], matrices[..., nodes]
             )
         return matrices
 
     @cached_property
-    def _generations(self) -> list[NDArray[np.intp]]:
+    def _nodes_by_depth(self) -> list[NDArray[np.intp]]:
         depth = np.zeros(len(self.parents), int)
         for node, parent in enumerate(self.parents):
             depth[node] = depth[parent] + 1 if parent >= 0 else 0
         return [np.flatnonzero(depth == level) for level in range(1, depth.max(initial=0) + 1)]
 
     def skin(self, nodes: Floats, rows: NDArray[np.integer] | slice = slice(None)) -> Floats:
-        """Return the (3, 4) matrix that moves each of these vertices, given the nodes'."""
+        """Linear blend skinning: return each vertex's (3, 4) matrix, given the nodes' matrices."""
         bones = poses.compose(nodes[..., self.bound_nodes], self.bindings)
         blended: Floats = np.zeros((3, 4, 1))
         for joints, weights in zip(self.joints[:, rows], self.weights[:, rows], strict=True):
@@ -102,7 +102,7 @@ class Model:
 
 
 def face_normals(vertices: Floats, triangles: Indices) -> Floats:
-    """Return each triangle's normal, as long as twice its area."""
+    """Return each triangle's unnormalised normal, whose length is twice its area."""
     a, b, c = (vertices[:, corner] for corner in triangles)
     normals: Floats = np.cross(b - a, c - a, axis=0)
     return normals

@@ -35,9 +35,9 @@ def pack(model: Model, sources: dict[str, str] | None = None) -> bytes:
 
     def stored(array: Any, dtype: str) -> dict[str, Any]:
         data.extend(bytes(-len(data) % 8))
-        place = {"offset": len(data), "shape": np.shape(array)}
+        entry = {"offset": len(data), "shape": np.shape(array)}
         data.extend(np.ascontiguousarray(array, dtype).tobytes())
-        return place
+        return entry
 
     index = {name: stored(getattr(model, name), dtype) for name, dtype in _ARRAYS.items()}
     description = {
@@ -70,14 +70,14 @@ def unpack(file: bytes) -> tuple[Model, dict[str, str]]:
         raise ValueError("it is truncated or damaged")
     description = json.loads(bytes(body[:length]))
 
-    def array(place: dict[str, Any], dtype: str) -> Any:
-        count = math.prod(place["shape"])
-        return np.frombuffer(body[length:], dtype, count, place["offset"]).reshape(place["shape"])
+    def array(entry: dict[str, Any], dtype: str) -> Any:
+        count = math.prod(entry["shape"])
+        return np.frombuffer(body[length:], dtype, count, entry["offset"]).reshape(entry["shape"])
 
     model = Model(
         name="",
         parts=tuple(Part(**part) for part in description["parts"]),
-        images=tuple(array(place, "u1").tobytes() for place in description["images"]),
+        images=tuple(array(entry, "u1").tobytes() for entry in description["images"]),
         node_names=tuple(map(str, description["nodes"])),
         clips=tuple(
             Clip(str(c["name"]), array(c["times"], "<f8"), array(c["poses"], "<f8"))

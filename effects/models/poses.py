@@ -1,4 +1,4 @@
-"""The mathematics of skeletons, in operations that give the same bits on every CPU.
+"""Skeletal animation maths, in operations that are bit-identical on every CPU.
 
 A pose has 10 rows: translation, a quaternion (x, y, z, w) and scale. A matrix is (3, 4, ...).
 """
@@ -20,28 +20,28 @@ def normalised(quaternion: Floats) -> Floats:
     return quaternion / np.sqrt(np.maximum(_dot(quaternion, quaternion), 1e-200))
 
 
-def slerp(first: Floats, second: Floats, share: Floats | float) -> Floats:
-    """Turn evenly, the short way. Halving the arc needs no sine, and a short arc is a line."""
+def slerp(first: Floats, second: Floats, t: Floats | float) -> Floats:
+    """Approximate shortest-arc slerp without trigonometry: bisect four times, then nlerp."""
     second = np.where(_dot(first, second) < 0, -second, second)
     for _ in range(4):
-        middle, later = normalised(first + second), np.greater_equal(share, 0.5)
+        middle, later = normalised(first + second), np.greater_equal(t, 0.5)
         first, second = np.where(later, middle, first), np.where(later, second, middle)
-        share = 2 * share - later
-    return normalised(first + (second - first) * share)
+        t = 2 * t - later
+    return normalised(first + (second - first) * t)
 
 
-def blend(first: Floats, second: Floats, share: Floats | float) -> Floats:
-    pose = first + (second - first) * share
-    pose[3:7] = slerp(first[3:7], second[3:7], share)
+def blend(first: Floats, second: Floats, t: Floats | float) -> Floats:
+    pose = first + (second - first) * t
+    pose[3:7] = slerp(first[3:7], second[3:7], t)
     return pose
 
 
 def bracket(keys: Floats, times: Floats) -> tuple[np.ndarray, np.ndarray, Floats]:
-    """Return the keys before and after each time, and the share of the way between them."""
+    """Return the keys before and after each time, and the interpolation factor between them."""
     before = np.clip(np.searchsorted(keys, times, side="right") - 1, 0, len(keys) - 1)
     after = np.minimum(before + 1, len(keys) - 1)
-    share = np.clip((times - keys[before]) / np.maximum(keys[after] - keys[before], 1e-12), 0, 1)
-    return before, after, share
+    t = np.clip((times - keys[before]) / np.maximum(keys[after] - keys[before], 1e-12), 0, 1)
+    return before, after, t
 
 
 def matrices(pose: Floats) -> Floats:
@@ -57,7 +57,7 @@ def matrices(pose: Floats) -> Floats:
 
 
 def pose_of(matrix: Floats) -> Floats:
-    """Split one (3, 4) matrix into a pose. Shear is lost."""
+    """Decompose one (3, 4) matrix into translation, rotation and scale. Shear is lost."""
     axes = matrix[:, :3]
     scale = np.sqrt(axes[0] * axes[0] + axes[1] * axes[1] + axes[2] * axes[2])
     if np.cumsum(np.cross(axes[0], axes[1]) * axes[2])[-1] < 0:
@@ -82,14 +82,16 @@ def compose(outer: Floats, inner: Floats) -> Floats:
 
 
 def move(matrix: Floats, points: Floats) -> Floats:
-    turned = matrix[:, 0] * points[0] + matrix[:, 1] * points[1] + matrix[:, 2] * points[2]
-    moved: Floats = turned + matrix[:, 3]
+    linear = matrix[:, 0] * points[0] + matrix[:, 1] * points[1] + matrix[:, 2] * points[2]
+    moved: Floats = linear + matrix[:, 3]
     return moved
 
 
 def turn_normals(matrix: Floats, normals: Floats) -> Floats:
-    """Return normals, of any length, that stay square to a surface which the matrix moves."""
+    """Transform normals by the cofactor matrix (a scaled inverse transpose). Not normalised."""
     x, y, z = (np.cross(matrix[:, i], matrix[:, j], axis=0) for i, j in ((1, 2), (2, 0), (0, 1)))
-    volume = x[0] * matrix[0, 0] + x[1] * matrix[1, 0] + x[2] * matrix[2, 0]
-    turned: Floats = (x * normals[0] + y * normals[1] + z * normals[2]) * np.copysign(1.0, volume)
-    return turned
+    determinant = x[0] * matrix[0, 0] + x[1] * matrix[1, 0] + x[2] * matrix[2, 0]
+    linear: Floats = (x * normals[0] + y * normals[1] + z * normals[2]) * np.copysign(
+        1.0, determinant
+    )
+    return linear

@@ -21,7 +21,7 @@ def _circle(steps: int, turns: float = 1.0) -> tuple[Floats, Floats]:
     return cosine, sine
 
 
-def _sheet(points: Floats, normals: Floats, uvs: Floats) -> Piece:
+def _grid_mesh(points: Floats, normals: Floats, uvs: Floats) -> Piece:
     """Join a grid of (rows, columns, components) into quads."""
     rows, columns, _ = points.shape
     first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
@@ -31,7 +31,7 @@ def _sheet(points: Floats, normals: Floats, uvs: Floats) -> Piece:
 
 
 def lathe(profile: Sequence[Sequence[float]], sides: int = SIDES, flat_uv: bool = False) -> Piece:
-    """Turn rows of (radius, y, normal's radius, normal's y) about y. u runs round, v along."""
+    """Revolve rows of (radius, y, normal's radius, normal's y) about y. u runs round, v along."""
     radius, y, outwards, upwards = np.array(profile, np.float64).T[..., None]
     cosine, sine = _circle(sides)
 
@@ -40,7 +40,7 @@ def lathe(profile: Sequence[Sequence[float]], sides: int = SIDES, flat_uv: bool 
 
     points = swept(radius, y)
     uvs = np.dstack(np.meshgrid(np.linspace(0, 1, sides + 1), np.linspace(0, 1, len(profile))))
-    return _sheet(
+    return _grid_mesh(
         points, swept(outwards, upwards), points[..., ::2] * (1, -1) + 0.5 if flat_uv else uvs
     )
 
@@ -48,7 +48,7 @@ def lathe(profile: Sequence[Sequence[float]], sides: int = SIDES, flat_uv: bool 
 def _square(right: Sequence[int], up: Sequence[int], distance: float) -> Piece:
     uvs, normal = np.dstack(np.meshgrid([0.0, 1], [0.0, 1])), np.cross(right, up).astype(float)
     points = (uvs[..., :1] - 0.5) * right + (uvs[..., 1:] - 0.5) * up + normal * distance
-    return _sheet(points, normal, uvs)
+    return _grid_mesh(points, normal, uvs)
 
 
 def _cap(y: float, facing: int) -> Piece:

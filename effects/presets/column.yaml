@@ -47,7 +47,7 @@ emitters:
     size: {min: 0.015, max: 0.035}
     color: {between: ["#70ffd8", "#80b8ff"]}
     over_life:
-      speed: {keys: [[0, 0.2], [1, 1.7]], ease: smooth}   # they gather pace
+      speed: {keys: [[0, 0.2], [1, 1.7]], ease: smooth}   # they speed up
       stretch: [[0, [1, 1]], [1, [1, 14]]]
       alpha: [[0, 0], [0.15, 1], [1, 0]]
     material: {texture: spark, blend: additive, facing: upright, intensity: 4}

@@ -39,7 +39,7 @@ emitters:
       size: {keys: [[0, 0.25], [1, 1.1]], ease: [0, 0.85, 0.2, 0.95]}
       color: [[0, "#ffdf9a"], [0.07, "#ffa63d"], [0.22, "#ff7a1c"], [0.5, "#d83c08"]]
       alpha:
-        between:        # each puff burns out at its own pace
+        between:        # each puff burns out at its own rate
           - [[0, 1], [0.06, 0.9], [0.22, 0]]
           - [[0, 1], [0.25, 0.8], [0.6, 0]]
     material:

@@ -18,7 +18,7 @@ ClipName = Annotated[
 class Playing(Section):
     clip: ClipName = Field(description="A clip's name, or its index from 0.")
     loop: bool = Field(True, description="Repeat it. If not, it holds its last pose.")
-    speed: s.Number = Field(1.0, description="Multiplies its pace. Negative plays it backwards.")
+    speed: s.Number = Field(1.0, description="Playback speed. Negative plays it backwards.")
 
 
 class Cue(Playing):
@@ -34,7 +34,7 @@ class Share(Playing):
     """A clip that plays together with others."""
 
     weight: Annotated[Value, keyed("NonNegative")] = Field(
-        1.0, description="Its share, relative to the others'."
+        1.0, description="Its blend weight, relative to the others'."
     )
 
 

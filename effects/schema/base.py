@@ -1,4 +1,4 @@
-"""The base class of every section, and the means to choose among several spellings of one."""
+"""The base class of every section, and helpers for fields that accept several forms."""
 
 import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from pydantic_core import core_schema
 
 
 class SchemaError(ValueError):
-    """A validator's complaint about the key at `path`, below the value that it checks."""
+    """A validation error about the key at `path`, relative to the value being validated."""
 
     def __init__(self, message: str, *path: str | int) -> None:
         super().__init__(message)
@@ -20,23 +20,23 @@ class SchemaError(ValueError):
 
 
 @dataclass(frozen=True)
-class Refused:
+class InvalidKey:
     """Stands in for a value whose key is wrong. No type accepts it, so its message is reported
     together with those of the keys around it."""
 
     message: str
 
 
-# Words that are alike in meaning but not in spelling.
-_TWINS = {"box": "cube", "circle": "disc", "face": "surface", "scroll": "drift"}
-_TWINS |= {second: first for first, second in _TWINS.items()}
+# Synonyms, which matching by spelling would miss.
+_SYNONYMS = {"box": "cube", "circle": "disc", "face": "surface", "scroll": "drift"}
+_SYNONYMS |= {second: first for first, second in _SYNONYMS.items()}
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
-    """Return the cure for an unknown word: the nearest known one, or all of them."""
+    """Return the hint for an unknown word: the nearest known one, or all of them."""
     spelled = {name.lower(): name for name in known}
-    if (twin := _TWINS.get(str(word).lower())) in spelled:
-        return f'did you mean "{twin}"?'
+    if (synonym := _SYNONYMS.get(str(word).lower())) in spelled:
+        return f'did you mean "{synonym}"?'
     if near := difflib.get_close_matches(str(word).lower(), spelled, n=1, cutoff=0.65):
         return f'did you mean "{spelled[near[0]]}"?'
     return "use one of: " + ", ".join(spelled.values())
@@ -77,31 +77,33 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _screen_keys(cls, data: Any) -> Any:
+    def _check_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        return {key: cls._screened(key, data) for key in data}
+        return {key: cls._checked_value(key, data) for key in data}
 
     @classmethod
-    def _screened(cls, key: str, data: dict[str, Any]) -> Any:
+    def _checked_value(cls, key: str, data: dict[str, Any]) -> Any:
         fields = {field.alias or name: field for name, field in cls.model_fields.items()}
         value = data[key]
         if key not in fields:
-            homes = [
+            parents = [
                 n for n, f in fields.items() if key in getattr(f.annotation, "model_fields", ())
             ]
-            hint = f'move it under "{homes[0]}"' if len(homes) == 1 else suggestion(key, fields)
-            return Refused(f"unknown key; {hint}")
+            hint = f'move it under "{parents[0]}"' if len(parents) == 1 else suggestion(key, fields)
+            return InvalidKey(f"unknown key; {hint}")
         if value is None:
-            return Refused(
+            return InvalidKey(
                 "has no value; give one or remove the key "
                 '(in YAML an unquoted # starts a comment: write a colour as "#ff0000")'
             )
         for other in cls.excludes.get(key, ()):
             if other in data:
-                return Refused(f'cannot be given together with "{other}"; remove one of them')
+                return InvalidKey(f'cannot be given together with "{other}"; remove one of them')
         if key in cls.requires and cls.requires[key] not in data:
-            return Refused(f'does nothing without "{cls.requires[key]}"; add that or remove this')
+            return InvalidKey(
+                f'does nothing without "{cls.requires[key]}"; add that or remove this'
+            )
         return value.lower() if isinstance(value, str) and words_of(fields[key]) else value
 
 

@@ -20,7 +20,7 @@ class CameraOrbit(Section):
 
 
 class Shake(Section):
-    """Moves the picture by smooth noise, as a hand or a blast does."""
+    """Camera shake, driven by smooth noise."""
 
     strength: Annotated[Value, keyed("Unit")] = Field(
         0.01, description="The farthest that it moves, in frame heights."
@@ -28,17 +28,17 @@ class Shake(Section):
     roll: Annotated[Value, keyed("NonNegative")] = Field(
         0.0, description="The farthest that it rolls, in degrees."
     )
-    frequency: s.Positive = Field(12.0, description="Changes a second.")
+    frequency: s.Positive = Field(12.0, description="Noise frequency, in Hz.")
 
 
 class DepthOfField(Section):
-    """Blurs what is nearer or farther than `focus`. Small sprites become discs."""
+    """Blurs what is nearer or farther than `focus`. Small sprites become bokeh discs."""
 
     aperture: Annotated[Value, keyed("NonNegative")] = Field(
         0.1, description="The lens's diameter, in world units. Larger blurs more."
     )
     focus: Annotated[Value | None, keyed("Positive")] = Field(
-        None, description="The distance that is sharp. By default that of `look_at`."
+        None, description="The focus distance. By default that of `look_at`."
     )
 
 
@@ -70,7 +70,7 @@ class Camera(Section):
     )
     far: s.Positive = Field(10_000.0, description="Nothing farther is drawn.")
     orbit: CameraOrbit | None = Field(None, description="Circles round `look_at`.")
-    shake: Shake | None = Field(None, description="Shakes the picture.")
+    shake: Shake | None = Field(None, description="Camera shake.")
     depth_of_field: DepthOfField | None = Field(None, description="Blurs what is out of focus.")
 
     @model_validator(mode="after")
@@ -90,11 +90,11 @@ class Camera(Section):
 
     def check_at(self, times: ArrayLike) -> None:
         """Raise a SchemaError if at one of these times the view has no direction or no up."""
-        moments: Floats = np.asarray(times, np.float64)
-        ahead = evaluate(self.look_at, moments) - evaluate(self.position, moments)
+        sample_times: Floats = np.asarray(times, np.float64)
+        ahead = evaluate(self.look_at, sample_times) - evaluate(self.position, sample_times)
         distance = np.linalg.norm(ahead, axis=0)
-        side = np.linalg.norm(np.cross(ahead, evaluate(self.up, moments), axis=0), axis=0)
-        for broken, fault in (
+        side = np.linalg.norm(np.cross(ahead, evaluate(self.up, sample_times), axis=0), axis=0)
+        for broken, problem in (
             (distance < 1e-9, "looks at its own position{}; move position or look_at"),
             (
                 side < 1e-6 * distance,
@@ -103,5 +103,5 @@ class Camera(Section):
             ),
         ):
             if broken.any():
-                when = f" at {moments[broken.argmax()]:g} s" if broken.size > 1 else ""
-                raise SchemaError("the camera " + fault.format(when))
+                when = f" at {sample_times[broken.argmax()]:g} s" if broken.size > 1 else ""
+                raise SchemaError("the camera " + problem.format(when))

@@ -25,7 +25,7 @@ class Check(Section):
     )
     ignore: tuple[Region, ...] = Field(
         (),
-        description="Regions to leave out: [left, top, width, height] in shares of the frame.",
+        description="Regions to leave out: [left, top, width, height] in fractions of the frame.",
     )
 
     @field_validator("ignore")

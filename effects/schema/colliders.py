@@ -1,4 +1,4 @@
-"""What particles run into."""
+"""Colliders."""
 
 from typing import Literal
 
@@ -13,18 +13,20 @@ class Collider(Section):
     its surface."""
 
     position: s.Vector = Field(s.ORIGIN, description="Its centre.")
-    bounce: s.Unit = Field(0.5, description="Share of the speed into the surface that rebounds.")
+    bounce: s.Unit = Field(
+        0.5, description="Restitution: the fraction of the normal speed that rebounds."
+    )
     friction: s.NonNegative = Field(
-        0.0, description="Speed lost along the surface for each unit of speed changed across it."
+        0.0, description="Coulomb friction: tangential speed lost per unit of normal speed change."
     )
     die: bool = Field(False, description="Particles die where they hit, in place of bouncing.")
     radius_scale: s.NonNegative = Field(
-        0.0, description="0: a particle hits with its centre. 1: as a ball of its size."
+        0.0, description="0: a particle hits with its centre. 1: as a sphere of its size."
     )
 
 
 class PlaneCollider(Collider):
-    """An endless plane."""
+    """An infinite plane."""
 
     type: Literal["plane"]
     position: s.Vector = Field(s.ORIGIN, description="A point on it.")
@@ -32,10 +34,10 @@ class PlaneCollider(Collider):
 
 
 class SphereCollider(Collider):
-    """A ball."""
+    """A sphere."""
 
     type: Literal["sphere"]
-    radius: s.Positive = Field(1.0, description="Radius of the ball.")
+    radius: s.Positive = Field(1.0, description="Radius of the sphere.")
     inside: bool = Field(False, description="Keep particles in rather than out.")
 
 

@@ -22,8 +22,8 @@ FORMAT_VERSION = 1
 
 
 @dataclass
-class Loading:
-    """What is known of an effect beside its values. Validators add the assets that they read."""
+class LoadContext:
+    """The validation context: an effect's source and files. Validators add the assets they read."""
 
     origin: str = "effect"
     folder: Path = Path()
@@ -32,7 +32,7 @@ class Loading:
     embedded: dict[str, bytes] = field(default_factory=dict)  # images, by name
     warnings: list[str] = field(default_factory=list)
     places: dict[str, str] = field(default_factory=dict, compare=False)  # of keys, by dotted path
-    open_ended: bool = False  # `duration: auto`, which only a simulation can settle
+    open_ended: bool = False  # `duration: auto`, which only a simulation can resolve
 
 
 def _usable_as_file_name(name: str) -> str:
@@ -53,7 +53,7 @@ class Effect(Section):
     schema_url: str | None = Field(
         None, alias="$schema", description="For editors that check JSON. fxreel never opens it."
     )
-    version: Annotated[int, *s.whole_in(1, FORMAT_VERSION)] = Field(
+    version: Annotated[int, *s.int_in(1, FORMAT_VERSION)] = Field(
         FORMAT_VERSION, description="The version of this format."
     )
     name: Annotated[str, AfterValidator(_usable_as_file_name)] = Field(
@@ -78,9 +78,7 @@ class Effect(Section):
         ),
     ] = Field(4.0, description="Seconds of output, or `auto`: until all has died or stopped.")
     loop: bool = Field(False, description="Repeat exactly: the frame after the last is the first.")
-    seed: Annotated[int, *s.whole_in(-(2**63), 2**64 - 1)] = Field(
-        0, description="Picks the random numbers."
-    )
+    seed: Annotated[int, *s.int_in(-(2**63), 2**64 - 1)] = Field(0, description="The random seed.")
     step_rate: Annotated[float, *s.number_in(ge=1, le=100_000)] = Field(
         120.0, description="Simulation steps a second, whatever the frame rate."
     )
@@ -89,7 +87,7 @@ class Effect(Section):
         (0.0, 0.0, 0.0, 1.0), description="A colour, a gradient or an image."
     )
     blending: Literal["linear", "srgb"] = Field(
-        "linear", description="Mix real light, or sRGB values as 8-bit game engines do."
+        "linear", description="Blend in linear light, or in sRGB values as 8-bit game engines do."
     )
     output: Output = Field({}, validate_default=True, description="Frame size and rate.")
     camera: Annotated[
@@ -106,14 +104,12 @@ class Effect(Section):
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
     meshes: dict[str, SceneMesh] = Field({}, description="Models in the scene, by name.")
     lights: dict[str, Annotated[Light, by_type(Light)]] = Field({}, description="Lights, by name.")
-    water: Water | None = Field(None, description="An endless plane of water.")
-    sprites: dict[str, ScreenSprite] = Field(
-        {}, description="Flat pictures over the frame, by name."
-    )
+    water: Water | None = Field(None, description="An infinite plane of water.")
+    sprites: dict[str, ScreenSprite] = Field({}, description="Screen-space sprites, by name.")
     post: Post = Field({}, validate_default=True, description="Bloom, exposure and more.")
     check: Check | None = Field(None, description="Tolerances for `fxreel check`.")
 
-    _loading: Loading = PrivateAttr(default_factory=Loading)
+    _loading: LoadContext = PrivateAttr(default_factory=LoadContext)
 
     def model_post_init(self, context: Any, /) -> None:
         if context is not None:
@@ -124,33 +120,35 @@ class Effect(Section):
         for name in self.emitters:
             chain = [name]
             while (parent := self.emitters[chain[-1]].emit.parent) is not None:
-                place = "emitters", chain[-1], "emit", "from"
+                key_path = "emitters", chain[-1], "emit", "from"
                 if parent not in self.emitters:
                     hint = suggestion(parent, self.emitters)
-                    raise SchemaError(f'there is no emitter "{parent}"; {hint}', *place)
-                waits = self.emitters[chain[-1]].emit.when == "collision"
-                if waits and not self.emitters[parent].colliders:
+                    raise SchemaError(f'there is no emitter "{parent}"; {hint}', *key_path)
+                on_collision = self.emitters[chain[-1]].emit.when == "collision"
+                if on_collision and not self.emitters[parent].colliders:
                     raise SchemaError(
-                        f'"{parent}" has no colliders, so it never collides; add one', *place
+                        f'"{parent}" has no colliders, so it never collides; add one', *key_path
                     )
                 if parent in chain:
                     cycle = " <- ".join([*chain[chain.index(parent) :], parent])
-                    raise SchemaError(f"emitters form a cycle ({cycle}); break it", *place)
+                    raise SchemaError(f"emitters form a cycle ({cycle}); break it", *key_path)
                 chain.append(parent)
         return self
 
     @model_validator(mode="after")
     def _scene_fits_together(self) -> Self:
-        carried = {("emitters", name): emitter.anchor for name, emitter in self.emitters.items()}
+        attachments = {
+            ("emitters", name): emitter.anchor for name, emitter in self.emitters.items()
+        }
         lights = self.lights.items()
-        carried |= {
+        attachments |= {
             ("lights", n): each.attach for n, each in lights if isinstance(each, PlacedLight)
         }
-        for place, anchor in carried.items():
+        for key_path, anchor in attachments.items():
             if anchor is None:
                 continue
-            by_shape = place[0] == "emitters" and self.emitters[place[1]].attach is None
-            path = *place, "shape" if by_shape else "attach"
+            by_shape = key_path[0] == "emitters" and self.emitters[key_path[1]].attach is None
+            path = *key_path, "shape" if by_shape else "attach"
             if anchor.mesh not in self.meshes:
                 hint = (
                     suggestion(anchor.mesh, self.meshes) if self.meshes else "add it under meshes"
@@ -189,10 +187,10 @@ class Effect(Section):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What loading found that may not be what was meant."""
+        """Warnings from loading: what is valid, but may not be what was meant."""
         return tuple(self._loading.warnings)
 
-    def place_of(self, key: str) -> str:
+    def location_of(self, key: str) -> str:
         """Return the file and line, or the option, that gave a dotted key or what holds it."""
         while key and key not in self._loading.places:
             key = key.rpartition(".")[0]
@@ -234,14 +232,14 @@ class Effect(Section):
         return min(times)
 
     def history_seconds(self, name: str | None) -> float:
-        """Return for how many seconds a birth can matter to an emitter's particles."""
+        """Return for how many seconds a spawn can affect an emitter's particles."""
         seconds = 0.0
         while name is not None:
             emitter = self.emitters[name]
-            seconds += emitter.longest_life + (emitter.trail.length if emitter.trail else 0)
-            if self.loop and emitter.emit.pool:  # its lives are stretched, or counted from `start`
-                seconds += emitter.longest_life + self.duration
-            if self.loop and (emitter.emit.max_alive or emitter.counts_births):
+            seconds += emitter.max_lifetime + (emitter.trail.length if emitter.trail else 0)
+            if self.loop and emitter.emit.pool:  # its lifetimes are scaled, or counted from `start`
+                seconds += emitter.max_lifetime + self.duration
+            if self.loop and (emitter.emit.max_alive or emitter.uses_spawn_order):
                 seconds += self.duration
             name = emitter.emit.parent
         return seconds

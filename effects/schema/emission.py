@@ -27,10 +27,10 @@ class Burst(Section):
 
     time: s.Number = Field(0.0, description="Seconds. Before 0, it is under way at frame 0.")
     count: RandomCount = Field(description="How many particles.")
-    interval: Annotated[float, *s.number_in(ge=limits.SHORTEST_LIFE)] | None = Field(
+    interval: Annotated[float, *s.number_in(ge=limits.MIN_LIFETIME)] | None = Field(
         None, description="Repeat the burst after this many seconds."
     )
-    cycles: Annotated[int, *s.whole_in(1, int(limits.NUMBER))] | None = Field(
+    cycles: Annotated[int, *s.int_in(1, int(limits.NUMBER))] | None = Field(
         None, description="How many bursts in all. By default they never end."
     )
 
@@ -51,7 +51,7 @@ class Emit(Timed):
     rate: Annotated[Value | None, random_keyed_or_over_life("NonNegative")] = Field(
         None,
         description="Particles a second, exact over time; with `from`, for each living parent. "
-        "`over_life` keys run from `start` to `stop`. A random rate is drawn once.",
+        "`over_life` keys run from `start` to `stop`. A random rate is sampled once.",
         examples=[100],
     )
     per_distance: s.NonNegative | None = Field(
@@ -60,7 +60,7 @@ class Emit(Timed):
     bursts: tuple[Burst, ...] = Field((), description="Bursts at set times.")
     pool: s.Count | None = Field(
         None,
-        description="Start this many at once, and give each a new life when it dies.",
+        description="Start this many at once, and respawn each when it dies.",
         examples=[100],
     )
     start: s.Number | None = Field(
@@ -77,13 +77,13 @@ class Emit(Timed):
         json_schema_extra=naming("emitters"),
     )
     when: Literal["birth", "death", "collision"] = Field(
-        "death", description="The event in a parent's life that gives birth, if there is no `rate`."
+        "death", description="The parent's event that spawns particles, if there is no `rate`."
     )
     count: RandomCount = Field(1, description="Particles for each such event.")
-    chance: s.Unit = Field(1.0, description="The share of those events that give birth at all.")
+    chance: s.Unit = Field(1.0, description="The probability that such an event spawns any.")
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_consistency(self) -> Self:
         if not self.model_fields_set & {"rate", "per_distance", "bursts", "pool", "parent"}:
             raise SchemaError("emits nothing; give rate, per_distance, bursts, pool or from")
         if form_of(self.rate or 0.0).follows_life and (self.stop or 0) <= (self.start or 0):

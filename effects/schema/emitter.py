@@ -1,4 +1,4 @@
-"""An emitter: a source of particles with everything that decides their lives and looks."""
+"""An emitter: a source of particles, with the settings of their motion and appearance."""
 
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -87,7 +87,7 @@ class Emitter(Placed):
     scale: Annotated[Value, keyed("Scale")] = Field(
         s.UNSCALED, description="Scales where particles are born, not their sizes or speeds."
     )
-    attach: Attachment | None = Field(None, description="Carries it on a mesh.")
+    attach: Attachment | None = Field(None, description="Attaches it to a mesh or a bone.")
     space: Literal["world", "local"] = Field(
         "world", description="In `local` space, living particles move, turn and scale with it."
     )
@@ -103,11 +103,11 @@ class Emitter(Placed):
     )
 
     offset: Annotated[Value, random_or_keyed("Vector")] = Field(
-        s.ORIGIN, description="Added to the place that the shape gives."
+        s.ORIGIN, description="Added to the position that the shape gives."
     )
     heading: Annotated[Value | None, random_or_keyed("Number")] = Field(
         None,
-        description="For flat effects: degrees from +x towards +y, in place of the shape's way.",
+        description="For flat effects: degrees from +x towards +y, replacing the shape's direction.",
     )
     lifetime: Annotated[Value, random_or_keyed("Lifetime")] = Field(1.0, description="Seconds.")
     fade_rate: Annotated[Value | None, random_or_keyed("FadeRate")] = Field(
@@ -121,7 +121,7 @@ class Emitter(Placed):
     )
     inherit_velocity: Annotated[Value, random_or_keyed("Number")] = Field(
         0.0,
-        description="Share of the emitter's or the parent particle's velocity that is added. "
+        description="Fraction of the emitter's or the parent particle's velocity that is added. "
         "-1 throws particles against its motion.",
     )
     acceleration: Annotated[Value, random_or_keyed("Vector")] = Field(
@@ -146,12 +146,13 @@ class Emitter(Placed):
 
     over_life: LifeMultipliers = Field({}, validate_default=True, description="Changes with age.")
     by_speed: Multipliers | None = Field(None, description="Changes with speed.")
-    forces: tuple[Annotated[Force, by_type(Force)], ...] = Field((), description="What pushes.")
+    forces: tuple[Annotated[Force, by_type(Force)], ...] = Field((), description="Forces.")
     colliders: tuple[Annotated[Collider, by_type(Collider)], ...] = Field(
-        (), description="What they run into."
+        (), description="What they collide with."
     )
     on_touch: Literal["none", "die", "bounce"] = Field(
-        "none", description="What two of its particles do when they touch, as balls of their size."
+        "none",
+        description="What two of its particles do when they touch, as spheres of their size.",
     )
     material: Material = Field({}, validate_default=True, description="How they are drawn.")
     trail: Trail | None = Field(None, description="A ribbon behind each.")
@@ -182,7 +183,9 @@ class Emitter(Placed):
                 ),
                 *((key,) for key in ("angle", "spin", "stretch") if key in self.model_fields_set),
             ]:
-                raise SchemaError("is for sprites; a mesh particle takes its look from mesh", *path)
+                raise SchemaError(
+                    "is for sprites; a mesh particle takes its appearance from mesh", *path
+                )
         for key in ("angle", "random_direction") if self.heading is not None else ():
             if key in self.shape.model_fields_set:
                 raise SchemaError(
@@ -199,23 +202,23 @@ class Emitter(Placed):
                 "a sub-emitter is at its parent, not on a mesh; remove one", "emit", "from"
             )
         if self.attach and isinstance(self.shape, Mesh) and self.shape.mesh is not None:
-            raise SchemaError("shape.mesh already carries the emitter; remove this", "attach")
+            raise SchemaError("shape.mesh already attaches the emitter; remove this", "attach")
         return self
 
     @property
     def anchor(self) -> Attachment | None:
-        """What carries the emitter: its `attach`, or the mesh that it emits from."""
+        """What the emitter is attached to: its `attach`, or the mesh that it emits from."""
         if isinstance(self.shape, Mesh) and self.shape.mesh is not None:
             return Attachment.model_validate({"mesh": self.shape.mesh})
         return self.attach
 
     @property
-    def counts_births(self) -> bool:
-        """Whether a particle's place depends on how many came before it."""
+    def uses_spawn_order(self) -> bool:
+        """Whether a particle's spawn position depends on how many came before it."""
         return isinstance(self.shape, Mesh) and self.shape.mode != "random"
 
     @property
-    def longest_life(self) -> float:
+    def max_lifetime(self) -> float:
         """The most seconds that one of its particles can live."""
         if self.fade_rate is None:
             return bounds(self.lifetime)[1]

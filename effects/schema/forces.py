@@ -1,4 +1,4 @@
-"""What pushes particles once they are born."""
+"""Forces."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -56,14 +56,14 @@ class Turbulence(Force):
         1.0, description="Typical (root mean square) acceleration, in units a second squared."
     )
     size: s.Positive = Field(1.0, description="Width of the largest swirls.")
-    octaves: Annotated[int, *s.whole_in(1, 8)] = Field(
+    octaves: Annotated[int, *s.int_in(1, 8)] = Field(
         2, description="Layers of swirls, each half as wide as the last."
     )
     gain: s.Unit = Field(0.5, description="Each octave's strength, relative to the last.")
     frequency: s.NonNegative = Field(
         0.5, description="About how often a second the largest swirls turn round. 0 freezes them."
     )
-    seed: Annotated[int, *s.whole_in(0, 2**63 - 1)] = Field(
+    seed: Annotated[int, *s.int_in(0, 2**63 - 1)] = Field(
         0, description="Picks another pattern. It is combined with the effect's seed."
     )
 
@@ -73,23 +73,23 @@ class Centred(Force):
 
     position: Annotated[Value | None, keyed("Vector")] = Field(
         None,
-        description="The centre. By default the emitter's place; in a sub-emitter, at the birth.",
+        description="The centre. By default the emitter's position; in a sub-emitter, at spawn time.",
     )
 
 
 class Vortex(Centred):
-    """Whirls particles round an axis, on circles unless it pulls. Motion along the axis is left
+    """Swirls particles round an axis, on circles unless it pulls. Motion along the axis is left
     alone."""
 
     type: Literal["vortex"]
     strength: Strength = Field(
-        1.0, description="Speed of the whirl outside its core, anticlockwise about the axis."
+        1.0, description="Tangential speed outside its core, anticlockwise about the axis."
     )
     axis: s.Direction = Field(s.UP, description="The direction of the axis.")
     radius: s.Positive = Field(0.5, description="Radius of the core, which turns like a solid.")
     pull: s.Number = Field(0.0, description="Speed towards the axis, outside the core.")
     grip: s.NonNegative = Field(
-        4.0, description="How fast particles take on the whirl's velocity, per second."
+        4.0, description="How fast particles take on the vortex's velocity, per second."
     )
 
 
@@ -119,7 +119,7 @@ class Tangential(Centred):
 
 
 class Steer(Centred):
-    """Sets the velocity outright, in the xy plane, as 2D engines do. List it first."""
+    """Sets the velocity directly, in the xy plane, as 2D engines do. List it first."""
 
     type: Literal["steer"]
     strength: Strength = Field(1.0, description="The speed.")

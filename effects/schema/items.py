@@ -10,8 +10,8 @@ ITEMS: dict[Item, Any] = {
     "Number": scalars.Number,
     "NonNegative": scalars.NonNegative,
     "Unit": scalars.Unit,
-    "Lifetime": Annotated[float, *scalars.number_in(ge=limits.SHORTEST_LIFE)],
-    "FadeRate": Annotated[float, *scalars.number_in(ge=1e-9, le=1 / limits.SHORTEST_LIFE)],
+    "Lifetime": Annotated[float, *scalars.number_in(ge=limits.MIN_LIFETIME)],
+    "FadeRate": Annotated[float, *scalars.number_in(ge=1e-9, le=1 / limits.MIN_LIFETIME)],
     "Positive": scalars.Positive,
     "FieldOfView": Annotated[float, *scalars.number_in(ge=0.01, le=179)],
     "Count": scalars.Count,
@@ -26,7 +26,7 @@ ITEMS: dict[Item, Any] = {
     ],
     "Color": scalars.Color,
     "Channels": scalars.Channels,
-    "Shares": Annotated[
+    "UnitPair": Annotated[
         tuple[scalars.Unit, scalars.Unit], scalars.list_of("x", "y", single=scalars.Unit)
     ],
 }

@@ -9,14 +9,14 @@ from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.placed import Attachment, Placed
 from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life
 
-_RANGE = "Its light fades to nothing at this distance. Short ranges make many lights cheap."
+_RANGE = "Its light falls to zero at this distance. Short ranges make many lights cheap."
 
 
 class Flicker(Section):
     """Dims a light by smooth noise."""
 
-    strength: s.Unit = Field(0.3, description="The largest share that is lost.")
-    frequency: s.Positive = Field(10.0, description="Changes a second.")
+    strength: s.Unit = Field(0.3, description="The largest fraction of the intensity that is lost.")
+    frequency: s.Positive = Field(10.0, description="Noise frequency, in Hz.")
 
 
 class Light(Section):
@@ -31,7 +31,7 @@ class Light(Section):
 
 
 class AmbientLight(Light):
-    """Light from all sides."""
+    """Uniform light from all directions."""
 
     example: ClassVar = {"intensity": 0.2}
 
@@ -41,7 +41,7 @@ class AmbientLight(Light):
 class PlacedLight(Placed, Light):
     example: ClassVar = {"position": [0.5, 1, 1]}
 
-    attach: Attachment | None = Field(None, description="Carries it on a mesh.")
+    attach: Attachment | None = Field(None, description="Attaches it to a mesh or a bone.")
 
 
 class PointLight(PlacedLight):
@@ -58,7 +58,7 @@ class AimedLight(PlacedLight):
         s.ORIGIN, description="It shines from `position` towards this; if they coincide, down."
     )
     direction: Annotated[Value | None, keyed("Direction")] = Field(
-        None, description="The way that it shines, in place of `look_at`."
+        None, description="The direction that it shines in, in place of `look_at`."
     )
 
 
@@ -70,7 +70,7 @@ class SpotLight(AimedLight):
     angle: Annotated[float, *s.number_in(ge=0.1, le=180)] = Field(
         30.0, description="Degrees from its axis to the cone's side."
     )
-    softness: s.Unit = Field(0.25, description="The outer share of that angle, where it fades.")
+    softness: s.Unit = Field(0.25, description="The outer fraction of that angle, where it fades.")
 
 
 class Shadow(Section):
@@ -101,4 +101,4 @@ class ParticleLight(Section):
         1.0, description="As a light's."
     )
     range: s.Positive | None = Field(None, description=_RANGE)
-    chance: s.Unit = Field(1.0, description="The share of the particles that carry one.")
+    chance: s.Unit = Field(1.0, description="The fraction of the particles that have one.")

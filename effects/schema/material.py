@@ -11,7 +11,7 @@ from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life
 from fxreel.effects.textures import Texture
 
 Blend = Literal["alpha", "additive", "premultiplied", "multiply"]
-Cells = Annotated[int, *s.whole_in(1, 64)]
+Cells = Annotated[int, *s.int_in(1, 64)]
 
 
 class TextureChoice(Section):
@@ -42,7 +42,7 @@ class Flipbook(Section):
     grid: Annotated[tuple[Cells, Cells], s.list_of("columns", "rows")] = Field(
         description="Columns and rows."
     )
-    frames: Annotated[int, *s.whole_in(1, 4096)] | None = Field(
+    frames: Annotated[int, *s.int_in(1, 4096)] | None = Field(
         None, description="How many of the cells are used. By default all."
     )
     fps: s.NonNegative | None = Field(
@@ -50,7 +50,7 @@ class Flipbook(Section):
     )
     cycles: s.Positive = Field(1.0, description="How often the frames play in a life.")
     random_start: bool = Field(False, description="Each particle starts at a random frame.")
-    interpolate: bool = Field(False, description="Mix each frame with the next, as time passes.")
+    interpolate: bool = Field(False, description="Blend each frame with the next.")
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -108,19 +108,19 @@ class Material(Section):
     intensity: Annotated[Value, random_keyed_or_over_life("NonNegative")] = Field(
         1.0, description="Scales the light, also above 1."
     )
-    order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(0, description="Low is drawn first.")
+    order: Annotated[int, *s.int_in(-1000, 1000)] = Field(0, description="Low is drawn first.")
     sort: bool = Field(
         False, description="Sort additive particles among the others, not on top of them."
     )
     depth_write: bool = Field(False, description="Hide later sprites and trails behind it.")
-    lit: bool = Field(False, description="Shade each sprite by the lights, as a soft ball.")
+    lit: bool = Field(False, description="Shade each sprite by the lights, as a soft sphere.")
     soft: s.NonNegative = Field(
-        0.0, description="Fade over this distance in front of meshes and water, to hide the cut."
+        0.0, description="Soft particles: fade over this distance in front of meshes and water."
     )
     distortion: Annotated[float, *s.number_in(ge=-10, le=10)] = Field(
         0.0,
-        description="Rather than show, the sprite bends what was drawn before it: each pixel "
-        "shows the one that is this share, times alpha, of the way to the sprite's centre.",
+        description="The sprite is invisible and distorts what was drawn before it: each pixel "
+        "shows the one that is this fraction, times alpha, of the way to its centre.",
     )
     attenuation: (
         Annotated[tuple[s.NonNegative, s.NonNegative, s.NonNegative], s.list_of("A", "B", "C")]
@@ -154,14 +154,14 @@ class Material(Section):
     )
     erosion: Annotated[Value | None, random_keyed_or_over_life("Unit")] = Field(
         None,
-        description="Eats the texture away, faint texels first: 0 is whole and 1 is gone.",
+        description="Alpha erosion, which dissolves faint texels first: 0 is whole and 1 is gone.",
     )
     erosion_softness: Annotated[float, *s.number_in(ge=0.001, le=1)] = Field(
-        0.25, description="The range of alpha over which the eaten edge fades."
+        0.25, description="The range of alpha over which the eroded edge fades."
     )
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_consistency(self) -> Self:
         if self.attenuation is not None and not any(self.attenuation):
             raise SchemaError(
                 "would divide by zero; [0, 0, 1] shrinks with distance", "attenuation"
@@ -195,7 +195,7 @@ class Trail(Section):
     requires: ClassVar = {"tiling": "texture"}
 
     length: s.Positive = Field(0.5, description="Seconds of the path.")
-    segments: Annotated[int, *s.whole_in(1, 256)] = Field(
+    segments: Annotated[int, *s.int_in(1, 256)] = Field(
         16, description="About how many straight pieces make it, at most one a step."
     )
     width: Annotated[Value, keyed("NonNegative")] = Field(

@@ -69,7 +69,7 @@ class Surface(Section):
         description="`opaque` hides what is behind and casts shadows. A scene's mesh that has the "
         "key `alpha` blends by default.",
     )
-    order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(
+    order: Annotated[int, *s.int_in(-1000, 1000)] = Field(
         0, description="Among transparent things, low is drawn first."
     )
     intensity: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Scales its light.")
@@ -78,7 +78,7 @@ class Surface(Section):
     )
     metallic: s.Unit | None = Field(None, description="By default the model's, or 0.")
     roughness: s.Unit | None = Field(None, description="By default the model's, or 1.")
-    rim: Rim | None = Field(None, description="Light where the surface turns away.")
+    rim: Rim | None = Field(None, description="Rim light, at grazing angles.")
     wireframe: Annotated[float, *s.number_in(ge=0, le=64)] = Field(
         0.0, description="Draw only its edges, this many pixels wide. `true` is 1."
     )
@@ -125,7 +125,7 @@ class SceneMesh(Tint, Timed, Placed, Surface):
         return {"blend": "alpha"} | data if isinstance(data, dict) and "alpha" in data else data
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_consistency(self) -> Self:
         if self.blend == "opaque" and self.alpha != 1:
             raise SchemaError(
                 "does nothing on an opaque mesh; set blend: alpha or remove this", "alpha"

@@ -1,4 +1,4 @@
-"""Flat pictures over the frame."""
+"""Screen-space sprites."""
 
 from typing import Annotated, Literal
 
@@ -12,7 +12,7 @@ from fxreel.effects.schema.values import Value, keyed
 
 
 class ScreenSprite(Tint, Timed):
-    """A picture in screen space, drawn over the scene and before `post`. Lengths are in frame
+    """An image in screen space, drawn over the scene and before `post`. Lengths are in frame
     heights, and keys run over the effect's time."""
 
     texture: TextureName = Field(
@@ -35,13 +35,13 @@ class ScreenSprite(Tint, Timed):
         "The texture repeats.",
     )
     fisheye: Annotated[Value, keyed("Unit")] = Field(
-        0.0, description="Bulges the texture: at 1, as if it lay on a ball."
+        0.0, description="Bulges the texture: at 1, as if it lay on a sphere."
     )
     fill: Annotated[Value, keyed("Unit")] = Field(
-        1.0, description="The share of a turn that shows, clockwise from the top."
+        1.0, description="Radial fill: the fraction that shows, clockwise from the top."
     )
     blend: Literal["alpha", "additive", "multiply"] = Field("alpha", description="As a material's.")
     intensity: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Scales its light.")
-    order: Annotated[int, *s.whole_in(-1000, 1000)] = Field(
+    order: Annotated[int, *s.int_in(-1000, 1000)] = Field(
         0, description="Low is drawn first; ties go in the file's order."
     )

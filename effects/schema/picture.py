@@ -1,4 +1,4 @@
-"""The frame: its size and rate, what lies behind the effect, and what is done to it afterwards."""
+"""Output size and rate, the background, and post-processing."""
 
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -11,11 +11,11 @@ from fxreel.effects.schema.assets import ImageFile
 from fxreel.effects.schema.base import OneOf, SchemaError, Section, by_type, kinds
 from fxreel.effects.schema.values import Value, keyed
 
-Side = Annotated[int, *s.whole_in(1, limits.FRAME_SIDE)]
+Side = Annotated[int, *s.int_in(1, limits.FRAME_SIDE)]
 Rate = Annotated[float, *s.number_in(ge=0.01, le=1000)]
 
 
-def _divided(raw: Any) -> Any:
+def _parse_ratio(raw: Any) -> Any:
     top, _, bottom = str(raw).partition("/")
     if top.isdecimal() and bottom.isdecimal() and int(bottom) and len(top) < 20:
         return int(top) / int(bottom)
@@ -28,17 +28,17 @@ class Output(Section):
     size: Annotated[tuple[Side, Side], s.list_of("width", "height")] = Field(
         (1280, 720), description="Width and height in pixels."
     )
-    fps: Annotated[Rate, BeforeValidator(_divided, json_schema_input_type=Rate | str)] = Field(
+    fps: Annotated[Rate, BeforeValidator(_parse_ratio, json_schema_input_type=Rate | str)] = Field(
         30.0, description="Frames a second: a number, or a ratio such as `30000/1001`."
     )
-    supersample: Annotated[int, *s.whole_in(1, 8)] = Field(
+    supersample: Annotated[int, *s.int_in(1, 8)] = Field(
         1, description="Draw this many times as wide and high, and average."
     )
     motion_blur: Annotated[float, *s.number_in(ge=0, le=720)] = Field(
         0.0, description="The shutter angle in degrees: 360 is open from one frame to the next."
     )
-    samples: Annotated[int, *s.whole_in(1, 1024)] = Field(
-        16, description="Pictures averaged for motion blur, and for meshes that are out of focus."
+    samples: Annotated[int, *s.int_in(1, 1024)] = Field(
+        16, description="Samples averaged for motion blur, and for meshes that are out of focus."
     )
     rasterizer: Literal["auto", "gl", "splat"] = Field(
         "auto",
@@ -78,10 +78,10 @@ class GradientBackground(Backdrop):
 
 
 class ImageBackground(Backdrop):
-    """A picture."""
+    """An image."""
 
     type: Literal["image"]
-    file: ImageFile = Field(description="The picture, relative to the effect file.")
+    file: ImageFile = Field(description="The image, relative to the effect file.")
     fit: Literal["cover", "contain", "stretch"] = Field(
         "cover", description="Fill the frame and crop, show all with black bars, or distort."
     )
@@ -93,11 +93,11 @@ def _opaque(color: tuple[float, ...]) -> tuple[float, ...]:
     return color
 
 
-_Plain = Annotated[s.Color, AfterValidator(_opaque)]
+_SolidColor = Annotated[s.Color, AfterValidator(_opaque)]
 Background = Annotated[
     tuple[float, float, float, float] | Backdrop,
     OneOf(
-        lambda raw: by_type(Backdrop).pick(raw) if isinstance(raw, dict) else _Plain,
+        lambda raw: by_type(Backdrop).pick(raw) if isinstance(raw, dict) else _SolidColor,
         lambda: [s.Color, *kinds(Backdrop).values()],
     ),
 ]
@@ -114,14 +114,14 @@ class Bloom(Section):
 
 
 class Post(Section):
-    """What is done to the finished frame, in this order."""
+    """Post-processing, in this order."""
 
     bloom: Bloom | None = Field(None, description="A glow round bright things.")
     exposure: Annotated[float, *s.number_in(ge=-20, le=20)] = Field(
         0.0, description="Stops: each doubles the light."
     )
-    vignette: s.Unit = Field(0.0, description="Share of the light lost in the corners.")
+    vignette: s.Unit = Field(0.0, description="Fraction of the light lost in the corners.")
     tonemap: Literal["none", "filmic"] = Field(
         "none", description="`filmic` rolls bright light off towards white; `none` clips it."
     )
-    dither: bool = Field(False, description="Hides banding with a fine, still grain.")
+    dither: bool = Field(False, description="Hides banding with static noise.")

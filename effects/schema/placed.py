@@ -1,4 +1,4 @@
-"""What emitters, meshes and lights share: a place in the world."""
+"""What emitters, meshes and lights share: a position, an orbit and an attachment."""
 
 from typing import Annotated, Self
 

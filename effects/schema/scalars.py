@@ -28,7 +28,7 @@ def number_in(**bounds: float) -> tuple[Any, Any]:
     return Field(allow_inf_nan=False, **settings), BeforeValidator(_plausible_number)
 
 
-def whole_in(low: int, high: int) -> tuple[Any, Any]:
+def int_in(low: int, high: int) -> tuple[Any, Any]:
     """Return the annotations of a whole number from `low` to `high`."""
     return Field(ge=low, le=high), BeforeValidator(_plausible_number)
 
@@ -55,7 +55,7 @@ Number = Annotated[float, *number_in()]
 NonNegative = Annotated[float, *number_in(ge=0)]
 Positive = Annotated[float, *number_in(ge=1 / limits.NUMBER)]
 Unit = Annotated[float, *number_in(ge=0, le=1)]
-Count = Annotated[int, *whole_in(0, limits.LIVE_PARTICLES)]
+Count = Annotated[int, *int_in(0, limits.LIVE_PARTICLES)]
 
 Vector = Annotated[tuple[Number, Number, Number], list_of("x", "y", "z")]
 Scale = Annotated[tuple[Positive, Positive, Positive], list_of("x", "y", "z", single=Positive)]

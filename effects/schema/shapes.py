@@ -1,4 +1,4 @@
-"""Where particles are born, and which way they set off."""
+"""Emitter shapes: where particles spawn, and their initial direction."""
 
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -12,7 +12,7 @@ from fxreel.effects.schema.base import SchemaError, Section, naming
 
 
 class Shape(Section):
-    """Gives each particle a place and a direction. Sampling is uniform by volume, area or
+    """Gives each particle a position and a direction. Sampling is uniform by volume, area or
     length."""
 
     position: s.Vector = Field(s.ORIGIN, description="Offset from the emitter.")
@@ -22,7 +22,7 @@ class Shape(Section):
         0.0, description="Mixes in a uniformly random direction: 0 none, 1 only that."
     )
     random_position: s.NonNegative = Field(
-        0.0, description="Moves each birth to a random place within this distance."
+        0.0, description="Moves each particle to a random point within this distance."
     )
 
 
@@ -61,10 +61,10 @@ class Round(Shape):
 
 
 class Sphere(Round):
-    """A ball. Particles leave outwards."""
+    """A sphere. Particles leave outwards."""
 
     type: Literal["sphere"]
-    radius: s.NonNegative = Field(1.0, description="Radius of the ball.")
+    radius: s.NonNegative = Field(1.0, description="Radius of the sphere.")
     emit_from: Literal["volume", "surface"] = Field("volume", description="The part to use.")
     hemisphere: bool = Field(False, description="Use the upper half only.")
 
@@ -103,12 +103,12 @@ class Line(Shape):
 
 
 class Image(Shape):
-    """A picture in the xy plane, centred. Particles are born on its opaque pixels, take their
+    """An image in the xy plane, centred. Particles are born on its opaque pixels, take their
     colour, and leave along +z."""
 
     type: Literal["image"]
-    file: ImageFile = Field(description="The picture, relative to the effect file.")
-    width: s.Positive = Field(1.0, description="The picture's width. Its height follows.")
+    file: ImageFile = Field(description="The image, relative to the effect file.")
+    width: s.Positive = Field(1.0, description="The image's width. Its height follows.")
     threshold: Annotated[float, *s.number_in(gt=0, le=1)] = Field(
         0.5, description="The least alpha that counts as opaque."
     )
@@ -117,7 +117,7 @@ class Image(Shape):
     def _has_opaque_pixels(self) -> Self:
         if (alpha := self.file.pixels()[..., 3].max()) < self.threshold:
             message = f"no pixel is opaque (the highest alpha is {alpha:.2f}); lower threshold"
-            raise SchemaError(f"{message} or use another picture", "file")
+            raise SchemaError(f"{message} or use another image", "file")
         return self
 
 

@@ -42,10 +42,10 @@ Easing = Annotated[
 class Inputs:
     """What a value may depend on."""
 
-    at: ArrayLike = 0.0  # where curves are read: times, shares of a life, speeds
+    at: ArrayLike = 0.0  # where curves are evaluated: times, normalised ages, speeds
     rng: Rng | None = None
     attribute: str = ""  # names the random numbers, so that each value has its own
-    life: Callable[[], Floats] | None = None  # gives each particle's share of its life
+    life: Callable[[], Floats] | None = None  # gives each particle's normalised age
 
     @property
     def random(self) -> Rng:
@@ -91,19 +91,19 @@ class Form(Section):
         """As `integrate`, for a value that may run over a lifespan instead of over time."""
         return self.integrate(inputs, begin, end)
 
-    def whole_number(self, inputs: Inputs) -> Floats:
+    def sample_count(self, inputs: Inputs) -> Floats:
         return np.broadcast_to(self.evaluate(inputs)[0], len(inputs.random))
 
     def slope(self, times: ArrayLike) -> Floats:
         return 0 * self.evaluate(Inputs(times))
 
     def path_length(self, seconds: float) -> float:
-        """Estimate from above how far a position moves within any so many seconds."""
+        """Return an upper bound on the distance that a position moves in any `seconds`."""
         return 0.0
 
     @property
     def key_times(self) -> tuple[float, ...]:
-        """Where it may turn a corner. Empty unless the form is a `Track`."""
+        """The times of its keys. Empty unless the form is a `Track`."""
         return ()
 
     @property
@@ -166,10 +166,10 @@ class Range(Random):
     def extremes(self) -> ArrayLike:
         return [self.min, self.max]
 
-    def whole_number(self, inputs: Inputs) -> Floats:
+    def sample_count(self, inputs: Inputs) -> Floats:
         """Both ends are as likely as the rest."""
-        share = inputs.random.uniform(inputs.attribute)
-        count: Floats = self.min + np.floor((self.max - self.min + 1) * share)
+        t = inputs.random.uniform(inputs.attribute)
+        count: Floats = self.min + np.floor((self.max - self.min + 1) * t)
         return count
 
 
@@ -216,7 +216,7 @@ class Keys(Track):
             if later[0] < earlier[0]:
                 message = f"time {later[0]:g} comes after {earlier[0]:g}; put keys in time order"
                 raise SchemaError(message, "keys", index)
-        if self.loop and self.keys[-1][0] - self.keys[0][0] < limits.SHORTEST_LIFE:
+        if self.loop and self.keys[-1][0] - self.keys[0][0] < limits.MIN_LIFETIME:
             raise SchemaError("the keys span no time; add a later one", "loop")
         return self
 
@@ -285,7 +285,7 @@ class Between(Form):
 
 
 class Tween(Form):
-    """Goes from one value to another, each drawn by itself for each particle. A random end may
+    """Goes from one value to another, each sampled independently per particle. A random end may
     reach past what is allowed, and is then clamped."""
 
     markers = ("from", "to", "by", "along")
@@ -295,15 +295,13 @@ class Tween(Form):
     start: Any = Field(alias="from", description="The first value, or a range.")
     to: Any = Field(None, description="The last.")
     by: Any = Field(None, description="Or what is added to the first, to give the last.")
-    along: Any = Field(
-        None, description="Keys of the share of the way. By default [[0, 0], [1, 1]]."
-    )
+    along: Any = Field(None, description="Keys of the blend factor. By default [[0, 0], [1, 1]].")
 
     @classmethod
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         loose = {"Color": "Channels", "Pair": "Pair"}.get(item, "Number")
         end = Annotated[Value | None, written_as(loose, Random)]
-        along = Annotated[Value | None, keyed("Shares" if item == "Pair" else "Unit")]
+        along = Annotated[Value | None, keyed("UnitPair" if item == "Pair" else "Unit")]
         return {"start": end, "to": end, "by": end, "along": along}
 
     @model_validator(mode="after")
@@ -321,8 +319,8 @@ class Tween(Form):
 
     def evaluate(self, inputs: Inputs) -> Floats:
         first, last = self._ends(inputs)
-        share = np.clip(inputs.at, 0, 1) if self.along is None else evaluate(self.along, inputs.at)
-        return first + (last - first) * share
+        t = np.clip(inputs.at, 0, 1) if self.along is None else evaluate(self.along, inputs.at)
+        return first + (last - first) * t
 
     def extremes(self) -> ArrayLike:
         first, last = bounds(self.start), bounds(self.to if self.by is None else self.by)
@@ -341,7 +339,7 @@ def _linear_ramp() -> Keys:
     return Keys.model_construct(keys=((0.0, 0.0), (1.0, 1.0)))
 
 
-# Gives a stretch of time as shares of a lifespan, from and to, and the lifespan in seconds.
+# Returns an interval's start and end as fractions of a lifespan, and the lifespan in seconds.
 Lifespan = Callable[[], tuple[ArrayLike, ArrayLike, Floats | float]]
 
 
@@ -451,7 +449,7 @@ def random_or_keyed(item: Item) -> OneOf:
 
 
 def random_keyed_or_tween(item: Item) -> OneOf:
-    """As `random_or_keyed`, or a way from one random value to another."""
+    """As `random_or_keyed`, or a tween from one random value to another."""
     return written_as(item, Random, Between, Track, Tween)
 
 
@@ -488,7 +486,7 @@ def bounds(value: Value) -> tuple[float, float]:
 
 
 def keys_run_over(path: tuple[str | int, ...]) -> str:
-    """Return what the keys at a place in an effect run over. All but time and speed end at 1."""
+    """Return the input axis of the keys at a path. All but time and speed end at 1."""
     if path[0] == "background":
         return "frame"
     axes = {"along": "way", "over_life": "life", "by_speed": "speed", "trail": "trail"}

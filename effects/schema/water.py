@@ -1,4 +1,4 @@
-"""An endless plane of water."""
+"""An infinite plane of water."""
 
 from typing import Annotated, ClassVar
 
@@ -19,7 +19,7 @@ class Waves(Section):
 
 
 class Water(Section):
-    """An endless plane of water, seen from above. It reflects the scene, particles included."""
+    """An infinite plane of water, seen from above. It reflects the scene, particles included."""
 
     requires: ClassVar = {"texture_size": "texture", "drift": "texture"}
 
@@ -28,12 +28,12 @@ class Water(Section):
         "#0f4452", validate_default=True, description="Of deep water, in full light."
     )
     clarity: s.Positive = Field(
-        1.0, description="The way through water that leaves 37% of what lies beneath."
+        1.0, description="The distance through water that transmits 37% (Beer-Lambert)."
     )
     reflectivity: s.Unit = Field(
         0.02, description="Seen from straight above. It rises to 1 at the horizon (Fresnel)."
     )
-    roughness: s.Unit = Field(0.15, description="How wide the lights' glints are.")
+    roughness: s.Unit = Field(0.15, description="The width of specular highlights.")
     texture: TextureName | None = Field(None, description="Multiplies the colour.")
     texture_size: s.Positive = Field(1.0, description="The texture's width in world units.")
     drift: s.Pair = Field(

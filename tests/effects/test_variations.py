@@ -32,7 +32,7 @@ def test_values_refer_to_params_and_set_changes_them():
     [
         ("speed: $heat", "speed: $haet", 'a.yaml:3: emitters.a.speed: .* did you mean "heat"'),
         ("$tint", "$tint * 2", "only numbers"),
-        ("/ 10", "/ 0", "cannot work out"),
+        ("/ 10", "/ 0", "cannot evaluate"),
         ("heat: 2", "heat: -20", "emitters.a.size"),
     ],
 )

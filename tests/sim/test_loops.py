@@ -101,7 +101,7 @@ def test_a_loop_is_a_whole_number_of_frames():
         ({"emit": {"rate": 0.1}}, "emit.rate: is raised"),
         ({"emit": {"pool": 5, "start": 0.1}}, "more are alive"),
         ({"emit": {"pool": 5}, "colliders": [{"type": "plane", "die": True}]}, "not replaced"),
-        ({"emit": {"pool": 1}, "lifetime": 1000, "speed": 0}, "start anew"),
+        ({"emit": {"pool": 1}, "lifetime": 1000, "speed": 0}, "and then restart"),
     ],
 )
 def test_emission_that_a_loop_changes_is_named(emitter, warning):
@@ -130,4 +130,4 @@ emitters:
     done = run("validate", write("a.yaml", text))
     assert done.returncode == 0 and len(done.stderr.splitlines()) == 2
     assert "a.yaml:4: emitters.a.on_touch: particles that touch" in done.stderr
-    assert "a.yaml:5: emitters.a.position: ends elsewhere" in done.stderr
+    assert "a.yaml:5: emitters.a.position: starts and ends at different" in done.stderr

@@ -16,14 +16,14 @@ from fxreel.errors import InputError
 
 Image = NDArray[np.uint8]  # (rows, columns, RGBA)
 
-MOST_UNPACKED = 100_000_000  # bytes
+MAX_UNPACKED_BYTES = 100_000_000  # bytes
 
 
 def _in_8_bits(levels: NDArray[np.uint8 | np.uint16]) -> Image:
     return (levels if levels.dtype == np.uint8 else levels >> 8).astype(np.uint8)
 
 
-def beside(document: Document, name: str, folder: Path) -> Image | None:
+def find_image(document: Document, name: str, folder: Path) -> Image | None:
     """Return the image of that name. Engines look for it in the effect's folder, whatever path
     the editor saved."""
     for candidate in (name, PureWindowsPath(name).name) if name else ():
@@ -39,15 +39,17 @@ def beside(document: Document, name: str, folder: Path) -> Image | None:
     return None
 
 
-def unpacked(data: str | bytes) -> Image:
+def decode_embedded(data: str | bytes) -> Image:
     """Decode base64 of an image that may be gzipped. Raises InputError with the reason."""
     try:
         packed = base64.b64decode(data + "==") if isinstance(data, str) else data
         if packed[:1] in (b"\x1f", b"\x78"):
             stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
-            packed = stream.decompress(packed, MOST_UNPACKED)
-            if len(packed) == MOST_UNPACKED:
-                raise InputError(f"unpacks to more than the limit of {MOST_UNPACKED // 10**6} MB")
+            packed = stream.decompress(packed, MAX_UNPACKED_BYTES)
+            if len(packed) == MAX_UNPACKED_BYTES:
+                raise InputError(
+                    f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB"
+                )
             if not stream.eof:
                 raise InputError("is damaged (it is cut short)")
     except (ValueError, zlib.error) as error:
@@ -60,7 +62,7 @@ def unpacked(data: str | bytes) -> Image:
         ) from error
 
 
-def held(name: str, image: Image, remark: str = "") -> Embedded:
+def embed(name: str, image: Image, remark: str = "") -> Embedded:
     """Return a texture for the effect. Its name is safe to write into any folder."""
     from PIL import Image as Pillow
 
@@ -71,21 +73,21 @@ def held(name: str, image: Image, remark: str = "") -> Embedded:
     return texture
 
 
-def scaled_by_alpha(image: Image) -> Image:
+def premultiply(image: Image) -> Image:
     result = image.copy()
     result[..., :3] = (image[..., :3] * image[..., 3:].astype(np.uint16) + 127) // 255
     return result
 
 
-def made_straight(image: Image, covers: bool) -> Image:
-    """Undo premultiplied alpha. For light that only adds, any alpha that keeps it will do."""
+def unpremultiply(image: Image, covers: bool) -> Image:
+    """Unpremultiply alpha. With additive blending, any alpha that preserves the colour will do."""
     alpha = image[..., 3:] if covers else image[..., :3].max(axis=2, keepdims=True)
     color = (image[..., :3].astype(np.uint16) * 255 + alpha // 2) // np.maximum(alpha, 1)
     return np.dstack([np.minimum(color, 255).astype(np.uint8), alpha])
 
 
 def as_flipbook(images: list[Image]) -> tuple[Image, list[int]]:
-    """Return one sheet of the images, each at the first one's size, and its grid."""
+    """Pack the images into a sprite sheet, each at the first one's size. Return it and its grid."""
     from PIL import Image as Pillow
 
     columns = int(np.ceil(np.sqrt(len(images))))
@@ -98,27 +100,27 @@ def as_flipbook(images: list[Image]) -> tuple[Image, list[int]]:
     return np.asarray(sheet), [columns, rows]
 
 
-class Library:
+class ImageCache:
     """Emitters often share an image, and two images may have one name in different folders."""
 
     def __init__(self, document: Document, folder: Path) -> None:
         self._document, self._folder = document, folder
         self._found: dict[tuple[str, str], Image] = {}
-        self._held: dict[str, bytes] = {}
+        self._embedded: dict[str, bytes] = {}
 
     def found(self, name: str, form: str, line: int) -> Image:
         if (name, form) not in self._found:
-            if (image := beside(self._document, name, self._folder)) is None:
+            if (image := find_image(self._document, name, self._folder)) is None:
                 message = f"there is no image {name}; put it in {self._folder.absolute()}"
                 raise self._document.fatal(line, message)
-            self._found[name, form] = made_straight(image, form == "_straight") if form else image
+            self._found[name, form] = unpremultiply(image, form == "_straight") if form else image
             if sum(each.size for each in self._found.values()) > 4 * limits.IMAGE_PIXELS:
                 message = f"its images pass the limit of {limits.IMAGE_PIXELS:,} pixels; use fewer"
                 raise self._document.fatal(line, message)
         return self._found[name, form]
 
-    def held(self, name: str, form: str, image: Image) -> str:
-        texture = held(name, image, form)
-        if self._held.setdefault(texture.casefold(), texture.data) != texture.data:
-            return self.held(name, f"{form}_{len(self._held)}", image)
+    def embed(self, name: str, form: str, image: Image) -> str:
+        texture = embed(name, image, form)
+        if self._embedded.setdefault(texture.casefold(), texture.data) != texture.data:
+            return self.embed(name, f"{form}_{len(self._embedded)}", image)
         return texture
