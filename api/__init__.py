@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from fxreel.rendering import Rendered, frames, render
     from fxreel.simulating import EmitterState, State, simulate
 
-_HOMES = {
+_MODULES = {
     "Comparison": "media.comparison",
     "Effect": "effects.schema.effect",
     "EmitterState": "simulating",
@@ -70,9 +70,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'fxreel' has no attribute {name!r}")
-    return getattr(import_module(f"fxreel.{_HOMES[name]}"), name)
+    return getattr(import_module(f"fxreel.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

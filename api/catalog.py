@@ -31,14 +31,14 @@ def copy_preset(preset: str, name: str) -> list[Path]:
     source, *assets = loader.load_file(known[preset.lower()]).inputs
     copies = {target: source}
     for asset in assets:
-        place = target.parent / asset.relative_to(presets.FOLDER)
-        if not (place.is_file() and place.read_bytes() == asset.read_bytes()):
-            copies[place] = asset
-    for place in copies:
-        if place.exists():
-            raise InputError(f"{place}: already exists; choose another name or remove it")
-    for place, original in copies.items():
-        with replacing(place) as file:
+        destination = target.parent / asset.relative_to(presets.FOLDER)
+        if not (destination.is_file() and destination.read_bytes() == asset.read_bytes()):
+            copies[destination] = asset
+    for destination in copies:
+        if destination.exists():
+            raise InputError(f"{destination}: already exists; choose another name or remove it")
+    for destination, original in copies.items():
+        with replacing(destination) as file:
             shutil.copyfile(original, file)
     return list(copies)
 

@@ -14,7 +14,7 @@ class InputError(FxreelError):
 
 
 class EffectError(InputError):
-    """An effect file is wrong. `problems` holds one line for each mistake."""
+    """An effect file is wrong. `problems` holds one line for each error."""
 
     def __init__(self, *problems: str) -> None:
         super().__init__(*problems)

@@ -12,7 +12,7 @@ from fxreel.effects.document import map_leaves
 from fxreel.effects.paths import Embedded
 from fxreel.effects.writing import as_yaml
 from fxreel.errors import InputError
-from fxreel.media.staging import AnyPath, check_not_input, free_place, replacing
+from fxreel.media.staging import AnyPath, check_not_input, replacing, unused_path
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,21 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
     def with_file(value: Any) -> Any:
         if not isinstance(value, Embedded):
             return value
-        place = free_place(target.parent / f"{Path(value).stem}.png", value.data, files)
-        files[place] = value.data
-        return place.name
+        texture_path = unused_path(target.parent / f"{Path(value).stem}.png", value.data, files)
+        files[texture_path] = value.data
+        return texture_path.name
 
     data = map_leaves(document.data, with_file)
     effect = loader.load_document(document, path)
     check_not_input(target, effect.inputs)
-    remarks = [f"Imported from {path.name}. One unit is one of its pixels."]
-    remarks += [warning.removeprefix(f"{effect.origin}: ") for warning in effect.warnings]
-    notes = "".join(f"# {''.join(filter(str.isprintable, remark))}\n" for remark in remarks)
+    comments = [f"Imported from {path.name}. One unit is one of its pixels."]
+    comments += [warning.removeprefix(f"{effect.origin}: ") for warning in effect.warnings]
+    notes = "".join(f"# {''.join(filter(str.isprintable, comment))}\n" for comment in comments)
     is_json = target.suffix.lower() == ".json"
     text = json.dumps(data, indent=2) + "\n" if is_json else notes + as_yaml(data)
     with ExitStack() as stack:
         stack.enter_context(replacing(target)).write_text(text, encoding="utf-8")
-        for place, image in files.items():
-            if not place.exists():
-                stack.enter_context(replacing(place)).write_bytes(image)
+        for texture_path, image in files.items():
+            if not texture_path.exists():
+                stack.enter_context(replacing(texture_path)).write_bytes(image)
     return Imported(str(target), [*map(str, files)], list(effect.warnings))

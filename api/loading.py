@@ -56,7 +56,7 @@ def overrides_of(changes: Changes) -> list[Override]:
 
 
 def settled(effect: Effect) -> Effect:
-    """Work out what is `auto`, which takes a simulation."""
+    """Resolve `duration: auto` and `camera: auto`, each of which needs a simulation."""
     if effect.is_open_ended:
         from fxreel.sim.simulation import Simulation
 

@@ -1,4 +1,4 @@
-"""From the names of outputs to writers that harm no input, nor each other."""
+"""Turns output names into writers, and checks that none overwrites an input or another output."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -11,20 +11,20 @@ from fxreel.drawing import frame_numbers
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.media.formats import DISCARD, FORMATS, companion, kind_of, writers_of
+from fxreel.media.formats import DISCARD, FORMATS, companion, writer_for, writers_of
 from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, flag_of
 from fxreel.media.previews import ContactSheetWriter
 from fxreel.media.sheet import SheetWriter
 from fxreel.media.staging import AnyPath
 from fxreel.media.writer import Clip, Writer, angle_name
 
-MOST_ANGLES = 64
+MAX_ANGLES = 64
 
 
 @dataclass(frozen=True)
 class Plan:
     clip: Clip
-    angles: list[list[Writer]]  # what gets the frames from each side
+    angles: list[list[Writer]]  # the writers for each camera angle
     discards: bool  # every frame is drawn, though no writer may want it
     warnings: list[str] = field(default_factory=list)
 
@@ -46,8 +46,8 @@ def plan_outputs(
     angles: int = 1,
     provenance: str | None = None,
 ) -> Plan:
-    if not 1 <= angles <= MOST_ANGLES:
-        raise InputError(f"--angles {angles}: give 1 to {MOST_ANGLES}")
+    if not 1 <= angles <= MAX_ANGLES:
+        raise InputError(f"--angles {angles}: give 1 to {MAX_ANGLES}")
     for name, option in OUTPUT_OPTIONS.items() if sheet is None else ():
         if "sheet" in option.needs and options.get(name):
             raise InputError(
@@ -64,31 +64,35 @@ def plan_outputs(
         provenance or f"fxreel {__version__} seed={effect.seed} effect={effect_hash(effect)}",
         angles,
     )
-    kinds = [kind_of(name) for name in outputs if os.fspath(name) != DISCARD]
+    kinds = [writer_for(name) for name in outputs if os.fspath(name) != DISCARD]
     sheets = [] if sheet is None else writers_of(SheetWriter, Path(sheet), clip)
     plan = Plan(clip, [], len(kinds) < len(outputs))
     for index in range(angles):
 
-        def place(kind: type[Writer], path: Path, index: int = index) -> Path:
+        def angle_path(kind: type[Writer], path: Path, index: int = index) -> Path:
             return companion(kind, path, angle_name(index, angles)) if angles > 1 else path
 
-        writers = [w for kind, path in kinds for w in writers_of(kind, place(kind, path), clip)]
+        writers = [
+            w for kind, path in kinds for w in writers_of(kind, angle_path(kind, path), clip)
+        ]
         if contact_sheet is not None:
-            writers.append(ContactSheetWriter(place(Writer, Path(contact_sheet)), clip))
+            writers.append(ContactSheetWriter(angle_path(Writer, Path(contact_sheet)), clip))
         plan.angles.append(writers + sheets)
     if options["bit_depth"] == 16 and all(writer.image.dtype == "uint8" for writer in plan.writers):
         raise InputError("--bit-depth 16 is for PNG, APNG and sheets; write one, or leave it out")
-    if options["crf"] is not None and not any(writer.takes_crf for writer in plan.writers):
-        able = ", ".join(f".{ending}" for ending, kind in FORMATS.items() if kind.takes_crf)
-        plan.warnings.append(f"--crf does nothing here; it is for {able}")
-    protect(effect.inputs, plan.writers)
+    if options["crf"] is not None and not any(writer.supports_crf for writer in plan.writers):
+        supported = ", ".join(
+            f".{extension}" for extension, kind in FORMATS.items() if kind.supports_crf
+        )
+        plan.warnings.append(f"--crf does nothing here; it is for {supported}")
+    check_inputs_safe(effect.inputs, plan.writers)
     for first, second in combinations(plan.writers, 2):
         if any(map(first.touches, second.paths)) or any(map(second.touches, first.paths)):
             raise InputError(f"{second.path}: is written twice; give each output its own name")
     return plan
 
 
-def protect(inputs: Iterable[Path], writers: Sequence[Writer]) -> None:
+def check_inputs_safe(inputs: Iterable[Path], writers: Sequence[Writer]) -> None:
     for path in inputs:
         if any(writer.touches(path) for writer in writers):
             raise InputError(
@@ -97,8 +101,8 @@ def protect(inputs: Iterable[Path], writers: Sequence[Writer]) -> None:
 
 
 def described_outputs() -> str:
-    clips = [f".{ending}" for ending, kind in FORMATS.items() if not kind.is_still]
-    stills = " or ".join(f".{ending}" for ending, kind in FORMATS.items() if kind.is_still)
+    clips = [f".{extension}" for extension, kind in FORMATS.items() if not kind.is_still]
+    stills = " or ".join(f".{extension}" for extension, kind in FORMATS.items() if kind.is_still)
     return (
         f"NAME{', '.join(clips[:-1])} or {clips[-1]}; NAME{stills} for a still; "
         f"DIR/ or DIR/%04d{stills} for a sequence; or {DISCARD}"

@@ -21,14 +21,14 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelWarning, InputError
 from fxreel.framing import framed
 from fxreel.loading import Source, check_time, effect_of
-from fxreel.media.delivery import Delivery
 from fxreel.media.options import OutputOptions, with_defaults
 from fxreel.media.staging import AnyPath
 from fxreel.media.writer import Writer
+from fxreel.media.writer_queue import WriterQueue
 from fxreel.outputs import Plan, plan_outputs
 
 Progress = Callable[[int, int], None]  # how many are done, of how many
-Take = tuple[float, int, list[Writer]]  # a time, its frame's number, and who wants it
+FrameRequest = tuple[float, int, list[Writer]]  # time, frame number, and the writers to get it
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,13 @@ def frames(
     times = map(effect.frame_time, frame_numbers(effect, frames))
 
     def arrays() -> Iterator[Frame]:
-        remarks = list(effect.warnings)
-        with closing(draw(effect, times, transparent, remarks)) as drawn:
+        messages = list(effect.warnings)
+        with closing(draw(effect, times, transparent, messages)) as drawn:
             for images in drawn:
                 frame = images[COLOR]
                 yield frame if transparent else np.ascontiguousarray(frame[..., :3])
-        for remark in remarks:
-            warnings.warn(remark, FxreelWarning, stacklevel=2)
+        for message in messages:
+            warnings.warn(message, FxreelWarning, stacklevel=2)
 
     return arrays()
 
@@ -90,12 +90,12 @@ def render(
     names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
     plan = plan_outputs(effect, names, with_defaults(options), frames, sheet, contact_sheet, angles)
     if scheduler is None:
-        return carry_out(effect, plan, time, progress)
+        return execute_plan(effect, plan, time, progress)
     from fxreel.cluster.chunks import draw_on
     from fxreel.cluster.connection import connected
 
     with connected(scheduler) as cluster:
-        return carry_out(effect, plan, time, progress, partial(draw_on, cluster))
+        return execute_plan(effect, plan, time, progress, partial(draw_on, cluster))
 
 
 def _still_time(effect: Effect, plan: Plan, time: float | None) -> float:
@@ -112,51 +112,60 @@ def _still_time(effect: Effect, plan: Plan, time: float | None) -> float:
     return time
 
 
-def _takes(effect: Effect, plan: Plan, writers: list[Writer], time: float) -> Iterator[Take]:
+def _frame_schedule(
+    effect: Effect, plan: Plan, writers: list[Writer], time: float
+) -> Iterator[FrameRequest]:
     stills = [writer for writer in writers if writer.is_still]
-    moving = [writer for writer in writers if not writer.is_still]
-    wanted = ((n, [writer for writer in moving if n in writer.numbers]) for n in plan.clip.numbers)
+    animated = [writer for writer in writers if not writer.is_still]
+    wanted = (
+        (n, [writer for writer in animated if n in writer.numbers]) for n in plan.clip.numbers
+    )
     clip = ((effect.frame_time(n), n, some) for n, some in wanted if some or plan.discards)
-    return heapq.merge([(time, 0, stills)] if stills else [], clip, key=lambda take: take[0])
+    return heapq.merge([(time, 0, stills)] if stills else [], clip, key=lambda request: request[0])
 
 
-def _sides(effect: Effect, count: int) -> Iterator[Effect]:
+def _camera_angles(effect: Effect, count: int) -> Iterator[Effect]:
     if count == 1:
         yield effect
         return
     effect = framed(effect, from_all_sides=True) if effect.camera.auto else effect
     orbit = effect.camera.orbit or CameraOrbit.model_validate({"speed": 0})
     for index in range(count):
-        turned = orbit.model_copy(update={"phase": orbit.phase + 360 * index / count})
+        rotated = orbit.model_copy(update={"phase": orbit.phase + 360 * index / count})
         yield effect.model_copy(
-            update={"camera": effect.camera.model_copy(update={"orbit": turned})}
+            update={"camera": effect.camera.model_copy(update={"orbit": rotated})}
         )
 
 
-def carry_out(
+def execute_plan(
     effect: Effect,
     plan: Plan,
     time: float | None = None,
     progress: Progress | None = None,
     draw: Callable[..., Generator[Images, None, None]] = draw,
 ) -> Rendered:
-    started, writers, remarks = perf_counter(), plan.writers, [*effect.warnings, *plan.warnings]
+    started, writers, messages = perf_counter(), plan.writers, [*effect.warnings, *plan.warnings]
     time = _still_time(effect, plan, time)
     requests = sorted({writer.image.source for writer in writers}) or [COLOR]
-    done, total = 0, sum(1 for each in plan.angles for _ in _takes(effect, plan, each, time))
-    with Delivery(writers) as delivery:
-        for side, receivers in zip(_sides(effect, len(plan.angles)), plan.angles, strict=True):
-            takes, timetable = tee(_takes(effect, plan, receivers, time))
-            times = (take[0] for take in timetable)
+    done, total = (
+        0,
+        sum(1 for each in plan.angles for _ in _frame_schedule(effect, plan, each, time)),
+    )
+    with WriterQueue(writers) as queue:
+        for view, receivers in zip(
+            _camera_angles(effect, len(plan.angles)), plan.angles, strict=True
+        ):
+            schedule, schedule_copy = tee(_frame_schedule(effect, plan, receivers, time))
+            times = (request[0] for request in schedule_copy)
             with closing(
-                draw(side, times, plan.clip.options["transparent"], remarks, requests)
+                draw(view, times, plan.clip.options["transparent"], messages, requests)
             ) as drawn:
-                for images, (_, number, wanting) in zip(drawn, takes, strict=True):
-                    delivery.send(wanting, number, images)
+                for images, (_, number, targets) in zip(drawn, schedule, strict=True):
+                    queue.send(targets, number, images)
                     done += 1
                     if progress is not None:
                         progress(done, total)
-    remarks = [remark for writer in writers for remark in writer.warnings] + remarks
+    messages = [message for writer in writers for message in writer.warnings] + messages
     return Rendered(
         effect.name,
         [str(path) for writer in writers for path in writer.paths],
@@ -164,5 +173,5 @@ def carry_out(
         effect.output.size,
         effect.output.fps,
         round(perf_counter() - started, 3),
-        list(dict.fromkeys(remarks)),
+        list(dict.fromkeys(messages)),
     )

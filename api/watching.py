@@ -1,6 +1,6 @@
-"""Does work again whenever a file that it read is saved.
+"""Reruns work whenever a file that it read is saved.
 
-It polls: an effect has few files, and that also sees saves by renaming and on network disks.
+It polls: an effect has few files, and polling also sees atomic renames and network disks.
 """
 
 import time
@@ -12,7 +12,7 @@ from fxreel.errors import FxreelError
 
 POLL_SECONDS = 0.1
 
-Work = Callable[[Callable[[], None]], None]  # it calls its argument now and then, to be stopped
+Work = Callable[[Callable[[], None]], None]  # it calls its argument regularly, which may cancel it
 
 
 class _Outdated(Exception):
@@ -20,7 +20,7 @@ class _Outdated(Exception):
 
 
 def _wait_for_save(stamps: Stamps) -> None:
-    """Return once something has changed, and then been left alone for a moment."""
+    """Return once a file has changed and then stayed unchanged for one poll (debouncing)."""
     before = stamps
     while (now := current(stamps)) == stamps or now != before:
         before = now
@@ -39,7 +39,7 @@ def _attempt(work: Work, ended: Callable[[FxreelError | None], None], is_first: 
         except _Outdated:
             return dict.fromkeys(stamps, (0,))  # no file has this stamp
         except FxreelError as error:
-            if is_first and not any(stamps.values()):  # a wrong name, which no save will mend
+            if is_first and not any(stamps.values()):  # a wrong name, which no save will fix
                 raise
             ended(error)
         else:

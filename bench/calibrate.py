@@ -1,4 +1,4 @@
-"""Rebuilds the corpus that `compare`'s default is calibrated on, and counts each rule's mistakes.
+"""Rebuilds the corpus that `compare`'s default is calibrated on, and counts each rule's errors.
 
 Every preset must pass under other drivers, and must fail after each small change that shows.
 Whether a change shows is decided by NVIDIA's FLIP, not by any of the rules.
@@ -26,7 +26,7 @@ from fxreel.headless_gl.renderer import Renderer
 from fxreel.headless_gl.view import View
 from fxreel.media.measures import Tolerance, measure
 from fxreel.media.previews import spread
-from fxreel.regression.choosing import HANDFUL
+from fxreel.regression.choosing import DEFAULT_FRAME_COUNT
 from fxreel.sim.simulation import Simulation
 
 SHOWS_FROM = 0.1  # FLIP's largest error, for frames seen at 30 pixels a degree
@@ -34,7 +34,9 @@ Clip = list[Frame]
 
 
 def times_of(effect: fxreel.Effect, shift: int = 0) -> list[float]:
-    return [effect.frame_time(n + shift) for n in spread(range(effect.frame_count), HANDFUL)]
+    return [
+        effect.frame_time(n + shift) for n in spread(range(effect.frame_count), DEFAULT_FRAME_COUNT)
+    ]
 
 
 def clip_of(effect: fxreel.Effect, shift: int = 0) -> Clip:
@@ -71,7 +73,7 @@ def scaled(value: Any, factor: float) -> Any:
 
 
 def edits(effect: fxreel.Effect) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yield changes to the two emitters that cover most of the frame, and to the whole picture."""
+    """Yield changes to the two emitters that cover most of the frame, and to the whole image."""
     cover = {name: sum(h.overdraw) for name, h in fxreel.inspect(effect).emitters.items()}
     for name in sorted(cover, key=lambda name: -cover[name])[:2]:
         emitter, path = effect.emitters[name], f"emitters.{name}"
@@ -90,7 +92,7 @@ def edits(effect: fxreel.Effect) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def with_one_sprite_moved(effect: fxreel.Effect, pixels: float) -> Clip | None:
     """In the middle frame, move the strongest of the sprites that are under 12 pixels wide."""
-    time = times_of(effect)[HANDFUL // 2]
+    time = times_of(effect)[DEFAULT_FRAME_COUNT // 2]
     snapshot, view, best = Simulation(effect).at(time), View.of(effect, time), (0.0, "", 0)
     for name, particles in snapshot.emitters.items():
         depth, place = view.points(particles.position)[2], view.pixels(particles.position)
@@ -122,7 +124,7 @@ def changed(name: str, size: tuple[int, int], clip: Clip) -> Iterator[tuple[str,
     yield "a frame's shift in time", clip, clip_of(effect, shift=1)
     for kind, pixels in (("one sprite moved", 3), ("one sprite removed", 1e5)):
         if moved := with_one_sprite_moved(effect, pixels):
-            yield kind, [clip[HANDFUL // 2]], moved
+            yield kind, [clip[DEFAULT_FRAME_COUNT // 2]], moved
     for kind, settings in edits(effect):
         yield kind, clip, clip_of(fxreel.load(name, size=size, set=settings))
 

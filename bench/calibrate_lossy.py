@@ -1,4 +1,4 @@
-"""Counts the mistakes of `compare`'s default for lossy formats, on a second of every preset."""
+"""Counts the errors of `compare`'s default for lossy formats, on a second of every preset."""
 
 import sys
 import tempfile

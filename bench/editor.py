@@ -1,4 +1,4 @@
-"""How long the editor takes from an edit to the new picture, half way through each preset.
+"""How long the editor takes from an edit to the new image, half way through each preset.
 
 The edits are of the emitter with the most particles. It needs no window.
 """
@@ -54,9 +54,9 @@ def main() -> None:
             seconds_until_shown(session)
             if not (session.preview and session.preview.alive):
                 continue
-            looks = median_edit(session, "color", [[0.5, 0.1 * n, 1] for n in range(ROUNDS)])
+            color = median_edit(session, "color", [[0.5, 0.1 * n, 1] for n in range(ROUNDS)])
             motion = median_edit(session, "speed", [0.91 + 0.1 * n for n in range(ROUNDS)])
-            rows.append(row := [looks, motion, median_step_back(session)])
+            rows.append(row := [color, motion, median_step_back(session)])
         print(f"| {name} | {' | '.join(f'{1000 * each:.0f}' for each in row)} |", flush=True)
     columns = list(zip(*rows, strict=True))
     print(f"| median | {' | '.join(f'{1000 * statistics.median(c):.0f}' for c in columns)} |")

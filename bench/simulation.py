@@ -17,7 +17,7 @@ FALLING = {
 
 
 def touching(count: int) -> dict[str, Any]:
-    """Balls that bounce off each other, as densely packed whatever their number."""
+    """Spheres that bounce off each other, as densely packed whatever their number."""
     side = 0.25 * count ** (1 / 3)
     return {"shape": {"type": "box", "size": side, "random_direction": 1}, "on_touch": "bounce"}
 

@@ -39,26 +39,28 @@ def validate(
         )
         console.warn(warnings)
         for problem in problems:
-            console.tell(problem)
+            console.print_err(problem)
         if not (problems or as_json or quiet):
-            console.say(f"{source}: ok")
+            console.print_out(f"{source}: ok")
     ok = all(report["ok"] for report in reports)
     if as_json:
-        console.say_json({"ok": ok, "effects": reports})
+        console.print_json({"ok": ok, "effects": reports})
     return 0 if ok else fxreel.InputError.exit_code
 
 
 @click.command("list")
-@options.answering
+@options.json_output
 def list_presets(as_json: bool) -> None:
     """List the presets."""
     from fxreel import catalog
 
     presets = catalog.list_presets()
     if as_json:
-        console.say_json(presets)
+        console.print_json(presets)
     else:
-        console.say_table(("preset", "description"), [list(preset.values()) for preset in presets])
+        console.print_table(
+            ("preset", "description"), [list(preset.values()) for preset in presets]
+        )
 
 
 @click.command()
@@ -77,7 +79,7 @@ def new(name: str, preset: str) -> None:
     from fxreel import catalog
 
     for path in catalog.copy_preset(preset, name):
-        console.say(str(path))
+        console.print_out(str(path))
 
 
 @click.command()
@@ -85,7 +87,7 @@ def new(name: str, preset: str) -> None:
 @options.device
 @options.debug
 def edit(effect: str) -> None:
-    """Edit an effect in a window, with a live picture."""
+    """Edit an effect in a window, with a live preview."""
     from fxreel.editor import launch
 
     launch.edit(effect, console.note)
@@ -94,7 +96,7 @@ def edit(effect: str) -> None:
 @click.command("import")
 @click.argument("file", shell_complete=completion.files)
 @options.path("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")
-@options.answering
+@options.json_output
 def import_effect(file: str, output: str | None, as_json: bool) -> None:
     """Write another engine's particle file as an effect file.
 
@@ -103,25 +105,25 @@ def import_effect(file: str, output: str | None, as_json: bool) -> None:
     result = fxreel.import_effect(file, output)
     console.warn(result.warnings)
     if as_json:
-        console.say_json(asdict(result))
+        console.print_json(asdict(result))
     else:
         for path in (result.output, *result.textures):
-            console.say(path)
+            console.print_out(path)
 
 
 @click.command()
 @click.argument("model", shell_complete=completion.files)
 @options.path("-o", "--output", metavar="FILE.fxm", help="By default beside the model.")
-@options.answering
+@options.json_output
 def pack(model: str, output: str | None, as_json: bool) -> None:
     """Convert a model, with its textures and clips, to one .fxm file."""
     from fxreel.packing import pack_model
 
     report = pack_model(model, output)
     if as_json:
-        console.say_json(report)
+        console.print_json(report)
     else:
-        console.say(report["output"])
+        console.print_out(report["output"])
 
 
 @click.command()
@@ -131,26 +133,28 @@ def schema() -> None:
     """Print the JSON Schema of effect files, for text editors."""
     from fxreel import catalog
 
-    console.say_json(catalog.json_schema())
+    console.print_json(catalog.json_schema())
 
 
 @click.command()
 @options.device
-@options.answering
+@options.json_output
 def doctor(as_json: bool) -> int:
     """Report the OpenGL driver and ffmpeg, or what to install."""
     from fxreel.doctor import examine
 
     report = examine()
     if as_json:
-        console.say_json(report)
+        console.print_json(report)
     else:
         gl, ffmpeg = report["gl"], report["ffmpeg"]
-        console.say(f"fxreel {report['fxreel']} on Python {report['python']}")
-        console.say("OpenGL: " + (gl.get("error") or f"{gl['renderer']}, {gl['version']}"))
+        console.print_out(f"fxreel {report['fxreel']} on Python {report['python']}")
+        console.print_out("OpenGL: " + (gl.get("error") or f"{gl['renderer']}, {gl['version']}"))
         for each in report["devices"]:
-            console.say(
+            console.print_out(
                 f"device {each['index']}: {each['name']}, {'GPU' if each['is_gpu'] else 'software'}"
             )
-        console.say("ffmpeg: " + (ffmpeg.get("error") or f"{ffmpeg['version']}, {ffmpeg['path']}"))
+        console.print_out(
+            "ffmpeg: " + (ffmpeg.get("error") or f"{ffmpeg['version']}, {ffmpeg['path']}")
+        )
     return 0 if report["ok"] else fxreel.MachineError.exit_code

@@ -7,23 +7,23 @@ import click
 
 import fxreel
 from fxreel.cli import completion, console, options
-from fxreel.cli.jobs import job_progress, say_results
+from fxreel.cli.jobs import job_progress, print_results
 
 
 @click.command()
 @click.argument("expected", metavar="EXPECTED", shell_complete=completion.files)
 @click.argument("actual", metavar="ACTUAL", shell_complete=completion.files)
 @options.comparing
-@options.answering
+@options.json_output
 def compare(expected: str, actual: str, as_json: bool, **rest: Any) -> int:
     """Compare two images, sequences, animations or videos."""
     verdict = fxreel.compare(expected, actual, **rest)
     if as_json:
-        console.say_json(asdict(verdict))
+        console.print_json(asdict(verdict))
     else:
-        console.say(f"{'same' if verdict.same else 'different'}: {verdict.message}")
+        console.print_out(f"{'same' if verdict.same else 'different'}: {verdict.message}")
         for line in filter(None, [verdict.figures, *verdict.report]):
-            console.say(line)
+            console.print_out(line)
     return 0 if verdict.same else 1
 
 
@@ -44,11 +44,11 @@ def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **r
         results = fxreel.check(effects, golden, on_result=on_result, on_note=console.note, **rest)
     code = max((result.exit_code for result in results), default=0)
     if as_json:
-        console.say_json({"ok": code == 0, "jobs": [result.fields() for result in results]})
+        console.print_json({"ok": code == 0, "jobs": [result.fields() for result in results]})
     else:
-        say_results(results, quiet)
+        print_results(results, quiet)
         for result in results:
             if result.status == "different":
                 for line in result.message.splitlines()[1:]:
-                    console.say(f"{result.name}: {line}")
+                    console.print_out(f"{result.name}: {line}")
     return code

@@ -16,32 +16,32 @@ _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 def printable(text: str) -> str:
-    """Escape what a terminal would obey rather than show."""
+    """Escape control characters, which a terminal would interpret."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def say(text: str) -> None:
+def print_out(text: str) -> None:
     click.echo(printable(text))
 
 
-def tell(text: str) -> None:
+def print_err(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
 def note(text: str) -> None:
-    tell(f"note: {text}")
+    print_err(f"note: {text}")
 
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        tell(f"warning: {warning}")
+        print_err(f"warning: {warning}")
 
 
-def say_json(document: Any) -> None:
+def print_json(document: Any) -> None:
     click.echo(json.dumps(document, indent=2))
 
 
-def say_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -77,10 +77,10 @@ def _log(label: str, unit: str) -> Callable[[int, int], None]:
         nonlocal last
         now = time.monotonic()
         if done == total:
-            tell(f"{label}: {done}/{total} {unit} in {now - started:.1f} s")
+            print_err(f"{label}: {done}/{total} {unit} in {now - started:.1f} s")
         elif now - last >= LOG_EVERY:
             last = now
-            tell(
+            print_err(
                 f"{label}: {done}/{total} {unit}, {(now - started) * (total / done - 1):.0f} s left"
             )
 

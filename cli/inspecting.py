@@ -24,15 +24,15 @@ def _sparkline(values: Sequence[float]) -> str:
 
 @click.command()
 @options.effect
-@options.path("-o", "--output", metavar="FILE.png", help="Plot the curves in this picture.")
+@options.path("-o", "--output", metavar="FILE.png", help="Plot the curves in this image.")
 @options.changes
-@options.answering
+@options.json_output
 def inspect(effect: str, output: str | None, as_json: bool, **changes: Any) -> None:
     """Report live counts, bounds and overdraw over time."""
     found = fxreel.inspect(fxreel.load(effect, **changes), output)
     console.warn(found.warnings)
     if as_json:
-        console.say_json(asdict(found))
+        console.print_json(asdict(found))
         return
     rows = []
     for name, history in found.emitters.items():
@@ -42,9 +42,9 @@ def inspect(effect: str, output: str | None, as_json: bool, **changes: Any) -> N
         overdraw = f"{max(history.overdraw):.2f}", _sparkline(history.overdraw)
         rows.append((name, *alive, *overdraw, *spans))
     span = f"0 to {found.duration:g} s"
-    console.say_table(("emitter", "most alive", span, "most overdraw", span, "x", "y", "z"), rows)
+    console.print_table(("emitter", "most alive", span, "most overdraw", span, "x", "y", "z"), rows)
     if output is not None:
-        console.say(output)
+        console.print_out(output)
 
 
 @click.command()
@@ -52,7 +52,7 @@ def inspect(effect: str, output: str | None, as_json: bool, **changes: Any) -> N
 @click.option("--time", type=float, required=True, metavar="SECONDS", help="Any time from 0.")
 @options.path("-o", "--output", metavar="FILE.npz", help="Save the live particles as NumPy arrays.")
 @options.changes
-@options.answering
+@options.json_output
 def simulate(effect: str, time: float, output: str | None, as_json: bool, **changes: Any) -> None:
     """Report the particles alive at a moment, without drawing."""
     loaded = fxreel.load(effect, **changes)
@@ -63,8 +63,8 @@ def simulate(effect: str, time: float, output: str | None, as_json: bool, **chan
         for name, emitter in state.emitters.items()
     }
     if as_json:
-        console.say_json({"time": state.time, "hash": state.hash, "emitters": emitters})
+        console.print_json({"time": state.time, "hash": state.hash, "emitters": emitters})
         return
-    console.say(f"time {state.time:g}, hash {state.hash}")
+    console.print_out(f"time {state.time:g}, hash {state.hash}")
     for name, counts in emitters.items():
-        console.say(f"{name}: {counts['alive']} alive, {counts['born']} born")
+        console.print_out(f"{name}: {counts['alive']} alive, {counts['born']} born")

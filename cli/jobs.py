@@ -19,25 +19,25 @@ def job_progress(label: str, quiet: bool) -> Iterator[Callable[["JobResult", int
 
         def on_result(result: "JobResult", done: int, total: int) -> None:
             if result.status == "failed":
-                console.tell(result.message)
+                console.print_err(result.message)
             console.warn(result.warnings)
             progress(done, total)
 
         yield on_result
 
 
-def _gist(result: "JobResult") -> str:
+def _summary(result: "JobResult") -> str:
     if result.status == "failed":  # the whole message has gone to stderr
         return textwrap.shorten(result.message.partition("\n")[0], 120, placeholder=" ...")
     return result.message.partition("\n")[0] or ", ".join(result.outputs)
 
 
-def say_results(results: list["JobResult"], quiet: bool) -> None:
+def print_results(results: list["JobResult"], quiet: bool) -> None:
     rows = [
-        (result.name, result.status, str(result.frames), f"{result.seconds:.1f}", _gist(result))
+        (result.name, result.status, str(result.frames), f"{result.seconds:.1f}", _summary(result))
         for result in results
     ]
-    console.say_table(("effect", "status", "frames", "seconds", "result"), rows)
+    console.print_table(("effect", "status", "frames", "seconds", "result"), rows)
     if len(results) > 1 and not quiet:
         counts = Counter(result.status for result in results)
-        console.tell(", ".join(f"{count} {status}" for status, count in counts.items()))
+        console.print_err(", ".join(f"{count} {status}" for status, count in counts.items()))

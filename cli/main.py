@@ -32,7 +32,7 @@ for module in (rendering, comparing, inspecting, authoring):
             cli.add_command(member)
 
 
-def _explained(error: BaseException) -> tuple[int, str]:
+def _exit_code_and_message(error: BaseException) -> tuple[int, str]:
     match error:
         case fxreel.FxreelError():
             return error.exit_code, str(error)
@@ -54,36 +54,36 @@ def run(arguments: Sequence[str]) -> int:
     try:
         return int(cli.main(arguments, "fxreel", standalone_mode=False) or 0)
     except (Exception, KeyboardInterrupt) as error:
-        code, message = _explained(error)
+        code, message = _exit_code_and_message(error)
         if "--debug" in arguments:
             traceback.print_exc()
         if isinstance(error, click.UsageError) and error.ctx is not None and arguments:
-            console.tell(f"{message}\nSee `{error.ctx.command_path} --help`.")
+            console.print_err(f"{message}\nSee `{error.ctx.command_path} --help`.")
         else:
-            console.tell(message)
+            console.print_err(message)
         if "--json" in arguments:
-            console.say_json({"ok": False, "error": message, "exit_code": code})
+            console.print_json({"ok": False, "error": message, "exit_code": code})
         return code
 
 
-_STOPS = [
+_STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
 
 
 def _interrupt(*_: object) -> None:
-    for number in _STOPS:
+    for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
     raise KeyboardInterrupt
 
 
 def main() -> None:
-    for number in _STOPS:
+    for number in _STOP_SIGNALS:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
             signal.signal(number, _interrupt)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow too
     gc.set_threshold(500_000)  # start-up makes many objects and no garbage
     code = run(sys.argv[1:])
-    gc.freeze()  # or leaving would search them all once more
+    gc.freeze()  # skips a full collection at exit
     sys.exit(code)

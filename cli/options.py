@@ -98,7 +98,7 @@ quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 reporting = _all(as_json, quiet, debug)
 # So that a script can pass it to every command, also to those that show no progress.
 always_quiet = click.option("-q", "--quiet", is_flag=True, hidden=True, expose_value=False)
-answering = _all(as_json, always_quiet, debug)
+json_output = _all(as_json, always_quiet, debug)
 
 effect = click.argument("effect", shell_complete=completion.effects)
 
@@ -128,7 +128,7 @@ changes = _all(
         metavar="SECONDS",
         help="The clip's length, or auto: until all particles have died.",
     ),
-    click.option("--seed", type=int, metavar="N", help="Picks the random numbers."),
+    click.option("--seed", type=int, metavar="N", help="The random seed."),
     click.option(
         "--set",
         multiple=True,
@@ -166,7 +166,7 @@ drawing = _all(
 )
 storing = _all(
     *(_output_option(name) for name in OUTPUT_OPTIONS if name != "transparent"),
-    click.option("--angles", type=int, default=1, metavar="N", help="Render from N sides."),
+    click.option("--angles", type=int, default=1, metavar="N", help="Render from N camera angles."),
 )
 comparing = _all(
     click.option(
@@ -191,7 +191,7 @@ exclude = click.option(
     "--exclude",
     multiple=True,
     metavar="PATTERN",
-    help="In folders, pass over what matches, such as '_*' or 'config/*.yaml'. Repeatable.",
+    help="In folders, skip what matches, such as '_*' or 'config/*.yaml'. Repeatable.",
 )
 many = _all(
     click.argument(
@@ -203,7 +203,7 @@ many = _all(
         "-j", "--jobs", type=int, metavar="N", help="Effects at a time. By default one a core."
     ),
     click.option(
-        "--shard", metavar="I/N", callback=_shard, help="Do only the Ith of N shares, from 1."
+        "--shard", metavar="I/N", callback=_shard, help="Do only the Ith of N shards, from 1."
     ),
 )
 

@@ -8,10 +8,10 @@ import click
 
 import fxreel
 from fxreel.cli import completion, console, options
-from fxreel.cli.jobs import job_progress, say_results
+from fxreel.cli.jobs import job_progress, print_results
 
 
-class _NamingFormats(click.Option):
+class _OutputOption(click.Option):
     """Looks the formats up only when the help is shown, since the writers are slow to import."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
@@ -27,16 +27,14 @@ class _NamingFormats(click.Option):
     "-o",
     "--output",
     "outputs",
-    cls=_NamingFormats,
+    cls=_OutputOption,
     multiple=True,
     metavar="PATH",
     help="Repeatable. By default out/NAME.mp4.",
 )
-@click.option(
-    "--time", type=float, metavar="SECONDS", help="A still's moment. By default half way."
-)
+@click.option("--time", type=float, metavar="SECONDS", help="A still's time. By default half way.")
 @options.path("--sheet", metavar="FILE.png", help="Pack a sprite sheet, and write FILE.json.")
-@options.path("--contact-sheet", metavar="FILE.png", help="Show the clip in one labelled picture.")
+@options.path("--contact-sheet", metavar="FILE.png", help="Show the clip in one labelled image.")
 @click.option(
     "--watch", is_flag=True, help="Render again whenever one of its files is saved, until Ctrl-C."
 )
@@ -62,16 +60,16 @@ def render(
             result = fxreel.render(loaded, outputs or None, progress=progress, **rest)
         console.warn(result.warnings)
         if as_json:
-            console.say_json(asdict(result))
+            console.print_json(asdict(result))
         else:
             for path in result.outputs:
-                console.say(path)
+                console.print_out(path)
 
     def ended(error: fxreel.FxreelError | None) -> None:
         if error is not None:
-            console.tell(str(error))
+            console.print_err(str(error))
         if not quiet:
-            console.tell(f"watching {effect}; Ctrl-C ends it")
+            console.print_err(f"watching {effect}; Ctrl-C ends it")
 
     if not watch:
         once()
@@ -93,8 +91,8 @@ def render(
     default=["mp4"],
     metavar="FORMAT",
     shell_complete=completion.formats,
-    help="An ending that render takes, such as webm or gif; png or exr for a folder of frames; or "
-    "sheet. Repeatable. By default mp4.",
+    help="An extension that render takes, such as webm or gif; png or exr for a folder of frames; "
+    "or sheet. Repeatable. By default mp4.",
 )
 @click.option(
     "--seeds",
@@ -121,9 +119,9 @@ def batch(effects: tuple[str, ...], output: str, as_json: bool, quiet: bool, **r
     with job_progress("batch", quiet) as on_result:
         results = fxreel.batch(effects, output, on_result=on_result, on_note=console.note, **rest)
     if as_json:
-        console.say_json(manifest_of(results, output))
+        console.print_json(manifest_of(results, output))
     else:
-        say_results(results, quiet)
+        print_results(results, quiet)
     codes = {result.exit_code for result in results}
     machine_failed = codes == {fxreel.MachineError.exit_code}
     return max(codes) if machine_failed else min(max(codes, default=0), 1)

@@ -1,4 +1,4 @@
-"""The effect that is being edited. Its text is the truth; undo goes back to an earlier text."""
+"""The effect being edited. Its text is the source of truth; undo restores an earlier text."""
 
 import copy
 import json
@@ -22,7 +22,7 @@ from fxreel.errors import InputError
 from fxreel.importing import import_effect
 from fxreel.media.staging import check_not_input
 
-MOST_UNDONE = 1000
+MAX_UNDO_STEPS = 1000
 
 
 def _child(value: Any, key: str | int) -> Any:
@@ -41,7 +41,7 @@ def _with(node: Any, field: Field, path: KeyPath, value: Any) -> Any:
     value = _with(_child(node, key), inside, path[1:], value)
     if isinstance(node, list):
         return [*node[: int(key)], *[value] * (value is not None), *node[int(key) + 1 :]]
-    dropped = {key} if value is None else inside.rivals
+    dropped = {key} if value is None else inside.excludes
     return {k: item for k, item in (node | {key: value}).items() if k not in dropped}
 
 
@@ -75,10 +75,10 @@ class EffectDocument:
 
     def __init__(self, path: Path, is_template: bool = False) -> None:
         self.file, self.is_template = storage.StoredFile(path), is_template
-        self._past: list[str] = []
-        self._future: list[str] = []
+        self._undo_stack: list[str] = []
+        self._redo_stack: list[str] = []
         self._saved = self._committed = self.file.read()
-        self._show(self._saved)
+        self._set_text(self._saved)
 
     @classmethod
     def open(cls, source: str, scratch: Path) -> "EffectDocument":
@@ -103,7 +103,7 @@ class EffectDocument:
     def _parse(self, text: str) -> Document:
         return loader.parse_text(text, self.path)
 
-    def _show(self, text: str, parsed: Document | None = None) -> None:
+    def _set_text(self, text: str, parsed: Document | None = None) -> None:
         self.text, self._own = text, Document(str(self.path))
         self._base: dict[str, Any] = {}
         self._chain = [self.path][: self.path.exists()]  # and the files that it extends
@@ -117,11 +117,11 @@ class EffectDocument:
                 self.data, self._base = whole.data, whole.inherited
 
     def refresh(self) -> None:
-        """Take up a change in a file that this one extends."""
-        self._show(self.text)
+        """Pick up a change in a file that this one extends."""
+        self._set_text(self.text)
 
     def look_up(self, path: KeyPath) -> tuple[Field, Any]:
-        """Return a place's field and its value, which may be the default."""
+        """Return the field at a path and its value, which may be the default."""
         field, value = effect_field(), self.data
         for key in path:
             field, value = field.inside(value, key), _child(value, key)
@@ -132,13 +132,13 @@ class EffectDocument:
         """Return the value that the file gives or inherits, or None."""
         return _at(self.data, path)
 
-    def places(self, path: KeyPath) -> Iterator[tuple[KeyPath, Kind | None]]:
+    def walk(self, path: KeyPath) -> Iterator[tuple[KeyPath, Kind | None]]:
         """Yield each given value at or inside a path, with its kind."""
         value = self.given(path)
         yield path, (kind := self.look_up(path)[0].kind_of(value))
         if isinstance(value, dict | list) and not isinstance(kind, Curve):
             for key in value if isinstance(value, dict) else range(len(value)):
-                yield from self.places((*path, key))
+                yield from self.walk((*path, key))
 
     def set(self, path: KeyPath, value: Any) -> None:
         """Set a value, and remove the keys that cannot stand beside it.
@@ -153,12 +153,12 @@ class EffectDocument:
     def _force(self, path: KeyPath, value: Any) -> None:
         """Make the effect show just this value, or none, whatever it inherits."""
         if self.data is None:
-            raise InputError(f"{self.path}: cannot be edited until its text is mended")
+            raise InputError(f"{self.path}: cannot be edited until its text is fixed")
         wanted = _with(self.data, effect_field(), path, value)
         own = _overlay(wanted, self.data, self._own.data, self._base)
-        self._rewrite(map_leaves(own, self._as_our_own))
+        self._rewrite(map_leaves(own, self._rebased))
 
-    def _as_our_own(self, value: Any) -> Any:
+    def _rebased(self, value: Any) -> Any:
         if not isinstance(value, Inherited):
             return value
         file = moving.file_named(value, value.folder) if Path(value).suffix else None
@@ -181,7 +181,7 @@ class EffectDocument:
                 raise InputError("its layout is unusual here; use a text editor")
         except InputError as error:
             raise InputError(f"that would break the file, so it was not done: {error}") from error
-        self._show(text, parsed)
+        self._set_text(text, parsed)
 
     def delete(self, path: KeyPath) -> None:
         """Remove a value, and the one that it would inherit."""
@@ -208,45 +208,45 @@ class EffectDocument:
         if (section, new) in self._own.key_spans:  # a null, which hides what is inherited
             self._rewrite(_with(self._own.data, effect_field(), (section, new), None))
         if path in self._own.key_spans:
-            self._show(splicing.renamed(self.text, self._own, path, new, self._is_json))
+            self._set_text(splicing.renamed(self.text, self._own, path, new, self._is_json))
         self.set((section, new), value)  # with any part of it that was inherited
         self.delete(path)
-        for place, kind in list(self.places(())):
-            if isinstance(kind, Text) and kind.holds == section and self.given(place) == old:
-                self.set(place, new)
+        for key_path, kind in list(self.walk(())):
+            if isinstance(kind, Text) and kind.holds == section and self.given(key_path) == old:
+                self.set(key_path, new)
 
     def commit(self) -> None:
         if self.text != self._committed:
-            self._past = [*self._past[-MOST_UNDONE:], self._committed]
-            self._future, self._committed = [], self.text
+            self._undo_stack = [*self._undo_stack[-MAX_UNDO_STEPS:], self._committed]
+            self._redo_stack, self._committed = [], self.text
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._past) or self.text != self._committed
+        return bool(self._undo_stack) or self.text != self._committed
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._future) and self.text == self._committed
+        return bool(self._redo_stack) and self.text == self._committed
 
     def undo(self) -> None:
         self.commit()
-        self._travel(self._past, self._future)
+        self._restore(self._undo_stack, self._redo_stack)
 
     def redo(self) -> None:
         self.commit()
-        self._travel(self._future, self._past)
+        self._restore(self._redo_stack, self._undo_stack)
 
-    def _travel(self, towards: list[str], away: list[str]) -> None:
-        if towards:
-            away.append(self.text)
-            self._committed = towards.pop()
-            self._show(self._committed)
+    def _restore(self, source: list[str], destination: list[str]) -> None:
+        if source:
+            destination.append(self.text)
+            self._committed = source.pop()
+            self._set_text(self._committed)
 
     def reload(self) -> None:
         """Read the file again. Undo brings back what was there."""
         self._saved = self.file.read()
         self.commit()
-        self._show(self._saved)
+        self._set_text(self._saved)
         self.commit()
 
     def save(self, overwrite: bool = False) -> None:
@@ -279,6 +279,6 @@ class EffectDocument:
             raise InputError(f"{path}: the text cannot be read, so keep its {self.path.suffix}")
         (file := storage.StoredFile(path)).write(text, overwrite, copies)
         if text != self.text:  # earlier texts would mean something else in the new place
-            self._past, self._future, self._committed = [], [], text
+            self._undo_stack, self._redo_stack, self._committed = [], [], text
         self.file, self.is_template, self._saved = file, False, text
-        self._show(text)
+        self._set_text(text)

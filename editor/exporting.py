@@ -59,7 +59,7 @@ def export(
         [] if is_sheet else wanted.output,
         sheet=wanted.output if is_sheet else None,
         time=time if wanted.kind.endswith("still") else None,
-        transparent=wanted.transparent and wanted.writer.holds_alpha,
-        crf=wanted.crf if wanted.writer.takes_crf else None,
+        transparent=wanted.transparent and wanted.writer.supports_alpha,
+        crf=wanted.crf if wanted.writer.supports_crf else None,
         progress=control.progress,
     )

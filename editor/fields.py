@@ -1,4 +1,4 @@
-"""What a place in an effect may hold: the kinds of value, and how to tell and start each."""
+"""The kinds of value that a field may hold, and how to recognise and initialise each."""
 
 import math
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class Field:
     default: Any = None
     example: Any = None
     is_required: bool = False
-    rivals: frozenset[str] = frozenset()  # keys that cannot stand beside it
+    excludes: frozenset[str] = frozenset()  # keys that cannot stand beside it
 
     def kind_of(self, value: Any) -> Kind | None:
         """Return None for what only text can show, such as `$heat * 2`."""
@@ -95,12 +95,12 @@ class Number(Kind):
 class Vector(Kind):
     item: Number
     count: int
-    may_be_single: bool = False
+    allows_scalar: bool = False
 
     def fits(self, value: Any) -> bool:
         if isinstance(value, list):
             return len(value) == self.count and all(map(is_number, value))
-        return self.may_be_single and is_number(value)
+        return self.allows_scalar and is_number(value)
 
     def spread(self, value: Any) -> list[float]:
         return list(value) if isinstance(value, list) else [value] * self.count

@@ -1,4 +1,4 @@
-"""The lines that show where the selected thing is, and an emitter's shape."""
+"""Viewport gizmos: the selected object's position, and an emitter's shape."""
 
 from collections.abc import Iterator
 from functools import singledispatch
@@ -62,9 +62,12 @@ def _sphere(shape: shapes.Sphere, mark: float) -> Iterator[Floats]:
 
 @_outline.register
 def _cone(shape: shapes.Cone, mark: float) -> Iterator[Floats]:
-    (sine, cosine), reach = sin_cos(shape.angle), max(5 * mark, shape.radius)
+    (sine, cosine), cone_length = sin_cos(shape.angle), max(5 * mark, shape.radius)
     rim = _arc(shape.radius, shape.arc)
-    mouth = _arc(shape.radius + reach * float(sine), shape.arc) + column((0, reach, 0)) * cosine
+    mouth = (
+        _arc(shape.radius + cone_length * float(sine), shape.arc)
+        + column((0, cone_length, 0)) * cosine
+    )
     yield from (rim, mouth)
     yield from np.stack([rim, mouth], axis=-1).swapaxes(0, 1)[::12]
 
@@ -82,9 +85,9 @@ def _shape_lines(shape: shapes.Shape, scene: Scene, time: float, mark: float) ->
     return list(np.stack(ends, axis=-1).swapaxes(0, 1))
 
 
-def guide_of(effect: Effect, place: tuple[str | int, ...], time: float, view: View) -> Floats:
-    """Return segments as (n, ends, x and y), in shares of the frame from its top left."""
-    scene, (section, name) = Scene(effect), (*map(str, place), "", "")[:2]
+def guide_of(effect: Effect, key_path: tuple[str | int, ...], time: float, view: View) -> Floats:
+    """Return segments as (n, ends, x and y), in fractions of the frame from its top left."""
+    scene, (section, name) = Scene(effect), (*map(str, key_path), "", "")[:2]
     shape = None
     if section == "emitters" and (emitter := effect.emitters.get(name)) and not emitter.emit.parent:
         shape = emitter.shape
@@ -105,5 +108,5 @@ def guide_of(effect: Effect, place: tuple[str | int, ...], time: float, view: Vi
         lines += map(placement.to_world, _shape_lines(shape, scene, time, mark / max(scale, 1e-9)))
     ends = [np.hstack([line[:, part] for line in lines]) for part in (slice(-1), slice(1, None))]
     ahead = np.minimum(*(view.points(end)[2] for end in ends)) >= view.near
-    shares: Floats = np.stack([view.pixels(end[:, ahead]).T for end in ends], axis=1) / view.size
-    return shares
+    fractions: Floats = np.stack([view.pixels(end[:, ahead]).T for end in ends], axis=1) / view.size
+    return fractions

@@ -11,13 +11,13 @@ from pathlib import Path
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.session import Session
 from fxreel.errors import MachineError, MissingExtra
-from fxreel.media.staging import free_place
+from fxreel.media.staging import unused_path
 
 
-def _rescued(document: EffectDocument) -> Path:
+def _save_recovery_file(document: EffectDocument) -> Path:
     folder = Path() if document.is_template else document.path.parent
     name = f"{document.path.stem}_unsaved{document.path.suffix}"
-    document.save_as(path := free_place(folder / name, b"", {}))
+    document.save_as(path := unused_path(folder / name, b"", {}))
     return path
 
 
@@ -44,5 +44,5 @@ def edit(source: str, tell: Callable[[str], None]) -> None:
                 Window(session).run()
             except BaseException:
                 if document.is_dirty:
-                    tell(f"your unsaved changes are in {_rescued(document)}")
+                    tell(f"your unsaved changes are in {_save_recovery_file(document)}")
                 raise

@@ -1,4 +1,4 @@
-"""Keeps an effect's files within reach when it is saved in another folder."""
+"""Rewrites an effect's asset paths when it is saved in another folder."""
 
 import os
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from typing import Any
 from fxreel.effects.document import KeyPath
 from fxreel.effects.paths import find_asset
 from fxreel.errors import InputError
-from fxreel.media.staging import free_place
+from fxreel.media.staging import unused_path
 
 
 def file_named(name: str, folder: Path) -> Path | None:
@@ -37,14 +37,14 @@ class Move:
         if isinstance(value, list):
             return [self.applied(item, (*path, index)) for index, item in enumerate(value)]
         is_name = isinstance(value, str) and self.may_name_file(path, value)
-        return self._found_again(value) if is_name else value
+        return self._rebased(value) if is_name else value
 
-    def _found_again(self, name: str) -> str:
+    def _rebased(self, name: str) -> str:
         old, new, copies = self.old, self.new, self.copies
         if (file := file_named(name, old)) is None:
             return name
         if copies is not None and file.is_relative_to(old):
-            file = free_place(new / file.relative_to(old), content := file.read_bytes(), copies)
+            file = unused_path(new / file.relative_to(old), content := file.read_bytes(), copies)
             copies[file] = content
         elif copies is None and (Path(name).is_absolute() or old.resolve() == new.resolve()):
             return name

@@ -1,4 +1,4 @@
-"""The viewport's own point of view, which stands in for the camera's until it is used or left."""
+"""The viewport's orbit camera, which overrides the effect's until it is applied or reset."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from fxreel.effects.schema.values import evaluate
 
 Point = tuple[float, ...]
 
-STEEPEST = 89.0  # degrees. Straight down, the frame has no top.
+MAX_PITCH = 89.0  # degrees. Straight down, the frame has no top.
 
 
 def _point(vector: Floats) -> Point:
@@ -35,21 +35,21 @@ class Viewpoint:
         return cls(next(points), next(points), next(points), height)
 
     @property
-    def _arm(self) -> Floats:
+    def _offset(self) -> Floats:
         return column(self.position) - column(self.look_at)
 
     @property
     def distance(self) -> float:
-        return float(length(self._arm).item())
+        return float(length(self._offset).item())
 
     def orbited(self, across: float, down: float) -> "Viewpoint":
-        """Turn the scene with the mouse, by degrees."""
+        """Orbit by these angles, in degrees."""
         up = normalize(column(self.up))
-        arm = rotate_about(up, -across, self._arm)
-        height = math.degrees(math.asin(np.clip(dot(normalize(arm), up).item(), -1, 1)))
-        rise = np.clip(height + down, -STEEPEST, STEEPEST) - height
-        arm = rotate_about(normalize(cross(arm, up)), rise, arm)
-        return replace(self, position=_point(column(self.look_at) + arm))
+        offset = rotate_about(up, -across, self._offset)
+        height = math.degrees(math.asin(np.clip(dot(normalize(offset), up).item(), -1, 1)))
+        rise = np.clip(height + down, -MAX_PITCH, MAX_PITCH) - height
+        offset = rotate_about(normalize(cross(offset, up)), rise, offset)
+        return replace(self, position=_point(column(self.look_at) + offset))
 
     def panned(self, shift: Floats) -> "Viewpoint":
         position, look_at = (
@@ -62,7 +62,7 @@ class Viewpoint:
         if self.ortho_height is not None:
             return replace(self, ortho_height=min(max(self.ortho_height * factor, 1e-3), 1e6))
         factor = min(max(self.distance * factor, 1e-2), 1e6) / self.distance
-        return replace(self, position=_point(column(self.look_at) + self._arm * factor))
+        return replace(self, position=_point(column(self.look_at) + self._offset * factor))
 
     def as_keys(self) -> dict[str, Any]:
         """Return it for the file, rounded to a thousandth of its distance or finer."""

@@ -28,7 +28,7 @@ class _Reader:
         if isinstance(kinds[0], f.Group):  # a word beside a section is only short for it
             kinds = [kind for kind in kinds if not isinstance(kind, f.Words)]
         if len(kinds) > 1 and isinstance(kinds[0], f.Number) and isinstance(kinds[1], f.Vector):
-            kinds[:2] = [replace(kinds[1], may_be_single=True)]
+            kinds[:2] = [replace(kinds[1], allows_scalar=True)]
         example = node.get("examples", [None])[0]
         return f.Field(tuple(kinds), node.get("description", ""), node.get("default"), example)
 
@@ -80,7 +80,7 @@ class _Reader:
             key: replace(
                 self.field(each),
                 is_required=key in node.get("required", ()),
-                rivals=frozenset(k for pair in clashes if key in pair for k in pair - {key}),
+                excludes=frozenset(k for pair in clashes if key in pair for k in pair - {key}),
             )
             for key, each in keys.items()
         }

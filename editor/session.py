@@ -1,4 +1,4 @@
-"""All that the window shows and does, without the widgets."""
+"""The editor's state and actions, independent of the widgets."""
 
 import time
 from collections.abc import Iterator
@@ -17,8 +17,8 @@ from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.errors import FxreelError
 
 REFINE_AFTER = 0.4  # seconds without a change, after which a draft is drawn again in full
-PATIENCE = 1.0  # seconds for which a draft that is out of date may go on
-LOOK_EVERY = 0.3  # seconds between looks at the disk
+STALE_DRAFT_TIMEOUT = 1.0  # seconds before an outdated draft is cancelled
+POLL_INTERVAL = 0.3  # seconds between checks for changed files
 
 
 class Session:
@@ -37,7 +37,7 @@ class Session:
         self.counts: dict[int, int] = {}  # live particles, at the frames shown so far
         self.problem = ""  # why the preview is not of the present text
         self.notice = ""
-        self.is_behind_disk = False
+        self.has_disk_conflict = False
 
         self._worker = Worker()
         self._asked: Request | None = None
@@ -45,22 +45,22 @@ class Session:
         self._saves = 0
         with stamps.noting() as self._files:
             document.refresh()
-        self._asked_at = self._answered_at = self._ticked_at = self._looked_at = time.monotonic()
+        self._asked_at = self._answered_at = self._ticked_at = self._polled_at = time.monotonic()
 
     @contextmanager
-    def trying(self) -> Iterator[None]:
-        """Show a refusal rather than raise it."""
+    def showing_errors(self) -> Iterator[None]:
+        """Show an FxreelError as a notice instead of raising it."""
         try:
             yield
         except FxreelError as error:
             self.notice = str(error)
 
     def set(self, path: KeyPath, value: Any) -> None:
-        with self.trying():
+        with self.showing_errors():
             self.document.set(path, value)
 
     def entries(self) -> Iterator[KeyPath]:
-        """Yield the places of the emitters, meshes, lights and sprites."""
+        """Yield the key paths of the emitters, meshes, lights and sprites."""
         for section in SECTIONS:
             if isinstance(named := self.document.given((section,)), dict):
                 yield from ((section, name) for name in named)
@@ -68,19 +68,19 @@ class Session:
     def hidden(self) -> frozenset[KeyPath]:
         """A soloed light hides the other lights, and anything else hides all but lights."""
         entries = [*self.entries()]
-        with_solo = {place[0] == "lights" for place in self.soloed.intersection(entries)}
+        with_solo = {key_path[0] == "lights" for key_path in self.soloed.intersection(entries)}
         return frozenset(
-            place
-            for place in entries
+            key_path
+            for key_path in entries
             if (
-                place not in self.soloed
-                if (place[0] == "lights") in with_solo
-                else place in self.muted
+                key_path not in self.soloed
+                if (key_path[0] == "lights") in with_solo
+                else key_path in self.muted
             )
         )
 
     def add(self, section: str, name: str, value: Any) -> None:
-        with self.trying():
+        with self.showing_errors():
             self.selection = section, self.document.add(section, name, value)
 
     def duplicate(self) -> None:
@@ -89,7 +89,7 @@ class Session:
             self.add(section, name, self.document.given(self.selection))
 
     def delete(self) -> None:
-        with self.trying():
+        with self.showing_errors():
             if self.selection:
                 self.document.delete(self.selection)
 
@@ -100,24 +100,24 @@ class Session:
             field, value = self.document.look_up(self.curve)
             if isinstance(kind := field.kind_of(value), Curve):
                 return Keys(kind, value)
-        places = self.document.places(self.selection)
+        values = self.document.walk(self.selection)
         self.curve = next(
             (
                 p
-                for p, kind in places
+                for p, kind in values
                 if isinstance(kind, Curve) and (self.selection or p[0] not in SECTIONS)
             ),
             None,
         )
         return self.keys() if self.curve else None
 
-    def rename(self, place: KeyPath, name: str) -> None:
-        with self.trying():
-            self.document.rename(str(place[0]), str(place[1]), name)
-            self.selection = place[0], name
+    def rename(self, key_path: KeyPath, name: str) -> None:
+        with self.showing_errors():
+            self.document.rename(str(key_path[0]), str(key_path[1]), name)
+            self.selection = key_path[0], name
             for marked in (self.muted, self.soloed):
-                if place in marked:
-                    marked.remove(place)
+                if key_path in marked:
+                    marked.remove(key_path)
                     marked.add(self.selection)
 
     def use_view(self) -> None:
@@ -158,17 +158,17 @@ class Session:
 
     @property
     def is_current(self) -> bool:
-        """Whether the answer to the present state has come, be it a draft or a problem."""
+        """Whether the worker has answered for the current state, with an image or an error."""
         return (
             self._answered is not None and replace(self._answered, is_draft=True) == self._request()
         )
 
     @property
-    def is_at_rest(self) -> bool:
+    def is_idle(self) -> bool:
         return self.is_current and bool(self.problem or (self.preview and self.preview.is_final))
 
     def tick(self, wait: float = 0.0) -> None:
-        """Call it once for each picture of the window."""
+        """Call this once per UI frame."""
         now = time.monotonic()
         if self.document.data is not None and self.selection not in self.entries():
             self.selection = ()
@@ -176,29 +176,29 @@ class Session:
             self.time += now - self._ticked_at
             self.time %= self.preview.frame_count / self.preview.fps
         self._ticked_at = now
-        if now - self._looked_at > LOOK_EVERY:
-            self._looked_at = now
-            self._follow_disk()
-        self._ask(now)
+        if now - self._polled_at > POLL_INTERVAL:
+            self._polled_at = now
+            self._poll_files()
+        self._submit(now)
         if (outcome := self._worker.poll(wait)) is not None:
             if outcome.result or outcome.error:
-                self._take(outcome.result or Answer(None, str(outcome.error), self._files))
-            self._ask(time.monotonic())
+                self._receive(outcome.result or Answer(None, str(outcome.error), self._files))
+            self._submit(time.monotonic())
 
-    def _follow_disk(self) -> None:
+    def _poll_files(self) -> None:
         if (present := stamps.current(self._files)) != self._files:
             self._files, self._saves = present, self._saves + 1
             self.document.refresh()
-        with self.trying():
-            self.is_behind_disk = self.document.file.has_changed()
-            if self.is_behind_disk and not self.document.is_dirty:
+        with self.showing_errors():
+            self.has_disk_conflict = self.document.file.has_changed()
+            if self.has_disk_conflict and not self.document.is_dirty:
                 self.document.reload()
-                self.is_behind_disk, self.notice = (
+                self.has_disk_conflict, self.notice = (
                     False,
                     "The file changed on disk, and was read again.",
                 )
 
-    def _take(self, answer: Answer) -> None:
+    def _receive(self, answer: Answer) -> None:
         assert self._asked is not None
         self._answered, self._answered_at = self._asked, time.monotonic()
         self.problem = answer.problem
@@ -212,18 +212,20 @@ class Session:
             self.preview = answer.preview
             self.counts[answer.preview.number] = count
 
-    def _ask(self, now: float) -> None:
+    def _submit(self, now: float) -> None:
         request = self._request()
         if self._worker.is_busy:
             assert self._asked is not None
             # While it plays, every frame is out of date by the time that it comes.
             asked = replace(self._asked, is_draft=True)
             is_stale = request != (replace(asked, time=request.time) if self.is_playing else asked)
-            if is_stale and (not self._asked.is_draft or now - self._asked_at > PATIENCE):
+            if is_stale and (
+                not self._asked.is_draft or now - self._asked_at > STALE_DRAFT_TIMEOUT
+            ):
                 self._worker.cancel()
             return
         if self.is_current:
-            if self.is_at_rest or self.is_playing or now - self._answered_at < REFINE_AFTER:
+            if self.is_idle or self.is_playing or now - self._answered_at < REFINE_AFTER:
                 return
             request = replace(request, is_draft=False)
         self._asked, self._asked_at = request, now

@@ -1,4 +1,4 @@
-"""Changes an effect file's data by cutting and pasting its text, and leaves all else as it is."""
+"""Edits an effect file's data by splicing its text, which preserves comments and layout."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -131,8 +131,8 @@ class _Text:
         if span.is_block and path in self._keys:  # it moves up beside its key, before any comment
             start = self._past_anchor(self.text.index(":", self._keys[path].end) + 1)
             line_end = self._line_end(start)
-            remark = self.text[start:line_end]
-            if not remark.strip():
+            comment = self.text[start:line_end]
+            if not comment.strip():
                 return self._keeping_comments(start, end, f" {new}")
             self.text = self._keeping_comments(line_end, self._line_end(end))
             return self._with(start, start, f" {new}")
@@ -217,7 +217,7 @@ def rewritten(text: str, document: Document, data: Any, parse: Parse, is_json: b
     source = _Text(text, document, is_json)
     changes = list(source.changes(document.data, data, ()))
     replacements = [change for change in changes if change.verb == "replace"]
-    # From the end backwards, the places before stay true, which saves parsing again.
+    # Replacing from the end backwards keeps earlier spans valid, which saves parsing again.
     for change in sorted(replacements, key=lambda each: document.spans[each.path], reverse=True):
         source.text = source.replace(change.path, change.value)
     for change in changes:

@@ -54,11 +54,13 @@ class StoredFile:
         with ExitStack() as stack:
             (draft := stack.enter_context(replacing(self.path))).write_bytes(data)
             if not overwrite and self.has_changed():
-                fault = "has changed on disk since it was read" if self._known else "already exists"
-                raise Conflict(f"{self.path}: {fault}; replace it, or save under another name")
+                problem = (
+                    "has changed on disk since it was read" if self._known else "already exists"
+                )
+                raise Conflict(f"{self.path}: {problem}; replace it, or save under another name")
             if os.path.exists(self.path):
                 shutil.copymode(self.path, draft)
-            for place, content in (copies or {}).items():
-                if not place.exists():
-                    stack.enter_context(replacing(place)).write_bytes(content)
+            for asset_path, content in (copies or {}).items():
+                if not asset_path.exists():
+                    stack.enter_context(replacing(asset_path)).write_bytes(content)
         self._known = data

@@ -22,8 +22,8 @@ class Span(NamedTuple):
 
 @dataclass
 class Document:
-    """`lines` maps key paths to line numbers, and `options` to the option or the place in another
-    file that their values came from."""
+    """`lines` maps key paths to line numbers. `options` maps them to the command-line option, or
+    the location in another file, that gave their values."""
 
     origin: str
     data: Any = None
@@ -54,7 +54,7 @@ class Document:
         key = [".".join(map(str, path))] if path else []
         return line, ": ".join([location, *key, message])
 
-    def places(self) -> dict[KeyPath, str]:
+    def locations(self) -> dict[KeyPath, str]:
         """Return where each value came from."""
         return {path: f"{self.origin}:{line}" for path, line in self.lines.items()} | self.options
 

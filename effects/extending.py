@@ -48,6 +48,6 @@ def inherit(document: Document, base: Document, folder: Path) -> None:
     document.data = merged(document.data, document.inherited, ())
     document.warnings += base.warnings
     document.files += base.files
-    for path, location in base.places().items():
+    for path, location in base.locations().items():
         if any(path[:length] in taken for length in range(1, len(path) + 1)):
             document.options[path] = location

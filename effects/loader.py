@@ -151,5 +151,7 @@ def _validated(
     if document.problems:
         raise document.error()
     context.warnings += document.warnings
-    context.places = {".".join(map(str, path)): place for path, place in document.places().items()}
+    context.locations = {
+        ".".join(map(str, path)): location for path, location in document.locations().items()
+    }
     return effect

@@ -244,7 +244,8 @@ def fitted(effect: Effect, warn: Warn) -> Effect:
     for path in _discontinuous_keys(effect):
         warn(
             path,
-            f"starts and ends at different values, so the loop jumps; repeat its value at {period:g} s",
+            f"starts and ends at different values, so the loop jumps; "
+            f"repeat its value at {period:g} s",
         )
     result: Effect = _LoopQuantizer(effect, warn).fitted(effect, ())
     return result

@@ -1,4 +1,4 @@
-"""Other forms of a frame with straight alpha."""
+"""Conversions from straight alpha: premultiplied, opaque, matte and edge-padded."""
 
 import numpy as np
 
@@ -20,26 +20,26 @@ def opaque(frame: Frame) -> Frame:
 
 
 def matte(frame: Frame) -> Frame:
-    """Return the alpha as an opaque grey picture."""
+    """Return the alpha as an opaque grey image."""
     return opaque(frame[..., 3:].repeat(4, axis=2))
 
 
-def bled(frame: Frame) -> Frame:
-    """Give unseen pixels the colour of those nearby, so that filtering brings in no black."""
-    known = frame[..., 3] > 0
-    if known.all() or not known.any():
+def bleed_alpha(frame: Frame) -> Frame:
+    """Alpha bleeding: dilate colour into transparent pixels, so filtering gives no dark fringe."""
+    visible = frame[..., 3] > 0
+    if visible.all() or not visible.any():
         return frame
-    height, width = known.shape
-    # Pixels next to a seen one take the mean of those. The rest come from a picture half the size.
-    weighted = np.pad(frame * known[..., None], ((1, 1), (1, 1), (0, 0))).astype(np.uint32)
-    weighted[1:-1, 1:-1, 3] = known
+    height, width = visible.shape
+    # Pixels next to visible ones take their mean. The rest come from a half-size image.
+    weighted = np.pad(frame * visible[..., None], ((1, 1), (1, 1), (0, 0))).astype(np.uint32)
+    weighted[1:-1, 1:-1, 3] = visible
     near = weighted[:-2] + weighted[1:-1] + weighted[2:]
     near = near[:, :-2] + near[:, 1:-1] + near[:, 2:]
-    rim = ~known & (near[..., 3] > 0)
+    rim = ~visible & (near[..., 3] > 0)
     result = frame.copy()
     result[rim] = near[rim] // near[rim][:, 3:]
-    coarse = bled(result[::2, ::2]).repeat(2, axis=0).repeat(2, axis=1)[:height, :width]
-    np.copyto(result, coarse, where=~(known | rim)[..., None])
+    coarse = bleed_alpha(result[::2, ::2]).repeat(2, axis=0).repeat(2, axis=1)[:height, :width]
+    np.copyto(result, coarse, where=~(visible | rim)[..., None])
     result[..., 3] = frame[..., 3]
     return result
 
@@ -50,5 +50,5 @@ def derive(request: ImageRequest, rendered: Images) -> Frame:
     if request.name == "matte":
         return matte(frame)
     if request.alpha == "opaque":
-        return opaque(bled(frame))
+        return opaque(bleed_alpha(frame))
     return premultiplied(frame) if request.alpha == "premultiplied" else frame

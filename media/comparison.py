@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from fxreel.core.images import Frame
-from fxreel.media.exhibits import Exhibit, Exhibition
-from fxreel.media.measures import Measured, Peak, Tolerance, flip, measure
-from fxreel.media.readers import Lazy, decoded_pair
+from fxreel.media.frame_diffs import FrameDiff, WorstFrames
+from fxreel.media.measures import FrameMetrics, Peak, Tolerance, flip, measure
+from fxreel.media.readers import FrameSource, decoded_pair
 
-MOST_POINTS = 1000  # in `errors`
+MAX_POINTS = 1000  # in `errors`
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Comparison:
 
     @property
     def figures(self) -> str:
-        """The measures in one line, or nothing if there is no error."""
+        """The metrics in one line, or "" if there is no error."""
         if not self.max_difference:
             return ""
         where = f"at {tuple(self.worst_pixel or ())} in frame {self.worst_frame}"
@@ -55,33 +55,33 @@ class _Pair:
     number: int
     expected: Frame
     actual: Frame
-    measured: Measured | None  # None if their sizes differ
+    metrics: FrameMetrics | None  # None if their sizes differ
     flip: float
 
 
-class _Tally:
+class _Accumulator:
     def __init__(self, tolerance: Tolerance) -> None:
         self._tolerance, self.frames, self._differing = tolerance, 0, 0
         self._peaks = dict.fromkeys(("largest", "local", "bias"), (Peak(), 0))
         self._squared = self._ssim = self._flip = 0.0
         self._errors: list[tuple[int, float, float]] = []
-        self._run = 1  # frames to a point
+        self._run = 1  # frames per point of `errors`
 
-    def add(self, number: int, measured: Measured, flipped: float) -> None:
+    def add(self, number: int, metrics: FrameMetrics, flip_error: float) -> None:
         for name, (peak, _) in self._peaks.items():
-            if getattr(measured, name).value > peak.value:
-                self._peaks[name] = getattr(measured, name), number
-        self._errors.append((number, round(measured.local.value, 3), round(measured.bias.value, 3)))
+            if getattr(metrics, name).value > peak.value:
+                self._peaks[name] = getattr(metrics, name), number
+        self._errors.append((number, round(metrics.local.value, 3), round(metrics.bias.value, 3)))
         if self.frames % self._run:
             self._errors[-2:] = [self._merged(*self._errors[-2:])]
-        elif len(self._errors) > MOST_POINTS:
+        elif len(self._errors) > MAX_POINTS:
             *even, last = self._errors
             self._errors = [*map(self._merged, even[::2], even[1::2]), last]
             self._run *= 2
-        self.frames, self._differing = self.frames + 1, self._differing + (not measured.passes)
-        self._squared += measured.squared
-        self._ssim += measured.ssim
-        self._flip += flipped
+        self.frames, self._differing = self.frames + 1, self._differing + (not metrics.passes)
+        self._squared += metrics.squared
+        self._ssim += metrics.ssim
+        self._flip += flip_error
 
     @staticmethod
     def _merged(
@@ -89,11 +89,11 @@ class _Tally:
     ) -> tuple[int, float, float]:
         return a[0], max(a[1], b[1]), max(a[2], b[2])
 
-    def _findings(self) -> Iterator[str]:
+    def _failures(self) -> Iterator[str]:
         tolerance, (largest, number) = self._tolerance, self._peaks["largest"]
         yield f"{self._differing} of {self.frames} frames differ"
         if tolerance.exact:
-            amount = f"up to {largest.value:g} at {largest.place} in frame {number}"
+            amount = f"up to {largest.value:g} at {largest.pixel} in frame {number}"
             yield f"by {amount if largest.value else 'less than one level of 255'}"
             return
         kinds = ("local", "are off by"), ("bias", "shift by")
@@ -102,21 +102,21 @@ class _Tally:
         ):
             peak, number = self._peaks[name]
             if peak.value > limit:
-                where = f"in frame {number}, {side}x{side} pixels at {peak.place}"
+                where = f"in frame {number}, {side}x{side} pixels at {peak.pixel}"
                 yield f"{where} {verb} {peak.value:.1f} ({limit:.3g} is allowed)"
 
-    def verdict(self, faults: list[str], with_flip: bool) -> Comparison:
+    def verdict(self, problems: list[str], with_flip: bool) -> Comparison:
         count, (largest, number) = max(self.frames, 1), self._peaks["largest"]
-        faults = [*faults, *(self._findings() if self._differing else ())]
+        problems = [*problems, *(self._failures() if self._differing else ())]
         closeness = f"are alike (no pixel is off by more than {largest.value:g})"
         subject = "the frames" if self.frames == 1 else f"all {self.frames} frames"
-        message = "; ".join(faults) or (
+        message = "; ".join(problems) or (
             f"{subject} {closeness if largest.value else 'are identical'}"
         )
         if self._tolerance.ignore:
             message += ", outside the ignored regions"
         return Comparison(
-            not faults,
+            not problems,
             message
             + ("; judged as lossy, with a wider tolerance" if self._tolerance.lossy else ""),
             *self._tolerance.limits,
@@ -127,7 +127,7 @@ class _Tally:
             round(self._peaks["bias"][0].value, 3),
             int(largest.value),
             number if largest.value else None,
-            largest.place if largest.value else None,
+            largest.pixel if largest.value else None,
             round(10 * math.log10(255**2 * count / self._squared), 3) if self._squared else None,
             round(self._ssim / count, 6),
             round(self._flip / count, 6) if with_flip else None,
@@ -135,48 +135,50 @@ class _Tally:
         )
 
 
-def _measured(first: Lazy, second: Lazy, tolerance: Tolerance, with_flip: bool) -> _Pair:
+def _measure_pair(
+    first: FrameSource, second: FrameSource, tolerance: Tolerance, with_flip: bool
+) -> _Pair:
     number, (expected, actual) = first[0], decoded_pair(first[1], second[1])
     if expected.shape != actual.shape:
         return _Pair(number, expected, actual, None, 0.0)
-    flipped = flip(expected, actual) if with_flip else 0.0
-    return _Pair(number, expected, actual, measure(expected, actual, tolerance), flipped)
+    flip_error = flip(expected, actual) if with_flip else 0.0
+    return _Pair(number, expected, actual, measure(expected, actual, tolerance), flip_error)
 
 
 def compare_frames(
-    expected: Iterable[Lazy],
-    actual: Iterable[Lazy],
+    expected: Iterable[FrameSource],
+    actual: Iterable[FrameSource],
     tolerance: Tolerance,
     with_flip: bool = False,
-    with_exhibits: bool = False,
-) -> tuple[Comparison, list[Exhibit]]:
-    """Compare frames in order. If they differ, the exhibits picture the worst."""
-    tally, exhibition, counts = _Tally(tolerance), Exhibition(tolerance), [0, 0]
-    faults: list[str] = []
+    with_diffs: bool = False,
+) -> tuple[Comparison, list[FrameDiff]]:
+    """Compare frames in order. If they differ, also return report images of the worst pairs."""
+    totals, worst_frames, counts = _Accumulator(tolerance), WorstFrames(tolerance), [0, 0]
+    problems: list[str] = []
     waiting: deque[Future[_Pair]] = deque()
 
-    def take() -> None:
+    def collect() -> None:
         pair = waiting.popleft().result()
-        if pair.measured is not None:
-            tally.add(pair.number, pair.measured, pair.flip)
-        elif faults:
+        if pair.metrics is not None:
+            totals.add(pair.number, pair.metrics, pair.flip)
+        elif problems:
             return
         else:
             sizes = (f"{f.shape[1]}x{f.shape[0]}" for f in (pair.expected, pair.actual))
-            faults.append(f"sizes differ at frame {pair.number}: {' and '.join(sizes)}")
-        if with_exhibits:
-            exhibition.offer(pair.number, pair.expected, pair.actual, pair.measured)
+            problems.append(f"sizes differ at frame {pair.number}: {' and '.join(sizes)}")
+        if with_diffs:
+            worst_frames.add(pair.number, pair.expected, pair.actual, pair.metrics)
 
     with ThreadPoolExecutor(count := min(os.cpu_count() or 1, 8)) as threads:
         for first, second in zip_longest(expected, actual):
             counts = [counts[0] + (first is not None), counts[1] + (second is not None)]
             if first is not None and second is not None:
-                waiting.append(threads.submit(_measured, first, second, tolerance, with_flip))
+                waiting.append(threads.submit(_measure_pair, first, second, tolerance, with_flip))
             if len(waiting) > count:
-                take()
+                collect()
         while waiting:
-            take()
+            collect()
     if counts[0] != counts[1]:
-        faults.append(f"frame counts differ: {counts[0]} and {counts[1]}")
-    verdict = tally.verdict(faults, with_flip)
-    return verdict, [] if verdict.same else exhibition.exhibits()
+        problems.append(f"frame counts differ: {counts[0]} and {counts[1]}")
+    verdict = totals.verdict(problems, with_flip)
+    return verdict, [] if verdict.same else worst_frames.diffs()

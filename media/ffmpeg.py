@@ -9,7 +9,7 @@ from threading import Thread
 
 from fxreel.errors import MachineError
 
-_CURE = "reinstall imageio-ffmpeg, or point IMAGEIO_FFMPEG_EXE at an ffmpeg with libx264"
+_HINT = "reinstall imageio-ffmpeg, or point IMAGEIO_FFMPEG_EXE at an ffmpeg with libx264"
 
 
 def executable() -> str:
@@ -18,14 +18,14 @@ def executable() -> str:
     try:
         return str(imageio_ffmpeg.get_ffmpeg_exe())
     except RuntimeError as error:
-        raise MachineError(f"ffmpeg was not found; {_CURE}") from error
+        raise MachineError(f"ffmpeg was not found; {_HINT}") from error
 
 
 def describe() -> dict[str, str]:
     with Ffmpeg(["-version"]) as process:
         words = process.stdout.read().decode(errors="replace").split()
         if process.wait() or len(words) < 3:
-            raise MachineError(f"{executable()} does not run; {_CURE}")
+            raise MachineError(f"{executable()} does not run; {_HINT}")
     return {"path": executable(), "version": words[2]}
 
 
@@ -37,7 +37,7 @@ class Ffmpeg:
         if Path(program).exists():  # a relative path would mean something else in `folder`
             program = str(Path(program).absolute())
         try:
-            # In a session of its own, Ctrl-C reaches only us, and we end it in good order.
+            # In its own process session it gets no Ctrl-C, so we can shut it down cleanly.
             self._process = subprocess.Popen(
                 [program, "-hide_banner", "-nostdin", "-loglevel", "error", *arguments],
                 stdin=subprocess.PIPE,
@@ -47,12 +47,12 @@ class Ffmpeg:
                 start_new_session=True,
             )
         except OSError as error:
-            raise MachineError(f"cannot start {program} ({error.strerror}); {_CURE}") from error
+            raise MachineError(f"cannot start {program} ({error.strerror}); {_HINT}") from error
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self.stdin, self.stdout = self._process.stdin, self._process.stdout
         self._stderr = self._process.stderr
-        self._said: deque[bytes] = deque(maxlen=3)
-        self._listener = Thread(target=self._said.extend, args=[self._stderr], daemon=True)
+        self._stderr_tail: deque[bytes] = deque(maxlen=3)
+        self._listener = Thread(target=self._stderr_tail.extend, args=[self._stderr], daemon=True)
         self._listener.start()
 
     def wait(self) -> str | None:
@@ -63,8 +63,8 @@ class Ffmpeg:
         self._listener.join(5)
         if code == 0:
             return None
-        said = " ".join(line.decode(errors="replace").strip() for line in self._said)
-        return said or (f"killed by signal {-code}" if code < 0 else f"exit code {code}")
+        message = " ".join(line.decode(errors="replace").strip() for line in self._stderr_tail)
+        return message or (f"killed by signal {-code}" if code < 0 else f"exit code {code}")
 
     def kill(self) -> None:
         self._process.kill()

@@ -26,22 +26,22 @@ FORMATS: dict[str, type[Writer]] = {
 DISCARD = "null"
 
 
-def kind_of(output: str | os.PathLike[str]) -> tuple[type[Writer], Path]:
+def writer_for(output: str | os.PathLike[str]) -> tuple[type[Writer], Path]:
     name, path = os.fspath(output), Path(output)
     kind = FORMATS.get(path.suffix.lower()[1:])
     if name.endswith(("/", os.sep)) or (name and kind is None and os.path.isdir(path)):
         return SequenceWriter, path / DEFAULT_NAME
     if kind is None:
-        endings = ", ".join(f".{extension}" for extension in FORMATS)
+        extensions = ", ".join(f".{extension}" for extension in FORMATS)
         raise InputError(
-            f'"{name}": unknown output format; end the name with {endings}, '
+            f'"{name}": unknown output format; end the name with {extensions}, '
             f"or with / for a folder of PNG frames, or give {DISCARD}"
         )
     return SequenceWriter if kind is StillWriter and Pattern.parse(path) else kind, path
 
 
 def companion(kind: type[Writer], path: Path, word: str) -> Path:
-    """Return the place of a further output beside this one: for a sequence, in a subfolder."""
+    """Return the path of an extra output beside this one: for a sequence, in a subfolder."""
     if kind is SequenceWriter:
         return path.parent / word / path.name
     return path.with_name(f"{path.stem}_{word}{path.suffix}")
@@ -64,10 +64,12 @@ def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
         color.image = color.image._replace(alpha="opaque")
         matte.image = matte.image._replace(name="matte")
         return [color, matte]
-    if options["transparent"] and not kind.holds_alpha:
-        able = ", ".join(f".{ending}" for ending, each in FORMATS.items() if each.holds_alpha)
+    if options["transparent"] and not kind.supports_alpha:
+        supported = ", ".join(
+            f".{extension}" for extension, each in FORMATS.items() if each.supports_alpha
+        )
         raise InputError(
-            f"{path}: this format cannot hold --transparent's alpha; use {able}, or add "
+            f"{path}: this format cannot hold --transparent's alpha; use {supported}, or add "
             "--alpha matte for a colour and matte pair"
         )
     if options["alpha"] == "premultiplied":

@@ -17,14 +17,14 @@ class GifWriter(EncodedWriter):
     """One palette must serve the whole clip, so frames wait on disk, not in memory, until it is
     known."""
 
-    FASTEST = Fraction(50)  # browsers slow down delays under two hundredths of a second
+    MAX_RATE = Fraction(50)  # browsers slow down delays under two hundredths of a second
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
-        self.rate = min(clip.rate, self.FASTEST)
-        self._hundredths = max(round(100 * len(clip.numbers) / clip.rate), 2)
+        self.rate = min(clip.rate, self.MAX_RATE)
+        self._centiseconds = max(round(100 * len(clip.numbers) / clip.rate), 2)
         self._count = min(
-            math.ceil(len(clip.numbers) * self.rate / clip.rate), self._hundredths // 2
+            math.ceil(len(clip.numbers) * self.rate / clip.rate), self._centiseconds // 2
         )
         self._written = 0
         if self.rate < clip.rate:
@@ -51,7 +51,7 @@ class GifWriter(EncodedWriter):
         arguments = (
             "-f nut -i frames -f png_pipe -i palette "
             "-lavfi paletteuse=dither=sierra2_4a:diff_mode=rectangle -fps_mode passthrough "
-            f"-final_delay {min(self._hundredths - last_start, 65535)} -loop 0 -f gif bare"
+            f"-final_delay {min(self._centiseconds - last_start, 65535)} -loop 0 -f gif bare"
         )
         self._ffmpeg = Ffmpeg(arguments.split(), self.temp_dir)
         self._wait()

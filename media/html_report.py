@@ -35,13 +35,13 @@ def _chart(comparison: Comparison) -> str:
     lines = ("local error", comparison.tolerance), ("bias", comparison.bias_tolerance)
     for column, (label, limit) in enumerate(lines, 1):
         top = max(limit, *(point[column] for point in comparison.errors)) or 1
-        places = [
+        series = [
             (_LEFT + (_WIDTH - _LEFT - 8) * (point[0] - first) / (last - first or 1), point[column])
             for point in comparison.errors
         ]
         level = _HEIGHT - 20 - limit / top * (_HEIGHT - 44)
         points = [
-            f"{x:.1f},{_HEIGHT - 20 - value / top * (_HEIGHT - 44):.1f}" for x, value in places
+            f"{x:.1f},{_HEIGHT - 20 - value / top * (_HEIGHT - 44):.1f}" for x, value in series
         ]
         parts.append(
             f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label} over time">'
@@ -63,15 +63,15 @@ def _article(case: Case) -> str:
         f'<p class="message">{text(case.message)}</p>',
         f'<p class="dim">{text(case.figures)}</p>',
     ]
-    if case.exhibits and case.comparison is not None:
-        count = len(case.exhibits)
+    if case.diffs and case.comparison is not None:
+        count = len(case.diffs)
         frames = max(case.comparison.frames, count)
         parts.append(
             _VIEWER.format(
                 last=count - 1, count=count, frames=frames, chart=_chart(case.comparison)
             )
         )
-        parts.append(f'<script type="application/json">{json.dumps(case.exhibits)}</script>')
+        parts.append(f'<script type="application/json">{json.dumps(case.diffs)}</script>')
     return f'<article class="case">{"".join(parts)}</article>'
 
 

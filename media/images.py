@@ -8,7 +8,7 @@ import numpy as np
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.media.pattern import Pattern
 from fxreel.media.png import encode_png
-from fxreel.media.staging import Stage, check_replaceable, same_file, writing
+from fxreel.media.staging import StagingDir, check_replaceable, same_file, writing
 from fxreel.media.writer import Clip, Writer
 
 
@@ -24,7 +24,7 @@ def encode_exr(frame: Frame, with_alpha: bool, comment: str) -> bytes:
 
 
 class ImageWriter(Writer):
-    holds_alpha = True
+    supports_alpha = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
@@ -60,25 +60,25 @@ class SequenceWriter(ImageWriter):
         return [*map(self._pattern.path, self.clip.numbers)]
 
     def touches(self, path: Path) -> bool:
-        for place in (path, path.resolve()):
-            number = self._pattern.number(place.name)
+        for candidate in (path, path.resolve()):
+            number = self._pattern.number(candidate.name)
             ours = number is not None and (number in self.clip.numbers or self._is_stale(number))
-            if ours and same_file(place.parent, self._pattern.folder):
+            if ours and same_file(candidate.parent, self._pattern.folder):
                 return True
         return False
 
     def open(self) -> None:
         for number in self.clip.numbers:
             check_replaceable(self._pattern.path(number))
-        self._stage = Stage(self._pattern.folder)
+        self._staging = StagingDir(self._pattern.folder)
 
     def write(self, number: int, frame: Frame) -> None:
         self.save(str(number), frame)
 
     def publish(self) -> None:
-        assert self._stage is not None
+        assert self._staging is not None
         for number in self.clip.numbers:
-            self._stage.publish(str(number), self._pattern.path(number))
+            self._staging.publish(str(number), self._pattern.path(number))
         self.remove_stale()
 
     def remove_stale(self) -> None:

@@ -1,7 +1,7 @@
-"""How far two frames are apart, and whether that is too far.
+"""Image difference metrics, and the tolerances that decide pass or fail.
 
-A mean error lets a spark vanish, and a count of outliers lets a faint tint through. So there are
-two measures: the worst small window, and the worst shift of colour over a region.
+A mean error misses a lost spark, and an outlier count misses a faint tint. So there are two
+metrics: the error in the worst small window, and the worst colour shift over a region.
 """
 
 import math
@@ -15,7 +15,7 @@ from fxreel.core.images import Frame
 from fxreel.errors import InputError, MissingExtra
 from fxreel.media.alpha import premultiplied
 
-Region = tuple[float, float, float, float]  # left, top, width and height, in shares of the frame
+Region = tuple[float, float, float, float]  # left, top, width, height: fractions of the frame
 
 _CELL = 8  # pixels
 _BAND = 10 * _CELL  # rows
@@ -41,7 +41,7 @@ class Tolerance:
     @property
     def limits(self) -> tuple[float, float]:
         local, bias = (0.0, 0.0) if self.exact else (24.0, 8.0) if self.lossy else (2.0, 1.25)
-        if self.local is not None:  # who loosens or tightens the one means the other too
+        if self.local is not None:  # scale the bias limit in proportion
             local, bias = self.local, self.local if self.exact else bias * self.local / local
         return local, bias if self.bias is None else self.bias
 
@@ -54,11 +54,11 @@ class Tolerance:
 @dataclass(frozen=True)
 class Peak:
     value: float = 0.0
-    place: tuple[int, int] = (0, 0)  # column and row
+    pixel: tuple[int, int] = (0, 0)  # column and row
 
 
 @dataclass(frozen=True)
-class Measured:
+class FrameMetrics:
     passes: bool = True
     largest: Peak = Peak()  # in one channel of one pixel
     local: Peak = Peak()
@@ -84,7 +84,7 @@ def _is_opaque(frame: Frame) -> bool:
     return bool(frame.view("<u4").min() >> 24 == 255)
 
 
-def as_seen(frame: Frame) -> Frame:
+def alpha_weighted(frame: Frame) -> Frame:
     """Weight colour by alpha: the colour of a transparent pixel is not seen."""
     frame = as_8_bits(frame)
     return frame if _is_opaque(frame) else premultiplied(frame)
@@ -97,8 +97,11 @@ def ignored(shape: tuple[int, ...], regions: tuple[Region, ...]) -> list[tuple[s
     return [(span(y, h, shape[0]), span(x, w, shape[1])) for x, y, w, h in regions]
 
 
-def largest_channel(apart: Frame) -> Frame:
-    pairs = np.maximum(apart[..., 0], apart[..., 1]), np.maximum(apart[..., 2], apart[..., 3])
+def largest_channel(difference: Frame) -> Frame:
+    pairs = (
+        np.maximum(difference[..., 0], difference[..., 1]),
+        np.maximum(difference[..., 2], difference[..., 3]),
+    )
     result: Frame = np.maximum(*pairs)
     return result
 
@@ -120,7 +123,7 @@ def _in_bands(work: Callable[[Frame, Frame], list[Frame]], a: Frame, b: Frame) -
 
 
 def _window_sums(values: Frame, side: int, join: np.ufunc = np.add) -> Frame:
-    """Sum every square window. In a narrower picture it is as wide as that."""
+    """Sum every square window. In a narrower image it is as wide as that."""
     for axis in (0, 1):
         along = values.swapaxes(0, axis)
         count = max(len(along) - side, 0) + 1
@@ -142,13 +145,13 @@ def _worst_shift(shifts: Frame, size: tuple[int, int], side: int) -> Peak:
     areas = _window_sums(np.outer(heights, widths), side // _CELL)
     peak = _peak(largest_channel(abs(_window_sums(shifts, side // _CELL))) / areas)
     x, y = (
-        min(n * _CELL + side // 2, end - 1) for n, end in zip(peak.place, size[::-1], strict=True)
+        min(n * _CELL + side // 2, end - 1) for n, end in zip(peak.pixel, size[::-1], strict=True)
     )
     return Peak(peak.value, (x, y))
 
 
 def _ssim(first: Frame, second: Frame) -> float:
-    """Of luma, in windows of 8x8 pixels that lie 4 apart."""
+    """SSIM (Wang et al. 2004) of luma, in 8x8 box windows with a stride of 4."""
     from PIL import Image
 
     side = min(4, *first.shape[:2])
@@ -159,28 +162,30 @@ def _ssim(first: Frame, second: Frame) -> float:
         return [_sums_across(_sums_down(v, side), side) for v in (a, b, np.square(a - b), a * b)]
 
     count = side * side * math.prod(min(n // side, 2) for n in first.shape[:2])
-    x, y, apart, xy = (_window_sums(v, 2) / count for v in _in_bands(cells, first, second))
-    unbiased, means_apart, means = count / max(count - 1, 1), np.square(x - y), 2 * x * y
+    x, y, difference, xy = (_window_sums(v, 2) / count for v in _in_bands(cells, first, second))
+    unbiased, mean_difference, means = count / max(count - 1, 1), np.square(x - y), 2 * x * y
     structure = (2 * xy - means) * unbiased + 7.65**2
     light = means + 2.55**2
-    likeness = (
-        light * structure / ((light + means_apart) * (structure + (apart - means_apart) * unbiased))
+    ssim = (
+        light
+        * structure
+        / ((light + mean_difference) * (structure + (difference - mean_difference) * unbiased))
     )
-    return float(likeness.mean(dtype=float))
+    return float(ssim.mean(dtype=float))
 
 
 def _differences(a: Frame, b: Frame) -> list[Frame]:
     """Return each pixel's largest error, each cell's sum of signed ones, and the sum of squares."""
     signed = np.subtract(a, b, dtype=np.int16)
-    apart = abs(signed)
-    squares = (apart * apart).view(np.uint16).sum(dtype=np.uint64)
+    difference = abs(signed)
+    squares = (difference * difference).view(np.uint16).sum(dtype=np.uint64)
     margins = (0, -len(a) % _CELL), (0, -a.shape[1] % _CELL), (0, 0)
     whole = np.pad(signed, margins) if margins[0][1] or margins[1][1] else signed
     shifts = _sums_across(_sums_down(whole, _CELL), _CELL)
-    return [largest_channel(apart), shifts.astype(np.int32), np.array([squares])]
+    return [largest_channel(difference), shifts.astype(np.int32), np.array([squares])]
 
 
-def measure(expected: Frame, actual: Frame, tolerance: Tolerance) -> Measured:
+def measure(expected: Frame, actual: Frame, tolerance: Tolerance) -> FrameMetrics:
     """Measure two frames of one size."""
     if expected.dtype != actual.dtype:
         expected, actual = as_8_bits(expected), as_8_bits(actual)
@@ -188,33 +193,33 @@ def measure(expected: Frame, actual: Frame, tolerance: Tolerance) -> Measured:
     for region in ignored(actual.shape, tolerance.ignore):
         actual[region] = expected[region]
     if np.array_equal(expected.view(np.uint32), actual.view(np.uint32)):
-        return Measured()
-    a, b = map(as_8_bits if tolerance.exact else as_seen, (expected, actual))
+        return FrameMetrics()
+    a, b = map(as_8_bits if tolerance.exact else alpha_weighted, (expected, actual))
     (errors, shifts, squares), size = _in_bands(_differences, a, b), (a.shape[0], a.shape[1])
     window, region_side = tolerance.windows
     bias = _worst_shift(shifts, size, region_side)
-    if tolerance.lossy:  # an encoder's noise cancels in a mean with signs
+    if tolerance.lossy:  # an encoder's noise cancels in a signed mean
         local = _worst_shift(shifts, size, window)
     else:
         high, wide = (min(n, window) for n in size)
         # Drivers disagree on lone pixels at edges, so a window's worst pixel counts half.
         doubled = 2 * _window_sums(errors, window) - _window_sums(errors, window, np.maximum)
         local = _peak(doubled, 1 / (2 * high * wide))
-        local = Peak(local.value, (local.place[0] + wide // 2, local.place[1] + high // 2))
+        local = Peak(local.value, (local.pixel[0] + wide // 2, local.pixel[1] + high // 2))
 
     squared = float(squares.sum()) / (errors.size * (3 if _is_opaque(a) and _is_opaque(b) else 4))
     limits = tolerance.limits
     passes = not tolerance.exact and local.value <= limits[0] + 1e-9 and bias.value <= limits[1]
-    return Measured(passes, _peak(errors), local, bias, squared, _ssim(a, b))
+    return FrameMetrics(passes, _peak(errors), local, bias, squared, _ssim(a, b))
 
 
 def flip(expected: Frame, actual: Frame) -> float:
-    """Return NVIDIA's FLIP of two frames over black: 0 is alike and 1 is utterly different."""
+    """Return FLIP (Andersson et al. 2020) of two frames over black: 0 is identical, 1 the worst."""
     try:
         import flip_evaluator
     except ImportError as error:
         raise MissingExtra("--flip", "flip", "flip-evaluator") from error
-    pair = [as_seen(frame)[..., :3] / np.float32(255) for frame in (expected, actual)]
+    pair = [alpha_weighted(frame)[..., :3] / np.float32(255) for frame in (expected, actual)]
     if np.array_equal(pair[0], pair[1]):
         return 0.0
     return float(flip_evaluator.evaluate(*pair, "LDR", applyMagma=False)[1])

@@ -48,7 +48,7 @@ class OutputOptions(TypedDict, total=False):
     crf: Annotated[
         int | None,
         Option(
-            f"How much MP4, WebM and WebP may lose: 0 to 51. By default {DEFAULT_CRF}.",
+            f"Quality of MP4, WebM and WebP: 0 (best) to 51. By default {DEFAULT_CRF}.",
             "number",
             "N",
             default=None,

@@ -14,7 +14,7 @@ def text(value: object) -> str:
     return escape(str(value).encode(errors="replace").decode())
 
 
-def check_ours(path: Path, kind: str) -> None:
+def check_is_fxreel_page(path: Path, kind: str) -> None:
     """Refuse to replace a page that fxreel did not write as this kind."""
     if os.path.isfile(path):
         with writing(path), path.open("rb") as file:

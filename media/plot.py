@@ -12,7 +12,7 @@ from fxreel.media.png import encode_png
 Panel = Mapping[str, Sequence[Sequence[float]]]  # the lines under each label; NaN is a gap
 
 _COLORS = ("#ffa657", "#79c0ff", "#7ee787", "#ff7b72", "#d2a8ff", "#f2cc60", "#56d4dd", "#ff9bce")
-# In pixels of a picture that is then halved, which smooths its lines.
+# In pixels of an image that is then halved, which smooths its lines.
 _WIDTH, _PANEL, _LEFT, _RIGHT, _TOP = 2000, 480, 150, 1640, 80
 
 
@@ -29,21 +29,21 @@ def _draw_panel(pen: Any, top: int, times: Sequence[float], panel: Panel) -> Non
     xs, ys = _ticks(times[0], times[-1]), _ticks(min([0, *values]), max([0, *values]))
     bottom = top + _PANEL - 120
 
-    def place(time: float, value: float) -> tuple[float, float]:
+    def to_pixel(time: float, value: float) -> tuple[float, float]:
         x = _LEFT + (_RIGHT - _LEFT) * (time - xs[0]) / (xs[-1] - xs[0])
         return x, bottom - (bottom - top) * (value - ys[0]) / (ys[-1] - ys[0])
 
     for x in xs:
-        pen.line([place(x, ys[0]), place(x, ys[-1])], "#3a3e46", 2)
-        pen.text((place(x, 0)[0], bottom + 10), f"{x:.6g} s", "#9aa1ad", anchor="mt")
+        pen.line([to_pixel(x, ys[0]), to_pixel(x, ys[-1])], "#3a3e46", 2)
+        pen.text((to_pixel(x, 0)[0], bottom + 10), f"{x:.6g} s", "#9aa1ad", anchor="mt")
     for y in ys:
-        pen.line([place(xs[0], y), place(xs[-1], y)], "#3a3e46", 2)
-        pen.text((_LEFT - 12, place(0, y)[1]), f"{y:,.8g}", "#9aa1ad", anchor="rm")
+        pen.line([to_pixel(xs[0], y), to_pixel(xs[-1], y)], "#3a3e46", 2)
+        pen.text((_LEFT - 12, to_pixel(0, y)[1]), f"{y:,.8g}", "#9aa1ad", anchor="rm")
     for index, ((label, lines), color) in enumerate(zip(panel.items(), cycle(_COLORS))):
         if top + 36 * index < bottom:
             pen.text((_RIGHT + 30, top + 36 * index), label, color)
         for line in lines:
-            for start, end in pairwise(map(place, times, line)):
+            for start, end in pairwise(map(to_pixel, times, line)):
                 if not math.isnan(start[1] + end[1]):
                     pen.line([start, end], color, 4)
 

@@ -47,7 +47,7 @@ def encode_png(frame: Frame, with_alpha: bool, comment: str = "") -> bytes:
 
 
 class ApngWriter(Writer):
-    holds_alpha = True
+    supports_alpha = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
@@ -57,7 +57,7 @@ class ApngWriter(Writer):
     def write(self, number: int, frame: Frame) -> None:
         clip, index = self.clip, number - self.clip.numbers.start
         with_alpha, delay = clip.options["transparent"], self._delay.as_integer_ratio()
-        # The first frame is the file's plain image, which takes no place in the sequence.
+        # The first frame is the default image (IDAT), which takes no sequence number.
         control = struct.pack(">III8xHH2x", max(2 * index - 1, 0), *clip.size, *delay)
         parts, pixels = [_chunk(b"fcTL", control)], _compressed(frame, with_alpha)
         if index:

@@ -1,4 +1,4 @@
-"""Pictures that stand for a whole clip: a labelled contact sheet, and a poster."""
+"""Previews of a whole clip: a labelled contact sheet, and a poster frame."""
 
 import base64
 import io
@@ -21,12 +21,12 @@ _GAP, _LABEL = 6, 22
 
 
 def spread(numbers: range, count: int) -> list[int]:
-    """Return up to `count` of the numbers: the middles of equal stretches."""
+    """Return up to `count` evenly spaced numbers: the midpoints of equal intervals."""
     return sorted({numbers[(2 * n + 1) * len(numbers) // (2 * count)] for n in range(count)})
 
 
 def thumbnail(frame: Frame, longest: int = TILE) -> "Image":
-    """Return a small opaque picture. What is transparent lies on a chequerboard."""
+    """Return a small opaque image. What is transparent lies on a chequerboard."""
     from PIL import Image
 
     image = Image.fromarray(frame)
@@ -41,7 +41,7 @@ def data_uri(data: bytes, kind: str) -> str:
 
 
 class ContactSheetWriter(Writer):
-    holds_alpha = True
+    supports_alpha = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         if path.suffix.lower() != ".png":
@@ -75,20 +75,20 @@ class ContactSheetWriter(Writer):
 
 
 class PosterWriter(Writer):
-    """Writes no file: it keeps the liveliest of a few frames, small enough to put into a page."""
+    """Writes no file: keeps the highest-contrast of a few frames, as a thumbnail for a page."""
 
     def __init__(self, clip: Clip) -> None:
         super().__init__(Path(), clip)
         self.paths, self.numbers = [], spread(clip.numbers, 5)
-        self.poster, self._liveliness = "", -1.0
+        self.poster, self._contrast = "", -1.0
 
     def open(self) -> None:
         pass
 
     def write(self, number: int, frame: Frame) -> None:
-        if (liveliness := float(frame[::4, ::4].std(axis=(0, 1)).sum())) > self._liveliness:
+        if (contrast := float(frame[::4, ::4].std(axis=(0, 1)).sum())) > self._contrast:
             thumbnail(frame, 480).save(stream := io.BytesIO(), "jpeg", quality=85)
-            self.poster, self._liveliness = data_uri(stream.getvalue(), "jpeg"), liveliness
+            self.poster, self._contrast = data_uri(stream.getvalue(), "jpeg"), contrast
 
     def publish(self) -> None:
         pass

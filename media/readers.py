@@ -16,7 +16,9 @@ from fxreel.errors import InputError
 from fxreel.media.ffmpeg import Ffmpeg
 from fxreel.media.pattern import Pattern
 
-Lazy = tuple[int, Frame | Path]  # a frame's number, and it or its file, for any thread to decode
+FrameSource = tuple[
+    int, Frame | Path
+]  # a frame's number, and it or its file, for any thread to decode
 
 _VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
 _STILLS = (".png", ".exr", ".tga", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".webp")
@@ -35,8 +37,8 @@ def files_of(source: str | os.PathLike[str]) -> list[Path]:
     path = Path(source)
     if os.path.isdir(path):
         inside = [p for p in path.iterdir() if p.name[0] != "." and p.is_file()]
-        kinds = ([p for p in inside if p.suffix.lower() == ending] for ending in _STILLS)
-        files = max(kinds, key=len)  # a stray picture of another kind is no frame
+        kinds = ([p for p in inside if p.suffix.lower() == extension] for extension in _STILLS)
+        files = max(kinds, key=len)  # a stray image of another kind is no frame
         files.sort(key=lambda p: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), p.name.casefold()))
     elif os.path.exists(path):
         return [path]
@@ -65,7 +67,7 @@ def is_lossy(source: str | os.PathLike[str]) -> bool:
     return path.suffix.lower() in (*_VIDEOS, ".gif", ".jpg", ".jpeg")
 
 
-def read_frames(source: str | os.PathLike[str]) -> Generator[Lazy, None, None]:
+def read_frames(source: str | os.PathLike[str]) -> Generator[FrameSource, None, None]:
     """A sequence's frames have the numbers in their names."""
     files = files_of(source)
     if files == [Path(source)]:
@@ -88,16 +90,16 @@ def read_image(path: Path) -> Frame:
 
 
 def _frames(path: Path) -> Generator[Frame, None, None]:
-    ending, head = path.suffix.lower(), _head(path, 4096)
-    if ending not in _IMAGES + _VIDEOS:
+    extension, head = path.suffix.lower(), _head(path, 4096)
+    if extension not in _IMAGES + _VIDEOS:
         raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + _VIDEOS)}")
-    if ending in _VIDEOS:
+    if extension in _VIDEOS:
         # Only these containers: others, such as playlists, can make ffmpeg open further files.
         options = "-format_whitelist mov,matroska,avi"
         for codec, decoder in ((b"V_VP9", "libvpx-vp9"), (b"V_VP8", "libvpx")):
             options += f" -c:v {decoder}" * (codec in head)  # ffmpeg's own leave the alpha out
         return _decoded(path, options, "rgba")
-    return _exr(path) if ending == ".exr" else _images(path)
+    return _exr(path) if extension == ".exr" else _images(path)
 
 
 def _damaged(path: Path, reason: object) -> InputError:

@@ -1,11 +1,11 @@
-"""Knows the JSON that fxreel writes from other JSON."""
+"""Tells the JSON files that fxreel writes from other JSON."""
 
 import os
 import re
 from pathlib import Path
 
 
-def is_our_record(path: Path) -> bool:
+def is_fxreel_json(path: Path) -> bool:
     """Tell whether a file is JSON that fxreel wrote, such as a manifest, rather than an effect."""
     if path.suffix != ".json" or not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from fxreel.media.comparison import Comparison
-from fxreel.media.exhibits import Exhibit
+from fxreel.media.frame_diffs import FrameDiff
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Case:
     message: str
     seconds: float = 0.0
     comparison: Comparison | None = None
-    exhibits: list[Exhibit] = field(default_factory=list)
+    diffs: list[FrameDiff] = field(default_factory=list)
 
     @property
     def figures(self) -> str:
@@ -33,7 +33,7 @@ def summary(cases: Sequence[Case]) -> str:
     return ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
 
 
-def _storable(text: str) -> str:
+def _xml_safe(text: str) -> str:
     return re.sub("[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
 
 
@@ -42,13 +42,13 @@ def junit(cases: Sequence[Case]) -> str:
     suite = ElementTree.SubElement(root, "testsuite", name="fxreel", tests=str(len(cases)))
     for case in cases:
         test = ElementTree.SubElement(
-            suite, "testcase", classname="fxreel", name=_storable(case.name), time=str(case.seconds)
+            suite, "testcase", classname="fxreel", name=_xml_safe(case.name), time=str(case.seconds)
         )
         if case.exit_code or case.status == "orphaned":
             kind = {0: "skipped", 1: "failure"}.get(case.exit_code, "error")
-            message = _storable(case.message)
-            fault = ElementTree.SubElement(test, kind, message=message.partition("\n")[0])
-            fault.text = f"{message}\n{case.figures}".strip()
+            message = _xml_safe(case.message)
+            element = ElementTree.SubElement(test, kind, message=message.partition("\n")[0])
+            element.text = f"{message}\n{case.figures}".strip()
     for count, kind in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(count, str(len(suite.findall(f"testcase/{kind}"))))
     ElementTree.indent(root)
@@ -58,7 +58,7 @@ def junit(cases: Sequence[Case]) -> str:
 def _markdown_text(text: str) -> str:
     """Character references are text in every dialect, and in a table's cell too."""
     special = r"[\\`*\[\]<>&|~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)"
-    return re.sub(special, lambda found: f"&#{ord(found[0])};", _storable(text)).replace(
+    return re.sub(special, lambda found: f"&#{ord(found[0])};", _xml_safe(text)).replace(
         "\n", "<br>"
     )
 

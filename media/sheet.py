@@ -10,14 +10,14 @@ import numpy as np
 
 from fxreel.core.images import Frame
 from fxreel.errors import InputError
-from fxreel.media.alpha import bled, opaque
+from fxreel.media.alpha import bleed_alpha, opaque
 from fxreel.media.images import ImageWriter
-from fxreel.media.records import is_our_record
+from fxreel.media.records import is_fxreel_json
 from fxreel.media.staging import check_replaceable, replacing
 from fxreel.media.writer import Clip, angle_name
 
 LONGEST_SIDE = 16384
-COMFORTABLE_SIDE = 8192
+WARNING_SIDE = 8192
 
 
 def _power_of_two(number: int) -> int:
@@ -77,7 +77,7 @@ class SheetWriter(ImageWriter):
 
     def open(self) -> None:
         check_replaceable(atlas := self.paths[1])
-        if atlas.exists() and not is_our_record(atlas):
+        if atlas.exists() and not is_fxreel_json(atlas):
             raise InputError(
                 f"{atlas}: is not a sheet's JSON by fxreel; move it, or write elsewhere"
             )
@@ -110,8 +110,10 @@ class SheetWriter(ImageWriter):
                 x, y = (side - options["padding"] for side in layout.corner(index))
                 sheet[y : y + cell.shape[0], x : x + cell.shape[1]] = cell
         self.save("file", sheet)
-        self._description = json.dumps(self._described(layout, columns.start, rows.start), indent=1)
-        if max(layout.size) > COMFORTABLE_SIDE:
+        self._description = json.dumps(
+            self._atlas_json(layout, columns.start, rows.start), indent=1
+        )
+        if max(layout.size) > WARNING_SIDE:
             self.warnings.append(
                 f"{self.path}: is {layout.size[0]}x{layout.size[1]}, more than many devices "
                 "load; lower --size, --fps or --duration"
@@ -122,9 +124,9 @@ class SheetWriter(ImageWriter):
         border = (options["padding"],) * 2, (options["padding"],) * 2, (0, 0)
         if not options["transparent"]:  # its own edge, so that filtering shows no seam
             return opaque(np.pad(frame, border, mode="edge"))
-        return bled(np.pad(frame, border)) if options["bleed"] else np.pad(frame, border)
+        return bleed_alpha(np.pad(frame, border)) if options["bleed"] else np.pad(frame, border)
 
-    def _described(self, layout: _Layout, left: int, top: int) -> dict[str, Any]:
+    def _atlas_json(self, layout: _Layout, left: int, top: int) -> dict[str, Any]:
         clip, (w, h), fps = self.clip, layout.frame, float(self.clip.rate)
         sides = [f"{clip.name}_{angle_name(index, clip.angles)}" for index in range(clip.angles)]
         animations = {

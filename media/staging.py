@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all: they are written beside their place, then renamed."""
+"""Atomic file writes: write to a temporary folder beside the target, then rename."""
 
 import errno
 import os
@@ -15,7 +15,7 @@ from fxreel.errors import InputError, MachineError
 AnyPath = str | os.PathLike[str]
 
 _LOCK = ".lock"
-_WRONG_PLACE = {
+_BAD_PATH_ERRNOS = {
     *(errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EISDIR),
     *(errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL),
 }
@@ -23,18 +23,18 @@ _WRONG_PLACE = {
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turn a failure to write into an error that says whose fault it is."""
+    """Turn an OSError into an InputError for a bad path, or else a MachineError."""
     try:
         yield
     except OSError as error:
         reason = f"{path}: cannot be written ({error.strerror or error})"
-        if error.errno in _WRONG_PLACE:
+        if error.errno in _BAD_PATH_ERRNOS:
             raise InputError(f"{reason}; choose a folder that you may write to") from error
         raise MachineError(f"{reason}; free some space or choose another disk") from error
 
 
 def check_replaceable(path: Path) -> None:
-    """Refuse a place that holds a folder or a device, which a rename would destroy or fail on."""
+    """Refuse a path that is a folder or a device, which a rename would destroy or fail on."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"{path}: exists and is not a plain file; choose another name")
 
@@ -51,16 +51,18 @@ def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{output}: is an input, which the output would replace; write elsewhere")
 
 
-def free_place(path: Path, content: bytes, claimed: dict[Path, bytes]) -> Path:
+def unused_path(path: Path, content: bytes, claimed: dict[Path, bytes]) -> Path:
     """Return this or a numbered name, whichever is free or holds this very content."""
 
-    def serves(place: Path) -> bool:
-        if place in claimed:
-            return claimed[place] == content
-        return not os.path.lexists(place) or (place.is_file() and place.read_bytes() == content)
+    def is_usable(candidate: Path) -> bool:
+        if candidate in claimed:
+            return claimed[candidate] == content
+        return not os.path.lexists(candidate) or (
+            candidate.is_file() and candidate.read_bytes() == content
+        )
 
     numbered = (path.with_stem(f"{path.stem}_{number}") for number in count(2))
-    return next(filter(serves, chain([path], numbered)))
+    return next(filter(is_usable, chain([path], numbered)))
 
 
 def _try_to_lock(file: BinaryIO) -> bool:
@@ -72,15 +74,16 @@ def _try_to_lock(file: BinaryIO) -> bool:
     return False
 
 
-def _sweep(folder: Path) -> None:
-    """Remove the stages of processes that were killed: those whose lock was taken, and is free."""
+def _remove_abandoned(folder: Path) -> None:
+    """Remove the staging folders of killed processes: those whose lock was taken and is now
+    free."""
     for lock in folder.glob(f".fxreel-*/{_LOCK}"):
         with suppress(OSError), lock.open("r+b") as file:
             if file.read(1) and _try_to_lock(file):
                 shutil.rmtree(lock.parent)
 
 
-class Stage:
+class StagingDir:
     """A hidden folder inside `folder`, in which files are made before they are published."""
 
     def __init__(self, folder: Path) -> None:
@@ -91,7 +94,7 @@ class Stage:
             self._lock = (self.folder / _LOCK).open("wb", buffering=0)
             if _try_to_lock(self._lock):
                 self._lock.write(b"in use")
-        _sweep(folder)
+        _remove_abandoned(folder)
 
     def publish(self, name: str, path: Path) -> None:
         with writing(path):
@@ -107,7 +110,7 @@ class Stage:
                 folder.rmdir()
 
 
-def through_links(path: Path) -> Path:
+def resolve_symlink(path: Path) -> Path:
     """Return where a write to `path` should land: a link stays a link."""
     return Path(os.path.realpath(path)) if os.path.islink(path) else path
 
@@ -116,11 +119,11 @@ def through_links(path: Path) -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write to, which replaces `path` if all goes well."""
     check_replaceable(path)
-    path = through_links(path)
-    stage = Stage(path.parent)
+    path = resolve_symlink(path)
+    staging = StagingDir(path.parent)
     try:
         with writing(path):
-            yield stage.folder / "file"
-        stage.publish("file", path)
+            yield staging.folder / "file"
+        staging.publish("file", path)
     finally:
-        stage.close()
+        staging.close()

@@ -6,7 +6,7 @@ import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.errors import MachineError
-from fxreel.media.alpha import bled
+from fxreel.media.alpha import bleed_alpha
 from fxreel.media.ffmpeg import Ffmpeg
 from fxreel.media.writer import Clip, Writer
 
@@ -83,7 +83,7 @@ class VideoWriter(EncodedWriter):
 
 
 class Mp4Writer(VideoWriter):
-    takes_crf = True
+    supports_crf = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
@@ -107,7 +107,7 @@ class Mp4Writer(VideoWriter):
 
 
 class WebmWriter(VideoWriter):
-    holds_alpha = takes_crf = True
+    supports_alpha = supports_crf = True
 
     def codec(self) -> tuple[str, str]:
         options = self.clip.options
@@ -120,11 +120,11 @@ class WebmWriter(VideoWriter):
         is_straight = (
             self.clip.options["transparent"] and self.clip.options["alpha"] != "premultiplied"
         )
-        super().write(number, bled(frame) if is_straight else frame)
+        super().write(number, bleed_alpha(frame) if is_straight else frame)
 
 
 class MovWriter(VideoWriter):
-    holds_alpha = True
+    supports_alpha = True
     image = ImageRequest(dtype="uint16")
 
     def codec(self) -> tuple[str, str]:

@@ -38,7 +38,7 @@ def _image_chunks(still: bytes) -> Iterator[bytes]:
 
 
 class WebpWriter(Writer):
-    holds_alpha = takes_crf = True
+    supports_alpha = supports_crf = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from fxreel.core.images import COLOR, Dtype, Frame
 from fxreel.media.options import DEFAULT_CRF, OutputOptions, with_defaults
-from fxreel.media.staging import Stage, check_replaceable, same_file, through_links
+from fxreel.media.staging import StagingDir, check_replaceable, resolve_symlink, same_file
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Clip:
     options: OutputOptions = field(default_factory=lambda: with_defaults({}))
     name: str = ""
     provenance: str = ""  # says what made it; plain ASCII
-    angles: int = 1  # a sheet gets the frames so many times, from one side after another
+    angles: int = 1  # camera angles; a sheet gets all the frames of each in turn
 
     @property
     def crf(self) -> int:
@@ -38,8 +38,8 @@ class Writer:
     """Writes one output. Making one touches nothing; then come `open`, `write` for each frame,
     `finish`, `publish` and, whatever happened, `close`."""
 
-    holds_alpha: ClassVar[bool] = False
-    takes_crf: ClassVar[bool] = False
+    supports_alpha: ClassVar[bool] = False
+    supports_crf: ClassVar[bool] = False
     is_still: ClassVar[bool] = False
     image = COLOR  # what it wants of each frame
 
@@ -48,14 +48,14 @@ class Writer:
         self.paths = [path]  # all that it writes
         self.numbers: Collection[int] = clip.numbers  # the frames that it wants
         self.warnings: list[str] = []
-        self._place = through_links(path)
-        self._stage: Stage | None = None
+        self._target = resolve_symlink(path)
+        self._staging: StagingDir | None = None
 
     @property
     def temp_dir(self) -> Path:
         """The folder in which the output is made, under the name `file`."""
-        assert self._stage is not None
-        return self._stage.folder
+        assert self._staging is not None
+        return self._staging.folder
 
     def files(self) -> list[Path]:
         return self.paths
@@ -66,7 +66,7 @@ class Writer:
 
     def open(self) -> None:
         check_replaceable(self.path)
-        self._stage = Stage(self._place.parent)
+        self._staging = StagingDir(self._target.parent)
 
     def write(self, number: int, frame: Frame) -> None:
         raise NotImplementedError
@@ -75,15 +75,15 @@ class Writer:
         """Do all that is left and may fail, so that `publish` has only to rename."""
 
     def publish(self) -> None:
-        assert self._stage is not None
-        self._stage.publish("file", self._place)
+        assert self._staging is not None
+        self._staging.publish("file", self._target)
 
     def interrupt(self) -> None:
         """Make a `write` that is waiting in another thread return."""
 
     def close(self) -> None:
-        if self._stage is not None:
-            self._stage.close()
+        if self._staging is not None:
+            self._staging.close()
 
 
 def angle_name(index: int, angles: int) -> str:

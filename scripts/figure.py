@@ -107,9 +107,9 @@ def figure() -> Model:
         radii = np.interp(heights, *outline)
         piece = lathe(np.c_[radii, heights, np.gradient(heights), -np.gradient(radii)].tolist(), 12)
         vertices = np.reshape(piece.vertices, (-1, 3)) * (1, 1, depth) + (BONES[lower][1], 0, 0)
-        share = np.clip((vertices[:, 1] - joint) / 0.1 + 0.5, 0, 1)
+        weight = np.clip((vertices[:, 1] - joint) / 0.1 + 0.5, 0, 1)
         normals = np.asarray(piece.normals) / (1, 1, depth)
-        skin = {"joints": [nodes[lower], nodes[upper]], "weights": np.c_[1 - share, share]}
+        skin = {"joints": [nodes[lower], nodes[upper]], "weights": np.c_[1 - weight, weight]}
         builder.add(replace(piece, vertices=vertices, normals=normals, **skin))
 
     limb(TORSO, "hips", "chest", 1.12, 0.62)
@@ -124,7 +124,7 @@ def figure() -> Model:
         frames, times = [motion(phase) for phase in phases], phases * seconds
         tracks = [Track(0, "translation", times, np.array([(0, 0.95 + y, 0) for _, y in frames]).T)]
         for name in frames[0][0]:
-            turns = np.array([quaternion(angles[name]) for angles, _ in frames]).T
-            tracks.append(Track(nodes[name], "rotation", times, turns))
+            rotations = np.array([quaternion(angles[name]) for angles, _ in frames]).T
+            tracks.append(Track(nodes[name], "rotation", times, rotations))
         builder.clip(motion.__name__, tracks, 0, seconds)
     return builder.finish()

@@ -1,4 +1,4 @@
-"""Writes docs/gallery.md with a picture of every preset, and the other pages' rendered pictures."""
+"""Writes docs/gallery.md with an image of every preset, and the other pages' rendered images."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Makes the files that presets read: pictures and models."""
+"""Makes the files that presets read: images and models."""
 
 import math
 from pathlib import Path
@@ -23,11 +23,11 @@ def letters() -> Image.Image:
         pen.line(stroke, fill=255, width=100)
         for end in (stroke[:2], stroke[2:]):
             pen.circle(end, 49, fill=255)
-    share = np.linspace(0, 1, 256)[None, :, None]
-    color = np.array([30, 210, 255]) * (1 - share) + np.array([255, 70, 200]) * share
-    picture = Image.fromarray(np.repeat(color, 128, axis=0).astype(np.uint8))
-    picture.putalpha(mask.resize(picture.size, Image.Resampling.BOX))
-    return picture
+    t = np.linspace(0, 1, 256)[None, :, None]
+    color = np.array([30, 210, 255]) * (1 - t) + np.array([255, 70, 200]) * t
+    image = Image.fromarray(np.repeat(color, 128, axis=0).astype(np.uint8))
+    image.putalpha(mask.resize(image.size, Image.Resampling.BOX))
+    return image
 
 
 def log() -> Image.Image:

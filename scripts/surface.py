@@ -55,8 +55,8 @@ _RUNS = (
 def _commands() -> Facts:
     for name, command in cli.commands.items():
         yield f"command {name}", "exists"
-        for place, option in enumerate(p for p in command.params if isinstance(p, click.Argument)):
-            yield f"command {name}", f"argument {place}{'...' * (option.nargs < 0)}"
+        for index, option in enumerate(p for p in command.params if isinstance(p, click.Argument)):
+            yield f"command {name}", f"argument {index}{'...' * (option.nargs < 0)}"
         for flag in (p for p in command.params if isinstance(p, click.Option)):
             for spelling in flag.opts:
                 takes = "" if flag.is_flag else " VALUE" + "..." * flag.multiple
@@ -92,12 +92,12 @@ def _reports() -> Facts:
 
 
 def _parameters(function: Any) -> Iterator[str]:
-    for place, each in enumerate(inspect.signature(function).parameters.values()):
+    for index, each in enumerate(inspect.signature(function).parameters.values()):
         if each.kind is each.VAR_KEYWORD:
             yield from (f"{key}=" for key in typing.get_args(each.annotation)[0].__annotations__)
         else:
             optional = "=" * (each.default is not each.empty)
-            yield f"{place}: " * (each.kind is not each.KEYWORD_ONLY) + each.name + optional
+            yield f"{index}: " * (each.kind is not each.KEYWORD_ONLY) + each.name + optional
 
 
 def _python() -> Facts:

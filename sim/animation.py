@@ -77,15 +77,15 @@ class Rig:
             return self.model.rest
         if mix := self._animation.mix:
             weights = np.maximum([evaluate(entry.weight, time).item() for entry in mix], 0)
-            blends = weights / np.maximum(np.cumsum(weights), 1e-100)  # of the mix so far
+            factors = weights / np.maximum(np.cumsum(weights), 1e-100)  # of the mix so far
         else:
             elapsed = [(time - playback.start, playback.fade) for playback in self._playbacks]
-            blends = np.clip(
+            factors = np.clip(
                 [since / fade if fade else since >= 0 for since, fade in elapsed], 0, 1
             )
-        last_full = max((index for index, blend in enumerate(blends) if blend == 1), default=0)
+        last_full = max((index for index, blend in enumerate(factors) if blend == 1), default=0)
         pose = self._playbacks[last_full].pose(time)
-        for playback, blend in list(zip(self._playbacks, blends, strict=True))[last_full + 1 :]:
+        for playback, blend in list(zip(self._playbacks, factors, strict=True))[last_full + 1 :]:
             if blend:
                 pose = poses.blend(pose, playback.pose(time), float(blend))
         return pose

@@ -37,7 +37,7 @@ class Step:
     dt: Floats  # one value, or one per particle after a spawn, as that step is shorter
     time: Floats | float  # the middle of the step
     period: float | None  # of a loop
-    appearance_after: Callable[[float], Appearance]  # at this share of the step
+    appearance_after: Callable[[float], Appearance]  # at this fraction of the step
     spawn_position: Floats | None  # set only for particles spawned in this step
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:

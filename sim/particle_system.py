@@ -36,7 +36,7 @@ class ParticleSystem:
         self._transform = AnimatedTransform(
             emitter, emitter.rotation, emitter.scale, scene.attachment_transform(emitter.anchor)
         )
-        self._last_step = TimeStep.of(0, effect.step_rate)  # the last step
+        self._last_step = TimeStep.of(0, effect.step_rate)
         self._motion = Motion(emitter, self._transform, self._rng, effect.period)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder)

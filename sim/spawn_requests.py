@@ -36,7 +36,7 @@ class SpawnRequests:
     key: Key
     index: Floats  # its index within its burst
     burst_size: Floats  # 0 outside a burst
-    parents: Events | None = None  # one for each birth
+    parents: Events | None = None  # one for each request
     lifetime: Floats | None = None  # set if a loop has fitted it to the period
 
     def __len__(self) -> int:

@@ -44,8 +44,8 @@ class Editor:
         return np.reshape(self.until(lambda state: name in state["boxes"])["boxes"][name], (2, 2))
 
     def _point(self, target):
-        place = self.box(target).mean(axis=0) if isinstance(target, str) else target
-        return np.round(place).astype(int)
+        point = self.box(target).mean(axis=0) if isinstance(target, str) else target
+        return np.round(point).astype(int)
 
     def click(self, target, button=1, times=1, waits=True):
         self._do("mousemove", *self._point(target))
@@ -55,8 +55,8 @@ class Editor:
         start = self._point(target)
         self._do("mousemove", *start)
         self._do("mousedown", button)
-        for share in (0.5, 1):
-            self._do("mousemove", *self._point(start + np.multiply(by, share)))
+        for fraction in (0.5, 1):
+            self._do("mousemove", *self._point(start + np.multiply(by, fraction)))
         self._do("mouseup", button)
 
     def keys(self, *names, waits=True):
@@ -68,13 +68,13 @@ class Editor:
         self.keys("Return")
 
     def screen(self):
-        frame = self.until(lambda state: state["is_at_rest"])["frame"]
+        frame = self.until(lambda state: state["is_idle"])["frame"]
         self.until(lambda state: state["frame"] > frame + 1)
         return ImageGrab.grab(xdisplay=self._display).convert("RGB")
 
-    def picture(self):
+    def viewport_pixels(self):
         """Return the viewport's pixels as they are on the screen."""
-        screen, (low, high) = np.asarray(self.screen()), self.box("picture")
+        screen, (low, high) = np.asarray(self.screen()), self.box("image")
         height, width = self.until(bool)["size"]
         left, top = (low + (high - low - (width, height)) // 2).astype(int)
         return screen[top : top + height, left : left + width]
@@ -95,7 +95,7 @@ def editing(effect):
             ) as process:
                 try:
                     (editor := Editor(process, display, notes)).until(
-                        lambda state: state["is_at_rest"]
+                        lambda state: state["is_idle"]
                     )
                     yield editor
                 finally:
@@ -104,7 +104,7 @@ def editing(effect):
             xvfb.terminate()
 
 
-def _take_notes(notes):
+def _record_widgets(notes):
     from imgui_bundle import imgui, implot
 
     from fxreel.editor.widgets.window import Window
@@ -133,7 +133,7 @@ def _take_notes(notes):
     def frame(window):
         session, draft = window.session, notes.with_suffix(".new")
         state = {"frame": imgui.get_frame_count(), "boxes": boxes, "text": session.document.text}
-        state |= {name: getattr(session, name) for name in ("is_at_rest", "problem", "notice")}
+        state |= {name: getattr(session, name) for name in ("is_idle", "problem", "notice")}
         state["size"] = session.preview and session.preview.pixels.shape[:2]
         draft.write_text(json.dumps(state))
         draft.replace(notes)
@@ -160,5 +160,5 @@ def _take_notes(notes):
 if __name__ == "__main__":
     from fxreel.cli.main import main
 
-    _take_notes(Path(sys.argv.pop(1)))
+    _record_widgets(Path(sys.argv.pop(1)))
     main()

@@ -10,11 +10,11 @@ from fxreel.loading import settled
 from fxreel.media.formats import FORMATS
 from fxreel.media.previews import PosterWriter
 from fxreel.outputs import Plan, plan_outputs
-from fxreel.rendering import carry_out
+from fxreel.rendering import execute_plan
 
 SHEET = "sheet"
 BATCH_FORMATS = (*FORMATS, SHEET)
-_ENDINGS = {n: f"{os.sep}%04d.{n}" if kind.is_still else f".{n}" for n, kind in FORMATS.items()}
+_SUFFIXES = {n: f"{os.sep}%04d.{n}" if kind.is_still else f".{n}" for n, kind in FORMATS.items()}
 
 
 def plan_of(job: Job, effect: Effect, provenance: str | None = None) -> Plan:
@@ -22,7 +22,7 @@ def plan_of(job: Job, effect: Effect, provenance: str | None = None) -> Plan:
     stem, formats = str(Path(settings["folder"], job.name)), settings["formats"]
     return plan_outputs(
         effect,
-        [stem + _ENDINGS[name] for name in formats if name != SHEET],
+        [stem + _SUFFIXES[name] for name in formats if name != SHEET],
         settings["storage"],
         settings["frames"] and range(*settings["frames"]),
         f"{stem}.png" if SHEET in formats else None,
@@ -33,14 +33,14 @@ def plan_of(job: Job, effect: Effect, provenance: str | None = None) -> Plan:
 
 def rendered(job: Job, effect: Effect, plan: Plan) -> JobResult:
     plan.angles[0].append(poster := PosterWriter(plan.clip))
-    done = carry_out(effect, plan)
+    done = execute_plan(effect, plan)
     facts = done.outputs, done.frames, done.seconds, done.warnings
     return JobResult(job.name, job.source, "ok", 0, "", *facts, poster=poster.poster)
 
 
 def work(job: Job) -> JobResult:
-    written = job.read()
-    key, effect = receipts.key_of(job, written), settled(written)
+    unresolved = job.read()
+    key, effect = receipts.key_of(job, unresolved), settled(unresolved)
     result = rendered(job, effect, plan := plan_of(job, effect))
     receipts.write(job, key, result, plan.files())
     return result

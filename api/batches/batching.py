@@ -14,16 +14,16 @@ from fxreel.batches.gallery import gallery_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects
-from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, share_of
+from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, select_shard
 from fxreel.jobs.pool import OnResult, run_all
 from fxreel.jobs.variations import Sweeps, variations
 from fxreel.loading import overrides_of
 from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, with_defaults
-from fxreel.media.page import check_ours
+from fxreel.media.page import check_is_fxreel_page
 from fxreel.media.staging import AnyPath, check_not_input, replacing
 from fxreel.media.writer import Writer
 from fxreel.options import Changes
-from fxreel.outputs import protect
+from fxreel.outputs import check_inputs_safe
 
 MANIFEST, GALLERY = "manifest.json", "index.html"
 MANIFEST_VERSION = 1
@@ -78,16 +78,16 @@ def batch(
     settings |= {"frames": frames and (frames.start, frames.stop), "angles": angles}
     entries: list[Job | JobResult] = []
     writers: list[Writer] = []
-    for entry in share_of(loaded, shard):
+    for entry in select_shard(loaded, shard):
         if isinstance(entry, JobResult):
             entries.append(entry)
             continue
         job = replace(entry[0], task=batch_job.__name__, settings=settings)
-        writers += _foreseen(job, entry[1])
+        writers += _planned_writers(job, entry[1])
         entries.append(
             job if force else receipts.skipped(job, receipts.key_of(job, entry[1])) or job
         )
-    _check_harmless(inputs_of(loaded), writers, folder)
+    _check_no_overwrites(inputs_of(loaded), writers, folder)
 
     remote = None
     if scheduler is not None:
@@ -101,19 +101,19 @@ def batch(
     return results
 
 
-def _foreseen(job: Job, effect: Effect) -> list[Writer]:
-    """Return writers of the job's files. What depends on its length or size may fail it later."""
+def _planned_writers(job: Job, effect: Effect) -> list[Writer]:
+    """Return the job's writers, for checking paths. Errors about length or size come later."""
     output = effect.output.model_copy(update={"size": (2, 2)})
     brief = effect.model_copy(update={"duration": effect.frame_time(1), "output": output})
     return plan_of(replace(job, settings=job.settings | {"frames": None}), brief).writers
 
 
-def _check_harmless(inputs: set[Path], writers: list[Writer], folder: Path) -> None:
-    protect(inputs, writers)
+def _check_no_overwrites(inputs: set[Path], writers: list[Writer], folder: Path) -> None:
+    check_inputs_safe(inputs, writers)
     check_not_input(folder / MANIFEST, inputs)
     taken = {str(folder / MANIFEST).casefold(), str(folder / GALLERY).casefold()}
     for path in (path for writer in writers for path in writer.paths):
         if str(path).casefold() in taken:
             raise InputError(f"{path}: would be written twice; rename an effect")
         taken.add(str(path).casefold())
-    check_ours(folder / GALLERY, "gallery")
+    check_is_fxreel_page(folder / GALLERY, "gallery")

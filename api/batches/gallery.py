@@ -14,9 +14,9 @@ def _card(result: JobResult, folder: Path) -> str:
     paths = [path.parent if path.stem == "%04d" else path for path in paths]
     links = {path: quote(os.fsencode(path.as_posix())) for path in paths}
     videos = [link for path, link in links.items() if path.suffix in (".mp4", ".webm")]
-    picture = f'<img src="{text(result.poster)}" alt="">' if result.poster else ""
+    preview = f'<img src="{text(result.poster)}" alt="">' if result.poster else ""
     if videos:
-        picture = (
+        preview = (
             f'<video src="{videos[0]}" poster="{text(result.poster)}" preload="none" controls '
             "loop muted playsinline></video>"
         )
@@ -27,7 +27,7 @@ def _card(result: JobResult, folder: Path) -> str:
         lines.append(f'<p class="dim">{text(result.source)}, {text(result.frames)} frames</p>')
     lines += [f'<p class="warn">{text(warning)}</p>' for warning in result.warnings]
     anchors = "".join(f'<a href="{link}">{text(path)}</a> ' for path, link in links.items())
-    return f"<article>{picture}{''.join(lines)}<p>{anchors}</p></article>"
+    return f"<article>{preview}{''.join(lines)}<p>{anchors}</p></article>"
 
 
 def gallery_of(results: list[JobResult], folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""What a batch has finished, so that it need not be done again. Each job writes its own receipt."""
+"""Receipts: the record of each finished job, so that a later batch can skip it."""
 
 import hashlib
 import json
@@ -14,13 +14,13 @@ from fxreel.media.staging import replacing
 
 
 def key_of(job: Job, effect: Effect) -> str:
-    """Hash all that decides the job's files. Their folder does not, so it can be moved."""
+    """Hash all that affects the job's files. Their folder is left out, so it can be moved."""
     settings = {key: value for key, value in job.settings.items() if key != "folder"}
     text = json.dumps([__version__, effect_hash(effect), job.name, settings], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _place(job: Job) -> Path:
+def _receipt_path(job: Job) -> Path:
     return Path(job.settings["folder"], ".fxreel", f"{job.name}.json")
 
 
@@ -32,7 +32,7 @@ def _digest(path: Path) -> str:
 def write(job: Job, key: str, result: JobResult, files: list[Path]) -> None:
     folder = job.settings["folder"]
     outputs = [Path(path).relative_to(folder).as_posix() for path in result.outputs]
-    with replacing(_place(job)) as draft:
+    with replacing(_receipt_path(job)) as draft:
         digests = {path.relative_to(folder).as_posix(): _digest(path) for path in files}
         receipt = {"key": key, "files": digests, "result": asdict(replace(result, outputs=outputs))}
         draft.write_text(json.dumps(receipt))
@@ -42,7 +42,7 @@ def skipped(job: Job, key: str) -> JobResult | None:
     """Return the job's earlier result, if nothing has changed and its files are intact."""
     folder = Path(job.settings["folder"])
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        receipt = json.loads(_place(job).read_text())
+        receipt = json.loads(_receipt_path(job).read_text())
         files = receipt["files"].items()
         if receipt["key"] == key and all(_digest(folder / name) == was for name, was in files):
             result = JobResult(**receipt["result"])

@@ -18,14 +18,16 @@ from fxreel.errors import FxreelError
 from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import settled
 from fxreel.media.images import SequenceWriter
-from fxreel.media.staging import Stage, check_replaceable, through_links, writing
+from fxreel.media.staging import StagingDir, check_replaceable, resolve_symlink, writing
 from fxreel.outputs import Plan
 
-PIECE = 16 << 20  # bytes
+CHUNK_BYTES = 16 << 20  # bytes
 ATTEMPTS = 3  # a worker may die with the files before they are fetched
 
 
-def render_there(packed: bytes, pickled_job: bytes, provenance: str) -> tuple[str, str, JobResult]:
+def render_on_worker(
+    packed: bytes, pickled_job: bytes, provenance: str
+) -> tuple[str, str, JobResult]:
     from distributed import get_worker
 
     job, effect, worker = pickle.loads(pickled_job), pickle.loads(packed), get_worker()
@@ -37,10 +39,10 @@ def render_there(packed: bytes, pickled_job: bytes, provenance: str) -> tuple[st
         return worker.address, folder, job.failed(error)
 
 
-def read_piece(folder: str, name: str, start: int) -> bytes:
+def read_chunk(folder: str, name: str, start: int) -> bytes:
     with Path(folder, name).open("rb") as file:
         file.seek(start)
-        return file.read(PIECE)
+        return file.read(CHUNK_BYTES)
 
 
 def discard(folder: str) -> None:
@@ -56,50 +58,52 @@ class _Task:
     plan: Plan
 
 
-def _fetch(cluster: Cluster, task: _Task, worker: str, there: str) -> None:
+def _fetch(cluster: Cluster, task: _Task, worker: str, remote_folder: str) -> None:
     folder, files = Path(task.job.settings["folder"]), task.plan.files()
-    with closing(Stage(folder)) as stage, writing(folder):
+    with closing(StagingDir(folder)) as staging, writing(folder):
         for number, path in enumerate(files):
             check_replaceable(path)
-            with (stage.folder / str(number)).open("wb") as file:
-                name, size = path.relative_to(folder).as_posix(), PIECE
-                while size == PIECE:
-                    size = file.write(cluster.ask(worker, read_piece, there, name, file.tell()))
+            with (staging.folder / str(number)).open("wb") as file:
+                name, size = path.relative_to(folder).as_posix(), CHUNK_BYTES
+                while size == CHUNK_BYTES:
+                    size = file.write(
+                        cluster.run_on_worker(worker, read_chunk, remote_folder, name, file.tell())
+                    )
         for number, path in enumerate(files):
             path.parent.mkdir(parents=True, exist_ok=True)
-            stage.publish(str(number), through_links(path))
+            staging.publish(str(number), resolve_symlink(path))
     for writer in task.plan.writers:
         if isinstance(writer, SequenceWriter):
             writer.remove_stale()
 
 
-def _brought_home(cluster: Cluster, task: _Task, future: Any) -> JobResult:
-    worker, there, result = cluster.result(future)
-    here = task.job.settings["folder"]
+def _collect_result(cluster: Cluster, task: _Task, future: Any) -> JobResult:
+    worker, remote_folder, result = cluster.result(future)
+    local_folder = task.job.settings["folder"]
     try:
         result = replace(
             result,
-            message=result.message.replace(there, here),
-            warnings=[warning.replace(there, here) for warning in result.warnings],
+            message=result.message.replace(remote_folder, local_folder),
+            warnings=[warning.replace(remote_folder, local_folder) for warning in result.warnings],
         )
         if not result.exit_code:
-            _fetch(cluster, task, worker, there)
+            _fetch(cluster, task, worker, remote_folder)
             result = replace(result, outputs=[str(p) for w in task.plan.writers for p in w.paths])
             receipts.write(task.job, task.key, result, task.plan.files())
     finally:
         with suppress(LookupError):
-            cluster.ask(worker, discard, there)
+            cluster.run_on_worker(worker, discard, remote_folder)
     assert isinstance(result, JobResult)
     return result
 
 
-def _started(cluster: Cluster, index: int, job: Job, attempt: int) -> tuple[Any, _Task]:
-    written = job.read()
-    plan = plan_of(job, effect := settled(written))
+def _submit(cluster: Cluster, index: int, job: Job, attempt: int) -> tuple[Any, _Task]:
+    unresolved = job.read()
+    plan = plan_of(job, effect := settled(unresolved))
     future = cluster.start(
-        render_there, cluster.send(effect), pickle.dumps(job), plan.clip.provenance
+        render_on_worker, cluster.send(effect), pickle.dumps(job), plan.clip.provenance
     )
-    return future, _Task(index, job, attempt, receipts.key_of(job, written), plan)
+    return future, _Task(index, job, attempt, receipts.key_of(job, unresolved), plan)
 
 
 def run_on_cluster(
@@ -112,13 +116,13 @@ def run_on_cluster(
             if waiting and len(running) < 2 * cluster.workers():
                 index, job, attempt = waiting.popleft()
                 try:
-                    running.update([_started(cluster, index, job, attempt)])
+                    running.update([_submit(cluster, index, job, attempt)])
                 except FxreelError as error:
                     finished(index, job.failed(error))
                 continue
             task = running.pop(future := cluster.first_done(list(running)))
             try:
-                finished(task.index, _brought_home(cluster, task, future))
+                finished(task.index, _collect_result(cluster, task, future))
             except FxreelError as error:
                 finished(task.index, task.job.failed(error))
             except LookupError:

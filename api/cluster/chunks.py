@@ -46,25 +46,27 @@ def draw_on(
     requests: Sequence[ImageRequest],
 ) -> Generator[Images, None, None]:
     """Do what `draw` does."""
-    instants, (width, height), workers = list(times), effect.output.size, cluster.workers()
+    frame_times, (width, height), workers = list(times), effect.output.size, cluster.workers()
     frame_bytes = 4 * width * height * sum(np.dtype(each.dtype).itemsize for each in requests)
-    length = max(min(math.ceil(len(instants) / (4 * workers)), CHUNK_BYTES // frame_bytes), 1)
+    length = max(min(math.ceil(len(frame_times) / (4 * workers)), CHUNK_BYTES // frame_bytes), 1)
     packed, clip = cluster.send(effect), uuid.uuid4().hex
     tasks = (
         cluster.start(
-            draw_chunk, packed, clip, instants[n : n + length], transparent, list(requests)
+            draw_chunk, packed, clip, frame_times[n : n + length], transparent, list(requests)
         )
-        for n in range(0, len(instants), length)
+        for n in range(0, len(frame_times), length)
     )
     started: deque[Any] = deque()
-    remarks = []
-    for _ in range(0, len(instants), length):
+    chunk_warnings = []
+    for _ in range(0, len(frame_times), length):
         started.extend(islice(tasks, max(2 * cluster.workers() - len(started), 0)))
         frames, found = cluster.result(started.popleft())
-        remarks.append(found)
+        chunk_warnings.append(found)
         for frame in frames:
             yield {
                 each: np.frombuffer(zlib_ng.decompress(data), each.dtype).reshape(height, width, 4)
                 for each, data in zip(requests, frame, strict=True)
             }
-    warnings += min(remarks, key=len, default=[])  # that nothing shows must hold for every chunk
+    warnings += min(
+        chunk_warnings, key=len, default=[]
+    )  # "nothing was visible" must hold for every chunk

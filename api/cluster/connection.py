@@ -13,7 +13,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError, MachineError, MissingExtra
 
 CONNECT_SECONDS = 5
-PATIENCE = 15  # seconds without any worker
+WORKER_TIMEOUT = 15  # seconds without any worker
 
 
 def _caller() -> Callable[..., Any]:
@@ -43,7 +43,7 @@ class Cluster:
 
     def workers(self) -> int:
         """Return how many there are, having waited a while if there is none."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + WORKER_TIMEOUT
         while not (count := len(self._client.nthreads())):
             if time.monotonic() > deadline:
                 raise self.failure(f"has no worker; start one with `dask worker {self._address}`")
@@ -59,17 +59,17 @@ class Cluster:
                 )
 
     def send(self, effect: Effect) -> Any:
-        """Return a stand-in for the packed effect. As a task, it outlives a worker that held it."""
+        """Return a future of the pickled effect. As a task, it survives the loss of a worker."""
         import cloudpickle
 
-        with warnings.catch_warnings(action="ignore"):  # that it is large
+        with warnings.catch_warnings(action="ignore"):  # Dask warns that the payload is large
             return self._client.submit(bytes, cloudpickle.dumps(effect), pure=False)
 
     def start(self, function: Callable[..., Any], *arguments: Any) -> Any:
         named = __version__, function.__module__, function.__name__
         return self._client.submit(self._call, *named, *arguments, pure=False)
 
-    def ask(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    def run_on_worker(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call a function on one worker, beside its tasks. Raises LookupError if that is gone."""
         named = __version__, function.__module__, function.__name__
         with suppress(OSError, KeyError):

@@ -9,18 +9,18 @@ from typing import Any
 from fxreel.effects import importers, loader, presets
 from fxreel.effects.importers.translation import NoEffect
 from fxreel.errors import InputError
-from fxreel.media.records import is_our_record
+from fxreel.media.records import is_fxreel_json
 from fxreel.media.staging import AnyPath
 
 Note = Callable[[str], None]
 
-_ENDINGS = (*loader.PARSERS, *importers.FORMATS)
+_EXTENSIONS = (*loader.PARSERS, *importers.FORMATS)
 _DRAWING_KEYS = "emitters", "meshes", "sprites", "water", "extend"
-_TELLING_KEYS = *_DRAWING_KEYS, "lights", "duration", "camera", "prewarm", "background"
+_EFFECT_KEYS = *_DRAWING_KEYS, "lights", "duration", "camera", "prewarm", "background"
 
 
 def _peek(path: Path) -> dict[str, Any] | None:
-    """Return a file's keys, or None if it is plainly no effect. A broken one should fail later."""
+    """Return a file's keys, or None if it is clearly not an effect. A broken one fails later."""
     try:
         data = loader.read(path).data
     except NoEffect:
@@ -28,8 +28,8 @@ def _peek(path: Path) -> dict[str, Any] | None:
     except InputError as error:
         return None if path.suffix.lower() == ".p" and "binary" in str(error) else {}
     keys = [str(key).lower() for key in data] if isinstance(data, dict) else []
-    is_telling = any(get_close_matches(key, _TELLING_KEYS, 1, 0.85) for key in keys)
-    return data if is_telling else {} if data is None else None
+    has_effect_key = any(get_close_matches(key, _EFFECT_KEYS, 1, 0.85) for key in keys)
+    return data if has_effect_key else {} if data is None else None
 
 
 def is_excluded(path: Path, folder: Path, patterns: Sequence[str]) -> bool:
@@ -43,8 +43,10 @@ def _files_in(folder: Path, exclude: Sequence[str]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            is_wanted = path.suffix.lower() in _ENDINGS and not is_excluded(path, folder, exclude)
-            if is_wanted and not is_our_record(path):
+            is_wanted = path.suffix.lower() in _EXTENSIONS and not is_excluded(
+                path, folder, exclude
+            )
+            if is_wanted and not is_fxreel_json(path):
                 yield path
 
 
@@ -57,9 +59,9 @@ def _effects_in(folder: Path, exclude: Sequence[str], note: Note) -> Iterator[Pa
     }
     for path, keys in peeked.items():
         if keys is None:
-            note(f"{path}: is no effect, so it is passed over")
+            note(f"{path}: is not an effect, so it is skipped")
         elif keys and os.path.normpath(path) in bases and not keys.keys() & _DRAWING_KEYS:
-            note(f"{path}: is extended by others and draws nothing, so it is passed over")
+            note(f"{path}: is extended by others and draws nothing, so it is skipped")
         else:
             yield path
 
@@ -74,7 +76,9 @@ def find_effects(
             str(path) for path in _effects_in(Path(source), exclude, note or (lambda _: None))
         ]
         if os.path.isdir(source) and not inside and str(source) not in presets.files():
-            raise InputError(f"{source}: holds no effects ({', '.join(_ENDINGS)}); check the path")
+            raise InputError(
+                f"{source}: holds no effects ({', '.join(_EXTENSIONS)}); check the path"
+            )
         found += inside or [os.fspath(source)]
     if with_presets:  # by name, unless a file in the working folder has that name
         found += [

@@ -31,10 +31,11 @@ class JobResult:
     comparison: dict[str, Any] | None = None  # the fields of a Comparison
     causes: list[dict[str, str]] = field(default_factory=list)  # each: kind, name and detail
     poster: str = field(default="", repr=False)  # one small frame, as a data URI
-    exhibits: list[Any] = field(default_factory=list, repr=False)  # the pictures for a report
+    # The FrameDiffs for a report. Batch receipts store the field under this name.
+    exhibits: list[Any] = field(default_factory=list, repr=False)
 
     def fields(self) -> dict[str, Any]:
-        """Return all but the pictures."""
+        """Return every field except the images."""
         return {key: v for key, v in vars(self).items() if key not in ("poster", "exhibits")}
 
 
@@ -47,7 +48,7 @@ class Job:
     settings: dict[str, Any] = field(default_factory=dict)
 
     def read(self, *first: Override) -> Effect:
-        """Return the effect, with what is `auto` not yet settled."""
+        """Load the effect, without resolving its `auto` values."""
         overrides = [*first, *(Override(*override) for override in self.overrides)]
         return loader.load_file(loader.locate(self.source), overrides)
 
@@ -91,7 +92,7 @@ def load_all(
     return loaded
 
 
-def share_of(loaded: Loaded, shard: tuple[int, int] | None) -> Loaded:
+def select_shard(loaded: Loaded, shard: tuple[int, int] | None) -> Loaded:
     index, count = shard or (1, 1)
     if not 1 <= index <= count:
         raise InputError(f"--shard {index}/{count}: count from 1, as in 1/4 to 4/4")

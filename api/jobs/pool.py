@@ -22,8 +22,8 @@ def _task(_: TaskControl, job: Job) -> JobResult:
 def _in_parallel(
     jobs: Sequence[Job], count: int, finished: Callable[[int, JobResult], None]
 ) -> None:
-    share = str(max(cores() // count, 1))  # of the cores, for llvmpipe and for our own kernels
-    environment = {"LP_NUM_THREADS": share, **os.environ, "FXREEL_THREADS": share}
+    threads = str(max(cores() // count, 1))  # of the cores, for llvmpipe and for our own kernels
+    environment = {"LP_NUM_THREADS": threads, **os.environ, "FXREEL_THREADS": threads}
     workers, waiting = [Worker(environment) for _ in range(count)], deque(range(len(jobs)))
     running: dict[Worker, int] = {}
     try:
@@ -46,28 +46,28 @@ def run_all(
     entries: Sequence[Job | JobResult],
     count: int | None,
     on_result: OnResult | None,
-    elsewhere: Runner | None = None,
+    remote: Runner | None = None,
 ) -> list[JobResult]:
     """Return a result for each entry, in order. Some have one already: those that did not load."""
     if count is not None and count < 1:
         raise InputError(f"--jobs {count}: give 1 or more")
     results: dict[int, JobResult] = {}
 
-    def finished(place: int, result: JobResult) -> None:
-        results[place] = result
+    def finished(position: int, result: JobResult) -> None:
+        results[position] = result
         if on_result is not None:
             on_result(result, len(results), len(entries))
 
-    jobs = {place: entry for place, entry in enumerate(entries) if isinstance(entry, Job)}
-    for place, entry in enumerate(entries):
+    jobs = {position: entry for position, entry in enumerate(entries) if isinstance(entry, Job)}
+    for position, entry in enumerate(entries):
         if isinstance(entry, JobResult):
-            finished(place, entry)
-    count, places = min(count or cores(), len(jobs)), list(jobs)
-    if elsewhere is not None and jobs:
-        elsewhere(list(jobs.values()), lambda i, result: finished(places[i], result))
+            finished(position, entry)
+    count, positions = min(count or cores(), len(jobs)), list(jobs)
+    if remote is not None and jobs:
+        remote(list(jobs.values()), lambda i, result: finished(positions[i], result))
     elif len(jobs) > 1:  # even one at a time, so that a crash spares the rest
-        _in_parallel(list(jobs.values()), count, lambda i, result: finished(places[i], result))
+        _in_parallel(list(jobs.values()), count, lambda i, result: finished(positions[i], result))
     else:
-        for place, job in jobs.items():
-            finished(place, run(job))
-    return [results[place] for place in range(len(entries))]
+        for position, job in jobs.items():
+            finished(position, run(job))
+    return [results[position] for position in range(len(entries))]

@@ -11,7 +11,7 @@ from typing import Any
 from fxreel.effects.overrides import Override, parse_assignment
 from fxreel.errors import InputError
 
-MOST = 10_000
+MAX_COMBINATIONS = 10_000
 
 Sweeps = Mapping[str, Sequence[Any]] | Iterable[str]  # {PATH: values}, or "PATH=a,b,c" texts
 
@@ -50,8 +50,10 @@ def variations(seeds: Sequence[int] | None, sweeps: Sweeps | None) -> list[Varia
     axes = list(sweeps.items()) if isinstance(sweeps, Mapping) else [*map(_parsed, sweeps)]
     axes = axes if seeds is None else [("seed", seeds), *axes]
     paths = [path for path, _ in axes]
-    if not 0 < (count := math.prod(len(values) for _, values in axes)) <= MOST:
-        raise InputError(f"--seeds and --sweep make {count:,} combinations; give 1 to {MOST:,}")
+    if not 0 < (count := math.prod(len(values) for _, values in axes)) <= MAX_COMBINATIONS:
+        raise InputError(
+            f"--seeds and --sweep make {count:,} combinations; give 1 to {MAX_COMBINATIONS:,}"
+        )
     choices = []
     for path, values in axes:
         words = [f"_{_word(_label(path, paths))}-{_word(value)}" for value in values]

@@ -9,7 +9,7 @@ from fxreel.effects.document import SECTIONS
 from fxreel.effects.schema.effect import Effect
 from fxreel.regression.goldens import Record
 
-MOST_LINES = 12
+MAX_LINES = 12
 
 Cause = dict[str, str]  # its `kind`, `name` and `detail`
 
@@ -49,8 +49,8 @@ def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
         if new.assets.get(name, digest) != digest:
             files = [str(path) for path in effect.assets if path.name == name]
             # An importer's own images come from the files that it read.
-            places = " or ".join(files or map(str, effect.inputs))
-            yield _cause("asset", name, f"the asset {name} changed ({places})")
+            sources = " or ".join(files or map(str, effect.inputs))
+            yield _cause("asset", name, f"the asset {name} changed ({sources})")
 
 
 def _simulated(old: Record, new: Record) -> Iterator[Cause]:
@@ -89,5 +89,5 @@ def causes_of(old: Record, new: Record, effect: Effect) -> list[Cause]:
 
 
 def lines_of(causes: list[Cause]) -> list[str]:
-    more = [f"and {len(causes) - MOST_LINES} more"] if len(causes) > MOST_LINES else []
-    return [cause["detail"] for cause in causes[:MOST_LINES]] + more
+    more = [f"and {len(causes) - MAX_LINES} more"] if len(causes) > MAX_LINES else []
+    return [cause["detail"] for cause in causes[:MAX_LINES]] + more

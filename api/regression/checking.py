@@ -9,7 +9,7 @@ from typing import Unpack
 
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects, is_excluded
-from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, share_of
+from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, select_shard
 from fxreel.jobs.pool import OnResult, run_all
 from fxreel.loading import overrides_of
 from fxreel.media.comparison import Comparison
@@ -39,8 +39,8 @@ def _orphans(
             continue
         source = goldens.source_file(record, folder).resolve()
         # If the goldens were moved, their paths are stale: look beside the other effects too.
-        places = {source, *(file.with_name(source.name) for file in files)}
-        if left_out := [place for place in places - files if os.path.exists(place)]:
+        candidates = {source, *(file.with_name(source.name) for file in files)}
+        if left_out := [candidate for candidate in candidates - files if os.path.exists(candidate)]:
             if (
                 source in left_out
                 and source not in broken
@@ -56,8 +56,8 @@ def _orphans(
             continue
         if prune:
             goldens.remove(folder, record)
-        fate = "it was removed" if prune else "remove it with --prune"
-        message = f"{folder} belongs to no effect; {fate}"
+        outcome = "it was removed" if prune else "remove it with --prune"
+        message = f"{folder} belongs to no effect; {outcome}"
         yield JobResult(folder.name, record.source, "pruned" if prune else "orphaned", 0, message)
 
 
@@ -123,13 +123,13 @@ def check(
         "update": update,
         "forget": forget,
         "flip": flip,
-        "exhibits": report is not None,
+        "diffs": report is not None,
     }
     entries: list[Job | JobResult] = [
         replace(entry[0], task=golden_job.__name__, settings=settings)
         if isinstance(entry, tuple)
         else entry
-        for entry in share_of(loaded, shard)
+        for entry in select_shard(loaded, shard)
     ]
     inputs = inputs_of(loaded)
     _protect(inputs, [Path(golden, entry.name) for entry in entries if update])

@@ -8,7 +8,7 @@ from fxreel.effects.schema.placed import Timed
 from fxreel.media.previews import spread
 from fxreel.sim.simulation import Simulation
 
-HANDFUL = 5
+DEFAULT_FRAME_COUNT = 5
 
 
 def _present(simulation: Simulation, number: int) -> Iterator[tuple[str, str]]:
@@ -21,16 +21,16 @@ def _present(simulation: Simulation, number: int) -> Iterator[tuple[str, str]]:
         yield from ((section, name) for name, each in timed.items() if each.shows_at(time))
 
 
-def telling_frames(effect: Effect, numbers: range) -> list[int]:
-    """Return a handful of frames, and one more for each brief thing that they would miss."""
-    chosen, simulation = spread(numbers, HANDFUL), Simulation(effect)
-    seen = {thing for number in chosen for thing in _present(simulation, number)}
+def representative_frames(effect: Effect, numbers: range) -> list[int]:
+    """Return a few evenly spaced frames, plus one for each short-lived object that they miss."""
+    chosen, simulation = spread(numbers, DEFAULT_FRAME_COUNT), Simulation(effect)
+    seen = {item for number in chosen for item in _present(simulation, number)}
     if len(seen) == len(effect.emitters) + len(effect.meshes) + len(effect.sprites):
         return chosen
     missed = defaultdict(list)
     for number in numbers:
-        for thing in set(_present(simulation, number)) - seen:
-            missed[thing].append(number)
+        for item in set(_present(simulation, number)) - seen:
+            missed[item].append(number)
     for showing in sorted(missed.values(), key=lambda frames: (len(frames), frames)):
         if set(showing).isdisjoint(chosen):
             chosen.append(showing[len(showing) // 2])

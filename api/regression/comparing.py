@@ -35,7 +35,7 @@ def compare(
         closing(read_frames(expected)) as first,
         closing(read_frames(actual)) as second,
     ):
-        verdict, exhibits = compare_frames(first, second, allowed, flip, report is not None)
+        verdict, diffs = compare_frames(first, second, allowed, flip, report is not None)
         outcome = ("same", 0) if verdict.same else ("different", 1)
-        case = Case(f"{expected} and {actual}", *outcome, verdict.message, 0.0, verdict, exhibits)
+        case = Case(f"{expected} and {actual}", *outcome, verdict.message, 0.0, verdict, diffs)
         return replace(verdict, report=write([case]))

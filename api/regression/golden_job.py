@@ -19,23 +19,23 @@ from fxreel.media.comparison import compare_frames
 from fxreel.media.measures import Tolerance, measure
 from fxreel.media.png import encode_png
 from fxreel.media.readers import read_image
-from fxreel.media.staging import Stage, check_replaceable, writing
+from fxreel.media.staging import StagingDir, check_replaceable, writing
 from fxreel.options import Changes
 from fxreel.regression import goldens
 from fxreel.regression.causes import causes_of, lines_of
-from fxreel.regression.choosing import telling_frames
+from fxreel.regression.choosing import representative_frames
 from fxreel.regression.goldens import RECORD, Options, Record, frame_path
 
 
-class _Work:
+class _GoldenTask:
     def __init__(self, job: Job, folder: Path, stored: Record | None) -> None:
         self._job, self._folder, self._stored, settings = job, folder, stored, job.settings
         self._given = Options.model_validate(settings["options"])
         remembered = stored.options if stored and not settings["forget"] else Options()
         self._options = self._given.over(remembered)
         changes = {k: v for k, v in self._options.given().items() if k in Changes.__annotations__}
-        self._written = job.read(*overrides_of(cast(Changes, changes)))
-        self._effect = settled(self._written)
+        self._unresolved = job.read(*overrides_of(cast(Changes, changes)))
+        self._effect = settled(self._unresolved)
         self.warnings = list(self._effect.warnings)
         own, asked = (
             self._effect.check or Check.model_validate({}),
@@ -49,7 +49,7 @@ class _Work:
     def _result(self, status: Any, exit_code: int, message: str, **more: Any) -> JobResult:
         return JobResult(self._job.name, self._job.source, status, exit_code, message, **more)
 
-    def _chosen(self) -> list[int]:
+    def _frame_numbers(self) -> list[int]:
         span = self._options.frames
         if span and not self._given.frames and span[1] >= self._effect.frame_count:
             raise InputError(
@@ -59,10 +59,10 @@ class _Work:
         numbers = frame_numbers(self._effect, span and range(span[0], span[1] + 1))
         if span or self._options.every:
             return list(numbers[:: self._options.every])
-        return telling_frames(self._effect, numbers)
+        return representative_frames(self._effect, numbers)
 
     def _is_edited(self, stored: Record) -> bool:
-        now = goldens.values_of(self._written), asset_hashes(self._effect)
+        now = goldens.values_of(self._unresolved), asset_hashes(self._effect)
         return (stored.effect, stored.assets) != now
 
     def _drawn(self, numbers: list[int]) -> Iterator[tuple[int, Frame]]:
@@ -72,7 +72,9 @@ class _Work:
                 yield number, images[COLOR]
 
     def _record(self, numbers: list[int]) -> Record:
-        return goldens.record_of(self._written, self._effect, self._folder, self._options, numbers)
+        return goldens.record_of(
+            self._unresolved, self._effect, self._folder, self._options, numbers
+        )
 
     def check(self) -> JobResult:
         stored, settings, count = self._stored, self._job.settings, self._effect.frame_count
@@ -80,7 +82,9 @@ class _Work:
             message = f"{self._folder} holds no golden frames; store them with --update"
             return self._result("missing", 1, message)
         numbers = (
-            self._chosen() if self._given.frames or self._given.every else sorted(stored.frames)
+            self._frame_numbers()
+            if self._given.frames or self._given.every
+            else sorted(stored.frames)
         )
         paths = {number: frame_path(self._folder, number) for number in numbers}
         if missing := [
@@ -90,47 +94,47 @@ class _Work:
             return self._result("missing", 1, f"{what}; store them with --update")
 
         numbers = [number for number in numbers if number < count]
-        verdict, exhibits = compare_frames(
+        verdict, diffs = compare_frames(
             ((number, paths[number]) for number in numbers),
             self._drawn(numbers) if numbers else (),
             self._tolerance,
             settings["flip"],
-            settings["exhibits"],
+            settings["diffs"],
         )
         if count != stored.frame_count:
             message = f"frame counts differ: {stored.frame_count} and {count}"
             message += "" if verdict.same else f"; {verdict.message}"
             verdict = replace(verdict, same=False, message=message)
-        facts = {"frames": verdict.frames, "comparison": asdict(verdict), "exhibits": exhibits}
+        facts = {"frames": verdict.frames, "comparison": asdict(verdict), "exhibits": diffs}
         if not goldens.source_file(stored, self._folder).exists():
             self.warnings.append(
-                f"{self._folder}: was stored from a file that has moved; --update notes its place"
+                f"{self._folder}: was stored from a file that has moved; --update records that"
             )
         if verdict.same:
             if self._is_edited(stored):
                 self.warnings.append(
                     f"{self._job.source}: has changed, though not in the stored frames; "
-                    "--update notes that, and stores any frame that a new part needs"
+                    "--update records that, and stores any frame that a new part needs"
                 )
             return self._result("same", 0, verdict.message, **facts)
         causes = causes_of(stored, self._record(numbers or [0]), self._effect)
         message = "\n".join([verdict.message, *lines_of(causes)])
         return self._result("different", 1, message, causes=causes, **facts)
 
-    def _holds(self, number: int, frame: Frame) -> bool:
+    def _matches_golden(self, number: int, frame: Frame) -> bool:
         with suppress(InputError):  # what is missing or damaged is replaced
             golden = read_image(frame_path(self._folder, number))
             return golden.shape == frame.shape and measure(golden, frame, self._tolerance).passes
         return False
 
     def update(self) -> JobResult:
-        folder, stored, numbers = self._folder, self._stored, self._chosen()
-        drafts: list[Path] = []
-        with closing(Stage(folder)) as stage, writing(folder):
+        folder, stored, numbers = self._folder, self._stored, self._frame_numbers()
+        staged: list[Path] = []
+        with closing(StagingDir(folder)) as staging, writing(folder):
             for number, frame in self._drawn(numbers):
-                if not self._holds(number, frame):
-                    drafts.append(path := frame_path(folder, number))
-                    (stage.folder / path.name).write_bytes(
+                if not self._matches_golden(number, frame):
+                    staged.append(path := frame_path(folder, number))
+                    (staging.folder / path.name).write_bytes(
                         encode_png(frame, self._options.transparent)
                     )
             source = goldens.source_of(self._effect.inputs[0], folder)
@@ -139,20 +143,20 @@ class _Work:
             outline = numbers, self._effect.frame_count, self._options, source
             if (
                 stored
-                and not (drafts or self._is_edited(stored))
+                and not (staged or self._is_edited(stored))
                 and outline
                 == (sorted(stored.frames), stored.frame_count, stored.options, stored.source)
             ):
                 return self._result("same", 0, "the goldens are up to date", frames=len(numbers))
-            (stage.folder / RECORD).write_text(self._record(numbers).text(), encoding="utf-8")
-            written = [*drafts, folder / RECORD]
+            (staging.folder / RECORD).write_text(self._record(numbers).text(), encoding="utf-8")
+            written = [*staged, folder / RECORD]
             for path in written:
                 check_replaceable(path)
             for path in written:
-                stage.publish(path.name, path)
+                staging.publish(path.name, path)
             for number in set(stored.frames if stored else ()) - set(numbers):
                 frame_path(folder, number).unlink(missing_ok=True)
-        message = f"stored {len(drafts)} of {len(numbers)} frames in {folder}"
+        message = f"stored {len(staged)} of {len(numbers)} frames in {folder}"
         return self._result("ok", 0, message, outputs=[*map(str, written)], frames=len(numbers))
 
 
@@ -168,6 +172,6 @@ def work(job: Job) -> JobResult:
         if not updates or isinstance(error, goldens.NewerGolden):
             raise
         stored = None
-    task = _Work(job, folder, stored)
+    task = _GoldenTask(job, folder, stored)
     result = task.update() if updates else task.check()
     return replace(result, seconds=round(perf_counter() - started, 3), warnings=task.warnings)

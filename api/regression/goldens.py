@@ -121,8 +121,8 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
         yield path, value
 
 
-def values_of(written: Effect) -> dict[str, Any]:
-    return dict(_leaves(resolved(written), ""))
+def values_of(unresolved: Effect) -> dict[str, Any]:
+    return dict(_leaves(resolved(unresolved), ""))
 
 
 def source_of(file: Path, folder: Path) -> str:
@@ -138,9 +138,9 @@ def source_file(record: Record, folder: Path) -> Path:
 
 
 def record_of(
-    written: Effect, effect: Effect, folder: Path, options: Options, numbers: list[int]
+    unresolved: Effect, effect: Effect, folder: Path, options: Options, numbers: list[int]
 ) -> Record:
-    """`written` is the effect before its `auto` values were settled: those follow from the rest."""
+    """`unresolved` is the effect before its `auto` values were resolved from the others."""
     simulation, states, driver = Simulation(effect), {}, context.describe()
     for number in numbers:
         snapshot = simulation.at(effect.frame_time(number))
@@ -155,7 +155,7 @@ def record_of(
         frame_count=effect.frame_count,
         frames=states,
         assets=asset_hashes(effect),
-        effect=values_of(written),
+        effect=values_of(unresolved),
     )
 
 

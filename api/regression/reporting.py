@@ -8,7 +8,7 @@ from pathlib import Path
 from fxreel.errors import InputError
 from fxreel.media import reports
 from fxreel.media.html_report import report_page
-from fxreel.media.page import check_ours
+from fxreel.media.page import check_is_fxreel_page
 from fxreel.media.reports import Case
 from fxreel.media.staging import AnyPath, check_not_input, replacing, same_file, writing
 
@@ -19,7 +19,7 @@ Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their
 def reporting(
     inputs: Sequence[Path], page: AnyPath | None, junit: AnyPath | None, markdown: AnyPath | None
 ) -> Iterator[Report]:
-    """Check the reports' places before the work. They appear when the `with` ends."""
+    """Check the reports' paths before the work. The files appear when the `with` ends."""
     wanted = [(None if page is None else Path(page, "index.html"), report_page)]
     given = [*wanted, (junit, reports.junit), (markdown, reports.markdown)]
     files = [(Path(path), write) for path, write in given if path is not None]
@@ -29,7 +29,7 @@ def reporting(
         if same_file(first, second):
             raise InputError(f"{second}: is written twice; give each report its own name")
     if page is not None:
-        check_ours(files[0][0], "report")
+        check_is_fxreel_page(files[0][0], "report")
     with ExitStack() as stack:
         drafts = [stack.enter_context(replacing(path)) for path, _ in files]
 

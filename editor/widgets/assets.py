@@ -11,13 +11,22 @@ from fxreel.editor import fields, thumbnails
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.moving import file_named
 from fxreel.editor.widgets import inputs
-from fxreel.editor.widgets.style import ACCENT, CLEAR, DIM, Image, em, say, shown, tip
+from fxreel.editor.widgets.style import (
+    ACCENT,
+    CLEAR,
+    DIM,
+    Image,
+    draw_text,
+    em,
+    safe_label,
+    tooltip,
+)
 from fxreel.effects.models.library import IMPORTERS, PACKED
 from fxreel.effects.stamps import Stamp, stamp_of
 
 _IMAGES = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".webp"
 ENDINGS = {"texture": _IMAGES, "image file": _IMAGES, "model file": (*IMPORTERS, PACKED)}
-MOST_FOLDERS = MOST_FILES = 300
+MAX_FOLDERS = MAX_FILES = 300
 COLUMNS = 6
 
 _Wanted = tuple[str, Path, Stamp]
@@ -25,10 +34,10 @@ _Wanted = tuple[str, Path, Stamp]
 
 def _files_below(folder: Path, endings: tuple[str, ...]) -> list[Path]:
     found: list[Path] = []
-    for parent, folders, names in islice(os.walk(folder), MOST_FOLDERS):
+    for parent, folders, names in islice(os.walk(folder), MAX_FOLDERS):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         found += (Path(parent, name) for name in sorted(names) if name.lower().endswith(endings))
-    return found[:MOST_FILES]
+    return found[:MAX_FILES]
 
 
 class AssetPicker:
@@ -47,7 +56,7 @@ class AssetPicker:
             self._thumbnails[self._drawing] = None if outcome.error else Image(outcome.result)
 
     def _thumbnail(self, name: str, folder: Path, side: float, is_chosen: bool = False) -> bool:
-        """Show a button with the texture on it. The picture is asked for once it is in sight."""
+        """Show a button with the texture on it. It is rendered once it is visible."""
         image, size = None, ImVec2(side, side)
         if imgui.is_rect_visible(size):
             file = file_named(name, folder)
@@ -58,9 +67,9 @@ class AssetPicker:
         imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(1, 1))
         imgui.push_style_color(imgui.Col_.button, ACCENT if is_chosen else CLEAR)
         if image is None:
-            pressed = imgui.button("##picture", size + ImVec2(2, 2))
+            pressed = imgui.button("##image", size + ImVec2(2, 2))
         else:
-            pressed = imgui.image_button("##picture", image.reference, size)
+            pressed = imgui.image_button("##image", image.reference, size)
         imgui.pop_style_color()
         imgui.pop_style_var()
         return pressed
@@ -70,11 +79,11 @@ class AssetPicker:
         if imgui.begin_table("grid", COLUMNS, imgui.TableFlags_.sizing_stretch_same):
             for name in names:
                 imgui.table_next_column()
-                imgui.push_id(shown(name))
+                imgui.push_id(safe_label(name))
                 if self._thumbnail(name, folder, em(5), name == value):
                     picked = name
-                tip(shown(name))
-                say(Path(name).name, DIM)
+                tooltip(safe_label(name))
+                draw_text(Path(name).name, DIM)
                 imgui.spacing()
                 imgui.spacing()
                 imgui.pop_id()
@@ -92,7 +101,7 @@ class AssetPicker:
             if document.is_template:  # it will be saved where the user works
                 self._files += map(str, _files_below(Path.cwd(), endings))
             imgui.open_popup("assets")
-        tip("Choose among the built-in ones, and the files in and below the effect's folder.")
+        tooltip("Choose among the built-in ones, and the files in and below the effect's folder.")
         imgui.same_line(0, 3)
         imgui.set_next_item_width(width - side - 3)
         picked = inputs.text("##name", value, kind.holds)
@@ -102,9 +111,11 @@ class AssetPicker:
             if is_image:
                 picked = self._grid(names, value, folder)
             else:
-                picked = next((n for n in names if imgui.selectable(shown(n), n == value)[0]), None)
+                picked = next(
+                    (n for n in names if imgui.selectable(safe_label(n), n == value)[0]), None
+                )
             if not names:
-                say(f"There is no {kind.holds} in the effect's folder. Type its path.", DIM)
+                draw_text(f"There is no {kind.holds} in the effect's folder. Type its path.", DIM)
             if picked is not None or imgui.is_key_pressed(imgui.Key.escape):
                 imgui.close_current_popup()
             imgui.end_popup()

@@ -10,7 +10,7 @@ from fxreel.editor.keys import Keys
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import key_details
 from fxreel.editor.widgets.key_details import Axis
-from fxreel.editor.widgets.style import ACCENT, COMPONENTS, DIM, GUIDE, TEXT, em, packed
+from fxreel.editor.widgets.style import ACCENT, COMPONENTS, DIM, GUIDE, TEXT, color_u32, em
 from fxreel.effects.document import KeyPath
 
 HINT = "Drag a key. Double-click adds one, and a right click deletes it."
@@ -63,11 +63,11 @@ class CurveEditor:
         curves = keys.at(times)
         colors = COMPONENTS if len(curves) > 1 else (ACCENT,)
         for component, values in enumerate(curves):
-            look = implot.Spec(line_color=colors[component], line_weight=2)
-            implot.plot_line(f"##{component}", times, np.ascontiguousarray(values), look)
+            spec = implot.Spec(line_color=colors[component], line_weight=2)
+            implot.plot_line(f"##{component}", times, np.ascontiguousarray(values), spec)
         if now is not None:
             ends = (implot.plot_to_pixels(now, y) for y in (bottom - tall, top + tall))
-            implot.get_plot_draw_list().add_line(next(ends), next(ends), packed(DIM))
+            implot.get_plot_draw_list().add_line(next(ends), next(ends), color_u32(DIM))
 
         new, is_over_key = self._handles(keys), False
         for index in range(len(keys.entries)):
@@ -112,14 +112,14 @@ class CurveEditor:
         for number, key in enumerate((start, end) if (start != end).all() else ()):
             x, y = start + (end - start) * ease[2 * number : 2 * number + 2]
             line = implot.plot_to_pixels(*key.tolist()), implot.plot_to_pixels(x, y)
-            implot.get_plot_draw_list().add_line(*line, packed(GUIDE))
+            implot.get_plot_draw_list().add_line(*line, color_u32(GUIDE))
             moved, x, y, _, _, is_held = implot.drag_point(
                 -1 - number, x, y, GUIDE, em(0.3), 0, False, False, False
             )
             self._is_dragging |= bool(is_held)
             if moved:
-                shares = (
+                handle = (
                     (((x, y) - start) / (end - start)).clip((0, -10), (1, 10)).round(2).tolist()
                 )
-                new = keys.eased(index, [*ease[: 2 * number], *shares, *ease[2 * number + 2 :]])
+                new = keys.eased(index, [*ease[: 2 * number], *handle, *ease[2 * number + 2 :]])
         return new

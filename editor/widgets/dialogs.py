@@ -1,4 +1,4 @@
-"""Questions that stop all else. A dialog's `draw` tells whether it is done."""
+"""Modal dialogs. A dialog's `draw` returns whether it is done."""
 
 import os
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import Protocol
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from fxreel.editor.widgets.style import BAD, em, say, shown
+from fxreel.editor.widgets.style import ERROR, draw_text, em, safe_label
 from fxreel.effects.loader import PARSERS
 from fxreel.errors import FxreelError
 
@@ -32,7 +32,7 @@ class Question:
     answers: dict[str, Callable[[], object]]
 
     def draw(self) -> bool:
-        say(self.text, wrap=True)
+        draw_text(self.text, wrap=True)
         imgui.spacing()
         for answer, act in self.answers.items():
             if imgui.button(answer):
@@ -75,11 +75,11 @@ class SaveAs:
         imgui.begin_child("folder", ImVec2(0, em(14)))
         for is_file, name in self._listing(path.parent):
             icon = icons.ICON_FA_FILE if is_file else icons.ICON_FA_FOLDER
-            if imgui.selectable(f"{icon}  {shown(name)}", is_file and name == path.name)[0]:
+            if imgui.selectable(f"{icon}  {safe_label(name)}", is_file and name == path.name)[0]:
                 self._typed = os.path.normpath(path.parent / name / ("" if is_file else path.name))
         imgui.end_child()
         if self._problem:
-            say(self._problem, BAD, wrap=True)
+            draw_text(self._problem, ERROR, wrap=True)
         if imgui.button("Save") or is_entered:
             try:
                 self._save(path if path.suffix else Path(f"{path}.yaml"))

@@ -7,7 +7,7 @@ from fxreel.editor import exporting, fields
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.dialogs import cancelled
-from fxreel.editor.widgets.style import DIM, DOUBT, em, label, say, shown, tip
+from fxreel.editor.widgets.style import DIM, WARNING, draw_text, em, label, safe_label, tooltip
 from fxreel.effects import limits
 from fxreel.loading import QUALITIES
 
@@ -23,7 +23,7 @@ class Exporter:
     def __init__(self, session: Session) -> None:
         self._session, self.worker = session, Worker()
         self._wanted = exporting.Export(
-            next(iter(exporting.EXPORTS)), f"out/{shown(session.document.path.stem)}"
+            next(iter(exporting.EXPORTS)), f"out/{safe_label(session.document.path.stem)}"
         )
         self._output = ""
 
@@ -43,18 +43,18 @@ class Exporter:
         wanted.quality = (
             inputs.word(tuple(QUALITIES), wanted.quality, "##quality") or wanted.quality
         )
-        if wanted.writer.takes_crf:
+        if wanted.writer.supports_crf:
             _line("crf")
             wanted.crf = imgui.slider_int("##crf", wanted.crf, 0, 51)[1]
-            tip("0 is the best picture, and 51 the smallest file.")
-        if wanted.writer.holds_alpha:
+            tooltip("0 is the best quality, and 51 the smallest file.")
+        if wanted.writer.supports_alpha:
             _line("")
             wanted.transparent = imgui.checkbox("transparent##export", wanted.transparent)[1]
         imgui.pop_item_width()
         replaces = wanted.would_replace
-        say(
+        draw_text(
             f"{'replaces' if replaces else 'writes'} {wanted.output}",
-            DOUBT if replaces else DIM,
+            WARNING if replaces else DIM,
             True,
         )
         if imgui.button("Replace###export" if replaces else "Export###export"):

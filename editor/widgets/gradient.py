@@ -9,7 +9,7 @@ from fxreel.editor.session import Session
 from fxreel.editor.widgets import key_details
 from fxreel.editor.widgets.key_details import Axis
 from fxreel.editor.widgets.miniatures import draw_gradient
-from fxreel.editor.widgets.style import ACCENT, DIM, em, packed
+from fxreel.editor.widgets.style import ACCENT, DIM, color_u32, em
 from fxreel.effects.document import KeyPath
 
 HINT = (
@@ -19,13 +19,13 @@ HINT = (
 
 def _alpha_beside(session: Session, path: KeyPath) -> dict[KeyPath, Keys]:
     """A constant alpha, or none, shows as one stop."""
-    field, value = session.document.look_up(place := (*path[:-1], "alpha"))
+    field, value = session.document.look_up(key_path := (*path[:-1], "alpha"))
     if (curve := fields.curve_in(field)) is None:
         return {}
     value = (
         [[0, 1 if value is None else value]] if value is None or fields.is_number(value) else value
     )
-    return {place: Keys(curve, value)} if curve.fits(value) else {}
+    return {key_path: Keys(curve, value)} if curve.fits(value) else {}
 
 
 class GradientEditor:
@@ -48,27 +48,27 @@ class GradientEditor:
         middle = round(low.y + (high.y - low.y) * 0.65)
         draw_gradient(mixed, low, ImVec2(high.x, middle))
         draw_gradient(np.vstack([mixed[:3], np.ones(len(times))]), ImVec2(low.x, middle), high)
-        for place, keys in rows.items():
-            imgui.push_id(str(place[-1]))
-            edge, away = (high.y, 1) if place == path else (low.y, -1)
-            self._stops(session, place, keys, (low.x, high.x), edge, away)
+        for key_path, keys in rows.items():
+            imgui.push_id(str(key_path[-1]))
+            edge, away = (high.y, 1) if key_path == path else (low.y, -1)
+            self._stops(session, key_path, keys, (low.x, high.x), edge, away)
             imgui.pop_id()
 
         imgui.set_cursor_screen_pos(corner + ImVec2(width + 5, 0))
         imgui.begin_child("stop")
-        place, index = self._selected if self._selected[0] in rows else (path, 0)
-        self._selected = place, index
-        keys = rows[place]
+        key_path, index = self._selected if self._selected[0] in rows else (path, 0)
+        self._selected = key_path, index
+        keys = rows[key_path]
         if (
             new := key_details.draw(keys, min(index, len(keys.entries) - 1), self._axis)
         ) is not None:
-            session.set(place, new)
+            session.set(key_path, new)
         imgui.end_child()
 
     def _stops(
         self,
         session: Session,
-        place: KeyPath,
+        key_path: KeyPath,
         keys: Keys,
         ends: tuple[float, float],
         edge: float,
@@ -86,26 +86,26 @@ class GradientEditor:
             imgui.set_cursor_screen_pos(ImVec2(x - half, top))
             imgui.invisible_button(f"stop {index}", ImVec2(2 * half, em(1.7)))
             if imgui.is_item_activated():
-                self._selected, self._grip = (place, index), x - mouse
+                self._selected, self._grip = (key_path, index), x - mouse
             if imgui.is_item_active() and imgui.is_mouse_dragging(0, 2):
-                session.set(place, keys.moved(index, time_at(mouse + self._grip)))
+                session.set(key_path, keys.moved(index, time_at(mouse + self._grip)))
             if imgui.is_item_clicked(imgui.MouseButton_.right):
-                session.set(place, keys.without(index))
+                session.set(key_path, keys.without(index))
             value = keys.components(index)
             color = [*(value * 3)[:3], 1]
-            rim = packed(ACCENT if self._selected == (place, index) else DIM)
-            canvas, near, far = (
+            rim = color_u32(ACCENT if self._selected == (key_path, index) else DIM)
+            draw_list, near, far = (
                 imgui.get_window_draw_list(),
                 edge + away * half,
                 edge + away * em(1.6),
             )
-            canvas.add_triangle_filled((x, edge), (x - half, near), (x + half, near), rim)
+            draw_list.add_triangle_filled((x, edge), (x - half, near), (x + half, near), rim)
             low, high = ImVec2(x - half, min(near, far)), ImVec2(x + half, max(near, far))
-            canvas.add_rect_filled(low, high, rim)
-            canvas.add_rect_filled(low + ImVec2(2, 2), high - ImVec2(2, 2), packed(color))
+            draw_list.add_rect_filled(low, high, rim)
+            draw_list.add_rect_filled(low + ImVec2(2, 2), high - ImVec2(2, 2), color_u32(color))
 
         imgui.set_cursor_screen_pos(ImVec2(ends[0], top))
         if imgui.invisible_button("new stop", ImVec2(max(ends[1] - ends[0], 1), em(1.7))):
             new, index = keys.added(time_at(mouse))
-            self._selected = place, index
-            session.set(place, new)
+            self._selected = key_path, index
+            session.set(key_path, new)

@@ -51,8 +51,8 @@ def numbers(kind: fields.Number, values: list[float], hint: str = "") -> list[fl
 
 def color(kind: fields.Color, value: Any) -> Any:
     flags = imgui.ColorEditFlags_
-    look = flags.display_hex | flags.alpha_bar | flags.alpha_preview_half | flags.no_options
-    changed, channels = imgui.color_edit4("##color", kind.spread(value), look)
+    edit_flags = flags.display_hex | flags.alpha_bar | flags.alpha_preview_half | flags.no_options
+    changed, channels = imgui.color_edit4("##color", kind.spread(value), edit_flags)
     return kind.written(list(channels), value) if changed else None
 
 

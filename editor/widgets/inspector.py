@@ -11,7 +11,16 @@ from fxreel.editor.keys import Keys
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs, miniatures, style
 from fxreel.editor.widgets.assets import ENDINGS, AssetPicker
-from fxreel.editor.widgets.style import ACCENT, DIM, TEXT, em, icon_button, say, shown, tip
+from fxreel.editor.widgets.style import (
+    ACCENT,
+    DIM,
+    TEXT,
+    draw_text,
+    em,
+    icon_button,
+    safe_label,
+    tooltip,
+)
 from fxreel.effects.document import SECTIONS, KeyPath
 from fxreel.effects.schema.values import keys_run_over
 
@@ -45,7 +54,9 @@ class Inspector:
     def draw(self) -> None:
         path = self._session.selection
         if self._document.data is None:
-            say("The file cannot be read. Mend it in a text editor, and it comes back.", DIM, True)
+            draw_text(
+                "The file cannot be read. Fix it in a text editor, and it comes back.", DIM, True
+            )
             return
         style.label(path[-1] if path else "effect", ACCENT)
         imgui.same_line(max(imgui.get_cursor_pos_x(), imgui.get_window_width() * LABELS))
@@ -83,13 +94,13 @@ class Inspector:
             if imgui.selectable(f"{words}###more", False)[0]:
                 self._shows_all[path] = not shows_all
             imgui.pop_style_color()
-            tip("" if shows_all else ", ".join(unset))
+            tooltip("" if shows_all else ", ".join(unset))
 
     def _row(self, path: KeyPath, name: str, search: str) -> None:
         field, value = self._document.look_up(path)
         is_given = self._document.given(path) is not None
         kind = None if path in self._as_text else field.kind_of(value)
-        imgui.push_id(shown(path[-1]))
+        imgui.push_id(safe_label(path[-1]))
         is_open = self._heading(name, field, kind, is_given, search)
 
         imgui.same_line(self._column)
@@ -98,7 +109,7 @@ class Inspector:
         imgui.push_style_color(imgui.Col_.text, TEXT if is_given else DIM)
         imgui.begin_group()
         new = None
-        with self._session.trying():
+        with self._session.showing_errors():
             new = self._widget(path, field, kind, value)
         imgui.end_group()
         imgui.pop_style_color()
@@ -133,15 +144,15 @@ class Inspector:
             )
             imgui.push_style_color(imgui.Col_.text, TEXT if is_given else DIM)
             imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 1)
-            look = flags.no_tree_push_on_open | flags.span_label_width
-            is_open = imgui.tree_node_ex(f"{shown(name)}###{is_given}", look)
+            node_flags = flags.no_tree_push_on_open | flags.span_label_width
+            is_open = imgui.tree_node_ex(f"{safe_label(name)}###{is_given}", node_flags)
             imgui.pop_style_var()
             imgui.pop_style_color()
         else:
             imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + em(1.15))
-            say(name, TEXT if is_given else DIM)
+            draw_text(name, TEXT if is_given else DIM)
         about = kind.description if isinstance(kind, Group) else ""
-        tip("\n\n".join(filter(None, [field.description, about])))
+        tooltip("\n\n".join(filter(None, [field.description, about])))
         return is_open
 
     def _can_remove(self, path: KeyPath, field: Field) -> bool:
@@ -175,9 +186,9 @@ class Inspector:
                     return {"min": min(new[0], pushing), "max": max(new[1], pushing)}
             case Group():
                 imgui.align_text_to_frame_padding()
-                say(kind.label if kind.form else "", DIM)
+                draw_text(kind.label if kind.form else "", DIM)
             case Items():
-                return self._longer(kind, value)
+                return self._append_button(kind, value)
             case Named():
                 if name := inputs.text("##new", "", "a new name"):
                     return {name: kind.item.start()} | value
@@ -220,9 +231,9 @@ class Inspector:
             else self._started(path, field, types[index])
         )
 
-    def _longer(self, kind: Items, value: list[Any]) -> Any:
+    def _append_button(self, kind: Items, value: list[Any]) -> Any:
         if len(value) >= kind.most:
-            say("")
+            draw_text("")
             return None
         types = [each for each in kind.item.kinds if isinstance(each, Group) and each.tag]
         if types:
@@ -259,7 +270,7 @@ class Inspector:
             for number, each in enumerate(field.kinds):
                 if imgui.menu_item_simple(f"{each.label}##{number}", "", each is kind):
                     new = value if each.fits(value) else self._started(path, field, each)
-                tip(each.description if isinstance(each, Group) else "")
+                tooltip(each.description if isinstance(each, Group) else "")
             if imgui.menu_item_simple("as text", "", path in self._as_text):
                 self._as_text.add(path)
             if isinstance(index := path[-1], int) and index and imgui.menu_item_simple("move up"):

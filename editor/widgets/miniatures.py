@@ -1,4 +1,4 @@
-"""Small pictures of curves and gradients."""
+"""Small images of curves and gradients."""
 
 from itertools import pairwise
 
@@ -8,24 +8,24 @@ from imgui_bundle import ImVec2, imgui
 from fxreel.core.exact import Floats
 from fxreel.editor import fields
 from fxreel.editor.keys import Keys
-from fxreel.editor.widgets.style import ACCENT, COMPONENTS, chequer, packed
+from fxreel.editor.widgets.style import ACCENT, COMPONENTS, color_u32, draw_chequerboard
 
 
 def draw_gradient(colors: Floats, low: ImVec2, high: ImVec2) -> None:
     """`colors` is (RGBA, n), evenly from left to right."""
-    canvas, edges = imgui.get_window_draw_list(), np.linspace(low.x, high.x, colors.shape[1])
-    chequer(low, high, 10)
-    stops = zip(edges.round().tolist(), map(packed, colors.clip(0, 1).T.tolist()), strict=True)
+    draw_list, edges = imgui.get_window_draw_list(), np.linspace(low.x, high.x, colors.shape[1])
+    draw_chequerboard(low, high, 10)
+    stops = zip(edges.round().tolist(), map(color_u32, colors.clip(0, 1).T.tolist()), strict=True)
     for (left, first), (right, second) in pairwise(stops):
         corners = ImVec2(left, low.y), ImVec2(right, high.y)
-        canvas.add_rect_filled_multi_color(*corners, first, second, second, first)
+        draw_list.add_rect_filled_multi_color(*corners, first, second, second, first)
 
 
 def button(keys: Keys, is_open: bool) -> bool:
     pressed = imgui.button("##keys", ImVec2(imgui.calc_item_width(), 0))
     if not imgui.is_item_visible():
         return pressed
-    canvas, low, high = (
+    draw_list, low, high = (
         imgui.get_window_draw_list(),
         imgui.get_item_rect_min(),
         imgui.get_item_rect_max(),
@@ -39,7 +39,7 @@ def button(keys: Keys, is_open: bool) -> bool:
         for row, color in zip(values, COMPONENTS if len(values) > 1 else [ACCENT], strict=False):
             ys = high.y - 4 - (row - least) / span * (high.y - low.y - 8)
             for start, end in pairwise(map(ImVec2, xs.tolist(), ys.tolist())):
-                canvas.add_line(start, end, packed(color), 1.5)
+                draw_list.add_line(start, end, color_u32(color), 1.5)
     if is_open:
-        canvas.add_rect(low, high, packed(ACCENT), 3)
+        draw_list.add_rect(low, high, color_u32(ACCENT), 3)
     return pressed

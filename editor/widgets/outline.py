@@ -11,12 +11,12 @@ from fxreel.editor.widgets.style import (
     ACCENT,
     DIM,
     TEXT,
+    color_u32,
     em,
     icon_button,
     label,
-    packed,
-    shown,
-    tip,
+    safe_label,
+    tooltip,
 )
 from fxreel.effects.document import SECTIONS, KeyPath
 
@@ -33,16 +33,16 @@ class Outline:
         session = self._session
         if imgui.selectable(f"{icons.ICON_FA_SLIDERS}  effect", session.selection == ())[0]:
             session.selection = ()
-        tip("Duration, camera, background, water, post and the rest.")
+        tooltip("Duration, camera, background, water, post and the rest.")
         entries, hidden = list(session.entries()), session.hidden()
         for section in SECTIONS:
             imgui.push_id(section)
             imgui.separator()
             self._heading(section)
-            for place in entries:
-                if place[0] == section:
-                    imgui.push_id(shown(place[1]))
-                    self._entry(place, place in hidden)
+            for key_path in entries:
+                if key_path[0] == section:
+                    imgui.push_id(safe_label(key_path[1]))
+                    self._entry(key_path, key_path in hidden)
                     imgui.pop_id()
             imgui.pop_id()
 
@@ -62,38 +62,38 @@ class Outline:
         if imgui.begin_popup("types"):
             for kind in kinds:
                 picked = kind if imgui.menu_item_simple(kind.label) else picked
-                tip(kind.description)
+                tooltip(kind.description)
             imgui.end_popup()
         if picked is not None:
             self._session.add(section, picked.tag or NEW_NAMES[section], picked.start(None))
 
-    def _entry(self, place: KeyPath, is_hidden: bool) -> None:
-        session, name = self._session, str(place[1])
+    def _entry(self, key_path: KeyPath, is_hidden: bool) -> None:
+        session, name = self._session, str(key_path[1])
         if icon_button(
-            icons.ICON_FA_EYE_SLASH if place in session.muted else icons.ICON_FA_EYE, "Mute"
+            icons.ICON_FA_EYE_SLASH if key_path in session.muted else icons.ICON_FA_EYE, "Mute"
         ):
-            session.muted ^= {place}
+            session.muted ^= {key_path}
         imgui.same_line(0, 0)
-        if icon_button("S", "Solo", ACCENT if place in session.soloed else DIM):
-            session.soloed ^= {place}
+        if icon_button("S", "Solo", ACCENT if key_path in session.soloed else DIM):
+            session.soloed ^= {key_path}
         imgui.same_line()
-        if self._renaming == place:
-            self._name_field(place)
+        if self._renaming == key_path:
+            self._name_field(key_path)
             return
         imgui.push_style_color(
-            imgui.Col_.text, DIM if is_hidden else ACCENT if place == session.selection else TEXT
+            imgui.Col_.text, DIM if is_hidden else ACCENT if key_path == session.selection else TEXT
         )
-        if imgui.selectable(f"{shown(name)}###name", place == session.selection)[0]:
-            session.selection = place
+        if imgui.selectable(f"{safe_label(name)}###name", key_path == session.selection)[0]:
+            session.selection = key_path
         imgui.pop_style_color()
         if imgui.is_item_hovered() and imgui.is_mouse_double_clicked(0):
-            self.rename(place)
-        if place[0] == "emitters" and session.preview and name in session.preview.alive:
+            self.rename(key_path)
+        if key_path[0] == "emitters" and session.preview and name in session.preview.alive:
             count, corner = f"{session.preview.alive[name]:,}", imgui.get_item_rect_max()
             corner -= ImVec2(imgui.calc_text_size(count).x + 4, em(1) + 2)
-            imgui.get_window_draw_list().add_text(corner, packed(DIM), count)
+            imgui.get_window_draw_list().add_text(corner, color_u32(DIM), count)
         if imgui.begin_popup_context_item("actions"):
-            session.selection = place
+            session.selection = key_path
             draw_entries(self.actions())
             imgui.end_popup()
 
@@ -105,15 +105,15 @@ class Outline:
             Entry("Delete", "Del", session.delete, is_entry),
         ]
 
-    def rename(self, place: KeyPath) -> None:
-        self._renaming, self._wants_focus = place, True
+    def rename(self, key_path: KeyPath) -> None:
+        self._renaming, self._wants_focus = key_path, True
 
-    def _name_field(self, place: KeyPath) -> None:
+    def _name_field(self, key_path: KeyPath) -> None:
         imgui.set_next_item_width(-1)
         if self._wants_focus:
             imgui.set_keyboard_focus_here()
         self._wants_focus = False
-        if (name := inputs.text("##rename", str(place[1]))) is not None:
-            self._session.rename(place, name.strip())
+        if (name := inputs.text("##rename", str(key_path[1]))) is not None:
+            self._session.rename(key_path, name.strip())
         if imgui.is_item_deactivated():
             self._renaming = None

@@ -10,7 +10,7 @@ from fxreel.core.images import Frame
 ACCENT = ImVec4(1.0, 0.62, 0.22, 1)
 TEXT, DIM = ImVec4(0.88, 0.89, 0.91, 1), ImVec4(0.56, 0.58, 0.62, 1)
 FAINT = ImVec4(0.42, 0.44, 0.48, 1)
-BAD, DOUBT = ImVec4(1.0, 0.47, 0.43, 1), ImVec4(0.95, 0.80, 0.35, 1)
+ERROR, WARNING = ImVec4(1.0, 0.47, 0.43, 1), ImVec4(0.95, 0.80, 0.35, 1)
 GUIDE, CLEAR = ImVec4(0.35, 0.85, 1.0, 0.75), ImVec4(0, 0, 0, 0)
 COMPONENTS = ImVec4(1, 0.42, 0.42, 1), ImVec4(0.45, 0.85, 0.45, 1), ImVec4(0.45, 0.65, 1, 1), TEXT
 
@@ -29,7 +29,7 @@ def grey(level: float) -> ImVec4:
     return ImVec4(level, level * 1.03, level * 1.15, 1)
 
 
-def packed(color: ImVec4 | Sequence[float], alpha: float = 1.0) -> int:
+def color_u32(color: ImVec4 | Sequence[float], alpha: float = 1.0) -> int:
     return imgui.color_convert_float4_to_u32(ImVec4(color[0], color[1], color[2], color[3] * alpha))
 
 
@@ -74,15 +74,15 @@ def panel(name: str, height: float = 0, width: float = 0) -> Iterator[None]:
         imgui.end_child()
 
 
-def shown(text: object) -> str:
-    """Return a user's text as a label, in which ## would hide the rest."""
+def safe_label(text: object) -> str:
+    """Return a user's text as an ImGui label, in which ## would hide the rest."""
     return "".join(c if c.isprintable() else "?" for c in str(text)).replace("##", "# #")
 
 
-def say(text: object, color: ImVec4 = TEXT, wrap: bool = False) -> None:
+def draw_text(text: object, color: ImVec4 = TEXT, wrap: bool = False) -> None:
     imgui.push_style_color(imgui.Col_.text, color)
     imgui.push_text_wrap_pos(0 if wrap else -1)
-    imgui.text_unformatted("\n".join(map(shown, str(text).split("\n"))))
+    imgui.text_unformatted("\n".join(map(safe_label, str(text).split("\n"))))
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
 
@@ -90,11 +90,11 @@ def say(text: object, color: ImVec4 = TEXT, wrap: bool = False) -> None:
 def label(text: object, color: ImVec4 = TEXT) -> None:
     """Write text that has a widget after it."""
     imgui.align_text_to_frame_padding()
-    say(text, color)
+    draw_text(text, color)
     imgui.same_line()
 
 
-def tip(text: str) -> None:
+def tooltip(text: str) -> None:
     if text and imgui.begin_item_tooltip():
         imgui.push_text_wrap_pos(em(24))
         imgui.text_unformatted(text.replace("`", ""))
@@ -111,7 +111,7 @@ def icon_button(icon: str, hint: str, color: ImVec4 = FAINT) -> bool:
     pressed = imgui.button(f"{icon}###{hint}", ImVec2(imgui.get_frame_height(), 0))
     imgui.pop_style_var()
     imgui.pop_style_color(2)
-    tip(hint)
+    tooltip(hint)
     return pressed
 
 
@@ -120,24 +120,24 @@ def choice(
 ) -> int | None:
     """Show a drop-down list, and return the index that was picked."""
     picked = None
-    if imgui.begin_combo(name, shown(current), imgui.ComboFlags_.height_large):
+    if imgui.begin_combo(name, safe_label(current), imgui.ComboFlags_.height_large):
         for index, option in enumerate(options):
-            if imgui.selectable(f"{shown(option)}##{index}", option == current)[0]:
+            if imgui.selectable(f"{safe_label(option)}##{index}", option == current)[0]:
                 picked = index
-            tip(hints[index] if hints else "")
+            tooltip(hints[index] if hints else "")
         imgui.end_combo()
     return picked
 
 
-def chequer(low: ImVec2, high: ImVec2, side: float) -> None:
-    """Draw what shows through transparency."""
-    canvas = imgui.get_window_draw_list()
-    canvas.add_rect_filled(low, high, packed(grey(0.2)))
+def draw_chequerboard(low: ImVec2, high: ImVec2, side: float) -> None:
+    """Draw the chequerboard behind transparent images."""
+    draw_list = imgui.get_window_draw_list()
+    draw_list.add_rect_filled(low, high, color_u32(grey(0.2)))
     for row in range(int((high.y - low.y) / side) + 1):
         for column in range(row % 2, int((high.x - low.x) / side) + 1, 2):
             x, y = low.x + column * side, low.y + row * side
             end = ImVec2(min(x + side, high.x), min(y + side, high.y))
-            canvas.add_rect_filled(ImVec2(x, y), end, packed(grey(0.28)))
+            draw_list.add_rect_filled(ImVec2(x, y), end, color_u32(grey(0.28)))
 
 
 class Image:

@@ -11,11 +11,11 @@ from fxreel.editor.widgets.style import (
     DIM,
     GUIDE,
     TEXT,
+    color_u32,
     em,
     grey,
     icon_button,
     label,
-    packed,
 )
 
 
@@ -51,12 +51,12 @@ def draw(session: Session) -> None:
     _transport(session)
     room = imgui.get_content_region_avail()
     imgui.invisible_button("timeline", ImVec2(max(room.x, 1), max(room.y, 1)))
-    canvas, low, high = (
+    draw_list, low, high = (
         imgui.get_window_draw_list(),
         imgui.get_item_rect_min(),
         imgui.get_item_rect_max(),
     )
-    canvas.add_rect_filled(low, high, packed(grey(0.075)), 3)
+    draw_list.add_rect_filled(low, high, color_u32(grey(0.075)), 3)
     if (preview := session.preview) is None:
         return
     step = (high.x - low.x) / preview.frame_count
@@ -70,12 +70,12 @@ def draw(session: Session) -> None:
         end = following if following - frame <= preview.fps / 3 else frame + 1  # playing skips some
         top = high.y - count / most * (high.y - low.y - em(1.1))
         corners = (round(low.x + frame * step), top), (math.ceil(low.x + end * step), high.y)
-        canvas.add_rect_filled(*corners, packed((0.16, 0.3, 0.37, 1)))
+        draw_list.add_rect_filled(*corners, color_u32((0.16, 0.3, 0.37, 1)))
     seconds = _tick_seconds(em(4.5) / step / preview.fps)
     for tick in range(math.ceil(preview.frame_count / preview.fps / seconds)):
         x = round(low.x + tick * seconds * preview.fps * step)
-        canvas.add_line((x, low.y), (x, high.y), packed(DIM, 0.3))
-        canvas.add_text((x + 4, low.y), packed(DIM), f"{tick * seconds:g}")
+        draw_list.add_line((x, low.y), (x, high.y), color_u32(DIM, 0.3))
+        draw_list.add_text((x + 4, low.y), color_u32(DIM), f"{tick * seconds:g}")
     now = low.x + session.frame * step
-    canvas.add_rect_filled((now, low.y), (now + max(step, 2), high.y), packed(ACCENT, 0.4))
-    canvas.add_rect_filled((now, low.y), (now + 2, high.y), packed(ACCENT))
+    draw_list.add_rect_filled((now, low.y), (now + max(step, 2), high.y), color_u32(ACCENT, 0.4))
+    draw_list.add_rect_filled((now, low.y), (now + 2, high.y), color_u32(ACCENT))

@@ -19,7 +19,7 @@ from fxreel.editor.widgets.export import Exporter
 from fxreel.editor.widgets.inspector import Inspector
 from fxreel.editor.widgets.menus import Entry, MenuBar
 from fxreel.editor.widgets.outline import Outline
-from fxreel.editor.widgets.style import ACCENT, DIM, DOUBT, em, label, panel, say
+from fxreel.editor.widgets.style import ACCENT, DIM, WARNING, draw_text, em, label, panel
 from fxreel.editor.widgets.viewport import Viewport
 from fxreel.errors import MachineError
 
@@ -44,7 +44,9 @@ class Window:
     def run(self) -> None:
         """Return when the window is closed."""
         params, callbacks = self._params, self._params.callbacks
-        params.app_window_params.window_title = f"{style.shown(self._document.path.stem)} - fxreel"
+        params.app_window_params.window_title = (
+            f"{style.safe_label(self._document.path.stem)} - fxreel"
+        )
         params.app_window_params.window_geometry.size = SIZE
         no_samples = hello_imgui.OpenGlOptions(anti_aliasing_samples=0)  # costly without a GPU
         params.renderer_backend_options.open_gl_options = no_samples
@@ -116,8 +118,8 @@ class Window:
                 imgui.TableColumnFlags_.width_fixed,
                 imgui.TableColumnFlags_.width_stretch,
             )
-            for look, width in ((fixed, em(14)), (stretch, 1), (fixed, em(28))):
-                imgui.table_setup_column("", look, width)
+            for column_flags, width in ((fixed, em(14)), (stretch, 1), (fixed, em(28))):
+                imgui.table_setup_column("", column_flags, width)
             self._columns(height)
             imgui.end_table()
         self._status()
@@ -125,7 +127,7 @@ class Window:
         if not (imgui.is_any_item_active() or imgui.is_mouse_down(0)):
             self._document.commit()
         session.tick()
-        is_waiting = session.is_playing or self._assets.is_busy or not session.is_at_rest
+        is_waiting = session.is_playing or self._assets.is_busy or not session.is_idle
         self._params.fps_idling.fps_idle = (
             60 if is_waiting and not session.is_current else 20 if is_waiting else 5
         )
@@ -149,12 +151,12 @@ class Window:
     def _keys(self) -> None:
         session = self.session
         if (keys := session.keys()) is None or session.curve is None:
-            say("No curve is open. The arrow beside a value turns it into one.", DIM)
+            draw_text("No curve is open. The arrow beside a value turns it into one.", DIM)
             return
         is_gradient = isinstance(keys.kind.item, fields.Color)
-        say(".".join(map(str, session.curve[len(session.selection) :])), ACCENT)
+        draw_text(".".join(map(str, session.curve[len(session.selection) :])), ACCENT)
         imgui.same_line(0, em(1))
-        say(gradient.HINT if is_gradient else curve.HINT, DIM)
+        draw_text(gradient.HINT if is_gradient else curve.HINT, DIM)
         (self._gradient if is_gradient else self._curve).draw(session, session.curve, keys)
 
     def _menus(self) -> None:
@@ -182,16 +184,16 @@ class Window:
         self._menu_bar.draw(menus, self._dialog is None and not imgui.is_any_item_active())
         imgui.same_line(0, em(1))
         label(f"{document.path.stem}, a template" if document.is_template else document.path, DIM)
-        say("unsaved" if document.is_dirty else "", ACCENT)
+        draw_text("unsaved" if document.is_dirty else "", ACCENT)
 
     def _status(self) -> None:
         session = self.session
         self._exporter.draw_progress()
-        if session.is_behind_disk:
+        if session.has_disk_conflict:
             if imgui.button("Read it again"):
                 self._reload()
             imgui.same_line()
-            label("The file changed on disk, and you have unsaved changes.", DOUBT)
+            label("The file changed on disk, and you have unsaved changes.", WARNING)
         label(session.notice.replace("\n", " "))
         imgui.new_line()
 
@@ -212,7 +214,7 @@ class Window:
             imgui.end_popup()
 
     def _reload(self) -> None:
-        with self.session.trying():
+        with self.session.showing_errors():
             self._document.reload()
             self.session.notice = "Read again. Undo brings back your changes."
 
@@ -221,7 +223,7 @@ class Window:
             self._document.save_as(path, overwrite)
         except Conflict as conflict:
             answers: dict[str, Action] = {
-                "Replace it": self.session.trying()(partial(self._write, path, then, True)),
+                "Replace it": self.session.showing_errors()(partial(self._write, path, then, True)),
                 "Save as...": partial(self._save_as, then),
             }
             self._open(Question("Replace the file?", str(conflict), answers))
@@ -234,7 +236,7 @@ class Window:
         if self._document.is_template:
             self._save_as(then)
         else:
-            with self.session.trying():
+            with self.session.showing_errors():
                 self._write(self._document.path, then)
 
     def _save_as(self, then: Action | None = None) -> None:

@@ -262,7 +262,7 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
         "angle": _from_to(*angles) or None,
     }
     emitter = {
-        # Starling leaves the emitter's place to the game.
+        # Starling leaves the emitter's position to the game.
         "position": None if is_starling else [get("sourcePositionx"), get("sourcePositiony"), 0],
         "emit": emit,
         "lifetime": lifetime,

@@ -114,12 +114,12 @@ class Builder:
             raise ValueError(f"its clips have more than {limits.POSE_KEYS:,} keys over all nodes")
         frames = np.repeat(self._rest()[..., None], len(times), axis=2)
         for track in tracks:
-            before, after, t = poses.bracket(track.times, times)
+            before, after, blend = poses.bracket(track.times, times)
             first, second = track.values[:, before], track.values[:, after]
             if track.channel == "rotation":
-                values = poses.slerp(poses.normalised(first), poses.normalised(second), t)
+                values = poses.slerp(poses.normalised(first), poses.normalised(second), blend)
             else:
-                values = first + (second - first) * t
+                values = first + (second - first) * blend
             frames[poses.CHANNELS[track.channel], track.node] = values
         self._clips.append(Clip(name, times - start, frames))
 

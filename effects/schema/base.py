@@ -137,8 +137,8 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 class OneOf:
     """Annotates a field that may be written in several ways.
 
-    `pick` looks at the raw value and names the one type to check it against, so an error speaks
-    of what the author meant rather than of every alternative.
+    `pick` looks at the raw value and names the one type to check it against, so an error is
+    about what the author meant rather than every alternative.
     """
 
     pick: Callable[[Any], Any]

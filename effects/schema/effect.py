@@ -31,7 +31,9 @@ class LoadContext:
     assets: list[Path] = field(default_factory=list)
     embedded: dict[str, bytes] = field(default_factory=dict)  # images, by name
     warnings: list[str] = field(default_factory=list)
-    places: dict[str, str] = field(default_factory=dict, compare=False)  # of keys, by dotted path
+    locations: dict[str, str] = field(
+        default_factory=dict, compare=False
+    )  # of keys, by dotted path
     open_ended: bool = False  # `duration: auto`, which only a simulation can resolve
 
 
@@ -192,9 +194,9 @@ class Effect(Section):
 
     def location_of(self, key: str) -> str:
         """Return the file and line, or the option, that gave a dotted key or what holds it."""
-        while key and key not in self._loading.places:
+        while key and key not in self._loading.locations:
             key = key.rpartition(".")[0]
-        return self._loading.places[key] if key else self.origin
+        return self._loading.locations[key] if key else self.origin
 
     @property
     def is_open_ended(self) -> bool:

@@ -107,7 +107,7 @@ class Emitter(Placed):
     )
     heading: Annotated[Value | None, random_or_keyed("Number")] = Field(
         None,
-        description="For flat effects: degrees from +x towards +y, replacing the shape's direction.",
+        description="For 2D effects: degrees from +x towards +y. Replaces the shape's direction.",
     )
     lifetime: Annotated[Value, random_or_keyed("Lifetime")] = Field(1.0, description="Seconds.")
     fade_rate: Annotated[Value | None, random_or_keyed("FadeRate")] = Field(

@@ -73,7 +73,7 @@ class Centred(Force):
 
     position: Annotated[Value | None, keyed("Vector")] = Field(
         None,
-        description="The centre. By default the emitter's position; in a sub-emitter, at spawn time.",
+        description="The centre. By default the emitter's position; a sub-emitter's at spawn.",
     )
 
 

@@ -26,7 +26,7 @@ ITEMS: dict[Item, Any] = {
     ],
     "Color": scalars.Color,
     "Channels": scalars.Channels,
-    "UnitPair": Annotated[
+    "Shares": Annotated[
         tuple[scalars.Unit, scalars.Unit], scalars.list_of("x", "y", single=scalars.Unit)
     ],
 }

@@ -301,7 +301,7 @@ class Tween(Form):
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         loose = {"Color": "Channels", "Pair": "Pair"}.get(item, "Number")
         end = Annotated[Value | None, written_as(loose, Random)]
-        along = Annotated[Value | None, keyed("UnitPair" if item == "Pair" else "Unit")]
+        along = Annotated[Value | None, keyed("Shares" if item == "Pair" else "Unit")]
         return {"start": end, "to": end, "by": end, "along": along}
 
     @model_validator(mode="after")

@@ -170,7 +170,7 @@ def test_any_edits_of_any_layout_give_the_data_that_was_meant(text, name, draws)
 
 
 @pytest.mark.parametrize("name", presets.files())
-def test_a_presets_comments_outlive_new_keys_everywhere(name):
+def test_a_presets_comments_survive_inserted_keys(name):
     document = EffectDocument.open(name, Path())
     before, data = document.text, copy.deepcopy(document.data)
     for mapping in [each for each in containers(data) if isinstance(each, dict)][:4]:
@@ -181,7 +181,7 @@ def test_a_presets_comments_outlive_new_keys_everywhere(name):
     assert all(remark in document.text for remark in remarks)
 
 
-def test_anchors_carry_an_edit_and_aliases_keep_theirs_to_themselves():
+def test_editing_an_anchor_changes_its_aliases_but_not_the_reverse():
     text = "emitters:\n  a: &a\n    size: &s 1\n    speed: *s\n  b:\n    <<: *a\n  c: *a\n"
     (document := opened(text)).set(("emitters", "a", "size"), 2)
     assert difference(text, document.text) == ["-     size: &s 1", "+     size: &s 2"]
@@ -323,9 +323,9 @@ def test_an_imported_file_is_left_alone(tmp_path_factory):
     assert Path(source).read_bytes() == before
 
 
-def test_an_unreadable_file_opens_but_takes_no_edit():
+def test_an_unreadable_file_opens_but_refuses_edits():
     document = opened("emitters: {a: [}\n")
-    with pytest.raises(fxreel.InputError, match="mended"):
+    with pytest.raises(fxreel.InputError, match="fixed"):
         document.set(("seed",), 1)
     write("fx.yaml", TEXT)
     document.reload()
@@ -367,7 +367,7 @@ def test_removing_a_value_uncovers_the_inherited_one_and_renaming_back_keeps_com
         ),
     ],
 )
-def test_items_that_change_places_take_their_comments_and_anchors_along(before, after):
+def test_swapped_items_keep_their_comments_and_anchors(before, after):
     (document := opened(f"a:{before}")).set(("a",), document.given(("a",))[::-1])
     assert document.text == f"a:{after}"
 
@@ -389,7 +389,7 @@ def test_the_comments_inside_a_rewritten_value_stay(text, path, value):
 
 
 def test_save_as_moves_only_what_names_a_file_and_spares_the_base():
-    write("base", BASE), write("lib.yaml", "extend: base\n"), write("square", "no picture")
+    write("base", BASE), write("lib.yaml", "extend: base\n"), write("square", "no image")
     save_image("a.png", [[[9, 9, 9]]])
     sprites = "sprites: {s: {texture: square, mask: $p}}\nparams: {p: a.png}\n"
     (document := opened(f"extend: base\nname: a.png\n{sprites}")).save_as(Path("sub/fx.yaml"))

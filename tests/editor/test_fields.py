@@ -42,7 +42,7 @@ def test_a_new_key_needs_no_editor_code():
 
 def test_every_value_of_every_preset_has_a_widget():
     for name in presets.files():
-        for path, kind in EffectDocument.open(name, Path()).places(()):
+        for path, kind in EffectDocument.open(name, Path()).walk(()):
             assert kind is not None or path[-1] == "type" or path[-1] == "wireframe", (name, path)
 
 
@@ -57,7 +57,7 @@ def starts(field, path=()):
             yield from starts(kind.item, (*path, "a"))
 
 
-def test_every_form_of_every_key_starts_as_what_it_is():
+def test_the_initial_value_of_every_form_matches_its_kind():
     found = list(starts(effect_field()))
     assert len(found) > 800
     for path, value, kind, field in found:

@@ -46,8 +46,8 @@ def until(session, condition):
         time.sleep(0.01)
 
 
-def picture(session):
-    until(session, lambda: session.is_at_rest)
+def viewport_pixels(session):
+    until(session, lambda: session.is_idle)
     return session.preview.pixels[..., :3]
 
 
@@ -55,7 +55,7 @@ def picture(session):
 def session():
     save_image("a.png", [[[255, 255, 255]]])
     with closing(Session(EffectDocument(Path(write("fx.yaml", SCENE))))) as session:
-        picture(session)
+        viewport_pixels(session)
         yield session
 
 
@@ -69,7 +69,7 @@ def session():
         ("explosion", "camera: auto\nduration: auto\noutput: {motion_blur: 180, samples: 3}"),
     ],
 )
-def test_the_picture_is_what_render_writes(name, more):
+def test_the_preview_matches_render(name, more):
     path = Path(write("fx.yaml", text := f"extend: {name}\n{more}"))
     with closing(Previewer()) as previewer:
         for moment in (1.5, 0.5):
@@ -81,26 +81,26 @@ def test_the_picture_is_what_render_writes(name, more):
 
 
 def test_edits_errors_scrubbing_and_a_dead_worker(session):
-    assert np.array_equal(picture(session), rendered("fx.yaml", 5))
+    assert np.array_equal(viewport_pixels(session), rendered("fx.yaml", 5))
     session.go_to(8)
     session.set(("emitters", "a", "speed"), 2)
     good = rendered("fx.yaml", 8, set={"emitters.a.speed": 2})
-    assert np.array_equal(picture(session), good)
+    assert np.array_equal(viewport_pixels(session), good)
     state = fxreel.simulate(fxreel.load("fx.yaml"), 0.8).emitters
     assert session.preview.alive == {name: each.alive for name, each in state.items()}
 
     session.document.commit()
     session.set(("emitters", "a", "lifetime"), -1)
-    assert np.array_equal(picture(session), good)
+    assert np.array_equal(viewport_pixels(session), good)
     assert "fx.yaml:9: emitters.a.lifetime: must be at least" in session.problem
     session.document.undo()
 
     os.kill(session._worker._process.pid, signal.SIGKILL)
-    picture(session)
+    viewport_pixels(session)
     assert "died" in session.problem
     session.document.undo()
     session.go_to(3)
-    assert np.array_equal(picture(session), rendered("fx.yaml", 3))
+    assert np.array_equal(viewport_pixels(session), rendered("fx.yaml", 3))
     assert not session.problem
     session.toggle_play()
     until(session, lambda: session.preview.number < 3)  # round the end
@@ -109,14 +109,14 @@ def test_edits_errors_scrubbing_and_a_dead_worker(session):
 def test_mute_solo_and_the_view_as_camera(session):
     session.muted = {("emitters", "a"), ("lights", "sky")}
     unseen = {"emitters.a.alpha": 0, "lights": None}
-    assert np.array_equal(picture(session), rendered("fx.yaml", 5, set=unseen))
+    assert np.array_equal(viewport_pixels(session), rendered("fx.yaml", 5, set=unseen))
     session.muted, session.soloed = set(), {("meshes", "ball")}
-    assert np.array_equal(picture(session), rendered("fx.yaml", 5, set={"emitters": None}))
+    assert np.array_equal(viewport_pixels(session), rendered("fx.yaml", 5, set={"emitters": None}))
     assert not session.document.is_dirty
 
     session.soloed = set()
     session.viewpoint = session.preview.viewpoint.orbited(50, 20).zoomed(0.7)
-    seen = picture(session)
+    seen = viewport_pixels(session)
     session.use_view()
     session.document.save()
     assert abs(seen.astype(int) - rendered("fx.yaml", 5)).mean() < 0.1
@@ -126,35 +126,35 @@ def test_mute_solo_and_the_view_as_camera(session):
 def test_it_follows_the_disk_but_never_drops_unsaved_work(session):
     os.replace(save_image("new.png", [[[0, 255, 0]]]), "a.png")
     green = rendered("fx.yaml", 5)
-    until(session, lambda: np.array_equal(picture(session), green))
+    until(session, lambda: np.array_equal(viewport_pixels(session), green))
     write("fx.yaml", SCENE + "seed: 4\n")
     until(session, lambda: session.document.given(("seed",)) == 4)
-    assert np.array_equal(picture(session), rendered("fx.yaml", 5))
+    assert np.array_equal(viewport_pixels(session), rendered("fx.yaml", 5))
 
     session.set(("seed",), 5)
     write("fx.yaml", SCENE + "seed: 6\n")
-    until(session, lambda: session.is_behind_disk)
+    until(session, lambda: session.has_disk_conflict)
     assert session.document.given(("seed",)) == 5
 
 
-def test_an_edit_that_takes_for_ever_is_dropped_for_the_next(session):
+def test_a_slow_preview_is_cancelled_by_the_next_edit(session):
     session.set(("emitters", "a", "emit", "pool"), 100)
     session.set(("prewarm",), 100_000)
     session.tick()
     assert not session.is_current
     session.document.undo()
     session.go_to(2)
-    assert np.array_equal(picture(session), rendered("fx.yaml", 2))
+    assert np.array_equal(viewport_pixels(session), rendered("fx.yaml", 2))
 
 
 @pytest.mark.parametrize("kind", exporting.EXPORTS)
 def test_export_writes_the_unsaved_text_in_every_format(kind):
-    shares, wanted = [], exporting.Export(kind, "out/fx", size=(32, 24), transparent=True)
+    fractions, wanted = [], exporting.Export(kind, "out/fx", size=(32, 24), transparent=True)
     assert not wanted.would_replace
     result = exporting.export(
-        TaskControl(shares.append), SMALL, Path("never saved.yaml"), wanted, 0.2
+        TaskControl(fractions.append), SMALL, Path("never saved.yaml"), wanted, 0.2
     )
-    assert (shares[-1], wanted.would_replace) == (1, True)
+    assert (fractions[-1], wanted.would_replace) == (1, True)
     if kind == "sprite sheet":
         assert read_image(result.outputs[0]).shape == (2 * 24, 3 * 32, 4)
     else:
@@ -174,18 +174,18 @@ def test_a_thumbnail_shows_the_whole_of_a_wide_image():
     assert pixels[48, [10, 48, 86], :3].tolist() == [[255, 0, 0], [0, 255, 0], [0, 0, 255]]
 
 
-def test_an_asset_that_changes_while_the_text_is_broken_is_taken_up(session):
+def test_an_asset_that_changes_while_the_text_is_broken_is_reloaded(session):
     save_image("p.png", [[[255, 0, 0]]])
     text = "duration: 1\nemitters: {a: {size: 1, shape: {type: image, file: p.png}}}\n"
     write("fx.yaml", text + "output: {size: [32, 32]}")
     until(session, lambda: "p.png" in session.document.text)
-    assert picture(session)[..., 0].any()
+    assert viewport_pixels(session)[..., 0].any()
     write("fx.yaml", "{")
     until(session, lambda: session.problem)
     save_image("p.png", [[[0, 255, 0]]])
     write("fx.yaml", text + "output: {size: [32, 32]}")
     until(session, lambda: "p.png" in session.document.text)
-    assert np.array_equal(picture(session), rendered("fx.yaml", session.frame))
+    assert np.array_equal(viewport_pixels(session), rendered("fx.yaml", session.frame))
 
 
 def test_an_export_warns_of_any_frame_that_it_would_replace():

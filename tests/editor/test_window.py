@@ -37,9 +37,9 @@ emitters:
 """
 
 
-def square(picture):
+def square(pixels):
     """Return its height, in units, and its colour."""
-    column = picture[:, picture.shape[1] // 2]
+    column = pixels[:, pixels.shape[1] // 2]
     return 2 * (column.max(axis=1) > 60).mean(), column[len(column) // 2]
 
 
@@ -47,29 +47,29 @@ def square(picture):
 def test_drag_a_key_move_a_stop_undo_and_save():
     with editing(write("fx.yaml", TEXT)) as editor:
         editor.click("guide")
-        height, color = square(editor.picture())
+        height, color = square(editor.viewport_pixels())
         close(height, 0.5, 0.01)
         close(color, [170, 0, 85], 1)
 
         whole_way = editor.box("key 2")[0] - editor.box("key 0")[0]
         editor.drag("key 1", by=whole_way * [0, 0.4])
-        close(square(editor.picture())[0], 0.9, 0.03)
+        close(square(editor.viewport_pixels())[0], 0.9, 0.03)
 
         editor.click("over_life/color/keys")
         whole_way = editor.box("color/stop 2")[0] - editor.box("color/stop 0")[0]
         editor.drag("color/stop 1", by=whole_way * 0.5)
-        close(square(editor.picture())[1], [255, 0, 0], 0)
+        close(square(editor.viewport_pixels())[1], [255, 0, 0], 0)
         editor.drag("color/stop 0", by=whole_way * 0.3)
         assert "[[0, red]" not in editor.until(bool)["text"]
 
         editor.keys("ctrl+z")
         assert Path("fx.yaml").read_text() == TEXT
         editor.keys("ctrl+s")
-        picture = editor.picture()
+        pixels = editor.viewport_pixels()
         editor.keys("ctrl+q", waits=False)
         assert editor.process.wait(30) == 0
 
-    effect = fxreel.load("fx.yaml", size=picture.shape[1::-1])
+    effect = fxreel.load("fx.yaml", size=pixels.shape[1::-1])
     curves = effect.emitters["a"].over_life
     close(curves.size.keys, [[0, 0], [0.5, 0.9], [1, 1]], 0.02)
     close([key[0] for key in curves.color.keys], [0, 0.75, 1], 0.01)
@@ -79,11 +79,11 @@ def test_drag_a_key_move_a_stop_undo_and_save():
     ]
     assert len(changed) == 2 and changed[0].endswith("# grows")
     [frame] = fxreel.frames(effect, frames=range(30, 31))
-    assert np.array_equal(picture, frame)
+    assert np.array_equal(pixels, frame)
 
 
 @needs_screen
-def test_the_other_panels_and_the_questions():
+def test_the_other_panels_and_the_dialogs():
     with editing(write("fx.yaml", TEXT)) as editor:
 
         def says(words):
@@ -95,8 +95,8 @@ def test_the_other_panels_and_the_questions():
         editor.click("size/Write it another way")
         editor.click("size/random range")
         says("size: {min: 1, max: 1}")
-        editor.click("material/texture/picture")
-        editor.click("material/texture/ring/picture")
+        editor.click("material/texture/image")
+        editor.click("material/texture/ring/image")
         says("texture: ring")
         editor.click("lifetime/number")
         editor.type("-1")
@@ -104,7 +104,7 @@ def test_the_other_panels_and_the_questions():
         editor.keys("ctrl+z", "ctrl+d", "F2")
         editor.type("twin")
         says("  twin:\n")
-        editor.drag("picture", by=(100, 0))
+        editor.drag("image", by=(100, 0))
         editor.click(next(n for n in editor.until(bool)["boxes"] if n.endswith("as the camera")))
         says("look_at")
 

@@ -10,7 +10,7 @@ from PIL import Image, ImageSequence
 
 import fxreel
 from fxreel.core.images import COLOR
-from fxreel.media import delivery
+from fxreel.media import writer_queue
 from fxreel.media.writer import Clip, Writer
 from helpers import close, decode, files, moving, read_image, save_image, write
 
@@ -143,20 +143,20 @@ def test_drawing_runs_ahead_of_a_slow_writer_but_only_so_far():
     writers = [Slow(Path("a"), Clip((1, 1), Fraction(1), range(20)))]
 
     def produce():
-        with delivery.Delivery(writers) as queue:
+        with writer_queue.WriterQueue(writers) as queue:
             for number in range(20):
                 queue.send(writers, number, {COLOR: None})
                 sent.append(number)
 
     producer = threading.Thread(target=produce)
     producer.start()
-    while len(sent) <= delivery.QUEUE_LENGTH:
+    while len(sent) <= writer_queue.QUEUE_LENGTH:
         producer.join(0.01)
     producer.join(0.2)
     ahead = len(sent)
     release.set()
     producer.join()
-    assert (ahead, len(sent)) == (delivery.QUEUE_LENGTH + 1, 20)
+    assert (ahead, len(sent)) == (writer_queue.QUEUE_LENGTH + 1, 20)
 
 
 def test_crf_warns_where_no_output_takes_it():

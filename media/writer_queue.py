@@ -1,4 +1,4 @@
-"""Hands frames to the writers in another thread, so that encoding overlaps with drawing."""
+"""Feeds frames to the writers on another thread, so that encoding overlaps with rendering."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -13,13 +13,13 @@ from fxreel.media.writer import Writer
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
 
 
-class Delivery:
+class WriterQueue:
     """Leaving the `with` publishes every output if all went well, and none if not."""
 
     def __init__(self, writers: Sequence[Writer]) -> None:
         self._writers = writers
-        # Ctrl-C inside Queue.put can lose a wake-up for good. SimpleQueue's calls are atomic, so
-        # the bound is a second one, of tickets that the thread hands back.
+        # Ctrl-C inside Queue.put can lose a wake-up for good. SimpleQueue's calls are atomic, so a
+        # second one, of tickets that the thread returns, is the semaphore that bounds the queue.
         self._queue: SimpleQueue[tuple[Sequence[Writer], int, Images] | None] = SimpleQueue()
         self._tickets: SimpleQueue[None] = SimpleQueue()
         for _ in range(QUEUE_LENGTH + 1):
@@ -27,7 +27,7 @@ class Delivery:
         self._thread = Thread(target=self._work, name="fxreel-writer", daemon=True)
         self._failure: BaseException | None = None
 
-    def __enter__(self) -> "Delivery":
+    def __enter__(self) -> "WriterQueue":
         with ExitStack() as opened:
             for writer in self._writers:
                 opened.callback(writer.close)

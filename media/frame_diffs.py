@@ -1,4 +1,4 @@
-"""The pictures of a report: the worst pairs of frames, with their heat maps."""
+"""The images of a report: the worst pairs of frames, with their heat maps."""
 
 import heapq
 import math
@@ -8,11 +8,18 @@ from typing import TypedDict
 import numpy as np
 
 from fxreel.core.images import Frame
-from fxreel.media.measures import Measured, Tolerance, as_8_bits, as_seen, ignored, largest_channel
+from fxreel.media.measures import (
+    FrameMetrics,
+    Tolerance,
+    alpha_weighted,
+    as_8_bits,
+    ignored,
+    largest_channel,
+)
 from fxreel.media.png import encode_png
 from fxreel.media.previews import data_uri
 
-PIXELS = 6_000_000  # of the frames that are kept; but they are at least 3, and at most 24
+PIXEL_BUDGET = 6_000_000  # the budget for the frames that are kept, which are 3 to 24
 
 _HEAT_LEVELS = (0, 1, 4, 16, 64, 255)
 _HEAT_COLORS = (
@@ -32,59 +39,61 @@ _HEAT = np.array(
 ).T
 
 
-class Exhibit(TypedDict):
+class FrameDiff(TypedDict):
     frame: int
     passes: bool
     is_worst: bool
-    mark: tuple[float, float] | None  # the worst place, in shares of the frame
+    mark: tuple[float, float] | None  # the worst pixel, in fractions of the frame
     expected: str  # data URIs
     actual: str
     heat: str
 
 
 def heat_map(expected: Frame, actual: Frame, tolerance: Tolerance) -> Frame:
-    a, b = map(as_8_bits if tolerance.exact else as_seen, (expected, actual))
+    a, b = map(as_8_bits if tolerance.exact else alpha_weighted, (expected, actual))
     errors = largest_channel(np.maximum(a, b) - np.minimum(a, b))
-    picture: Frame = np.where(errors[..., None] > 0, _HEAT[errors], a[..., 1:2] // 5)
+    image: Frame = np.where(errors[..., None] > 0, _HEAT[errors], a[..., 1:2] // 5)
     for region in ignored(a.shape, tolerance.ignore):
-        picture[region] = 20, 60, 40, 255
-    return picture
+        image[region] = 20, 60, 40, 255
+    return image
 
 
-class Exhibition:
+class WorstFrames:
     def __init__(self, tolerance: Tolerance) -> None:
         self._tolerance, self._arrivals = tolerance, count()
-        self._kept: list[tuple[float, int, int, Frame, Frame, Measured | None]] = []
+        self._kept: list[tuple[float, int, int, Frame, Frame, FrameMetrics | None]] = []
 
-    def offer(self, number: int, expected: Frame, actual: Frame, measured: Measured | None) -> None:
-        badness = math.inf
-        if measured is not None:
-            peaks = zip((measured.local, measured.bias), self._tolerance.limits, strict=True)
-            badness = max(peak.value / (limit or 1) for peak, limit in peaks) + (
-                not measured.passes
+    def add(
+        self, number: int, expected: Frame, actual: Frame, metrics: FrameMetrics | None
+    ) -> None:
+        severity = math.inf
+        if metrics is not None:
+            peaks = zip((metrics.local, metrics.bias), self._tolerance.limits, strict=True)
+            severity = max(peak.value / (limit or 1) for peak, limit in peaks) + (
+                not metrics.passes
             )
         heapq.heappush(
-            self._kept, (badness, -next(self._arrivals), number, expected, actual, measured)
+            self._kept, (severity, -next(self._arrivals), number, expected, actual, metrics)
         )
-        if len(self._kept) > min(max(4 * PIXELS // expected.size, 3), 24):
+        if len(self._kept) > min(max(4 * PIXEL_BUDGET // expected.size, 3), 24):
             heapq.heappop(self._kept)
 
-    def exhibits(self) -> list[Exhibit]:
+    def diffs(self) -> list[FrameDiff]:
         def uri(frame: Frame, with_alpha: bool = True) -> str:
             return data_uri(encode_png(as_8_bits(frame), with_alpha), "png")
 
         found, worst = [], max(self._kept, default=None)
         for entry in sorted(self._kept, key=lambda entry: -entry[1]):
-            _, _, number, expected, actual, measured = entry
+            _, _, number, expected, actual, metrics = entry
             mark, heat = None, ""
-            if measured is not None:
+            if metrics is not None:
                 heat = uri(heat_map(expected, actual, self._tolerance), with_alpha=False)
-                (x, y), (height, width) = measured.local.place, expected.shape[:2]
-                mark = None if measured.passes else ((x + 0.5) / width, (y + 0.5) / height)
+                (x, y), (height, width) = metrics.local.pixel, expected.shape[:2]
+                mark = None if metrics.passes else ((x + 0.5) / width, (y + 0.5) / height)
             found.append(
-                Exhibit(
+                FrameDiff(
                     frame=number,
-                    passes=measured is not None and measured.passes,
+                    passes=metrics is not None and metrics.passes,
                     is_worst=entry is worst,
                     mark=mark,
                     expected=uri(expected),
