@@ -45,10 +45,10 @@ def family(time, effect=None, **emitters):
 
 def assert_uniform(values, low=0.0, high=1.0):
     """Kolmogorov-Smirnov, at a level that chance passes 9,999 times in 10,000."""
-    shares = (np.sort(values) - low) / (high - low)
-    assert shares[0] >= -1e-9 and shares[-1] <= 1 + 1e-9
-    distance = np.abs(shares - (np.arange(len(shares)) + 0.5) / len(shares)).max()
-    assert distance < 2.23 / np.sqrt(len(shares))
+    fractions = (np.sort(values) - low) / (high - low)
+    assert fractions[0] >= -1e-9 and fractions[-1] <= 1 + 1e-9
+    distance = np.abs(fractions - (np.arange(len(fractions)) + 0.5) / len(fractions)).max()
+    assert distance < 2.23 / np.sqrt(len(fractions))
 
 
 def close(actual, expected, atol=1e-9, rtol=0.0):
@@ -84,9 +84,9 @@ def picture(*emitters, time=0.0, transparent=False, **effect):
 
 
 def moving(size=(64, 48), fps=10, duration=0.5, **effect):
-    """An orange ball that crosses the frame."""
-    ball = sprite(16, "disc", color="orange", position=[-20, 0, 0], velocity=[40 / duration, 0, 0])
-    return stage(ball, duration=duration, output={"size": list(size), "fps": fps}, **effect)
+    """An orange disc that crosses the frame."""
+    disc = sprite(16, "disc", color="orange", position=[-20, 0, 0], velocity=[40 / duration, 0, 0])
+    return stage(disc, duration=duration, output={"size": list(size), "fps": fps}, **effect)
 
 
 def decode(path, pixels, *before, dtype=np.uint8):

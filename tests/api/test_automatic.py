@@ -37,7 +37,7 @@ def test_an_auto_camera_shows_all_and_wastes_little(camera, size):
     )
 
 
-def test_an_auto_camera_takes_in_meshes_and_trails_from_every_angle_at_any_rate():
+def test_an_auto_camera_frames_meshes_and_trails_from_every_angle_at_any_rate():
     comet = emitter(lifetime=0.5, velocity=[0, 0, 30], size=0.5, trail={"length": 1})
     effect = {"duration": 1, "camera": "auto", "emitters": {"a": comet}}
     effect["meshes"] = {"box": {"shape": "cube", "position": [-9, 3, 0]}}

@@ -80,7 +80,7 @@ def test_update_rewrites_only_what_fails():
     assert [name for name, stamp in stamps().items() if stamp != before[name]] == FIVE[4:]
 
 
-def test_what_is_too_brief_for_five_frames_gets_one_of_its_own():
+def test_a_short_lived_object_gets_its_own_golden_frame():
     flash = "  flash: {emit: {bursts: [{count: 50, time: 1}]}, lifetime: 0.25, size: 1}\n"
     write("a.yaml", LONG + flash + "sprites: {card: {start: 2.85}}")
     checked(update=True)
@@ -89,7 +89,7 @@ def test_what_is_too_brief_for_five_frames_gets_one_of_its_own():
     assert causes() == [("effect", "emitters.flash")]
 
 
-def test_a_cause_names_the_file_or_the_option_that_brought_it():
+def test_a_cause_names_its_file_or_option():
     write("lib/base.yaml", "emitters:\n  b:\n    size: 0.3\n    material: {texture: t.png}")
     write("a.yaml", "extend: lib/base.yaml\n" + LONG), save_image("lib/t.png", [[[255, 0, 0]]])
     checked(update=True)

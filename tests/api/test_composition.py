@@ -18,7 +18,7 @@ from helpers import close, read_image
 
 SIZE, LAST = (96, 54), range(2, 3)
 BRIEF = {"size": SIZE, "fps": 5, "duration": 0.6}
-QUICK = {"step_rate": 20}  # it is the drawing that is on trial
+QUICK = {"step_rate": 20}  # only the rendering is under test
 
 
 def last(name, transparent=False, **keys):
@@ -56,7 +56,7 @@ def test_a_transparent_frame_over_black_is_the_render_on_black(name):
 
 
 @pytest.mark.parametrize("name", presets.files())
-def test_blur_and_supersampling_keep_the_light_and_a_portrait_is_the_middle(name):
+def test_blur_and_supersampling_conserve_energy_and_a_portrait_is_a_centre_crop(name):
     plain, blurred, finer = light(name), light(name, motion_blur=360), light(name, supersample=2)
     # At three times the rate, frames 5 to 7 are the instants that an open shutter samples.
     sampled = light(name, range(5, 8), fps=15)

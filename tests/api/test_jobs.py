@@ -110,10 +110,10 @@ def test_a_killed_batch_resumes_and_leaves_nothing_behind():
     ]
 
 
-def test_shards_share_the_work_out():
+def test_shards_partition_the_jobs():
     effects = [write(f"{name}.yaml") for name in "ab"]
-    shares = [fxreel.check(effects, "golden", shard=(index, 3)) for index in (1, 2, 3)]
-    assert [[result.name for result in share] for share in shares] == [["a"], ["b"], []]
+    shards = [fxreel.check(effects, "golden", shard=(index, 3)) for index in (1, 2, 3)]
+    assert [[result.name for result in shard] for shard in shards] == [["a"], ["b"], []]
     assert run("batch", *effects, "-o", "reel", "--shard", "3/3").returncode == 0
     assert run("batch", *effects, "-o", "reel", "--shard", "0/3").returncode == 2
 

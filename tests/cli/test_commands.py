@@ -150,7 +150,7 @@ def test_errors_as_json_and_tracebacks_only_with_debug(cli):
     assert "Traceback" in cli("--debug render gone.yaml", 2).err
 
 
-def test_a_files_text_cannot_steer_the_terminal(cli):
+def test_control_characters_from_a_file_are_escaped(cli):
     write("b.yaml", '"\\e[2J": 1')
     write("c.yaml", "name: '[red]x'\n" + SMALL)
     printed = cli("batch b.yaml c.yaml -o o", 1)

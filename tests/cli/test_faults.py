@@ -41,7 +41,7 @@ def test_a_disk_that_fills_up(output):
     ("number", "code", "hint"),
     [(errno.EACCES, 2, "may write to"), (errno.ENOSPC, 3, "free some space")],
 )
-def test_a_folder_that_takes_nothing(monkeypatch, capsys, number, code, hint):
+def test_an_unwritable_folder(monkeypatch, capsys, number, code, hint):
     def refuse(*_, **__):  # permissions alone would not stop the root user of a CI machine
         raise OSError(number, os.strerror(number))
 

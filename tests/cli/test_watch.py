@@ -41,14 +41,14 @@ def watching(*arguments):
 
 
 def shown():
-    return read_image("look.png")[8, 8].tolist()
+    return read_image("preview.png")[8, 8].tolist()
 
 
 def test_every_kind_of_save_renders_again_and_errors_do_not_end_it():
     save_image("a.png", [[[255, 255, 255]]])
     write("base.yaml", BASE)
     write("fx.yaml", "extend: base.yaml\n")
-    with watching("fx.yaml", "-o", "look.png") as next_run:
+    with watching("fx.yaml", "-o", "preview.png") as next_run:
         next_run()
         assert shown() == [255, 255, 255]
 
@@ -77,19 +77,19 @@ def test_every_kind_of_save_renders_again_and_errors_do_not_end_it():
         assert shown() == [255, 0, 255]
 
 
-def test_a_save_cuts_a_long_render_short():
+def test_a_save_cancels_a_long_render():
     save_image("a.png", [[[255, 255, 255]]])
     write("fx.yaml", BASE.replace("duration: 1", "duration: 30000"))
-    with watching("fx.yaml", "-o", "look.png", "-o", "null") as next_run:
+    with watching("fx.yaml", "-o", "preview.png", "-o", "null") as next_run:
         deadline = time.monotonic() + 60
         while not list(Path().glob(".fxreel-*")):
             assert time.monotonic() < deadline, "the render never began"
             time.sleep(0.05)
         write("fx.yaml", BASE)
         assert "31/31 frames" in next_run()
-    assert files() == ["a.png", "fx.yaml", "look.png"]
+    assert files() == ["a.png", "fx.yaml", "preview.png"]
 
 
-def test_what_no_save_could_mend_ends_it():
+def test_an_error_that_no_save_could_fix_stops_watching():
     assert run("render", "typo.yaml", "--watch", timeout=60).returncode == 2
     assert run("render", "sparks", "--watch", "--json", timeout=60).returncode == 2

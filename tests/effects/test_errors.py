@@ -15,7 +15,7 @@ def problems(text, name="fx.yaml", **changes):
     return str(caught.value).split("\n")
 
 
-def test_all_errors_come_at_once_with_file_line_key_and_cure():
+def test_all_errors_are_reported_together_with_file_line_key_and_hint():
     text = """\
 duration: 1
 duration: 2

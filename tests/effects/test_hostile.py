@@ -1,4 +1,4 @@
-"""Files from strangers: each is read or refused. `make fuzz` runs many more examples."""
+"""Untrusted files: each is read or refused. `make fuzz` runs many more examples."""
 
 import base64
 import json
@@ -56,8 +56,8 @@ EDITS = st.lists(
 
 def mutated(data, edits):
     """Replace a few bytes at each place or, more often, the number or word that comes next."""
-    for share, new, length in edits:
-        start = int(share * len(data))
+    for fraction, new, length in edits:
+        start = int(fraction * len(data))
         end = start + length
         if length > 4 and (
             found := re.compile(rb"-?[\d.]+" if length > 5 else rb"\w+").search(data, start)
@@ -140,31 +140,31 @@ def schema():
     return catalog.json_schema()
 
 
-def invented(node, rng, key=""):
+def random_value(node, rng, key=""):
     """Return a random value of a part of the JSON Schema. Its extremes come up often."""
     if "$ref" in node:
-        return invented(schema()["$defs"][node["$ref"].rpartition("/")[2]], rng, key)
+        return random_value(schema()["$defs"][node["$ref"].rpartition("/")[2]], rng, key)
     if options := [each for each in node.get("anyOf", ()) if each.get("type") != "null"]:
         if node.get("title") == "color":
             return [rng.choice([0, 1, rng.random()]) for _ in range(4)]
-        return invented(options[0] if rng.random() < 0.5 else rng.choice(options), rng, key)
+        return random_value(options[0] if rng.random() < 0.5 else rng.choice(options), rng, key)
     if "const" in node or "enum" in node:
         return rng.choice(node.get("enum") or [node["const"]])
     match node.get("type"):
         case "object" if "properties" in node:
             chance, needed = min(3 / len(node["properties"]), 0.6), node.get("required", ())
             chosen = [k for k in node["properties"] if k in needed or rng.random() < chance]
-            return {k: invented(node["properties"][k], rng, k) for k in chosen}
+            return {k: random_value(node["properties"][k], rng, k) for k in chosen}
         case "object":
             return {
-                name: invented(node["additionalProperties"], rng)
+                name: random_value(node["additionalProperties"], rng)
                 for name in "ab"[: rng.randint(1, 2)]
             }
         case "array":
             parts = node.get("prefixItems") or [node.get("items", {})] * max(
                 node.get("minItems", 0), rng.randint(1, 3)
             )
-            items = [invented(part, rng, key) for part in parts]
+            items = [random_value(part, rng, key) for part in parts]
             are_keys = all(isinstance(item, list) and len(item) in (2, 3) for item in items)
             return (
                 sorted(items, key=lambda item: item[0] if np.isscalar(item[0]) else 0)
@@ -229,7 +229,7 @@ def test_random_effects_render_without_nan(batch):
             "output",
         )
         chosen = ["emitters", *(key for key in optional if rng.random() < 0.25)]
-        described = {key: invented(parts[key], rng) for key in chosen}
+        described = {key: random_value(parts[key], rng) for key in chosen}
         print(seed, described)
         if (effect := repaired(described)) is None:
             continue
@@ -238,8 +238,8 @@ def test_random_effects_render_without_nan(batch):
                 assert all(
                     np.isfinite(v).all() for v in vars(state).values() if isinstance(v, np.ndarray)
                 )
-            for pictures in draw(effect, [0, 0.2], False, [], [LIGHT]):
-                assert not np.isnan(pictures[LIGHT]).any()
+            for images in draw(effect, [0, 0.2], False, [], [LIGHT]):
+                assert not np.isnan(images[LIGHT]).any()
             rendered += 1
     assert rendered > EXAMPLES / 8
 

@@ -39,19 +39,19 @@ def test_gravity_mode_follows_the_engines_loop(make, up, flip):
         "tangentialAcceleration": 35,
     }
     found = state(make(**forces, yCoordFlipped=flip), 1.5)
-    place, pace, dt = 0j, 50 * np.exp(1j * np.radians(30)), found.age[0] / 20_000
+    position, velocity, dt = 0j, 50 * np.exp(1j * np.radians(30)), found.age[0] / 20_000
     for _ in range(20_000):
-        radial = place / abs(place) if place else 0
-        pace += (radial * -20 + radial * 1j * 35 + (10 - 40j)) * dt
-        place += pace * dt * flip
-    close(found.position[0], [place.real, up * place.imag, 0], 0.8)
+        radial = position / abs(position) if position else 0
+        velocity += (radial * -20 + radial * 1j * 35 + (10 - 40j)) * dt
+        position += velocity * dt * flip
+    close(found.position[0], [position.real, up * position.imag, 0], 0.8)
 
 
 @pytest.mark.parametrize(("make", "up"), [(plist, 1), (pex, -1)])
 def test_radius_mode_is_a_spiral(make, up):
     found = state(make(emitterType=1, maxRadius=100, minRadius=20, rotatePerSecond=75), 1.51)
-    place = -np.exp(1j * np.radians(30 + 75 * found.age)) * (100 - 40 * found.age)
-    close(found.position[:, :2], np.column_stack([place.real, up * place.imag]), 0.01)
+    position = -np.exp(1j * np.radians(30 + 75 * found.age)) * (100 - 40 * found.age)
+    close(found.position[:, :2], np.column_stack([position.real, up * position.imag]), 0.01)
 
 
 @pytest.mark.parametrize("make", [plist, pex])
@@ -65,7 +65,7 @@ def test_size_colour_and_roll_go_from_start_to_finish(make):
     close(found.angle, -(10 + 80 * life))
 
 
-def test_each_variance_is_even_and_drawn_by_itself():
+def test_each_variance_is_uniform_and_independent():
     settings = {
         "angleVariance": 20,
         "speedVariance": 10,
@@ -176,7 +176,7 @@ def test_a_named_texture_wins_and_a_damaged_embedded_one_is_named():
         (gdx, {"images": ["gone.png"]}, "no image gone.png"),
     ],
 )
-def test_faults_name_their_place(make, settings, message):
+def test_errors_name_their_location(make, settings, message):
     with pytest.raises(fxreel.EffectError, match=message):
         fxreel.load(make(**settings))
 
@@ -215,16 +215,16 @@ def test_gdx_velocity_angle_wind_and_gravity_are_velocities_over_the_life(old):
     }
     name = gdx(old=old, options={"aligned": True}, **{key: active(v) for key, v in motion.items()})
     found, life = state(name, 1.5), (np.arange(1500) + 0.5) / 2000
-    pace = (
+    velocity = (
         (20 + 80 * life) * np.exp(1j * np.radians(10 + 90 * np.minimum(2 * life, 1)))
         + 7
         - 60j * life
     )
-    close(found.position[0, :2], [pace.sum().real / 1000, pace.sum().imag / 1000], 0.01)
+    close(found.position[0, :2], [velocity.sum().real / 1000, velocity.sum().imag / 1000], 0.01)
     close([found.angle[0], found.size[0]], [5 + 45 * 0.75 + 100, 32])
 
 
-def test_gdx_looks_over_the_life():
+def test_gdx_appearance_over_lifetime():
     tint = listed("colors", (1, 0, 0, 0, 0, 1)) | listed("timeline", (0, 0.5))
     sizes = {
         "X_Scale": scaled(10, 30, RISING),
@@ -239,7 +239,7 @@ def test_gdx_looks_over_the_life():
     )
 
 
-def test_gdx_low_and_high_are_drawn_apart():
+def test_gdx_low_and_high_are_sampled_independently():
     name = gdx(Emission=scaled(900), X_Scale=scaled((50, 60), (10, 20), ((0, 0.5),)))
     close(state(name, 1).size.std(), np.sqrt(2 * 25 / 12), rtol=0.07)
 
@@ -321,7 +321,7 @@ def test_gdx_a_cut_file_is_refused_and_a_negative_scale_mirrors():
     close(found.stretch * found.size, -32)
 
 
-def test_names_in_a_file_lead_nowhere_else():
+def test_texture_names_cannot_escape_the_output_folder():
     os.mkdir("fx")
     name = plist("fx/a.plist", textureFileName="../../..\\$up.png", textureImageData=embedded())
     fxreel.import_effect(name, "fx/out/a.yaml")
@@ -335,7 +335,7 @@ def test_names_in_a_file_lead_nowhere_else():
     ]
 
 
-def test_a_folders_other_files_are_passed_over_with_a_note():
+def test_a_folders_other_files_are_skipped_with_a_note():
     (
         plist("b.plist"),
         pex("c.pex"),
@@ -353,7 +353,7 @@ def test_a_folders_other_files_are_passed_over_with_a_note():
         ["c", "ok"],
         ["typo", "failed"],
     ]
-    assert done.stderr.count("is no effect, so it is passed over") == 3
+    assert done.stderr.count("is not an effect, so it is skipped") == 3
 
 
 def test_a_check_sees_a_changed_texture():

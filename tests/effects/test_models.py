@@ -24,7 +24,7 @@ def corners(file, **mesh):
     return pixels[[12, 16, 48, 52], [16, 52, 12, 48]].tolist()
 
 
-def refusal(file):
+def error_message(file):
     with pytest.raises(fxreel.EffectError) as caught:
         vertices(file)
     return str(caught.value)
@@ -151,7 +151,7 @@ def test_fbx_units_axes_materials_and_clips():
 def test_a_crash_of_the_fbx_reader_is_an_error(monkeypatch):
     write("crash/ufbx.py", "import os\nos.abort()")
     monkeypatch.setenv("PYTHONPATH", str(Path("crash").absolute()))
-    assert "the FBX reader crashed on it" in refusal(write("a.fbx", FBX))
+    assert "the FBX reader crashed on it" in error_message(write("a.fbx", FBX))
 
 
 def test_a_packed_model_is_the_same_and_needs_no_importer_nor_its_files():
@@ -174,7 +174,7 @@ def test_a_packed_model_is_the_same_and_needs_no_importer_nor_its_files():
     assert run("pack", "walk.fxm").returncode == 2
 
 
-def test_the_cache_goes_by_content_and_mends_itself(monkeypatch):
+def test_the_cache_is_keyed_by_content_and_rebuilds_damaged_entries(monkeypatch):
     imports = []
     read = library.IMPORTERS[".obj"]
     monkeypatch.setitem(
@@ -219,7 +219,7 @@ def test_the_cache_goes_by_content_and_mends_itself(monkeypatch):
 def test_a_bad_gltf(change, cause):
     file = arm()
     change(file)
-    assert cause in refusal(file.save("a.glb"))
+    assert cause in error_message(file.save("a.glb"))
 
 
 def test_truncated_foreign_and_incomplete_models():
@@ -227,19 +227,21 @@ def test_truncated_foreign_and_incomplete_models():
     write("a.fbx", FBX)
     for name in ("a.glb", "a.fxm", "a.fbx", arm().save("a.gltf")):
         Path(name).write_bytes(Path(name).read_bytes()[:560])
-        assert f"{name}: it is truncated" in refusal(name)
+        assert f"{name}: it is truncated" in error_message(name)
         Path(name).write_text("solid cube\n")
-        assert "export the model again" in refusal(name)
+        assert "export the model again" in error_message(name)
     Path("a.fxm").write_bytes(b"FXREELM\0" + struct.pack("<4I", 2, 0, 0, 0))
-    assert "upgrade fxreel" in refusal("a.fxm")
-    assert "unknown model format" in refusal(write("a.stl"))
-    assert "opens no URL" in refusal(arm().save("a.gltf", uri="https://example.invalid/a.bin"))
+    assert "upgrade fxreel" in error_message("a.fxm")
+    assert "unknown model format" in error_message(write("a.stl"))
+    assert "opens no URL" in error_message(
+        arm().save("a.gltf", uri="https://example.invalid/a.bin")
+    )
     textured_obj(), write("a.png", "no image")
-    assert "damaged or no image" in refusal("a.obj")
+    assert "damaged or no image" in error_message("a.obj")
     os.remove("a.png")
-    assert 'a.png", which is missing' in refusal("a.obj")
+    assert 'a.png", which is missing' in error_message("a.obj")
     write("a.mtl", "")
-    assert "a.mtl, which is empty" in refusal("a.obj")
+    assert "a.mtl, which is empty" in error_message("a.obj")
 
 
 SAMPLES = Path(os.environ.get("FXREEL_SAMPLES", "none")).absolute()

@@ -11,7 +11,7 @@ from helpers import close, norm
 
 
 @pytest.mark.parametrize("name", presets.files())
-def test_every_preset_shows_something_unclipped_and_teaches(name):
+def test_every_preset_is_visible_unclipped_and_commented(name):
     effect = fxreel.load(name, size=(160, 90))
     [frame] = fxreel.frames(effect, frames=range(15, 16))
     with pytest.warns(fxreel.FxreelWarning, match="nothing was visible"):

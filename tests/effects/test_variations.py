@@ -36,7 +36,7 @@ def test_values_refer_to_params_and_set_changes_them():
         ("heat: 2", "heat: -20", "emitters.a.size"),
     ],
 )
-def test_a_wrong_reference_names_its_place(old, new, message):
+def test_a_wrong_reference_names_its_location(old, new, message):
     with pytest.raises(fxreel.EffectError, match=message):
         fxreel.load(write("a.yaml", TUNABLE.replace(old, new)))
 
@@ -100,7 +100,7 @@ def test_a_wrong_sweep_is_refused(arguments):
     assert files() == ["a.yaml"]
 
 
-def test_a_batch_writes_sheets_and_leaves_a_strangers_page_alone():
+def test_a_batch_writes_sheets_and_does_not_overwrite_another_index_html():
     for _ in range(2):  # the second time, its own JSON files lie among the effects
         results = fxreel.batch([Path(write("a.yaml")).parent], ".", formats=["sheet", "exr"])
         assert [result.outputs for result in results] == [["a/%04d.exr", "a.png", "a.json"]]
@@ -109,7 +109,7 @@ def test_a_batch_writes_sheets_and_leaves_a_strangers_page_alone():
         fxreel.batch(["a.yaml"], ".")
 
 
-def test_a_negative_factor_turns_a_range_round_and_other_sums_are_explained():
+def test_a_negative_factor_swaps_a_ranges_ends_and_other_expressions_get_a_hint():
     effect = {"params": {"r": {"min": 1, "max": 2}}, "emitters": {"a": {"spin": "$r * -1"}}}
     spin = fxreel.load(effect).emitters["a"].spin
     assert (spin.min, spin.max) == (-2, -1)

@@ -54,7 +54,7 @@ def test_a_lost_spark_and_a_faint_tint_fail_and_rounding_passes():
 
 
 @given(st.integers(1, 100), st.integers(1, 40), st.integers(0, 99))
-def test_the_measures_are_those_of_their_definitions_at_any_size(height, width, seed):
+def test_the_metrics_match_their_definitions_at_any_size(height, width, seed):
     a, b = np.random.default_rng(seed).integers(0, 256, (2, height, width, 4), np.uint8)
     a[..., 3] = b[..., 3] = 255
     found, signed = measure(a, b, Tolerance()), a.astype(int) - b

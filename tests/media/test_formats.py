@@ -98,7 +98,7 @@ def test_glow_is_the_same_over_black_and_leaves_no_dark_fringe_on_white():
     assert over(frames_of(fire, transparent=True), 255).max(axis=-1).min() >= 254
 
 
-def test_premultiplied_alpha_and_a_matte_pair_hold_the_same_picture():
+def test_premultiplied_alpha_and_a_matte_pair_hold_the_same_image():
     straight = frames_of(glowing(), transparent=True)[2]
     fxreel.render(glowing(), "p.png", time=0.2, alpha="premultiplied")
     close(read_image("p.png")[..., :3], frames_of(glowing())[2])
@@ -148,7 +148,7 @@ def test_exr_holds_linear_light_from_before_the_tone_map(blending):
         assert image.channels()["RGBA"].pixels.dtype == np.float16
 
 
-def test_every_format_says_what_made_it_and_is_the_same_bytes_twice():
+def test_every_format_records_its_provenance_and_is_reproducible():
     for folder in ("one", "two"):
         names = [word for ending in FORMATS for word in ("-o", f"{folder}/a.{ending}")]
         more = ["--sheet", f"{folder}/s.png", "--contact-sheet", f"{folder}/c.png", "--seed", 12]

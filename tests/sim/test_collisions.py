@@ -19,7 +19,7 @@ def floor(request):
 
 
 @pytest.mark.parametrize("speed", [7, 1e3, 1e8])
-def test_a_bounce_keeps_its_share_of_any_speed(floor, speed):
+def test_restitution_holds_at_any_speed(floor, speed):
     state = particles(
         0.2, position=[0, 1, 0], velocity=[0, -speed, 0], colliders=[floor | {"bounce": 0.25}]
     )
@@ -27,7 +27,7 @@ def test_a_bounce_keeps_its_share_of_any_speed(floor, speed):
     close(state.position[0, 1], (0.2 * speed - 1) / 4, rtol=1e-6)
 
 
-def test_a_deadly_collider_kills_at_the_place_and_instant_of_the_hit(floor):
+def test_a_killing_collider_kills_at_the_point_and_time_of_impact(floor):
     parent = emitter(position=[0, 1, 0], velocity=[0, -7, 0], colliders=[floor | {"die": True}])
     before, after = (family(t, p=parent, a=emitter(emit={"from": "p"})) for t in (0.142, 0.143))
     close(before["p"].position, [0, 1 - 7 * 0.142, 0])
@@ -63,14 +63,14 @@ def test_nothing_leaves_a_container_and_a_bounce_of_1_keeps_the_speed(speed, kin
         shape={"type": "sphere", "radius": 0.4, "random_direction": 1},
         colliders=[wall],
     )
-    reach = (
+    distance = (
         (abs(state.position) / [1, 0.5, 1.5]).max(axis=1) if kind == "box" else norm(state.position)
     )
-    assert reach.max() <= 1 + 1e-9
+    assert distance.max() <= 1 + 1e-9
     close(norm(state.velocity), speed, rtol=1e-9)
 
 
-def test_nothing_tunnels_through_a_thin_turned_wall_or_a_wedge():
+def test_nothing_tunnels_through_a_thin_rotated_wall_or_a_wedge():
     fan = {"position": [-3, 0, 0], "rotation": [0, 0, -90], "shape": {"type": "cone", "angle": 15}}
     wall = {"type": "box", "size": [50, 0.001, 50], "rotation": [0, 0, 90]}
     assert particles(0.5, 300, speed=1e5, colliders=[wall], **fan).position[:, 0].max() < 0
@@ -106,20 +106,20 @@ def test_a_particle_born_inside_is_moved_to_the_surface(floor):
 
 
 def pair(time, outcome, **settings):
-    """Two balls that fly at each other from x = -1 and x = 1."""
+    """Two spheres that fly at each other from x = -1 and x = 1."""
     shape = {"type": "circle", "emit_from": "edge", "mode": "spread"}
     return particles(
         time, 2, shape=shape, on_touch=outcome, **({"size": 0.5, "speed": -1} | settings)
     )
 
 
-def test_touching_balls_die_at_the_instant_of_contact():
+def test_touching_spheres_die_at_the_time_of_impact():
     assert [pair(t, "die").alive for t in (0.749, 0.751)] == [2, 0]
     assert pair(1, "none").alive == 2
     assert pair(0.1, "die", speed=-1e4).alive == 0
 
 
-def test_touching_balls_swap_velocities():
+def test_touching_spheres_swap_velocities():
     state = pair(1.5, "bounce")
     close(state.velocity[:, 0], [1, -1])
     close(state.position[:, 0], [1, -1], 0.01)
@@ -139,7 +139,7 @@ def test_bouncing_conserves_momentum_and_energy():
     close((mass * after.velocity**2).sum(), (mass * before.velocity**2).sum())
 
 
-def test_the_grid_finds_exactly_what_all_pairs_do():
+def test_the_grid_broad_phase_matches_brute_force():
     start = particles(0, 500, **GAS)
     gaps = norm(start.position[:, None] - start.position) - (start.size[:, None] + start.size) / 2
     alone = (gaps + 9 * np.eye(500)).min(axis=1) >= 0

@@ -64,7 +64,7 @@ def test_the_hash_ignores_the_files_name_text_and_output_but_not_the_seed():
     assert fxreel.simulate(fxreel.load(other, seed=1), 0.4).hash != plain
 
 
-def test_other_emitters_and_attributes_reroll_nothing():
+def test_other_emitters_and_attributes_change_no_random_number():
     alone = family(0.4, a=BUSY["a"])["a"]
     crowded = family(0.4, twin=BUSY["a"], c=BUSY["c"], a=BUSY["a"], b=BUSY["b"])
     assert crowded["a"].hash == alone.hash != crowded["twin"].hash
@@ -75,7 +75,7 @@ def test_other_emitters_and_attributes_reroll_nothing():
 @pytest.mark.parametrize(
     "plane", [{}, {"die": True}, {"normal": [1, 3, -2], "friction": 0.3, "radius_scale": 1}]
 )
-def test_kernels_and_threads_give_the_bits_of_plain_numpy(monkeypatch, plane):
+def test_kernels_and_threads_are_bit_identical_to_numpy(monkeypatch, plane):
     from fxreel.core import jit
 
     cloud = emitter(

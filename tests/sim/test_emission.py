@@ -13,7 +13,7 @@ def test_rate_is_exact_with_fractions_carried(tenths, hundredths, step_rate):
     assert state.born == state.alive == tenths * hundredths // 1000
 
 
-def test_births_fall_at_their_own_instants_and_places():
+def test_particles_spawn_at_sub_step_times_and_positions():
     path = {"keys": [[0, [0, 0, 0]], [1, [100, 0, 0]]]}
     state = particles(0.5, emit={"rate": 1000}, position=path, velocity=[0, 2, 0])
     birth = np.arange(1, 501) / 1000
@@ -92,7 +92,7 @@ def test_a_pool_is_always_full_and_in_birth_order(time, life):
     assert (np.diff(state.id) > 0).all() and (np.diff(state.age) <= 1e-12).all()
 
 
-def test_a_pool_is_reborn_at_the_instant_of_death_until_it_stops():
+def test_a_pool_respawns_at_the_instant_of_death_until_it_stops():
     state = particles(1.1, emit={"pool": 3}, lifetime=0.317)
     assert state.born == 12
     close(state.age, 1.1 - 3 * 0.317)
@@ -100,7 +100,7 @@ def test_a_pool_is_reborn_at_the_instant_of_death_until_it_stops():
     assert particles(0.4, emit={"pool": 3, "start": 0.5}).alive == 0
 
 
-def test_a_pool_born_against_a_deadly_plane_stays_full():
+def test_a_pool_that_spawns_on_a_killing_plane_stays_full():
     floor = [{"type": "plane", "die": True}]
     assert particles(0.1, emit={"pool": 5}, velocity=[0, -1, 0], colliders=floor).alive == 5
 
@@ -184,13 +184,13 @@ def test_the_limit_holds_where_the_loader_cannot_foresee_it(monkeypatch):
         fxreel.simulate(effect, 1)
 
 
-def test_a_sub_emitters_forces_centre_on_where_it_bore():
+def test_a_sub_emitters_forces_centre_on_its_spawn_origin():
     child = emitter(emit={"from": "p", "when": "birth"}, forces=[{"type": "radial"}])
     child["shape"] = {"type": "point", "position": [0, 1, 0]}
     close(family(1, p=emitter(position=[5, 0, 0]), a=child)["a"].velocity, [0, 1, 0])
 
 
-def test_children_and_looks_see_a_local_parents_whole_velocity():
+def test_children_and_by_speed_see_a_local_parents_world_velocity():
     parent = emitter(space="local", position=[[0, [0, 0, 0]], [1, [4, 0, 0]]], lifetime=0.5)
     parent |= {"size": 1, "by_speed": {"size": [[0, 0], [8, 1]]}}
     child = emitter(emit={"from": "p"}, inherit_velocity=1, inherit_size=True, size=1)
@@ -208,6 +208,6 @@ def test_children_and_looks_see_a_local_parents_whole_velocity():
         ({"emit": {"rate": 100000, "max_alive": 5}}, {"count": 1000}),
     ],
 )
-def test_the_estimate_of_particles_knows_of_deaths_and_caps(parent, child):
+def test_the_particle_estimate_accounts_for_deaths_and_caps(parent, child):
     emitters = {"p": parent | {"lifetime": 3}, "a": {"emit": {"from": "p"} | child, "lifetime": 2}}
     assert fxreel.load({"duration": 10, "emitters": emitters}).frame_count == 300

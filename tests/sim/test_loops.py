@@ -63,7 +63,7 @@ def test_a_loop_is_full_at_frame_0_and_rounds_its_births():
     assert fxreel.simulate(effect, 0).emitters["a"].alive == 3 * 37
 
 
-def test_flicker_waves_scrolling_and_the_camera_come_round():
+def test_flicker_waves_scrolling_and_the_camera_loop_seamlessly():
     scene = {
         "camera": {"position": [0, 2, 5], "orbit": {"speed": 330}, "shake": {"roll": 3}},
         "water": {
@@ -109,7 +109,7 @@ def test_emission_that_a_loop_changes_is_named(emitter, warning):
     assert warning in found
 
 
-def test_scenery_is_there_once_and_its_textures_come_round():
+def test_a_permanent_particle_exists_once_and_its_textures_loop():
     still = {"emit": {"pool": 1}, "lifetime": 1000, "speed": 0}
     water = still | {"material": {"layers": [{"texture": "noise", "scroll": [0.8, 0]}]}}
     fire = still | {"material": {"texture": "flame_sheet", "flipbook": {"grid": [4, 4], "fps": 14}}}

@@ -93,7 +93,7 @@ def test_speed_limit_keeps_direction_and_spares_the_slow():
     close(capped.velocity, free.velocity * np.minimum(1, 2 / norm(free.velocity))[:, None])
 
 
-def test_a_vortex_whirls_on_exact_circles_and_can_pull():
+def test_a_vortex_orbits_on_exact_circles_and_can_pull():
     vortex = {"type": "vortex", "strength": 5, "radius": 4, "position": [0, 0, 0], "grip": 1e6}
     state = pushed(vortex, 2, position=[3, 0, 0], velocity=[0, 1, 0])
     close(state.position, [3 * np.cos(2), 2, -3 * np.sin(2)], 1e-4)  # 5 / hypot(3, 4) rad/s
@@ -140,7 +140,7 @@ def test_turbulence_gets_finer_with_size_octaves_and_gain():
     )
 
 
-def test_the_emitter_turns_and_scales_births_by_keys():
+def test_keyed_rotation_and_scale_transform_spawns():
     state = particles(
         1,
         emit={"rate": 2},
@@ -164,7 +164,7 @@ def test_orbit_and_inherited_velocity():
     close(particles(1, emit={"rate": 1}, position=path, inherit_velocity=0.5).velocity, [3, 0, 0])
 
 
-def test_local_particles_ride_with_the_emitter():
+def test_local_particles_move_with_the_emitter():
     settings = {
         "position": {"keys": [[0, [0, 0, 0]], [1, [0, 0, 6]]]},
         "rotation": {"keys": [[0, [0, 0, 0]], [1, [0, 0, 90]]]},

@@ -59,7 +59,7 @@ BENDING = {
 }
 
 
-def test_emitters_ride_on_a_mesh_or_a_bone():
+def test_emitters_attach_to_a_mesh_or_a_bone():
     def born(attach, **settings):
         burst = {"bursts": [{"time": 0.504, "count": 1}]}
         settings = {"emit": burst, "position": [0, 1, 0], "attach": attach} | settings
@@ -93,7 +93,7 @@ def test_an_animated_model_is_an_emitter_shape():
     close(state.velocity, [0, 0, 1])
 
 
-def test_lights_ride_on_bones_and_flicker_within_their_strength():
+def test_lights_attach_to_bones_and_flicker_within_their_strength():
     spot = {"type": "spot", "position": [0, 1, 0], "direction": [0, 1, 0], "intensity": 2}
     spot |= {
         "attach": {"mesh": "a", "bone": "elbow"},

@@ -1,4 +1,4 @@
-"""Scrubbing gives the particles of a whole simulation, and spares the steps that it can."""
+"""Scrubbing gives the same particles as a full simulation, and skips the steps that it can."""
 
 import numpy as np
 import pytest
@@ -114,7 +114,7 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
 @pytest.mark.parametrize(
     "name", sorted({*presets.files()} - {"galaxy", "dissolve", "crystal"})[::3]
 )
-def test_bearing_many_steps_at_once_changes_no_bit(monkeypatch, name):
+def test_batched_spawning_is_bit_identical(monkeypatch, name):
     effect = fxreel.load(name, set={"prewarm": 0.5})
     expected = fxreel.simulate(effect, 1).hash
     monkeypatch.setattr(spawner, "STEPS_AHEAD", 1)

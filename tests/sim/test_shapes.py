@@ -30,7 +30,7 @@ def test_every_shape_gives_unit_directions(any_shape):
         close(norm(sample(**any_shape, random_direction=fraction, scale=[1, 2, 3])[1]), 1)
 
 
-def test_every_shape_is_scaled_then_turned_then_moved(any_shape):
+def test_every_shape_is_scaled_then_rotated_then_translated(any_shape):
     position, direction = sample(**any_shape)
     moved, turned = sample(**any_shape, scale=2, rotation=[90, 90, 0], position=[1, 2, 3])
     matrix = np.array([[0, 1, 0], [0, 0, -1], [-1, 0, 0]])  # 90 about x, then 90 about y
@@ -119,7 +119,7 @@ def test_arcs_run_from_x_towards_minus_z(kind):
         close(azimuth(particles(5, emit={"rate": 1}, shape=shape).position), expected, 1e-6)
 
 
-def test_image_bears_on_opaque_pixels_in_their_colours():
+def test_image_spawns_on_opaque_pixels_in_their_colours():
     red, faint, clear = [255, 0, 0, 255], [0, 0, 255, 102], [0, 255, 0, 0]
     shape = {
         "type": "image",

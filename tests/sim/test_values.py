@@ -63,7 +63,7 @@ def test_curves_over_life(curve, expected):
     close(sizes, expected, 1e-4)
 
 
-def test_random_between_two_curves_keeps_one_share_for_life():
+def test_random_between_two_curves_keeps_one_blend_factor_for_life():
     over_life = {"size": {"between": [[[0, 0], [1, 0]], [[0, 0], [1, 4]]]}}
     early, late = (particles(t, 2000, lifetime=4, size=1, over_life=over_life).size for t in (1, 3))
     assert_uniform(early)
@@ -89,7 +89,7 @@ def test_speed_spin_and_stretch_over_life():
     close(particles(2, angle=5, spin=-40).angle, -75)
 
 
-def test_looks_by_speed():
+def test_appearance_by_speed():
     by_speed = {
         "size": [[0, 0], [10, 2]],
         "color": [[0, "black"], [20, "red"]],
@@ -100,7 +100,7 @@ def test_looks_by_speed():
     close(np.c_[state.size, state.color, state.stretch], [3, 0.25, 0, 0, 0.5, 1, 6])
 
 
-def test_a_tween_draws_its_ends_apart_and_clamps_them():
+def test_a_tween_samples_its_ends_independently_and_clamps_them():
     size = {"from": {"min": -1, "max": 1}, "by": 2, "along": [[0, 0], [0.5, 1]]}
     first, half, last = (
         particles(t, 2000, size=1, over_life={"size": size}).size for t in (0, 25, 70)
