@@ -137,7 +137,7 @@ def _sphere(shape: shapes.Sphere, context: SampleContext) -> Sample:
 
 
 def _disc(shape: shapes.Cone | shapes.Circle, context: SampleContext) -> tuple[Floats, Floats]:
-    """Return the direction from the centre, and the fraction of the disc's area that lies nearer."""
+    """Return the direction from the centre, and the squared radius on a unit disc."""
     if shape.emit_from == "edge":
         return _sample_uniformly(
             shape, context, lambda rng: _arc_direction(shape, context, rng)
