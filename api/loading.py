@@ -34,7 +34,8 @@ def _quality(name: str) -> list[Override]:
         raise InputError(f"--quality {name}: use one of {', '.join(QUALITIES)}")
     label = f"--quality {name}"
     return [
-        Override(path, value, label, yields=value is not None) for path, value in settings.items()
+        Override(path, value, label, is_default=value is not None)
+        for path, value in settings.items()
     ]
 
 
@@ -55,7 +56,7 @@ def overrides_of(changes: Changes) -> list[Override]:
 
 
 def settled(effect: Effect) -> Effect:
-    """Work out what is `auto`, which takes a simulation."""
+    """Resolve `duration: auto` and `camera: auto`, each of which needs a simulation."""
     if effect.is_open_ended:
         from fxreel.sim.simulation import Simulation
 

@@ -1,4 +1,4 @@
-"""The lines that show where the selected thing is, and an emitter's shape."""
+"""Viewport gizmos: the selected object's position, and an emitter's shape."""
 
 from collections.abc import Iterator
 from functools import singledispatch
@@ -14,7 +14,7 @@ from fxreel.effects.schema.lights import PlacedLight
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim import shapes as sampling
 from fxreel.sim.scene import Scene
-from fxreel.sim.transforms import AnimatedTransform, turn
+from fxreel.sim.transforms import AnimatedTransform, euler_matrix
 
 SAMPLES = 400
 _MARK = 0.04  # of the frame's height: the length of a line that has no length of its own
@@ -62,39 +62,42 @@ def _sphere(shape: shapes.Sphere, mark: float) -> Iterator[Floats]:
 
 @_outline.register
 def _cone(shape: shapes.Cone, mark: float) -> Iterator[Floats]:
-    (sine, cosine), reach = sin_cos(shape.angle), max(5 * mark, shape.radius)
+    (sine, cosine), cone_length = sin_cos(shape.angle), max(5 * mark, shape.radius)
     rim = _arc(shape.radius, shape.arc)
-    mouth = _arc(shape.radius + reach * float(sine), shape.arc) + column((0, reach, 0)) * cosine
+    mouth = (
+        _arc(shape.radius + cone_length * float(sine), shape.arc)
+        + column((0, cone_length, 0)) * cosine
+    )
     yield from (rim, mouth)
     yield from np.stack([rim, mouth], axis=-1).swapaxes(0, 1)[::12]
 
 
 def _shape_lines(shape: shapes.Shape, scene: Scene, time: float, mark: float) -> list[Floats]:
     if lines := list(_outline(shape, mark)):
-        tilt, offset = turn(shape.rotation), column(shape.position)
+        tilt, offset = euler_matrix(shape.rotation), column(shape.position)
         return [rotate(tilt, line * column(shape.scale)) + offset for line in lines]
     serial, none = np.arange(SAMPLES), np.zeros(SAMPLES)
     rng = Rng(0, "", derive(key_of("guide"), serial))
     sample = sampling.sample(
-        shape, sampling.Draw(rng, none + time, serial, none, none, scene.rig_of(shape))
+        shape, sampling.SampleContext(rng, none + time, serial, none, none, scene.rig_of(shape))
     )
     ends = np.broadcast_arrays(sample.position, sample.position + sample.direction * mark / 5)
     return list(np.stack(ends, axis=-1).swapaxes(0, 1))
 
 
-def guide_of(effect: Effect, place: tuple[str | int, ...], time: float, view: View) -> Floats:
-    """Return segments as (n, ends, x and y), in shares of the frame from its top left."""
-    scene, (section, name) = Scene(effect), (*map(str, place), "", "")[:2]
+def guide_of(effect: Effect, key_path: tuple[str | int, ...], time: float, view: View) -> Floats:
+    """Return segments as (n, ends, x and y), in fractions of the frame from its top left."""
+    scene, (section, name) = Scene(effect), (*map(str, key_path), "", "")[:2]
     shape = None
     if section == "emitters" and (emitter := effect.emitters.get(name)) and not emitter.emit.parent:
         shape = emitter.shape
         transform = AnimatedTransform(
-            emitter, emitter.rotation, emitter.scale, scene.carrier(emitter.anchor)
+            emitter, emitter.rotation, emitter.scale, scene.attachment_transform(emitter.anchor)
         )
     elif section == "meshes" and name in effect.meshes:
         transform = AnimatedTransform(effect.meshes[name])
     elif section == "lights" and isinstance(light := effect.lights.get(name), PlacedLight):
-        transform = AnimatedTransform(light, carrier=scene.carrier(light.attach))
+        transform = AnimatedTransform(light, parent=scene.attachment_transform(light.attach))
     else:
         return np.zeros((0, 2, 2))
     placement, origin = transform.at(time), transform.origin(time)
@@ -105,5 +108,5 @@ def guide_of(effect: Effect, place: tuple[str | int, ...], time: float, view: Vi
         lines += map(placement.to_world, _shape_lines(shape, scene, time, mark / max(scale, 1e-9)))
     ends = [np.hstack([line[:, part] for line in lines]) for part in (slice(-1), slice(1, None))]
     ahead = np.minimum(*(view.points(end)[2] for end in ends)) >= view.near
-    shares: Floats = np.stack([view.pixels(end[:, ahead]).T for end in ends], axis=1) / view.size
-    return shares
+    fractions: Floats = np.stack([view.pixels(end[:, ahead]).T for end in ends], axis=1) / view.size
+    return fractions

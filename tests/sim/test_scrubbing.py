@@ -1,4 +1,4 @@
-"""Scrubbing gives the particles of a whole simulation, and spares the steps that it can."""
+"""Scrubbing gives the same particles as a full simulation, and skips the steps that it can."""
 
 import numpy as np
 import pytest
@@ -29,9 +29,9 @@ def assert_same_particles(scrubber, effect, time, whole=None):
 def stepped(monkeypatch):
     names, step = [], ParticleSystem.step
 
-    def counted(system, window):
+    def counted(system, time_step):
         names.append(system._rng.emitter)
-        step(system, window)
+        step(system, time_step)
 
     monkeypatch.setattr(ParticleSystem, "step", counted)
     return names
@@ -42,8 +42,8 @@ def stepped(monkeypatch):
 def test_any_order_of_instants_gives_the_same_particles(name, loop):
     effect, scrubber = fxreel.load(name, set={"loop": loop, "step_rate": 30}), Scrubber()
     scrubber.follow(effect)
-    for share in (0.8, 0.79, 0.3, 0.95, 0, 0.31, 1.3):
-        assert_same_particles(scrubber, effect, share * effect.duration)
+    for fraction in (0.8, 0.79, 0.3, 0.95, 0, 0.31, 1.3):
+        assert_same_particles(scrubber, effect, fraction * effect.duration)
 
 
 FAMILY = """\
@@ -107,14 +107,14 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
     monkeypatch.setattr(scrubbing, "BUDGET", 11_000_000)
     (scrubber := Scrubber()).follow(effect := edited())
     scrubber.emitters_at(19.0)
-    assert 2 <= max(len(track._checkpoints) for track in scrubber._tracks.values()) <= 5
+    assert 2 <= max(len(track._checkpoints) for track in scrubber._caches.values()) <= 5
     assert_same_particles(scrubber, effect, 12.0)
 
 
 @pytest.mark.parametrize(
     "name", sorted({*presets.files()} - {"galaxy", "dissolve", "crystal"})[::3]
 )
-def test_bearing_many_steps_at_once_changes_no_bit(monkeypatch, name):
+def test_batched_spawning_is_bit_identical(monkeypatch, name):
     effect = fxreel.load(name, set={"prewarm": 0.5})
     expected = fxreel.simulate(effect, 1).hash
     monkeypatch.setattr(spawner, "STEPS_AHEAD", 1)
