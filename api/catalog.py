@@ -8,7 +8,7 @@ from fxreel.effects import loader, presets
 from fxreel.effects.schema.base import suggestion
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.media.staging import replacing
+from fxreel.media.staging import atomic_write
 
 
 def preset_names() -> list[str]:
@@ -38,7 +38,7 @@ def copy_preset(preset: str, name: str) -> list[Path]:
         if destination.exists():
             raise InputError(f"{destination}: already exists; choose another name or remove it")
     for destination, original in copies.items():
-        with replacing(destination) as file:
+        with atomic_write(destination) as file:
             shutil.copyfile(original, file)
     return list(copies)
 

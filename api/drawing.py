@@ -47,7 +47,7 @@ def draw(
 
     def state_at(instant: float) -> Snapshot:
         nonlocal reason
-        snapshot = simulation.at(instant, borrowed=True)
+        snapshot = simulation.at(instant, no_copy=True)
         if empty is not None:  # afterwards the snapshot is gone
             reason = max(reason, visibility.reason_index(effect, snapshot))
         return snapshot

@@ -12,7 +12,7 @@ from fxreel.effects.document import map_leaves
 from fxreel.effects.paths import Embedded
 from fxreel.effects.writing import as_yaml
 from fxreel.errors import InputError
-from fxreel.media.staging import AnyPath, check_not_input, replacing, unused_path
+from fxreel.media.staging import AnyPath, atomic_write, check_not_input, unused_path
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
     is_json = target.suffix.lower() == ".json"
     text = json.dumps(data, indent=2) + "\n" if is_json else notes + as_yaml(data)
     with ExitStack() as stack:
-        stack.enter_context(replacing(target)).write_text(text, encoding="utf-8")
+        stack.enter_context(atomic_write(target)).write_text(text, encoding="utf-8")
         for texture_path, image in files.items():
             if not texture_path.exists():
-                stack.enter_context(replacing(texture_path)).write_bytes(image)
+                stack.enter_context(atomic_write(texture_path)).write_bytes(image)
     return Imported(str(target), [*map(str, files)], list(effect.warnings))

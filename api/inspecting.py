@@ -12,11 +12,11 @@ from fxreel.headless_gl.draw_list.billboards import billboard_axes, sprite_width
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.loading import Source, effect_of
 from fxreel.media.plot import Panel, encode_plot
-from fxreel.media.staging import AnyPath, check_not_input, replacing
+from fxreel.media.staging import AnyPath, atomic_write, check_not_input
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot
 
-MOST_TIMES = 600
+MAX_TIMES = 600
 
 Bounds = tuple[list[float], list[float]]  # the least and the greatest x, y and z
 
@@ -81,7 +81,7 @@ def inspect(
             raise InputError(f"{output}: the plot is a PNG; end the name with .png")
         check_not_input(Path(output), effect.inputs)
     numbers, simulation = frame_numbers(effect, frames), Simulation(effect)
-    times = [*map(effect.frame_time, numbers[:: -(-len(numbers) // MOST_TIMES)])]
+    times = [*map(effect.frame_time, numbers[:: -(-len(numbers) // MAX_TIMES)])]
     emitters = {name: EmitterHistory([], [], []) for name in effect.emitters}
     for time in times:
         snapshot = simulation.at(time)
@@ -97,6 +97,6 @@ def inspect(
             history.overdraw.append(_overdraw(effect, name, particles, view))
     inspection = Inspection(effect.name, effect.duration, times, emitters, list(effect.warnings))
     if output is not None:
-        with replacing(Path(output)) as file:
+        with atomic_write(Path(output)) as file:
             file.write_bytes(_plot(inspection))
     return inspection

@@ -55,7 +55,7 @@ def overrides_of(changes: Changes) -> list[Override]:
     return overrides
 
 
-def settled(effect: Effect) -> Effect:
+def resolve_auto(effect: Effect) -> Effect:
     """Resolve `duration: auto` and `camera: auto`, each of which needs a simulation."""
     if effect.is_open_ended:
         from fxreel.sim.simulation import Simulation
@@ -83,8 +83,8 @@ def load(source: AnyPath | Mapping[str, Any], **changes: Unpack[Changes]) -> Eff
     Raises EffectError with every problem that was found.
     """
     if isinstance(source, Mapping):
-        return settled(loader.load_mapping(source, overrides_of(changes)))
-    return settled(loader.load_file(loader.locate(source), overrides_of(changes)))
+        return resolve_auto(loader.load_mapping(source, overrides_of(changes)))
+    return resolve_auto(loader.load_file(loader.locate(source), overrides_of(changes)))
 
 
 def effect_of(source: Source) -> Effect:

@@ -5,7 +5,7 @@ from typing import Any
 
 from fxreel.effects.models import library, packed
 from fxreel.errors import InputError
-from fxreel.media.staging import check_not_input, replacing
+from fxreel.media.staging import atomic_write, check_not_input
 
 
 def pack_model(source: str, output: str | None = None) -> dict[str, Any]:
@@ -15,7 +15,7 @@ def pack_model(source: str, output: str | None = None) -> dict[str, Any]:
     if target.suffix.lower() != library.PACKED:
         raise InputError(f"{target}: end the name with {library.PACKED}")
     check_not_input(target, inputs)
-    with replacing(target) as file:
+    with atomic_write(target) as file:
         file.write_bytes(packed.pack(model))
     return {
         "output": str(target),

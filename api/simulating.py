@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fxreel.errors import InputError
 from fxreel.loading import Source, check_time, effect_of
-from fxreel.media.staging import AnyPath, check_not_input, replacing
+from fxreel.media.staging import AnyPath, atomic_write, check_not_input
 from fxreel.sim.simulation import Simulation
 
 
@@ -57,7 +57,7 @@ def simulate(effect: Source, time: float, output: AnyPath | None = None) -> Stat
     if output is not None:
         flat = {f"{name}.{key}": a for name, group in arrays.items() for key, a in group.items()}
         flat |= {f"{name}.vertices": array for name, array in vertices.items()}
-        with replacing(Path(output)) as path, path.open("wb") as file:
+        with atomic_write(Path(output)) as path, path.open("wb") as file:
             np.savez(file, allow_pickle=False, **flat)
     emitters = {
         name: EmitterState(emitter.alive, emitter.born, emitter.hash, **arrays[name])

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NoReturn
 
-from fxreel.effects.stamps import Stamps, current, noting
+from fxreel.effects.stamps import Stamps, current, recording
 from fxreel.errors import FxreelError
 
 POLL_SECONDS = 0.1
@@ -28,7 +28,7 @@ def _wait_for_save(stamps: Stamps) -> None:
 
 
 def _attempt(work: Work, ended: Callable[[FxreelError | None], None], is_first: bool) -> Stamps:
-    with noting() as stamps:
+    with recording() as stamps:
 
         def stop_if_outdated() -> None:
             if current(stamps) != stamps:

@@ -24,7 +24,7 @@ from fxreel.effects import presets
 from fxreel.effects.identity import resolved
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.renderer.renderer import Renderer
-from fxreel.media.measures import Tolerance, measure
+from fxreel.media.metrics import Tolerance, measure
 from fxreel.media.previews import spread
 from fxreel.regression.choosing import DEFAULT_FRAME_COUNT
 from fxreel.sim.simulation import Simulation

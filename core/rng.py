@@ -61,7 +61,7 @@ class Rng:
     def uniforms(self, attribute: str, components: int) -> Floats:
         return np.stack([self.uniform(attribute, index) for index in range(components)])
 
-    def below(self, attribute: str, count: int) -> Indices:
+    def integers(self, attribute: str, count: int) -> Indices:
         """Return a whole number from 0 to `count` - 1."""
         return (self.uniform(attribute) * count).astype(np.intp)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import fxreel
 from fxreel.core.workers import TaskControl
 from fxreel.effects import loader
-from fxreel.loading import overrides_of, settled
+from fxreel.loading import overrides_of, resolve_auto
 from fxreel.media.formats import FORMATS
 from fxreel.media.options import DEFAULT_CRF
 from fxreel.media.pattern import Pattern
@@ -52,7 +52,7 @@ def export(
 ) -> fxreel.Rendered:
     """Render the text as it is now, saved or not. A still shows `time`."""
     changes = overrides_of(Changes(size=wanted.size, quality=wanted.quality))
-    effect = settled(loader.load_text(text, path, changes))
+    effect = resolve_auto(loader.load_text(text, path, changes))
     is_sheet = wanted.kind == "sprite sheet"
     return fxreel.render(
         effect,

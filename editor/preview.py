@@ -20,12 +20,12 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.renderer.renderer import Renderer
-from fxreel.loading import settled
+from fxreel.loading import resolve_auto
 from fxreel.sim.scrubbing import Scrubber
-from fxreel.sim.simulation import snapshot_of, wrapped
+from fxreel.sim.simulation import snapshot_of, wrap_time
 from fxreel.sim.snapshot import Snapshot, States
 
-MOST_DRAFT_PIXELS = 640.0 * 360
+MAX_DRAFT_PIXELS = 640.0 * 360
 DRAFT_SECONDS = 0.08  # a draft that takes longer to draw is followed by a smaller one
 
 Part = TypeVar("Part", bound=Section)
@@ -98,7 +98,7 @@ class Previewer:
         self._files = stamps.Stamps()
         self._settled: tuple[Effect, Effect] | None = None  # as written, and with `auto` worked out
         self._renderers: dict[bool, tuple[Any, Renderer]] = {}  # for drafts, and for final frames
-        self._draft_pixels = MOST_DRAFT_PIXELS
+        self._draft_pixels = MAX_DRAFT_PIXELS
 
     def _keep(self, name: str, key: Any, make: Callable[[], Kept]) -> Kept:
         if name not in self._kept or self._kept[name][0] != key:
@@ -108,7 +108,7 @@ class Previewer:
         return kept
 
     def _load(self, request: Request) -> Effect:
-        with stamps.noting() as self._files:
+        with stamps.recording() as self._files:
             return loader.load_text(request.text, request.path)
 
     def _settle(self, written: Effect, request: Request) -> Effect:
@@ -117,7 +117,7 @@ class Previewer:
             effect = _changed(written, camera=earlier[1].camera)
             return effect.ending_at(earlier[1].duration) if written.is_open_ended else effect
         key = request.text, request.saves, written.output.size
-        self._settled = written, self._keep("settled", key, lambda: settled(written))
+        self._settled = written, self._keep("settled", key, lambda: resolve_auto(written))
         return self._settled[1]
 
     def _renderer(self, effect: Effect, request: Request) -> Renderer:
@@ -139,7 +139,7 @@ class Previewer:
 
         def state_at(instant: float) -> Snapshot:
             pause()
-            instant = wrapped(effect, instant)
+            instant = wrap_time(effect, instant)
             emitters = _shown(request, "emitters", scrubber.emitters_at(instant, pause))
             states: States = {("emitters", name): each for name, each in emitters.items()}
             snapshot = snapshot_of(visible, scrubber.scene, instant, states)
@@ -151,7 +151,7 @@ class Previewer:
             seconds = perf_counter() - started
             factor = 0.5 if seconds > DRAFT_SECONDS else 2 if seconds < DRAFT_SECONDS / 3 else 1
             wanted = self._draft_pixels * factor
-            self._draft_pixels = min(max(wanted, MOST_DRAFT_PIXELS / 4), MOST_DRAFT_PIXELS)
+            self._draft_pixels = min(max(wanted, MAX_DRAFT_PIXELS / 4), MAX_DRAFT_PIXELS)
         return pixels
 
     def _draw(self, request: Request, pause: Pause) -> Preview:
@@ -170,7 +170,7 @@ class Previewer:
         time = effect.duration / 2 if request.time is None else request.time
         number = min(round(time * effect.output.fps), effect.frame_count - 1)
         view = View.of(effect, time := effect.frame_time(number))
-        emitters = scrubber.emitters_at(wrapped(effect, time), pause)
+        emitters = scrubber.emitters_at(wrap_time(effect, time), pause)
         return Preview(
             pixels=self._pixels(effect, time, scrubber, request, pause),
             is_final=not (request.is_draft and (is_auto or is_less)),

@@ -43,7 +43,7 @@ class Session:
         self._asked: Request | None = None
         self._answered: Request | None = None
         self._saves = 0
-        with stamps.noting() as self._files:
+        with stamps.recording() as self._files:
             document.refresh()
         self._asked_at = self._answered_at = self._ticked_at = self._polled_at = time.monotonic()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from fxreel.effects import limits
 from fxreel.effects.text import decode_text, decode_verbatim, read_bytes
 from fxreel.errors import InputError
-from fxreel.media.staging import replacing
+from fxreel.media.staging import atomic_write
 
 
 class Conflict(InputError):
@@ -52,7 +52,7 @@ class StoredFile:
         """`copies` are assets that must appear with it."""
         data = self._encoded(text)
         with ExitStack() as stack:
-            (draft := stack.enter_context(replacing(self.path))).write_bytes(data)
+            (draft := stack.enter_context(atomic_write(self.path))).write_bytes(data)
             if not overwrite and self.has_changed():
                 problem = (
                     "has changed on disk since it was read" if self._known else "already exists"
@@ -62,5 +62,5 @@ class StoredFile:
                 shutil.copymode(self.path, draft)
             for asset_path, content in (copies or {}).items():
                 if not asset_path.exists():
-                    stack.enter_context(replacing(asset_path)).write_bytes(content)
+                    stack.enter_context(atomic_write(asset_path)).write_bytes(content)
         self._known = data

@@ -29,7 +29,7 @@ def note(path: Path) -> None:
 
 
 @contextmanager
-def noting() -> Iterator[Stamps]:
+def recording() -> Iterator[Stamps]:
     token = _noted.set(stamps := Stamps())
     try:
         yield stamps

@@ -20,7 +20,7 @@ Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0
 
 # Pillow reads more, but some of its other readers start outside programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "TGA")
-LONGEST_SIDE = 4096
+MAX_SIDE = 4096
 _FXREEL_PNG_COMMENT = b"tEXtComment\0fxreel "
 
 
@@ -70,8 +70,8 @@ def decode(source: Path | BytesIO, path: object) -> NDArray[np.uint8 | np.uint16
             if file.width * file.height > limits.IMAGE_PIXELS or max(file.size) > limits.FRAME_SIDE:
                 raise too_large
             image = ImageOps.exif_transpose(file)
-            if max(image.size) > LONGEST_SIDE:  # before it becomes floats, four times as large
-                size = [max(side * LONGEST_SIDE // max(image.size), 1) for side in image.size]
+            if max(image.size) > MAX_SIDE:  # before it becomes floats, four times as large
+                size = [max(side * MAX_SIDE // max(image.size), 1) for side in image.size]
                 image = image.convert("I" if image.mode.startswith("I") else "RGBA").resize(
                     (size[0], size[1]), Image.Resampling.BOX
                 )

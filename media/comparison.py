@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from fxreel.core.images import Frame
 from fxreel.media.frame_diffs import FrameDiff, WorstFrames
-from fxreel.media.measures import FrameMetrics, Peak, Tolerance, flip, measure
+from fxreel.media.metrics import FrameMetrics, Peak, Tolerance, flip, measure
 from fxreel.media.readers import FrameSource, decoded_pair
 
 MAX_POINTS = 1000  # in `errors`

@@ -8,7 +8,7 @@ from typing import TypedDict
 import numpy as np
 
 from fxreel.core.images import Frame
-from fxreel.media.measures import (
+from fxreel.media.metrics import (
     FrameMetrics,
     Tolerance,
     alpha_weighted,

@@ -13,10 +13,10 @@ from fxreel.errors import InputError
 from fxreel.media.alpha import bleed_alpha, opaque
 from fxreel.media.images import ImageWriter
 from fxreel.media.records import is_fxreel_json
-from fxreel.media.staging import check_replaceable, replacing
+from fxreel.media.staging import atomic_write, check_replaceable
 from fxreel.media.writer import Clip, angle_name
 
-LONGEST_SIDE = 16384
+MAX_SIDE = 16384
 WARNING_SIDE = 8192
 
 
@@ -68,11 +68,11 @@ class SheetWriter(ImageWriter):
         grids = [(columns, rounded(math.ceil(count / columns))) for columns in choices]
         for columns, rows in [options["grid"]] if options["grid"] else grids:
             size = rounded(columns * width), rounded(rows * height)
-            if max(size) <= LONGEST_SIDE:
+            if max(size) <= MAX_SIDE:
                 return _Layout((columns, rows), frame, size)
         raise InputError(
             f"{self.path}: {count} frames of {frame[0]}x{frame[1]} need {size[0]}x{size[1]} pixels "
-            f"and the limit is {LONGEST_SIDE:,} a side; lower --size, --fps, --duration or --grid"
+            f"and the limit is {MAX_SIDE:,} a side; lower --size, --fps, --duration or --grid"
         )
 
     def open(self) -> None:
@@ -156,6 +156,6 @@ class SheetWriter(ImageWriter):
         return {"meta": meta, "frames": frames, "animations": animations}
 
     def publish(self) -> None:
-        with replacing(self.paths[1]) as file:
+        with atomic_write(self.paths[1]) as file:
             file.write_text(self._description + "\n")
             super().publish()

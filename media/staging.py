@@ -116,7 +116,7 @@ def resolve_symlink(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Give a path to write to, which replaces `path` if all goes well."""
     check_replaceable(path)
     path = resolve_symlink(path)

@@ -10,7 +10,7 @@ from fxreel.errors import InputError
 from fxreel.media.staging import writing
 from fxreel.media.writer import Clip, Writer
 
-LONGEST_SIDE = 16383
+MAX_SIDE = 16383
 _ANIMATED, _XMP, _ALPHA, _REPLACES = 0x02, 0x04, 0x10, 0x02
 _METADATA = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
@@ -42,8 +42,8 @@ class WebpWriter(Writer):
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
-        if max(clip.size) > LONGEST_SIDE:
-            raise InputError(f"{path}: WebP holds {LONGEST_SIDE} pixels a side; lower --size")
+        if max(clip.size) > MAX_SIDE:
+            raise InputError(f"{path}: WebP holds {MAX_SIDE} pixels a side; lower --size")
         self._extent = _triples(clip.size[0] - 1, clip.size[1] - 1)
 
     def open(self) -> None:

@@ -124,4 +124,4 @@ class Rig:
         for rows, before, after, blend in self._between_steps(times):
             first, second = (model.skin(nodes, vertices[rows]) for nodes in (before, after))
             skin[..., rows] = first + (second - first) * blend
-        return poses.move(skin, positions), poses.turn_normals(skin, normals)
+        return poses.transform_points(skin, positions), poses.transform_normals(skin, normals)

@@ -81,7 +81,7 @@ class Appearance:
         return result.clip(0, 1, out=result)
 
     @cached_property
-    def spun_for(self) -> Floats:
+    def spin_time(self) -> Floats:
         """The seconds of spinning so far: the age, weighted by `over_life.spin`."""
         if (curve := self._emitter.over_life.spin) is None:
             return self.age
@@ -92,7 +92,7 @@ class Appearance:
     def angle(self) -> Floats:
         angle: Floats = self.at_birth(self._emitter.angle, "angle")[0]
         if self._emitter.spin:
-            angle = angle + self.at_birth(self._emitter.spin, "spin")[0] * self.spun_for
+            angle = angle + self.at_birth(self._emitter.spin, "spin")[0] * self.spin_time
         if (curve := self._emitter.over_life.angle) is not None:
             angle = angle + self.over_life(curve, "over_life.angle")[0]
         for force in self._emitter.forces:

@@ -149,12 +149,12 @@ class ParticleSystem:
             frame_velocity = (position - earlier) / (end - begin)
         return Appearance(self._emitter, self._rng, attributes, time, velocity, frame_velocity)
 
-    def snapshot(self, time: float, time_step: TimeStep, borrowed: bool) -> EmitterSnapshot:
+    def snapshot(self, time: float, time_step: TimeStep, no_copy: bool) -> EmitterSnapshot:
         """Return the particles alive at a time within the last step."""
         self._run_deferred()
         stored = self._store.particles
         alive = stored.alive(time)
-        rows = None if borrowed and alive.all() else np.flatnonzero(alive)
+        rows = None if no_copy and alive.all() else np.flatnonzero(alive)
         p = stored.spawn_attributes(rows)
         position, velocity = stored.motion_at(time, time_step, rows)
         appearance = self._appearance(p, time, position, velocity)

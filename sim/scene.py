@@ -31,7 +31,7 @@ class MeshSnapshot:
     def posed(self) -> Floats:
         """The vertices in the model's space."""
         vertices = self.model.vertices
-        return vertices if self.skin is None else poses.move(self.skin, vertices)
+        return vertices if self.skin is None else poses.transform_points(self.skin, vertices)
 
     @property
     def vertices(self) -> Floats:

@@ -141,7 +141,7 @@ class Scrubber:
     def emitters_at(
         self, time: float, pause: Callable[[], None] = lambda: None
     ) -> dict[str, EmitterSnapshot]:
-        """Return the particles alive at a time that is already `wrapped`.
+        """Return the particles alive at a time that is already wrapped.
 
         `pause` is called often. It may raise, and the steps so far are not lost.
         """

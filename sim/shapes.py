@@ -171,7 +171,7 @@ def _opaque(image: Texture, threshold: float) -> tuple[Pixels, Indices]:
 def _image(shape: shapes.Image, context: SampleContext) -> Sample:
     pixels, opaque = _opaque(shape.file, shape.threshold)
     height, width, _ = pixels.shape
-    row, col = np.divmod(opaque[context.rng.below("shape.pixel", len(opaque))], width)
+    row, col = np.divmod(opaque[context.rng.integers("shape.pixel", len(opaque))], width)
     right, down = context.rng.uniforms("shape", 2)
     position = np.stack([col + right - width / 2, height / 2 - row - down, 0 * down])
     color = np.ascontiguousarray(pixels[row, col].T, np.float64)
@@ -201,6 +201,8 @@ def _mesh(shape: shapes.Mesh, context: SampleContext) -> Sample:
         if shape.mode == "ping_pong":
             vertex = count - 1 - abs(context.serial % max(2 * count - 2, 1) - (count - 1))
         else:
-            vertex = context.serial % count if shape.mode == "loop" else rng.below("shape", count)
+            vertex = (
+                context.serial % count if shape.mode == "loop" else rng.integers("shape", count)
+            )
         position, normal = context.rig.vertices(vertex, context.time)
     return Sample(position, normalize(normal / column(shape.scale), column(UP)))

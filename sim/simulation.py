@@ -71,23 +71,21 @@ class Simulation:
                 if self._steps / rate >= last_birth:
                     return latest
 
-    def at(self, time: float, borrowed: bool = False) -> Snapshot:
+    def at(self, time: float, no_copy: bool = False) -> Snapshot:
         """Return the state at this time. Going back in time replays from the start.
 
-        A `borrowed` snapshot saves a copy, and holds only until the next call.
+        A `no_copy` snapshot saves a copy, and holds only until the next call.
         """
-        time = wrapped(self.effect, time)
-        return snapshot_of(self.effect, self._scene, time, self.states_at(time, borrowed))
+        time = wrap_time(self.effect, time)
+        return snapshot_of(self.effect, self._scene, time, self.states_at(time, no_copy))
 
-    def states_at(self, time: float, borrowed: bool = False) -> States:
-        """Return the state of each system at a time that is already `wrapped`."""
+    def states_at(self, time: float, no_copy: bool = False) -> States:
+        """Return the state of each system at a time that is already wrapped."""
         self.advance(time)
         if time == 0:
             self._rewind()
         time_step = TimeStep.of(self._steps, self.effect.step_rate)
-        return {
-            key: each.snapshot(time, time_step, borrowed) for key, each in self._systems.items()
-        }
+        return {key: each.snapshot(time, time_step, no_copy) for key, each in self._systems.items()}
 
     @property
     def nbytes(self) -> int:
@@ -99,7 +97,7 @@ class Simulation:
         return copy.deepcopy(self, {id(part): part for part in frozen})
 
 
-def wrapped(effect: Effect, time: float) -> float:
+def wrap_time(effect: Effect, time: float) -> float:
     """Return a time within a loop's first period, with the same bits for it in every period."""
     if not (period := effect.period):
         return float(time)

@@ -23,7 +23,7 @@ class System(Protocol):
     def expiry_time(self) -> float:
         """Return when everything that it holds now will have expired."""
 
-    def snapshot(self, time: float, time_step: TimeStep, borrowed: bool) -> SystemState:
+    def snapshot(self, time: float, time_step: TimeStep, no_copy: bool) -> SystemState:
         """Return the state at a time within the last step."""
 
 

@@ -114,12 +114,12 @@ def _record_widgets(notes):
     def after(owner, name, note):
         original = getattr(owner, name)
 
-        def wrapped(*arguments):
+        def wrap_time(*arguments):
             result = original(*arguments)
             note(*arguments)
             return result
 
-        setattr(owner, name, wrapped)
+        setattr(owner, name, wrap_time)
 
     def widget(label, *_):
         name = "/".join([*ids, label.split("###")[-1].split("##")[0] or label.lstrip("#")])

@@ -42,6 +42,8 @@ def test_each_part_imports_only_what_it_may(part):
     for path in (ROOT / part).rglob("*.py"):
         for name in imports(path) if path.name != "__main__.py" else ():
             top, second, third, *_ = *name.split("."), "", ""
+            is_gl = path.is_relative_to(ROOT / "headless_gl/gl")
+            assert top != "moderngl" or is_gl, path
             if top == "fxreel" and second != "errors":
                 used = {second if second in MAY_IMPORT else "api", f"{second}.{third}"}
                 assert used & {part, *MAY_IMPORT[part]}, f"{path} imports {name}"

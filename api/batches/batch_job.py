@@ -6,7 +6,7 @@ from pathlib import Path
 from fxreel.batches import receipts
 from fxreel.effects.schema.effect import Effect
 from fxreel.jobs.job import Job, JobResult
-from fxreel.loading import settled
+from fxreel.loading import resolve_auto
 from fxreel.media.formats import FORMATS
 from fxreel.media.previews import PosterWriter
 from fxreel.outputs import Plan, plan_outputs
@@ -40,7 +40,7 @@ def rendered(job: Job, effect: Effect, plan: Plan) -> JobResult:
 
 def work(job: Job) -> JobResult:
     unresolved = job.read()
-    key, effect = receipts.key_of(job, unresolved), settled(unresolved)
+    key, effect = receipts.key_of(job, unresolved), resolve_auto(unresolved)
     result = rendered(job, effect, plan := plan_of(job, effect))
     receipts.write(job, key, result, plan.files())
     return result

@@ -20,7 +20,7 @@ from fxreel.jobs.variations import Sweeps, variations
 from fxreel.loading import overrides_of
 from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, with_defaults
 from fxreel.media.page import check_is_fxreel_page
-from fxreel.media.staging import AnyPath, check_not_input, replacing
+from fxreel.media.staging import AnyPath, atomic_write, check_not_input
 from fxreel.media.writer import Writer
 from fxreel.options import Changes
 from fxreel.outputs import check_inputs_safe
@@ -94,7 +94,7 @@ def batch(
         from fxreel.cluster.batch_jobs import run_on_cluster
 
         remote = partial(run_on_cluster, scheduler)
-    with replacing(folder / MANIFEST) as manifest, replacing(folder / GALLERY) as gallery:
+    with atomic_write(folder / MANIFEST) as manifest, atomic_write(folder / GALLERY) as gallery:
         results = run_all(entries, jobs, on_result, remote)  # by now the folder has proved writable
         manifest.write_text(json.dumps(manifest_of(results, folder), indent=2) + "\n")
         gallery.write_text(gallery_of(results, folder), encoding="utf-8")

@@ -10,7 +10,7 @@ from fxreel import __version__
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.jobs.job import Job, JobResult
-from fxreel.media.staging import replacing
+from fxreel.media.staging import atomic_write
 
 
 def key_of(job: Job, effect: Effect) -> str:
@@ -32,7 +32,7 @@ def _digest(path: Path) -> str:
 def write(job: Job, key: str, result: JobResult, files: list[Path]) -> None:
     folder = job.settings["folder"]
     outputs = [Path(path).relative_to(folder).as_posix() for path in result.outputs]
-    with replacing(_receipt_path(job)) as draft:
+    with atomic_write(_receipt_path(job)) as draft:
         digests = {path.relative_to(folder).as_posix(): _digest(path) for path in files}
         receipt = {"key": key, "files": digests, "result": asdict(replace(result, outputs=outputs))}
         draft.write_text(json.dumps(receipt))

@@ -16,7 +16,7 @@ from fxreel.batches.batch_job import plan_of, rendered
 from fxreel.cluster.connection import Cluster, connected
 from fxreel.errors import FxreelError
 from fxreel.jobs.job import Job, JobResult
-from fxreel.loading import settled
+from fxreel.loading import resolve_auto
 from fxreel.media.images import SequenceWriter
 from fxreel.media.staging import StagingDir, check_replaceable, resolve_symlink, writing
 from fxreel.outputs import Plan
@@ -99,7 +99,7 @@ def _collect_result(cluster: Cluster, task: _Task, future: Any) -> JobResult:
 
 def _submit(cluster: Cluster, index: int, job: Job, attempt: int) -> tuple[Any, _Task]:
     unresolved = job.read()
-    plan = plan_of(job, effect := settled(unresolved))
+    plan = plan_of(job, effect := resolve_auto(unresolved))
     future = cluster.start(
         render_on_worker, cluster.send(effect), pickle.dumps(job), plan.clip.provenance
     )

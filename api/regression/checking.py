@@ -13,7 +13,7 @@ from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, select_
 from fxreel.jobs.pool import OnResult, run_all
 from fxreel.loading import overrides_of
 from fxreel.media.comparison import Comparison
-from fxreel.media.measures import Tolerance
+from fxreel.media.metrics import Tolerance
 from fxreel.media.pattern import Pattern
 from fxreel.media.reports import Case
 from fxreel.media.staging import AnyPath, same_file

@@ -14,11 +14,11 @@ DEFAULT_FRAME_COUNT = 5
 def _present(simulation: Simulation, number: int) -> Iterator[tuple[str, str]]:
     effect = simulation.effect
     time = effect.frame_time(number)
-    emitters = simulation.at(time, borrowed=True).emitters
+    emitters = simulation.at(time, no_copy=True).emitters
     yield from (("emitters", name) for name, each in emitters.items() if each.alive)
     for section in ("meshes", "sprites"):
         timed: dict[str, Timed] = getattr(effect, section)
-        yield from ((section, name) for name, each in timed.items() if each.shows_at(time))
+        yield from ((section, name) for name, each in timed.items() if each.is_visible_at(time))
 
 
 def representative_frames(effect: Effect, numbers: range) -> list[int]:

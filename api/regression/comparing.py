@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from fxreel.media.comparison import Comparison, compare_frames
-from fxreel.media.measures import Tolerance
+from fxreel.media.metrics import Tolerance
 from fxreel.media.readers import files_of, is_lossy, read_frames
 from fxreel.media.reports import Case
 from fxreel.media.staging import AnyPath

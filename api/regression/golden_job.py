@@ -14,9 +14,9 @@ from fxreel.effects.identity import asset_hashes
 from fxreel.effects.schema.check import Check
 from fxreel.errors import InputError
 from fxreel.jobs.job import Job, JobResult
-from fxreel.loading import overrides_of, settled
+from fxreel.loading import overrides_of, resolve_auto
 from fxreel.media.comparison import compare_frames
-from fxreel.media.measures import Tolerance, measure
+from fxreel.media.metrics import Tolerance, measure
 from fxreel.media.png import encode_png
 from fxreel.media.readers import read_image
 from fxreel.media.staging import StagingDir, check_replaceable, writing
@@ -35,7 +35,7 @@ class _GoldenTask:
         self._options = self._given.over(remembered)
         changes = {k: v for k, v in self._options.given().items() if k in Changes.__annotations__}
         self._unresolved = job.read(*overrides_of(cast(Changes, changes)))
-        self._effect = settled(self._unresolved)
+        self._effect = resolve_auto(self._unresolved)
         self.warnings = list(self._effect.warnings)
         own, asked = (
             self._effect.check or Check.model_validate({}),

@@ -10,7 +10,7 @@ from fxreel.media import reports
 from fxreel.media.html_report import report_page
 from fxreel.media.page import check_is_fxreel_page
 from fxreel.media.reports import Case
-from fxreel.media.staging import AnyPath, check_not_input, replacing, same_file, writing
+from fxreel.media.staging import AnyPath, atomic_write, check_not_input, same_file, writing
 
 Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
 
@@ -31,7 +31,7 @@ def reporting(
     if page is not None:
         check_is_fxreel_page(files[0][0], "report")
     with ExitStack() as stack:
-        drafts = [stack.enter_context(replacing(path)) for path, _ in files]
+        drafts = [stack.enter_context(atomic_write(path)) for path, _ in files]
 
         def report(cases: Sequence[Case]) -> list[str]:
             for draft, (path, write) in zip(drafts, files, strict=True):

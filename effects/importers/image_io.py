@@ -91,7 +91,7 @@ def as_flipbook(images: list[Image]) -> tuple[Image, list[int]]:
     from PIL import Image as Pillow
 
     columns = int(np.ceil(np.sqrt(len(images))))
-    rows, most = -(-len(images) // columns), textures.LONGEST_SIDE // columns
+    rows, most = -(-len(images) // columns), textures.MAX_SIDE // columns
     height, width = (min(side, most) for side in images[0].shape[:2])
     sheet = Pillow.new("RGBA", (columns * width, rows * height))
     for index, image in enumerate(images):

@@ -176,11 +176,13 @@ class Builder:
 def _baked(model: Model) -> Model:
     """Bake the rest pose into the vertices of a model that has no animation."""
     skin, attributes = model.skin(model.node_matrices(model.rest)), model.corner_looks
-    attributes[:3] = poses.turn_normals(skin[..., model.corners], attributes[:3].astype(np.float64))
+    attributes[:3] = poses.transform_normals(
+        skin[..., model.corners], attributes[:3].astype(np.float64)
+    )
     return replace(
         model,
-        vertices=poses.move(skin, model.vertices),
-        normals=poses.turn_normals(skin, model.normals),
+        vertices=poses.transform_points(skin, model.vertices),
+        normals=poses.transform_normals(skin, model.normals),
         joints=model.joints[:0],
         weights=model.weights[:0],
     )

@@ -92,7 +92,7 @@ class Model:
     def rest_vertices(self) -> Floats:
         if not len(self.joints):
             return self.vertices
-        return poses.move(self.skin(self.node_matrices(self.rest)), self.vertices)
+        return poses.transform_points(self.skin(self.node_matrices(self.rest)), self.vertices)
 
     def find_clip(self, clip: str | int) -> Clip | None:
         named = [each for each in self.clips if each.name == str(clip)]

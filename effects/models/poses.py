@@ -81,13 +81,13 @@ def compose(outer: Floats, inner: Floats) -> Floats:
     return product
 
 
-def move(matrix: Floats, points: Floats) -> Floats:
+def transform_points(matrix: Floats, points: Floats) -> Floats:
     linear = matrix[:, 0] * points[0] + matrix[:, 1] * points[1] + matrix[:, 2] * points[2]
     moved: Floats = linear + matrix[:, 3]
     return moved
 
 
-def turn_normals(matrix: Floats, normals: Floats) -> Floats:
+def transform_normals(matrix: Floats, normals: Floats) -> Floats:
     """Transform normals by the cofactor matrix (a scaled inverse transpose). Not normalised."""
     x, y, z = (np.cross(matrix[:, i], matrix[:, j], axis=0) for i, j in ((1, 2), (2, 0), (0, 1)))
     determinant = x[0] * matrix[0, 0] + x[1] * matrix[1, 0] + x[2] * matrix[2, 0]

@@ -14,8 +14,8 @@ from fxreel.effects.schema.check import Check
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.lights import DirectionalLight, Light, PlacedLight
 from fxreel.effects.schema.mesh import SceneMesh
+from fxreel.effects.schema.output import Background, Output, Post
 from fxreel.effects.schema.overlay import ScreenSprite
-from fxreel.effects.schema.picture import Background, Output, Post
 from fxreel.effects.schema.water import Water
 
 FORMAT_VERSION = 1

@@ -40,7 +40,7 @@ class Timed(Section):
             raise SchemaError("is before start; swap them", "stop")
         return self
 
-    def shows_at(self, time: float) -> bool:
+    def is_visible_at(self, time: float) -> bool:
         return (self.start is None or time >= self.start) and (
             self.stop is None or time < self.stop
         )

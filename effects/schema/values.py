@@ -185,7 +185,7 @@ class Choose(Random):
 
     def evaluate(self, inputs: Inputs) -> Floats:
         options = np.hstack([column(option) for option in self.choose])
-        return options.take(inputs.random.below(inputs.attribute, len(self.choose)), axis=1)
+        return options.take(inputs.random.integers(inputs.attribute, len(self.choose)), axis=1)
 
     def extremes(self) -> ArrayLike:
         return self.choose

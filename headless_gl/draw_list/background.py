@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 import numpy as np
 
-from fxreel.effects.schema import picture
+from fxreel.effects.schema import output
 from fxreel.effects.schema.values import evaluate
-from fxreel.effects.textures import LONGEST_SIDE, Pixels
+from fxreel.effects.textures import MAX_SIDE, Pixels
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.textures import premultiplied, resized
 
@@ -45,7 +45,7 @@ def background_at(color: object, time: float, size: tuple[int, int], linear: boo
 
 @background_at.register
 def _gradient(
-    gradient: picture.GradientBackground, time: float, size: tuple[int, int], linear: bool
+    gradient: output.GradientBackground, time: float, size: tuple[int, int], linear: bool
 ) -> Background:
     along = (np.arange(_GRADIENT_TEXELS) + 0.5) / _GRADIENT_TEXELS
     colors = np.broadcast_to(np.clip(evaluate(gradient.color, along), 0, 1), (4, len(along)))
@@ -57,14 +57,14 @@ def _gradient(
 
 @background_at.register
 def _image(
-    image: picture.ImageBackground, time: float, size: tuple[int, int], linear: bool
+    image: output.ImageBackground, time: float, size: tuple[int, int], linear: bool
 ) -> Background:
     pixels, extent = image.file.pixels(), np.array(size, float)  # as it shows, in pixels
     if image.fit != "stretch":
         zoom = extent / pixels.shape[1::-1]
         extent *= (zoom.max() if image.fit == "cover" else zoom.min()) / zoom
     # Scaled down once, it needs no mipmaps.
-    fitted = np.minimum(np.minimum(pixels.shape[1::-1], LONGEST_SIDE), np.ceil(extent))
+    fitted = np.minimum(np.minimum(pixels.shape[1::-1], MAX_SIDE), np.ceil(extent))
     texels = resized(premultiplied(pixels, linear), (int(fitted[0]), int(fitted[1])))
     uv_transform = *(1 / extent), *(0.5 - size / extent / 2)
     return Background(texels=np.ascontiguousarray(texels), uv_transform=uv_transform)
@@ -74,9 +74,7 @@ def is_animated(setup: RenderSetup) -> bool:
     """Tell whether the background differs from frame to frame. Nothing else may assume it."""
     background = setup.effect.background
     return (
-        not setup.transparent
-        and isinstance(background, picture.Backdrop)
-        and background.is_animated
+        not setup.transparent and isinstance(background, output.Backdrop) and background.is_animated
     )
 
 

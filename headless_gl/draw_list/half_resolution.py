@@ -14,8 +14,8 @@ from fxreel.headless_gl.draw_list.sprites import Sprites
 # The width in pixels from which a full-strength sprite is smooth enough. The error of upsampling
 # grows with the shape's curvature: with the sprite's strength over its width squared.
 _SMOOTH_FROM = {"soft_disc": 160.0, "glow": 480.0}
-LEAST_OVERDRAW = 4.0
-MOST_SPRITES = 100_000  # more are not worth looking through
+MIN_OVERDRAW = 4.0
+MAX_SPRITES = 100_000  # more are not worth looking through
 _FULL_RESOLUTION_ONLY = (
     Feature.TILTED | Feature.LIT | Feature.DEFOCUS | Feature.MOTION_BLUR | Feature.DISTORTION
 ) | (Feature.OCCLUDED | Feature.DEPTH_BUFFER)
@@ -40,10 +40,10 @@ def smooth_width(material: Material, linear: bool) -> float:
 
 def suits(sprites: Sprites, smooth: float, view_features: Feature) -> bool:
     is_excluded = (sprites.features | view_features) & _FULL_RESOLUTION_ONLY
-    if smooth == math.inf or is_excluded or sprites.count > MOST_SPRITES:
+    if smooth == math.inf or is_excluded or sprites.count > MAX_SPRITES:
         return False
     across, up = np.minimum(sprites.pixel_sizes.T, 1e9)
-    if (across * up).sum(dtype=np.float64) < LEAST_OVERDRAW * math.prod(sprites.view.size):
+    if (across * up).sum(dtype=np.float64) < MIN_OVERDRAW * math.prod(sprites.view.size):
         return False
     alpha, intensity = sprites.columns["alpha"], sprites.columns["intensity"]
     strength = np.maximum(alpha, 0.01) * np.maximum(intensity, 1)

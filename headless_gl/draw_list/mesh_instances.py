@@ -50,7 +50,7 @@ class MeshInstances:
     def bounding_spheres(self) -> tuple[Floats, Floats]:
         """The centre and the radius for each instance."""
         middle = (self.vertices.min(axis=1) + self.vertices.max(axis=1))[:, None] / 2
-        centers = poses.move(self.matrices, middle)
+        centers = poses.transform_points(self.matrices, middle)
         if centers.shape[1] == 1:
             return centers, length(self.world_vertices - centers).max(keepdims=True)
         return centers, length(self.vertices - middle).max() * length(self.axes).max(axis=0)
@@ -62,7 +62,7 @@ class MeshInstances:
     @cached_property
     def world_vertices(self) -> Floats:
         """Of the first instance."""
-        return poses.move(self.matrices[..., :1], self.vertices)
+        return poses.transform_points(self.matrices[..., :1], self.vertices)
 
     @cached_property
     def skinned_arrays(self) -> dict[str, Packed]:
@@ -71,7 +71,7 @@ class MeshInstances:
             return {}
         model = self.surface.model
         normals = model.corner_looks[:3].astype(np.float64)
-        normals = normalize(poses.turn_normals(self.skin[..., model.corners], normals))
+        normals = normalize(poses.transform_normals(self.skin[..., model.corners], normals))
         return {"position": pack(*self.vertices[:, model.corners]), "normal": pack(*normals)}
 
     def instance_arrays(self, view: View) -> dict[str, Packed]:
@@ -161,7 +161,7 @@ def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
     axes = rotation_matrix(appearance.at_birth(surface.rotation, "mesh.rotation"))
     axes = axes * (appearance.at_birth(surface.scale, "mesh.scale") * appearance.size)
     if surface.tumble:
-        degrees = appearance.at_birth(surface.tumble, "mesh.tumble")[0] * appearance.spun_for
+        degrees = appearance.at_birth(surface.tumble, "mesh.tumble")[0] * appearance.spin_time
         axes = rotate_about(appearance.rng.direction("mesh.tumble.axis")[:, None], degrees, axes)
     return MeshInstances(
         ("emitters", name),
@@ -183,7 +183,7 @@ def mesh_instances(
     effect: Effect, snapshot: Snapshot, meshes: dict[MeshKey, Mesh]
 ) -> Iterator[MeshInstances]:
     for name in snapshot.meshes:
-        if effect.meshes[name].shows_at(snapshot.time):
+        if effect.meshes[name].is_visible_at(snapshot.time):
             yield _scene_mesh(name, meshes["meshes", name], snapshot, effect)
     for name, particles in snapshot.emitters.items():
         if ("emitters", name) in meshes and particles.alive:

@@ -59,7 +59,7 @@ class ScreenSprites(Drawable):
             return evaluate(getattr(sprite, name), time)[:, 0]
 
         half = now("height") * now("stretch") * (self._aspect, 1) * size[1] / 2
-        if not sprite.shows_at(time) or abs(half).min() < 1e-3:
+        if not sprite.is_visible_at(time) or abs(half).min() < 1e-3:
             return
         center = size / 2 + now("position") * (1, -1) * size[1]
         sine, cosine = sin_cos(now("angle").item())

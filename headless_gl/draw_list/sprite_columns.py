@@ -53,7 +53,7 @@ def sprite_columns(
         intensity=np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0),
         blend_mode=BLEND_MODES[material.blend],
         texture=bases[
-            appearance.rng.below("material.texture", len(bases)) if len(bases) > 1 else 0
+            appearance.rng.integers("material.texture", len(bases)) if len(bases) > 1 else 0
         ],
         layer_gain=np.prod([layer.gain for layer in material.layers]),
         soft=material.soft,
@@ -102,7 +102,7 @@ def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:
     if flipbook.fps is None:  # a life ends on the last frame; it does not fade back to the first
         following = np.minimum(following, np.ceil(flipbook.cycles * frames) - 1)
         frame = np.minimum(frame, following)
-    start = appearance.rng.below("material.flipbook", frames) if flipbook.random_start else 0
+    start = appearance.rng.integers("material.flipbook", frames) if flipbook.random_start else 0
     row, column = np.divmod((frame + start) % frames, across)
     next_row, next_column = np.divmod((following + start) % frames, across)
     blend = np.clip(playhead - frame, 0, 1) if flipbook.interpolate else 0

@@ -17,6 +17,7 @@ from fxreel.headless_gl.draw_list.view import View
 
 # What llvmpipe takes, roughly.
 _SECONDS_A_SPRITE, _SECONDS_A_PIXEL, _SECONDS_A_TEXTURED_PIXEL = 0.5e-6, 4e-9, 12e-9
+_MEASURED_BELOW = 50_000  # sprites; more are costly whatever their size
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,7 +56,10 @@ class Sprites(Batch):
         return replace(self, columns=values)
 
     def software_seconds(self) -> float:
-        area = np.minimum(self.pixel_sizes, max(self.view.size)).prod(axis=1).sum(dtype=float)
+        area = 0.0
+        if self.count < _MEASURED_BELOW:
+            across, up = np.minimum(self.pixel_sizes.T, max(self.view.size))
+            area = float((across * up).sum(dtype=float))
         rate = _SECONDS_A_TEXTURED_PIXEL if Feature.IMAGES in self.features else _SECONDS_A_PIXEL
         return float(self.count * _SECONDS_A_SPRITE + area * rate)
 

@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from fxreel.effects.textures import BUILT_IN, COMPUTED, LONGEST_SIDE, Pixels, Texture
+from fxreel.effects.textures import BUILT_IN, COMPUTED, MAX_SIDE, Pixels, Texture
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.features import Feature, union
 
-MOST_TEXELS = 32 << 20  # in one array: 512 MB
+MAX_TEXELS = 32 << 20  # in one array: 512 MB
 
 # Numbers below zero are procedural shapes. The shaders rely on `square` being next to the images.
 SHAPES = {name: -1.0 - n for n, name in enumerate(sorted(COMPUTED, key=lambda s: s != "square"))}
@@ -77,8 +77,8 @@ class TextureSet:
             (_built_in_texels if image.texture in BUILT_IN.values() else _texels)(image, linear)
             for image in images
         ] or [np.zeros((1, 1, 4), np.float32)]
-        width, height = (min(max(a.shape[axis] for a in layers), LONGEST_SIDE) for axis in (1, 0))
-        while width * height * len(layers) > MOST_TEXELS:
+        width, height = (min(max(a.shape[axis] for a in layers), MAX_SIDE) for axis in (1, 0))
+        while width * height * len(layers) > MAX_TEXELS:
             width, height = (width + 1) // 2, (height + 1) // 2
         self.size = width, height
         self.texels = np.stack([resized(layer, self.size) for layer in layers], dtype=np.float32)

@@ -1,6 +1,6 @@
 """Every preset under each option that changes how it is drawn.
 
-The other rasterizer is in tests/headless_gl/test_splat.py.
+The other rasterizer is in tests/headless_gl/test_backends.py.
 """
 
 import json

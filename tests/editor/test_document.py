@@ -177,8 +177,8 @@ def test_a_presets_comments_survive_inserted_keys(name):
         mapping["new"] = 1
     document.set((), data)
     assert YAML(typ="safe").load(document.text) == data
-    remarks = [line[line.index("# ") :] for line in before.splitlines() if "# " in line]
-    assert all(remark in document.text for remark in remarks)
+    notes = [line[line.index("# ") :] for line in before.splitlines() if "# " in line]
+    assert all(remark in document.text for remark in notes)
 
 
 def test_editing_an_anchor_changes_its_aliases_but_not_the_reverse():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fxreel.headless_gl import clusters
+from fxreel.headless_gl.gl import clusters
 from helpers import close, decoded, emitter, encoded, picture, save_image, sprite
 
 WALL = {"shape": "plane", "rotation": [90, 0, 0], "scale": 200}

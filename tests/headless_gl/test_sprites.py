@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from fxreel.effects import textures
-from fxreel.headless_gl import half_size, sprite_pass
+from fxreel.headless_gl.draw_list import half_resolution
+from fxreel.headless_gl.gl import sprites as gl_sprites
 from helpers import close, decoded, encoded, extent, picture, save_image, sprite
 
 RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
@@ -12,11 +13,7 @@ EYE = {"position": [0, 0, 32], "fov": 90}  # at depth 32, one unit is one pixel
 @pytest.fixture
 def quads_only(monkeypatch):
     def switch():
-        monkeypatch.setattr(
-            sprite_pass.SpritePass,
-            "_need_quads",
-            lambda _, sprites, *__: np.ones(len(sprites), bool),
-        )
+        monkeypatch.setattr(gl_sprites, "need_quads", lambda batch, *_: np.ones(batch.count, bool))
 
     return switch
 
@@ -312,7 +309,7 @@ def test_half_size_drawing_stays_within_two_levels(monkeypatch, blending, textur
     )
     heap |= {"color": {"min": "black", "max": "white"}, "position": [-70, 0, 0]}
     quick = picture(heap, size=(301, 201), blending=blending)
-    monkeypatch.setattr(half_size, "WORTH_IT_FROM", np.inf)
+    monkeypatch.setattr(half_resolution, "MIN_OVERDRAW", np.inf)
     full = picture(heap, size=(301, 201), blending=blending)
     assert 0 < abs(quick - full).max() <= 2
 
@@ -326,7 +323,7 @@ def test_tile_order_does_not_change_the_picture(monkeypatch):
         material={"blend": "additive"},
     )
     plain = picture(dust)
-    monkeypatch.setattr(sprite_pass, "TILED_FROM", 1)
+    monkeypatch.setattr(gl_sprites, "TILED_FROM", 1)
     close(picture(dust), plain, 1)
 
 

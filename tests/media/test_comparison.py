@@ -13,7 +13,7 @@ from PIL import Image
 import fxreel
 from fxreel.media import ffmpeg
 from fxreel.media.comparison import compare_frames
-from fxreel.media.measures import Tolerance, measure
+from fxreel.media.metrics import Tolerance, measure
 from fxreel.media.png import encode_png
 from fxreel.media.readers import read_frames
 from helpers import close, decode, read_image, save_image, write

@@ -8,12 +8,12 @@ from fxreel.effects import presets
 from fxreel.sim import scrubbing, spawner
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.scrubbing import Scrubber
-from fxreel.sim.simulation import Simulation, wrapped
+from fxreel.sim.simulation import Simulation, wrap_time
 
 
 def assert_same_particles(scrubber, effect, time, whole=None):
     expected = (whole or Simulation(effect)).at(time).emitters
-    found = scrubber.emitters_at(wrapped(effect, time))
+    found = scrubber.emitters_at(wrap_time(effect, time))
     assert found.keys() == expected.keys()
     for name, particles in expected.items():
         for key, array in particles.arrays().items():

@@ -8,9 +8,10 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets
-from fxreel.headless_gl.gl import context, devices, resolve_pass
-from fxreel.headless_gl.splat_pass import SplatPass
-from fxreel.media.measures import Tolerance, measure
+from fxreel.headless_gl.cpu.backend import CpuBackend
+from fxreel.headless_gl.draw_list.sprites import Sprites
+from fxreel.headless_gl.gl import context, devices
+from fxreel.media.metrics import Tolerance, measure
 from helpers import close, moving, run, save_image, write
 
 CROWD = {
@@ -47,10 +48,13 @@ MATERIALS = [
 
 @pytest.fixture
 def splatted(monkeypatch):
-    counts, real = [], SplatPass.draw
-    monkeypatch.setattr(
-        SplatPass, "draw", lambda *given: counts.append(len(given[1])) or real(*given)
-    )
+    counts, real = [], CpuBackend.draw
+
+    def draw(backend, batch, context):
+        counts.extend([batch.count] if isinstance(batch, Sprites) else [])
+        real(backend, batch, context)
+
+    monkeypatch.setattr(CpuBackend, "draw", draw)
     save_image("odd.png", np.random.default_rng(0).integers(0, 256, (23, 37, 4)))
     return counts
 
@@ -156,6 +160,5 @@ def test_a_gpu_comes_first_unless_another_device_is_chosen(monkeypatch):
 
 def test_a_gpus_delayed_read_back_gives_the_same_frames(monkeypatch):
     direct = list(fxreel.frames(moving()))
-    for module in (context, resolve_pass):
-        monkeypatch.setattr(module, "is_software", lambda _: False)
+    monkeypatch.setattr(context, "is_software", lambda _: False)
     close(list(fxreel.frames(moving())), direct)
