@@ -160,7 +160,7 @@ drawing = _all(
     click.option(
         "--rasterizer",
         **completion.one_of("auto", "gl", "splat"),
-        help="What draws sprites. auto takes compiled code for heavy runs on a software driver.",
+        help="What draws. splat is compiled code, which auto takes for heavy work without a GPU.",
     ),
     device,
 )

@@ -44,6 +44,6 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     return [results[index] for index in range(len(items))]
 
 
-def parallel_rows(work: Callable[[tuple[int, int]], object], count: int) -> None:
-    """Run `work` in parallel on bands of image rows, each a half-open range (first, end)."""
-    parallel_map(work, [(first, min(first + 64, count)) for first in range(0, count, 64)])
+def parallel_rows(work: Callable[[tuple[int, int]], object], count: int, step: int = 64) -> None:
+    """Split an image's rows among the threads, as pairs of the first and the one after the last."""
+    parallel_map(work, [(first, min(first + step, count)) for first in range(0, count, step)])

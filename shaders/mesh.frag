@@ -38,7 +38,7 @@ layout(location = 1) out float o_depth;
 #endif
 
 vec4 texel_at(float source, vec2 uv) {
-    return sample_tiled(source, uv, max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9));
+    return sample_texture(source, uv, max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9), true);
 }
 
 // Return colour and straight alpha.

@@ -25,16 +25,6 @@ float radial_fill(vec2 at, float rate) {
     return u_fill <= 0.5 ? min(after_top, before_hand) : max(after_top, before_hand);
 }
 
-// A texture that is shown whole does not show its other side at its edges.
-vec4 sample_texture(float source, vec2 uv, vec2 rate, bool whole) {
-    vec4 texel = sample_tiled(source, uv, rate);
-#ifdef IMAGES
-    vec3 at = vec3(uv.x, 1.0 - uv.y, source);
-    if (whole && source >= 0.0) texel = textureLod(u_clamped, at, mip_level(rate * u_image_size));
-#endif
-    return texel;
-}
-
 void main() {
     vec2 at = u_to_local * (gl_FragCoord.xy - u_center);
     vec2 rate = vec2(length(vec2(1.0, 0.0) * u_to_local), length(vec2(0.0, 1.0) * u_to_local));
@@ -42,9 +32,10 @@ void main() {
 
     float r = clamp(length(at), 1e-4, 1.0);
     vec2 uv = at * mix(1.0, asin(r) / (0.5 * PI * r), u_fisheye) * 0.5 + 0.5;
+    // A texture that is shown whole does not show its other side at its edges.
     bool whole = all(greaterThanEqual(min(u_uv_rect.xy, 1.0 - u_uv_rect.xy - u_uv_rect.zw), vec2(0.0)));
-    vec4 texel = sample_texture(u_texture, u_uv_rect.xy + uv * u_uv_rect.zw, 0.5 * rate * abs(u_uv_rect.zw), whole);
-    texel *= sample_texture(u_mask_texture, at * 0.5 + 0.5, 0.5 * rate, true);
+    vec4 texel = sample_texture(u_texture, u_uv_rect.xy + uv * u_uv_rect.zw, 0.5 * rate * abs(u_uv_rect.zw), !whole);
+    texel *= sample_texture(u_mask_texture, at * 0.5 + 0.5, 0.5 * rate, false);
     texel *= covered.x * covered.y * radial_fill(at, max(rate.x, rate.y));
     blend(tint(u_color, u_intensity, u_blend_mode) * texel, true);
 }

@@ -20,8 +20,13 @@ void main() {
     vec2 uv = vec2(across * 0.5 + 0.5, 1.0 - v_along * u_tiling);
     vec2 rate = max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-6);
     float edge = clamp((1.0 - abs(across)) * 0.5 / rate.x, 0.0, 1.0);
-    uv.x = clamp(uv.x, 0.5 / max(u_image_size.x, 64.0), 1.0 - 0.5 / max(u_image_size.x, 64.0));
-    vec4 texel = sample_tiled(u_texture, uv, rate) * edge;
+#ifdef IMAGES
+    float inset = 0.5 / max(mip_rect(u_texture, 0.0).z, 64.0);
+#else
+    float inset = 0.5 / 64.0;
+#endif
+    uv.x = clamp(uv.x, inset, 1.0 - inset);
+    vec4 texel = sample_texture(u_texture, uv, rate, true) * edge;
 #else
     vec4 texel = vec4(quartic_falloff(across * across));
 #endif

@@ -1,6 +1,8 @@
 // The shadow of the first directional light, by percentage-closer filtering over a disc.
 // The comparison is our own, since drivers differ in how they filter theirs.
+#include <bounds_cell>
 uniform sampler2D u_shadow_map;
+uniform sampler2D u_shadow_bounds;  // the least and the greatest depth round each cell
 uniform mat4 u_to_shadow;  // from view space to the map's texels, and its depth
 uniform float u_filter_radius;  // the disc's radius, in texels
 
@@ -15,7 +17,12 @@ float shadow_pcf(vec3 point, vec3 normal) {
 
     float radius = u_filter_radius + 0.5;
     bool on_map = all(lessThan(abs(at.xy - 0.5 * size), vec2(0.5 * size - radius - 1.0)));
-    int span = on_map ? int(ceil(2.0 * radius)) : 0;
+    // Most points are wholly lit or wholly dark, which the bounds tell without filtering.
+    vec2 bounds = texelFetch(u_shadow_bounds, ivec2(clamp(at.xy, 0.0, size - 1.0) / BOUNDS_CELL), 0).xy;
+    float tilt = 4.0 * (abs(slope.x) + abs(slope.y));
+    bool is_lit = !on_map || bounds.x >= min(at.z + tilt, 1.0);
+    bool is_dark = !is_lit && bounds.y < min(at.z - tilt, 1.0);
+    int span = is_lit || is_dark ? 0 : int(ceil(2.0 * radius));
     vec2 first = floor(at.xy - radius + 0.5);
     float shaded = 0.0, total = 1e-9;
     for (int row = 0; row < span; row++) {
@@ -27,5 +34,5 @@ float shadow_pcf(vec3 point, vec3 normal) {
             total += weight;
         }
     }
-    return 1.0 - shaded / total;
+    return is_dark ? 0.0 : 1.0 - shaded / total;
 }

@@ -12,21 +12,23 @@ in Sprite {
 } sprite;
 
 #ifdef IMAGES
+vec4 cell_texel(vec2 cell, vec2 uv) {
+    vec4 fine = sprite.fine, coarse = sprite.coarse;
+#ifdef FLIPBOOK
+    fine.xy += cell * (fine.zw + 1.0);
+    coarse.xy += cell * (coarse.zw + 1.0);
+#endif
+    return mix(bilinear(fine, uv, false), bilinear(coarse, uv, false), sprite.source.y);
+}
+
 vec4 image_texel(vec2 at) {
     vec2 uv = at * vec2(0.5, -0.5) + 0.5;
-    float layer = sprite.source.x, level = sprite.source.y;
-#ifdef FLIPBOOK
-    // Stay half a texel inside the cell, or its neighbours would show.
-    vec2 inset = min(0.5 * exp2(ceil(level)) * sprite.grid.xy / u_image_size, 0.5);
-    if (sprite.grid.xy != vec2(1.0)) uv = clamp(uv, inset, 1.0 - inset);
-    vec4 texel = textureLod(u_clamped, vec3((sprite.cells.xy + uv) / sprite.grid.xy, layer), level);
-#ifdef FLIPBOOK_BLEND
-    vec4 next = textureLod(u_clamped, vec3((sprite.cells.zw + uv) / sprite.grid.xy, layer), level);
-    texel = mix(texel, next, sprite.grid.z);
-#endif
-    return texel;
+#if defined(FLIPBOOK_BLEND)
+    return mix(cell_texel(sprite.cells.xy, uv), cell_texel(sprite.cells.zw, uv), sprite.frame_blend);
+#elif defined(FLIPBOOK)
+    return cell_texel(sprite.cells.xy, uv);
 #else
-    return textureLod(u_clamped, vec3(uv, layer), level);
+    return cell_texel(vec2(0.0), uv);
 #endif
 }
 #endif
@@ -34,7 +36,7 @@ vec4 image_texel(vec2 at) {
 #ifdef LAYER_0
 vec4 layer_texel(float source, vec4 uv_transform, vec2 at, vec2 rate) {
     vec2 uv = (at * 0.5 + 0.5) * uv_transform.xy + uv_transform.zw;
-    return sample_tiled(source, uv, 0.5 * rate * abs(uv_transform.xy));
+    return sample_texture(source, uv, 0.5 * rate * abs(uv_transform.xy), true);
 }
 
 vec4 layers_texel(vec2 at, vec2 rate) {

@@ -86,15 +86,20 @@ void main() {
 #ifdef DEFOCUS
     sprite.bokeh = bokeh;
 #endif
-#if defined(MIXED_SOURCES)
-    vec2 texels = u_image_size / a_grid.xy;
+#ifdef IMAGES
+    vec2 texels = mip_rect(source, 0.0).zw;
     float coarsest = log2(max(texels.x, texels.y));
-    float level = clamp(mip_level(texels * max(1.5 * blur, 1.0) / (2.0 * half_width)), 0.0, coarsest);
-    sprite.source = vec2(source, mix(coarsest, level, detail));
+    float level = min(mip_level(texels * max(1.5 * blur, 1.0) / (2.0 * half_width)), coarsest);
+    level = mix(coarsest, level, detail);
+    sprite.source = vec2(source, fract(level));
+    sprite.fine = mip_rect(source, level);
+    sprite.coarse = mip_rect(source, level + 1.0);
+#elif defined(MIXED_SOURCES)
+    sprite.source = vec2(source, 0.0);
 #endif
 #ifdef FLIPBOOK
     sprite.cells = a_cells;
-    sprite.grid = a_grid;
+    sprite.frame_blend = a_frame_blend;
 #endif
 #ifdef LAYER_0
     sprite.layer_textures = a_layer_textures;

@@ -22,11 +22,15 @@ VARYING(vec4, streak)      // pixels from one copy to the next, how many copies,
 VARYING(vec3, bokeh)      // the disc's radius, half the width of its rim, the blur's radius
 #endif
 #if defined(MIXED_SOURCES)
-VARYING(vec2, source)     // and its mipmap level
+VARYING(vec2, source)     // and the weight of its coarser mip level
+#endif
+#ifdef IMAGES
+VARYING(vec4, fine)       // the two levels' rectangles in the atlas
+VARYING(vec4, coarse)
 #endif
 #ifdef FLIPBOOK
 VARYING(vec4, cells)      // the column and row of this frame and of the next
-VARYING(vec3, grid)       // columns, rows, fraction of the next frame
+VARYING(float, frame_blend)
 #endif
 #ifdef LAYER_0
 VARYING(vec4, layer_textures)

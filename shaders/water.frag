@@ -48,7 +48,7 @@ void main() {
     vec3 color = u_color;
 #ifdef TEXTURE
     vec2 uv = (xz - u_drift) * u_uv_scale * vec2(1.0, -1.0);
-    color *= sample_tiled(u_texture, uv, vec2(pixel, footprint) * u_uv_scale).rgb;
+    color *= sample_texture(u_texture, uv, vec2(pixel, footprint) * u_uv_scale, true).rgb;
 #endif
     surface = Surface(color, vec3(0.0), 1.0, normal, V);
     vec3 deep = u_ambient * color + direct_light(point, u_water_plane.xyz, 0.0);

@@ -42,8 +42,13 @@ class Output(Section):
     )
     rasterizer: Literal["auto", "gl", "splat"] = Field(
         "auto",
-        description="What draws sprites: OpenGL, or compiled code wherever it can. `auto` takes "
-        "that for heavy runs of sprites on a software driver.",
+        description="What draws: OpenGL, or compiled code wherever it can. `auto` takes that for "
+        "heavy work on a software driver.",
+    )
+    shading: Literal["pixel", "sample"] = Field(
+        "pixel",
+        description="`pixel` lets compiled code draw meshes, shaded once for each triangle in a "
+        "pixel. `sample` has OpenGL shade all 2x2 samples, which is far slower without a GPU.",
     )
 
     @model_validator(mode="after")

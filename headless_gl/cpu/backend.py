@@ -5,6 +5,7 @@ from typing import Any, ClassVar, TypeVar
 
 from fxreel.core.discovery import import_modules
 from fxreel.headless_gl.renderer.backend import Backend
+from fxreel.headless_gl.renderer.targets import HdrImage, aligned_zeros
 
 Made = TypeVar("Made")
 
@@ -21,3 +22,15 @@ class CpuBackend(Backend):
             self._cache[key] = make()
         made: Made = self._cache[key]
         return made
+
+    def scratch(self, shape: tuple[int, ...]) -> HdrImage:
+        """Return an image for use within one batch. Its contents are undefined."""
+        return self.cached(shape, lambda: aligned_zeros(shape))
+
+    def triangles(self, count: int) -> Any:
+        """Return room for one batch's triangles. Fresh memory for each would cost page faults."""
+        from fxreel.headless_gl.cpu.kernels.triangles import Triangles
+
+        if len((room := self._cache.get(Triangles, Triangles.empty(0))).boxes) < count:
+            room = self._cache[Triangles] = Triangles.empty(count + count // 2)
+        return Triangles(*(array[:count] for array in room))

@@ -1,20 +1,43 @@
-"""Composites half-resolution sprites."""
+"""Composites what was drawn off screen: half-resolution sprites, and distortion."""
+
+import numpy as np
 
 from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.features import VIEW_FEATURES, Feature
 from fxreel.headless_gl.draw_list.half_resolution import Upsample
+from fxreel.headless_gl.draw_list.sprite_runs import Distort
 from fxreel.headless_gl.renderer.backend import PassContext
 
 
 @CpuBackend.draws(Upsample, Feature.LINEAR)
 def upsample(batch: Upsample, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import post
+    from fxreel.headless_gl.cpu.kernels import layers
 
-    layer = context.read("half_resolution").host_pixels()
-    pixels, kernel = context.write("color").host_pixels(writes=True), compiled(post.upsample)
-    parallel_rows(
-        lambda rows: kernel(layer.ravel(), layer.shape[1], rows, pixels.ravel(), pixels.shape[1]),
-        len(pixels),
+    layer, kernel = context.read("half_resolution"), compiled(layers.upsample)
+    small, (pixels, initial) = layer.host_pixels(), context.write("color").unfilled_pixels()
+
+    def draw(rows: tuple[int, int]) -> None:
+        if initial is not None:
+            pixels[slice(*rows)] = initial[slice(*rows)]
+        kernel(small, layer.size, rows, pixels)
+
+    parallel_rows(draw, len(pixels), 16)
+
+
+@CpuBackend.draws(Distort, VIEW_FEATURES & ~Feature.CLIPPED)
+def distort(batch: Distort, context: PassContext, backend: CpuBackend) -> None:
+    from fxreel.headless_gl.cpu.kernels import layers
+
+    color, offsets = context.write("color"), context.read("offsets").host_pixels()
+    pixels = color.host_pixels(writes=True)
+    displaced, moved = (
+        backend.scratch(pixels.shape),
+        np.empty((len(pixels) // 4, pixels.shape[1] // 4), bool),
     )
+    displace, copy_moved = compiled(layers.displace), compiled(layers.copy_moved)
+    parallel_rows(
+        lambda rows: displace(pixels, color.size, rows, offsets, displaced, moved), len(pixels)
+    )
+    parallel_rows(lambda rows: copy_moved(displaced, moved, rows, pixels), len(pixels))

@@ -1,50 +1,67 @@
-"""Bloom's prefilter, and the resolve to 8 bits."""
+"""Accumulation, bloom's prefilter, and the resolve to 8 bits."""
 
 import numpy as np
 
 from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.post import BloomPrefilter, Resolve
+from fxreel.headless_gl.cpu.inputs import NO_IMAGE
+from fxreel.headless_gl.draw_list.features import VIEW_FEATURES, Feature
+from fxreel.headless_gl.draw_list.post import Accumulate, BloomPrefilter, Resolve
 from fxreel.headless_gl.renderer.backend import PassContext
 
-_RESOLVES = Feature.LINEAR | Feature.GRADE | Feature.BLOOM | Feature.FILMIC
-_RESOLVES |= Feature.DITHER | Feature.TRANSPARENT
+_SPACES = Feature.LINEAR | Feature.DECODE_SRGB
+_GRADES = Feature.GRADE | Feature.BLOOM | Feature.FILMIC | Feature.DITHER | Feature.TRANSPARENT
 
 
-@CpuBackend.draws(BloomPrefilter, Feature.LINEAR)
+@CpuBackend.draws(Accumulate, VIEW_FEATURES & ~Feature.CLIPPED)
+def accumulate(batch: Accumulate, context: PassContext, backend: CpuBackend) -> None:
+    from fxreel.headless_gl.cpu.kernels import layers
+
+    source, target = context.read("color").host_pixels(), context.write("accumulated", batch.size)
+    pixels = target.overwritten_pixels() if batch.is_first else target.host_pixels(writes=True)
+    kernel, given = (
+        compiled(layers.accumulate),
+        (batch.supersample, batch.weight, batch.is_first, batch.size),
+    )
+    parallel_rows(lambda rows: kernel(source, *given, rows, pixels), len(pixels))
+
+
+@CpuBackend.draws(BloomPrefilter, _SPACES)
 def prefilter(batch: BloomPrefilter, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels import post
 
-    scene, bloom = context.read("color"), context.write("bloom", batch.size)
-    bloom.clear()
-    pixels, glow = scene.host_pixels(), bloom.host_pixels(writes=True)
+    scene, glow = context.read("color"), context.write("bloom", batch.size).overwritten_pixels()
+    given = (
+        scene.host_pixels(),
+        scene.size,
+        Feature.DECODE_SRGB in batch.features,
+        float(batch.threshold),
+    )
     kernel = compiled(post.bloom_prefilter)
-    given = pixels.ravel(), pixels.shape[1], scene.size, batch.threshold, batch.size
-    parallel_rows(lambda rows: kernel(*given, rows, glow), len(glow))
+    parallel_rows(lambda rows: kernel(*given, batch.size, rows, glow), len(glow))
 
 
-@CpuBackend.draws(Resolve, _RESOLVES)
+@CpuBackend.draws(Resolve, _SPACES | _GRADES)
 def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels import post
 
     scene, features = context.read("color"), batch.features | context.draw_list.features
-    glow, glow_size = np.zeros(0, np.float32), (0, 0)
+    glow, glow_size = NO_IMAGE, (1, 1)
     if Feature.BLOOM in features:
-        bloom = context.read("bloom")
-        tight, glow_size = bloom.host_pixels()[:, : bloom.size[0]], bloom.size
-        glow = np.pad(tight, ((0, 1), (0, 1), (0, 0)), mode="edge").ravel()
+        glow, glow_size = context.read("bloom").host_pixels(), context.read("bloom").size
     grade = post.Grade(
-        linear=Feature.LINEAR in features,
+        is_linear=bool(features & _SPACES),
+        decodes=Feature.DECODE_SRGB in features,
         gain=batch.gain,
-        vignette=batch.vignette,
+        vignette=float(batch.vignette),
         filmic=Feature.FILMIC in features,
         dither=Feature.DITHER in features,
         transparent=Feature.TRANSPARENT in features,
     )
-    pixels, kernel = scene.host_pixels(), compiled(post.resolve)
-    frame = np.empty(pixels.shape, np.uint8)
-    given = pixels.ravel(), pixels.shape[1], scene.size, grade, glow, glow_size
-    parallel_rows(lambda rows: kernel(*given, rows, frame.ravel()), len(frame))
-    context.readbacks[batch.request] = lambda: np.ascontiguousarray(frame[:, : scene.size[0]])
+    pixels, kernel, (width, height) = scene.host_pixels(), compiled(post.resolve), scene.size
+    frame = np.empty((height, *pixels.shape[1:]), np.uint8)
+    parallel_rows(
+        lambda rows: kernel(pixels, scene.size, grade, glow, glow_size, rows, frame), height
+    )
+    context.readbacks[batch.request] = lambda: np.ascontiguousarray(frame[:, :width])

@@ -1,5 +1,6 @@
 """Draws sprites: they are binned into bands of rows, and each band is rasterised by one thread."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -7,89 +8,131 @@ import numpy as np
 
 from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_map
+from fxreel.headless_gl.cpu import inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.attributes import Columns, columns
-from fxreel.headless_gl.draw_list.color import BLEND_MODES, srgb_to_linear
-from fxreel.headless_gl.draw_list.features import TEXTURE_FEATURES, Feature, layer_features
+from fxreel.headless_gl.draw_list.attributes import columns
+from fxreel.headless_gl.draw_list.features import (
+    MATERIAL_FEATURES,
+    VIEW_FEATURES,
+    Feature,
+)
 from fxreel.headless_gl.draw_list.sprites import Sprites
 from fxreel.headless_gl.renderer.backend import PassContext
 from fxreel.headless_gl.renderer.targets import HdrImage
 
 SUPPORTED = (
-    Feature.LINEAR | Feature.OCCLUDED | TEXTURE_FEATURES | layer_features(4) | Feature.MULTIPLY
-) | (Feature.ROTATED | Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND | Feature.EROSION)
-_CHUNK, _CHUNKS = 1 << 16, 16  # so many sprites, so many times, are binned at once
+    (VIEW_FEATURES | MATERIAL_FEATURES | Feature.MULTIPLY | Feature.EROSION | Feature.DISTORTION)
+    | (Feature.ROTATED | Feature.TILTED | Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND)
+    | (Feature.MOTION_BLUR | Feature.DEFOCUS)
+)
+_CHUNK = 1 << 15  # sprites that are set up and binned together
+_MEMORY = 16 << 20  # floats in all the chunks that wait to be drawn
+
+DrawBand = Callable[[int, HdrImage], None]  # draws a chunk's sprites in one band
+Rows = slice | np.ndarray
 
 
-def _tinted(values: Columns, linear: bool) -> Columns:
-    """Do what tint.glsl does: the colour becomes premultiplied light and coverage."""
-    alpha, mode = values["alpha"], values["blend_mode"]
-    weight = values["intensity"] * np.where(mode == BLEND_MODES["premultiplied"], 1, alpha)
-    light = {
-        name: (srgb_to_linear(values[name]) if linear else values[name]) * weight
-        for name in ("red", "green", "blue")
-    }
-    covers = mode != BLEND_MODES["additive"]
-    return values | light | columns(alpha=alpha * covers if covers.any() else 0, intensity=1)
+def _disc_chunk(every: list[Any], camera: Any, rows: Rows) -> DrawBand:
+    from fxreel.headless_gl.cpu.kernels import discs
+    from fxreel.headless_gl.cpu.kernels.sprites import BAND
+
+    slots = np.array([n for n, column in enumerate(every) if n < 4 or len(column) > 1])
+    shared, kernel = np.array([column[0] for column in every]), compiled(discs.draw_discs)
+    bands = discs.sorted_into_bands([every[slot] for slot in slots], camera, rows)
+
+    def draw(band: int, pixels: HdrImage) -> None:
+        if len(records := bands.of(band)):
+            span = band * BAND, min((band + 1) * BAND, camera.height)
+            kernel(records, slots, shared.copy(), span, pixels)
+
+    return draw
 
 
-def _kernel(sprites: Sprites, context: PassContext, backend: CpuBackend) -> tuple[Any, ...]:
-    """Return the kernel, and the arguments that it takes after the usual ones."""
-    from fxreel.headless_gl.cpu.kernels import mipmaps
-    from fxreel.headless_gl.cpu.kernels import sprites as kernels
+def _sprite_chunk(
+    every: list[Any], camera: Any, levels: Any, lights: Any, depths: HdrImage, rows: Rows
+) -> DrawBand:
+    from fxreel.headless_gl.cpu.kernels import binning, sprite_setup, sprites
 
-    features = sprites.features | context.draw_list.features
-    if features & ~Feature.LINEAR == Feature.SOFT_DISC:
-        return (compiled(kernels.draw_discs),)
-    textures = sprites.textures
-    images = backend.cached(textures, lambda: mipmaps.mipmaps_of(textures.texels))
-    depths = np.zeros(0, np.float32)
-    if Feature.OCCLUDED in features:
-        depths = context.read("depth").host_pixels().ravel()
-    return compiled(kernels.draw_sprites), depths, images
+    slots = np.array([n for n, column in enumerate(every) if len(column) > 1], np.int64)
+    shared, count = np.array([column[0] for column in every]), len(every[2][rows])
+    records = np.empty((count, len(slots)), np.float32)
+    for index, slot in enumerate(slots):
+        records[:, index] = every[slot][rows]
+    varyings, boxes = (
+        np.zeros((count, len(sprite_setup.VARYING)), np.float32),
+        np.empty((count, 4), np.int32),
+    )
+    compiled(sprite_setup.set_up_sprites)(
+        camera, records, slots, shared.copy(), levels, varyings, boxes
+    )
+    bins = binning.binned(boxes, (camera.width, camera.height), (1 << 16, sprites.BAND))
+    chunk, kernel = (
+        sprites.Chunk(records, slots, varyings, boxes, bins),
+        compiled(sprites.draw_band),
+    )
+
+    def draw(band: int, pixels: HdrImage) -> None:
+        if bins.starts[band] < bins.starts[band + 1]:
+            nearby = np.empty(2 + (len(lights.table) if lights else 0), np.int64)
+            kernel(camera, chunk, shared.copy(), band, levels, lights, nearby, pixels, depths)
+
+    return draw
+
+
+def _chunk_groups(sprites: Sprites, floats_each: int) -> Iterator[list[Rows]]:
+    order = sprites.indices
+    count, size = (
+        sprites.count if order is None else len(order),
+        _CHUNK * (2 if floats_each < 16 else 1),
+    )
+    spans = [slice(first, first + size) for first in range(0, count, size)]
+    together = max(_MEMORY // (size * floats_each), 2)
+    for first in range(0, len(spans), together):
+        yield [span if order is None else order[span] for span in spans[first : first + together]]
 
 
 @CpuBackend.draws(Sprites, SUPPORTED)
 def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels.binning import BAND, Bins, bin_sprites
+    from fxreel.headless_gl.cpu.kernels.camera import Camera
+    from fxreel.headless_gl.cpu.kernels.sampling import level_table
+    from fxreel.headless_gl.cpu.kernels.sprites import BAND
 
-    view, order = sprites.view, sprites.indices
-    if order is not None and not len(order):
-        return
-    values = _tinted(sprites.columns, Feature.LINEAR in context.draw_list.features)
+    values, features = sprites.columns, sprites.features | context.draw_list.features
+    camera = Camera.of(sprites.view, inputs.is_linear(context))
+    if Feature.DISTORTION not in features:
+        rgb, rest = ("red", "green", "blue"), ("alpha", "intensity", "blend_mode")
+        color = inputs.tinted(
+            [values[n] for n in rgb],
+            values[rest[0]],
+            values[rest[1]],
+            values[rest[2]],
+            camera.linear,
+        )
+        values = values | dict(zip((*rgb, "alpha"), color, strict=True)) | columns(intensity=1)
     every = list(values.values())  # in the order of SLOT
-    slots = np.array([n for n, column in enumerate(every) if n < 4 or len(column) > 1])
-    shared = np.array([column[0] for column in every])
-    kernel, *rest = _kernel(sprites, context, backend)
-    margin = 4.5 if rest else 0.5  # pixels, for anti-aliased edges and for widened thin sprites
-    camera = (
-        view.focal,
-        *view.principal_point,
-        view.perspective,
-        view.near,
-        view.far,
-        margin,
-        *view.size,
-    )
-    extent = np.maximum(*(abs(values[f"right_{a}"]) + abs(values[f"up_{a}"]) for a in "xy"))
-    binned = partial(
-        bin_sprites, [every[slot] for slot in slots], extent, tuple(map(float, camera))
-    )
+    floats_each = sum(len(column) > 1 for column in every) + 4
+    if features & ~Feature.LINEAR == Feature.SOFT_DISC:
+        prepare = partial(_disc_chunk, every, camera)
+    else:
+        levels = backend.cached(
+            sprites.textures, lambda: level_table(sprites.textures.images, "radius")
+        )
+        lights = inputs.lights_of(context) if Feature.LIT in features else None
+        prepare = partial(
+            _sprite_chunk, every, camera, levels, lights, inputs.scene_depths(context)
+        )
+        floats_each += 20
 
-    pixels, initial = context.write("color").unfilled_pixels()
-    flat, (height, width, _) = pixels.ravel(), pixels.shape
-
-    def draw_band(chunks: list[Bins], initial: HdrImage | None, band: int) -> None:
-        rows, record = (band * BAND, min((band + 1) * BAND, height)), shared.copy()
+    def draw_band(
+        chunks: list[DrawBand], pixels: HdrImage, initial: HdrImage | None, band: int
+    ) -> None:
         if initial is not None:
-            pixels[slice(*rows)] = initial[slice(*rows)]
-        for chunk in chunks:
-            if len(records := chunk.of(band)):
-                kernel(records, slots, record, rows, flat, width, *rest)
+            pixels[band * BAND : (band + 1) * BAND] = initial[band * BAND : (band + 1) * BAND]
+        for draw in chunks:
+            draw(band, pixels)
 
-    count = sprites.count if order is None else len(order)
-    for first in range(0, count, _CHUNK * _CHUNKS):
-        spans = [slice(n, n + _CHUNK) for n in range(first, count, _CHUNK)[:_CHUNKS]]
-        chunks = parallel_map(binned, spans if order is None else [order[span] for span in spans])
-        parallel_map(partial(draw_band, chunks, initial), range(-(-height // BAND)))
-        initial = None
+    for group in _chunk_groups(sprites, floats_each):
+        draw = partial(
+            draw_band, parallel_map(prepare, group), *context.write("color").unfilled_pixels()
+        )
+        parallel_map(draw, range(-(-camera.height // BAND)))

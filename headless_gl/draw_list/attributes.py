@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fxreel.core.exact import Floats
-
 # Each vertex attribute's components, with the value that a sprite without the feature has.
 # Positions and axes are in view space. A texture of -1 is plain white.
 SPRITE_ATTRIBUTES: dict[str, dict[str, float]] = {
@@ -16,9 +14,8 @@ SPRITE_ATTRIBUTES: dict[str, dict[str, float]] = {
     "up": {"up_x": 0, "up_y": 1, "up_z": 0},
     "color": {"red": 1, "green": 1, "blue": 1, "alpha": 1},  # sRGB
     "material": {"intensity": 1, "blend_mode": 0, "texture": -1, "layer_gain": 1},
-    "scene": {"soft": 0, "lit": 0, "distortion": 0},
+    "scene": {"soft": 0, "lit": 0, "distortion": 0, "frame_blend": 0},
     "cells": {"column": 0, "row": 0, "next_column": 0, "next_row": 0},
-    "grid": {"columns": 1, "rows": 1, "frame_blend": 0},
     "erosion": {"erosion_amount": 0, "erosion_softness": 1},
     "layer_textures": {f"layer_{n}_texture": -1 for n in range(4)},
     **{
@@ -39,7 +36,9 @@ DEFAULTS = {
 # Where each component is in a kernel's record. To numba, its fields are constants.
 SLOT: Any = namedtuple("Slots", DEFAULTS)(*range(len(DEFAULTS)))
 
-Columns = dict[str, Floats]  # by component: each of length n, or 1 if all sprites share it
+Columns = dict[
+    str, NDArray[np.float64]
+]  # by component: each of length n, or 1 if all sprites share it
 Packed = NDArray[np.float32]  # (n, components), or (1, components)
 
 

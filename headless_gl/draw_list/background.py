@@ -11,7 +11,8 @@ from fxreel.effects.schema import output
 from fxreel.effects.schema.values import evaluate
 from fxreel.effects.textures import MAX_SIDE, Pixels
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
-from fxreel.headless_gl.draw_list.textures import premultiplied, resized
+from fxreel.headless_gl.draw_list.mipmaps import resized
+from fxreel.headless_gl.draw_list.textures import premultiplied
 
 _GRADIENT_TEXELS = 2048
 
@@ -20,7 +21,7 @@ _GRADIENT_TEXELS = 2048
 class Background(Batch):
     """Its `content_key` is how the renderer and both back ends know that it has not changed."""
 
-    pass_name = source = "background"
+    pass_name = "background"
 
     color: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # if it has no texels
     texels: Pixels | None = None

@@ -34,7 +34,9 @@ class Batch:
     """One piece of work for a back end, as plain numbers and arrays."""
 
     pass_name: ClassVar[str]
-    source: ClassVar[str] = "color"  # the target whose back end it prefers, to save a transfer
+    source: ClassVar[str | None] = (
+        "color"  # the target whose back end it prefers, to save a transfer
+    )
 
     features: Feature = NO_FEATURES
     order: int = 0  # within its pass, low is drawn first; then by `queue`

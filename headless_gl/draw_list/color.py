@@ -1,16 +1,13 @@
-"""Colour spaces and blend modes, as both back ends number them."""
+"""Colour spaces."""
 
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from fxreel.core.exact import Floats
-from fxreel.effects.schema.material import Blend
 from fxreel.effects.schema.mesh import Tint
 from fxreel.effects.schema.values import evaluate
 from fxreel.effects.textures import Pixels
-
-BLEND_MODES = {name: float(number) for number, name in enumerate(get_args(Blend))}
 
 _ENCODED = np.arange(65536) / 65535
 _LINEAR = np.where(_ENCODED < 0.04045, _ENCODED / 12.92, ((_ENCODED + 0.055) / 1.055) ** 2.4)

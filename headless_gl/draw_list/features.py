@@ -44,7 +44,6 @@ class Feature(Flag):
     TILTED = auto()  # not parallel to the image plane
     FLIPBOOK = auto()
     FLIPBOOK_BLEND = auto()
-    PROCEDURAL_LAYER = auto()
     EROSION = auto()
     MOTION_BLUR = auto()
     DEFOCUS = auto()
@@ -59,6 +58,8 @@ class Feature(Flag):
     RIM = auto()
     WIREFRAME = auto()
     WATER = auto()
+    SAMPLE_SHADING = auto()  # every sample must be shaded
+    MANY_TRIANGLES = auto()  # too many to hold in memory at once
 
     # Of post-processing
     GRADE = auto()  # anything is done in linear light before encoding
@@ -86,3 +87,9 @@ def layer_features(count: int) -> Feature:
 
 def union(features: Iterable[Feature]) -> Feature:
     return reduce(or_, features, NO_FEATURES)
+
+
+VIEW_FEATURES = Feature.LINEAR | Feature.OCCLUDED | Feature.CLIPPED  # but for the depth buffer
+MATERIAL_FEATURES = (
+    TEXTURE_FEATURES | layer_features(4) | Feature.LIT
+)  # of sprites and meshes alike

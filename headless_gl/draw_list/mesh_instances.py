@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -20,10 +21,12 @@ from fxreel.headless_gl.draw_list.layers import (
     mesh_uv_transform,
     particle_uv_transform,
 )
-from fxreel.headless_gl.draw_list.mesh_materials import Mesh, MeshKey
+from fxreel.headless_gl.draw_list.mesh_materials import Mesh, MeshKey, Submesh
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.view import Box, View
 from fxreel.sim.snapshot import Snapshot
+
+MANY_TRIANGLES = 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,10 @@ class MeshInstances:
         return self.mesh.surface
 
     @property
+    def count(self) -> int:
+        return int(self.origins.shape[1])
+
+    @cached_property
     def features(self) -> Feature:
         return union(submesh.features for submesh in self.mesh.submeshes)
 
@@ -87,30 +94,55 @@ class MeshInstances:
             arrays = {name: a[order] if len(a) > 1 else a for name, a in arrays.items()}
         return arrays
 
-    @cached_property
-    def uv_transform(self) -> tuple[float, ...]:
-        """Scale and shift, for all layers."""
-        tiling, offset = (
-            evaluate(v, self.time) for v in (self.surface.tiling, self.surface.offset)
-        )
-        return (*tiling[:, 0], *offset[:, 0])
+    def material_values(self, submesh: Submesh, view: View) -> dict[str, Any]:
+        """Return mesh.frag's uniforms. Those of a feature that is off are 0."""
+        surface, features = self.surface, submesh.features
+        return self._keyed_values | {
+            "base_color": submesh.part.color,
+            "emissive": submesh.part.emissive,
+            "metallic": submesh.metallic,
+            "roughness": submesh.roughness,
+            "alpha_cutoff": submesh.alpha_cutoff * (Feature.ALPHA_TEST in features),
+            "layer_textures": submesh.layer_textures,
+            "mask_texture": submesh.mask_texture,
+            "layer_gain": submesh.gain,
+            "rim_power": surface.rim.power if surface.rim else 0.0,
+            "rim_fade": surface.rim.fade if surface.rim else 0.0,
+            "wire_half_width": surface.wireframe and max(surface.wireframe * view.zoom / 2, 0.5),
+            "coverage": float(surface.blend != "additive"),
+        }
 
     @cached_property
-    def intensity(self) -> float:
-        return float(evaluate(self.surface.intensity, self.time).item())
+    def _keyed_values(self) -> dict[str, Any]:
+        surface, time, rim_light = self.surface, self.time, np.zeros(3)
+        if (rim := surface.rim) is not None:
+            color = np.clip(evaluate(rim.color, time)[:, 0], 0, 1)
+            rim_light = srgb_to_linear(color[:3]) * color[3] * evaluate(rim.intensity, time).item()
+        tiling, offset = (evaluate(value, time)[:, 0] for value in (surface.tiling, surface.offset))
+        return {
+            "uv_transform": (*tiling, *offset),
+            "intensity": evaluate(surface.intensity, time).item(),
+            "rim_light": tuple(rim_light),
+        }
 
-    @cached_property
-    def rim_light(self) -> tuple[float, ...]:
-        if (rim := self.surface.rim) is None:
-            return 0.0, 0.0, 0.0
-        color = np.clip(evaluate(rim.color, self.time)[:, 0], 0, 1)
-        return tuple(
-            srgb_to_linear(color[:3]) * color[3] * evaluate(rim.intensity, self.time).item()
-        )
 
-    def wire_half_width(self, view: View) -> float:
-        """In the view's pixels."""
-        return max(self.surface.wireframe * view.zoom / 2, 0.5)
+def _triangle_count(meshes: Sequence[MeshInstances]) -> int:
+    return sum(each.count * len(each.surface.model.corners) // 3 for each in meshes)
+
+
+def batch_features(meshes: Sequence[MeshInstances]) -> Feature:
+    many = Feature.MANY_TRIANGLES.when(_triangle_count(meshes) > MANY_TRIANGLES)
+    return union(each.features for each in meshes) | many
+
+
+def triangle_seconds(meshes: Sequence[MeshInstances]) -> float:
+    """Estimate what llvmpipe takes to set them up."""
+    return _triangle_count(meshes) * 2e-7
+
+
+def shading_seconds(box: Box) -> float:
+    """Estimate what llvmpipe takes to shade meshes that fill a box."""
+    return box[2] * box[3] * 1e-7
 
 
 def bounding_spheres(meshes: Sequence[MeshInstances]) -> tuple[Floats, Floats]:

@@ -12,7 +12,8 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.mesh import Surface
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
-from fxreel.headless_gl.draw_list.textures import WHITE, TextureSet, TextureUse
+from fxreel.headless_gl.draw_list.shapes import WHITE
+from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
 
 MeshKey = tuple[str, str]  # the effect's section, and the name in it
 
@@ -32,7 +33,7 @@ class Submesh:
     roughness: float
 
 
-def _submesh(surface: Surface, part: Part) -> Submesh:
+def _submesh(surface: Surface, part: Part, shared: Feature) -> Submesh:
     own = surface.model.textures[part.image] if part.image >= 0 else None
     base, is_opaque = None if surface.layers else surface.texture or own, surface.blend == "opaque"
     layers = [TextureUse(layer.texture) for layer in surface.layers]
@@ -53,7 +54,7 @@ def _submesh(surface: Surface, part: Part) -> Submesh:
     )
     return Submesh(
         part,
-        features | textures.features | layer_features(len(surface.layers)),
+        shared | features | textures.features | layer_features(len(surface.layers)),
         textures,
         layer_textures=(*map(textures.number, layers), *[WHITE] * 4)[:4],
         mask_texture=textures.number(masks[0]) if masks else WHITE,
@@ -85,6 +86,7 @@ class Mesh:
     """Nothing is worked out until it is drawn."""
 
     surface: Surface
+    features: Feature  # that all of the effect's meshes have
 
     @cached_property
     def vertex_arrays(self) -> dict[str, Packed]:
@@ -98,9 +100,12 @@ class Mesh:
 
     @cached_property
     def submeshes(self) -> list[Submesh]:
-        return [_submesh(self.surface, part) for part in self.surface.model.parts]
+        return [_submesh(self.surface, part, self.features) for part in self.surface.model.parts]
 
 
 def meshes_of(effect: Effect) -> dict[MeshKey, Mesh]:
-    meshes = {("meshes", name): Mesh(mesh) for name, mesh in effect.meshes.items()}
-    return meshes | {("emitters", n): Mesh(e.mesh) for n, e in effect.emitters.items() if e.mesh}
+    shared = Feature.SAMPLE_SHADING.when(effect.output.shading == "sample")
+    meshes = {("meshes", name): Mesh(mesh, shared) for name, mesh in effect.meshes.items()}
+    return meshes | {
+        ("emitters", n): Mesh(e.mesh, shared) for n, e in effect.emitters.items() if e.mesh
+    }

@@ -2,12 +2,19 @@
 edges in the same way on every driver."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
-from fxreel.headless_gl.draw_list.features import Feature, union
-from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances, has_solids, screen_box
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.mesh_instances import (
+    MeshInstances,
+    batch_features,
+    has_solids,
+    screen_box,
+    shading_seconds,
+    triangle_seconds,
+)
 from fxreel.headless_gl.draw_list.view import Box
 from fxreel.headless_gl.draw_list.water import WaterMaterial, WaterSurface
 
@@ -20,6 +27,11 @@ class Solids(Batch):
 
     meshes: list[MeshInstances]
     water: WaterSurface | None
+    box: Box
+    keeps_depth: bool  # False if nothing will read it
+
+    def software_seconds(self) -> float:
+        return triangle_seconds(self.meshes) + shading_seconds(self.box)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,15 +43,24 @@ class BlendedMeshes(Batch):
     meshes: list[MeshInstances]
     box: Box
 
+    def software_seconds(self) -> float:
+        return triangle_seconds(self.meshes) + shading_seconds(self.box)
+
 
 class Meshes(Drawable):
-    def __init__(self, water: WaterMaterial | None) -> None:
-        self._water = water
+    def __init__(self, setup: RenderSetup) -> None:
+        effect = setup.effect
+        self._water = WaterMaterial(effect.water, effect.period) if effect.water else None
+        self._features = Feature.DECODE_SRGB.when(effect.water and not setup.linear)
+        self._keeps_depth = bool(effect.water or effect.emitters) or any(
+            mesh.blend != "opaque" or mesh.outline or mesh.highlight
+            for mesh in effect.meshes.values()
+        )
 
     @classmethod
     def of(cls, setup: RenderSetup) -> Iterator[Self]:
-        if has_solids(effect := setup.effect):
-            yield cls(WaterMaterial(effect.water, effect.period) if effect.water else None)
+        if has_solids(setup.effect):
+            yield cls(setup)
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
         yield self._solids(scene)
@@ -55,14 +76,19 @@ class Meshes(Drawable):
 
     def _solids(self, scene: SceneView) -> Solids:
         opaque = [each for each in scene.meshes if each.surface.blend == "opaque"]
-        features = union(each.features for each in opaque)
-        if self._water is None or scene.reflection is None:
-            return Solids(features=features, meshes=opaque, water=None)
-        return Solids(
-            features=features | Feature.WATER,
+        solids = Solids(
+            features=batch_features(opaque),
             meshes=opaque,
-            water=self._water.at(scene.snapshot.time, scene.view),
-            offscreen=("reflection", scene.reflection),
+            water=None,
+            box=(0, 0, *scene.view.size),
+            keeps_depth=self._keeps_depth,
+        )
+        if self._water is None or scene.reflection is None:
+            return solids
+        water = self._water.at(scene.snapshot.time, scene.view)
+        features = solids.features | water.features | self._features
+        return replace(
+            solids, features=features, water=water, offscreen=("reflection", scene.reflection)
         )
 
 
@@ -71,7 +97,7 @@ def _blended(
 ) -> Iterator[BlendedMeshes]:
     if all((box := screen_box(meshes, scene.view))[2:]):
         yield BlendedMeshes(
-            features=union(each.features for each in meshes),
+            features=batch_features(meshes),
             order=meshes[0].surface.order,
             queue=queue,
             depth=depth,

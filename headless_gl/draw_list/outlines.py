@@ -8,7 +8,7 @@ from typing import Self
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.color import tint_at
-from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances, screen_box
+from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances, batch_features, screen_box
 from fxreel.headless_gl.draw_list.view import Box
 
 
@@ -46,7 +46,7 @@ class Outlines(Drawable):
             )
             if all((box := screen_box([each], view, radius))[2:]):
                 yield Outline(
-                    features=each.features,
+                    features=batch_features([each]),
                     mesh=each,
                     width=width,
                     radius=radius,

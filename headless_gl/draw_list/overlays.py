@@ -10,9 +10,11 @@ from fxreel.core.exact import Floats, sin_cos
 from fxreel.effects.schema.overlay import ScreenSprite
 from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
-from fxreel.headless_gl.draw_list.color import BLEND_MODES, tint_at
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
+from fxreel.headless_gl.draw_list.color import tint_at
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.textures import WHITE, TextureSet, TextureUse
+from fxreel.headless_gl.draw_list.shapes import WHITE
+from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
 from fxreel.headless_gl.draw_list.view import Box
 
 

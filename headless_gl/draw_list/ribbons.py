@@ -13,10 +13,11 @@ from fxreel.effects.schema.values import Value, evaluate
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.billboards import sprite_width
-from fxreel.headless_gl.draw_list.color import BLEND_MODES
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.shapes import WHITE
 from fxreel.headless_gl.draw_list.sorting import back_to_front
-from fxreel.headless_gl.draw_list.textures import WHITE, TextureSet, TextureUse
+from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.trails import TrailPaths
 
@@ -48,6 +49,14 @@ class Ribbons(Batch):
     tiling: float
     blend_mode: float
     soft: float
+
+    def attribute(self, name: str) -> Packed:
+        """Return one attribute's columns of `vertices`."""
+        first = sum(list(RIBBON_ATTRIBUTES.values())[: list(RIBBON_ATTRIBUTES).index(name)])
+        return self.vertices[:, first : first + RIBBON_ATTRIBUTES[name]]
+
+    def software_seconds(self) -> float:
+        return len(self.indices) / 3 * 5e-7
 
 
 def _mitres(points: Floats, view: View) -> Floats:

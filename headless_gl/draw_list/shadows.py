@@ -10,8 +10,13 @@ import numpy as np
 from fxreel.core.exact import Floats, column, cross, normalize
 from fxreel.effects.schema.lights import DirectionalLight
 from fxreel.headless_gl.draw_list.batch import Batch
-from fxreel.headless_gl.draw_list.features import union
-from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances, bounding_spheres
+from fxreel.headless_gl.draw_list.mesh_instances import (
+    MeshInstances,
+    batch_features,
+    bounding_spheres,
+    triangle_seconds,
+)
+from fxreel.headless_gl.draw_list.shadow_bounds import BOUNDS_CELL
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
 
@@ -22,10 +27,19 @@ _TEXELS_IN_PENUMBRA = 6  # percentage-closer filtering reads about the square of
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ShadowCasters(Batch):
     pass_name = "shadow"
+    source = None
 
     meshes: list[MeshInstances]
     view: View  # the light's
     filter_radius: float  # in texels
+
+    @property
+    def bounds_size(self) -> tuple[int, int]:
+        side = -(-self.view.size[0] // BOUNDS_CELL)
+        return side, side
+
+    def software_seconds(self) -> float:
+        return triangle_seconds(self.meshes)
 
     def matrix_from(self, view: View) -> Floats:
         """Return the 4x4 matrix from a view's space to the map's texels and depth."""
@@ -79,7 +93,7 @@ def shadow_casters(
                 centers[:, above], radii[above], normalize(state.direction), softness
             )
             return ShadowCasters(
-                features=union(each.features for each in casters),
+                features=batch_features(casters),
                 meshes=casters,
                 view=view,
                 filter_radius=max(softness / 2 * view.focal, 1),

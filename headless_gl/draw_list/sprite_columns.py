@@ -6,7 +6,7 @@ from fxreel.effects import textures
 from fxreel.effects.schema.material import Flipbook, Material
 from fxreel.headless_gl.draw_list.attributes import DEFAULTS, Columns, attribute, columns
 from fxreel.headless_gl.draw_list.billboards import billboard_axes, sprite_width
-from fxreel.headless_gl.draw_list.color import BLEND_MODES
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
 from fxreel.headless_gl.draw_list.layers import particle_uv_transform
 from fxreel.headless_gl.draw_list.shutter import MotionInterval
@@ -19,7 +19,8 @@ from fxreel.sim.snapshot import EmitterSnapshot
 def _color_texture(texture: textures.Texture, material: Material) -> TextureUse:
     is_file = texture is not textures.BUILT_IN.get(texture.name)
     is_premultiplied = material.blend == "premultiplied" and is_file
-    return TextureUse(texture, "premultiplied" if is_premultiplied else "straight")
+    grid = material.flipbook.grid if material.flipbook else (1, 1)
+    return TextureUse(texture, "premultiplied" if is_premultiplied else "straight", grid)
 
 
 def _base_textures(material: Material) -> list[TextureUse]:
@@ -82,7 +83,6 @@ def sprite_columns(
         scale, shift = particle_uv_transform(layer, f"material.layers.{index}", appearance)
         values |= attribute(f"layer_{index}", *scale, *shift)
         values[f"layer_{index}_texture"] = np.full(1, texture_set.number(use))
-        features |= Feature.PROCEDURAL_LAYER.when(layer.texture.computed)
     if material.erosion is not None:
         amount = appearance.now(material.erosion, "material.erosion")[0]
         values |= attribute("erosion", amount, material.erosion_softness)
@@ -107,4 +107,4 @@ def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:
     next_row, next_column = np.divmod((following + start) % frames, across)
     blend = np.clip(playhead - frame, 0, 1) if flipbook.interpolate else 0
     cells = attribute("cells", column, row, next_column, next_row)
-    return cells | attribute("grid", across, down, blend)
+    return cells | columns(frame_blend=blend)

@@ -114,6 +114,8 @@ class Distortion(Drawable):
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
         sprites = [batch for run in self._runs for batch in run.batches(scene)]
+        if not sprites:
+            return
         features = scene.features & ~Feature.DEPTH_BUFFER
         offsets = DrawList(scene.view, features, sprites, scene.lighting)
         yield Distort(order=self._order, queue=Queue.DISTORTION, offscreen=("offsets", offsets))

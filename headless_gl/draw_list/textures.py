@@ -1,21 +1,19 @@
-"""The textures of one batch: its images in one array, and a number for each texture."""
+"""The textures of one batch: a mip chain for each image, and a number for each texture."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from fxreel.effects.textures import BUILT_IN, COMPUTED, MAX_SIDE, Pixels, Texture
+from fxreel.effects.textures import BUILT_IN, Pixels, Texture
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.features import Feature, union
+from fxreel.headless_gl.draw_list.mipmaps import MipLevel, mip_chain
+from fxreel.headless_gl.draw_list.shapes import SHAPES
 
-MAX_TEXELS = 32 << 20  # in one array: 512 MB
-
-# Numbers below zero are procedural shapes. The shaders rely on `square` being next to the images.
-SHAPES = {name: -1.0 - n for n, name in enumerate(sorted(COMPUTED, key=lambda s: s != "square"))}
-WHITE = SHAPES["square"]
+MAX_TEXELS = 36 << 20  # in the largest levels of one batch's images; past it, those are dropped
 
 AlphaMode = Literal["straight", "premultiplied", "opaque", "mask"]
 
@@ -26,6 +24,7 @@ class TextureUse:
 
     texture: Texture
     alpha_mode: AlphaMode = "straight"
+    grid: tuple[int, int] = (1, 1)  # of a flipbook
 
 
 def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straight") -> Pixels:
@@ -49,16 +48,11 @@ def _texels(use: TextureUse, linear: bool) -> Pixels:
     return over_black
 
 
-_built_in_texels = cache(_texels)  # they are few, and the editor needs them after every edit
+def _mip_chain(use: TextureUse, linear: bool) -> list[MipLevel]:
+    return mip_chain(_texels(use, linear), use.grid)
 
 
-def resized(texels: Pixels, size: tuple[int, int]) -> Pixels:
-    if texels.shape[1::-1] == size:
-        return texels
-    from PIL import Image
-
-    channels = (Image.fromarray(texels[..., channel]) for channel in range(4))
-    return np.dstack([np.asarray(c.resize(size, Image.Resampling.BILINEAR)) for c in channels])
+_built_in_chain = lru_cache(64)(_mip_chain)  # the editor needs them after every edit
 
 
 class TextureSet:
@@ -73,15 +67,13 @@ class TextureSet:
             | Feature.SQUARE_EDGES.when(images or "square" in shapes)
             | Feature.MIXED_SOURCES.when(images or len(shapes) != 1)
         )
-        layers = [
-            (_built_in_texels if image.texture in BUILT_IN.values() else _texels)(image, linear)
-            for image in images
-        ] or [np.zeros((1, 1, 4), np.float32)]
-        width, height = (min(max(a.shape[axis] for a in layers), MAX_SIDE) for axis in (1, 0))
-        while width * height * len(layers) > MAX_TEXELS:
-            width, height = (width + 1) // 2, (height + 1) // 2
-        self.size = width, height
-        self.texels = np.stack([resized(layer, self.size) for layer in layers], dtype=np.float32)
+        self.images = [
+            (_built_in_chain if use.texture in BUILT_IN.values() else _mip_chain)(use, linear)
+            for use in images
+        ]
+        while sum(sizes := [chain[0].texels.size // 4 for chain in self.images]) > MAX_TEXELS:
+            largest = sizes.index(max(sizes))
+            self.images[largest] = self.images[largest][1:]
 
     def number(self, use: TextureUse) -> float:
         """Return what shaders and kernels call this texture."""

@@ -10,7 +10,8 @@ from fxreel.effects.schema.values import evaluate
 from fxreel.effects.schema.water import Water, Waves
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.textures import WHITE, TextureSet, TextureUse
+from fxreel.headless_gl.draw_list.shapes import WHITE
+from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
 from fxreel.headless_gl.draw_list.view import View
 
 WAVES = 12

@@ -29,12 +29,12 @@ class GlBackend(Backend):
 
     def framebuffer(self, target: RenderTarget, box: Box | None = None) -> moderngl.Framebuffer:
         """Return the framebuffer and mark `box` dirty. Callers must not draw outside it."""
-        image = target.device_image(box or (0, 0, *target.size))
+        image = target.device_image(box, writes=True)
         assert isinstance(image, GlImage)
         return image.framebuffer
 
-    def texture(self, target: RenderTarget) -> moderngl.Texture:
-        image = target.device_image()
+    def texture(self, target: RenderTarget, box: Box | None = None) -> moderngl.Texture:
+        image = target.device_image(box)
         assert isinstance(image, GlImage)
         return image.texture
 

@@ -7,23 +7,26 @@ from fxreel.core.exact import Floats, expand_counts
 from fxreel.headless_gl.draw_list.view import View
 
 GRID = (32, 18, 24)
+MAX_ENTRIES = 400_000  # the grid is coarsened until the lights' boxes hold no more clusters
 ROW = 1024  # entries in a row of the texture that lighting.glsl reads
 
 
 def clustered(
-    centers: Floats, radii: Floats, view: View
-) -> tuple[NDArray[np.int32], tuple[float, float]]:
-    """Return the table of lighting.glsl for lights in view space, and the slicing of depth.
+    centers: Floats, radii: Floats, view: View, shape: tuple[int, ...] = GRID
+) -> tuple[NDArray[np.int32], tuple[int, ...], tuple[float, float]]:
+    """Return the table of lighting.glsl for lights in view space, the grid and its slicing.
 
     The table begins with where each cluster's list starts, and the lists of light indices follow.
     """
-    grid = np.array(GRID)[:, None]
+    grid = np.array(shape)[:, None]
     near, far = np.maximum(centers[2] + radii * np.array([[-1], [1]]), view.near)
-    start, density = near.min(), GRID[2] ** 2 / max(far.max() - near.min(), 1e-9)
+    start, density = near.min(), shape[2] ** 2 / max(far.max() - near.min(), 1e-9)
     corners = view.sphere_bounds(centers, radii) / np.array(view.size)[:, None] * grid[:2]
     slices = np.sqrt((np.array([near, far]) - start) * density)
     low, high = np.clip(np.concatenate([corners, slices[:, None]], axis=1), 0, grid - 1).astype(int)
     span = high - low + 1
+    if span.prod(axis=0).sum() > MAX_ENTRIES:
+        return clustered(centers, radii, view, tuple((side + 1) // 2 for side in shape))
     light, index = expand_counts(span.prod(axis=0))
     rest, x = np.divmod(index, span[0, light])
     z, y = np.divmod(rest, span[1, light])
@@ -38,15 +41,15 @@ def clustered(
         -1, 1, depths.shape[1] if view.perspective else 1
     )
     for axis, sign in ((0, 1), (1, -1)):
-        pixels = np.array([cell[axis], cell[axis] + 1]) * view.size[axis] / GRID[axis]
+        pixels = np.array([cell[axis], cell[axis] + 1]) * view.size[axis] / shape[axis]
         edges = sign * (pixels - view.principal_point[axis]) * widths - centers[axis, light]
         distance_squared += (
             np.maximum(np.maximum(edges.min(axis=(0, 1)), -edges.max(axis=(0, 1))), 0) ** 2
         )
     reached = distance_squared <= (1.001 * radii[light]) ** 2
 
-    cluster = ((cell[2] * GRID[1] + cell[1]) * GRID[0] + cell[0])[reached]
+    cluster = ((cell[2] * shape[1] + cell[1]) * shape[0] + cell[0])[reached]
     counts = np.bincount(cluster, minlength=grid.prod())
     starts = len(counts) + 1 + np.concatenate([[0], counts.cumsum()])
     lists = light[reached][np.argsort(cluster, kind="stable")]
-    return np.concatenate([starts, lists]).astype(np.int32), (start, density)
+    return np.concatenate([starts, lists]).astype(np.int32), shape, (start, density)

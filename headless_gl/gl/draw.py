@@ -68,15 +68,13 @@ def draw(
     if depth == "write_only":
         target.color_mask = (False,) * 4
     target.use()
-    samplers = chosen.set_uniforms(uniforms)
+    chosen.set_uniforms(uniforms)
     with Resources(gl) as scratch:
         vertices = gl.vertex_array(chosen.compiled, content, geometry.indices, skip_errors=True)
         scratch.own(vertices).render(
             geometry.mode, geometry.count, geometry.first, geometry.instances
         )
-    # Left on, these would also affect clears, and whatever is bound to the same units next.
+    # Left on, these would also affect clears.
     target.scissor, target.depth_mask = None, True  # type: ignore[assignment]
     if depth == "write_only":
         target.color_mask = (True,) * 4
-    for unit, sampler in samplers:
-        sampler.clear(unit)

@@ -5,6 +5,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from fxreel.headless_gl.draw_list.view import Box
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
@@ -39,15 +40,17 @@ class GlImage(Resources):
             self.clear()
             draw(self.framebuffer, COPY, {"source": source.texture})
 
-    def upload(self, pixels: HdrImage) -> None:
-        self.texture.write(np.ascontiguousarray(pixels[:, : self.size[0]]))
+    def upload(self, pixels: HdrImage, box: Box) -> None:
+        left, top, width, height = box
+        self.texture.write(
+            np.ascontiguousarray(pixels[top : top + height, left : left + width]), box
+        )
 
-    def download(self, pixels: HdrImage) -> None:
-        width = self.size[0]
-        tight = pixels if pixels.shape[1] == width else np.empty_like(pixels[:, :width], order="C")
-        if self._is_depth:
-            self.framebuffer.read_into(tight, components=1, attachment=-1, dtype="f4")
-        else:
-            self.framebuffer.read_into(tight, components=4, dtype="f4")
-        if tight is not pixels:
-            pixels[:, :width], pixels[:, width:] = tight, 0
+    def download(self, pixels: HdrImage, box: Box) -> None:
+        left, top, width, height = box
+        part = pixels[top : top + height, left : left + width]
+        tight = part if part.flags.c_contiguous else np.empty(part.shape, np.float32)
+        components, attachment = (1, -1) if self._is_depth else (4, 0)
+        self.framebuffer.read_into(tight, box, components, attachment, dtype="f4")
+        if tight is not part:
+            part[:] = tight

@@ -8,7 +8,6 @@ import moderngl
 from fxreel.headless_gl.draw_list.attributes import Packed
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances
-from fxreel.headless_gl.draw_list.mesh_materials import Submesh
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.gl import uniforms as common
 from fxreel.headless_gl.gl.backend import GlBackend
@@ -28,27 +27,6 @@ def _upload(arrays: dict[str, Packed], resources: Resources, instanced: bool = F
 
     return {
         (name,): (resources.own(resources.gl.buffer(a)), layout(a)) for name, a in arrays.items()
-    }
-
-
-def _material_uniforms(instances: MeshInstances, submesh: Submesh, view: View) -> common.Uniforms:
-    rim = instances.surface.rim
-    return {
-        "base_color": submesh.part.color,
-        "emissive": submesh.part.emissive,
-        "metallic": submesh.metallic,
-        "roughness": submesh.roughness,
-        "alpha_cutoff": submesh.alpha_cutoff,
-        "layer_textures": submesh.layer_textures,
-        "mask_texture": submesh.mask_texture,
-        "layer_gain": submesh.gain,
-        "uv_transform": instances.uv_transform,
-        "intensity": instances.intensity,
-        "rim_light": instances.rim_light,
-        "rim_power": rim.power if rim else 1.0,
-        "rim_fade": rim.fade if rim else 0.0,
-        "wire_half_width": instances.wire_half_width(view),
-        "coverage": float(instances.surface.blend != "additive"),
     }
 
 
@@ -82,7 +60,7 @@ def draw_instances(
         buffers |= _upload(instances.instance_arrays(view), scratch, instanced=True)
         for facing in facings:
             for submesh in mesh.submeshes:
-                own = _material_uniforms(instances, submesh, view) | {"facing": facing}
+                own = instances.material_values(submesh, view) | {"facing": facing}
                 draw(
                     target,
                     _SHADER,
@@ -93,7 +71,7 @@ def draw_instances(
                         count=3 * submesh.part.count,
                         buffers=buffers,
                         first=3 * submesh.part.first,
-                        instances=instances.origins.shape[1],
+                        instances=instances.count,
                     ),
                     blend=Blend.OVER if occluded else Blend.REPLACE,
                     depth="ignore" if occluded else "write",

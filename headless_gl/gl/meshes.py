@@ -4,6 +4,7 @@ import moderngl
 
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.meshes import BlendedMeshes, Solids
+from fxreel.headless_gl.draw_list.shadow_bounds import BOUNDS_CELL
 from fxreel.headless_gl.draw_list.shadows import ShadowCasters
 from fxreel.headless_gl.draw_list.view import Box, View
 from fxreel.headless_gl.gl.backend import GlBackend
@@ -17,6 +18,7 @@ from fxreel.headless_gl.gl.water import draw_water
 from fxreel.headless_gl.renderer.backend import PassContext
 
 _PACK_DEPTHS, _DOWNSAMPLE = screen_shader("pack_depths.frag"), screen_shader("downsample.frag")
+_BOUNDS = screen_shader("shadow_bounds.frag")
 
 
 def cleared_samples(view: View, box: Box, backend: GlBackend) -> GlImage:
@@ -67,7 +69,7 @@ def draw_blended(batch: BlendedMeshes, context: PassContext, backend: GlBackend)
             occluded=True,
             facings=facings,
         )
-    target = backend.framebuffer(context.write("color"))
+    target = backend.framebuffer(context.write("color"), batch.box)
     draw(target, _DOWNSAMPLE, {"samples": samples.texture}, blend=Blend.OVER, scissor=batch.box)
 
 
@@ -77,3 +79,17 @@ def draw_shadow_map(batch: ShadowCasters, context: PassContext, backend: GlBacke
     target = backend.framebuffer(shadow_map)
     for instances in batch.meshes:
         draw_instances(instances, target, batch.view, context, backend, silhouette=True)
+    size = batch.bounds_size
+    cells = backend.cached("cells", lambda kept: kept.own(GlImage(backend.gl, size)), shadow_map)
+    bounds = context.write("shadow_bounds", batch.bounds_size)
+    reduce = {
+        "source": backend.texture(shadow_map),
+        "window": (BOUNDS_CELL, 0, BOUNDS_CELL),
+        "max_channel": 0,
+    }
+    draw(cells.framebuffer, _BOUNDS, reduce)
+    draw(
+        backend.framebuffer(bounds),
+        _BOUNDS,
+        {"source": cells.texture, "window": (1, -1, 3), "max_channel": 1},
+    )

@@ -28,7 +28,7 @@ def draw_outline(batch: Outline, context: PassContext, backend: GlBackend) -> No
     draw(rows.framebuffer, _ROWS, {"mask": mask.texture, "radius": batch.radius}, scissor=batch.box)
     uniforms = {name: getattr(batch, name) for name in ("radius", "width", "color", "highlight")}
     draw(
-        backend.framebuffer(context.write("color")),
+        backend.framebuffer(context.write("color"), batch.box),
         _COLUMNS,
         uniforms | {"rows": rows.texture},
         context.draw_list.features,

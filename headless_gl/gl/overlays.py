@@ -28,7 +28,7 @@ def draw_overlay(batch: Overlay, context: PassContext, backend: GlBackend) -> No
         "to_local": tuple(batch.to_local.T.ravel())
     }
     draw(
-        backend.framebuffer(context.write("color")),
+        backend.framebuffer(context.write("color"), batch.box),
         _SHADER,
         uniforms,
         batch.features | context.draw_list.features,

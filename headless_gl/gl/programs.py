@@ -11,9 +11,10 @@ import moderngl
 
 from fxreel import shaders
 from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES
-from fxreel.headless_gl.draw_list.color import BLEND_MODES
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature, union
-from fxreel.headless_gl.draw_list.textures import SHAPES
+from fxreel.headless_gl.draw_list.shadow_bounds import BOUNDS_CELL
+from fxreel.headless_gl.draw_list.shapes import SHAPES
 
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 _UNIFORMS = re.compile(r"^uniform \w+ ([^;]+);", re.MULTILINE)
@@ -29,7 +30,6 @@ class Variant(Flag):
     GRADIENT_DOWN = auto()
     GRADIENT_OUTWARDS = auto()
     CLAMP_TO_EDGE = auto()
-    SOFTPIPE = auto()
 
 
 NO_VARIANT = Variant(0)
@@ -49,6 +49,7 @@ _GENERATED = {
     "blend_modes": "\n".join(
         f"const float BLEND_{k.upper()} = {v};" for k, v in BLEND_MODES.items()
     ),
+    "bounds_cell": f"const float BOUNDS_CELL = {BOUNDS_CELL}.0;",
     "shape_numbers": "\n".join(f"const float SHAPE_{k.upper()} = {v};" for k, v in SHAPES.items()),
 }
 
@@ -91,28 +92,23 @@ class Program:
         self._active = {n[2:]: m for n, m in members.items() if isinstance(m, moderngl.Uniform)}
         self.attributes = {n[2:] for n, m in members.items() if isinstance(m, moderngl.Attribute)}
 
-    def set_uniforms(self, values: Mapping[str, Any]) -> list[tuple[int, moderngl.Sampler]]:
+    def set_uniforms(self, values: Mapping[str, Any]) -> None:
         """Set all that this variant reads, so that no value is left from an earlier draw.
 
-        A texture or a sampler is bound to a unit of its own. Return the samplers, to be unbound.
+        Each texture is bound to a unit of its own.
         """
         if unknown := values.keys() - self._shader.uniforms:
             raise LookupError(f"no variant of {self._shader.stages} declares {sorted(unknown)}")
-        unit, samplers = 0, []
+        unit = 0
         for name, uniform in self._active.items():
-            value = values[name]
-            if isinstance(value, moderngl.Texture | moderngl.Sampler):
+            if isinstance(value := values[name], moderngl.Texture):
                 value.use(unit)
-                samplers += [(unit, value)] if isinstance(value, moderngl.Sampler) else []
                 value, unit = unit, unit + 1
             uniform.value = value
-        return samplers
 
 
 @cache
 def _program(gl: moderngl.Context, shader: Shader, features: Feature, variant: Variant) -> Program:
-    if "softpipe" in gl.info["GL_RENDERER"]:
-        variant |= Variant.SOFTPIPE
     return Program(gl, shader, [str(switch.name) for switch in (*features, *variant)])
 
 

@@ -12,6 +12,7 @@ from fxreel.headless_gl.draw_list.lights import Lighting
 from fxreel.headless_gl.draw_list.textures import TextureSet
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.gl import clusters
+from fxreel.headless_gl.gl.atlas import upload_atlas
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.resources import Resources
 from fxreel.headless_gl.renderer.backend import PassContext
@@ -40,23 +41,9 @@ def occlusion_uniforms(context: PassContext, backend: GlBackend) -> Uniforms:
     return {"scene_depth": backend.texture(context.read("depth"))}
 
 
-def _upload_textures(textures: TextureSet, resources: Resources) -> Uniforms:
-    gl, uniforms = resources.gl, {"image_size": textures.size}
-    if Feature.IMAGES not in textures.features:
-        return uniforms
-    shape = *textures.size, len(textures.texels)
-    array: Any = resources.own(gl.texture_array(shape, 4, textures.texels, dtype="f4"))
-    array.build_mipmaps()
-    trilinear = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR
-    return uniforms | {
-        name: resources.own(gl.sampler(repeat, repeat, filter=trilinear, texture=array))
-        for name, repeat in (("clamped", False), ("tiled", True))
-    }
-
-
 def texture_uniforms(textures: TextureSet, backend: GlBackend) -> Uniforms:
     """For textures.glsl."""
-    return backend.cached(textures, partial(_upload_textures, textures))
+    return backend.cached(textures, partial(upload_atlas, textures))
 
 
 def _upload_lights(lighting: Lighting, view: View, resources: Resources) -> Uniforms:
@@ -71,13 +58,13 @@ def _upload_lights(lighting: Lighting, view: View, resources: Resources) -> Unif
     if Feature.LOCAL_LIGHTS not in lighting.features:
         return uniforms
     local = lighting.table[lighting.directional :].T.astype(np.float64)
-    entries, slicing = clusters.clustered(local[:3], 1 / np.sqrt(local[3]), view)
-    entries[math.prod(clusters.GRID) + 1 :] += lighting.directional
+    entries, grid, slicing = clusters.clustered(local[:3], 1 / np.sqrt(local[3]), view)
+    entries[math.prod(grid) + 1 :] += lighting.directional
     entries = np.pad(entries, (0, -len(entries) % clusters.ROW))
     size = clusters.ROW, len(entries) // clusters.ROW
     lists = resources.own(gl.texture(size, 1, entries, dtype="i4"))
     lists.filter = moderngl.NEAREST, moderngl.NEAREST
-    return uniforms | {"clusters": lists, "cluster_grid": clusters.GRID, "slicing": slicing}
+    return uniforms | {"clusters": lists, "cluster_grid": grid, "slicing": slicing}
 
 
 def lighting_inputs(
@@ -90,5 +77,8 @@ def lighting_inputs(
     upload = partial(_upload_lights, lighting, view)
     uniforms = backend.cached(("lights", view.is_mirrored), upload, lighting)
     if Feature.SHADOW in lighting.features:
-        uniforms = uniforms | {"shadow_map": backend.texture(context.read("shadow_map"))}
+        maps = {
+            name: backend.texture(context.read(name)) for name in ("shadow_map", "shadow_bounds")
+        }
+        uniforms = uniforms | maps
     return lighting.features, uniforms

@@ -32,7 +32,10 @@ class Backends:
         prefers_cpu = self._rasterizer == "splat" or (
             self._rasterizer == "auto"
             and (
-                context.find_target(batch.source, None).last_writer == "cpu"
+                (
+                    batch.source is not None
+                    and context.find_target(batch.source, None).is_cpu_resident
+                )
                 or batch.software_seconds() >= WORTH_COMPILING
             )
         )

@@ -14,13 +14,19 @@ class Pass:
 
 # For each view: the camera's at each sample of the frame, and those that are drawn off screen.
 VIEW_PASSES = (
-    Pass("shadow", writes=("shadow_map",)),
+    Pass(
+        "shadow",
+        writes=(
+            "shadow_map",
+            "shadow_bounds",
+        ),
+    ),
     Pass("background", writes=("background",)),
     Pass("clear", reads=("background",), writes=("color",)),
-    Pass("opaque", reads=("shadow_map", "reflection"), writes=("color", "depth")),
+    Pass("opaque", reads=("shadow_map", "shadow_bounds", "reflection"), writes=("color", "depth")),
     Pass(
         "transparent",
-        reads=("shadow_map", "depth", "half_resolution", "offsets"),
+        reads=("shadow_map", "shadow_bounds", "depth", "half_resolution", "offsets"),
         writes=("color",),
     ),
     Pass("outline", reads=("depth",), writes=("color",)),

@@ -12,9 +12,8 @@ from fxreel.headless_gl.draw_list.view import Box
 
 Size = tuple[int, int]
 Format = Literal["rgba", "rgba_and_depth", "depth"]
-# (rows, columns, 4), or (rows, columns) of depth. Rows are padded to the kernels' vector width.
+# (rows, columns, 4), or (rows, columns) of depth. Both are padded to the kernels' blocks.
 HdrImage = NDArray[np.float32]
-COLUMN_ALIGNMENT = 4
 EMPTY_BOX: Box = (0, 0, 0, 0)
 TRANSPARENT = (0.0, 0.0, 0.0, 0.0)
 
@@ -26,9 +25,9 @@ def box_union(a: Box, b: Box) -> Box:
     return left, top, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - top
 
 
-def aligned_empty(shape: tuple[int, ...]) -> HdrImage:
-    """Return an uninitialised array that starts at a cache line."""
-    spare = np.empty(math.prod(shape) + 16, np.float32)
+def aligned_zeros(shape: tuple[int, ...]) -> HdrImage:
+    """Return an image that starts at a cache line. Filters may read eight rows past its end."""
+    spare = np.zeros(math.prod(shape) + 8 * math.prod(shape[1:]) + 32, np.float32)
     return spare[-spare.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
 
 
@@ -39,9 +38,9 @@ class DeviceImage(Protocol):
 
     def copy_from(self, source: "DeviceImage") -> None: ...
 
-    def upload(self, pixels: HdrImage) -> None: ...
+    def upload(self, pixels: HdrImage, box: Box) -> None: ...
 
-    def download(self, pixels: HdrImage) -> None: ...
+    def download(self, pixels: HdrImage, box: Box) -> None: ...
 
     def release(self) -> None: ...
 
@@ -66,24 +65,30 @@ class RenderTarget:
         # It differs from what it was cleared to only inside the `dirty` box.
         self.cleared_to = source.content_key if isinstance(source, RenderTarget) else source
         self.dirty = EMPTY_BOX
-        self.last_writer: Literal["gl", "cpu"] | None = None
-        self._is_on_device = self._is_on_host = False
+        self.is_cpu_resident = False  # the CPU side holds all of it, but perhaps for a patch
+        self._on_device = EMPTY_BOX  # the part that is up to date on the GL side
+        self._is_on_host = False
+        self._stale_on_host = EMPTY_BOX  # what GL has drawn since
         self._as_source: HdrImage | None = None
 
-    def device_image(self, writes: Box = EMPTY_BOX) -> DeviceImage:
-        """Return the GL side, up to date. Callers must not draw outside `writes`."""
+    def device_image(self, box: Box | None = None, writes: bool = False) -> DeviceImage:
+        """Return the GL side, up to date within `box`. Callers must not touch anything outside."""
         image = self._image = self._image or self._allocate(self.size, self.format)
-        if not self._is_on_device:
-            if self._pending is None:
-                assert self._pixels is not None
-                image.upload(self._pixels)
-            elif isinstance(self._pending, RenderTarget):
+        whole = 0, 0, *self.size
+        box = box or whole
+        if self._pending is not None and self._on_device != whole:
+            if isinstance(self._pending, RenderTarget):
                 image.copy_from(self._pending.device_image())
             else:
                 image.clear(self._pending)
-        self._is_on_device = True
-        if writes is not EMPTY_BOX:
-            self._written("gl", writes)
+            self._on_device = whole
+        elif box_union(self._on_device, box) != self._on_device:
+            image.upload(self.host_pixels(), box)
+            self._on_device = box
+        if writes:
+            self._stale_on_host = box_union(self._stale_on_host, box) if self._is_on_host else whole
+            self.is_cpu_resident &= box != whole
+            self._written(box)
         return image
 
     def host_pixels(self, writes: bool = False) -> HdrImage:
@@ -95,39 +100,46 @@ class RenderTarget:
             )
         return pixels
 
+    def overwritten_pixels(self) -> HdrImage:
+        """Return the CPU side to a caller that sets every pixel."""
+        self._is_on_host, self._stale_on_host = True, EMPTY_BOX
+        return self.unfilled_pixels()[0]
+
     def unfilled_pixels(self, writes: bool = True) -> tuple[HdrImage, HdrImage | None]:
         """As `host_pixels`, but if a clear is pending, also return what the caller must copy in.
 
         A kernel can then fill each band while it is in the cache.
         """
         if self._pixels is None:
-            width, height = self.size
-            channels = () if self.format == "depth" else (4,)
-            self._pixels = aligned_empty((height, width + -width % COLUMN_ALIGNMENT, *channels))
+            (width, height), is_depth = self.size, self.format == "depth"
+            shape = height + -height % 4, width + -width % (16 if is_depth else 4)
+            self._pixels = aligned_zeros(shape if is_depth else (*shape, 4))
         initial = None
-        if not self._is_on_host:
-            if self._pending is None:
-                self.device_image().download(self._pixels)
-            elif isinstance(self._pending, RenderTarget):
-                initial = self._pending._source_pixels()
-            else:
-                row = np.tile(np.array(self._pending, np.float32), (self._pixels.shape[1], 1))
-                initial = np.broadcast_to(row, self._pixels.shape)
-        self._is_on_host = True
+        if all(self._stale_on_host[2:]):
+            assert self._image is not None
+            self._image.download(self._pixels, self._stale_on_host)
+        elif isinstance(self._pending, RenderTarget) and not self._is_on_host:
+            initial = self._pending._source_pixels()
+        elif self._pending is not None and not self._is_on_host:
+            row = np.tile(np.array(self._pending, np.float32), (self._pixels.shape[1], 1))
+            initial = np.broadcast_to(row, self._pixels.shape)
+        self._is_on_host, self._stale_on_host = True, EMPTY_BOX
         if writes:
-            self._written("cpu", (0, 0, *self.size))
+            self.is_cpu_resident, self._on_device = True, EMPTY_BOX
+            self._written((0, 0, *self.size))
         return self._pixels, initial
 
     def _source_pixels(self) -> HdrImage:
         if self._as_source is None:
             pixels = self.host_pixels()
-            is_plain = (pixels == pixels[0]).all()  # then one row serves, and stays in the cache
+            is_plain = (
+                pixels[: self.size[1]] == pixels[0]
+            ).all()  # then one row serves, and stays in the cache
             self._as_source = np.broadcast_to(pixels[0], pixels.shape) if is_plain else pixels
         return self._as_source
 
-    def _written(self, writer: Literal["gl", "cpu"], box: Box) -> None:
-        self._pending, self._as_source, self.last_writer = None, None, writer
-        self._is_on_device, self._is_on_host = writer == "gl", writer == "cpu"
+    def _written(self, box: Box) -> None:
+        self._pending = self._as_source = self.content_key = None
         self.dirty = box_union(self.dirty, box)
 
     def release(self) -> None:

@@ -78,8 +78,7 @@ def test_many_clustered_lights_give_the_plain_sum(camera, monkeypatch):
     ball = {"ball": {"shape": "sphere", "scale": 14, "position": [5, 0, 0]}}
     askew = camera | {"position": [25, 9, 20]}
     sorted_into_clusters = lit(*lights, camera=askew, others=ball)
-    plain_loop = np.array([2, 258, *range(256)], np.int32), (0.0, 0.0)
-    monkeypatch.setattr(clusters, "GRID", (1, 1, 1))
+    plain_loop = np.array([2, 258, *range(256)], np.int32), (1, 1, 1), (0.0, 0.0)
     monkeypatch.setattr(clusters, "clustered", lambda *_: plain_loop)
     close(lit(*lights, camera=askew, others=ball), sorted_into_clusters)
 

@@ -1,92 +1,65 @@
-"""Sorts sprites into bands of rows. A band of the picture stays in the CPU's cache, belongs to one
-thread, and reads its sprites' records in a row."""
+"""Sorts primitives into tiles. A tile stays in the CPU's cache and belongs to one thread."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fxreel.core.exact import Floats
 from fxreel.core.jit import compiled
-from fxreel.headless_gl.cpu.kernels.simd import clamp
+from fxreel.headless_gl.cpu.kernels.tracing import inline
 
-BAND = 16  # rows
-
-
-@dataclass(frozen=True)
-class Bins:
-    records: NDArray[np.float32]  # x and y in pixels, depth, half the width in pixels, and the rest
-    starts: list[int]  # of each band's records, and the end
-
-    def of(self, band: int) -> NDArray[np.float32]:
-        return self.records[self.starts[band] : self.starts[band + 1]]
+NO_EDGES = np.zeros((0, 3, 3))
 
 
-def _project(
-    x: Floats,
-    y: Floats,
-    z: Floats,
-    width: Floats,
-    extent: Floats,
-    lens: Any,
-    table: Any,
-    bands: Any,
-) -> None:
-    focal, middle_x, middle_y, perspective, near, far, margin, columns, rows = lens
-    for n in range(len(z)):
-        scale = focal / z[n] if perspective else focal
-        across, down, half = (
-            middle_x + x[n] * scale,
-            middle_y - y[n] * scale,
-            0.5 * width[n] * scale,
-        )
-        table[0, n], table[1, n], table[2, n], table[3, n] = across, down, z[n], half
-        reach = max(half * extent[n] + margin, 1.0)
-        shows = (
-            (near <= z[n])
-            & (z[n] <= far)
-            & (half > 1e-7)
-            & (abs(across - columns / 2) < columns / 2 + reach)
-        )
-        bands[0, n] = np.int32(clamp(down - reach + 0.5, 0.0, rows)) // BAND
-        bands[1, n] = (np.int32(clamp(down + reach + 0.5, 0.0, rows)) + BAND - 1) // BAND * shows
+class Bins(NamedTuple):
+    starts: Any  # of each tile's entries, row by row, and then the end
+    entries: Any  # the primitives' indices, in order
+
+    def occupied_rows(self, rows: int) -> list[int]:
+        edges = self.starts[:: (len(self.starts) - 1) // rows]
+        occupied: list[int] = np.flatnonzero(np.diff(edges)).tolist()
+        return occupied
 
 
-def _count(bands: Any, counts: Any) -> None:
-    for n in range(bands.shape[1]):
-        counts[bands[0, n]] += 1
-        counts[max(bands[1, n], bands[0, n])] -= 1
+@inline
+def _misses(edges: Any, index: int, left: int, top: int, tile: tuple[int, int]) -> bool:
+    for edge in range(3):
+        a, b = edges[index, edge, 0], edges[index, edge, 1]
+        if (
+            a * (left + tile[0] * (a > 0)) + b * (top + tile[1] * (b > 0)) + edges[index, edge, 2]
+            < 0
+        ):
+            return True
+    return False
 
 
-def _scatter(table: Any, bands: Any, places: Any, records: Any) -> None:
-    for n in range(table.shape[1]):
-        for band in range(np.uint64(bands[0, n]), np.uint64(bands[1, n])):
-            place = np.uint64(places[band])
-            places[band] += 1
-            for column in range(4):
-                records[place, column] = table[column, n]
-            for column in range(4, len(table)):
-                records[place, column] = table[column, n]
+def _bin(boxes: Any, edges: Any, shifts: Any, columns: int, cursors: Any, entries: Any) -> None:
+    """Without room in `entries`, only count."""
+    (across, down), fills = shifts, len(entries) > 0
+    for index in range(len(boxes)):
+        if boxes[index, 2] <= max(boxes[index, 0], 0):
+            continue
+        left, right = boxes[index, 0] >> across, (boxes[index, 2] - 1) >> across
+        top, bottom = boxes[index, 1] >> down, (boxes[index, 3] - 1) >> down
+        is_large = len(edges) > 0 and right - left + bottom - top > 2
+        for row in range(top, bottom + 1):
+            for column in range(left, right + 1):
+                if is_large and _misses(
+                    edges, index, column << across, row << down, (1 << across, 1 << down)
+                ):
+                    continue
+                tile = np.uint64(row * columns + column)
+                if fills:
+                    entries[cursors[tile]] = index
+                cursors[tile] += 1
 
 
-def bin_sprites(
-    columns: list[Floats], extent: Floats, lens: tuple[float, ...], rows: slice | NDArray[np.uint32]
-) -> Bins:
-    """`columns` begin with the centre in view space and the width. `extent` is how far a sprite
-    reaches along x or y, in half widths."""
-    count = len(columns[2][rows])
-    x, y, z, width, reach = (
-        np.ascontiguousarray(column[rows] if len(column) > 1 else np.full(count, column[0]))
-        for column in (*columns[:4], extent)
-    )
-    table, bands = np.empty((len(columns), count), np.float32), np.empty((2, count), np.int32)
-    compiled(_project)(x, y, z, width, reach, lens, table, bands)
-    for row, column in zip(table[4:], columns[4:], strict=True):
-        row[:] = column[rows]
-    changes = np.zeros(int(lens[-1]) // BAND + 2, np.int64)
-    compiled(_count)(bands, changes)
-    starts = np.append(0, changes.cumsum().cumsum())
-    records = np.empty((starts[-1], len(table)), np.float32)
-    compiled(_scatter)(table, bands, starts.copy(), records)
-    return Bins(records, starts.tolist())
+def binned(boxes: Any, size: tuple[int, int], tile: tuple[int, int], edges: Any = NO_EDGES) -> Bins:
+    """`boxes` are left, top, right and bottom. A tile's sides are powers of two."""
+    columns, rows = (-(-side // step) for side, step in zip(size, tile, strict=True))
+    given = boxes, edges, (tile[0].bit_length() - 1, tile[1].bit_length() - 1), columns
+    counts = np.zeros(columns * rows + 1, np.int64)
+    compiled(_bin)(*given, counts[1:], np.zeros(0, np.int32))
+    starts = counts.cumsum()
+    entries = np.empty(starts[-1] + 1, np.int32)
+    compiled(_bin)(*given, starts.copy(), entries)
+    return Bins(starts, entries)

@@ -1,38 +1,42 @@
-"""The counterparts of upsample.frag, bloom_prefilter.frag and, for 8 bits, resolve.frag."""
+"""The counterparts of bloom_prefilter.frag and, for 8 bits, resolve.frag."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.headless_gl.cpu.kernels.camera import srgb_to_linear
+from fxreel.headless_gl.cpu.kernels.memory import (
     alpha,
     blue,
-    clamp,
-    f32x16,
-    floor,
-    gather_corners,
     green,
-    inline,
     load,
-    maximum,
-    minimum,
-    mix,
-    ramp,
+    load_repeated,
     red,
     rgba,
-    saturate,
-    splat,
-    sqrt,
+    run_pixels,
     store,
     store_bytes,
 )
-
-# sRGB's curve as a polynomial in the fourth root of the light, good to a hundredth of a level.
-_CURVE = (-0.0614502, 0.1628565, 1.2532897, -0.5754549, 0.2892082, -0.0684649)
+from fxreel.headless_gl.cpu.kernels.simd import (
+    clamp,
+    floor,
+    fract,
+    maximum,
+    minimum,
+    mix,
+    polynomial,
+    saturate,
+    sqrt,
+    vec,
+    where,
+)
+from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vectorized
 
 
 class Grade(NamedTuple):
-    linear: bool
+    is_linear: bool  # the scene is, or is decoded
+    decodes: bool
     gain: float
     vignette: float
     filmic: bool
@@ -41,108 +45,99 @@ class Grade(NamedTuple):
 
 
 def bloom_prefilter(
-    pixels: Any, stride: int, size: Any, threshold: float, glow_size: Any, rows: Any, glow: Any
+    pixels: Any, size: Any, decodes: bool, threshold: float, glow_size: Any, rows: Any, glow: Any
 ) -> None:
-    """Average the picture onto these rows of `glow`, by exact areas."""
-    across, down = size[0] / glow_size[0], size[1] / glow_size[1]
+    across, down, stride = size[0] / glow_size[0], size[1] / glow_size[1], pixels.shape[1]
     sums = np.empty(4 * stride, np.float32)
-    for row in range(*rows):
+    for row in range(rows[0], min(rows[1], glow_size[1])):
         top, bottom = row * down, min((row + 1) * down, size[1])
         sums[:] = 0
-        for y in range(int(top), int(np.ceil(bottom))):
-            weight = splat((min(y + 1, bottom) - max(y, top)) / (across * down))
+        for y in range(int(top), math.ceil(bottom)):
+            weight = vec((min(y + 1, bottom) - max(y, top)) / (across * down))
             for x in range(0, stride, 4):
-                store(sums, x, load(sums, x) + load(pixels, y * stride + x) * weight)
-        for column in range(glow_size[0]):
-            left, right, r, g, b = (
-                column * across,
-                min((column + 1) * across, size[0]),
-                0.0,
-                0.0,
-                0.0,
-            )
-            for x in range(np.uint64(left), np.uint64(np.ceil(right))):
-                share = min(x + 1.0, right) - max(x * 1.0, left)
-                at = np.uint64(4) * x
-                r, g, b = (
-                    r + share * sums[at],
-                    g + share * sums[at + np.uint64(1)],
-                    b + share * sums[at + np.uint64(2)],
+                light = load(pixels, y * stride + x)
+                store(
+                    sums, x, load(sums, x) + (srgb_to_linear(light) if decodes else light) * weight
                 )
-            kept = max(max(r, g, b) - threshold, 0.0) / max(r, g, b, 1e-9)
-            glow[row, column, 0], glow[row, column, 1], glow[row, column, 2] = (
-                r * kept,
-                g * kept,
-                b * kept,
-            )
+        for first in range(0, glow_size[0], 4):
+            run = vec(0.0)
+            for column in range(first, min(first + 4, glow_size[0])):
+                left, right, light = column * across, min((column + 1) * across, size[0]), vec(0.0)
+                for x in range(int(left), math.ceil(right)):
+                    light += load_repeated(sums, x) * (min(x + 1.0, right) - max(x * 1.0, left))
+                run = where(run_pixels(first) == column, light, run)
+            peak = maximum(maximum(red(run), green(run)), blue(run))
+            run *= maximum(peak - threshold, 0) / maximum(peak, 1e-9)
+            store(glow, row * glow.shape[1] + first, rgba(run, run, run, 0.0))
 
 
-@inline
+@vectorized
 def _to_srgb(light: f32x16) -> f32x16:
-    root, curve = sqrt(sqrt(maximum(light, 0.0031308))), splat(_CURVE[5])
-    for power in (4, 3, 2, 1, 0):
-        curve = curve * root + _CURVE[power]
+    """A polynomial in the fourth root, good to a hundredth of a level."""
+    root = sqrt(sqrt(maximum(light, 0.0031308)))
+    curve = polynomial(root, -0.0614502, 0.1628565, 1.2532897, -0.5754549, 0.2892082, -0.0684649)
     return minimum(light * 12.92, curve)
 
 
-@inline
+@vectorized
 def _filmic(light: f32x16) -> f32x16:
     x = light * (0.8 * 0.96) + (red(light) + green(light) + blue(light)) * (0.8 * 0.04 / 3)
     return x * (2.43 * x + 0.085) / (x * (2.43 * x + 0.59) + 0.14)
 
 
 @inline
-def _widen(glow: Any, glow_size: Any, row: int, width: int, upper: Any, lower: Any) -> None:
-    """Stretch a row of the glow, and the one below it, to the frame's width."""
-    columns = glow_size[0]
-    for x in range(0, width, 4):
-        place = minimum(maximum(ramp(x + 0.5) * (columns / width) - 0.5, 0), columns - 1)
-        a, b, c, d = gather_corners(glow, row * (columns + 1), columns + 1, floor(place), 0)
-        store(upper, x, mix(a, b, place - floor(place)))
-        store(lower, x, mix(c, d, place - floor(place)))
+def _stretch(glow: Any, glow_width: int, row: int, width: int, out: Any) -> None:
+    """Stretch a row of the glow to the frame's width."""
+    for first in range(0, width, 4):
+        run = vec(0.0)
+        for x in range(first, first + 4):
+            at = clamp((x + 0.5) * (glow_width / width) - 0.5, 0.0, glow_width - 1.0)
+            left = row * glow.shape[1] + int(at)
+            pair = load_repeated(glow, left), load_repeated(glow, left + (at > int(at)))
+            run = where(run_pixels(first) == x, mix(pair[0], pair[1], at - int(at)), run)
+        store(out, first, run)
 
 
 def resolve(
-    pixels: Any,
-    stride: int,
-    size: Any,
-    grade: Grade,
-    glow: Any,
-    glow_size: Any,
-    rows: Any,
-    frame: Any,
+    pixels: Any, size: Any, grade: Grade, glow: Any, glow_size: Any, rows: Any, frame: Any
 ) -> None:
-    """`glow` has one more row and column than its size says, or none at all."""
-    (width, height), (linear, gain, vignette, filmic, dither, transparent) = size, grade
-    upper, lower, widened = np.empty(4 * stride, np.float32), np.empty(4 * stride, np.float32), -1
-    grain = np.empty(4 * stride, np.float32)
-    for x in range(4 * stride if dither else 0):
-        grain[x] = ((x >> 2) * 3242174889 & 0xFFFFFFFF) / 2**32
-    for y in range(*rows):
-        place = clamp((y + 0.5) * glow_size[1] / height - 0.5, 0.0, glow_size[1] - 1.0)
-        if len(glow) and int(place) != widened:
-            widened = int(place)
-            _widen(glow, glow_size, widened, width, upper, lower)
+    (width, height), stride = size, pixels.shape[1]
+    upper, lower, stretched = np.empty(4 * stride, np.float32), np.empty(4 * stride, np.float32), -2
+    phases = np.empty(4 * stride, np.float32)
+    for x in range(stride if grade.dither else 0):
+        phases[4 * x : 4 * x + 4] = (x * 3242174889 & 0xFFFFFFFF) / 2**32
+    for y in range(rows[0], rows[1]):
+        at = clamp((y + 0.5) * glow_size[1] / height - 0.5, 0.0, glow_size[1] - 1.0)
+        if len(glow) and int(at) != stretched:
+            upper, lower = lower, upper
+            if int(at) != stretched + 1:
+                _stretch(glow, glow_size[0], int(at), width, upper)
+            stretched = int(at)
+            _stretch(glow, glow_size[0], min(stretched + 1, glow_size[1] - 1), width, lower)
         down, phase = (2 * y + 1) / height - 1, (y * 2447445414 & 0xFFFFFFFF) / 2**32
         for x in range(0, stride, 4):
             scene = color = load(pixels, y * stride + x)
-            if linear:
+            if grade.is_linear:
                 light = minimum(scene, 1e6)
+                if grade.decodes:
+                    light = srgb_to_linear(light)
                 if len(glow):
-                    light = light + mix(load(upper, x), load(lower, x), place - widened)
-                light = light * gain
-                if vignette > 0:
-                    across = ramp(x + 0.5) * (2 / width) - 1
+                    light += mix(load(upper, x), load(lower, x), at - stretched)
+                light *= grade.gain
+                if grade.vignette > 0:
+                    across = run_pixels(x + 0.5) * (2 / width) - 1
                     out = (across * across + down * down) * 0.5
-                    light = light * (1 - vignette * out * out * (3 - 2 * out))
-                color = _to_srgb(minimum(_filmic(minimum(light, 1e6)) if filmic else light, 1))
-            if dither:
-                turns = load(grain, x) + phase
-                color = color + (turns - floor(turns) - 0.5) * (0.96 / 255)
+                    light *= 1 - grade.vignette * out * out * (3 - 2 * out)
+                color = _to_srgb(
+                    minimum(_filmic(minimum(light, 1e6)) if grade.filmic else light, 1)
+                )
+            if grade.dither:
+                color += (fract(load(phases, x) + phase) - 0.5) * (0.96 / 255)
             levels = (
-                saturate(rgba(color, color, color, scene if transparent else splat(1))) * 255 + 0.5
+                saturate(rgba(color, color, color, scene if grade.transparent else vec(1.0))) * 255
+                + 0.5
             )
-            if transparent:
+            if grade.transparent:
                 levels = floor(levels)
                 most = maximum(
                     maximum(red(levels), green(levels)), maximum(blue(levels), alpha(levels))
@@ -150,16 +145,3 @@ def resolve(
                 straight = levels * 255 / maximum(most, 1) + 0.5
                 levels = rgba(straight, straight, straight, most)
             store_bytes(frame, y * stride + x, levels)
-
-
-def upsample(layer: Any, layer_stride: int, rows: Any, pixels: Any, stride: int) -> None:
-    """Lay a layer of half the size, with a border of one pixel, over these rows."""
-    for y in range(*rows):
-        row, down = divmod(0.5 * y + 0.75, 1.0)
-        for x in range(0, stride, 4):
-            place = minimum(ramp(x) * 0.5 + 0.75, layer_stride - 1.001)
-            a, b, c, d = gather_corners(
-                layer, int(row) * layer_stride, layer_stride, floor(place), 0
-            )
-            light = mix(mix(a, c, down), mix(b, d, down), place - floor(place))
-            store(pixels, y * stride + x, load(pixels, y * stride + x) * (1 - alpha(light)) + light)

@@ -1,31 +1,65 @@
-"""The twin of shapes.glsl and images.glsl."""
+"""The counterpart of shapes.glsl and textures.glsl."""
 
 import math
+from collections import namedtuple
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from fxreel.headless_gl.cpu.kernels.memory import bilinear
 from fxreel.headless_gl.cpu.kernels.simd import (
     absolute,
-    clamp,
-    f32x16,
-    floor,
-    gather_corners,
-    inline,
+    dot,
+    fract,
+    lane_max,
+    lane_min,
+    limit,
+    log2,
     maximum,
     minimum,
-    mix,
     saturate,
+    smoothstep,
     sqrt,
+    vec,
 )
-from fxreel.headless_gl.draw_list.textures import SHAPES
+from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec4, vectorized
+from fxreel.headless_gl.draw_list.mipmaps import MAX_LEVELS, MipLevel
+from fxreel.headless_gl.draw_list.shapes import SHAPES
 
 SOFT_DISC, DISC, SQUARE, GLOW, RING, SPARK = (
     SHAPES[name] for name in ("soft_disc", "disc", "square", "glow", "ring", "spark")
 )
 SOFT_MEAN = 0.2617994
+# One tap stands for a pixel's four samples if that errs by less than this fraction of a texel.
+_TAP_ERROR = 0.02
+
+_FIELDS = "address", "stride", "width", "height", "last", "radius", "curvature"
+LEVEL: Any = namedtuple("Level", _FIELDS)(*range(len(_FIELDS)))
 
 
-@inline
-def bump(squared: f32x16) -> f32x16:
+def level_table(images: Sequence[Sequence[MipLevel]], *measures: str) -> Any:
+    """Return (images, levels, LEVEL). It holds addresses, so the images must outlive it.
+
+    `measures` are those of `radius` and `curvature` that the kernel reads.
+    """
+    table = np.zeros((max(len(images), 1), MAX_LEVELS, len(LEVEL)))
+    for rows, chain in zip(table, images, strict=False):
+        for row, level in zip(rows, chain, strict=False):
+            row[:5] = (
+                level.texels.ctypes.data,
+                level.texels.shape[1],
+                *level.cell_size,
+                len(chain) - 1,
+            )
+            for name in measures:
+                row[getattr(LEVEL, name)] = getattr(level, name)
+        rows[len(chain) :] = rows[len(chain) - 1]
+    return table
+
+
+@vectorized
+def quartic_falloff(squared: f32x16) -> f32x16:
     inside = maximum(1 - squared, 0)
     return inside * inside
 
@@ -40,81 +74,91 @@ def shape_mean(source: float) -> float:
 
 
 @inline
-def shape_alpha(source: float, u: f32x16, v: f32x16, local: Any, sharp: Any) -> f32x16:
-    """`local` turns pixels into u and v; `sharp` is how many pixels make one of each."""
+def shape_alpha(source: float, at: vec2, rate: f32x16) -> f32x16:
+    """`rate` is how far `at` moves from one pixel to the next across the shape's edge."""
     if source >= SQUARE:
-        return saturate((1 - absolute(u)) * sharp[0] + 0.5) * saturate(
-            (1 - absolute(v)) * sharp[1] + 0.5
-        )
-    squared = u * u + v * v
+        return vec(1.0)
+    squared = dot(at, at)
     if source == SOFT_DISC:
-        return bump(squared)
+        return quartic_falloff(squared)
     if source == GLOW:
-        return bump(squared) / (1 + 12 * squared)
+        return quartic_falloff(squared) / (1 + 12 * squared)
     if source == SPARK:
-        head, tail = maximum(v - 0.6, 0) * 2.5, saturate((v + 1) * 0.625)
-        along = bump(head * head) * tail * tail * (3 - 2 * tail)
-        return along * bump(u * u / (0.3 + 0.7 * along))
-    u, v = u + 1e-6, v + 1e-6
-    across, down = u * local[0] + v * local[2], u * local[1] + v * local[3]
-    rate = sqrt((across * across + down * down) / (u * u + v * v))
+        head = maximum(at.y - 0.6, 0) * 2.5
+        along = quartic_falloff(head * head) * smoothstep((at.y + 1) * 0.625)
+        return along * quartic_falloff(at.x * at.x / (0.3 + 0.7 * along))
     if source == DISC:
         return saturate((1 - sqrt(squared)) / rate + 0.5)
-    width = maximum(rate, 0.15)
-    off = (sqrt(squared) - 0.85) / width
-    return bump(off * off) * 0.15 / width
+    narrowness = 1 / maximum(rate, 0.15)
+    off = (sqrt(squared) - 0.85) * narrowness
+    return quartic_falloff(off * off) * 0.15 * narrowness
+
+
+@vectorized
+def mip_level(texels: vec2) -> f32x16:
+    narrow, wide = minimum(texels.x, texels.y), maximum(texels.x, texels.y)
+    return log2(maximum(maximum(narrow, wide * 0.5), 1))
 
 
 @inline
-def mip_level(across: float, down: float) -> float:
-    return math.log2(max(min(across, down), 0.5 * max(across, down), 1.0))
-
-
-@inline
-def _window(levels: Any, image: float, level: int, part: Any) -> Any:
-    start, width, height = levels[level, 0], levels[level, 1], levels[level, 2]
-    start += int(image) * (width + 1) * (height + 1)
-    return start, width + 1, _axis(width, *part[0]), _axis(height, *part[1])
-
-
-@inline
-def _axis(texels: int, gain: float, shift: float, low: float, high: float) -> Any:
-    low, high = (
-        clamp(low * texels - 0.5, 0.0, texels - 1.0),
-        clamp(high * texels - 0.5, 0.0, texels - 1.0),
-    )
-    return gain * texels, shift * texels - 0.5, low, high, float(texels)
-
-
-@inline
-def sampler(levels: Any, image: float, level: float, part: Any) -> Any:
-    """Prepare to read a part of an image. For each axis, `part` gives the gain and the shift from
-    the sprite's -1..1 to the image's 0..1, and the least and the most that is read."""
-    level = clamp(level, 0.0, len(levels) - 1.0)
-    finer, coarser = int(level), min(int(level) + 1, len(levels) - 1)
-    return _window(levels, image, finer, part), _window(levels, image, coarser, part), level - finer
-
-
-@inline
-def _place(at: f32x16, axis: Any, tiled: bool) -> tuple[f32x16, f32x16]:
-    """Return a texel and the way to the next. Even a NaN gives one that exists."""
-    gain, shift, low, high, texels = axis
+def read_level(levels: Any, image: int, level: int, cell: Any, uv: vec2, tiled: bool) -> vec4:
+    """`uv` has v down. Even a NaN reads a texel that exists."""
+    width, height = levels[image, level, LEVEL.width], levels[image, level, LEVEL.height]
+    size, stride = vec(width, height), levels[image, level, LEVEL.stride]
     if tiled:
-        turns = at * (gain / texels) + shift / texels
-        place = minimum((turns - floor(turns)) * texels, texels * 0.999999)
+        at = minimum(fract(uv - vec(0.5 / width, 0.5 / height)) * size, size * 0.999999)
     else:
-        place = minimum(maximum(at * gain + shift, low), high)
-    return floor(place), place - floor(place)
+        at = limit(uv * size - 0.5, 0, size - 1)
+    corner = cell[1] * (height + 1) * stride + cell[0] * (width + 1)
+    return bilinear(int(levels[image, level, LEVEL.address] + 16 * corner), int(stride), at)
 
 
 @inline
-def _bilinear(texels: Any, window: Any, u: f32x16, v: f32x16, tiled: bool) -> f32x16:
-    (column, across), (row, down) = _place(u, window[2], tiled), _place(v, window[3], tiled)
-    a, b, c, d = gather_corners(texels, window[0], window[1], column, row)
-    return mix(mix(a, b, across), mix(c, d, across), down)
+def _taps(spread: Any, error: float) -> int:
+    return 1 if spread is None or error < _TAP_ERROR else 4
+
+
+@vectorized
+def _tap_offset(spread: vec4, across: f32x16, down: f32x16) -> vec2:
+    return spread.xy * across + spread.zw * down
 
 
 @inline
-def sample(texels: Any, prepared: Any, u: f32x16, v: f32x16, tiled: bool) -> f32x16:
-    texel, share = _bilinear(texels, prepared[0], u, v, tiled), prepared[2]
-    return mix(texel, _bilinear(texels, prepared[1], u, v, tiled), share) if share > 0 else texel
+def sample_tiled(levels: Any, source: float, uv: vec2, rate: vec2, spread: Any) -> vec4:
+    """Read an image or a procedural shape. `uv` has v up, and moves by `rate` between samples.
+
+    With `spread`, return the mean at uv +- spread.xy +- spread.zw.
+    """
+    reach, texel = 0.0, vec(0.0, 0.0, 0.0, 0.0)
+    if source == SQUARE:
+        return texel + 1
+    if source < 0:
+        if spread is not None:
+            reach = lane_max(maximum(rate.x, rate.y))
+        taps, shape = _taps(spread, reach * (2 if source == SOFT_DISC else 20)), vec(0.0)
+        for tap in range(taps):
+            at = uv
+            if spread is not None and taps > 1:
+                at = uv + _tap_offset(spread, tap % 2 * 2 - 1, tap // 2 * 2 - 1)
+            shape += shape_alpha(source, fract(at) * 2 - 1, 2 * maximum(rate.x, rate.y))
+        return texel + shape * (1 / taps)
+
+    image = int(source)
+    texels = rate * vec(levels[image, 0, LEVEL.width], levels[image, 0, LEVEL.height])
+    lod = minimum(mip_level(texels), levels[image, 0, LEVEL.last])
+    if spread is not None:
+        reach = 0.7 * lane_max(maximum(texels.x, texels.y))
+    for level in range(int(lane_min(lod)), math.ceil(lane_max(lod)) + 1):
+        offset = reach / (1 << level)  # of a sample from its pixel's centre, in texels
+        taps = _taps(
+            spread, 0.5 * levels[image, level, LEVEL.curvature] * offset * max(offset, 1.0)
+        )
+        weight = saturate(1 - absolute(lod - level)) * (1 / taps)
+        for tap in range(taps):
+            at = uv
+            if spread is not None and taps > 1:
+                at = uv + _tap_offset(spread, tap % 2 * 2 - 1, tap // 2 * 2 - 1)
+            texel += (
+                read_level(levels, image, level, (0.0, 0.0), vec(at.x, 1 - at.y), True) * weight
+            )
+    return texel

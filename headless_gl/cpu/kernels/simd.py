@@ -1,182 +1,237 @@
-"""A type for numba: four pixels of RGBA side by side, which one instruction works on.
+"""GLSL's built-in functions, for the types of tracing.py."""
 
-numba does not vectorise such code by itself. A scalar is broadcast, and what is one number to a
-pixel fills its four channels. Arrays are flat, and no index is checked.
-"""
-
-import operator
-from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+import math
+from functools import reduce
+from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
 
-f32x16 = Any
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_INT, _FLOAT = ir.IntType(32), ir.FloatType()
-_VECTOR, _PIXEL = ir.VectorType(_FLOAT, 16), ir.VectorType(_FLOAT, 4)
-
-
-class _VectorType(types.Type):  # type: ignore[misc]
-    pass
-
-
-_TYPE = _VectorType("fxreel.f32x16")
-register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-
-
-def inline(function: Function) -> Function:
-    """Let kernels call a plain function, at no cost."""
-    register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
-    return function
+from fxreel.headless_gl.cpu.kernels.tracing import (
+    FLOAT,
+    FLOATS,
+    INTS,
+    LANES,
+    LONG,
+    Mask,
+    Scalar,
+    Traced,
+    call,
+    componentwise,
+    f32x16,
+    inline,
+    parts_of,
+    vec3,
+    vectorized,
+)
 
 
-def _shuffled(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INT, len(lanes)), lanes))
+@vectorized
+def vec(*values: Any) -> Any:
+    """Join numbers and vectors. Of one number, it makes an f32x16."""
+    builder = next(value.builder for value in values if isinstance(value, Traced))
+    return Traced(builder, *(part for value in values for part in parts_of(value)))
 
 
-def _lowered(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    """Return an array's data, or else a f32x16."""
-    if isinstance(kind, types.Array):
-        return builder.bitcast(
-            context.make_array(kind)(context, builder, value).data, _PIXEL.as_pointer()
-        )
-    if kind == _TYPE:
-        return value
-    number = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(ir.Constant(_VECTOR, None), number, _INT(0))
-    return _shuffled(builder, first, first, [0] * 16)
+@vectorized
+def where(mask: Mask, a: Any, b: Any) -> Any:
+    return componentwise(ir.IRBuilder.select, mask, a, b)
 
 
-def _define(emit: Callable[..., Any], returns: Any = _TYPE, integers: tuple[int, ...] = ()) -> Any:
-    """Make a function for kernels out of one that emits its instructions."""
-
-    def function(*_: Any) -> Any:
-        raise NotImplementedError("only compiled code can call this")
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        arguments = (
-            context.cast(builder, value, kind, types.int64)
-            if index in integers
-            else _lowered(context, builder, value, kind)
-            for index, (value, kind) in enumerate(zip(values, signature.args, strict=True))
-        )
-        return emit(builder, *arguments)
-
-    def typer(a: Any, b: Any = None, c: Any = None, d: Any = None, e: Any = None) -> Any:
-        return returns
-
-    type_callable(function)(lambda _: typer)
-    lower_builtin(function, types.VarArg(types.Any))(lower)
-    return function
+@vectorized
+def minimum(a: Any, b: Any) -> Any:
+    """Where `a` is NaN, this and `maximum` give `b`."""
+    return where(a < b, a, b)
 
 
-def _define_operator(function: Any, instruction: str) -> None:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return getattr(builder, instruction)(
-            *map(partial(_lowered, context, builder), values, signature.args)
-        )
-
-    type_callable(function)(lambda _: lambda a, b: _TYPE if _TYPE in (a, b) else None)
-    for kinds in (
-        (_VectorType, _VectorType),
-        (_VectorType, types.Number),
-        (types.Number, _VectorType),
-    ):
-        lower_builtin(function, *kinds)(lower)
+@vectorized
+def maximum(a: Any, b: Any) -> Any:
+    return where(a > b, a, b)
 
 
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
+@vectorized
+def limit(value: Any, low: Any, high: Any) -> Any:
+    """GLSL's `clamp`."""
+    return minimum(maximum(value, low), high)
 
 
-def _llvm(name: str, builder: Any, splat: Any) -> Any:
-    kind = ir.FunctionType(_VECTOR, [_VECTOR])
-    return builder.call(
-        get_or_insert_function(builder.module, kind, f"llvm.{name}.v16f32"), [splat]
+@vectorized
+def saturate(value: Any) -> Any:
+    return limit(value, 0, 1)
+
+
+def _intrinsic(name: str) -> Any:
+    def function(value: Any) -> Any:
+        return componentwise(lambda builder, x: call(builder, f"{name}.v16f32", FLOATS, x), value)
+
+    return vectorized(function)
+
+
+absolute, sqrt, floor = map(_intrinsic, ("fabs", "sqrt", "floor"))
+
+
+@vectorized
+def fract(value: Any) -> Any:
+    return value - floor(value)
+
+
+@vectorized
+def mix(a: Any, b: Any, fraction: Any) -> Any:
+    return a + (b - a) * fraction
+
+
+@vectorized
+def smoothstep(fraction: Any) -> Any:
+    """From 0 to 1."""
+    t = saturate(fraction)
+    return t * t * (3 - 2 * t)
+
+
+@vectorized
+def total(vector: Any) -> f32x16:
+    """Sum the components."""
+    return Traced(vector.builder, reduce(vector.builder.fadd, vector.parts))
+
+
+@vectorized
+def dot(a: Any, b: Any) -> f32x16:
+    return total(a * b)
+
+
+@vectorized
+def length(vector: Any) -> f32x16:
+    return sqrt(dot(vector, vector))
+
+
+@vectorized
+def normalize(vector: Any) -> Any:
+    return vector * (1 / sqrt(dot(vector, vector) + 1e-30))
+
+
+@vectorized
+def cross(a: vec3, b: vec3) -> vec3:
+    return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+def polynomial(x: Any, *coefficients: float) -> Any:
+    """The constant term comes first."""
+    result = x * coefficients[-1] + coefficients[-2]
+    for coefficient in coefficients[-3::-1]:
+        result = result * x + coefficient
+    return result
+
+
+def _ints(number: int) -> Any:
+    return ir.Constant(INTS, [number] * LANES)
+
+
+@vectorized
+def log2(value: Any) -> Any:
+    """Of positive numbers, to within 2e-5."""
+
+    def exponent(builder: Any, x: Any) -> Any:
+        biased = builder.lshr(builder.bitcast(x, INTS), _ints(23))
+        return builder.sitofp(builder.sub(biased, _ints(127)), FLOATS)
+
+    def mantissa(builder: Any, x: Any) -> Any:
+        bits = builder.and_(builder.bitcast(x, INTS), _ints(0x7FFFFF))
+        return builder.bitcast(builder.or_(bits, _ints(0x3F800000)), FLOATS)
+
+    m = componentwise(mantissa, value) - 1
+    curve = polynomial(m, 1.4419656, -0.7096632, 0.4175970, -0.1962708, 0.0463860)
+    return componentwise(exponent, value) + m * curve
+
+
+@vectorized
+def exp2(value: Any) -> Any:
+    """To within 4e-6 of the result."""
+
+    def power(builder: Any, whole: Any) -> Any:
+        biased = builder.add(builder.fptosi(whole, INTS), _ints(127))
+        return builder.bitcast(builder.shl(biased, _ints(23)), FLOATS)
+
+    x = limit(value, -60, 126)  # denormal results would be slow
+    whole = floor(x + 0.5)
+    series = (math.log(2) ** n / math.factorial(n) for n in range(6))
+    return componentwise(power, whole) * polynomial(x - whole, *series)
+
+
+@vectorized
+def power(base: Any, exponent: Any) -> Any:
+    return exp2(log2(maximum(base, 1e-20)) * exponent)
+
+
+@vectorized
+def cosine(turns: Any) -> Any:
+    """To within 2e-4."""
+    x = (0.25 - absolute(turns - floor(turns + 0.5))) * math.tau
+    return x * polynomial(x * x, 0.99969673, -0.16567307, 0.00751437)
+
+
+@vectorized
+def bits_of(mask: Mask) -> Any:
+    """Return an integer with one bit for each lane."""
+    builder = mask.builder
+    return Scalar(builder, builder.zext(builder.bitcast(mask.parts[0], ir.IntType(LANES)), LONG))
+
+
+@vectorized
+def any_lane(mask: Mask) -> Any:
+    return Scalar(mask.builder, mask.builder.icmp_unsigned("!=", bits_of(mask).value, LONG(0)))
+
+
+@vectorized
+def all_lanes(mask: Mask) -> Any:
+    return Scalar(mask.builder, mask.builder.icmp_unsigned("==", bits_of(mask).value, LONG(0xFFFF)))
+
+
+@vectorized
+def lowest_bit(bits: int) -> Any:
+    number: Any = bits
+    return Scalar(
+        number.builder, call(number.builder, "cttz.i64", LONG, number.value, ir.IntType(1)(0))
     )
 
 
-def _rgba(builder: Any, *channels: Any) -> Any:
-    splat = channels[0]
-    for channel, values in enumerate(channels[1:], 1):
-        splat = _shuffled(builder, splat, values, [n + 16 * (n % 4 == channel) for n in range(16)])
-    return splat
+def permuted(value: Any, lanes: list[int]) -> Any:
+    """Lane n takes the value of lane `lanes[n]`."""
+    order = ir.Constant(INTS, lanes)
+    return componentwise(lambda builder, x: builder.shuffle_vector(x, x, order), value)
 
 
-def _channel(channel: int, builder: Any, splat: Any) -> Any:
-    return _shuffled(builder, splat, splat, [n - n % 4 + channel for n in range(16)])
+def _reduction(combine: Any) -> Any:
+    def function(value: f32x16) -> Any:
+        for distance in (8, 4, 2, 1):
+            value = combine(value, permuted(value, [n ^ distance for n in range(LANES)]))
+        return Scalar(value.builder, value.builder.extract_element(value.parts[0], LONG(0)))
+
+    return vectorized(function)
 
 
-def _place(builder: Any, data: Any, pixel: Any) -> Any:
-    return builder.bitcast(builder.gep(data, [pixel]), _VECTOR.as_pointer())
+lane_min, lane_max, lane_sum = map(_reduction, (minimum, maximum, lambda a, b: a + b))
 
 
-def _store_bytes(builder: Any, data: Any, pixel: Any, levels: Any) -> Any:
-    whole, narrow = ir.VectorType(_INT, 16), ir.VectorType(ir.IntType(8), 16)
-    place = builder.gep(builder.bitcast(data, _INT.as_pointer()), [pixel])
-    value = builder.trunc(builder.fptosi(levels, whole), narrow)
-    builder.store(value, builder.bitcast(place, narrow.as_pointer()), align=1)
-    return levels
+@vectorized
+def get_lane(value: f32x16, index: int) -> Any:
+    at: Any = index
+    return Scalar(value.builder, value.builder.extract_element(value.parts[0], at.value))
 
 
-def _corners(builder: Any, data: Any, start: Any, stride: Any, column: Any, row: Any) -> Any:
-    """Return, for each pixel, the texels at (column, row), to its right, below it, and across."""
-    whole = ir.VectorType(_INT, 4)
-    x, y = (builder.fptosi(_shuffled(builder, q, q, [0, 4, 8, 12]), whole) for q in (column, row))
-    width = builder.insert_element(ir.Constant(whole, None), builder.trunc(stride, _INT), _INT(0))
-    places = builder.add(builder.mul(y, _shuffled(builder, width, width, [0] * 4)), x)
-    gather_corners = ir.Constant(ir.ArrayType(_VECTOR, 4), None)
-    for corner in range(4):
-        first = builder.gep(builder.gep(data, [start]), [_INT(corner % 2)])
-        first = builder.gep(first, [stride]) if corner > 1 else first
-        a, b, c, d = (
-            builder.load(builder.gep(first, [builder.extract_element(places, _INT(n))]), align=4)
-            for n in range(4)
-        )
-        halves = (_shuffled(builder, *pair, [*range(8)]) for pair in ((a, b), (c, d)))
-        gather_corners = builder.insert_value(
-            gather_corners, _shuffled(builder, next(halves), next(halves), [*range(16)]), corner
-        )
-    return gather_corners
+@vectorized
+def set_lane(value: f32x16, index: int, number: f32x16) -> f32x16:
+    at: Any = index
+    builder = value.builder
+    scalar = builder.extract_element(number.parts[0], LONG(0))
+    return Traced(builder, builder.insert_element(value.parts[0], scalar, at.value))
 
 
-splat = _define(lambda builder, number: number)
-rgba = _define(_rgba)
-red, green, blue, alpha = (_define(partial(_channel, channel)) for channel in range(4))
-absolute, sqrt, floor = (_define(partial(_llvm, name)) for name in ("fabs", "sqrt", "floor"))
-# Where the first is NaN, these give the second.
-minimum = _define(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
-maximum = _define(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-# x, x + 1, x + 2 and x + 3
-ramp = _define(
-    lambda builder, x: builder.fadd(x, ir.Constant(_VECTOR, [float(n // 4) for n in range(16)]))
-)
-load = _define(lambda builder, *at: builder.load(_place(builder, *at), align=4), integers=(1,))
-store = _define(
-    lambda builder, data, pixel, value: (
-        builder.store(value, _place(builder, data, pixel), align=4) and value
-    ),
-    integers=(1,),
-)
-store_bytes = _define(_store_bytes, integers=(1,))
-gather_corners = _define(_corners, types.UniTuple(_TYPE, 4), integers=(1, 2))
+def lane_constant(*columns: list[float]) -> Any:
+    """Make a function that adds to its argument a constant with a number for each lane."""
 
+    def function(origin: Any) -> Any:
+        parts = (ir.Constant(FLOATS, [FLOAT(float(n)) for n in column]) for column in columns)
+        return origin + Traced(origin.builder, *parts)
 
-@inline
-def saturate(value: f32x16) -> f32x16:
-    return minimum(maximum(value, 0), 1)
-
-
-@inline
-def mix(a: f32x16, b: f32x16, share: f32x16) -> f32x16:
-    return a + (b - a) * share
+    return vectorized(function)
 
 
 @inline

@@ -1,0 +1,59 @@
+"""Draws ribbons."""
+
+import numpy as np
+
+from fxreel.core.jit import compiled
+from fxreel.core.threads import parallel_map
+from fxreel.headless_gl.cpu import inputs
+from fxreel.headless_gl.cpu.backend import CpuBackend
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
+from fxreel.headless_gl.draw_list.features import TEXTURE_FEATURES, VIEW_FEATURES, Feature
+from fxreel.headless_gl.draw_list.ribbons import Ribbons
+from fxreel.headless_gl.renderer.backend import PassContext
+
+_CHUNK, _CHUNKS = 4096, 32  # so many triangles, so many times, are set up at once
+
+
+@CpuBackend.draws(Ribbons, VIEW_FEATURES | TEXTURE_FEATURES | Feature.TEXTURE | Feature.MULTIPLY)
+def draw_ribbons(batch: Ribbons, context: PassContext, backend: CpuBackend) -> None:
+    from fxreel.headless_gl.cpu.kernels import binning, ribbons
+    from fxreel.headless_gl.cpu.kernels.camera import Camera
+    from fxreel.headless_gl.cpu.kernels.sampling import level_table
+
+    camera, get = Camera.of(batch.view, inputs.is_linear(context)), batch.attribute
+    *rgb, alpha = get("color").T
+    color = inputs.tinted(rgb, alpha, get("intensity")[:, 0], batch.blend_mode, camera.linear)
+    attributes = np.zeros((len(batch.vertices), 16), np.float32)
+    for index, channel in enumerate(color):
+        attributes[:, ribbons.COLOR + index] = channel * get("dimming")[:, 0]
+    for name, first in (
+        ("across", ribbons.ACROSS),
+        ("along", ribbons.ALONG),
+        ("to_ends", ribbons.TO_ENDS),
+    ):
+        attributes[:, first : first + get(name).shape[1]] = get(name)
+    material = ribbons.Material(
+        Feature.TEXTURE in batch.features,
+        batch.texture,
+        batch.tiling,
+        batch.soft,
+        batch.blend_mode == BLEND_MODES["multiply"],
+        backend.cached(batch.textures, lambda: level_table(batch.textures.images)),
+    )
+    pixels, depths = context.write("color").host_pixels(writes=True), inputs.scene_depths(context)
+    set_up, draw = compiled(ribbons.set_up_ribbons), compiled(ribbons.draw_band)
+
+    def draw_triangles(indices: np.ndarray) -> None:
+        triangles = backend.triangles(count := len(indices) // 3)
+        spans = [(first, min(first + _CHUNK, count)) for first in range(0, count, _CHUNK)]
+        parallel_map(
+            lambda span: set_up(camera, batch.vertices, attributes, indices, span, triangles), spans
+        )
+        bins = binning.binned(triangles.boxes, batch.view.size, ribbons.TILE, triangles.edges)
+        bands = bins.occupied_rows(-(-camera.height // ribbons.TILE[1]))
+        parallel_map(
+            lambda band: draw(camera, material, triangles, bins, band, pixels, depths), bands
+        )
+
+    for first in range(0, len(batch.indices), step := 3 * _CHUNK * _CHUNKS):
+        draw_triangles(batch.indices[first : first + step])
