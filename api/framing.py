@@ -10,8 +10,7 @@ from fxreel.core.exact import Floats, column, cross, dot, length, normalize, rot
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.material import Material
 from fxreel.effects.schema.values import evaluate
-from fxreel.headless_gl.draw_list.mesh_instances import mesh_instances
-from fxreel.headless_gl.draw_list.mesh_materials import meshes_of
+from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
@@ -48,9 +47,11 @@ def _sprite_spheres(material: Material, particles: EmitterSnapshot) -> Iterator[
         yield _as_spheres(position - particles.velocity * material.streak, radii, shown)
 
 
-def _bounding_spheres(effect: Effect, snapshot: Snapshot) -> Iterator[tuple[str | None, Floats]]:
+def _bounding_spheres(
+    effect: Effect, instancer: MeshInstancer, snapshot: Snapshot
+) -> Iterator[tuple[str | None, Floats]]:
     """Yield spheres round what shows, each with the name of its mesh, or None for particles."""
-    for instances in mesh_instances(effect, snapshot, meshes_of(effect)):
+    for instances in instancer.at(snapshot):
         if instances.key[0] == "meshes":
             yield instances.key[1], _as_spheres(instances.world_vertices, 0)
         else:
@@ -82,12 +83,12 @@ def _outermost(spheres: Floats) -> Floats:
 
 
 def _extent(effect: Effect) -> Floats:
-    simulation, none = Simulation(effect), np.zeros((4, 0))
+    simulation, instancer, none = Simulation(effect), MeshInstancer(effect), np.zeros((4, 0))
     bounds: dict[str | None, Floats] = {}
     count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
     for index in range(count + 1):
         for name, spheres in _bounding_spheres(
-            effect, simulation.at(effect.duration * index / count)
+            effect, instancer, simulation.at(effect.duration * index / count)
         ):
             if spheres.size:
                 bounds[name] = _outermost(np.hstack([bounds.get(name, none), spheres]))

@@ -9,7 +9,7 @@ out vec4 o_light;
 void main() {
     vec2 uv = gl_FragCoord.xy * u_target_texel;
     vec3 light = vec3(0.0);
-#ifdef FOUR_TAPS  // four taps spread light as far as nine, and where texels are small look the same
+#ifdef FOUR_TAPS
     for (int corner = 0; corner < 4; corner++) {
         vec2 side = vec2(corner & 1, corner >> 1) * 1.4142 - 0.7071;
         light += textureLod(u_source, uv + side * u_source_texel, 0.0).rgb * 0.25;

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from fxreel.core.exact import Floats
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import SchemaError, Section, parts_of
-from fxreel.effects.schema.values import Value, evaluate, form_of, is_animated, keyed
+from fxreel.effects.schema.base import SchemaError, Section
+from fxreel.effects.schema.values import Value, evaluate, form_of, is_animated, keyed, varies
 
 
 class CameraOrbit(Section):
@@ -86,7 +86,7 @@ class Camera(Section):
 
     @property
     def moves(self) -> bool:
-        return bool(self.orbit or self.shake) or any(is_animated(v) for _, v in parts_of(self))
+        return bool(self.orbit or self.shake) or varies(self)
 
     def check_at(self, times: ArrayLike) -> None:
         """Raise a SchemaError if at one of these times the view has no direction or no up."""

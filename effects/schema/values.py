@@ -20,7 +20,7 @@ from fxreel.core.rng import Rng
 from fxreel.effects import limits
 from fxreel.effects.curves import Curve, Ease
 from fxreel.effects.schema import scalars
-from fxreel.effects.schema.base import OneOf, SchemaError, Section, suggestion
+from fxreel.effects.schema.base import OneOf, SchemaError, Section, parts_of, suggestion
 from fxreel.effects.schema.items import CLAMPS, ITEMS, SCALARS, Item
 
 _EASE_NAMES = Annotated[Literal["linear", "smooth", "step"], BeforeValidator(str.lower)]
@@ -477,6 +477,11 @@ def evaluate(
 
 def is_animated(value: object) -> bool:
     return isinstance(value, Track)
+
+
+def varies(section: Section) -> bool:
+    """Tell whether anything in a section is written as a curve."""
+    return any(is_animated(part) or isinstance(part, OverLife) for _, part in parts_of(section))
 
 
 def bounds(value: Value) -> tuple[float, float]:

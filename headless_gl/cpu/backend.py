@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, ClassVar, TypeVar
 
 from fxreel.core.discovery import import_modules
+from fxreel.headless_gl.draw_list.textures import TextureSet
 from fxreel.headless_gl.renderer.backend import Backend
 from fxreel.headless_gl.renderer.targets import HdrImage, aligned_zeros
 
@@ -23,9 +24,15 @@ class CpuBackend(Backend):
         made: Made = self._cache[key]
         return made
 
-    def scratch(self, shape: tuple[int, ...]) -> HdrImage:
+    def scratch(self, shape: tuple[int, ...], name: str = "") -> HdrImage:
         """Return an image for use within one batch. Its contents are undefined."""
-        return self.cached(shape, lambda: aligned_zeros(shape))
+        return self.cached((name, shape), lambda: aligned_zeros(shape))
+
+    def levels(self, textures: TextureSet, *measures: str) -> Any:
+        """Return the table of a batch's mip levels."""
+        from fxreel.headless_gl.cpu.kernels.texels import level_table
+
+        return self.cached(textures, lambda: level_table(textures.images, *measures)).rows
 
     def triangles(self, count: int) -> Any:
         """Return room for one batch's triangles. Fresh memory for each would cost page faults."""

@@ -28,6 +28,10 @@ class Geometry:
     instances: Any
     submeshes: list[tuple[MeshInstances, Submesh]]  # by material
 
+    @property
+    def has_cutouts(self) -> bool:
+        return any(Feature.OPAQUE in s.features and _is_forward(s) for _, s in self.submeshes)
+
 
 def _is_forward(submesh: Submesh) -> bool:
     return bool(submesh.features & _FORWARD) or Feature.OPAQUE not in submesh.features
@@ -60,7 +64,7 @@ def _fill_instances(rows: Any, instances: MeshInstances, view: View) -> None:
 
 def _lobe_width(submesh: Submesh, linear: bool) -> float:
     """Return how finely shading follows the normal, in radians. With 0, every sample is shaded."""
-    if not linear or (Feature.OPAQUE in submesh.features and _is_forward(submesh)):
+    if not linear or submesh.features & _FORWARD:
         return 0.0
     return max(submesh.roughness**2, 0.01) if Feature.LIT in submesh.features else 1.0
 
@@ -117,9 +121,9 @@ def material_tables(
 ) -> tuple[Any, Any]:
     """Return the materials, and the mip levels of all their textures."""
     from fxreel.headless_gl.cpu.kernels.mesh_shading import material_row
-    from fxreel.headless_gl.cpu.kernels.sampling import level_table
+    from fxreel.headless_gl.cpu.kernels.texels import level_table
 
-    rows, levels, first = [], [level_table([])], 1
+    rows, levels, first = [], [level_table([]).rows], 1
     for instances, submesh in geometry.submeshes:
         features, values = submesh.features, instances.material_values(submesh, view)
         numbers = (*submesh.layer_textures, submesh.mask_texture)
@@ -133,8 +137,6 @@ def material_tables(
         }
         rows.append(material_row(**values))
         if images := submesh.textures.images:
-            levels.append(
-                backend.cached(submesh.textures, partial(level_table, images, "curvature"))
-            )
+            levels.append(backend.levels(submesh.textures, "curvature"))
             first += len(images)
     return np.array(rows or [[0.0]]), np.concatenate(levels)

@@ -9,6 +9,7 @@ from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_map, parallel_rows
 from fxreel.headless_gl.cpu import geometry, inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
+from fxreel.headless_gl.cpu.inputs import NO_IMAGE
 from fxreel.headless_gl.cpu.water import water_drawer
 from fxreel.headless_gl.draw_list.features import MATERIAL_FEATURES, VIEW_FEATURES, Feature
 from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances
@@ -27,8 +28,7 @@ _SOLID = (
 )
 MESH_FEATURES = _SOLID | Feature.ALPHA_TEST | Feature.WIREFRAME
 
-# Draws a band of rows over an image, into the pixels and with the depths that follow.
-DrawBand = Callable[[int, HdrImage, HdrImage, HdrImage], None]
+DrawBand = Callable[[int, HdrImage, HdrImage, HdrImage, HdrImage], None]  # see `draw_band`
 
 
 def mesh_drawer(
@@ -38,6 +38,7 @@ def mesh_drawer(
     *,
     blended: bool,
     silhouette: bool = False,
+    keeps_samples: bool = False,
 ) -> tuple[DrawBand, list[int]]:
     """Set the meshes up. Also return the bands that hold any."""
     from fxreel.headless_gl.cpu.kernels import binning, mesh_tiles
@@ -61,14 +62,17 @@ def mesh_drawer(
         inputs.light_boxes(context),
         blended,
         silhouette,
+        keeps_samples or silhouette or is_two_sided or made.has_cutouts,
         1 + is_two_sided,
     )
     kernel = compiled(mesh_tiles.draw_band)
 
-    def draw(band: int, below: HdrImage, pixels: HdrImage, depths: HdrImage) -> None:
+    def draw(
+        band: int, below: HdrImage, pixels: HdrImage, depths: HdrImage, samples: HdrImage
+    ) -> None:
         tile = backend.cached(("tile", get_ident()), lambda: mesh_tiles.Tile.empty(aligned_zeros))
         nearby = np.empty(len(lights.table) + 2, np.int64)
-        kernel(camera, scene, tile._replace(nearby=nearby), band, below, pixels, depths)
+        kernel(camera, scene, tile._replace(nearby=nearby), band, below, pixels, depths, samples)
 
     return draw, bins.occupied_rows(-(-view.size[1] // tile_size[1]))
 
@@ -77,22 +81,29 @@ def mesh_drawer(
 def draw_solids(batch: Solids, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels.mesh_tiles import HEIGHT
 
-    draw_meshes, _ = mesh_drawer(batch.meshes, context, backend, blended=False)
+    draw_meshes, _ = mesh_drawer(
+        batch.meshes, context, backend, blended=False, keeps_samples=batch.water is not None
+    )
     pixels, initial = context.write("color").unfilled_pixels()
     below = pixels.copy() if initial is None else initial
     below = np.array(below[:1]) if below.strides[0] == 0 else below  # one row stands for all
-    depths = inputs.NO_IMAGE
+    depths = NO_IMAGE
     if batch.keeps_depth:
         depths = context.write("depth").overwritten_pixels()
     bands = range(-(-len(pixels) // HEIGHT))
     if batch.water is None:
-        parallel_map(lambda band: draw_meshes(band, below, pixels, depths), bands)
+        parallel_map(lambda band: draw_meshes(band, below, pixels, depths, NO_IMAGE), bands)
         return
     draw_water, nothing = water_drawer(batch.water, context, backend), np.zeros_like(pixels[:1])
 
     def draw_band(band: int) -> None:
-        draw_meshes(band, nothing, pixels, depths)
-        draw_water((band * HEIGHT, min((band + 1) * HEIGHT, len(pixels))), below, pixels, depths)
+        samples = backend.cached(
+            ("samples", get_ident()), lambda: aligned_zeros((HEIGHT, 4 * pixels.shape[1], 4))
+        )
+        draw_meshes(band, nothing, pixels, depths, samples)
+        draw_water(
+            (band * HEIGHT, min((band + 1) * HEIGHT, len(pixels))), below, pixels, depths, samples
+        )
 
     parallel_map(draw_band, bands)
 
@@ -101,7 +112,7 @@ def draw_solids(batch: Solids, context: PassContext, backend: CpuBackend) -> Non
 def draw_blended(batch: BlendedMeshes, context: PassContext, backend: CpuBackend) -> None:
     draw, bands = mesh_drawer(batch.meshes, context, backend, blended=True)
     pixels, depths = context.write("color").host_pixels(writes=True), inputs.scene_depths(context)
-    parallel_map(lambda band: draw(band, pixels, pixels, depths), bands)
+    parallel_map(lambda band: draw(band, NO_IMAGE, pixels, depths, NO_IMAGE), bands)
 
 
 @CpuBackend.draws(ShadowCasters, _SOLID & ~Feature.CLIPPED)

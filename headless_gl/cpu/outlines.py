@@ -23,7 +23,7 @@ def draw_outline(batch: Outline, context: PassContext, backend: CpuBackend) -> N
     mask = backend.scratch(pixels.shape)
     mask[top : top + height, left : left + width] = 0
     draw, bands = mesh_drawer([batch.mesh], context, backend, blended=True, silhouette=True)
-    parallel_map(lambda band: draw(band, mask, mask, depths), bands)
+    parallel_map(lambda band: draw(band, inputs.NO_IMAGE, mask, depths, inputs.NO_IMAGE), bands)
 
     padded = width + -width % 16
     coverage = np.zeros((height + 2 * radius, padded + 2 * radius), np.float32)

@@ -1,4 +1,6 @@
-"""Accumulation, bloom's prefilter, and the resolve to 8 bits."""
+"""Accumulation, bloom, and the resolve to 8 bits."""
+
+from functools import partial
 
 import numpy as np
 
@@ -7,9 +9,11 @@ from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.cpu.inputs import NO_IMAGE
 from fxreel.headless_gl.draw_list.features import VIEW_FEATURES, Feature
-from fxreel.headless_gl.draw_list.post import Accumulate, BloomPrefilter, Resolve
+from fxreel.headless_gl.draw_list.post import Accumulate, BloomBlur, BloomPrefilter, Resolve
 from fxreel.headless_gl.renderer.backend import PassContext
 
+_FOUR_TAPS = np.array([(x, y, 0.25) for y in (-0.7071, 0.7071) for x in (-0.7071, 0.7071)])
+_TENT = np.array([(x, y, (2 - abs(x)) * (2 - abs(y)) / 16) for y in (-1, 0, 1) for x in (-1, 0, 1)])
 _SPACES = Feature.LINEAR | Feature.DECODE_SRGB
 _GRADES = Feature.GRADE | Feature.BLOOM | Feature.FILMIC | Feature.DITHER | Feature.TRANSPARENT
 
@@ -29,7 +33,7 @@ def accumulate(batch: Accumulate, context: PassContext, backend: CpuBackend) -> 
 
 @CpuBackend.draws(BloomPrefilter, _SPACES)
 def prefilter(batch: BloomPrefilter, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import post
+    from fxreel.headless_gl.cpu.kernels import bloom
 
     scene, glow = context.read("color"), context.write("bloom", batch.size).overwritten_pixels()
     given = (
@@ -38,19 +42,43 @@ def prefilter(batch: BloomPrefilter, context: PassContext, backend: CpuBackend) 
         Feature.DECODE_SRGB in batch.features,
         float(batch.threshold),
     )
-    kernel = compiled(post.bloom_prefilter)
+    kernel = compiled(bloom.prefilter)
     parallel_rows(lambda rows: kernel(*given, batch.size, rows, glow), len(glow))
+
+
+@CpuBackend.draws(BloomBlur, Feature.LINEAR)
+def blur(batch: BloomBlur, context: PassContext, backend: CpuBackend) -> None:
+    from fxreel.headless_gl.cpu.kernels import bloom
+
+    kernel, sizes = compiled(bloom.blur), batch.sizes
+    levels = [context.write("bloom").host_pixels(writes=True)]
+    levels += (
+        backend.scratch((height, width + -width % 4, 4), "bloom") for width, height in sizes[1:]
+    )
+    for step in batch.steps:
+        taps = (_FOUR_TAPS if step.has_four_taps else _TENT) * (1, 1, step.gain)
+        source, target = step.source, step.target
+        draw = partial(
+            kernel,
+            levels[source],
+            sizes[source],
+            taps,
+            step.kept,
+            sizes[target],
+            target=levels[target],
+        )
+        parallel_rows(draw, len(levels[target]))
 
 
 @CpuBackend.draws(Resolve, _SPACES | _GRADES)
 def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import post
+    from fxreel.headless_gl.cpu.kernels import resolve as kernels
 
     scene, features = context.read("color"), batch.features | context.draw_list.features
     glow, glow_size = NO_IMAGE, (1, 1)
     if Feature.BLOOM in features:
         glow, glow_size = context.read("bloom").host_pixels(), context.read("bloom").size
-    grade = post.Grade(
+    grade = kernels.Grade(
         is_linear=bool(features & _SPACES),
         decodes=Feature.DECODE_SRGB in features,
         gain=batch.gain,
@@ -59,8 +87,8 @@ def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
         dither=Feature.DITHER in features,
         transparent=Feature.TRANSPARENT in features,
     )
-    pixels, kernel, (width, height) = scene.host_pixels(), compiled(post.resolve), scene.size
-    frame = np.empty((height, *pixels.shape[1:]), np.uint8)
+    pixels, kernel, (width, height) = scene.host_pixels(), compiled(kernels.resolve), scene.size
+    frame = np.empty((height, width + -width % 16, 4), np.uint8)
     parallel_rows(
         lambda rows: kernel(pixels, scene.size, grade, glow, glow_size, rows, frame), height
     )

@@ -18,7 +18,6 @@ _CHUNK, _CHUNKS = 4096, 32  # so many triangles, so many times, are set up at on
 def draw_ribbons(batch: Ribbons, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels import binning, ribbons
     from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.sampling import level_table
 
     camera, get = Camera.of(batch.view, inputs.is_linear(context)), batch.attribute
     *rgb, alpha = get("color").T
@@ -38,7 +37,7 @@ def draw_ribbons(batch: Ribbons, context: PassContext, backend: CpuBackend) -> N
         batch.tiling,
         batch.soft,
         batch.blend_mode == BLEND_MODES["multiply"],
-        backend.cached(batch.textures, lambda: level_table(batch.textures.images)),
+        backend.levels(batch.textures),
     )
     pixels, depths = context.write("color").host_pixels(writes=True), inputs.scene_depths(context)
     set_up, draw = compiled(ribbons.set_up_ribbons), compiled(ribbons.draw_band)

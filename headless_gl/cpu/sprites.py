@@ -94,7 +94,6 @@ def _chunk_groups(sprites: Sprites, floats_each: int) -> Iterator[list[Rows]]:
 @CpuBackend.draws(Sprites, SUPPORTED)
 def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.sampling import level_table
     from fxreel.headless_gl.cpu.kernels.sprites import BAND
 
     values, features = sprites.columns, sprites.features | context.draw_list.features
@@ -114,9 +113,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
     if features & ~Feature.LINEAR == Feature.SOFT_DISC:
         prepare = partial(_disc_chunk, every, camera)
     else:
-        levels = backend.cached(
-            sprites.textures, lambda: level_table(sprites.textures.images, "radius")
-        )
+        levels = backend.levels(sprites.textures, "radius")
         lights = inputs.lights_of(context) if Feature.LIT in features else None
         prepare = partial(
             _sprite_chunk, every, camera, levels, lights, inputs.scene_depths(context)

@@ -14,9 +14,8 @@ from fxreel.headless_gl.renderer.targets import HdrImage
 
 def water_drawer(
     surface: WaterSurface, context: PassContext, backend: CpuBackend
-) -> Callable[[tuple[int, int], HdrImage, HdrImage, HdrImage], None]:
+) -> Callable[[tuple[int, int], HdrImage, HdrImage, HdrImage, HdrImage], None]:
     from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.sampling import level_table
     from fxreel.headless_gl.cpu.kernels.water import Water, draw_water
 
     view, reflection = context.draw_list.view, context.read("reflection")
@@ -34,7 +33,7 @@ def water_drawer(
         surface.uv_scale,
         inputs.as_tuples(surface.drift),
         np.column_stack([x / wavenumber, z / wavenumber, wavenumber, phase, slope]),
-        backend.cached(surface.textures, lambda: level_table(surface.textures.images)),
+        backend.levels(surface.textures),
         reflection.host_pixels(),
         reflection.size,
     )

@@ -32,9 +32,11 @@ class Background(Batch):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Clear(Batch):
-    """Starts the colour target from the background."""
+    """Starts the colour target as a copy of another."""
 
     pass_name = "clear"
+
+    start: str = "background"
 
 
 @singledispatch

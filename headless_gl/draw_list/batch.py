@@ -43,7 +43,7 @@ class Batch:
     queue: Queue = Queue.ADDITIVE
     depth: float | None = None  # in view space. In the sorted queue, None means it can be `split`
     offscreen: "tuple[str, DrawList] | None" = None  # is drawn into this target beforehand
-    content_key: Hashable = None  # while it stays equal, the pass's target is kept as it is
+    content_key: Hashable = None  # while it stays equal, the pass's targets are kept as they are
 
     def split(self, depth: float) -> tuple[Self, Self]:
         """Return the parts behind and in front of a depth."""

@@ -18,10 +18,10 @@ from fxreel.headless_gl.draw_list.batch import (
 )
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.lights import lighting_of
-from fxreel.headless_gl.draw_list.mesh_instances import has_solids, mesh_instances
-from fxreel.headless_gl.draw_list.mesh_materials import meshes_of
+from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer, has_solids
 from fxreel.headless_gl.draw_list.shadows import shadow_casters
 from fxreel.headless_gl.draw_list.shutter import Exposure
+from fxreel.headless_gl.draw_list.still_set import has_still_set, with_still_set
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
 
@@ -52,7 +52,7 @@ class DrawListBuilder:
         effect = self._effect = setup.effect
         self._drawables = [each for kind in Drawable.__subclasses__() for each in kind.of(setup)]
         self._still_camera = None if effect.camera.moves else View.of(effect, 0)
-        self._meshes = meshes_of(effect)
+        self._instancer, self._has_still_set = MeshInstancer(effect), has_still_set(setup)
         materials = [emitter.material for emitter in effect.emitters.values()]
         self._is_lit = has_solids(effect) or any(material.lit for material in materials)
         self._features = (
@@ -71,7 +71,7 @@ class DrawListBuilder:
             )
             return self._list(empty, (each for each in self._drawables if not each.is_content))
 
-        meshes = list(mesh_instances(effect, snapshot, self._meshes))
+        meshes = list(self._instancer.at(snapshot))
         level = evaluate(effect.water.height, time).item() if effect.water else np.inf
         casters = shadow_casters(meshes, snapshot, min(level, camera.eye[1, 0]))
 
@@ -84,7 +84,10 @@ class DrawListBuilder:
             mirrored = seen_from(camera.mirrored(level).halved(), self._features | Feature.CLIPPED)
             reflected = (each for each in self._drawables if each.is_reflected)
             scene = replace(scene, reflection=self._list(mirrored, reflected))
-        return self._list(scene, self._drawables, *([casters] if casters else []))
+        draw_list = self._list(scene, self._drawables, *([casters] if casters else []))
+        opaque = (each for each in meshes if each.surface.blend == "opaque")
+        is_still = self._has_still_set and all(map(self._instancer.is_still, opaque))
+        return with_still_set(draw_list) if is_still else draw_list
 
     @staticmethod
     def _list(scene: SceneView, drawables: Iterable[Drawable], *more: Batch) -> DrawList:

@@ -12,7 +12,7 @@ from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.models import poses
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.mesh import ParticleMesh, SceneMesh, Surface
-from fxreel.effects.schema.values import evaluate
+from fxreel.effects.schema.values import bounds, evaluate, varies
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.color import srgb_to_linear, tint_at
 from fxreel.headless_gl.draw_list.features import Feature, union
@@ -21,7 +21,7 @@ from fxreel.headless_gl.draw_list.layers import (
     mesh_uv_transform,
     particle_uv_transform,
 )
-from fxreel.headless_gl.draw_list.mesh_materials import Mesh, MeshKey, Submesh
+from fxreel.headless_gl.draw_list.mesh_materials import Mesh, MeshKey, Submesh, meshes_of
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.view import Box, View
 from fxreel.sim.snapshot import Snapshot
@@ -70,6 +70,11 @@ class MeshInstances:
     def world_vertices(self) -> Floats:
         """Of the first instance."""
         return poses.transform_points(self.matrices[..., :1], self.vertices)
+
+    @cached_property
+    def height_range(self) -> tuple[float, float]:
+        """Of the first instance."""
+        return float(self.world_vertices[1].min()), float(self.world_vertices[1].max())
 
     @cached_property
     def skinned_arrays(self) -> dict[str, Packed]:
@@ -211,12 +216,33 @@ def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
     )
 
 
-def mesh_instances(
-    effect: Effect, snapshot: Snapshot, meshes: dict[MeshKey, Mesh]
-) -> Iterator[MeshInstances]:
-    for name in snapshot.meshes:
-        if effect.meshes[name].is_visible_at(snapshot.time):
-            yield _scene_mesh(name, meshes["meshes", name], snapshot, effect)
-    for name, particles in snapshot.emitters.items():
-        if ("emitters", name) in meshes and particles.alive:
-            yield _mesh_particles(name, meshes["emitters", name], snapshot)
+def _is_still(mesh: SceneMesh) -> bool:
+    scrolls = any(any(bounds(layer.scroll)) for layer in mesh.layers)
+    return not (mesh.orbit or mesh.animation or scrolls or varies(mesh))
+
+
+class MeshInstancer:
+    """A mesh that never changes gives the same object in every frame, with all that it caches."""
+
+    def __init__(self, effect: Effect) -> None:
+        self._effect, self._meshes = effect, meshes_of(effect)
+        self._still: dict[str, MeshInstances | None] = {
+            name: None for name, mesh in effect.meshes.items() if _is_still(mesh)
+        }
+
+    def is_still(self, instances: MeshInstances) -> bool:
+        return self._still.get(instances.key[1]) is instances
+
+    def at(self, snapshot: Snapshot) -> Iterator[MeshInstances]:
+        effect, meshes = self._effect, self._meshes
+        for name in snapshot.meshes:
+            if effect.meshes[name].is_visible_at(snapshot.time):
+                instances = self._still.get(name) or _scene_mesh(
+                    name, meshes["meshes", name], snapshot, effect
+                )
+                if name in self._still:
+                    self._still[name] = instances
+                yield instances
+        for name, particles in snapshot.emitters.items():
+            if ("emitters", name) in meshes and particles.alive:
+                yield _mesh_particles(name, meshes["emitters", name], snapshot)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fxreel.effects.textures import Pixels
 
-MAX_LEVELS = 16
+MAX_LEVELS = 16  # more than the largest image has
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,7 @@ class Outlines(Drawable):
             width = surface.outline.width * view.zoom if surface.outline else 0.0
             radius = math.ceil(width) + 1
             color, highlight = (
-                tuple(tint_at(tint, each.time)[:, 0]) if tint else (0, 0, 0, 0)
+                tuple(tint_at(tint, scene.snapshot.time)[:, 0]) if tint else (0, 0, 0, 0)
                 for tint in (surface.outline, surface.highlight)
             )
             if all((box := screen_box([each], view, radius))[2:]):

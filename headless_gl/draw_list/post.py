@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from fxreel.core.exact import LN2, exp_neg
 from fxreel.core.images import ImageRequest
@@ -38,6 +38,14 @@ class BloomPrefilter(Batch):
     threshold: float
 
 
+class BlurStep(NamedTuple):
+    source: int  # a level
+    target: int
+    gain: float  # of what is read
+    kept: float  # of what the target holds already
+    has_four_taps: bool  # they spread light as far as a 3x3 tent, and on small texels look the same
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BloomBlur(Batch):
     """Blurs down the pyramid and adds its levels on the way up (Jimenez 2014)."""
@@ -46,7 +54,7 @@ class BloomBlur(Batch):
     source = "bloom"
 
     sizes: list[tuple[int, int]]
-    weights: list[float]
+    steps: list[BlurStep]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,7 +80,15 @@ def _bloom(bloom: Bloom, size: tuple[int, int], linear: bool) -> Iterator[Batch]
         weights.append(weights[-1] * (0.3 + 1.1 * bloom.radius) or 1.0)
     decodes = Feature.DECODE_SRGB.when(not linear)
     yield BloomPrefilter(features=decodes, size=sizes[0], threshold=bloom.threshold)
-    yield BloomBlur(sizes=sizes, weights=[w * bloom.strength / sum(weights) for w in weights])
+    weights, last = [weight * bloom.strength / sum(weights) for weight in weights], len(sizes) - 1
+    steps = [(level, level + 1, 1.0, 0.0) for level in range(last)]
+    steps += [
+        (n + 1, n, weights[last] if n + 1 == last else 1.0, weights[n])
+        for n in reversed(range(last))
+    ]
+    yield BloomBlur(
+        sizes=sizes, steps=[BlurStep(*step, sizes[step[1]][1] >= 128) for step in steps]
+    )
 
 
 def _resolve(setup: RenderSetup, request: ImageRequest) -> Resolve:

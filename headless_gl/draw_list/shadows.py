@@ -39,7 +39,7 @@ class ShadowCasters(Batch):
         return side, side
 
     def software_seconds(self) -> float:
-        return triangle_seconds(self.meshes)
+        return triangle_seconds(self.meshes) + self.view.size[0] ** 2 * 6e-9
 
     def matrix_from(self, view: View) -> Floats:
         """Return the 4x4 matrix from a view's space to the map's texels and depth."""
@@ -53,9 +53,11 @@ class ShadowCasters(Batch):
 
 def _ground(solids: list[MeshInstances], floor: float) -> MeshInstances | None:
     """Find a level plane beneath all meshes. It shadows nothing, and would waste the map."""
-    heights = {each: each.world_vertices[1] for each in solids if each.key[0] == "meshes"}
-    lowest_top = min([floor, *(each.max() for each in heights.values())])
-    level = (mesh for mesh, y in heights.items() if np.ptp(y) < 1e-6 and y[0] <= lowest_top + 1e-6)
+    heights = {each: each.height_range for each in solids if each.key[0] == "meshes"}
+    lowest_top = min([floor, *(top for _, top in heights.values())])
+    level = (
+        m for m, (low, top) in heights.items() if top - low < 1e-6 and low <= lowest_top + 1e-6
+    )
     return next(level, None)
 
 
@@ -94,6 +96,7 @@ def shadow_casters(
             )
             return ShadowCasters(
                 features=batch_features(casters),
+                content_key=(tuple(casters), view.key),
                 meshes=casters,
                 view=view,
                 filter_radius=max(softness / 2 * view.focal, 1),

@@ -1,6 +1,8 @@
 """The camera at one instant. View space has x to the right, y up and z ahead."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -154,9 +156,23 @@ class View:
         return self._transformed(world, np.zeros(3))
 
     def points(self, world: Floats) -> Floats:
-        return self._transformed(world, self.directions(self.eye)[:, 0])
+        return self._transformed(world, self._eye_offsets)
+
+    @cached_property
+    def _eye_offsets(self) -> Floats:
+        return self.directions(self.eye)[:, 0]
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for views that show the same."""
+        values = (getattr(self, field.name) for field in fields(self))
+        return tuple(v.tobytes() if isinstance(v, np.ndarray) else v for v in values)
 
     def _transformed(self, world: Floats, offsets: Floats) -> Floats:
+        if world.size <= _BLOCK:
+            x, y, z = self.axes.T.reshape(3, 3, *[1] * (world.ndim - 1))
+            few: Floats = x * world[0] - offsets.reshape(x.shape) + y * world[1] + z * world[2]
+            return few
         result = np.empty(world.shape)
 
         def transform(rows: slice) -> None:

@@ -3,6 +3,7 @@
 import moderngl
 
 from fxreel.headless_gl.draw_list.background import Background, Clear
+from fxreel.headless_gl.draw_list.still_set import StillSet
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.programs import NO_VARIANT, Variant, screen_shader
@@ -37,4 +38,9 @@ def draw_background(batch: Background, context: PassContext, backend: GlBackend)
 @GlBackend.draws(Clear)
 def clear(batch: Clear, context: PassContext, backend: GlBackend) -> None:
     """The copy is left to whichever back end draws first."""
-    context.write("color").clear(context.read("background"))
+    context.write("color").clear(context.read(batch.start))
+
+
+@GlBackend.draws(StillSet)
+def keep(batch: StillSet, context: PassContext, backend: GlBackend) -> None:
+    pass

@@ -22,7 +22,8 @@ VIEW_PASSES = (
         ),
     ),
     Pass("background", writes=("background",)),
-    Pass("clear", reads=("background",), writes=("color",)),
+    Pass("still_set", writes=("still_set", "depth")),
+    Pass("clear", reads=("background", "still_set"), writes=("color",)),
     Pass("opaque", reads=("shadow_map", "shadow_bounds", "reflection"), writes=("color", "depth")),
     Pass(
         "transparent",

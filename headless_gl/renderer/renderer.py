@@ -75,17 +75,16 @@ class Renderer:
                 self._draw(batch, context)
 
     def _draw(self, batch: Batch, context: PassContext) -> None:
-        is_keepable = batch.content_key is not None
-        output = context.render_pass.writes[0] if is_keepable else ""
-        if is_keepable and context.read(output).content_key == batch.content_key:
+        outputs = () if batch.content_key is None else context.render_pass.writes
+        if outputs and all(context.read(name).content_key == batch.content_key for name in outputs):
             return
         if batch.offscreen is not None:
             name, inner = batch.offscreen
             self._target(inner, {"color": name}, "color", inner.view.size).clear()
             self._run(passes.VIEW_PASSES, inner, {"color": name})
         self._backends.choose(batch, context).draw(batch, context)
-        if is_keepable:
-            context.read(output).content_key = batch.content_key
+        for name in outputs:
+            context.read(name).content_key = batch.content_key
 
     def _target(
         self, draw_list: DrawList, aliases: Mapping[str, str], name: str, size: Size | None

@@ -60,12 +60,13 @@ class RenderTarget:
     def clear(self, source: "tuple[float, ...] | RenderTarget" = TRANSPARENT) -> None:
         """Start again from a colour, or from a copy of another target."""
         self._pending: tuple[float, ...] | RenderTarget | None = source
-        if isinstance(source, RenderTarget) and isinstance(source._pending, tuple):
+        if isinstance(source, RenderTarget) and source._pending is not None:
             self._pending = source._pending
         # It differs from what it was cleared to only inside the `dirty` box.
         self.cleared_to = source.content_key if isinstance(source, RenderTarget) else source
         self.dirty = EMPTY_BOX
-        self.is_cpu_resident = False  # the CPU side holds all of it, but perhaps for a patch
+        # The CPU side holds all of it, but perhaps for a patch.
+        self.is_cpu_resident: bool = isinstance(source, RenderTarget) and source.is_cpu_resident
         self._on_device = EMPTY_BOX  # the part that is up to date on the GL side
         self._is_on_host = False
         self._stale_on_host = EMPTY_BOX  # what GL has drawn since

@@ -33,6 +33,8 @@ from fxreel.headless_gl.cpu.kernels.tracing import (
     vectorized,
 )
 
+_HALVES = [[side + 8 * n + c for n in range(4) for c in range(4)] for side in (0, 4)]
+
 # Given the first pixel's coordinates, these return every lane's.
 block_pixels = lane_constant([n // 4 for n in range(LANES)], [n % 4 for n in range(LANES)])
 run_pixels = lane_constant([n // 4 for n in range(LANES)])
@@ -131,13 +133,13 @@ def load_two_rows(data: Any, index: int, stride: int) -> f32x16:
 
 
 @vectorized
-def store_bytes(data: Any, pixel: int, levels: f32x16) -> None:
-    """Store a run in an array of uint8."""
-    builder, narrow = data.builder, ir.VectorType(ir.IntType(8), LANES)
-    value = builder.trunc(builder.fptosi(levels.parts[0], INTS), narrow)
-    builder.store(
-        value, builder.bitcast(_address(data, 4, _times(pixel, 1)), narrow.as_pointer()), align=1
-    )
+def store_bytes(data: Any, pixel: int, levels: vec4) -> None:
+    """Store each lane as one pixel of uint8 RGBA."""
+    builder, packed = data.builder, ir.Constant(INTS, None)
+    for index, part in enumerate(levels.parts):
+        shift = ir.Constant(INTS, [8 * index] * LANES)
+        packed = builder.or_(packed, builder.shl(builder.fptosi(part, INTS), shift))
+    builder.store(builder.bitcast(packed, FLOATS), _address(data, LANES, _times(pixel, 1)), align=1)
 
 
 @vectorized
@@ -189,6 +191,18 @@ def multiply_block(data: Any, pixel: int, stride: int, color: vec4) -> None:
     store_block(
         data, pixel, stride, load_block(data, pixel, stride) * vec(color.rgb + (1 - color.a), 1)
     )
+
+
+@vectorized
+def transposed_lanes(value: Any) -> Any:
+    """Swap a block's rows and columns. Lanes that count along a line then do so in memory too."""
+    return permuted(value, [n % 4 * 4 + n // 4 for n in range(LANES)])
+
+
+@vectorized
+def add_pixel(data: Any, pixel: int, source: Any, index: int) -> None:
+    added = data.builder.fadd(_read(data, 4, _times(pixel, 4)), _read(source, 4, _times(index, 4)))
+    data.builder.store(added, _address(data, 4, _times(pixel, 4)), align=4)
 
 
 @vectorized
@@ -262,19 +276,22 @@ def bilinear(address: int, stride: int, at: vec2) -> vec4:
             )
             columns += mix(upper, lower, permuted(weights.y, [a] * 8 + [b] * 8)).parts
         left, right = (
-            Traced(
-                builder,
-                shuffle(
-                    builder,
-                    columns[0],
-                    columns[1],
-                    [side + 8 * n + c for n in range(4) for c in range(4)],
-                ),
-            )
-            for side in (0, 4)
+            Traced(builder, shuffle(builder, columns[0], columns[1], lanes)) for lanes in _HALVES
         )
         runs += mix(left, right, permuted(weights.x, [n - n % 4 + row for n in range(LANES)])).parts
     return _transposed(builder, *runs)
+
+
+@vectorized
+def gather_texel_pairs(address: int, stride: int, at: vec2) -> Any:
+    """Read an image of eight channels at whole coordinates."""
+    builder, offsets = at.builder, _texel_offsets(at, stride, 8)
+    pieces = [_read(address, 8, offset) for offset in offsets]
+    pairs = [
+        [_joined(builder, pieces[n], pieces[n + 4]) for n in (row, row + 8)] for row in range(4)
+    ]
+    halves = ([shuffle(builder, a, b, lanes) for a, b in pairs] for lanes in _HALVES)
+    return vec(*(_transposed(builder, *runs) for runs in halves))
 
 
 @vectorized

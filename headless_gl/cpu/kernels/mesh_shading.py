@@ -1,7 +1,7 @@
 """The counterpart of mesh.frag, for 16 fragments of one material.
 
 A fragment is the samples of one pixel that one triangle covers, and is shaded at their centroid.
-Textures, shadows, wires and spot lights' edges still take all samples where that would show.
+Textures, shadows and spot lights' edges still take all samples where that would show.
 """
 
 from collections import namedtuple
@@ -92,16 +92,6 @@ def _vec3(row: Any, first: int) -> vec3:
 
 
 @inline
-def _wire(half_width: float, at: vec3, across: vec3, down: vec3, spread: vec2) -> f32x16:
-    scale, wire = 1 / sqrt(across * across + down * down + 1e-20), vec(0.0)
-    for tap in range(4):
-        moved = across * (spread.x * (tap % 2 * 2 - 1)) + down * (spread.y * (tap // 2 * 2 - 1))
-        pixels = (at + moved) * scale
-        wire += saturate(half_width + 0.5 - minimum(minimum(pixels.x, pixels.y), pixels.z))
-    return wire * 0.25
-
-
-@inline
 def _albedo(
     m: Any, levels: Any, instances: Any, instance: f32x16, uv: vec2, gradient: vec4, spread: vec2
 ) -> vec4:
@@ -162,8 +152,11 @@ def shade(
         if m[MATERIAL.wire_half_width] > 0:
             wire_across = vec(normals[1].w * w + normal.w * w_rate.x, uv_across.zw)
             wire_down = vec(normals[2].w * w + normal.w * w_rate.y, uv_down.zw)
-            wire = _wire(
-                m[MATERIAL.wire_half_width], vec(normal.w, uv.zw), wire_across, wire_down, spread
+            pixels = vec(normal.w, uv.zw) / sqrt(
+                wire_across * wire_across + wire_down * wire_down + 1e-20
+            )
+            wire = saturate(
+                m[MATERIAL.wire_half_width] + 0.5 - minimum(minimum(pixels.x, pixels.y), pixels.z)
             )
             kept *= where(wire < 0.5, 0.0, 1.0) if is_opaque else wire
             if not any_lane(kept > 0):

@@ -11,7 +11,7 @@ from fxreel.headless_gl.cpu.kernels.memory import (
     load_floats,
     multiply_block,
 )
-from fxreel.headless_gl.cpu.kernels.sampling import LEVEL, quartic_falloff, sample_tiled
+from fxreel.headless_gl.cpu.kernels.sampling import quartic_falloff, sample_tiled
 from fxreel.headless_gl.cpu.kernels.simd import (
     absolute,
     any_lane,
@@ -23,7 +23,8 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import inline, vec2, vec4
+from fxreel.headless_gl.cpu.kernels.texels import LEVEL
+from fxreel.headless_gl.cpu.kernels.tracing import inline, unaliased, vec2, vec4
 from fxreel.headless_gl.cpu.kernels.triangles import (
     Triangles,
     is_inside,
@@ -86,7 +87,7 @@ def _textured(material: Material, plane: Any, shape: vec4, w: Any, w_rate: vec2)
     return sample_tiled(material.levels, material.texture, uv, rate, None) * edge
 
 
-@inline
+@unaliased
 def _draw(
     camera: Camera,
     material: Material,

@@ -1,20 +1,14 @@
 """The counterpart of shapes.glsl and textures.glsl."""
 
 import math
-from collections import namedtuple
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from fxreel.headless_gl.cpu.kernels.memory import bilinear
 from fxreel.headless_gl.cpu.kernels.simd import (
     absolute,
     dot,
     fract,
     lane_max,
     lane_min,
-    limit,
     log2,
     maximum,
     minimum,
@@ -23,8 +17,8 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     sqrt,
     vec,
 )
+from fxreel.headless_gl.cpu.kernels.texels import LEVEL, level_at, read_level
 from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec4, vectorized
-from fxreel.headless_gl.draw_list.mipmaps import MAX_LEVELS, MipLevel
 from fxreel.headless_gl.draw_list.shapes import SHAPES
 
 SOFT_DISC, DISC, SQUARE, GLOW, RING, SPARK = (
@@ -33,29 +27,6 @@ SOFT_DISC, DISC, SQUARE, GLOW, RING, SPARK = (
 SOFT_MEAN = 0.2617994
 # One tap stands for a pixel's four samples if that errs by less than this fraction of a texel.
 _TAP_ERROR = 0.02
-
-_FIELDS = "address", "stride", "width", "height", "last", "radius", "curvature"
-LEVEL: Any = namedtuple("Level", _FIELDS)(*range(len(_FIELDS)))
-
-
-def level_table(images: Sequence[Sequence[MipLevel]], *measures: str) -> Any:
-    """Return (images, levels, LEVEL). It holds addresses, so the images must outlive it.
-
-    `measures` are those of `radius` and `curvature` that the kernel reads.
-    """
-    table = np.zeros((max(len(images), 1), MAX_LEVELS, len(LEVEL)))
-    for rows, chain in zip(table, images, strict=False):
-        for row, level in zip(rows, chain, strict=False):
-            row[:5] = (
-                level.texels.ctypes.data,
-                level.texels.shape[1],
-                *level.cell_size,
-                len(chain) - 1,
-            )
-            for name in measures:
-                row[getattr(LEVEL, name)] = getattr(level, name)
-        rows[len(chain) :] = rows[len(chain) - 1]
-    return table
 
 
 @vectorized
@@ -101,19 +72,6 @@ def mip_level(texels: vec2) -> f32x16:
 
 
 @inline
-def read_level(levels: Any, image: int, level: int, cell: Any, uv: vec2, tiled: bool) -> vec4:
-    """`uv` has v down. Even a NaN reads a texel that exists."""
-    width, height = levels[image, level, LEVEL.width], levels[image, level, LEVEL.height]
-    size, stride = vec(width, height), levels[image, level, LEVEL.stride]
-    if tiled:
-        at = minimum(fract(uv - vec(0.5 / width, 0.5 / height)) * size, size * 0.999999)
-    else:
-        at = limit(uv * size - 0.5, 0, size - 1)
-    corner = cell[1] * (height + 1) * stride + cell[0] * (width + 1)
-    return bilinear(int(levels[image, level, LEVEL.address] + 16 * corner), int(stride), at)
-
-
-@inline
 def _taps(spread: Any, error: float) -> int:
     return 1 if spread is None or error < _TAP_ERROR else 4
 
@@ -149,6 +107,7 @@ def sample_tiled(levels: Any, source: float, uv: vec2, rate: vec2, spread: Any) 
     if spread is not None:
         reach = 0.7 * lane_max(maximum(texels.x, texels.y))
     for level in range(int(lane_min(lod)), math.ceil(lane_max(lod)) + 1):
+        sampler = level_at(levels, image, level, 0.0, 0.0)
         offset = reach / (1 << level)  # of a sample from its pixel's centre, in texels
         taps = _taps(
             spread, 0.5 * levels[image, level, LEVEL.curvature] * offset * max(offset, 1.0)
@@ -158,7 +117,5 @@ def sample_tiled(levels: Any, source: float, uv: vec2, rate: vec2, spread: Any) 
             at = uv
             if spread is not None and taps > 1:
                 at = uv + _tap_offset(spread, tap % 2 * 2 - 1, tap // 2 * 2 - 1)
-            texel += (
-                read_level(levels, image, level, (0.0, 0.0), vec(at.x, 1 - at.y), True) * weight
-            )
+            texel += read_level(sampler, vec(at.x, 1 - at.y), True) * weight
     return texel

@@ -7,12 +7,12 @@ from typing import Any
 from fxreel.headless_gl.cpu.kernels.camera import Camera
 from fxreel.headless_gl.cpu.kernels.sampling import (
     GLOW,
-    LEVEL,
     SOFT_DISC,
     SOFT_MEAN,
     shape_mean,
 )
 from fxreel.headless_gl.cpu.kernels.simd import clamp
+from fxreel.headless_gl.cpu.kernels.texels import LEVEL
 from fxreel.headless_gl.cpu.kernels.tracing import inline
 from fxreel.headless_gl.draw_list.attributes import SLOT
 

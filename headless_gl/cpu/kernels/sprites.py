@@ -3,6 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fxreel.headless_gl.cpu.kernels.binning import Bins
 from fxreel.headless_gl.cpu.kernels.camera import Camera, soft_visibility, to_eye, unproject
 from fxreel.headless_gl.cpu.kernels.lighting import direct_light, shadow_pcf
@@ -14,11 +16,9 @@ from fxreel.headless_gl.cpu.kernels.memory import (
 )
 from fxreel.headless_gl.cpu.kernels.sampling import (
     DISC,
-    LEVEL,
     RING,
     SPARK,
     SQUARE,
-    read_level,
     sample_tiled,
     shape_alpha,
 )
@@ -39,7 +39,8 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     where,
 )
 from fxreel.headless_gl.cpu.kernels.sprite_setup import VARYING, pixel_at, read_record, smooth
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec3, vec4
+from fxreel.headless_gl.cpu.kernels.texels import LEVEL, level_at, read_level
+from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
 from fxreel.headless_gl.draw_list.attributes import SLOT
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 
@@ -56,7 +57,12 @@ class Chunk(NamedTuple):
 
 
 @inline
-def _row_span(s: Any, v: Any, top: int, left: int, right: int) -> tuple[int, int]:
+def _is_tilted(s: Any) -> bool:
+    return bool(s[SLOT.right_z] != 0 or s[SLOT.up_z] != 0)
+
+
+@inline
+def _row_span(v: Any, top: int, left: int, right: int) -> tuple[int, int]:
     """Narrow a span to where four rows meet the quad, which lies behind four lines."""
     low, high, y = -1e9, 1e9, top + 2.0 - v[VARYING.center_y]
     w_x = v[VARYING.w_u] * v[VARYING.u_x] + v[VARYING.w_v] * v[VARYING.v_x]
@@ -88,16 +94,38 @@ def _spot(v: Any, offset: vec2) -> f32x16:
 
 
 @inline
-def _image(s: Any, v: Any, levels: Any, at: vec2) -> vec4:
-    image, lod, texel = int(s[SLOT.texture]), v[VARYING.lod], vec(0.0, 0.0, 0.0, 0.0)
-    uv, finer = at * vec(0.5, -0.5) + 0.5, int(lod)
-    for frame in range(1 + (s[SLOT.frame_blend] > 0)):
-        cell = s[SLOT.column + 2 * frame], s[SLOT.row + 2 * frame]
-        weight = s[SLOT.frame_blend] if frame else 1 - s[SLOT.frame_blend]
-        for level in range(finer, finer + 1 + (lod > finer)):
-            texel += read_level(levels, image, level, cell, uv, False) * (
-                weight * (1 - abs(lod - level))
-            )
+def _reads(s: Any, v: Any, levels: Any) -> Any:
+    """Prepare the bilinear reads of a sprite's image: a count and a step, levels and weights."""
+    image, lod, blend = (
+        int(max(s[SLOT.texture], 0)),
+        v[VARYING.lod],
+        np.float32(s[SLOT.frame_blend]),
+    )
+    finer, fraction = int(lod), np.float32(lod - int(lod))
+    cell, following = (s[SLOT.column], s[SLOT.row]), (s[SLOT.next_column], s[SLOT.next_row])
+    samplers = (
+        level_at(levels, image, finer, *cell),
+        level_at(levels, image, finer + 1, *cell),
+        level_at(levels, image, finer, *following),
+        level_at(levels, image, finer + 1, *following),
+    )
+    one = np.float32(1)
+    weights = (
+        (one - blend) * (one - fraction),
+        (one - blend) * fraction,
+        blend * (one - fraction),
+        blend * fraction,
+    )
+    return (4 if blend else 2, 1 if fraction else 2), samplers, weights
+
+
+@inline
+def _image(reads: Any, at: vec2) -> vec4:
+    (count, step), samplers, weights = reads
+    uv, texel, index = at * vec(0.5, -0.5) + 0.5, vec(0.0, 0.0, 0.0, 0.0), 0
+    while index < count:
+        texel += read_level(samplers[index], uv, False) * weights[index]
+        index += step
     return texel
 
 
@@ -116,35 +144,45 @@ def _layers(s: Any, levels: Any, at: vec2, rate: vec2) -> vec4:
 
 
 @inline
-def _texel(
-    s: Any, v: Any, levels: Any, offset: vec2, at: vec2, gradient: vec4, has_layers: bool
-) -> vec4:
-    """`gradient` is that of u, and then that of v, from pixel to pixel."""
-    source, detail = s[SLOT.texture], v[VARYING.detail]
-    softness = max(1.5 * v[VARYING.blur], 1.0)
-    rate, radial_rate = vec(length(gradient.xy), length(gradient.zw)) * softness, vec(1.0)
-    if source in (DISC, RING):
-        outwards = normalize(at + 1e-6)
-        radial_rate = length(gradient.xy * outwards.x + gradient.zw * outwards.y) * softness
+def _shape(s: Any, v: Any, at: vec2, gradient: vec4, rate: vec2) -> f32x16:
+    source, radial_rate = s[SLOT.texture], vec(1.0)
     if source >= SQUARE:
-        covered = saturate((1 - absolute(at)) / rate + 0.5)
-        shape = covered.x * covered.y
-    else:
-        shape = shape_alpha(source, at, radial_rate)
-    if detail < 1:
-        shape = mix(_spot(v, offset), shape, detail)
-    texel = _image(s, v, levels, at) * shape if source >= 0 else vec(shape, shape, shape, shape)
-    if has_layers:
-        texel *= _layers(s, levels, at, rate)
-    if s[SLOT.erosion_amount] > 0:
-        width = s[SLOT.erosion_softness]
-        threshold = s[SLOT.erosion_amount] * (1 + width)
-        lost, left = (
-            clamp(threshold - 0.5 * width, 0.0, 1.0),
-            saturate((texel.a - threshold) * (1 / width) + 1),
-        )
-        texel *= mix(1 - lost * math.sqrt(lost), left, detail)
-    return texel
+        covered = saturate((1 - absolute(at)) * (1 / rate) + 0.5)
+        return covered.x * covered.y
+    if source in (DISC, RING):
+        outwards, softness = normalize(at + 1e-6), max(1.5 * v[VARYING.blur], 1.0)
+        radial_rate = length(gradient.xy * outwards.x + gradient.zw * outwards.y) * softness
+    return shape_alpha(source, at, radial_rate)
+
+
+@inline
+def _eroded(s: Any, texel: vec4, detail: float) -> vec4:
+    if not s[SLOT.erosion_amount] > 0:
+        return texel
+    width = s[SLOT.erosion_softness]
+    threshold = s[SLOT.erosion_amount] * (1 + width)
+    lost, left = (
+        clamp(threshold - 0.5 * width, 0.0, 1.0),
+        saturate((texel.a - threshold) * (1 / width) + 1),
+    )
+    return texel * (left if detail == 1 else mix(1 - lost * math.sqrt(lost), left, detail))
+
+
+@inline
+def _rate(v: Any, gradient: vec4) -> vec2:
+    """`gradient` is that of u, and then that of v, from pixel to pixel."""
+    return vec(length(gradient.xy), length(gradient.zw)) * max(1.5 * v[VARYING.blur], 1.0)
+
+
+@inline
+def _radius(s: Any, v: Any, levels: Any) -> float:
+    """Return how far from its centre the sprite shows anything, where its edge is at 1."""
+    source = s[SLOT.texture]
+    if v[VARYING.detail] < 1 or source in (SQUARE, SPARK, DISC, RING):
+        return math.inf
+    return (
+        float(levels[int(source), math.ceil(v[VARYING.lod]), LEVEL.radius]) if source >= 0 else 1.0
+    )
 
 
 @inline
@@ -154,7 +192,7 @@ def _find_nearby(lights: Any, camera: Camera, s: Any, v: Any, box: Any, nearby: 
     scale = (depth if camera.perspective else 1.0) / camera.focal
     left, right = (box[0] - camera.center_x) * scale, (box[2] - camera.center_x) * scale
     top, bottom = (camera.center_y - box[1]) * scale, (camera.center_y - box[3]) * scale
-    is_tilted = s[SLOT.right_z] != 0 or s[SLOT.up_z] != 0
+    is_tilted = _is_tilted(s)
     for index in range(lights.directional, len(table)):
         x, y, z = table[index, 0], table[index, 1], table[index, 2] - depth
         x, y = x - clamp(x, left, right), y - clamp(y, bottom, top)
@@ -180,56 +218,110 @@ def _shading(camera: Camera, lights: Any, nearby: Any, s: Any, point: vec3) -> v
 
 
 @inline
-def _draw_sprite(
+def _to_local(v: Any) -> vec4:
+    return vec(v[VARYING.u_x], v[VARYING.u_y], v[VARYING.v_x], v[VARYING.v_y])
+
+
+@inline
+def _color(s: Any, v: Any) -> vec4:
+    weight = v[VARYING.dimming] / v[VARYING.copies]
+    return vec(s[SLOT.red], s[SLOT.green], s[SLOT.blue], s[SLOT.alpha]) * weight
+
+
+@unaliased
+def _draw_plain(
+    camera: Camera, s: Any, v: Any, box: Any, levels: Any, pixels: Any, depths: Any
+) -> None:
+    """The lean loop, for a whole, flat, sharp, unlit sprite of one texture."""
+    (left, top, right, bottom), stride, has_image = box, pixels.shape[1], s[SLOT.texture] >= 0
+    center, to_local, color = (
+        vec(v[VARYING.center_x], v[VARYING.center_y]),
+        _to_local(v),
+        _color(s, v),
+    )
+    radius, reads, rate = _radius(s, v, levels), _reads(s, v, levels), _rate(v, to_local)
+    has_shape, depth = radius > 1 or not has_image, vec(s[SLOT.z])
+    for y in range(top & -4, bottom, 4):
+        start, end = _row_span(v, y, left, right) if right - left > 12 else (left, right)
+        for x in range(start & -4, end, 4):
+            pixel = block_pixels((x + 0.5, y + 0.5))
+            at = vec(dot(to_local.xy, pixel - center), dot(to_local.zw, pixel - center))
+            if not any_lane(dot(at, at) < radius * radius):
+                continue
+            texel = _image(reads, at) if has_image else vec(1.0, 1.0, 1.0, 1.0)
+            if has_shape:
+                texel *= _shape(s, v, at, to_local, rate)
+            elif not any_lane(texel.a + texel.r + texel.g + texel.b > 0):
+                continue
+            texel = _eroded(s, texel, 1.0)
+            if len(depths):
+                scene, point = (
+                    load_block(depths, y * stride + x, stride),
+                    unproject(camera, pixel, depth),
+                )
+                texel *= soft_visibility(camera, scene, point, vec(0.0), s[SLOT.soft])
+            blend_block(pixels, y * stride + x, stride, texel * color)
+
+
+@unaliased
+def _draw_any(
     camera: Camera,
     s: Any,
     v: Any,
     box: Any,
     levels: Any,
+    has_layers: bool,
     lights: Any,
     nearby: Any,
     pixels: Any,
     depths: Any,
 ) -> None:
-    (left, top, right, bottom), stride, source = box, pixels.shape[1], s[SLOT.texture]
-    center, copies = vec(v[VARYING.center_x], v[VARYING.center_y]), int(v[VARYING.copies])
-    to_local = vec(v[VARYING.u_x], v[VARYING.u_y], v[VARYING.v_x], v[VARYING.v_y])
-    w_local, grow = vec(v[VARYING.w_u], v[VARYING.w_v]), vec(v[VARYING.grow_u], v[VARYING.grow_v])
-    w_pixel = to_local.xy * w_local.x + to_local.zw * w_local.y
-    z_local = vec(s[SLOT.right_z], s[SLOT.up_z]) * (0.5 * s[SLOT.width])
-    is_tilted, is_whole = s[SLOT.right_z] != 0 or s[SLOT.up_z] != 0, v[VARYING.detail] == 1
-    color = vec(s[SLOT.red], s[SLOT.green], s[SLOT.blue], s[SLOT.alpha]) * (
-        v[VARYING.dimming] / copies
+    (left, top, right, bottom), stride, detail = box, pixels.shape[1], v[VARYING.detail]
+    center, to_local, color = (
+        vec(v[VARYING.center_x], v[VARYING.center_y]),
+        _to_local(v),
+        _color(s, v),
     )
-    stride_of_copies = vec(s[SLOT.motion_x], s[SLOT.motion_y]) * (1 / copies)
-    has_layers = s[SLOT.layer_gain] != 1
-    for layer in range(4):
-        has_layers |= s[SLOT.layer_0_texture + layer] != SQUARE
-    radius = math.inf  # past this, nothing shows
-    if is_whole and source >= 0:
-        radius = levels[int(source), math.ceil(v[VARYING.lod]), LEVEL.radius]
-    elif is_whole and source not in (SQUARE, SPARK, DISC, RING):
-        radius = 1.0
-
+    radius, reads, flat_rate = _radius(s, v, levels), _reads(s, v, levels), _rate(v, to_local)
+    w_local, grow = vec(v[VARYING.w_u], v[VARYING.w_v]), vec(v[VARYING.grow_u], v[VARYING.grow_v])
+    w_pixel, copies = to_local.xy * w_local.x + to_local.zw * w_local.y, int(v[VARYING.copies])
+    z_local = vec(s[SLOT.right_z], s[SLOT.up_z]) * (0.5 * s[SLOT.width])
+    is_tilted, streak = _is_tilted(s), vec(s[SLOT.motion_x], s[SLOT.motion_y]) * (1 / copies)
     for y in range(top & -4, bottom, 4):
         start, end = (
-            _row_span(s, v, y, left, right) if is_whole and right - left > 12 else (left, right)
+            _row_span(v, y, left, right) if detail == 1 and right - left > 12 else (left, right)
         )
         for x in range(start & -4, end, 4):
             pixel = block_pixels((x + 0.5, y + 0.5))
             texel, at, inverse_w, shows = vec(0.0, 0.0, 0.0, 0.0), vec(0.0, 0.0), vec(1.0), False
             for copy in range(copies):
-                offset = pixel - center - stride_of_copies * (copy - 0.5 * (copies - 1))
-                at, gradient = vec(dot(to_local.xy, offset), dot(to_local.zw, offset)), to_local
+                offset = pixel - center - streak * (copy - 0.5 * (copies - 1))
+                at, gradient, rate = (
+                    vec(dot(to_local.xy, offset), dot(to_local.zw, offset)),
+                    to_local,
+                    flat_rate,
+                )
                 if is_tilted:
                     inverse_w = maximum(1 - dot(w_local, at), 1e-6)
                     at *= 1 / inverse_w
+                if not any_lane(dot(at, at) < radius * radius):
+                    continue
+                if is_tilted:
                     gradient = (to_local + vec(w_pixel * at.x, w_pixel * at.y)) * (1 / inverse_w)
-                if any_lane(dot(at, at) < radius * radius):
-                    texel, shows = (
-                        texel + _texel(s, v, levels, offset, at, gradient, has_layers),
-                        True,
-                    )
+                    rate = _rate(v, gradient)
+                shape = _shape(s, v, at, gradient, rate)
+                if detail < 1:
+                    shape = mix(_spot(v, offset), shape, detail)
+                if not any_lane(shape > 0):
+                    continue
+                own = (
+                    _image(reads, at) * shape
+                    if s[SLOT.texture] >= 0
+                    else vec(shape, shape, shape, shape)
+                )
+                if has_layers:
+                    own *= _layers(s, levels, at, rate)
+                texel, shows = texel + _eroded(s, own, detail), True
             if not shows:
                 continue
             depth, slope = vec(s[SLOT.z]), vec(0.0)
@@ -237,7 +329,7 @@ def _draw_sprite(
                 rates = to_local.xy * z_local.x + to_local.zw * z_local.y
                 depth = depth / inverse_w if camera.perspective else depth + dot(z_local, at)
                 slope = (absolute(rates.x) + absolute(rates.y)) / (inverse_w * inverse_w)
-                inside = (absolute(at) <= grow * (1.0 if is_whole else math.inf)) & (
+                inside = (absolute(at) <= grow * (1.0 if detail == 1 else math.inf)) & (
                     depth >= camera.near
                 )
                 texel = where(inside.x & inside.y & (depth <= camera.far), texel, 0.0)
@@ -245,11 +337,7 @@ def _draw_sprite(
             if len(depths):
                 scene = load_block(depths, y * stride + x, stride)
                 texel *= soft_visibility(camera, scene, point, slope, s[SLOT.soft])
-            if (
-                lights is not None
-                and s[SLOT.lit]
-                and any_lane(maximum(maximum(texel.r, texel.g), texel.b) > 0)
-            ):
+            if lights is not None and s[SLOT.lit] and any_lane(texel.r + texel.g + texel.b > 0):
                 texel = vec(texel.rgb * _shading(camera, lights, nearby, s, point), texel.a)
             if s[SLOT.distortion]:
                 pull = texel.a * color.a * -s[SLOT.distortion]
@@ -260,7 +348,7 @@ def _draw_sprite(
                 blend_block(pixels, y * stride + x, stride, texel * color)
 
 
-@inline
+@unaliased
 def _draw_band(
     camera: Camera,
     chunk: Chunk,
@@ -280,7 +368,20 @@ def _draw_band(
         box, v = (boxes[index, 0], top, boxes[index, 2], bottom), chunk.varyings[index]
         if lights is not None and s[SLOT.lit]:
             _find_nearby(lights, camera, s, v, box, nearby)
-        _draw_sprite(camera, s, v, box, levels, lights, nearby, pixels, depths)
+        has_layers = s[SLOT.layer_gain] != 1
+        for layer in range(4):
+            has_layers |= s[SLOT.layer_0_texture + layer] != SQUARE
+        is_special = s[SLOT.lit] != 0 or s[SLOT.distortion] != 0 or s[SLOT.blend_mode] == _MULTIPLY
+        if (
+            is_special
+            or has_layers
+            or _is_tilted(s)
+            or v[VARYING.detail] < 1
+            or v[VARYING.copies] > 1
+        ):
+            _draw_any(camera, s, v, box, levels, has_layers, lights, nearby, pixels, depths)
+        else:
+            _draw_plain(camera, s, v, box, levels, pixels, depths)
 
 
 def draw_band(

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function, unpack_tuple
+from numba.core.compiler import Compiler
 from numba.core.imputils import lower_builtin, lower_getattr_generic
 from numba.core.typing import templates
 from numba.extending import models, register_jitable, register_model
@@ -35,6 +36,22 @@ _SWIZZLES = {
 def inline(function: Function) -> Function:
     """Let kernels call a plain function, which may branch and loop, at no cost."""
     register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+    return function
+
+
+class _Unaliased(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
+def unaliased(function: Function) -> Function:
+    """As `inline`, with C's `restrict` on every array, so that reads can be moved out of loops.
+
+    A kernel whose body is such a function also counts no references.
+    """
+    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    register_jitable(pipeline_class=_Unaliased, **options)(function)
     return function
 
 

@@ -1,4 +1,4 @@
-"""The counterpart of water.frag. The samples of a pixel share its mean mesh colour."""
+"""The counterpart of water.frag."""
 
 import math
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from fxreel.headless_gl.cpu.kernels.memory import (
     address_of,
     bilinear,
     block_pixels,
+    gather_texels,
     load_block,
     store_block,
 )
@@ -19,6 +20,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     cosine,
     dot,
     exp2,
+    floor,
     lane_min,
     limit,
     maximum,
@@ -30,7 +32,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec3, vec4
+from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
 
 
 class Water(NamedTuple):
@@ -80,17 +82,18 @@ def _normal(water: Water, xz: vec2, footprint: f32x16) -> vec3:
 
 
 @inline
-def _over_meshes(water: Water, mesh: vec4, distances: vec4, deep: vec3) -> vec3:
-    """Return the sum over the samples that are under water of what shows beneath the surface."""
-    is_under, color = where(distances > 0, 1.0, 0.0), mesh.rgb * (1 / maximum(mesh.a, 1e-6))
-    scaled = limit(distances, 0, 1e9) * (-1 / math.log(2))
-    r, g, b = water.extinction
-    clear = vec(
-        dot(exp2(scaled * r), is_under),
-        dot(exp2(scaled * g), is_under),
-        dot(exp2(scaled * b), is_under),
-    )
-    return deep * total(is_under) + (color - deep) * clear
+def _submerged(
+    water: Water, samples: Any, at: vec2, distances: vec4, deep: vec3
+) -> tuple[vec3, vec4]:
+    """Return what the meshes under water add to the deep colour, and their own mean colour."""
+    seen, hidden = vec(0.0, 0.0, 0.0), vec(0.0, 0.0, 0.0, 0.0)
+    for index, distance in enumerate((distances.x, distances.y, distances.z, distances.w)):
+        is_under = (distance > 0) & (distance < 1e20)
+        mesh = gather_texels(address_of(samples), samples.shape[1], at * vec(4, 1) + vec(index, 0))
+        transmittance = exp2(vec(water.extinction) * (distance * (-1 / math.log(2))))
+        seen += where(is_under, (mesh.rgb - deep) * transmittance, 0.0)
+        hidden += where(is_under, mesh, 0.0)
+    return seen * 0.25, hidden * 0.25
 
 
 @inline
@@ -103,6 +106,8 @@ def _shade(
     depths: vec4,
     mesh: vec4,
     mesh_depths: vec4,
+    samples: Any,
+    top: int,
 ) -> vec4:
     near, far = minimum(depths.xy, depths.zw), maximum(depths.xy, depths.zw)
     mean = 4 / total(1 / depths) if camera.perspective else total(depths) * 0.25
@@ -145,17 +150,17 @@ def _shade(
     distances = (mesh_depths - depths) * (1 / absolute(V.z))
     under = total(where(distances > 0, 0.25, 0.0))
     beneath = deep * under
-    if any_lane(mesh.a > 0):
-        beneath = _over_meshes(water, mesh, distances, deep) * 0.25
+    if any_lane(total(where((distances > 0) & (distances < 1e20), 1.0, 0.0)) > 0):
+        seen, hidden = _submerged(water, samples, floor(pixel) - vec(0, top), distances, deep)
+        beneath, mesh = beneath + seen, maximum(mesh - hidden, 0)
     surface = vec(
         beneath * (1 - fresnel) + (sky.rgb * fresnel + specular) * under,
         mix(1.0, sky.a, fresnel) * under,
     )
-    above = total(where(distances > 0, 0.0, where(mesh_depths < FAR_AWAY, 0.25, 0.0)))
-    return surface + mesh * (above / maximum(mesh.a, 1e-6))
+    return surface + mesh
 
 
-@inline
+@unaliased
 def _draw(
     camera: Camera,
     water: Water,
@@ -166,6 +171,7 @@ def _draw(
     below: Any,
     pixels: Any,
     depths: Any,
+    samples: Any,
 ) -> None:
     stride = pixels.shape[1]
     lights_in_box(lights, light_boxes, (0, 2 * rows[0], 2 * stride, 2 * rows[1]), nearby)
@@ -179,7 +185,18 @@ def _draw(
             nearest = minimum(surface.xy, surface.zw)
             if any_lane(minimum(nearest.x, nearest.y) < FAR_AWAY):
                 mesh_depths = load_block(depths, at, stride)
-                color = _shade(camera, water, lights, nearby, pixel, surface, color, mesh_depths)
+                color = _shade(
+                    camera,
+                    water,
+                    lights,
+                    nearby,
+                    pixel,
+                    surface,
+                    color,
+                    mesh_depths,
+                    samples,
+                    rows[0],
+                )
                 store_block(depths, at, stride, minimum(mesh_depths, surface))
             behind = load_block(below, at, stride) if len(below) > 1 else load_block(below, x, 0)
             store_block(pixels, at, stride, color + behind * (1 - color.a))
@@ -195,6 +212,7 @@ def draw_water(
     below: Any,
     pixels: Any,
     depths: Any,
+    samples: Any,
 ) -> None:
     """`pixels` hold the meshes alone, and get meshes and water over `below`."""
-    _draw(camera, water, lights, light_boxes, nearby, rows, below, pixels, depths)
+    _draw(camera, water, lights, light_boxes, nearby, rows, below, pixels, depths, samples)

@@ -1,0 +1,40 @@
+"""A still set under a still camera and lights is drawn once, and each frame starts from it."""
+
+from dataclasses import dataclass, replace
+
+from fxreel.effects.schema.values import varies
+from fxreel.headless_gl.draw_list.background import Background, Clear, is_animated
+from fxreel.headless_gl.draw_list.batch import Batch, DrawList, RenderSetup
+from fxreel.headless_gl.draw_list.meshes import Solids
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StillSet(Batch):
+    """Its `offscreen` list does all the work."""
+
+    pass_name = "still_set"
+    source = None
+
+
+def has_still_set(setup: RenderSetup) -> bool:
+    """Tell whether nothing changes how still meshes look."""
+    effect, camera = setup.effect, setup.effect.camera
+    lights_change = any(emitter.light for emitter in effect.emitters.values()) or any(
+        light.flicker
+        or varies(light)
+        or getattr(light, "orbit", None)
+        or getattr(light, "attach", None)
+        for light in effect.lights.values()
+    )
+    view_changes = camera.moves or camera.depth_of_field or is_animated(setup)
+    return bool(effect.meshes) and not (lights_change or view_changes or effect.water)
+
+
+def with_still_set(draw_list: DrawList) -> DrawList:
+    kept: list[Batch] = [b for b in draw_list.batches if isinstance(b, Background | Clear | Solids)]
+    [solids] = (batch for batch in kept if isinstance(batch, Solids))
+    still_set = StillSet(
+        content_key=tuple(solids.meshes), offscreen=("still_set", replace(draw_list, batches=kept))
+    )
+    rest = [batch for batch in draw_list.batches if batch not in kept]
+    return replace(draw_list, batches=[still_set, Clear(start="still_set"), *rest])
