@@ -13,12 +13,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SCENES = ("sparks", "smoke", "dust")
+ROWS = (*SCENES, "stage", "tiny", "memory")
+STAGE_SCRIPTS = {"fxreel": "ours", "plain": "stage", "panda": "panda_stage"}
 INSTALLED = {
     "plain": True,
     "panda": importlib.util.find_spec("panda3d"),
@@ -29,6 +31,8 @@ INSTALLED = {
 
 def script(peer: str, scene: str, output: str) -> list[str]:
     name = "ours" if peer == "fxreel" else peer
+    if scene == "stage":
+        name = STAGE_SCRIPTS[peer]
     return [sys.executable, str(HERE / "peers" / f"{name}.py"), scene, output]
 
 
@@ -61,26 +65,41 @@ def peak_megabytes(command: list[str]) -> float:
     return usage.ru_maxrss / 1024
 
 
-def row(label: str, peers: list[str], rounds: int, measure: Callable[[str], float]) -> None:
-    turns = [[measure(peer) for peer in ("fxreel", *peers)] for _ in range(rounds)]
+def row(
+    label: str,
+    peers: list[str],
+    rounds: int,
+    measure: Callable[[str], float],
+    absent: Container[str] = (),
+) -> None:
+    """Print the median of each contender. Peers that are `absent` do not run, and get a dash."""
+    present = [peer for peer in peers if peer not in absent]
+    turns = [[measure(peer) for peer in ("fxreel", *present)] for _ in range(rounds)]
     ours, *theirs = map(statistics.median, zip(*turns, strict=True))
-    cells = "".join(f" {value:.4g} ({value / ours:.2f}x) |" for value in theirs)
+    shown = {
+        peer: f"{value:.4g} ({value / ours:.2f}x)"
+        for peer, value in zip(present, theirs, strict=True)
+    }
+    cells = "".join(f" {shown.get(peer, '-')} |" for peer in peers)
     print(f"| {label} | {ours:.4g} |{cells}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", nargs="+", choices=INSTALLED, help="by default all installed")
-    parser.add_argument("--scenes", nargs="+", choices=(*SCENES, "tiny", "memory"))
+    parser.add_argument("--scenes", nargs="+", choices=ROWS)
     parser.add_argument("--rounds", type=int, default=3, help="the median of these is shown")
     options = parser.parse_args()
     peers = options.peers or [peer for peer, installed in INSTALLED.items() if installed]
-    scenes = options.scenes or (*SCENES, "tiny", "memory")
+    scenes = options.scenes or ROWS
 
     print("In brackets: how many times as fast as that peer fxreel is.\n")
     print(f"| scene | fxreel | {' | '.join(peers)} |\n{'|---' * (len(peers) + 2)}|")
     for scene in (scene for scene in SCENES if scene in scenes):
         row(f"{scene}, ms a frame", peers, options.rounds, partial(frame_ms, scene=scene))
+    if "stage" in scenes:
+        absent = INSTALLED.keys() - STAGE_SCRIPTS.keys()
+        row("stage, ms a frame", peers, options.rounds, partial(frame_ms, scene="stage"), absent)
     for scene in (scene for scene in SCENES if scene in scenes):
         label = f"{scene} to MP4, whole process, s"
         row(label, peers, options.rounds, partial(process_seconds, scene=scene))

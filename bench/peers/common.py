@@ -3,15 +3,17 @@
 import argparse
 import json
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
+from typing import TypeVar
 
-from scenes import FPS, SCENES, Scene
+from scenes import FPS, SCENES, Scene, Stage
 
 Frame = bytes | bytearray | memoryview  # four bytes a pixel, top row first
+AnyScene = TypeVar("AnyScene", bound=Scene | Stage)
 
 
 def open_mp4(
-    path: str, scene: Scene, pixels: str = "rgba", preset: str = "veryfast"
+    path: str, scene: Scene | Stage, pixels: str = "rgba", preset: str = "veryfast"
 ) -> Generator[None, Frame | None, None]:
     """Start ffmpeg; send() it frames, then close() it."""
     import imageio_ffmpeg
@@ -32,18 +34,28 @@ def open_mp4(
 
 
 def main(peer: str, render: Callable[[Scene], Iterator[Frame]], pixels: str = "rgba") -> None:
+    """Run a peer that draws the particle scenes."""
+    run(peer, render, SCENES, pixels)
+
+
+def run(
+    peer: str,
+    render: Callable[[AnyScene], Iterator[Frame]],
+    scenes: Mapping[str, AnyScene],
+    pixels: str = "rgba",
+) -> None:
     """Run `SCENE OUT` and print one JSON line.
 
     wall_s leaves out interpreter start and imports. ms_per_frame is the mean time
     from one frame to the next, so it leaves out set-up and the encoder's last flush.
     """
     parser = argparse.ArgumentParser(description=f"Render a scene with {peer}.")
-    parser.add_argument("scene", choices=SCENES)
+    parser.add_argument("scene", choices=scenes)
     parser.add_argument("out", help="an .mp4 path, or null to skip encoding")
     args = parser.parse_args()
     if args.out != "null" and not args.out.endswith(".mp4"):
         parser.error("out must be an .mp4 path or null")
-    scene = SCENES[args.scene]
+    scene = scenes[args.scene]
 
     start = time.perf_counter()
     writer = None if args.out == "null" else open_mp4(args.out, scene, pixels)

@@ -1,22 +1,23 @@
 """fxreel itself, timed by the same code as its peers."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import fxreel
-from common import Frame, main
+from common import Frame, run
 from fxreel.core.images import COLOR
 from fxreel.drawing import draw
-from scenes import SCENES, Scene
+from scenes import SCENE_FOLDER, SCENES, STAGES, Scene, Stage
+
+ALL_SCENES: dict[str, Scene | Stage] = {**SCENES, **STAGES}
 
 
-def render(scene: Scene) -> Iterator[Frame]:
+def render(scene: Scene | Stage) -> Iterator[Frame]:
     """Yield the scene's frames as RGBA, as `fxreel render` hands them to its writers."""
-    name = next(name for name, known in SCENES.items() if known == scene)
-    effect = fxreel.load(Path(__file__).parent.parent / "scenes" / f"{name}.yaml")
+    name = next(name for name, known in ALL_SCENES.items() if known == scene)
+    effect = fxreel.load(SCENE_FOLDER / f"{name}.yaml")
     for frame in draw(effect, map(effect.frame_time, range(effect.frame_count)), False, []):
         yield frame[COLOR].data
 
 
 if __name__ == "__main__":
-    main("fxreel", render)
+    run("fxreel", render, ALL_SCENES)
