@@ -23,6 +23,9 @@ vec4 cell_texel(vec2 cell, vec2 uv) {
 
 vec4 image_texel(vec2 at) {
     vec2 uv = at * vec2(0.5, -0.5) + 0.5;
+#ifdef FLIPBOOK
+    uv = clamp(uv, sprite.inset, 1.0 - sprite.inset);
+#endif
 #if defined(FLIPBOOK_BLEND)
     return mix(cell_texel(sprite.cells.xy, uv), cell_texel(sprite.cells.zw, uv), sprite.frame_blend);
 #elif defined(FLIPBOOK)

@@ -100,6 +100,9 @@ void main() {
 #ifdef FLIPBOOK
     sprite.cells = a_cells;
     sprite.frame_blend = a_frame_blend;
+#ifdef IMAGES
+    sprite.inset = 0.5 * a_is_cell / mip_rect(source, ceil(level)).zw;
+#endif
 #endif
 #ifdef LAYER_0
     sprite.layer_textures = a_layer_textures;

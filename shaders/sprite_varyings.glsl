@@ -31,6 +31,7 @@ VARYING(vec4, coarse)
 #ifdef FLIPBOOK
 VARYING(vec4, cells)      // the column and row of this frame and of the next
 VARYING(float, frame_blend)
+VARYING(vec2, inset)      // half a texel of the coarser level, by which reads stay inside a cell
 #endif
 #ifdef LAYER_0
 VARYING(vec4, layer_textures)

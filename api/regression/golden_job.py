@@ -31,11 +31,15 @@ class _GoldenTask:
     def __init__(self, job: Job, folder: Path, stored: Record | None) -> None:
         self._job, self._folder, self._stored, settings = job, folder, stored, job.settings
         self._given = Options.model_validate(settings["options"])
-        remembered = stored.options if stored and not settings["forget"] else Options()
-        self._options = self._given.over(remembered)
+        remembered = None if settings["forget"] else stored
+        self._options = self._given.over(remembered.options if remembered else Options())
         changes = {k: v for k, v in self._options.given().items() if k in Changes.__annotations__}
         self._unresolved = job.read(*overrides_of(cast(Changes, changes)))
         self._effect = resolve_auto(self._unresolved)
+        self._shading = remembered.shading if remembered else "pixel"
+        if "shading" not in (output := self._effect.output).model_fields_set:
+            output = output.model_copy(update={"shading": self._shading})
+            self._effect = self._effect.model_copy(update={"output": output})
         self.warnings = list(self._effect.warnings)
         own, asked = (
             self._effect.check or Check.model_validate({}),
@@ -73,7 +77,7 @@ class _GoldenTask:
 
     def _record(self, numbers: list[int]) -> Record:
         return goldens.record_of(
-            self._unresolved, self._effect, self._folder, self._options, numbers
+            self._unresolved, self._effect, self._folder, self._options, self._shading, numbers
         )
 
     def check(self) -> JobResult:
@@ -143,6 +147,7 @@ class _GoldenTask:
             outline = numbers, self._effect.frame_count, self._options, source
             if (
                 stored
+                and stored.shading == self._shading
                 and not (staged or self._is_edited(stored))
                 and outline
                 == (sorted(stored.frames), stored.frame_count, stored.options, stored.source)

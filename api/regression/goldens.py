@@ -13,6 +13,7 @@ from fxreel import __version__
 from fxreel.effects import presets
 from fxreel.effects.identity import asset_hashes, resolved
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.output import Shading
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
 from fxreel.headless_gl.gl import context
@@ -68,6 +69,8 @@ class Record(BaseModel):
     driver: str
     source: str  # a preset, or the effect's file from the golden folder
     options: Options
+    # For an effect that names none. A record without it is from before `pixel` existed.
+    shading: Shading = "sample"
     frame_count: int
     frames: dict[int, State] = Field(min_length=1)
     assets: dict[str, str]
@@ -138,7 +141,12 @@ def source_file(record: Record, folder: Path) -> Path:
 
 
 def record_of(
-    unresolved: Effect, effect: Effect, folder: Path, options: Options, numbers: list[int]
+    unresolved: Effect,
+    effect: Effect,
+    folder: Path,
+    options: Options,
+    shading: Shading,
+    numbers: list[int],
 ) -> Record:
     """`unresolved` is the effect before its `auto` values were resolved from the others."""
     simulation, states, driver = Simulation(effect), {}, context.describe()
@@ -152,6 +160,7 @@ def record_of(
         driver=f"{driver['renderer']}, {driver['version']}",
         source=source_of(effect.inputs[0], folder),
         options=options,
+        shading=shading,
         frame_count=effect.frame_count,
         frames=states,
         assets=asset_hashes(effect),

@@ -22,6 +22,9 @@ def _parse_ratio(raw: Any) -> Any:
     return raw
 
 
+Shading = Literal["pixel", "sample"]
+
+
 class Output(Section):
     """The size, rate and quality of the frames."""
 
@@ -45,7 +48,7 @@ class Output(Section):
         description="What draws: OpenGL, or compiled code wherever it can. `auto` takes that for "
         "heavy work on a software driver.",
     )
-    shading: Literal["pixel", "sample"] = Field(
+    shading: Shading = Field(
         "pixel",
         description="`pixel` lets compiled code draw meshes, shaded once for each triangle in a "
         "pixel. `sample` has OpenGL shade all 2x2 samples, which is far slower without a GPU.",

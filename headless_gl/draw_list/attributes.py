@@ -14,7 +14,8 @@ SPRITE_ATTRIBUTES: dict[str, dict[str, float]] = {
     "up": {"up_x": 0, "up_y": 1, "up_z": 0},
     "color": {"red": 1, "green": 1, "blue": 1, "alpha": 1},  # sRGB
     "material": {"intensity": 1, "blend_mode": 0, "texture": -1, "layer_gain": 1},
-    "scene": {"soft": 0, "lit": 0, "distortion": 0, "frame_blend": 0},
+    "scene": {"soft": 0, "lit": 0, "distortion": 0},
+    "flipbook": {"frame_blend": 0, "is_cell": 0},
     "cells": {"column": 0, "row": 0, "next_column": 0, "next_row": 0},
     "erosion": {"erosion_amount": 0, "erosion_softness": 1},
     "layer_textures": {f"layer_{n}_texture": -1 for n in range(4)},

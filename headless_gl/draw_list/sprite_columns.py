@@ -107,4 +107,4 @@ def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:
     next_row, next_column = np.divmod((following + start) % frames, across)
     blend = np.clip(playhead - frame, 0, 1) if flipbook.interpolate else 0
     cells = attribute("cells", column, row, next_column, next_row)
-    return cells | columns(frame_blend=blend)
+    return cells | attribute("flipbook", blend, across * down > 1)

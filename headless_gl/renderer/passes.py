@@ -14,13 +14,7 @@ class Pass:
 
 # For each view: the camera's at each sample of the frame, and those that are drawn off screen.
 VIEW_PASSES = (
-    Pass(
-        "shadow",
-        writes=(
-            "shadow_map",
-            "shadow_bounds",
-        ),
-    ),
+    Pass("shadow", writes=("shadow_map", "shadow_bounds")),
     Pass("background", writes=("background",)),
     Pass("still_set", writes=("still_set", "depth")),
     Pass("clear", reads=("background", "still_set"), writes=("color",)),

@@ -12,6 +12,7 @@ import pytest
 
 import fxreel
 import surface
+from fxreel.regression import golden_job
 from helpers import close, read_image, run
 from models import bent
 
@@ -39,6 +40,22 @@ def test_the_effect_gives_its_state_and_its_goldens_pass():
         assert fxreel.simulate("scene.yaml", int(number) / 10).hash == state["hash"]
     [result] = fxreel.check(["scene.yaml"], "golden")
     assert (result.status, result.frames) == ("same", 5)
+
+
+def test_the_goldens_keep_their_shading_until_it_is_forgotten(monkeypatch):
+    used, real, record = [], golden_job.draw, Path("golden/scene/golden.json")
+
+    def draw(effect, *arguments):
+        used.append(effect.output.shading)
+        return real(effect, *arguments)
+
+    monkeypatch.setattr(golden_job, "draw", draw)
+    stored = record.read_bytes()
+    [result] = fxreel.check(["scene.yaml"], "golden", update=True, jobs=1)
+    assert not result.warnings and record.read_bytes() == stored
+    fxreel.check(["scene.yaml"], "golden", update=True, forget=True, jobs=1)
+    [result] = fxreel.check(["scene.yaml"], "golden", jobs=1)
+    assert result.status == "same" and used == ["sample", "pixel", "pixel"]
 
 
 def test_the_goldens_still_name_the_cause_of_a_change():

@@ -11,7 +11,8 @@ from fxreel.effects.schema.output import GradientBackground
 from fxreel.headless_gl.draw_list import background
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.gl import context
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.gl import clusters, context
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.image import COPY, GlImage
@@ -46,6 +47,13 @@ def test_shaders_test_only_for_switches_that_exist():
         re.findall(r"\b[A-Z][A-Z_0-9]+\b", " ".join(re.findall(r"#(?:el)?if[^/\n]*", text)))
     )
     assert set(Variant.__members__) <= tested <= {*Variant.__members__, *Feature.__members__}
+
+
+def test_a_thousand_lights_without_a_range_fit_a_small_table():
+    view = View.of(fxreel.load({"meshes": {"m": {"shape": "cube"}}}), 0)
+    table, grid, _ = clusters.clustered(np.full((3, 1000), 2.0), np.full(1000, 1e3), view)
+    assert len(table) < 500_000
+    close(np.diff(table[: np.prod(grid) + 1]), 1000)
 
 
 @pytest.mark.parametrize(("names", "fault"), [(["source", "suorce"], "suorce"), ([], "source")])

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -9,10 +10,13 @@ import pytest
 import fxreel
 from fxreel.effects import presets
 from fxreel.headless_gl.cpu.backend import CpuBackend
+from fxreel.headless_gl.draw_list.features import NO_FEATURES
+from fxreel.headless_gl.draw_list.mesh_instances import has_solids
+from fxreel.headless_gl.draw_list.meshes import Solids
 from fxreel.headless_gl.draw_list.sprites import Sprites
 from fxreel.headless_gl.gl import context, devices
 from fxreel.media.metrics import Tolerance, measure
-from helpers import close, moving, run, save_image, write
+from helpers import close, moving, picture, run, save_image, sprite, write
 
 CROWD = {
     "emit": {"pool": 300},
@@ -46,6 +50,79 @@ MATERIALS = [
 ]
 
 
+BALL = {"shape": "sphere", "scale": 1.5, "roughness": 0.5}
+FLOOR = {"shape": "plane", "scale": 12, "position": [0, -1, 0], "texture": "noise", "tiling": 3}
+SHAPES = [{"texture": name, "gain": 2} for name in ("soft_disc", "disc", "glow", "ring")]
+SURFACES = [
+    {"color": "teal", "metallic": 1, "rim": {"color": "gold"}},
+    {"texture": "noise", "mask": "disc"},
+    {"layers": SHAPES, "mask": "spark"},
+    {"layers": LAYERS, "lit": False},
+    {"wireframe": 2, "shape": "cube"},
+    {"texture": "checker.png"},
+]
+LIGHTS = {
+    "sun": {"type": "directional", "position": [2, 5, 3], "shadow": {"softness": 0.1}},
+    "lamp": {"type": "point", "position": [-2, 0.5, 2], "color": "orange", "range": 4},
+    "spot": {"type": "spot", "position": [2, 3, 1], "intensity": 6},
+}
+FEW = CROWD | {"emit": {"pool": 25}, "speed": 6}
+
+
+def row_of(surfaces, **more):
+    return {
+        f"m{n}": BALL | {"position": [1.2 * n - 3, 0, n % 2]} | surface | more
+        for n, surface in enumerate(surfaces)
+    }
+
+
+def emitters_of(*materials, **more):
+    return {f"e{n}": FEW | {"material": each} | more for n, each in enumerate(materials)}
+
+
+EVERY_TRAIL = {
+    f"t{n}": FEW | {"trail": {"length": 0.2, "texture": texture}, "material": {"blend": blend}}
+    for n, (texture, blend) in enumerate(
+        (
+            *((name, "additive") for name in ("soft_disc", "disc", "glow", "ring", "spark")),
+            ("odd.png", "multiply"),
+        )
+    )
+}
+BLOOM = {"bloom": {"threshold": 0.3}, "tonemap": "filmic", "dither": True}
+SET = {"lights": LIGHTS, "camera": {"position": [0, 2.5, 7], "orbit": {"speed": 20}}}
+LAKE = SET | {"water": {"height": -0.8, "texture": "noise"}}
+# Together these use all that the compiled back end declares.
+SCENES = {
+    "solids": SET | {"meshes": row_of(SURFACES[:4]) | {"floor": FLOOR}},
+    "outlines": {"meshes": row_of(SURFACES, outline={"width": 2}, highlight={})},
+    "reflected solids": LAKE | {"meshes": row_of(SURFACES, cast_shadow=False) | {"b": BALL}},
+    "blended": LAKE | {"meshes": row_of(SURFACES, blend="alpha", alpha=0.7)},
+    "trails": LAKE | {"emitters": EVERY_TRAIL},
+    "materials": LAKE | {"emitters": emitters_of(*MATERIALS, {"layers": SHAPES})},
+    "lit and tilted": SET
+    | {
+        "meshes": {"ball": BALL, "floor": FLOOR},
+        "emitters": emitters_of(
+            {"lit": True, "texture": "smoke", "soft": 0.5},
+            {"facing": "upright"},
+            {"facing": "fixed", "normal": [0, 1, 0.3], "texture": "ring"},
+            {"distortion": 0.05, "order": 1},
+        ),
+    },
+    "blurred": {
+        "output": {"motion_blur": 360, "samples": 2, "supersample": 2},
+        "camera": {"depth_of_field": {"aperture": 0.3}},
+        "emitters": emitters_of({}, {"texture": "star"}),
+        "meshes": {"ball": BALL},
+        "post": BLOOM,
+    },
+    "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
+    "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
+}
+WITH_CUT_OUTS = "solids", "outlines", "reflected solids"
+
+
 @pytest.fixture
 def splatted(monkeypatch):
     counts, real = [], CpuBackend.draw
@@ -56,6 +133,9 @@ def splatted(monkeypatch):
 
     monkeypatch.setattr(CpuBackend, "draw", draw)
     save_image("odd.png", np.random.default_rng(0).integers(0, 256, (23, 37, 4)))
+    save_image(
+        "checker.png", [[(255, 0, 0, 255), (0, 0, 0, 0)], [(0, 0, 0, 0), (0, 9, 255, 255)]], 8
+    )
     return counts
 
 
@@ -98,14 +178,14 @@ def test_every_covered_material_agrees(material, crowd, splatted):
     ],
     ids=lambda scene: next(iter(scene)),
 )
-def test_runs_keep_their_order_among_what_gl_draws(scene, splatted):
+def test_runs_keep_their_order_in_every_kind_of_scene(scene, splatted):
     emitters = {
         "behind": CROWD | {"material": {"order": -1, "soft": 0.4}, "trail": {}},
         "tilted": CROWD | {"emit": {"pool": 20}, "material": {"facing": "upright"}},
         "front": TINY | {"material": {"order": 1}},
     }
     found = measure(*both({"emitters": emitters} | scene), Tolerance())
-    assert 20 not in splatted and len(splatted) >= 2 and found.passes
+    assert len(splatted) >= 2 and found.passes
 
 
 def test_a_heap_of_large_sprites_agrees_at_half_size(splatted):
@@ -113,9 +193,111 @@ def test_a_heap_of_large_sprites_agrees_at_half_size(splatted):
     assert measure(*both(heap), Tolerance()).largest.value <= 1 and splatted
 
 
+def test_all_that_the_compiled_back_end_declares_agrees(splatted, monkeypatch):
+    reached, real = defaultdict(lambda: NO_FEATURES), CpuBackend.draw
+
+    def draw(backend, batch, context):
+        reached[type(batch)] |= batch.features | context.draw_list.features
+        real(backend, batch, context)
+
+    monkeypatch.setattr(CpuBackend, "draw", draw)
+    for name, scene in SCENES.items():
+        # At the edge of a cut-out, rounding decides whether a sample is kept.
+        allowed = Tolerance(local=10 if name in WITH_CUT_OUTS else None)
+        assert measure(*both(scene, 3, name == "srgb", (241, 135)), allowed).passes, name
+    untried = {
+        kind.__name__: missing
+        for kind, (_, declared) in CpuBackend.implementations.items()
+        if (missing := declared & ~reached[kind])
+    }
+    assert not untried and set(reached) == set(CpuBackend.implementations)
+
+
+def test_what_is_not_declared_falls_back_and_keeps_its_place(splatted):
+    emitters = emitters_of({"depth_write": True, "texture": "disc"}, {"order": 1})
+    drawn, splat = both({"emitters": emitters, "sprites": {"s": {"texture": "ring"}}})
+    assert not splatted and measure(drawn, splat, Tolerance()).largest.value <= 1
+
+
+def test_sample_shading_leaves_meshes_to_gl(monkeypatch, splatted):
+    kinds, real = [], CpuBackend.draw
+    monkeypatch.setattr(CpuBackend, "draw", lambda *a: (kinds.append(type(a[1])), real(*a)))
+    scene = SET | {"meshes": {"ball": BALL, "floor": FLOOR | {"texture": "odd.png"}}}
+    gl, sampled = both(scene | {"output": {"shading": "sample"}}, transparent=False)
+    assert Solids not in kinds and np.abs(gl - sampled.astype(int)).max() <= 1
+    _, fast = both(scene, transparent=False)
+    assert Solids in kinds and np.abs(gl - fast.astype(int)).max() > 1
+
+
+@pytest.mark.parametrize("rasterizer", ["gl", "splat"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {},
+        {"meshes": {"ball": BALL | {"position": {"keys": [[0, [-1, 0, 0]], [1, [4, 0, 0]]]}}}},
+        {"meshes": {"ball": BALL | {"color": {"keys": [[0, "red"], [0.3, "blue"]]}}}},
+        {"meshes": {"ball": BALL | {"start": 0.1, "stop": 0.25}}},
+        {"meshes": {"ball": BALL | {"layers": LAYERS}}},
+        {
+            "lights": {
+                "sun": LIGHTS["sun"] | {"position": {"keys": [[0, [2, 5, 3]], [1, [-9, 2, 0]]]}}
+            }
+        },
+        {"lights": {"lamp": LIGHTS["lamp"] | {"flicker": {}}}},
+        {"camera": {"orbit": {"speed": 40}}},
+        {"output": {"motion_blur": 180, "samples": 2}},
+    ],
+    ids=range(9),
+)
+def test_what_is_kept_from_earlier_frames_changes_no_bit(change, rasterizer, splatted):
+    scene = {
+        "duration": 0.4,
+        "meshes": {"floor": FLOOR, "ball": BALL},
+        "lights": LIGHTS,
+        "camera": {"position": [0, 2, 6]},
+        "emitters": emitters_of({"soft": 0.5}),
+    }
+    scene |= {key: scene.get(key, {}) | value for key, value in change.items()}
+    effect = fxreel.load(scene, size=(80, 45), fps=10, rasterizer=rasterizer)
+    for number, frame in enumerate(list(fxreel.frames(effect))):
+        close(next(fxreel.frames(effect, frames=range(number, number + 1))), frame)
+
+
+@pytest.mark.parametrize("rasterizer", ["gl", "splat"])
+@pytest.mark.parametrize("size", [3, 10, 37, 300])
+def test_a_flipbook_cell_takes_no_colour_from_its_neighbours(size, rasterizer):
+    cells = np.tile([255, 0, 0, 255], (5, 5, 1))
+    cells[1, 1] = 0, 255, 0, 255
+    material = {"flipbook": {"grid": [5, 5]}}
+    cell = sprite(size, save_image("cells.png", cells, 100), material, angle=10, lifetime=25)
+    output = {"size": [64, 64], "fps": 100, "rasterizer": rasterizer}
+    pixels = picture(cell, time=6.5, output=output)
+    assert pixels[..., 1].max() == 255 and pixels[..., 0].max() == 0
+
+
+@pytest.mark.parametrize("rasterizer", ["gl", "splat"])
+@pytest.mark.parametrize("size", [5, 40])
+def test_a_texture_is_sampled_the_same_whatever_is_beside_it(size, rasterizer, splatted):
+    save_image("large.png", np.full((300, 500, 4), 200))
+    own, other = sprite(size, "odd.png", angle=20), sprite(2, "large.png", position=[30, 30, 0])
+    output = {"size": [64, 64], "fps": 100, "rasterizer": rasterizer}
+    alone, beside = picture(own, output=output), picture(own, other, output=output)
+    assert alone.any() and beside[:4].any()
+    close(beside[4:], alone[4:], 1)
+
+
 @pytest.mark.parametrize("name", presets.files())
 def test_every_preset_agrees(name):
-    assert measure(*both(name, 18, False, (256, 144)), Tolerance()).passes
+    sampled = both(name, 18, False, (256, 144), set={"output.shading": "sample"})
+    assert measure(*sampled, Tolerance()).passes
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in presets.files() if has_solids(fxreel.load(name))]
+)
+def test_pixel_shading_is_close_to_sample_shading(name):
+    # Lone samples differ where meshes intersect, and wires on faces that are seen edge-on.
+    assert measure(*both(name, 18, False, (256, 144)), Tolerance(local=4)).passes
 
 
 def test_the_choice_rests_on_the_frame_and_threads_change_no_bit(splatted, monkeypatch):

@@ -217,7 +217,8 @@ def mean_of_samples(data: Any, pixel: int) -> f32x16:
             shuffle(builder, x, y, even), shuffle(builder, x, y, [n + 4 for n in even])
         )
 
-    return Traced(builder, pair_sums(pair_sums(a, b), pair_sums(c, d))) * 0.25
+    total: f32x16 = Traced(builder, pair_sums(pair_sums(a, b), pair_sums(c, d)))
+    return total * 0.25
 
 
 def _gathered(data: Any, offsets: list[Any], *more: Any) -> Traced:

@@ -215,7 +215,7 @@ def _queue_visible(scene: Scene, tile: Tile, first: int, last: int) -> int:
                 bits_of(visible == triangle),
                 scene.info[np.uint64(np.int64(triangle)), 1],
             )
-            count = _enqueue_run(tile.queue, count, pixel, masks, np.int64(triangle), flags)
+            count = _enqueue_run(tile.queue, count, pixel, masks, int(triangle), flags)
             waiting ^= masks
     return count
 
@@ -245,7 +245,7 @@ def _blend_samples(
 def _add_to_pixels(
     tile: Tile, first: int, count: int, color: vec4, index: f32x16, masks: f32x16
 ) -> None:
-    start = np.int64(tile.queue[np.uint64(first)])
+    start = int(tile.queue[np.uint64(first)])
     if count == 16 and all_lanes((index == _counting(start)) & (masks == 15)):
         store_block(tile.shaded, 0, 4, transposed_lanes(color))
         for run in range(0, 16, 4):
@@ -259,7 +259,7 @@ def _add_to_pixels(
         transposed_lanes(color * ((masks - halves[0] - halves[1] - halves[2]) * 0.25)),
     )
     for lane in range(count):
-        add_pixel(tile.colors, np.int64(tile.queue[np.uint64(first + lane)]), tile.shaded, lane)
+        add_pixel(tile.colors, int(tile.queue[np.uint64(first + lane)]), tile.shaded, lane)
 
 
 @inline

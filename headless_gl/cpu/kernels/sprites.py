@@ -28,6 +28,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     clamp,
     dot,
     length,
+    limit,
     maximum,
     mix,
     normalize,
@@ -95,7 +96,7 @@ def _spot(v: Any, offset: vec2) -> f32x16:
 
 @inline
 def _reads(s: Any, v: Any, levels: Any) -> Any:
-    """Prepare the bilinear reads of a sprite's image: a count and a step, levels and weights."""
+    """Prepare the bilinear reads of a sprite's image: count and step, levels, weights, inset."""
     image, lod, blend = (
         int(max(s[SLOT.texture], 0)),
         v[VARYING.lod],
@@ -116,13 +117,19 @@ def _reads(s: Any, v: Any, levels: Any) -> Any:
         blend * (one - fraction),
         blend * fraction,
     )
-    return (4 if blend else 2, 1 if fraction else 2), samplers, weights
+    coarsest = samplers[1] if fraction else samplers[0]
+    inset = vec(0.5 * s[SLOT.is_cell] / coarsest[3], 0.5 * s[SLOT.is_cell] / coarsest[4])
+    return (4 if blend else 2, 1 if fraction else 2), samplers, weights, inset
 
 
 @inline
 def _image(reads: Any, at: vec2) -> vec4:
-    (count, step), samplers, weights = reads
-    uv, texel, index = at * vec(0.5, -0.5) + 0.5, vec(0.0, 0.0, 0.0, 0.0), 0
+    (count, step), samplers, weights, inset = reads
+    uv, texel, index = (
+        limit(at * vec(0.5, -0.5) + 0.5, inset, 1 - inset),
+        vec(0.0, 0.0, 0.0, 0.0),
+        0,
+    )
     while index < count:
         texel += read_level(samplers[index], uv, False) * weights[index]
         index += step

@@ -10,7 +10,7 @@ import inspect
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from llvmlite import ir
 from numba import types
@@ -20,7 +20,12 @@ from numba.core.imputils import lower_builtin, lower_getattr_generic
 from numba.core.typing import templates
 from numba.extending import models, register_jitable, register_model
 
-f32x16 = vec2 = vec3 = vec4 = Mask = Any  # for annotations
+# For annotations.
+f32x16: TypeAlias = Any
+vec2: TypeAlias = Any
+vec3: TypeAlias = Any
+vec4: TypeAlias = Any
+Mask: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LANES = 16
@@ -95,7 +100,7 @@ def parts_of(value: Any) -> tuple[Any, ...]:
     return tuple(ir.Constant(FLOATS, [float(number)] * LANES) for number in numbers)
 
 
-def componentwise(emit: Callable[..., Any], *values: Any) -> Traced:
+def componentwise(emit: Callable[..., Any], *values: Any) -> Any:
     builder = next(value.builder for value in values if isinstance(value, Traced))
     parts = [parts_of(value) for value in values]
     count = max(map(len, parts))
