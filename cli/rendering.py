@@ -9,6 +9,7 @@ import click
 import fxreel
 from fxreel.cli import completion, console, options
 from fxreel.cli.jobs import job_progress, print_results
+from fxreel.startup import preload_driver
 
 
 class _OutputOption(click.Option):
@@ -47,6 +48,7 @@ def render(
     effect: str, outputs: tuple[str, ...], watch: bool, as_json: bool, quiet: bool, **rest: Any
 ) -> None:
     """Render an effect file or a preset to video or images."""
+    preload_driver()
     changes = options.changes_in(rest)
 
     def once(after_frame: Callable[[], None] = lambda: None) -> None:

@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-import chardet
-
 from fxreel.effects.stamps import note
 from fxreel.errors import InputError
 
@@ -30,6 +28,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decode_verbatim(data: bytes, name: object) -> tuple[str, str]:
     """Return a file's text, with its own line ends, and its encoding."""
+    if data.isascii() and not _CONTROL_CODES.search(text := data.decode()):
+        return text, "ascii"  # chardet takes 70 ms to load its models
+    import chardet
+
     encoding = chardet.detect(
         data.rstrip(_END_OF_FILE.encode()),
         max_bytes=len(data) + 1,

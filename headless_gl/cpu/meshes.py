@@ -18,15 +18,9 @@ from fxreel.headless_gl.draw_list.shadows import ShadowCasters
 from fxreel.headless_gl.renderer.backend import PassContext
 from fxreel.headless_gl.renderer.targets import HdrImage, aligned_zeros
 
-_SOLID = (
-    MATERIAL_FEATURES
-    | VIEW_FEATURES
-    | Feature.TEXTURE
-    | Feature.MASK
-    | Feature.OPAQUE
-    | Feature.RIM
+MESH_FEATURES = (MATERIAL_FEATURES | VIEW_FEATURES | Feature.TEXTURE | Feature.MASK) | (
+    Feature.OPAQUE | Feature.RIM | Feature.ALPHA_TEST | Feature.WIREFRAME
 )
-MESH_FEATURES = _SOLID | Feature.ALPHA_TEST | Feature.WIREFRAME
 
 DrawBand = Callable[[int, HdrImage, HdrImage, HdrImage, HdrImage], None]  # see `draw_band`
 
@@ -115,7 +109,7 @@ def draw_blended(batch: BlendedMeshes, context: PassContext, backend: CpuBackend
     parallel_map(lambda band: draw(band, NO_IMAGE, pixels, depths, NO_IMAGE), bands)
 
 
-@CpuBackend.draws(ShadowCasters, _SOLID & ~Feature.CLIPPED)
+@CpuBackend.draws(ShadowCasters, VIEW_FEATURES & ~Feature.CLIPPED)
 def draw_shadow_map(batch: ShadowCasters, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels import binning, shadow_map
     from fxreel.headless_gl.cpu.kernels.camera import Camera

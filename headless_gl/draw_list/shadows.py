@@ -10,6 +10,7 @@ import numpy as np
 from fxreel.core.exact import Floats, column, cross, normalize
 from fxreel.effects.schema.lights import DirectionalLight
 from fxreel.headless_gl.draw_list.batch import Batch
+from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.mesh_instances import (
     MeshInstances,
     batch_features,
@@ -22,6 +23,8 @@ from fxreel.sim.snapshot import Snapshot
 
 MAX_TEXELS = 2048  # along a side
 _TEXELS_IN_PENUMBRA = 6  # percentage-closer filtering reads about the square of this
+# The features of a caster that bear on its shadow.
+_SHAPING = Feature.ALPHA_TEST | Feature.WIREFRAME | Feature.SAMPLE_SHADING | Feature.MANY_TRIANGLES
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,7 +98,7 @@ def shadow_casters(
                 centers[:, above], radii[above], normalize(state.direction), softness
             )
             return ShadowCasters(
-                features=batch_features(casters),
+                features=batch_features(casters) & _SHAPING,
                 content_key=(tuple(casters), view.key),
                 meshes=casters,
                 view=view,

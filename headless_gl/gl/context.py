@@ -12,7 +12,7 @@ from typing import Any
 import moderngl
 
 from fxreel.errors import MachineError
-from fxreel.headless_gl.gl.devices import candidates, find_devices
+from fxreel.headless_gl.gl.devices import candidates, find_devices, prepare_environment
 
 INSTALL_HINT = (
     "install Mesa's EGL driver; no GPU is needed. Debian, Ubuntu: apt-get install libegl1 libgl1 "
@@ -40,9 +40,7 @@ def _create() -> moderngl.Context:
 
 @cache
 def _context() -> tuple[moderngl.Context, moderngl.Framebuffer, int]:
-    if "LP_NATIVE_VECTOR_WIDTH" in os.environ and "MESA_SHADER_CACHE_DIR" not in os.environ:
-        # Mesa 22 would take code of another width from its cache, and crash.
-        os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
+    prepare_environment()
     context = _create()
     idle = context.simple_framebuffer((1, 1))
     context.mglo.__exit__()  # let any thread take it

@@ -2,12 +2,16 @@
 
 import ctypes
 import os
+from contextlib import suppress
 from dataclasses import dataclass
+from threading import Thread
+from typing import Any
 
-from fxreel.errors import InputError, MachineError
+from fxreel.errors import FxreelError, InputError, MachineError
 
 VARIABLE = "FXREEL_DEVICE"
 _EXTENSIONS, _RENDERER, _DRM_FILE = 0x3055, 0x335F, 0x3233
+_PLATFORM_DEVICE, _POINTER = 0x313F, ctypes.c_void_p
 
 
 @dataclass(frozen=True)
@@ -17,21 +21,31 @@ class Device:
     is_gpu: bool
 
 
+def _egl(name: str, returns: Any, *takes: Any) -> Any:
+    """Raises OSError where EGL, or this function, is missing."""
+    address_of = ctypes.CDLL("libEGL.so.1").eglGetProcAddress
+    address_of.restype = _POINTER
+    if not (address := address_of(name.encode())):
+        raise OSError(name)
+    return ctypes.CFUNCTYPE(returns, *takes)(address)
+
+
+def _handles() -> list[int]:
+    handles, count = (_POINTER * 64)(), ctypes.c_int()
+    list_all = _egl("eglQueryDevicesEXT", ctypes.c_uint, ctypes.c_int, _POINTER, _POINTER)
+    list_all(len(handles), handles, ctypes.byref(count))
+    return handles[: count.value]
+
+
 def find_devices() -> list[Device]:
     """Return nothing where EGL cannot say."""
     try:
-        address_of = ctypes.CDLL("libEGL.so.1").eglGetProcAddress
+        handles = _handles()
+        ask = _egl("eglQueryDeviceStringEXT", ctypes.c_char_p, _POINTER, ctypes.c_int)
     except OSError:
         return []
-    address_of.restype, pointer = ctypes.c_void_p, ctypes.c_void_p
-    addresses = address_of(b"eglQueryDevicesEXT"), address_of(b"eglQueryDeviceStringEXT")
-    if not all(addresses):
-        return []
-    list_all = ctypes.CFUNCTYPE(ctypes.c_uint, ctypes.c_int, pointer, pointer)(addresses[0])
-    ask = ctypes.CFUNCTYPE(ctypes.c_char_p, pointer, ctypes.c_int)(addresses[1])
-    handles, count, devices = (pointer * 64)(), ctypes.c_int(), []
-    list_all(len(handles), handles, ctypes.byref(count))
-    for index, handle in enumerate(handles[: count.value]):
+    devices = []
+    for index, handle in enumerate(handles):
         is_gpu = b"EGL_MESA_device_software" not in (ask(handle, _EXTENSIONS) or b"")
         name = ask(handle, _RENDERER) or ask(handle, _DRM_FILE) or b"unnamed" if is_gpu else b"Mesa"
         devices.append(Device(index, name.decode(errors="replace"), is_gpu))
@@ -50,3 +64,21 @@ def candidates(devices: list[Device]) -> list[int]:
     if choice not in (str(device.index) for device in devices):
         raise InputError(f"--device {choice}: give auto, gpu, cpu or a number from `fxreel doctor`")
     return [int(choice)]
+
+
+def prepare_environment() -> None:
+    if "LP_NATIVE_VECTOR_WIDTH" in os.environ and "MESA_SHADER_CACHE_DIR" not in os.environ:
+        # Mesa 22 would take code of another width from its cache, and crash.
+        os.environ.setdefault("MESA_SHADER_CACHE_DISABLE", "true")
+
+
+def preload_driver() -> None:
+    """Load the driver while Python imports. Creating the context reports what goes wrong."""
+    prepare_environment()
+    with suppress(OSError, IndexError, FxreelError):
+        handle = _handles()[candidates(find_devices())[0]]
+        display_of = _egl("eglGetPlatformDisplayEXT", _POINTER, ctypes.c_uint, _POINTER, _POINTER)
+        initialize = _egl("eglInitialize", ctypes.c_uint, _POINTER, _POINTER, _POINTER)
+        Thread(
+            target=initialize, args=(display_of(_PLATFORM_DEVICE, handle, None), None, None)
+        ).start()
