@@ -42,9 +42,15 @@ def suits(sprites: Sprites, smooth: float, view_features: Feature) -> bool:
     is_excluded = (sprites.features | view_features) & _FULL_RESOLUTION_ONLY
     if smooth == math.inf or is_excluded or sprites.count > MAX_SPRITES:
         return False
+    if sprites.count > 5000 and not _are_smooth(sprites.reordered(np.arange(16)), smooth):
+        return False  # most crowds are ruled out by their first few
     across, up = np.minimum(sprites.pixel_sizes.T, 1e9)
-    if (across * up).sum(dtype=np.float64) < MIN_OVERDRAW * math.prod(sprites.view.size):
-        return False
+    overdraw = (across * up).sum(dtype=np.float64) / math.prod(sprites.view.size)
+    return bool(overdraw >= MIN_OVERDRAW) and _are_smooth(sprites, smooth)
+
+
+def _are_smooth(sprites: Sprites, smooth: float) -> bool:
+    across, up = np.minimum(sprites.pixel_sizes.T, 1e9)
     alpha, intensity = sprites.columns["alpha"], sprites.columns["intensity"]
     strength = np.maximum(alpha, 0.01) * np.maximum(intensity, 1)
     narrowest = np.minimum(across, up)

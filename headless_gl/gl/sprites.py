@@ -1,12 +1,14 @@
 """Draws sprites: as GL points, and as quads where a point cannot serve."""
 
-from typing import Literal
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, Literal
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, pack
+from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, Columns, Packed, pack
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.sorting import by_tile
 from fxreel.headless_gl.draw_list.sprites import Sprites
@@ -46,6 +48,20 @@ def need_quads(sprites: Sprites, longest: NDArray[np.float32], limit: float) -> 
     return wasteful | (1.5 * longest + 8 > limit)
 
 
+def _vertex_data(values: Columns) -> Iterator[tuple[tuple[str, ...], Packed, str]]:
+    """Yield each buffer's attributes, data and layout. One holds all that the sprites share."""
+    shared: dict[str, list[Any]] = {}
+    for name, components in SPRITE_ATTRIBUTES.items():
+        parts = [values[component] for component in components]
+        if max(map(len, parts)) > 1:
+            yield (name,), pack(*parts), f"{len(parts)}f"
+        else:
+            shared[name] = parts
+    if shared:
+        layout = " ".join(f"{len(parts)}f" for parts in shared.values()) + "/r"
+        yield tuple(shared), np.concatenate([*chain(*shared.values())], dtype=np.float32), layout
+
+
 @GlBackend.draws(Sprites)
 def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> None:
     order, features = sprites.indices, sprites.features | context.draw_list.features
@@ -55,9 +71,6 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
     if not keeps_order and sprites.count >= TILED_FROM:
         sprites = sprites.reordered(by_tile([sprites.columns[a] for a in "xyz"], sprites.view))
     values = sprites.columns
-    arrays = {
-        name: pack(*map(values.__getitem__, each)) for name, each in SPRITE_ATTRIBUTES.items()
-    }
 
     longest = np.maximum(*sprites.pixel_sizes.T)
     is_subpixel = longest.min() < SUBPIXEL_BELOW or features & (Feature.TILTED | Feature.DEFOCUS)
@@ -65,7 +78,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
     if Feature.DEFOCUS in features:
         longest = longest + 4 * sprites.view.blur_radii(values["z"]).astype(np.float32)
     if Feature.MOTION_BLUR in features:
-        longest = longest + abs(arrays["motion"]).max(axis=1)
+        longest = longest + abs(pack(values["motion_x"], values["motion_y"])).max(axis=1)
     as_quad = need_quads(sprites, longest, backend.gl.info["GL_POINT_SIZE_RANGE"][1])
     if keeps_order or as_quad.all() or not as_quad.any():
         calls = [(bool(as_quad.any()), order)]
@@ -81,9 +94,9 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
         depth = "write_only" if Feature.DEPTH_ONLY in features else "write"
     target = backend.framebuffer(context.write("color"), _bounding_box(sprites, longest))
     with Resources(backend.gl) as scratch:
-        buffers: dict[tuple[str, ...], tuple[moderngl.Buffer, str]] = {
-            (name,): (scratch.own(backend.gl.buffer(a)), f"{a.shape[1]}f{'/r' * (len(a) == 1)}")
-            for name, a in arrays.items()
+        buffers = {
+            names: (scratch.own(backend.gl.buffer(array)), layout)
+            for names, array, layout in _vertex_data(values)
         }
         for quads, rows in calls:
             indices = None if rows is None else scratch.own(backend.gl.buffer(rows))
