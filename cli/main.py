@@ -1,11 +1,13 @@
 """The `fxreel` command: it gathers the sub-commands and turns failures into exit codes."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -77,6 +79,14 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+def _exit_without_teardown(code: int) -> None:
+    """Freeing every module one by one would take 20 ms."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)
+
+
 def main() -> None:
     for number in _STOP_SIGNALS:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
@@ -84,6 +94,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow too
     gc.set_threshold(500_000)  # start-up makes many objects and no garbage
-    code = run(sys.argv[1:])
-    gc.freeze()  # skips a full collection at exit
-    sys.exit(code)
+    codes: list[int] = []
+    atexit.register(lambda: codes and _exit_without_teardown(*codes))  # after all later handlers
+    codes.append(run(sys.argv[1:]))
+    sys.exit(*codes)
