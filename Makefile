@@ -46,6 +46,7 @@ goldens: setup
 calibrate: setup
 	$(BIN)/python bench/calibrate.py $(if $(MESA),--mesa $(MESA))
 	$(BIN)/python bench/calibrate_lossy.py
+	$(BIN)/python bench/calibrate_check.py
 
 fuzz: setup
 	FXREEL_FUZZ=3000 $(BIN)/pytest -q -n auto tests/effects/test_hostile.py

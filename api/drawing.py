@@ -1,6 +1,8 @@
 """Joins the simulation to the renderer: instants in, frames out."""
 
+import operator
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
@@ -16,11 +18,21 @@ from fxreel.sim.snapshot import Snapshot
 Item = TypeVar("Item")
 
 
-def frame_numbers(effect: Effect, frames: range | None) -> range:
+def frame_range(frames: Sequence[int] | None) -> range | None:
+    if frames is None or (isinstance(frames, range) and frames.step == 1):
+        return frames
+    with suppress(TypeError, IndexError):
+        numbers = [*map(operator.index, frames)]
+        if numbers == [*range(numbers[0], numbers[0] + len(numbers))]:
+            return range(numbers[0], numbers[-1] + 1)
+    raise InputError(f"frames={frames!r:.60}: give an unbroken range, such as range(0, 30)")
+
+
+def frame_numbers(effect: Effect, frames: Sequence[int] | None) -> range:
     """Return the frames to draw: those asked for, or all."""
-    if frames is None:
+    if (frames := frame_range(frames)) is None:
         return range(effect.frame_count)
-    if frames.step != 1 or not 0 <= frames.start < frames.stop <= effect.frame_count:
+    if not 0 <= frames.start < frames.stop <= effect.frame_count:
         raise InputError(
             f"--frames {frames.start}-{frames.stop - 1}: {effect.origin} has frames "
             f"0-{effect.frame_count - 1}; give an unbroken range within those"

@@ -1,10 +1,22 @@
 """The errors that all parts share. This module imports nothing."""
 
+_LINE_BREAKS = {
+    code: ascii(chr(code))[1:-1] for code in (10, 11, 12, 13, 28, 29, 30, 133, 8232, 8233)
+}
+
+
+def one_line(text: str) -> str:
+    """Escape line breaks, with which a key or a file's name could forge a line of a log."""
+    return text.translate(_LINE_BREAKS)
+
 
 class FxreelError(Exception):
     """A failure whose message is written for the user."""
 
     exit_code = 3
+
+    def __str__(self) -> str:
+        return one_line(super().__str__())
 
 
 class InputError(FxreelError):
@@ -21,7 +33,7 @@ class EffectError(InputError):
         self.problems = problems
 
     def __str__(self) -> str:
-        return "\n".join(self.problems)
+        return "\n".join(map(one_line, self.problems))
 
 
 class MissingExtra(InputError):

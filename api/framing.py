@@ -1,7 +1,9 @@
 """`camera: auto`: moves the camera until all that the effect ever shows is in the frame."""
 
+import logging
 import math
 from collections.abc import Iterator
+from time import monotonic
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +21,8 @@ FILL = 0.92  # of the frame's width or height
 FAINTEST = 0.01  # alpha
 BACKDROP_RATIO = 2.5  # a mesh so many times as large as all the particles is a floor or a hill
 _OUTERMOST = 20_000  # spheres that are kept
+_REPORT_EVERY = 2.0  # seconds
+_LOG = logging.getLogger("fxreel")
 
 
 def _as_spheres(centers: Floats, radii: ArrayLike, shown: ArrayLike = True) -> Floats:
@@ -86,7 +90,13 @@ def _extent(effect: Effect) -> Floats:
     simulation, instancer, none = Simulation(effect), MeshInstancer(effect), np.zeros((4, 0))
     bounds: dict[str | None, Floats] = {}
     count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
+    reported = monotonic()
     for index in range(count + 1):
+        if monotonic() - reported > _REPORT_EVERY:
+            reported = monotonic()
+            _LOG.info(
+                "%s: camera: auto has seen %d%% of the clip", effect.name, 100 * index / count
+            )
         for name, spheres in _bounding_spheres(
             effect, instancer, simulation.at(effect.duration * index / count)
         ):

@@ -1,9 +1,11 @@
 """Loading an effect, with changes."""
 
 import math
+import os
 from collections.abc import Mapping
 from typing import Any, Unpack
 
+from fxreel.core.plain import plain
 from fxreel.effects import loader, workload
 from fxreel.effects.overrides import Override, parse_assignment
 from fxreel.effects.schema.base import SchemaError
@@ -40,7 +42,7 @@ def _quality(name: str) -> list[Override]:
 
 
 def overrides_of(changes: Changes) -> list[Override]:
-    given: dict[str, Any] = dict(changes)
+    given: dict[str, Any] = plain(changes)
     settings = given.pop("set", None) or ()
     if isinstance(settings, Mapping):
         overrides = [Override(path, value, f"--set {path}") for path, value in settings.items()]
@@ -83,7 +85,9 @@ def load(source: AnyPath | Mapping[str, Any], **changes: Unpack[Changes]) -> Eff
     Raises EffectError with every problem that was found.
     """
     if isinstance(source, Mapping):
-        return resolve_auto(loader.load_mapping(source, overrides_of(changes)))
+        return resolve_auto(loader.load_mapping(plain(source), overrides_of(changes)))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"{source!r:.60}: is no effect; give a path, a preset's name or a mapping")
     return resolve_auto(loader.load_file(loader.locate(source), overrides_of(changes)))
 
 

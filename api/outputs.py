@@ -40,13 +40,13 @@ def plan_outputs(
     effect: Effect,
     outputs: Sequence[AnyPath],
     options: OutputOptions,
-    frames: range | None = None,
+    frames: Sequence[int] | None = None,
     sheet: AnyPath | None = None,
     contact_sheet: AnyPath | None = None,
     angles: int = 1,
     provenance: str | None = None,
 ) -> Plan:
-    if not 1 <= angles <= MAX_ANGLES:
+    if not isinstance(angles, int) or not 1 <= angles <= MAX_ANGLES:
         raise InputError(f"--angles {angles}: give 1 to {MAX_ANGLES}")
     for name, option in OUTPUT_OPTIONS.items() if sheet is None else ():
         if "sheet" in option.needs and options.get(name):

@@ -1,5 +1,7 @@
 """The `fxreel_check` fixture. pytest loads this at every start, so it imports nothing heavy."""
 
+from __future__ import annotations  # a pytest before 7 has no `Parser`
+
 import os
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +18,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture
-def fxreel_check(request: pytest.FixtureRequest) -> Callable[..., "list[fxreel.JobResult]"]:
+def fxreel_check(request: pytest.FixtureRequest) -> Callable[..., list[fxreel.JobResult]]:
     """Check an effect file, a folder of them or a preset against `golden/` beside the test file.
 
     Paths start at the test file's folder. It takes the options of `fxreel.check`.
@@ -25,7 +27,7 @@ def fxreel_check(request: pytest.FixtureRequest) -> Callable[..., "list[fxreel.J
 
     def check(
         effect: str | os.PathLike[str], golden: str | os.PathLike[str] = "golden", **options: Any
-    ) -> "list[fxreel.JobResult]":
+    ) -> list[fxreel.JobResult]:
         __tracebackhide__ = True
         from fxreel.catalog import preset_names
 

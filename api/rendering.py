@@ -3,7 +3,7 @@
 import heapq
 import os
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +15,7 @@ from typing import Unpack
 import numpy as np
 
 from fxreel.core.images import COLOR, Frame, Images
+from fxreel.core.plain import plain
 from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
@@ -22,6 +23,7 @@ from fxreel.errors import FxreelWarning, InputError
 from fxreel.framing import framed
 from fxreel.loading import Source, check_time, effect_of
 from fxreel.media.options import OutputOptions, with_defaults
+from fxreel.media.ownership import check_inside
 from fxreel.media.staging import AnyPath
 from fxreel.media.writer import Writer
 from fxreel.media.writer_queue import WriterQueue
@@ -45,7 +47,7 @@ class Rendered:
 
 
 def frames(
-    effect: Source, *, frames: range | None = None, transparent: bool = False
+    effect: Source, *, frames: Sequence[int] | None = None, transparent: bool = False
 ) -> Iterator[Frame]:
     """Yield each frame as a new uint8 array of (rows, columns, 3), in sRGB, top row first.
 
@@ -70,7 +72,7 @@ def render(
     effect: Source,
     outputs: AnyPath | Iterable[AnyPath] | None = None,
     *,
-    frames: range | None = None,
+    frames: Sequence[int] | None = None,
     time: float | None = None,
     sheet: AnyPath | None = None,
     contact_sheet: AnyPath | None = None,
@@ -84,9 +86,11 @@ def render(
     An output is a video, an animated image, a `DIR/` or `DIR/%04d.png` sequence, a still of the
     frame at `time` (by default half way), or "null". All appear whole, or none changes.
     """
-    effect = effect_of(effect)
+    effect, time, angles = effect_of(effect), plain(time), plain(angles)
     if outputs is None:
         outputs = [Path("out", f"{effect.name}.mp4")] if sheet is contact_sheet is None else []
+        for path in outputs:
+            check_inside(Path(path), Path("out"))
     names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
     plan = plan_outputs(effect, names, with_defaults(options), frames, sheet, contact_sheet, angles)
     if scheduler is None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.plain import plain
 from fxreel.errors import InputError
 from fxreel.loading import Source, check_time, effect_of
 from fxreel.media.staging import AnyPath, atomic_write, check_not_input
@@ -42,7 +43,7 @@ class State:
 
 def simulate(effect: Source, time: float, output: AnyPath | None = None) -> State:
     """Return the state at any time from 0. With `output`, also save its arrays as an .npz."""
-    effect = effect_of(effect)
+    effect, time = effect_of(effect), plain(time)
     check_time(effect, time)
     if output is not None:
         if Path(output).suffix.lower() != ".npz":

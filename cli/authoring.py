@@ -27,7 +27,7 @@ def validate(
     from fxreel.jobs.finding import find_effects
 
     reports = []
-    for source in find_effects(effects, False, exclude, console.note):
+    for source in map(str, find_effects(effects, False, exclude, console.note)):
         problems: list[str] = []
         warnings: tuple[str, ...] = ()
         try:
@@ -84,6 +84,7 @@ def new(name: str, preset: str) -> None:
 
 @click.command()
 @options.effect
+@options.root
 @options.device
 @options.debug
 def edit(effect: str) -> None:
@@ -96,6 +97,7 @@ def edit(effect: str) -> None:
 @click.command("import")
 @click.argument("file", shell_complete=completion.files)
 @options.path("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")
+@options.root
 @options.json_output
 def import_effect(file: str, output: str | None, as_json: bool) -> None:
     """Write another engine's particle file as an effect file.
@@ -114,6 +116,7 @@ def import_effect(file: str, output: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("model", shell_complete=completion.files)
 @options.path("-o", "--output", metavar="FILE.fxm", help="By default beside the model.")
+@options.root
 @options.json_output
 def pack(model: str, output: str | None, as_json: bool) -> None:
     """Convert a model, with its textures and clips, to one .fxm file."""

@@ -32,6 +32,11 @@ def compare(expected: str, actual: str, as_json: bool, **rest: Any) -> int:
 @options.path("--golden", required=True, metavar="DIR", help="The folder of stored frames.")
 @click.option("--update", is_flag=True, help="Store the frames that are missing or differ.")
 @click.option("--every", type=int, metavar="N", help="Every Nth frame, in place of five in all.")
+@click.option(
+    "--all-frames",
+    is_flag=True,
+    help="Draw every frame even if nothing has changed, and test it against its fingerprint.",
+)
 @click.option("--forget", is_flag=True, help="Drop the options that the goldens were stored with.")
 @click.option("--prune", is_flag=True, help="Remove the goldens of effects that are gone.")
 @options.comparing

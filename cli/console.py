@@ -1,31 +1,62 @@
 """All printing: results to stdout; progress and messages to stderr."""
 
 import json
+import logging
+import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
+from fxreel.errors import MachineError
+
 LOG_EVERY = 5.0  # seconds between progress lines when stderr is not a terminal
 
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    "|(?:^|(?<=^ )):(?=:)|#(?=#(?:vso)?\\[)"
+)
 
 
 def printable(text: str) -> str:
-    """Escape control characters, which a terminal would interpret."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Escape what a terminal or a CI runner would take for a command."""
+
+    def escaped(found: re.Match[str]) -> str:
+        return f"\\x{ord(found[0]):x}" if found[0] in ":#" else ascii(found[0])[1:-1]
+
+    return _UNPRINTABLE.sub(escaped, text)
+
+
+def _write(text: str, stream: TextIO | None) -> None:
+    """A stream that fails is given up. That is an error only for results that were wanted."""
+    if stream is None:
+        return
+    try:
+        click.echo(text, stream)
+    except OSError as error:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            message = f"stdout cannot be written ({error.strerror}); the files were written"
+            raise MachineError(message) from error
 
 
 def print_out(text: str) -> None:
-    click.echo(printable(text))
+    _write(printable(text), sys.stdout)
 
 
 def print_err(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    _write(printable(text), sys.stderr)
+
+
+def print_error(message: str) -> None:
+    """An error's message has one line for each problem."""
+    for line in message.split("\n"):
+        print_err(line)
 
 
 def note(text: str) -> None:
@@ -38,7 +69,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def print_json(document: Any) -> None:
-    click.echo(json.dumps(document, indent=2))
+    _write(json.dumps(document, indent=2), sys.stdout)
 
 
 def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -55,7 +86,19 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     with console.capture() as captured:
         console.print(table)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    _write("\n".join(line.rstrip() for line in captured.get().splitlines()), sys.stdout)
+
+
+class _StatusLines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print_err(record.getMessage())
+
+
+def show_status() -> None:
+    """Print how far slow preparations have come."""
+    logger = logging.getLogger("fxreel")
+    logger.handlers, logger.propagate = [_StatusLines()], False
+    logger.setLevel(logging.INFO)
 
 
 @contextmanager

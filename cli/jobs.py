@@ -19,7 +19,7 @@ def job_progress(label: str, quiet: bool) -> Iterator[Callable[["JobResult", int
 
         def on_result(result: "JobResult", done: int, total: int) -> None:
             if result.status == "failed":
-                console.print_err(result.message)
+                console.print_error(result.message)
             console.warn(result.warnings)
             progress(done, total)
 

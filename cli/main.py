@@ -13,6 +13,7 @@ import click
 
 import fxreel
 from fxreel.cli import authoring, comparing, console, inspecting, options, rendering
+from fxreel.errors import one_line
 
 INTERRUPTED = 130
 
@@ -36,10 +37,14 @@ for module in (rendering, comparing, inspecting, authoring):
 
 def _exit_code_and_message(error: BaseException) -> tuple[int, str]:
     match error:
+        case click.Abort(__cause__=EOFError() as cause):  # click takes that for Ctrl-D
+            return _exit_code_and_message(cause)
+        case click.exceptions.NoArgsIsHelpError():
+            return fxreel.InputError.exit_code, error.format_message()
         case fxreel.FxreelError():
             return error.exit_code, str(error)
         case click.ClickException():
-            return fxreel.InputError.exit_code, error.format_message()
+            return fxreel.InputError.exit_code, one_line(error.format_message())
         case KeyboardInterrupt() | click.Abort():
             return INTERRUPTED, "interrupted"
         case MemoryError():
@@ -48,23 +53,25 @@ def _exit_code_and_message(error: BaseException) -> tuple[int, str]:
             message = f"the system failed: {error}"
         case _:
             message = f"internal error: {error!r}; please report it, with the output of --debug"
-    return fxreel.MachineError.exit_code, message
+    return fxreel.MachineError.exit_code, one_line(message)
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit code."""
+    if not {"-q", "--quiet"} & set(arguments):
+        console.show_status()
     try:
         return int(cli.main(arguments, "fxreel", standalone_mode=False) or 0)
     except (Exception, KeyboardInterrupt) as error:
         code, message = _exit_code_and_message(error)
         if "--debug" in arguments:
             traceback.print_exc()
+        console.print_error(message)
         if isinstance(error, click.UsageError) and error.ctx is not None and arguments:
-            console.print_err(f"{message}\nSee `{error.ctx.command_path} --help`.")
-        else:
-            console.print_err(message)
+            console.print_err(f"See `{error.ctx.command_path} --help`.")
         if "--json" in arguments:
-            console.print_json({"ok": False, "error": message, "exit_code": code})
+            with suppress(fxreel.MachineError):
+                console.print_json({"ok": False, "error": message, "exit_code": code})
         return code
 
 
@@ -79,12 +86,13 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _exit_without_teardown(code: int) -> None:
+def _exit_without_teardown(codes: list[int]) -> None:
     """Freeing every module one by one would take 20 ms."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):
             stream.flush()
-    os._exit(code)
+    if codes:  # otherwise the command did not return
+        os._exit(codes[0])
 
 
 def main() -> None:
@@ -95,6 +103,6 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow too
     gc.set_threshold(500_000)  # start-up makes many objects and no garbage
     codes: list[int] = []
-    atexit.register(lambda: codes and _exit_without_teardown(*codes))  # after all later handlers
+    atexit.register(_exit_without_teardown, codes)  # after all later handlers
     codes.append(run(sys.argv[1:]))
     sys.exit(*codes)

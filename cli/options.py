@@ -50,6 +50,13 @@ def _device(_: click.Context, __: click.Parameter, text: str | None) -> None:
         os.environ["FXREEL_DEVICE"] = text  # so that worker processes follow
 
 
+def _root(_: click.Context, __: click.Parameter, text: str | None) -> None:
+    if text is not None:
+        if not os.path.isdir(text):
+            raise click.BadParameter(f'"{text}" is no folder')
+        os.environ["FXREEL_ROOT"] = os.path.abspath(text)
+
+
 def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
@@ -116,6 +123,13 @@ device = click.option(
     expose_value=False,
     help="What to draw on. By default auto: a GPU, if there is one.",
 )
+root = path(
+    "--root",
+    metavar="DIR",
+    callback=_root,
+    expose_value=False,
+    help="Let no effect, model or imported file read outside this folder. Or set FXREEL_ROOT.",
+)
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster, such as tcp://HOST:8786."
 )
@@ -136,6 +150,7 @@ changes = _all(
         help="Change a key, such as emitters.a.forces.0.strength=2. VALUE is YAML, and null "
         "removes the key. Repeatable.",
     ),
+    root,
 )
 drawing = _all(
     click.option(

@@ -69,7 +69,7 @@ def render(
 
     def ended(error: fxreel.FxreelError | None) -> None:
         if error is not None:
-            console.print_err(str(error))
+            console.print_error(str(error))
         if not quiet:
             console.print_err(f"watching {effect}; Ctrl-C ends it")
 

@@ -10,16 +10,20 @@ Dtype = Literal["uint8", "uint16", "float16"]
 
 class ImageRequest(NamedTuple):
     """Integer colour is sRGB. `float16` is linear light before the tone map, and is always
-    premultiplied. A `matte` is the alpha as an opaque grey."""
+    premultiplied. A `matte` is the alpha as an opaque grey. With `coverage`, colour is the
+    picture over black, and added light has no alpha."""
 
     name: Literal["color", "matte"] = "color"
     dtype: Dtype = "uint8"
-    alpha: Literal["straight", "premultiplied", "opaque"] = "straight"
+    alpha: Literal["straight", "premultiplied", "opaque", "coverage"] = "straight"
 
     @property
     def source(self) -> "ImageRequest":
         """The image that the renderer draws for it. The rest is left to the writers' thread."""
-        return ImageRequest("color" if self.name == "matte" else self.name, self.dtype)
+        name = "color" if self.name == "matte" else self.name
+        return ImageRequest(
+            name, self.dtype, "coverage" if self.alpha == "coverage" else "straight"
+        )
 
 
 COLOR = ImageRequest()

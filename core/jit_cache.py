@@ -5,14 +5,16 @@ an imported constant.
 """
 
 import hashlib
+import pickle
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 _FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
@@ -36,8 +38,37 @@ def sources_digest(module: str) -> str:
     return hashlib.sha256("\0".join(map(_source, sorted(found))).encode()).hexdigest()
 
 
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """A damaged file counts as missing, so it is written anew. Damaged machine code would crash."""
+
+    def _load_index(self) -> Any:
+        try:
+            return super()._load_index()
+        except Exception:  # unpickling can raise anything
+            return {}
+
+    def _save_data(self, name: str, data: Any) -> None:
+        payload = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(hashlib.sha256(payload).digest() + payload)
+
+    def _load_data(self, name: str) -> Any:
+        stored = Path(self._data_path(name)).read_bytes()
+        is_whole = hashlib.sha256(payload := stored[32:]).digest() == stored[:32]
+        return pickle.loads(payload) if is_whole else None
+
+    def save(self, key: Any, data: Any) -> None:
+        with suppress(OSError):  # without a cache it is only slower
+            super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        stored = super().load(key)  # two processes may have given one file to two signatures
+        return stored[1] if stored is not None and stored[0] == key else None
+
+
 class KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, kernel: Callable[..., Any]) -> None:
         super().__init__(kernel)
         # numba drops an index whose stamp differs, and reuses its files.
-        self._cache_file._source_stamp = sources_digest(kernel.__module__)
+        stamp = sources_digest(kernel.__module__)
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)

@@ -58,6 +58,14 @@ class Curve:
         )  # (power, component, piece)
         self._degree = 3 if self._cubics[2:].any() else 1
 
+        self.jumps = [  # the times at which it is discontinuous, within one cycle
+            end
+            for (begin, first, ease), (end, second, _) in pairwise(keys)
+            if (ease == "step" or begin == end) and np.any(np.not_equal(first, second))
+        ]
+        if repeats and (values[0] != values[-1]).any():
+            self.jumps.append(keys[-1][0])
+
         c = self._cubics
         areas = (c[0] + c[1] / 2 + c[2] / 3 + c[3] / 4) * self._spans
         self._area_before = np.zeros_like(areas)  # counted from the first key
@@ -73,6 +81,14 @@ class Curve:
             times = times - self._cycles(times) * self._period
         piece = np.searchsorted(self._starts[1:], times, side="right")
         return piece, (times - self._starts.take(piece)) / self._spans.take(piece)
+
+    def jumps_within(self, begin: float, end: float) -> list[float]:
+        """Return the times of its jumps after `begin`, up to and including `end`."""
+        shifts = [0.0]
+        if self._period:
+            first, last = self._cycles([begin, end])
+            shifts = [cycle * self._period for cycle in range(int(first) - 1, int(last) + 1)]
+        return [t + shift for shift in shifts for t in self.jumps if begin < t + shift <= end]
 
     def at(self, times: ArrayLike) -> Floats:
         piece, u = self._locate(times)

@@ -1,5 +1,6 @@
 """An effect file as plain data that remembers where each value was written."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,8 @@ from fxreel.errors import EffectError
 
 KeyPath = tuple[str | int, ...]
 SECTIONS = "emitters", "meshes", "lights", "sprites"  # whose entries have names
+COMMENT_HINT = ' (in YAML an unquoted # starts a comment: write a colour as "#ff0000")'
+_YAML_LOCATION = re.compile(r"(?<!\.json):\d+$", re.IGNORECASE)
 
 
 class Span(NamedTuple):
@@ -51,6 +54,8 @@ class Document:
         location = f"{self.origin}:{line}" if line else self.origin
         if option is not None:
             location, line = f"{self.origin}: {option}", 0
+        if not _YAML_LOCATION.search(option or location):
+            message = message.removesuffix(COMMENT_HINT)
         key = [".".join(map(str, path))] if path else []
         return line, ": ".join([location, *key, message])
 

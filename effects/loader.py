@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from fxreel.effects import extending, importers, limits, overrides, params, presets, workload
 from fxreel.effects.document import Document
+from fxreel.effects.idle_settings import idle_settings
 from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_validation_errors
-from fxreel.effects.paths import find_asset
+from fxreel.effects.paths import check_links, find_asset
 from fxreel.effects.schema.base import SchemaError, suggestion
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
 from fxreel.effects.stamps import note
@@ -41,7 +42,9 @@ def locate(source: str | os.PathLike[str]) -> Path:
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
-    return load_document(read(path), path, changes)
+    effect = load_document(read(path), path, changes := list(changes))
+    effect.loading.recipe = path, changes
+    return effect
 
 
 def load_text(text: str, path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
@@ -59,10 +62,12 @@ def load_document(
 def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] = ()) -> Effect:
     """Validate data that a program made. Its assets are relative to the working folder."""
     document = Document("effect", copy.deepcopy(dict(data)))
-    return _validated(document, changes, LoadContext(document.origin, Path()))
+    recipe = copy.deepcopy(document.data), list(changes)
+    return _validated(document, recipe[1], LoadContext(document.origin, Path(), recipe=recipe))
 
 
 def read(path: Path) -> Document:
+    check_links(path)
     if path.suffix.lower() in importers.FORMATS:
         return importers.translate(read_bytes(path, limits.FILE_BYTES), path)
     return parse_text(decode_text(read_bytes(path, limits.FILE_BYTES), path), path)
@@ -130,15 +135,20 @@ def _validated(
         document.data.setdefault("name", stem)
     context.files += document.files
     declared = params.declared(document)
+    changes = list(changes)
     for change in changes:
         if change.path == "extend":
             raise InputError(f"{change.label}: only a file can extend another; write it there")
         overrides.apply(change, document)
         _expand_auto_camera(document)
-    params.substitute(document, declared)
+    context.references = params.substitute(document, declared)
+    context.written = document.data
     context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:
         effect = Effect.model_validate(document.data, context=context)
+        may_blur = any(change.path == "output.motion_blur" for change in changes)
+        for idle in idle_settings(effect, may_blur):
+            document.warn(*idle)
         if effect.loop:
             from fxreel.effects import looping
 

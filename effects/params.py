@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from fxreel.effects.document import Builder, Document, KeyPath
+from fxreel.effects.document import COMMENT_HINT, SECTIONS, Builder, Document, KeyPath
 from fxreel.effects.schema.base import suggestion
 
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -37,7 +37,7 @@ class _Resolver(Builder):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.values: dict[str, Any] = {}
-        self.used: set[str] = set()
+        self.references: dict[str, str] = {}
 
     def resolved(self, value: Any, path: KeyPath) -> Any:
         if isinstance(value, dict):
@@ -55,7 +55,7 @@ class _Resolver(Builder):
             hint = suggestion(name, self.values) if self.values else "declare it under params"
             self.document.report(path, f'there is no parameter "{name}"; {hint}')
             return value
-        self.used.add(name)
+        self.references[".".join(map(str, path))] = name
         result = self.copy(self.values[name], path, 0)
         try:
             return _calculated(result, found) if found["times"] or found["plus"] else result
@@ -69,11 +69,14 @@ def declared(document: Document) -> set[str]:
     return set(params) if isinstance(params, dict) else set()
 
 
-def substitute(document: Document, in_file: set[str]) -> None:
-    """Replace each reference by its value. A parameter may refer to those above it."""
+def substitute(document: Document, in_file: set[str]) -> dict[str, str]:
+    """Replace each reference by its value, and return the parameter at each dotted key.
+
+    A parameter may refer to those above it.
+    """
     data, resolver, known = document.data, _Resolver(document), len(document.problems)
     if not isinstance(params := data.get("params", {}), dict):
-        return  # the schema says so
+        return {}  # the schema says so
     for name, value in params.items():
         path = "params", name
         if name not in in_file:
@@ -82,13 +85,17 @@ def substitute(document: Document, in_file: set[str]) -> None:
         elif not re.fullmatch(_NAME, str(name)):
             document.report(path, "a parameter's name is letters, digits and _; rename it")
         elif value is None:
-            document.report(path, 'has no value; give one, and a colour in quotes: "#ff0000"')
+            document.report(path, f"has no value; give one{COMMENT_HINT}")
         resolver.values[name] = resolver.resolved(value, path)
     for key in data:
         if key not in ("params", *_PLAIN_TEXT):
             data[key] = resolver.resolved(data[key], (key,))
     if len(document.problems) > known:  # the schema would only repeat them
         raise document.error()
+    # Those of a shared base are there for whichever file wants them.
+    is_base = not data.keys() & {*SECTIONS, "water"}
+    exempt = {*resolver.references.values(), *(document.inherited.get("params") or ())}
     for name in params:
-        if name not in resolver.used:
+        if not (is_base or name in exempt):
             document.warn(("params", name), f"is not used; refer to it as ${name}, or remove it")
+    return resolver.references

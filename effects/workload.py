@@ -78,6 +78,14 @@ def check_simulation(effect: Effect, until: float) -> None:
             "shorten the time or lower step_rate",
             "step_rate",
         )
+    run_in = span - until - effect.prewarm
+    if effect.loop and run_in * effect.step_rate > limits.LOOP_RUN_IN and run_in > 100 * until:
+        raise SchemaError(
+            f"a loop first simulates its longest life, here {run_in:,.0f} s, and the limit is "
+            f"{limits.LOOP_RUN_IN:,} steps; shorten it, or for lasting particles use emit.pool "
+            "with a lifetime of one period",
+            *("emitters", max(effect.emitters, key=effect.history_seconds), "lifetime"),
+        )
     total = 0.0
     for name in effect.parents_first():
         emitter = effect.emitters[name]

@@ -13,6 +13,13 @@ def premultiplied(frame: Frame) -> Frame:
     return result
 
 
+def with_least_alpha(frame: Frame) -> Frame:
+    """From 8-bit `coverage` to the least straight alpha that is right over black."""
+    alpha = frame.max(axis=2, keepdims=True)
+    color = frame[..., :3] * np.float32(255) / np.maximum(alpha, 1)
+    return np.dstack([np.rint(color).astype(np.uint8), alpha])
+
+
 def opaque(frame: Frame) -> Frame:
     result = frame.copy()
     result[..., 3] = np.iinfo(frame.dtype).max

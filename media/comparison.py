@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from fxreel.core.images import Frame
@@ -38,6 +38,10 @@ class Comparison:
     # Frame, local error and bias. In a long clip, each is the worst of a run of frames.
     errors: list[tuple[int, float, float]] = field(repr=False)
     report: list[str] = field(default_factory=list)  # the files that were written
+
+    def failing(self, problem: str) -> "Comparison":
+        message = problem if self.same else f"{problem}; {self.message}"
+        return replace(self, same=False, message=message)
 
     @property
     def figures(self) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from fxreel.errors import InputError
 from fxreel.media.gif import GifWriter
 from fxreel.media.images import SequenceWriter, StillWriter
+from fxreel.media.ownership import check_inside
 from fxreel.media.pattern import DEFAULT_NAME, Pattern
 from fxreel.media.png import ApngWriter
 from fxreel.media.video import MovWriter, Mp4Writer, WebmWriter
@@ -43,15 +44,18 @@ def writer_for(output: str | os.PathLike[str]) -> tuple[type[Writer], Path]:
 def companion(kind: type[Writer], path: Path, word: str) -> Path:
     """Return the path of an extra output beside this one: for a sequence, in a subfolder."""
     if kind is SequenceWriter:
-        return path.parent / word / path.name
-    return path.with_name(f"{path.stem}_{word}{path.suffix}")
+        beside = path.parent / word / path.name
+    else:
+        beside = path.with_name(f"{path.stem}_{word}{path.suffix}")
+    check_inside(beside, path.parent)
+    return beside
 
 
 def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     """Return one writer, or two for a colour and matte pair."""
     options, writer = clip.options, kind(path, clip)
     if writer.image.dtype == "float16":  # OpenEXR knows one kind of alpha
-        if options["alpha"] not in (None, "premultiplied"):
+        if options["alpha"] and not clip.is_premultiplied:
             writer.warnings.append(
                 f"{path}: OpenEXR is always premultiplied, whatever --alpha says"
             )
@@ -72,8 +76,9 @@ def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
             f"{path}: this format cannot hold --transparent's alpha; use {supported}, or add "
             "--alpha matte for a colour and matte pair"
         )
-    if options["alpha"] == "premultiplied":
+    if clip.is_premultiplied:
         if options["bleed"]:
             raise InputError("--bleed would add light to premultiplied colour; leave one out")
-        writer.image = writer.image._replace(alpha="premultiplied")
+        is_coverage = options["alpha"] == "coverage"
+        writer.image = writer.image._replace(alpha="coverage" if is_coverage else "premultiplied")
     return [writer]

@@ -48,9 +48,11 @@ class GifWriter(EncodedWriter):
         self._ffmpeg.close()
         # Delays are whole hundredths. ffmpeg rounds each frame's start, which keeps time.
         last_start = math.floor((self._count - 1) * 100 / self.rate + Fraction(1, 2))
+        # The dither is ordered, since diffused errors would make still pixels shimmer.
         arguments = (
             "-f nut -i frames -f png_pipe -i palette "
-            "-lavfi paletteuse=dither=sierra2_4a:diff_mode=rectangle -fps_mode passthrough "
+            "-lavfi paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle "
+            "-fps_mode passthrough "
             f"-final_delay {min(self._centiseconds - last_start, 65535)} -loop 0 -f gif bare"
         )
         self._ffmpeg = Ffmpeg(arguments.split(), self.temp_dir)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest
+from fxreel.media.ownership import check_are_renders, is_render
 from fxreel.media.pattern import Pattern
 from fxreel.media.png import encode_png
 from fxreel.media.staging import StagingDir, check_replaceable, same_file, writing
@@ -68,8 +69,9 @@ class SequenceWriter(ImageWriter):
         return False
 
     def open(self) -> None:
-        for number in self.clip.numbers:
-            check_replaceable(self._pattern.path(number))
+        for path in self.files():
+            check_replaceable(path)
+        check_are_renders(self.files())
         self._staging = StagingDir(self._pattern.folder)
 
     def write(self, number: int, frame: Frame) -> None:
@@ -82,6 +84,11 @@ class SequenceWriter(ImageWriter):
         self.remove_stale()
 
     def remove_stale(self) -> None:
-        for number in filter(self._is_stale, self._pattern.existing()):
-            with writing(self._pattern.path(number)):
-                self._pattern.path(number).unlink()
+        for path in map(self._pattern.path, filter(self._is_stale, self._pattern.existing())):
+            if is_render(path) and path.stat().st_mode & 0o222:
+                with writing(path):
+                    path.unlink()
+            else:
+                self.warnings.append(
+                    f"{self.path}: has later frames that are read-only or not by fxreel; they stay"
+                )

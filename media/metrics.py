@@ -67,15 +67,20 @@ class FrameMetrics:
     ssim: float = 1.0
 
 
+def _encoded(light: Frame) -> Frame:
+    return np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
 def as_8_bits(frame: Frame) -> Frame:
     if frame.dtype == np.uint16:
         frame = ((frame + np.uint32(128)) // 257).astype(np.uint8)
     if frame.dtype == np.uint8:
         return frame
     light = np.nan_to_num(frame.astype(np.float32)).clip(0, 1)
-    color, coverage = light[..., :3], light[..., 3:]
-    color = np.where(color < 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
-    alpha = np.maximum(coverage, color.max(axis=2, keepdims=True))
+    color, coverage = _encoded(light[..., :3]), light[..., 3:]
+    brightest = light[..., :3].max(axis=2, keepdims=True)  # the alpha is that of resolve.frag
+    own = _encoded(np.minimum(brightest / np.maximum(coverage, 1e-6), 1))
+    alpha = np.maximum(coverage, _encoded(brightest) / np.maximum(own, 1e-6)).clip(0, 1)
     levels: Frame = np.rint(255 * np.dstack([color / np.maximum(alpha, 1e-9), alpha]))
     return levels.astype(np.uint8)
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, cast
 
+from fxreel.core.plain import plain
 from fxreel.errors import InputError
 
 DEFAULT_CRF = 18
@@ -28,8 +29,13 @@ class Option:
         if self.within is None:
             return not self.choices or value in self.choices
         low, high = self.within
-        numbers = value if self.kind == "pair" else [value]
-        return all(low <= number and (high is None or number <= high) for number in numbers)
+        numbers = value if isinstance(value, tuple | list) else [value]
+        if len(numbers) != 1 + (self.kind == "pair"):
+            return False
+        return all(
+            isinstance(number, int | float) and low <= number and (high is None or number <= high)
+            for number in numbers
+        )
 
 
 class OutputOptions(TypedDict, total=False):
@@ -39,10 +45,11 @@ class OutputOptions(TypedDict, total=False):
     alpha: Annotated[
         str | None,
         Option(
-            "The form of --transparent, which it implies. matte adds a second, grey output.",
+            "The form of --transparent, which it implies. coverage is premultiplied, and gives "
+            "added light no alpha. matte adds a second, grey output.",
             "word",
             default=None,
-            choices=("straight", "premultiplied", "matte"),
+            choices=("straight", "premultiplied", "coverage", "matte"),
         ),
     ]
     crf: Annotated[
@@ -119,7 +126,9 @@ def with_defaults(given: Mapping[str, Any]) -> OutputOptions:
     """Check the options, and return all of them."""
     for name in given.keys() - OUTPUT_OPTIONS.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
-    options = {name: given.get(name, option.default) for name, option in OUTPUT_OPTIONS.items()}
+    options = {
+        name: plain(given.get(name, option.default)) for name, option in OUTPUT_OPTIONS.items()
+    }
     options["transparent"] = options["transparent"] or options["alpha"] is not None
     for name, option in OUTPUT_OPTIONS.items():
         value = options[name]

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest
-from fxreel.media.writer import Clip, Writer
+from fxreel.media.delays import DelayedWriter
+from fxreel.media.writer import Clip
 
 _SUB = 1  # the filter that stores each byte less the one a pixel to its left
 _LEVEL = 4
@@ -46,31 +47,35 @@ def encode_png(frame: Frame, with_alpha: bool, comment: str = "") -> bytes:
     return b"".join([_head(frame, with_alpha, comment), pixels, _chunk(b"IEND")])
 
 
-class ApngWriter(Writer):
+class ApngWriter(DelayedWriter):
     supports_alpha = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
         self.image = ImageRequest(dtype=clip.dtype)
-        self._delay = (1 / clip.rate).limit_denominator(min(int(0xFFFF * clip.rate), 0xFFFF))
 
     def write(self, number: int, frame: Frame) -> None:
-        clip, index = self.clip, number - self.clip.numbers.start
-        with_alpha, delay = clip.options["transparent"], self._delay.as_integer_ratio()
+        clip, index, (start, end) = self.clip, self.kept.index(number), self.span(number)
+        delay = (
+            (end - start)
+            .limit_denominator(min(int(0xFFFF / (end - start)), 0xFFFF))
+            .as_integer_ratio()
+        )
+        with_alpha = clip.options["transparent"]
         # The first frame is the default image (IDAT), which takes no sequence number.
         control = struct.pack(">III8xHH2x", max(2 * index - 1, 0), *clip.size, *delay)
         parts, pixels = [_chunk(b"fcTL", control)], _compressed(frame, with_alpha)
         if index:
             parts.append(_chunk(b"fdAT", struct.pack(">I", 2 * index) + pixels))
         else:
-            count = _chunk(b"acTL", struct.pack(">I4x", len(clip.numbers)))
+            count = _chunk(b"acTL", struct.pack(">I4x", len(self.kept)))
             parts = [
                 _head(frame, with_alpha, clip.provenance),
                 count,
                 *parts,
                 _chunk(b"IDAT", pixels),
             ]
-        if number == clip.numbers[-1]:
+        if number == self.kept[-1]:
             parts.append(_chunk(b"IEND"))
         with (self.temp_dir / "file").open("ab") as file:
             file.writelines(parts)

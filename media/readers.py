@@ -20,7 +20,7 @@ FrameSource = tuple[
     int, Frame | Path
 ]  # a frame's number, and it or its file, for any thread to decode
 
-_VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
+VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
 _STILLS = (".png", ".exr", ".tga", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".webp")
 _IMAGES = (*_STILLS, ".apng", ".gif")
 
@@ -64,7 +64,7 @@ def is_lossy(source: str | os.PathLike[str]) -> bool:
     if path.suffix.lower() == ".webp":
         kind = re.search(rb"VP8[ L]|ALPH", _head(path, 4096))
         return kind is None or kind[0] != b"VP8L"
-    return path.suffix.lower() in (*_VIDEOS, ".gif", ".jpg", ".jpeg")
+    return path.suffix.lower() in (*VIDEOS, ".gif", ".jpg", ".jpeg")
 
 
 def read_frames(source: str | os.PathLike[str]) -> Generator[FrameSource, None, None]:
@@ -91,9 +91,9 @@ def read_image(path: Path) -> Frame:
 
 def _frames(path: Path) -> Generator[Frame, None, None]:
     extension, head = path.suffix.lower(), _head(path, 4096)
-    if extension not in _IMAGES + _VIDEOS:
-        raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + _VIDEOS)}")
-    if extension in _VIDEOS:
+    if extension not in _IMAGES + VIDEOS:
+        raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + VIDEOS)}")
+    if extension in VIDEOS:
         # Only these containers: others, such as playlists, can make ffmpeg open further files.
         options = "-format_whitelist mov,matroska,avi"
         for codec, decoder in ((b"V_VP9", "libvpx-vp9"), (b"V_VP8", "libvpx")):

@@ -40,6 +40,7 @@ def _xml_safe(text: str) -> str:
 def junit(cases: Sequence[Case]) -> str:
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="fxreel", tests=str(len(cases)))
+    suite.set("time", str(round(sum(case.seconds for case in cases), 3)))
     for case in cases:
         test = ElementTree.SubElement(
             suite, "testcase", classname="fxreel", name=_xml_safe(case.name), time=str(case.seconds)

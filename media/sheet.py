@@ -12,8 +12,8 @@ from fxreel.core.images import Frame
 from fxreel.errors import InputError
 from fxreel.media.alpha import bleed_alpha, opaque
 from fxreel.media.images import ImageWriter
-from fxreel.media.records import is_fxreel_json
-from fxreel.media.staging import atomic_write, check_replaceable
+from fxreel.media.ownership import check_inside, is_fxreel_json
+from fxreel.media.staging import check_replaceable
 from fxreel.media.writer import Clip, angle_name
 
 MAX_SIDE = 16384
@@ -81,11 +81,13 @@ class SheetWriter(ImageWriter):
             raise InputError(
                 f"{atlas}: is not a sheet's JSON by fxreel; move it, or write elsewhere"
             )
+        check_inside(atlas, atlas.parent)
         super().open()
 
     def write(self, number: int, frame: Frame) -> None:
+        shows = frame if self.image.alpha == "coverage" else frame[..., 3:]
         for axis, seen in enumerate(self._seen):
-            seen |= frame[..., 3].any(axis=axis)
+            seen |= shows.any(axis=(axis, 2))
         with (self.temp_dir / "frames").open("ab") as spool:
             spool.write(frame.data)
 
@@ -110,9 +112,8 @@ class SheetWriter(ImageWriter):
                 x, y = (side - options["padding"] for side in layout.corner(index))
                 sheet[y : y + cell.shape[0], x : x + cell.shape[1]] = cell
         self.save("file", sheet)
-        self._description = json.dumps(
-            self._atlas_json(layout, columns.start, rows.start), indent=1
-        )
+        atlas = self._atlas_json(layout, columns.start, rows.start)
+        (self.temp_dir / "atlas").write_text(json.dumps(atlas, indent=1) + "\n")
         if max(layout.size) > WARNING_SIDE:
             self.warnings.append(
                 f"{self.path}: is {layout.size[0]}x{layout.size[1]}, more than many devices "
@@ -148,7 +149,7 @@ class SheetWriter(ImageWriter):
             "comment": clip.provenance,
             "image": self.path.name,
             "format": "RGBA8888" if clip.options["transparent"] else "RGB888",
-            "premultipliedAlpha": clip.options["alpha"] == "premultiplied",
+            "premultipliedAlpha": clip.is_premultiplied,
             "size": {"w": layout.size[0], "h": layout.size[1]},
             "scale": "1",
             "flipbook": {"grid": layout.grid, "frames": self._count, "fps": fps},
@@ -156,6 +157,6 @@ class SheetWriter(ImageWriter):
         return {"meta": meta, "frames": frames, "animations": animations}
 
     def publish(self) -> None:
-        with atomic_write(self.paths[1]) as file:
-            file.write_text(self._description + "\n")
-            super().publish()
+        assert self._staging is not None
+        super().publish()
+        self._staging.publish("atlas", self.paths[1])

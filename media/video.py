@@ -72,10 +72,11 @@ class VideoWriter(EncodedWriter):
     def encoding(self) -> list[str]:
         pixels, options = self.codec()
         # Left alone, ffmpeg converts with BT.601 and players assume BT.709, which shifts colours.
+        # The values are sRGB's, and colour-managed players show them so only if the tag says it.
         color = (
             f"-vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,"
             f"format={pixels},"
-            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
         )
         # Without bitexact, a container gets random identifiers.
         arguments = f"{color} {options} -fflags +bitexact".split()
@@ -117,9 +118,7 @@ class WebmWriter(VideoWriter):
         return "yuva420p" if options["transparent"] else "yuv420p", arguments
 
     def write(self, number: int, frame: Frame) -> None:
-        is_straight = (
-            self.clip.options["transparent"] and self.clip.options["alpha"] != "premultiplied"
-        )
+        is_straight = self.clip.options["transparent"] and not self.clip.is_premultiplied
         super().write(number, bleed_alpha(frame) if is_straight else frame)
 
 

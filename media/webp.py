@@ -7,8 +7,9 @@ from pathlib import Path
 
 from fxreel.core.images import Frame
 from fxreel.errors import InputError
+from fxreel.media.delays import DelayedWriter
 from fxreel.media.staging import writing
-from fxreel.media.writer import Clip, Writer
+from fxreel.media.writer import Clip
 
 MAX_SIDE = 16383
 _ANIMATED, _XMP, _ALPHA, _REPLACES = 0x02, 0x04, 0x10, 0x02
@@ -37,7 +38,7 @@ def _image_chunks(still: bytes) -> Iterator[bytes]:
         start += 8 + size + size % 2
 
 
-class WebpWriter(Writer):
+class WebpWriter(DelayedWriter):
     supports_alpha = supports_crf = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
@@ -66,10 +67,10 @@ class WebpWriter(Writer):
             extension=".webp",
             lossless=self.clip.crf == 0,
             quality=100 - self.clip.crf if self.clip.crf else 50,  # lossless, it is the effort
-            exact=self.clip.crf == 0 or options["alpha"] == "premultiplied",
+            exact=self.clip.crf == 0 or clip.is_premultiplied,
         )
         # Delays are whole milliseconds. Rounding each frame's start keeps time.
-        start, end = (round(1000 * (number - clip.numbers.start + n) / clip.rate) for n in (0, 1))
+        start, end = (round(1000 * time) for time in self.span(number))
         head = _triples(0, 0) + self._extent + _triples(end - start) + bytes([_REPLACES])
         self._append(_chunk(b"ANMF", head + b"".join(_image_chunks(still))))
 

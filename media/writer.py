@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from fxreel.core.images import COLOR, Dtype, Frame
 from fxreel.media.options import DEFAULT_CRF, OutputOptions, with_defaults
-from fxreel.media.staging import StagingDir, check_replaceable, resolve_symlink, same_file
+from fxreel.media.staging import StagingDir, same_file
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Clip:
     @property
     def crf(self) -> int:
         return DEFAULT_CRF if (crf := self.options["crf"]) is None else crf
+
+    @property
+    def is_premultiplied(self) -> bool:
+        return self.options["alpha"] in ("premultiplied", "coverage")
 
     @property
     def dtype(self) -> Dtype:
@@ -48,7 +52,6 @@ class Writer:
         self.paths = [path]  # all that it writes
         self.numbers: Collection[int] = clip.numbers  # the frames that it wants
         self.warnings: list[str] = []
-        self._target = resolve_symlink(path)
         self._staging: StagingDir | None = None
 
     @property
@@ -65,8 +68,7 @@ class Writer:
         return any(same_file(own, path) for own in self.paths)
 
     def open(self) -> None:
-        check_replaceable(self.path)
-        self._staging = StagingDir(self._target.parent)
+        self._staging = StagingDir.for_file(self.path)
 
     def write(self, number: int, frame: Frame) -> None:
         raise NotImplementedError
@@ -76,7 +78,7 @@ class Writer:
 
     def publish(self) -> None:
         assert self._staging is not None
-        self._staging.publish("file", self._target)
+        self._staging.deliver("file", self.path)
 
     def interrupt(self) -> None:
         """Make a `write` that is waiting in another thread return."""

@@ -6,8 +6,9 @@ from queue import SimpleQueue
 from threading import Thread
 
 from fxreel.core.images import Images
+from fxreel.core.signals import uninterrupted
 from fxreel.media.alpha import derive
-from fxreel.media.staging import writing
+from fxreel.media.staging import is_stream, writing
 from fxreel.media.writer import Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
@@ -72,5 +73,11 @@ class WriterQueue:
                 for writer in self._writers:
                     with writing(writer.path):
                         writer.finish()
-                for writer in self._writers:
+                # A stream may wait for its reader, so it must stay interruptible.
+                streams = [writer for writer in self._writers if is_stream(writer.path)]
+                for writer in streams:
                     writer.publish()
+                with uninterrupted():
+                    for writer in self._writers:
+                        if writer not in streams:
+                            writer.publish()

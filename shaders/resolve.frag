@@ -28,6 +28,17 @@ float dither(uvec2 pixel) {
     return (float(phase >> 8) / 16777216.0 - 0.5) * (0.96 / 255.0);
 }
 
+vec3 encoded(vec3 light) {
+#ifdef FILMIC
+    light = filmic(min(light, 1e6));
+#endif
+    return linear_to_srgb(min(light, 1.0));
+}
+
+float brightest(vec3 color) {
+    return max(max(color.r, color.g), color.b);
+}
+
 void main() {
     vec4 scene = texelFetch(u_scene, ivec2(gl_FragCoord.xy), 0);
     vec3 color = scene.rgb;
@@ -43,19 +54,21 @@ void main() {
 #ifdef FLOAT_OUTPUT
     color = min(light, 65504.0);
 #else
-#ifdef FILMIC
-    light = filmic(min(light, 1e6));
-#endif
-    color = linear_to_srgb(min(light, 1.0));
+    color = encoded(light);
 #endif
 #endif
 #ifdef DITHER
     color += dither(uvec2(gl_FragCoord.xy));
 #endif
-#if defined(TRANSPARENT) && defined(FLOAT_OUTPUT)
+#if defined(TRANSPARENT) && (defined(FLOAT_OUTPUT) || defined(COVERAGE_ALPHA))
     o_pixel = vec4(color, clamp(scene.a, 0.0, 1.0));
 #elif defined(TRANSPARENT)
-    // Light needs alpha to be seen: take the least that still gives the same picture over black.
+#ifdef LINEAR
+    // Viewers blend sRGB values. Take the alpha with which a half-covered pixel keeps its colour.
+    float own = brightest(encoded(light / clamp(scene.a, 1e-6, 1.0)));
+    scene.a = max(scene.a, brightest(encoded(light)) / max(own, 1e-6));
+#endif
+    // Light needs alpha to be seen: take at least what gives the same picture over black.
     vec4 levels = floor(clamp(vec4(color, scene.a), 0.0, 1.0) * LEVELS + 0.5);
     float alpha = max(max(levels.r, levels.g), max(levels.b, levels.a));
     o_pixel = vec4(levels.rgb / max(alpha, 1.0), alpha / LEVELS);

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, expand_counts, length
+from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, expand_counts
 from fxreel.core.rng import Key, Rng, derive, key_of
 from fxreel.effects import limits
 from fxreel.effects.schema.emission import Burst
@@ -57,8 +57,7 @@ class Emission:
                 "rate", steps, edges, self._integrated_rate(self._rng, self._start, edges)
             )
         if emit.per_distance:
-            moves = length(np.diff(np.broadcast_to(self._transform.origin(edges), (3, len(edges)))))
-            distances = np.cumsum(np.append(self._distance, moves))
+            distances = np.cumsum(np.append(self._distance, self._transform.distances(edges)))
             self._distance = float(distances[-1])
             yield self._stream("distance", steps, edges, distances * emit.per_distance)
 

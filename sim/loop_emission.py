@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fxreel.core.exact import TIME_EPSILON, Floats, Indices, length
+from fxreel.core.exact import TIME_EPSILON, Floats, Indices
 from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.schema.emission import Burst
 from fxreel.effects.schema.emitter import Emitter
@@ -53,7 +53,7 @@ class LoopEmission(Emission):
         if emit.rate is not None and emit.parent is None:
             self._streams["rate"] = self._integrated_rate(self._rng, self._start, times)
         if emit.per_distance:
-            moves = length(np.diff(np.broadcast_to(transform.origin(times), (3, len(times)))))
+            moves = transform.distances(times)
             self._streams["distance"] = np.cumsum(np.append(0, moves)) * emit.per_distance
         for due in self._streams.values():
             due *= _rounding_scale(float(due[-1]))

@@ -7,17 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from fxreel.core.exact import Floats
+from fxreel.core.exact import Floats, dot
 from fxreel.core.rng import Rng
 from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.sim import forces
 from fxreel.sim.appearance import Appearance
 from fxreel.sim.collision import ColliderSet, Impacts
+from fxreel.sim.jumps import MARGIN
 from fxreel.sim.particles import Particles, TimeStep, TimeSteps
 from fxreel.sim.transforms import AnimatedTransform, Transform
 
 BLOCK = 32_768  # particles integrated together, few enough to stay in the CPU cache
+AT_REST = 1e-9  # units a second
 
 
 class Motion:
@@ -73,6 +75,8 @@ class Motion:
 
         if is_last:
             p.last_position[:] = p.position
+        if p.jump is not None and is_last:
+            self._note_jumps(p, begin, time_step.end)
         if emitter.space == "local":
             self._follow_emitter(p, self._transform.at(begin), self._transform.at(time_step.end))
         if is_last:
@@ -99,6 +103,8 @@ class Motion:
             forces.apply(force, step, appearance.now(force.strength, name)[0])
         scaled_dt = dt * appearance.speed_scale
         p.position += p.velocity * scaled_dt
+        if p.heading is not None:
+            np.copyto(p.heading, p.velocity, where=dot(p.velocity, p.velocity) > AT_REST**2)
 
         if self._colliders is None:
             return []
@@ -115,6 +121,17 @@ class Motion:
         for axis, amount in enumerate(self._emitter.acceleration):
             if amount:
                 p.velocity[axis] += amount * dt
+
+    def _note_jumps(self, p: Particles, begin: Floats, end: Floats | float) -> None:
+        """Begin the step on the far side of its jumps, so that nothing is swept across them."""
+        assert p.jump is not None and p.jump_time is not None
+        p.jump[:], transform = 0, self._transform
+        for time in transform.jumps.within(float(begin.min()), float(np.max(end))):
+            before, after = transform.at(time - MARGIN), transform.at(time + MARGIN)
+            local, rides = transform.at(begin).to_local(p.position), (begin < time) & (time <= end)
+            p.jump += (after.to_world(local) - before.to_world(local)) * rides
+            np.copyto(p.jump_time, time, where=rides)
+        p.last_position += p.jump
 
     @staticmethod
     def _follow_emitter(p: Particles, before: Transform, after: Transform) -> None:

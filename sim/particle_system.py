@@ -20,7 +20,6 @@ from fxreel.sim.spawn_requests import NO_REQUESTS, Events
 from fxreel.sim.spawner import SpawnBatch, Spawner
 from fxreel.sim.systems import System, simulates
 from fxreel.sim.trails import PathRecorder, TrailPaths
-from fxreel.sim.transforms import AnimatedTransform
 
 _COMPACT_EVERY = 4  # steps
 _MAX_DEFERRED_STEPS = 64
@@ -28,20 +27,22 @@ _MAX_DEFERRED_STEPS = 64
 
 class ParticleSystem:
     def __init__(
-        self, effect: Effect, name: str, scene: Scene, parent: "ParticleSystem | None"
+        self,
+        effect: Effect,
+        name: str,
+        scene: Scene,
+        parent: "ParticleSystem | None",
+        is_parent: bool,
     ) -> None:
         emitter = self._emitter = effect.emitters[name]
         self._rng = Rng(effect.seed, name, NO_REQUESTS.key)
         self._parent, trail = parent, emitter.trail
-        self._transform = AnimatedTransform(
-            emitter, emitter.rotation, emitter.scale, scene.attachment_transform(emitter.anchor)
-        )
+        self._transform = scene.transform_of(emitter)
         self._last_step = TimeStep.of(0, effect.step_rate)
         self._motion = Motion(emitter, self._transform, self._rng, effect.period)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder)
         # If nothing reads each step's motion, steps are deferred and run together, in cache.
-        is_parent = any(other.emit.parent == name for other in effect.emitters.values())
         self._can_defer = not (
             is_parent or trail or emitter.colliders or emitter.on_touch != "none"
         )
@@ -145,6 +146,9 @@ class ParticleSystem:
         frame_velocity = None
         if self._emitter.space == "local":
             begin, end = self._last_step.begin, self._last_step.end
+            if self._transform.jumps.within(begin, end):
+                now = float(np.max(time, initial=begin))
+                begin, end = self._transform.jumps.unbroken(begin, end, now)
             earlier = self._transform.at(begin).to_world(self._transform.at(end).to_local(position))
             frame_velocity = (position - earlier) / (end - begin)
         return Appearance(self._emitter, self._rng, attributes, time, velocity, frame_velocity)
@@ -163,7 +167,13 @@ class ParticleSystem:
         )
         paths = self._paths(stored, time, time_step)
         return EmitterSnapshot(
-            self._born - int(not_yet_spawned), p, position, appearance.velocity, appearance, paths
+            self._born - int(not_yet_spawned),
+            p,
+            position,
+            appearance.velocity,
+            appearance,
+            paths,
+            stored.headings(rows),
         )
 
     def _paths(self, stored: Particles, time: float, time_step: TimeStep) -> TrailPaths | None:
@@ -180,9 +190,10 @@ class ParticleSystem:
 @simulates("emitters")
 def particle_systems(effect: Effect, scene: Scene) -> dict[str, System]:
     systems: dict[str, ParticleSystem] = {}
+    parents = {emitter.emit.parent for emitter in effect.emitters.values()}
     for name in effect.parents_first():
         parent = effect.emitters[name].emit.parent
         systems[name] = ParticleSystem(
-            effect, name, scene, None if parent is None else systems[parent]
+            effect, name, scene, None if parent is None else systems[parent], name in parents
         )
     return dict(systems)

@@ -79,6 +79,10 @@ class Particles(SpawnAttributes):
     spawn_origin: Floats | None = None  # its sub-emitter's origin, the centre of forces
     path: Floats | None = None  # (3, slots, n): a ring buffer of positions, for the trail
     path_end: Floats | None = None  # the latest position, frozen at death
+    heading: Floats | None = None  # the last velocity that was not 0, if sprites face it
+    # If its emitter jumped with it in the step: how far, and when. `last_position` has jumped too.
+    jump: Floats | None = None
+    jump_time: Floats | None = None
 
     def __getitem__(self, rows: slice | Indices) -> "Particles":
         """Return a view of a slice of the particles, or a copy of the listed ones."""
@@ -114,10 +118,19 @@ class Particles(SpawnAttributes):
         fraction = np.clip((time - begin) / np.maximum(time_step.end - begin, TIME_EPSILON), 0, 1)
         last_position = _take(self.last_position, rows)
         last_velocity = _take(self.last_velocity, rows)
-        return (
-            last_position + (position - last_position) * fraction,
-            last_velocity + (velocity - last_velocity) * fraction,
-        )
+        position = last_position + (position - last_position) * fraction
+        if self.jump is not None:
+            position -= self.jump_ahead(time, rows)
+        return position, last_velocity + (velocity - last_velocity) * fraction
+
+    def jump_ahead(self, time: Floats | float, rows: Indices | None = None) -> Floats:
+        """Return the part of the step's movement that is a jump after this time."""
+        assert self.jump is not None and self.jump_time is not None
+        ahead: Floats = _take(self.jump, rows) * (time < _take(self.jump_time, rows))
+        return ahead
+
+    def headings(self, rows: Indices | None) -> Floats | None:
+        return None if self.heading is None else _take(self.heading, rows)
 
 
 def _take(array: NDArray[Any], rows: Indices | None) -> NDArray[Any]:

@@ -10,6 +10,7 @@ from fxreel.core.exact import Floats, column, cross, normalize
 from fxreel.effects.models import poses
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.placed import Attachment
 from fxreel.effects.schema.shapes import Mesh, Shape
 from fxreel.sim.animation import Rig
@@ -63,6 +64,12 @@ class Scene:
         if shape.file is None:
             return self._rigs[str(shape.mesh)]
         return Rig(shape.file, shape.animation, 0.0, self._step_rate)
+
+    def transform_of(self, emitter: Emitter) -> AnimatedTransform:
+        anchor = emitter.anchor
+        jumps = () if anchor is None else (self._transforms[anchor.mesh].jumps,)
+        parent = self.attachment_transform(anchor)
+        return AnimatedTransform(emitter, emitter.rotation, emitter.scale, parent, jumps)
 
     def attachment_transform(self, attachment: Attachment | None) -> ParentTransform | None:
         if attachment is None:

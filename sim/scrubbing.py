@@ -40,6 +40,7 @@ def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
     for curves in ("over_life", "by_speed"):
         keys[curves] = {k: curve for k, curve in keys[curves].items() if k not in render_only}
     keys["trail"] = emitter.trail and (emitter.trail.length, emitter.trail.segments)
+    keys["has_heading"] = emitter.material.facing == "velocity"
     return keys | {"attachment": emitter.anchor and to_data(effect.meshes[emitter.anchor.mesh])}
 
 

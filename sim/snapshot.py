@@ -39,6 +39,7 @@ class EmitterSnapshot:
     velocity: Floats
     appearance: Appearance
     paths: TrailPaths | None
+    heading: Floats | None = None  # of sprites that face their velocity: the last that was not 0
 
     @property
     def alive(self) -> int:

@@ -73,6 +73,7 @@ def spawn(
         lifetimes(emitter, rng, time) if births.lifetime is None else births.lifetime
     )
     varies = isinstance(emitter.acceleration, Form)
+    may_jump = emitter.space == "local" and transform.jumps
     return Particles(
         key=births.key.copy(),
         id=ids,
@@ -88,6 +89,9 @@ def spawn(
         if varies
         else None,
         spawn_origin=spawn_origin,
+        heading=per_particle(velocity) if emitter.material.facing == "velocity" else None,
+        jump=np.zeros((3, count)) if may_jump else None,
+        jump_time=np.zeros(count) if may_jump else None,
         tint=tint,
         size_scale=size_scale,
     )

@@ -53,6 +53,8 @@ class PathRecorder:
         head = np.where(p.death > time + TIME_EPSILON, p.motion_at(time, time_step)[0], p.path_end)
         records = (time_step.index - 1) // self._stride - np.arange(self._slots - 1)
         points = np.concatenate([head[:, None], p.path[:, records % self._slots]], axis=1)
+        if p.jump is not None:  # the recorded path has jumped already
+            points[:, 1:] -= p.jump_ahead(time)[:, None]
         record_times = np.append(time, records * self._stride / self._step_rate)
         times = np.clip(
             record_times[:, None], p.birth, np.maximum(np.minimum(p.death, time), p.birth)

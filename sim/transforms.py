@@ -3,14 +3,16 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fxreel.core.exact import Floats, rotate, rotation_matrix, sin_cos, unrotate
+from fxreel.core.exact import Floats, length, rotate, rotation_matrix, sin_cos, unrotate
 from fxreel.effects.schema.placed import Orbit, Placed
 from fxreel.effects.schema.scalars import ORIGIN, UNSCALED
 from fxreel.effects.schema.values import Value, evaluate, form_of
+from fxreel.sim.jumps import MARGIN, Jumps
 
 _VELOCITY_DT = 2.0**-16  # seconds: the finite-difference step for an attachment's velocity
 
@@ -65,6 +67,25 @@ class AnimatedTransform:
     rotation: Value = ORIGIN
     scale: Value = UNSCALED
     parent: ParentTransform | None = None
+    parent_jumps: tuple[Jumps, ...] = ()
+
+    @cached_property
+    def jumps(self) -> Jumps:
+        own = self.placed.position, self.placed.orbit, self.rotation, self.scale
+        return Jumps(*own, inherited=self.parent_jumps)
+
+    def distances(self, times: Floats) -> Floats:
+        """Return how far it travels from each of the rising times to the next."""
+
+        def chords(ends: Floats) -> Floats:
+            return length(np.diff(np.broadcast_to(self.origin(ends), (3, len(ends)))))
+
+        moves = chords(times)
+        for index in {*np.searchsorted(times, self.jumps.within(times[0], times[-1])).tolist()}:
+            begin, end = times[index - 1], times[index]
+            sides = np.add.outer(self.jumps.within(begin, end), [-MARGIN, MARGIN])
+            moves[index - 1] = math.fsum(chords(np.hstack([begin, sides.ravel(), end]))[::2])
+        return moves
 
     def __deepcopy__(self, _: object) -> "AnimatedTransform":
         return self
@@ -89,6 +110,11 @@ class AnimatedTransform:
 
     def velocity(self, times: Floats) -> Floats:
         if self.parent is not None:
+            for jump in (
+                self.jumps.within(times.min(), times.max() + _VELOCITY_DT) if times.size else ()
+            ):
+                straddles = (times < jump) & (times + _VELOCITY_DT >= jump)
+                times = times - straddles * (_VELOCITY_DT + MARGIN)
             return (self.origin(times + _VELOCITY_DT) - self.origin(times)) / _VELOCITY_DT
         velocity = form_of(self.placed.position).slope(times)
         if (orbit := self.placed.orbit) is not None:

@@ -1,7 +1,9 @@
 """Rendering many effects into one folder."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,14 +13,18 @@ from fxreel import __version__
 from fxreel.batches import batch_job, receipts
 from fxreel.batches.batch_job import BATCH_FORMATS, plan_of
 from fxreel.batches.gallery import gallery_of
+from fxreel.core.plain import plain
+from fxreel.core.signals import uninterrupted
+from fxreel.drawing import frame_range
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects
 from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, select_shard
 from fxreel.jobs.pool import OnResult, run_all
 from fxreel.jobs.variations import Sweeps, variations
-from fxreel.loading import overrides_of
+from fxreel.loading import Source, overrides_of
 from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, with_defaults
+from fxreel.media.ownership import check_are_renders, check_inside, foreign, is_fxreel_json
 from fxreel.media.page import check_is_fxreel_page
 from fxreel.media.staging import AnyPath, atomic_write, check_not_input
 from fxreel.media.writer import Writer
@@ -43,7 +49,7 @@ def manifest_of(results: list[JobResult], folder: AnyPath) -> dict[str, Any]:
 
 
 def batch(
-    effects: Iterable[AnyPath],
+    effects: Source | Iterable[Source],
     output: AnyPath,
     *,
     presets: bool = False,
@@ -55,7 +61,7 @@ def batch(
     shard: tuple[int, int] | None = None,
     force: bool = False,
     scheduler: str | None = None,
-    frames: range | None = None,
+    frames: Sequence[int] | None = None,
     angles: int = 1,
     on_result: OnResult | None = None,
     on_note: Note | None = None,
@@ -65,17 +71,21 @@ def batch(
     and an index.html. An effect that fails gets a result that says so, and the rest go on."""
     folder, given = Path(output), cast(dict[str, Any], options)
     stored = with_defaults({name: given.pop(name) for name in OUTPUT_OPTIONS if name in given})
+    formats = [formats] if isinstance(formats, str) else formats
     names = list(dict.fromkeys(name.lower().lstrip(".") for name in formats))
     for name in names:
         if name not in BATCH_FORMATS:
             raise InputError(f"--format {name}: use one of {', '.join(BATCH_FORMATS)}")
     if seeds is not None and given.get("seed") is not None:
         raise InputError("--seeds replaces --seed; leave one out")
+    frames = frame_range(frames)
     sources = find_effects(effects, presets, exclude, on_note)
-    loaded = load_all(sources, overrides_of(cast(Changes, given)), variations(seeds, sweep))
+    loaded = load_all(
+        sources, overrides_of(cast(Changes, given)), variations(plain(seeds), plain(sweep))
+    )
 
     settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": stored}
-    settings |= {"frames": frames and (frames.start, frames.stop), "angles": angles}
+    settings |= {"frames": frames and (frames.start, frames.stop), "angles": plain(angles)}
     entries: list[Job | JobResult] = []
     writers: list[Writer] = []
     for entry in select_shard(loaded, shard):
@@ -84,6 +94,7 @@ def batch(
             continue
         job = replace(entry[0], task=batch_job.__name__, settings=settings)
         writers += _planned_writers(job, entry[1])
+        check_inside(receipts.path_of(job), folder)
         entries.append(
             job if force else receipts.skipped(job, receipts.key_of(job, entry[1])) or job
         )
@@ -94,10 +105,15 @@ def batch(
         from fxreel.cluster.batch_jobs import run_on_cluster
 
         remote = partial(run_on_cluster, scheduler)
-    with atomic_write(folder / MANIFEST) as manifest, atomic_write(folder / GALLERY) as gallery:
+    with (
+        ExitStack() as publishing,
+        atomic_write(folder / MANIFEST) as manifest,
+        atomic_write(folder / GALLERY) as gallery,
+    ):
         results = run_all(entries, jobs, on_result, remote)  # by now the folder has proved writable
         manifest.write_text(json.dumps(manifest_of(results, folder), indent=2) + "\n")
         gallery.write_text(gallery_of(results, folder), encoding="utf-8")
+        publishing.enter_context(uninterrupted())
     return results
 
 
@@ -116,4 +132,10 @@ def _check_no_overwrites(inputs: set[Path], writers: list[Writer], folder: Path)
         if str(path).casefold() in taken:
             raise InputError(f"{path}: would be written twice; rename an effect")
         taken.add(str(path).casefold())
+    paths = [path for writer in writers for path in writer.paths]
+    for path in (*paths, folder / MANIFEST, folder / GALLERY):
+        check_inside(path, folder)
+    check_are_renders(paths)
     check_is_fxreel_page(folder / GALLERY, "gallery")
+    if os.path.isfile(manifest := folder / MANIFEST) and not is_fxreel_json(manifest):
+        raise foreign(manifest)

@@ -20,7 +20,7 @@ def key_of(job: Job, effect: Effect) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _receipt_path(job: Job) -> Path:
+def path_of(job: Job) -> Path:
     return Path(job.settings["folder"], ".fxreel", f"{job.name}.json")
 
 
@@ -32,7 +32,7 @@ def _digest(path: Path) -> str:
 def write(job: Job, key: str, result: JobResult, files: list[Path]) -> None:
     folder = job.settings["folder"]
     outputs = [Path(path).relative_to(folder).as_posix() for path in result.outputs]
-    with atomic_write(_receipt_path(job)) as draft:
+    with atomic_write(path_of(job)) as draft:
         digests = {path.relative_to(folder).as_posix(): _digest(path) for path in files}
         receipt = {"key": key, "files": digests, "result": asdict(replace(result, outputs=outputs))}
         draft.write_text(json.dumps(receipt))
@@ -42,7 +42,7 @@ def skipped(job: Job, key: str) -> JobResult | None:
     """Return the job's earlier result, if nothing has changed and its files are intact."""
     folder = Path(job.settings["folder"])
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        receipt = json.loads(_receipt_path(job).read_text())
+        receipt = json.loads(path_of(job).read_text())
         files = receipt["files"].items()
         if receipt["key"] == key and all(_digest(folder / name) == was for name, was in files):
             result = JobResult(**receipt["result"])

@@ -14,11 +14,13 @@ from typing import Any
 from fxreel.batches import receipts
 from fxreel.batches.batch_job import plan_of, rendered
 from fxreel.cluster.connection import Cluster, connected
+from fxreel.core.signals import uninterrupted
 from fxreel.errors import FxreelError
 from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import resolve_auto
 from fxreel.media.images import SequenceWriter
-from fxreel.media.staging import StagingDir, check_replaceable, resolve_symlink, writing
+from fxreel.media.ownership import check_are_renders
+from fxreel.media.staging import StagingDir, check_replaceable, writing
 from fxreel.outputs import Plan
 
 CHUNK_BYTES = 16 << 20  # bytes
@@ -60,6 +62,7 @@ class _Task:
 
 def _fetch(cluster: Cluster, task: _Task, worker: str, remote_folder: str) -> None:
     folder, files = Path(task.job.settings["folder"]), task.plan.files()
+    check_are_renders(files)
     with closing(StagingDir(folder)) as staging, writing(folder):
         for number, path in enumerate(files):
             check_replaceable(path)
@@ -69,12 +72,13 @@ def _fetch(cluster: Cluster, task: _Task, worker: str, remote_folder: str) -> No
                     size = file.write(
                         cluster.run_on_worker(worker, read_chunk, remote_folder, name, file.tell())
                     )
-        for number, path in enumerate(files):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            staging.publish(str(number), resolve_symlink(path))
-    for writer in task.plan.writers:
-        if isinstance(writer, SequenceWriter):
-            writer.remove_stale()
+        with uninterrupted():
+            for number, path in enumerate(files):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                staging.publish(str(number), path)
+            for writer in task.plan.writers:
+                if isinstance(writer, SequenceWriter):
+                    writer.remove_stale()
 
 
 def _collect_result(cluster: Cluster, task: _Task, future: Any) -> JobResult:

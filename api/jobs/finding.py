@@ -1,16 +1,17 @@
 """Finds the effects that `batch` and `check` are to work on."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from fxreel.effects import importers, loader, presets
 from fxreel.effects.importers.translation import NoEffect
+from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.media.records import is_fxreel_json
-from fxreel.media.staging import AnyPath
+from fxreel.loading import Source
+from fxreel.media.ownership import is_fxreel_json
 
 Note = Callable[[str], None]
 
@@ -66,12 +67,28 @@ def _effects_in(folder: Path, exclude: Sequence[str], note: Note) -> Iterator[Pa
             yield path
 
 
+def listed(sources: Source | Iterable[Source]) -> list[Source]:
+    is_one = isinstance(sources, str | os.PathLike | Mapping | Effect)
+    given: list[Any] = [*sources] if isinstance(sources, Iterable) and not is_one else [sources]
+    for source in given:
+        if not isinstance(source, str | os.PathLike | Mapping | Effect):
+            raise InputError(f"{source!r:.60}: is no effect; give a path, a mapping or an Effect")
+    return given
+
+
 def find_effects(
-    sources: Iterable[AnyPath], with_presets: bool, exclude: Sequence[str], note: Note | None
-) -> list[str]:
+    sources: Source | Iterable[Source],
+    with_presets: bool,
+    exclude: Sequence[str],
+    note: Note | None,
+) -> list[str | Mapping[str, Any] | Effect]:
     """Return each effect once. A folder stands for the effect files in it and below it."""
     found: list[str] = []
-    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
+    in_memory: list[Mapping[str, Any] | Effect] = []
+    for source in listed(sources):
+        if isinstance(source, Mapping | Effect):
+            in_memory.append(source)
+            continue
         inside = [
             str(path) for path in _effects_in(Path(source), exclude, note or (lambda _: None))
         ]
@@ -84,9 +101,9 @@ def find_effects(
         found += [
             str(path) if os.path.isfile(name) else name for name, path in presets.files().items()
         ]
-    if not found:
+    if not (found or in_memory):
         raise InputError("no effects were given; name files or folders, or add --presets")
     distinct: dict[str, str] = {}
     for source in found:
         distinct.setdefault(os.path.realpath(source), source)
-    return list(distinct.values())
+    return [*distinct.values(), *in_memory]

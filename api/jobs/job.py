@@ -1,16 +1,20 @@
 """The work on one effect of a batch or a check, as plain data that can go to another process."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from importlib import import_module
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal
 
+from fxreel.core.plain import plain
 from fxreel.effects import loader
+from fxreel.effects.identity import effect_hash
 from fxreel.effects.overrides import Override
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelError, InputError, MachineError
 from fxreel.jobs.variations import Variation
+from fxreel.loading import resolve_auto
 
 Status = Literal["ok", "skipped", "same", "different", "missing", "failed", "orphaned", "pruned"]
 
@@ -46,11 +50,15 @@ class Job:
     overrides: list[tuple[Any, ...]]
     task: str = ""  # the module whose `work(job)` does it
     settings: dict[str, Any] = field(default_factory=dict)
+    mapping: dict[str, Any] | None = None  # the effect, if it has no file
+    own_overrides: Sequence[tuple[Any, ...]] = ()  # those that an Effect was loaded with
 
     def read(self, *first: Override) -> Effect:
         """Load the effect, without resolving its `auto` values."""
-        overrides = [*first, *(Override(*override) for override in self.overrides)]
-        return loader.load_file(loader.locate(self.source), overrides)
+        own, asked = ([*starmap(Override, each)] for each in (self.own_overrides, self.overrides))
+        if self.mapping is not None:
+            return loader.load_mapping(self.mapping, [*own, *first, *asked])
+        return loader.load_file(loader.locate(self.source), [*own, *first, *asked])
 
     def failed(self, error: FxreelError) -> JobResult:
         return JobResult(self.name, self.source, "failed", error.exit_code, str(error))
@@ -59,26 +67,40 @@ class Job:
 Loaded = list[tuple[Job, Effect] | JobResult]
 
 
-def _loaded(source: str, overrides: list[Override], suffix: str) -> tuple[Job, Effect] | JobResult:
+def _job_of(source: str | Mapping[str, Any] | Effect) -> Job:
+    if isinstance(source, str):
+        return Job(Path(source).stem, source, [])
+    if not isinstance(source, Effect):
+        return Job(str(source.get("name", "effect")), "effect", [], mapping=plain(source))
+    if source.loading.recipe is not None:
+        origin, overrides = source.loading.recipe
+        job = _job_of(str(origin) if isinstance(origin, Path) else origin)
+        job = replace(job, own_overrides=[*map(astuple, overrides)])
+        if effect_hash(resolve_auto(job.read())) == effect_hash(source):
+            return job
+    raise InputError(f"{source.origin}: has changed since it was loaded; load it again")
+
+
+def _loaded(job: Job, overrides: list[Override], suffix: str) -> tuple[Job, Effect] | JobResult:
     try:
-        effect = loader.load_file(loader.locate(source), overrides)
+        effect = job.read(*overrides)
         if suffix:
             overrides = [*overrides, Override("name", effect.name + suffix, "--sweep")]
-            effect = loader.load_file(loader.locate(source), overrides)
+            effect = job.read(*overrides)
     except InputError as error:
-        return Job(Path(source).stem + suffix, source, []).failed(error)
-    return Job(effect.name, source, [*map(astuple, overrides)]), effect
+        return replace(job, name=job.name + suffix).failed(error)
+    return replace(job, name=effect.name, overrides=[*map(astuple, overrides)]), effect
 
 
 def load_all(
-    sources: Iterable[str],
+    sources: Iterable[str | Mapping[str, Any] | Effect],
     overrides: list[Override],
     variations: Sequence[Variation] = (Variation(),),
 ) -> Loaded:
     """Load each source, or say why not. Two effects of one name would share their outputs."""
     loaded = [
-        _loaded(source, [*overrides, *variation.overrides], variation.suffix)
-        for source in sources
+        _loaded(job, [*overrides, *variation.overrides], variation.suffix)
+        for job in map(_job_of, sources)
         for variation in variations
     ]
     owners: dict[str, Job] = {}

@@ -3,28 +3,104 @@
 import json
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import count, takewhile
 from typing import Any
 
 from fxreel.effects.document import SECTIONS
 from fxreel.effects.schema.effect import Effect
+from fxreel.errors import one_line
 from fxreel.regression.goldens import Record
+from fxreel.regression.values import Values
 
 MAX_LINES = 12
+_COLOR = re.compile(r"color|^background")
+_ENTRY = re.compile(r"(.+\.(?:forces|colliders|bursts|layers|timeline|mix))\.\d+\.")
 
 Cause = dict[str, str]  # its `kind`, `name` and `detail`
 
 
 def _cause(kind: str, name: str, detail: str) -> Cause:
-    return {"kind": kind, "name": name, "detail": detail}
+    return {"kind": kind, "name": name, "detail": one_line(detail)}
 
 
-def _shown(values: dict[str, Any], key: str) -> str:
-    inside = {k.removeprefix(f"{key}."): v for k, v in values.items() if k.startswith(f"{key}.")}
-    if key not in values and not inside:
+def _as_hex(value: Any) -> Any:
+    """Word the colours in a value, for a record that does not hold what was written."""
+    if not isinstance(value, list):
+        return value
+    if len(value) == 4 and all(
+        isinstance(c, float) and abs(c * 255 - round(c * 255)) < 1e-6 for c in value
+    ):
+        return "#" + "".join(f"{round(c * 255):02x}" for c in value[: 3 if value[3] == 1 else 4])
+    return [*map(_as_hex, value)]
+
+
+def _worded(record: Record) -> Values:
+    is_old = "written" not in record.model_fields_set
+    return {
+        key: _as_hex(value) if is_old and _COLOR.search(key) else record.written.get(key, value)
+        for key, value in record.effect.items()
+    }
+
+
+def _inside(values: Values, key: str) -> Values:
+    return {k.removeprefix(f"{key}."): v for k, v in values.items() if k.startswith(f"{key}.")}
+
+
+def _shown(values: Values, key: str) -> str:
+    if key not in values and not _inside(values, key):
         return "the default"
-    text = json.dumps(values.get(key, inside), ensure_ascii=False, default=str)
+    text = json.dumps(values.get(key, _inside(values, key)), ensure_ascii=False, default=str)
     text = re.sub(r"(\d\.\d{5})\d+|(\d)\.0\b", r"\1\2", text)
     return text if len(text) <= 70 else text[:67] + "..."
+
+
+def _place(key: str, old: Record, new: Record, effect: Effect) -> str:
+    """Return where a value was set: at the parameter that it refers to, if that has changed."""
+    for path, name in effect.loading.references.items():
+        own = f"{key.removesuffix('.keys')}."
+        if own.startswith(f"{path}.") or path.startswith(own):
+            inner = f"params.{name}"
+            was, now = (
+                [each.written.get(inner), _inside(each.written, inner)] for each in (old, new)
+            )
+            if was != now:
+                place = _place(inner, old, new, effect)
+                return place if "parameter" in place else f"{place}, the parameter {name}"
+    return effect.location_of(key)
+
+
+def _list_edits(
+    old: Values, new: Values
+) -> Iterator[tuple[str, list[int], list[int], dict[int, int]]]:
+    """Yield each list that gained or lost entries: the lost, the gained, and where the rest are."""
+    for name in dict.fromkeys(found[1] for key in old | new if (found := _ENTRY.match(key))):
+        before, after = (
+            [
+                repr(entry)
+                for entry in takewhile(bool, (_inside(side, f"{name}.{n}") for n in count()))
+            ]
+            for side in (old, new)
+        )
+        gone: list[int] = []
+        added: list[int] = []
+        kept: dict[int, int] = {}
+        for _, a, a_end, b, b_end in SequenceMatcher(None, before, after, False).get_opcodes():
+            common = min(a_end - a, b_end - b)
+            kept |= {a + n: b + n for n in range(common)}
+            gone += range(a + common, a_end)
+            added += range(b + common, b_end)
+        if gone or added:
+            yield name, gone, added, kept
+
+
+def _renumbered(values: Values, name: str, indices: dict[int, int]) -> Values:
+    others = {key: value for key, value in values.items() if not key.startswith(f"{name}.")}
+    return others | {
+        f"{name}.{index}.{key}": value
+        for was, index in indices.items()
+        for key, value in _inside(values, f"{name}.{was}").items()
+    }
 
 
 def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
@@ -38,13 +114,23 @@ def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
             if part.startswith(tuple(f"{section}." for section in SECTIONS)):
                 whole.append(f"{part}.")
                 yield _cause("effect", part, f"the effect changed: {part} {verb}")
-    for key in sorted(old.effect | new.effect):
-        if old.effect.get(key) != new.effect.get(key) and not f"{key}.".startswith(tuple(whole)):
+    values, was, now = old.effect, _worded(old), _worded(new)
+    for name, gone, added, kept in _list_edits(old.effect, new.effect):
+        if f"{name}.".startswith(tuple(whole)):
+            continue
+        for indices, side, verb in ((gone, was, "was removed"), (added, now, "was added")):
+            for key in (f"{name}.{index}" for index in indices):
+                place = effect.location_of(key if side is now else name)
+                detail = f"the effect changed: {key} {verb}: {_shown(side, key)} ({place})"
+                yield _cause("effect", key, detail)
+        values, was = _renumbered(values, name, kept), _renumbered(was, name, kept)
+        whole += (f"{name}.{index}." for index in added)
+    for key in sorted(values | new.effect):
+        if values.get(key) != new.effect.get(key) and not f"{key}.".startswith(tuple(whole)):
             whole.append(f"{key}.")  # a constant may have become a range
-            change = f"was {_shown(old.effect, key)} and is {_shown(new.effect, key)}"
-            yield _cause(
-                "effect", key, f"the effect changed: {key} {change} ({effect.location_of(key)})"
-            )
+            change = f"was {_shown(was, key)} and is {_shown(now, key)}"
+            place = _place(key, old, new, effect)
+            yield _cause("effect", key, f"the effect changed: {key} {change} ({place})")
     for name, digest in old.assets.items():
         if new.assets.get(name, digest) != digest:
             files = [str(path) for path in effect.assets if path.name == name]

@@ -7,13 +7,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Unpack
 
+from fxreel.core.plain import plain
+from fxreel.drawing import frame_range
 from fxreel.errors import InputError
-from fxreel.jobs.finding import Note, find_effects, is_excluded
+from fxreel.jobs.finding import Note, find_effects, is_excluded, listed
 from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, select_shard
 from fxreel.jobs.pool import OnResult, run_all
-from fxreel.loading import overrides_of
+from fxreel.loading import Source, overrides_of
 from fxreel.media.comparison import Comparison
 from fxreel.media.metrics import Tolerance
+from fxreel.media.ownership import is_inside
 from fxreel.media.pattern import Pattern
 from fxreel.media.reports import Case
 from fxreel.media.staging import AnyPath, same_file
@@ -23,19 +26,23 @@ from fxreel.regression.reporting import reporting
 
 
 def _orphans(
-    golden: Path, loaded: Loaded, given: Iterable[AnyPath], exclude: Sequence[str], prune: bool
+    golden: Path, loaded: Loaded, given: Iterable[Source], exclude: Sequence[str], prune: bool
 ) -> Iterator[JobResult]:
     """Find goldens whose effect is gone, or has another name now. That an effect was left out of
     this run does not make its goldens orphans."""
     names = {(entry[0] if isinstance(entry, tuple) else entry).name.casefold() for entry in loaded}
-    files = {entry[1].inputs[0].resolve() for entry in loaded if isinstance(entry, tuple)}
+    from_files = (
+        entry[1] for entry in loaded if isinstance(entry, tuple) and entry[0].mapping is None
+    )
+    files = {effect.inputs[0].resolve() for effect in from_files}
     broken = {Path(entry.source).resolve() for entry in loaded if isinstance(entry, JobResult)}
-    searched = [Path(path).resolve() for path in given if os.path.isdir(path)]
+    paths = (Path(path) for path in given if isinstance(path, str | os.PathLike))
+    searched = [path.resolve() for path in paths if os.path.isdir(path)]
     for folder in sorted(golden.iterdir()) if os.path.isdir(golden) else ():
         record = None
         with suppress(InputError):
             record = None if folder.name.casefold() in names else goldens.read_record(folder)
-        if record is None:
+        if record is None or record.source == goldens.IN_MEMORY or not is_inside(folder, golden):
             continue
         source = goldens.source_file(record, folder).resolve()
         # If the goldens were moved, their paths are stale: look beside the other effects too.
@@ -76,7 +83,7 @@ def _case(result: JobResult) -> Case:
 
 
 def check(
-    effects: Iterable[AnyPath],
+    effects: Source | Iterable[Source],
     golden: AnyPath,
     *,
     presets: bool = False,
@@ -84,8 +91,9 @@ def check(
     update: bool = False,
     prune: bool = False,
     forget: bool = False,
+    all_frames: bool = False,
     every: int | None = None,
-    frames: range | None = None,
+    frames: Sequence[int] | None = None,
     transparent: bool = False,
     tolerance: float | None = None,
     bias: float | None = None,
@@ -111,17 +119,18 @@ def check(
         )
     if every is not None and every < 1:
         raise InputError(f"--every {every}: give 1 or more")
-    allowed = Tolerance(tolerance, bias, exact)
-    given = [effects] if isinstance(effects, str | os.PathLike) else list(effects)
+    allowed = Tolerance(plain(tolerance), plain(bias), exact)
+    given, frames = listed(effects), frame_range(frames)
     loaded = load_all(find_effects(given, presets, exclude, on_note), overrides_of(changes))
     span = None if frames is None else (frames.start, frames.stop - 1)
     options = {**changes, "transparent": transparent, "frames": span, "every": every}
     settings = {
         "golden": os.fspath(golden),
-        "options": goldens.Options.of(options).given(),
+        "options": goldens.Options.of(plain(options)).given(),
         "tolerance": asdict(allowed),
         "update": update,
         "forget": forget,
+        "all_frames": all_frames,
         "flip": flip,
         "diffs": report is not None,
     }

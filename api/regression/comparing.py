@@ -8,6 +8,7 @@ from fxreel.media.metrics import Tolerance
 from fxreel.media.readers import files_of, is_lossy, read_frames
 from fxreel.media.reports import Case
 from fxreel.media.staging import AnyPath
+from fxreel.media.timing import held, pairing
 from fxreel.regression.reporting import reporting
 
 
@@ -35,7 +36,10 @@ def compare(
         closing(read_frames(expected)) as first,
         closing(read_frames(actual)) as second,
     ):
-        verdict, diffs = compare_frames(first, second, allowed, flip, report is not None)
+        holds, problem = pairing(expected, actual)
+        streams = held(first, holds[0]), held(second, holds[1])
+        verdict, diffs = compare_frames(*streams, allowed, flip, report is not None)
+        verdict = verdict.failing(problem) if problem else verdict
         outcome = ("same", 0) if verdict.same else ("different", 1)
         case = Case(f"{expected} and {actual}", *outcome, verdict.message, 0.0, verdict, diffs)
         return replace(verdict, report=write([case]))

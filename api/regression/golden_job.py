@@ -1,50 +1,38 @@
 """Checks one effect against its golden folder, or brings that folder up to date."""
 
 import os
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from time import perf_counter
-from typing import Any, cast
+from typing import Any
 
-from fxreel.core.images import COLOR, Frame
-from fxreel.drawing import draw, frame_numbers
-from fxreel.effects.identity import asset_hashes
+from fxreel.core.images import Frame
+from fxreel.core.signals import uninterrupted
+from fxreel.effects.paths import check_links
 from fxreel.effects.schema.check import Check
-from fxreel.errors import InputError
+from fxreel.errors import InputError, one_line
 from fxreel.jobs.job import Job, JobResult
-from fxreel.loading import overrides_of, resolve_auto
+from fxreel.media import fingerprints
 from fxreel.media.comparison import compare_frames
 from fxreel.media.metrics import Tolerance, measure
+from fxreel.media.ownership import check_inside, foreign
 from fxreel.media.png import encode_png
 from fxreel.media.readers import read_image
 from fxreel.media.staging import StagingDir, check_replaceable, writing
-from fxreel.options import Changes
-from fxreel.regression import goldens
+from fxreel.regression import between, goldens
 from fxreel.regression.causes import causes_of, lines_of
-from fxreel.regression.choosing import representative_frames
-from fxreel.regression.goldens import RECORD, Options, Record, frame_path
+from fxreel.regression.goldens import FINGERPRINTS, RECORD, Record, frame_path
+from fxreel.regression.subject import Subject
 
 
 class _GoldenTask:
     def __init__(self, job: Job, folder: Path, stored: Record | None) -> None:
-        self._job, self._folder, self._stored, settings = job, folder, stored, job.settings
-        self._given = Options.model_validate(settings["options"])
-        remembered = None if settings["forget"] else stored
-        self._options = self._given.over(remembered.options if remembered else Options())
-        changes = {k: v for k, v in self._options.given().items() if k in Changes.__annotations__}
-        self._unresolved = job.read(*overrides_of(cast(Changes, changes)))
-        self._effect = resolve_auto(self._unresolved)
-        self._shading = remembered.shading if remembered else "pixel"
-        if "shading" not in (output := self._effect.output).model_fields_set:
-            output = output.model_copy(update={"shading": self._shading})
-            self._effect = self._effect.model_copy(update={"output": output})
-        self.warnings = list(self._effect.warnings)
-        own, asked = (
-            self._effect.check or Check.model_validate({}),
-            Tolerance(**settings["tolerance"]),
-        )
+        self._job, self._folder, self._stored = job, folder, stored
+        self._subject = Subject(job, folder, stored)
+        self.warnings = self._subject.warnings
+        own = self._subject.effect.check or Check.model_validate({})
+        asked = Tolerance(**job.settings["tolerance"])
         if not asked.exact:
             local = own.tolerance if asked.local is None else asked.local
             asked = replace(asked, local=local, bias=own.bias if asked.bias is None else asked.bias)
@@ -53,75 +41,80 @@ class _GoldenTask:
     def _result(self, status: Any, exit_code: int, message: str, **more: Any) -> JobResult:
         return JobResult(self._job.name, self._job.source, status, exit_code, message, **more)
 
-    def _frame_numbers(self) -> list[int]:
-        span = self._options.frames
-        if span and not self._given.frames and span[1] >= self._effect.frame_count:
-            raise InputError(
-                f"{self._folder}: was stored with --frames {span[0]}-{span[1]}, and the effect is "
-                "shorter now; give other --frames, or --forget"
+    def _change_between(self, stored: Record) -> between.Finding | None:
+        """Draw every frame, if anything has changed that the stored ones might not show."""
+        subject, settings = self._subject, self._job.settings
+        is_edited = between.is_edited(subject, stored)
+        if stored.frames.keys() >= set(subject.span):
+            is_covered, wants_prints = True, False
+        else:
+            reports = settings["flip"], settings["diffs"]
+            found = is_edited and between.against_old_effect(
+                subject, stored, self._tolerance, *reports
             )
-        numbers = frame_numbers(self._effect, span and range(span[0], span[1] + 1))
-        if span or self._options.every:
-            return list(numbers[:: self._options.every])
-        return representative_frames(self._effect, numbers)
-
-    def _is_edited(self, stored: Record) -> bool:
-        now = goldens.values_of(self._unresolved), asset_hashes(self._effect)
-        return (stored.effect, stored.assets) != now
-
-    def _drawn(self, numbers: list[int]) -> Iterator[tuple[int, Frame]]:
-        times, transparent = map(self._effect.frame_time, numbers), self._options.transparent
-        with closing(draw(self._effect, times, transparent, self.warnings)) as drawn:
-            for images, number in zip(drawn, numbers, strict=True):
-                yield number, images[COLOR]
-
-    def _record(self, numbers: list[int]) -> Record:
-        return goldens.record_of(
-            self._unresolved, self._effect, self._folder, self._options, self._shading, numbers
-        )
+            if found and not found[0].same:
+                return found
+            is_covered = bool(found or stored.fingerprinted)
+            wants_prints = settings["all_frames"] or (
+                not found and (is_edited or between.has_fxreel_changed(subject, stored))
+            )
+        if wants_prints and stored.fingerprinted:
+            found = between.against_fingerprints(
+                subject, stored, self._tolerance, settings["diffs"]
+            )
+            if found:
+                return found
+        elif wants_prints and settings["all_frames"]:
+            self.warnings.append(
+                f"{self._folder}: has no fingerprints; --update --all-frames stores them"
+            )
+        if is_edited:
+            where = "any frame" if is_covered else "the stored frames"
+            self.warnings.append(
+                f"{self._job.source}: has changed, though not in {where}; "
+                "--update records that, and stores any frame that a new part needs"
+            )
+        return None
 
     def check(self) -> JobResult:
-        stored, settings, count = self._stored, self._job.settings, self._effect.frame_count
+        stored, settings, subject = self._stored, self._job.settings, self._subject
         if stored is None:
             message = f"{self._folder} holds no golden frames; store them with --update"
-            return self._result("missing", 1, message)
-        numbers = (
-            self._frame_numbers()
-            if self._given.frames or self._given.every
-            else sorted(stored.frames)
-        )
+            return self._result("missing", 1, one_line(message))
+        is_chosen, count = subject.given.frames or subject.given.every, subject.effect.frame_count
+        numbers = subject.numbers_to_store() if is_chosen else sorted(stored.frames)
         paths = {number: frame_path(self._folder, number) for number in numbers}
         if missing := [
             p for n, p in paths.items() if n not in stored.frames or not os.path.exists(p)
         ]:
             what = f"{len(missing)} of {len(numbers)} golden frames are missing, from {missing[0]}"
-            return self._result("missing", 1, f"{what}; store them with --update")
+            return self._result("missing", 1, one_line(f"{what}; store them with --update"))
+        for path in paths.values():
+            check_links(path)
 
         numbers = [number for number in numbers if number < count]
         verdict, diffs = compare_frames(
             ((number, paths[number]) for number in numbers),
-            self._drawn(numbers) if numbers else (),
+            subject.drawn(numbers, hashing=True) if numbers else (),
             self._tolerance,
             settings["flip"],
             settings["diffs"],
         )
         if count != stored.frame_count:
-            message = f"frame counts differ: {stored.frame_count} and {count}"
-            message += "" if verdict.same else f"; {verdict.message}"
-            verdict = replace(verdict, same=False, message=message)
-        facts = {"frames": verdict.frames, "comparison": asdict(verdict), "exhibits": diffs}
-        if not goldens.source_file(stored, self._folder).exists():
+            verdict = verdict.failing(f"frame counts differ: {stored.frame_count} and {count}")
+        if (
+            stored.source != goldens.IN_MEMORY
+            and not goldens.source_file(stored, self._folder).exists()
+        ):
             self.warnings.append(
                 f"{self._folder}: was stored from a file that has moved; --update records that"
             )
         if verdict.same:
-            if self._is_edited(stored):
-                self.warnings.append(
-                    f"{self._job.source}: has changed, though not in the stored frames; "
-                    "--update records that, and stores any frame that a new part needs"
-                )
+            verdict, diffs = self._change_between(stored) or (verdict, diffs)
+        facts = {"frames": verdict.frames, "comparison": asdict(verdict), "exhibits": diffs}
+        if verdict.same:
             return self._result("same", 0, verdict.message, **facts)
-        causes = causes_of(stored, self._record(numbers or [0]), self._effect)
+        causes = causes_of(stored, subject.record(numbers or [0]), subject.effect)
         message = "\n".join([verdict.message, *lines_of(causes)])
         return self._result("different", 1, message, causes=causes, **facts)
 
@@ -131,50 +124,80 @@ class _GoldenTask:
             return golden.shape == frame.shape and measure(golden, frame, self._tolerance).passes
         return False
 
-    def update(self) -> JobResult:
-        folder, stored, numbers = self._folder, self._stored, self._frame_numbers()
-        staged: list[Path] = []
-        with closing(StagingDir(folder)) as staging, writing(folder):
-            for number, frame in self._drawn(numbers):
-                if not self._matches_golden(number, frame):
-                    staged.append(path := frame_path(folder, number))
-                    (staging.folder / path.name).write_bytes(
-                        encode_png(frame, self._options.transparent)
-                    )
-            source = goldens.source_of(self._effect.inputs[0], folder)
-            if stored and stored.source != source and goldens.source_file(stored, folder).exists():
-                self.warnings.append(f"{folder}: held the goldens of another file, {stored.source}")
-            outline = numbers, self._effect.frame_count, self._options, source
-            if (
-                stored
-                and stored.shading == self._shading
-                and not (staged or self._is_edited(stored))
-                and outline
-                == (sorted(stored.frames), stored.frame_count, stored.options, stored.source)
-            ):
-                return self._result("same", 0, "the goldens are up to date", frames=len(numbers))
-            (staging.folder / RECORD).write_text(self._record(numbers).text(), encoding="utf-8")
-            written = [*staged, folder / RECORD]
-            for path in written:
-                check_replaceable(path)
+    def _is_current(self, stored: Record, numbers: list[int]) -> bool:
+        """Tell whether a golden whose frames all pass needs nothing else either."""
+        subject, source = self._subject, goldens.source_of(self._subject.unresolved, self._folder)
+        was = (
+            sorted(stored.frames),
+            stored.frame_count,
+            stored.options,
+            stored.defaults,
+            stored.source,
+        )
+        now = numbers, subject.effect.frame_count, subject.options, subject.defaults, source
+        if was != now or between.is_edited(subject, stored):
+            return False
+        all_frames = self._job.settings["all_frames"] and len(numbers) < len(subject.span)
+        if not stored.fingerprinted:
+            return not all_frames
+        if between.has_fxreel_changed(subject, stored):
+            return False
+        with suppress(InputError):
+            read_image(self._folder / FINGERPRINTS)
+            return not (
+                all_frames and between.against_fingerprints(subject, stored, self._tolerance, False)
+            )
+        return False
+
+    def _publish(self, staging: StagingDir, written: list[Path], record: Record) -> None:
+        folder, stored = self._folder, self._stored
+        ours = set(goldens.files_of(folder, stored) if stored else ())
+        is_damaged = stored is None and (folder / RECORD).exists()
+        for path in written:
+            check_replaceable(path)
+            if os.path.lexists(path) and not (path in ours or is_damaged):
+                raise foreign(path)
+        with uninterrupted():
             for path in written:
                 staging.publish(path.name, path)
-            for number in set(stored.frames if stored else ()) - set(numbers):
-                frame_path(folder, number).unlink(missing_ok=True)
+            for path in ours - set(goldens.files_of(folder, record)):
+                path.unlink(missing_ok=True)
+
+    def update(self) -> JobResult:
+        folder, stored, subject = self._folder, self._stored, self._subject
+        check_inside(folder, folder.parent)
+        numbers, span = subject.numbers_to_store(), subject.span
+        staged: list[Path] = []
+        with closing(StagingDir(folder)) as staging, writing(folder):
+            for number, frame in subject.drawn(numbers, hashing=True):
+                if not self._matches_golden(number, frame):
+                    staged.append(path := frame_path(folder, number))
+                    data = encode_png(frame, subject.options.transparent)
+                    (staging.folder / path.name).write_bytes(data)
+            source = goldens.source_of(subject.unresolved, folder)
+            if stored and stored.source != source and goldens.source_file(stored, folder).exists():
+                self.warnings.append(f"{folder}: held the goldens of another file, {stored.source}")
+            if stored and not staged and self._is_current(stored, numbers):
+                return self._result("same", 0, "the goldens are up to date", frames=len(numbers))
+            record, written = subject.record(numbers), [*staged, folder / RECORD]
+            if len(numbers) < len(span):
+                prints = [fingerprints.fingerprint(frame) for _, frame in subject.drawn(span)]
+                (staging.folder / FINGERPRINTS).write_bytes(fingerprints.encode(prints))
+                record.fingerprinted = span[0], span[-1]
+                written.insert(-1, folder / FINGERPRINTS)
+            (staging.folder / RECORD).write_text(record.text(), encoding="utf-8")
+            self._publish(staging, written, record)
         message = f"stored {len(staged)} of {len(numbers)} frames in {folder}"
         return self._result("ok", 0, message, outputs=[*map(str, written)], frames=len(numbers))
 
 
 def work(job: Job) -> JobResult:
-    started, folder, updates = (
-        perf_counter(),
-        Path(job.settings["golden"], job.name),
-        job.settings["update"],
-    )
+    started, updates = perf_counter(), job.settings["update"]
+    folder = Path(job.settings["golden"], job.name)
     try:
         stored = goldens.read_record(folder)
     except InputError as error:
-        if not updates or isinstance(error, goldens.NewerGolden):
+        if not updates or isinstance(error, goldens.NotReplaceable):
             raise
         stored = None
     task = _GoldenTask(job, folder, stored)

@@ -2,31 +2,34 @@
 
 import json
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from fxreel import __version__
+from fxreel.core.signals import uninterrupted
 from fxreel.effects import presets
-from fxreel.effects.identity import asset_hashes, resolved
+from fxreel.effects.identity import asset_hashes
+from fxreel.effects.paths import check_links
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.output import Shading
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
 from fxreel.headless_gl.gl import context
+from fxreel.media.ownership import foreign
 from fxreel.media.staging import writing
+from fxreel.regression.values import values_of, written_of
 from fxreel.sim.simulation import Simulation
 
-RECORD = "golden.json"
+RECORD, FINGERPRINTS = "golden.json", "fingerprints.png"
 VERSION = 1
-_PRESET = "preset:"
+_PRESET, IN_MEMORY = "preset:", "mapping:"
 
 
-class NewerGolden(InputError):
-    pass
+class NotReplaceable(InputError):
+    """A record that even --update leaves alone."""
 
 
 class Options(BaseModel):
@@ -58,6 +61,13 @@ class Options(BaseModel):
         return older.model_copy(update=self.given() | choice)
 
 
+class Defaults(BaseModel):
+    """Choices in which releases differ. A golden keeps its own until `--forget`."""
+
+    shading: Shading = "pixel"  # for an effect that names none
+    alpha: Literal["least", "straight"] = "straight"
+
+
 class State(BaseModel):
     hash: str
     emitters: dict[str, str]
@@ -69,12 +79,13 @@ class Record(BaseModel):
     driver: str
     source: str  # a preset, or the effect's file from the golden folder
     options: Options
-    # For an effect that names none. A record without it is from before `pixel` existed.
-    shading: Shading = "sample"
+    defaults: Defaults = Defaults(shading="sample", alpha="least")  # of a record that has none
     frame_count: int
     frames: dict[int, State] = Field(min_length=1)
     assets: dict[str, str]
     effect: dict[str, Any]  # its values by key path
+    written: dict[str, Any] = {}  # some of those as the file had them, and its parameters
+    fingerprinted: tuple[int, int] | None = None  # the first and the last frame
 
     def text(self) -> str:
         """Return JSON with one line for each value, which keeps diffs short."""
@@ -97,6 +108,7 @@ def frame_path(folder: Path, number: int) -> Path:
 def read_record(folder: Path) -> Record | None:
     if not os.path.isfile(path := folder / RECORD):
         return None
+    check_links(path)
     try:
         data = json.loads(decode_text(read_bytes(path, 1_000_000_000), path))
         if (
@@ -104,7 +116,9 @@ def read_record(folder: Path) -> Record | None:
             and isinstance(data.get("version"), int)
             and data["version"] > VERSION
         ):
-            raise NewerGolden(f"{path}: was stored by a newer fxreel; upgrade fxreel")
+            raise NotReplaceable(f"{path}: was stored by a newer fxreel; upgrade fxreel")
+        if data and isinstance(data, dict) and not data.keys() & Record.model_fields.keys():
+            raise NotReplaceable(str(foreign(path)))
         return Record.model_validate(data)
     except (ValueError, RecursionError) as error:
         reason = str(error)
@@ -114,21 +128,9 @@ def read_record(folder: Path) -> Record | None:
         raise InputError(f"{path}: is damaged ({reason}); store it again with --update") from error
 
 
-def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-        value = dict(enumerate(value))
-    if isinstance(value, dict) and value:
-        for key, item in value.items():
-            yield from _leaves(item, f"{path}.{key}" if path else key)
-    elif path:
-        yield path, value
-
-
-def values_of(unresolved: Effect) -> dict[str, Any]:
-    return dict(_leaves(resolved(unresolved), ""))
-
-
-def source_of(file: Path, folder: Path) -> str:
+def source_of(effect: Effect, folder: Path) -> str:
+    if not isinstance(file := effect.loading.recipe[0], Path):
+        return IN_MEMORY
     if file.parent == presets.FOLDER:
         return _PRESET + file.stem
     return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
@@ -145,7 +147,7 @@ def record_of(
     effect: Effect,
     folder: Path,
     options: Options,
-    shading: Shading,
+    defaults: Defaults,
     numbers: list[int],
 ) -> Record:
     """`unresolved` is the effect before its `auto` values were resolved from the others."""
@@ -158,20 +160,26 @@ def record_of(
         fxreel=__version__,
         version=VERSION,
         driver=f"{driver['renderer']}, {driver['version']}",
-        source=source_of(effect.inputs[0], folder),
+        source=source_of(unresolved, folder),
         options=options,
-        shading=shading,
+        defaults=defaults,
         frame_count=effect.frame_count,
         frames=states,
         assets=asset_hashes(effect),
         effect=values_of(unresolved),
+        written=written_of(unresolved),
     )
+
+
+def files_of(folder: Path, record: Record) -> list[Path]:
+    names = [FINGERPRINTS, RECORD] if record.fingerprinted else [RECORD]
+    return [frame_path(folder, number) for number in record.frames] + [folder / n for n in names]
 
 
 def remove(folder: Path, record: Record) -> None:
     """Remove the golden's own files, and its folder if that leaves it empty."""
-    with writing(folder):
-        for path in (*(frame_path(folder, number) for number in record.frames), folder / RECORD):
+    with writing(folder), uninterrupted():
+        for path in files_of(folder, record):
             path.unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()

@@ -8,9 +8,17 @@ from pathlib import Path
 from fxreel.errors import InputError
 from fxreel.media import reports
 from fxreel.media.html_report import report_page
+from fxreel.media.ownership import check_inside
 from fxreel.media.page import check_is_fxreel_page
 from fxreel.media.reports import Case
-from fxreel.media.staging import AnyPath, atomic_write, check_not_input, same_file, writing
+from fxreel.media.staging import (
+    AnyPath,
+    atomic_write,
+    check_not_input,
+    is_stream,
+    same_file,
+    writing,
+)
 
 Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
 
@@ -26,9 +34,10 @@ def reporting(
     for path, _ in files:
         check_not_input(path, inputs)
     for (first, _), (second, _) in combinations(files, 2):
-        if same_file(first, second):
+        if same_file(first, second) and not is_stream(first):
             raise InputError(f"{second}: is written twice; give each report its own name")
     if page is not None:
+        check_inside(files[0][0], Path(page))
         check_is_fxreel_page(files[0][0], "report")
     with ExitStack() as stack:
         drafts = [stack.enter_context(atomic_write(path)) for path, _ in files]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fxreel.effects import limits, textures
 from fxreel.effects.document import Document
-from fxreel.effects.paths import Embedded, find_asset
+from fxreel.effects.paths import Embedded, OutsideRoot, find_asset
 from fxreel.errors import InputError
 
 Image = NDArray[np.uint8]  # (rows, columns, RGBA)
@@ -26,16 +26,20 @@ def _in_8_bits(levels: NDArray[np.uint8 | np.uint16]) -> Image:
 def find_image(document: Document, name: str, folder: Path) -> Image | None:
     """Return the image of that name. Engines look for it in the effect's folder, whatever path
     the editor saved."""
+    refusal = None
     for candidate in (name, PureWindowsPath(name).name) if name else ():
         try:
             path = find_asset(candidate, folder)
-        except InputError:
+        except InputError as error:
+            refusal = error if isinstance(error, OutsideRoot) else refusal
             continue
         document.files.append(path)
         try:
             return _in_8_bits(textures.decode(path, path))
         except InputError as error:
             raise document.fatal(0, str(error)) from error
+    if refusal is not None:
+        raise document.fatal(0, str(refusal))
     return None
 
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from fxreel.effects import limits
-from fxreel.effects.paths import find_asset
+from fxreel.effects.paths import OutsideRoot, find_asset
 from fxreel.effects.text import read_bytes
 from fxreel.errors import InputError
 
@@ -28,10 +28,12 @@ class Sources:
             )
         try:
             path = find_asset(name, self.path.parent)
-        except InputError:
+        except InputError as error:
             try:
                 path = find_asset(re.split(r"[/\\]", name)[-1], self.path.parent)
-            except InputError:
+            except InputError as beside:
+                for refusal in (each for each in (error, beside) if isinstance(each, OutsideRoot)):
+                    raise refusal from None
                 raise InputError(f'it needs "{name}", which is missing; put it beside it') from None
         data = read_bytes(path, limits.MODEL_BYTES)
         self.digests[name] = digest(data)

@@ -3,9 +3,9 @@ so a missing or damaged one is reported with its line."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
 from fxreel.effects import textures
 from fxreel.effects.models.model import Model
@@ -59,6 +59,13 @@ TextureName = Annotated[
     PlainValidator(_texture),
     _BY_NAME,
     WithJsonSchema({"title": "texture", "type": "string", "examples": list(textures.BUILT_IN)}),
+]
+TextureAlpha = Annotated[
+    Literal["auto", "linear", "srgb"],
+    Field(
+        description="What its images' alpha was made for: blending linear light, or sRGB values "
+        "as fxreel's own transparent renders are. `auto` tells by the comment in those."
+    ),
 ]
 ImageFile = Annotated[
     textures.Texture,

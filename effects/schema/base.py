@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationInfo, model_v
 from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
+from fxreel.effects.document import COMMENT_HINT
+
 
 class SchemaError(ValueError):
     """A validation error about the key at `path`, relative to the value being validated."""
@@ -35,11 +37,14 @@ _SYNONYMS |= {second: first for first, second in _SYNONYMS.items()}
 def suggestion(word: object, known: Iterable[str]) -> str:
     """Return the hint for an unknown word: the nearest known one, or all of them."""
     spelled = {name.lower(): name for name in known}
+    choices = "use one of: " + ", ".join(spelled.values())
     if (synonym := _SYNONYMS.get(str(word).lower())) in spelled:
         return f'did you mean "{synonym}"?'
     if near := difflib.get_close_matches(str(word).lower(), spelled, n=1, cutoff=0.65):
-        return f'did you mean "{spelled[near[0]]}"?'
-    return "use one of: " + ", ".join(spelled.values())
+        guess = f'did you mean "{spelled[near[0]]}"?'
+        is_close = difflib.SequenceMatcher(None, near[0], str(word).lower()).ratio() >= 0.75
+        return guess if is_close else f"{guess} If not, {choices}"
+    return choices
 
 
 def naming(section: str) -> dict[str, Any]:
@@ -93,10 +98,7 @@ class Section(BaseModel):
             hint = f'move it under "{parents[0]}"' if len(parents) == 1 else suggestion(key, fields)
             return InvalidKey(f"unknown key; {hint}")
         if value is None:
-            return InvalidKey(
-                "has no value; give one or remove the key "
-                '(in YAML an unquoted # starts a comment: write a colour as "#ff0000")'
-            )
+            return InvalidKey(f"has no value; give one or remove the key{COMMENT_HINT}")
         for other in cls.excludes.get(key, ()):
             if other in data:
                 return InvalidKey(f'cannot be given together with "{other}"; remove one of them')

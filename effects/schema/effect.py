@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
+from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section, by_type, suggestion
 from fxreel.effects.schema.camera import Camera
@@ -34,6 +35,9 @@ class LoadContext:
     locations: dict[str, str] = field(
         default_factory=dict, compare=False
     )  # of keys, by dotted path
+    written: Any = field(default=None, compare=False)  # the data, with parameters replaced
+    references: dict[str, str] = field(default_factory=dict, compare=False)  # parameters, by key
+    recipe: Any = field(default=None, compare=False)  # the source and the overrides of its load
     open_ended: bool = False  # `duration: auto`, which only a simulation can resolve
 
 
@@ -134,6 +138,12 @@ class Effect(Section):
                 if parent in chain:
                     cycle = " <- ".join([*chain[chain.index(parent) :], parent])
                     raise SchemaError(f"emitters form a cycle ({cycle}); break it", *key_path)
+                if len(chain) > limits.SUB_EMITTERS:
+                    raise SchemaError(
+                        f"passes the limit of {limits.SUB_EMITTERS} sub-emitters in a chain; "
+                        "shorten it",
+                        *("emitters", name, "emit", "from"),
+                    )
                 chain.append(parent)
         return self
 
@@ -191,6 +201,10 @@ class Effect(Section):
     def warnings(self) -> tuple[str, ...]:
         """Warnings from loading: what is valid, but may not be what was meant."""
         return tuple(self._loading.warnings)
+
+    @property
+    def loading(self) -> LoadContext:
+        return self._loading
 
     def location_of(self, key: str) -> str:
         """Return the file and line, or the option, that gave a dotted key or what holds it."""

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.assets import TextureName
+from fxreel.effects.schema.assets import TextureAlpha, TextureName
 from fxreel.effects.schema.base import OneOf, SchemaError, Section
 from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life, random_or_keyed
 from fxreel.effects.textures import Texture
@@ -100,6 +100,7 @@ class Material(Section):
         description="An image file, relative to the effect file, or a built-in name; or "
         "`{choose: [...]}` among several.",
     )
+    texture_alpha: TextureAlpha = "auto"
     blend: Blend = Field(
         "alpha",
         description="`alpha` covers what is behind; `additive` adds light; `multiply` tints what "
@@ -210,6 +211,7 @@ class Trail(Section):
     texture: TextureName | None = Field(
         None, description="Laid along it, top at the particle. By default a band with soft edges."
     )
+    texture_alpha: TextureAlpha = "auto"
     tiling: s.Positive = Field(1.0, description="How often the texture repeats along it.")
     blend: Blend | None = Field(None, description="By default the material's.")
     intensity: s.NonNegative = Field(1.0, description="Multiplies the material's intensity.")

@@ -8,7 +8,7 @@ from fxreel.effects.models.model import Model
 from fxreel.effects.models.primitives import primitive
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.animation import Animation
-from fxreel.effects.schema.assets import ModelFile, TextureName
+from fxreel.effects.schema.assets import ModelFile, TextureAlpha, TextureName
 from fxreel.effects.schema.base import SchemaError, Section
 from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.placed import Placed, Timed
@@ -61,6 +61,7 @@ class Surface(Section):
     layers: tuple[Layer, ...] = Field(
         (), min_length=1, max_length=4, description="Multiplied textures, in place of `texture`."
     )
+    texture_alpha: TextureAlpha = "auto"
     mask: TextureName | None = Field(
         None, description="Fades it where the mask is dark or transparent. It does not move."
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.assets import TextureName
+from fxreel.effects.schema.assets import TextureAlpha, TextureName
 from fxreel.effects.schema.mesh import Tint
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.schema.values import Value, keyed
@@ -20,6 +20,7 @@ class ScreenSprite(Tint, Timed):
         validate_default=True,
         description="An image file or a built-in name.",
     )
+    texture_alpha: TextureAlpha = "auto"
     mask: TextureName | None = Field(None, description="Fades it where dark or transparent.")
     position: Annotated[Value, keyed("Pair")] = Field(
         (0.0, 0.0), description="From the middle of the frame, with y up."

@@ -15,7 +15,8 @@ from fxreel.headless_gl.renderer.backend import PassContext
 _FOUR_TAPS = np.array([(x, y, 0.25) for y in (-0.7071, 0.7071) for x in (-0.7071, 0.7071)])
 _TENT = np.array([(x, y, (2 - abs(x)) * (2 - abs(y)) / 16) for y in (-1, 0, 1) for x in (-1, 0, 1)])
 _SPACES = Feature.LINEAR | Feature.DECODE_SRGB
-_GRADES = Feature.GRADE | Feature.BLOOM | Feature.FILMIC | Feature.DITHER | Feature.TRANSPARENT
+_GRADES = Feature.GRADE | Feature.BLOOM | Feature.FILMIC | Feature.DITHER
+_ALPHAS = Feature.TRANSPARENT | Feature.COVERAGE_ALPHA
 
 
 @CpuBackend.draws(Accumulate, VIEW_FEATURES & ~Feature.CLIPPED)
@@ -70,7 +71,7 @@ def blur(batch: BloomBlur, context: PassContext, backend: CpuBackend) -> None:
         parallel_rows(draw, len(levels[target]))
 
 
-@CpuBackend.draws(Resolve, _SPACES | _GRADES)
+@CpuBackend.draws(Resolve, _SPACES | _GRADES | _ALPHAS)
 def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels import resolve as kernels
 
@@ -86,6 +87,7 @@ def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
         filmic=Feature.FILMIC in features,
         dither=Feature.DITHER in features,
         transparent=Feature.TRANSPARENT in features,
+        coverage_alpha=Feature.COVERAGE_ALPHA in features,
     )
     pixels, kernel, (width, height) = scene.host_pixels(), compiled(kernels.resolve), scene.size
     frame = np.empty((height, width + -width % 16, 4), np.uint8)

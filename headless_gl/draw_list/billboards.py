@@ -5,9 +5,18 @@ import numpy as np
 from fxreel.core.exact import Floats, column, cross, length, normalize, sin_cos
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.motion import AT_REST
 from fxreel.sim.snapshot import EmitterSnapshot
 
 _RIGHT, _UP = column((1, 0, 0)), column((0, 1, 0))
+
+
+def _apparent(velocity: Floats, view: View, center: Floats) -> Floats:
+    """Return the motion as it appears, in the plane of the frame."""
+    velocity, ray = view.directions(velocity), view.rays(center)
+    apparent: Floats = velocity - ray * (velocity[2] / np.maximum(ray[2], view.near))
+    apparent[2] = 0
+    return apparent
 
 
 def billboard_axes(
@@ -19,10 +28,13 @@ def billboard_axes(
     if material.facing == "camera" and view.is_mirrored:
         up = -up
     elif material.facing == "velocity":
-        velocity, ray = view.directions(particles.velocity), view.rays(center)
-        apparent = velocity - ray * (velocity[2] / np.maximum(ray[2], view.near))
-        apparent[2] = 0  # the motion as it appears, in the plane of the frame
+        apparent = _apparent(particles.velocity, view, center)
         up = normalize(apparent, _UP)
+        is_at_rest = length(particles.velocity) <= AT_REST
+        if particles.heading is not None and is_at_rest.any():
+            up = np.where(
+                is_at_rest, normalize(_apparent(particles.heading, view, center), _UP), up
+            )
         right = np.stack([up[1], -up[0], up[2]])
         streak = length(apparent) * material.streak
         center -= up * (streak / 2)

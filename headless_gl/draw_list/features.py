@@ -68,6 +68,7 @@ class Feature(Flag):
     FILMIC = auto()
     DITHER = auto()
     TRANSPARENT = auto()
+    COVERAGE_ALPHA = auto()
     UINT16_OUTPUT = auto()
     FLOAT_OUTPUT = auto()
 

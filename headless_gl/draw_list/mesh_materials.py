@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -36,10 +36,11 @@ class Submesh:
 def _submesh(surface: Surface, part: Part, shared: Feature) -> Submesh:
     own = surface.model.textures[part.image] if part.image >= 0 else None
     base, is_opaque = None if surface.layers else surface.texture or own, surface.blend == "opaque"
-    layers = [TextureUse(layer.texture) for layer in surface.layers]
+    use = partial(TextureUse, texture_alpha=surface.texture_alpha)
+    layers = [use(layer.texture) for layer in surface.layers]
     if base:  # a model's opaque material may keep anything in its alpha
         ignores_alpha = base is own and is_opaque and not part.cutoff
-        layers = [TextureUse(base, "opaque" if ignores_alpha else "straight")]
+        layers = [use(base, "opaque" if ignores_alpha else "straight")]
     masks = [TextureUse(surface.mask, "mask")] if surface.mask else []
     textures = TextureSet(layers + masks, linear=True)
     cutoff = part.cutoff or (0.5 if masks else 0.0)

@@ -42,7 +42,7 @@ class ScreenSprites(Drawable):
     def __init__(self, sprite: ScreenSprite, linear: bool) -> None:
         self._sprite = sprite
         uses = [
-            TextureUse(sprite.texture),
+            TextureUse(sprite.texture, texture_alpha=sprite.texture_alpha),
             *([TextureUse(sprite.mask, "mask")] if sprite.mask else []),
         ]
         self._textures = TextureSet(uses, linear)

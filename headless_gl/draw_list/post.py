@@ -102,6 +102,7 @@ def _resolve(setup: RenderSetup, request: ImageRequest) -> Resolve:
         | Feature.FILMIC.when(is_filmic)
         | Feature.DITHER.when(post.dither and request.dtype == "uint8")
         | Feature.TRANSPARENT.when(setup.transparent)
+        | Feature.COVERAGE_ALPHA.when(request.alpha == "coverage")
         | Feature.UINT16_OUTPUT.when(request.dtype == "uint16")
         | Feature.FLOAT_OUTPUT.when(is_float)
     )

@@ -83,7 +83,9 @@ class Trails(Drawable):
     def __init__(self, name: str, material: Material, trail: Trail, linear: bool) -> None:
         self._name, self._material, self._trail = name, material, trail
         self._blend = trail.blend or material.blend
-        uses = [TextureUse(trail.texture)] if trail.texture else []
+        uses = (
+            [TextureUse(trail.texture, texture_alpha=trail.texture_alpha)] if trail.texture else []
+        )
         self._textures = TextureSet(uses, linear)
         self._texture = self._textures.number(uses[0]) if uses else WHITE
         self._features = self._textures.features | Feature.TEXTURE.when(uses)

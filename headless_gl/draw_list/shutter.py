@@ -10,6 +10,7 @@ from fxreel.core.exact import Floats, sin_cos
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.draw_list.mesh_instances import has_solids
 from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.jumps import Jumps
 from fxreel.sim.snapshot import EmitterSnapshot
 
 
@@ -36,14 +37,15 @@ class Exposure:
     time: float
     seconds: float  # 0 without motion blur
     lens_point: tuple[float, float]  # in radii
+    cuts: Jumps  # of the camera
 
     def motion(self, time: float) -> MotionInterval | None:
         """`time` is the sample's on the effect's clock, which wraps in a loop."""
         effect = self.effect
         if not self.seconds or (time <= effect.start_time and not effect.loop):
             return None
-        views = (View.of(effect, time + side * self.seconds / 2) for side in (-1, 1))
-        return MotionInterval(self.seconds, *views)
+        ends = self.cuts.unbroken(time - self.seconds / 2, time + self.seconds / 2, time)
+        return MotionInterval(self.seconds, *(View.of(effect, end) for end in ends))
 
 
 def sample_count(effect: Effect) -> int:
@@ -68,7 +70,8 @@ def exposures(effect: Effect, time: float, samples: int) -> Iterator[Exposure]:
     """Yield a frame's samples in time order. The shutter is centred on the frame's time."""
     seconds = effect.output.motion_blur / 360 / effect.output.fps
     earliest = -math.inf if effect.loop else effect.start_time
+    cuts = Jumps(effect.camera) if seconds else Jumps()
     for index in range(samples):
         instant = max(time + ((index + 0.5) / samples - 0.5) * seconds, earliest)
         point = _lens_point(index, samples) if effect.camera.depth_of_field else (0.0, 0.0)
-        yield Exposure(effect, index, instant, seconds / samples, point)
+        yield Exposure(effect, index, instant, seconds / samples, point, cuts)

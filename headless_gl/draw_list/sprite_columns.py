@@ -20,7 +20,9 @@ def _color_texture(texture: textures.Texture, material: Material) -> TextureUse:
     is_file = texture is not textures.BUILT_IN.get(texture.name)
     is_premultiplied = material.blend == "premultiplied" and is_file
     grid = material.flipbook.grid if material.flipbook else (1, 1)
-    return TextureUse(texture, "premultiplied" if is_premultiplied else "straight", grid)
+    return TextureUse(
+        texture, "premultiplied" if is_premultiplied else "straight", grid, material.texture_alpha
+    )
 
 
 def _base_textures(material: Material) -> list[TextureUse]:

@@ -25,6 +25,7 @@ class TextureUse:
     texture: Texture
     alpha_mode: AlphaMode = "straight"
     grid: tuple[int, int] = (1, 1)  # of a flipbook
+    texture_alpha: str = "auto"
 
 
 def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straight") -> Pixels:
@@ -41,7 +42,8 @@ def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straigh
 
 def _texels(use: TextureUse, linear: bool) -> Pixels:
     pixels = use.texture.pixels()
-    if not (linear and use.texture.is_render and use.alpha_mode != "mask"):
+    is_srgb = use.texture.is_render if use.texture_alpha == "auto" else use.texture_alpha == "srgb"
+    if not (linear and is_srgb and use.alpha_mode != "mask"):
         return premultiplied(pixels, linear, use.alpha_mode)
     over_black = premultiplied(pixels, False, use.alpha_mode)
     over_black[..., :3] = srgb_to_linear(over_black[..., :3])

@@ -1,5 +1,6 @@
 """The process's one OpenGL context."""
 
+import ctypes
 import os
 import re
 import sys
@@ -38,12 +39,25 @@ def _create() -> moderngl.Context:
     raise MachineError(f"cannot start OpenGL 3.3 ({failure}); {hint}") from failure
 
 
+def _let_go(context: moderngl.Context) -> None:
+    """Make a new context not current, so that any thread can take it.
+
+    Except with EGL, glcontext's `__exit__` restores what `__enter__` saved, which is unset as yet.
+    """
+    if sys.platform == "darwin":
+        ctypes.CDLL("/System/Library/Frameworks/OpenGL.framework/OpenGL").CGLSetCurrentContext(None)
+    elif sys.platform == "win32":
+        ctypes.WinDLL("opengl32").wglMakeCurrent(None, None)
+    else:
+        context.mglo.__exit__()
+
+
 @cache
 def _context() -> tuple[moderngl.Context, moderngl.Framebuffer, int]:
     prepare_environment()
     context = _create()
     idle = context.simple_framebuffer((1, 1))
-    context.mglo.__exit__()  # let any thread take it
+    _let_go(context)
     return context, idle, os.getpid()
 
 

@@ -30,7 +30,7 @@ def _egl(name: str, returns: Any, *takes: Any) -> Any:
     return ctypes.CFUNCTYPE(returns, *takes)(address)
 
 
-def _handles() -> list[int]:
+def _handles() -> list[int | None]:
     handles, count = (_POINTER * 64)(), ctypes.c_int()
     list_all = _egl("eglQueryDevicesEXT", ctypes.c_uint, ctypes.c_int, _POINTER, _POINTER)
     list_all(len(handles), handles, ctypes.byref(count))

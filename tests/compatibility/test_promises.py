@@ -12,7 +12,7 @@ import pytest
 
 import fxreel
 import surface
-from fxreel.regression import golden_job
+from fxreel.regression import subject
 from helpers import close, read_image, run
 from models import bent
 
@@ -43,13 +43,13 @@ def test_the_effect_gives_its_state_and_its_goldens_pass():
 
 
 def test_the_goldens_keep_their_shading_until_it_is_forgotten(monkeypatch):
-    used, real, record = [], golden_job.draw, Path("golden/scene/golden.json")
+    used, real, record = [], subject.draw, Path("golden/scene/golden.json")
 
     def draw(effect, *arguments):
         used.append(effect.output.shading)
         return real(effect, *arguments)
 
-    monkeypatch.setattr(golden_job, "draw", draw)
+    monkeypatch.setattr(subject, "draw", draw)
     stored = record.read_bytes()
     [result] = fxreel.check(["scene.yaml"], "golden", update=True, jobs=1)
     assert not result.warnings and record.read_bytes() == stored

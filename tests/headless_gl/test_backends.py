@@ -205,6 +205,9 @@ def test_all_that_the_compiled_back_end_declares_agrees(splatted, monkeypatch):
         # At the edge of a cut-out, rounding decides whether a sample is kept.
         allowed = Tolerance(local=10 if name in WITH_CUT_OUTS else None)
         assert measure(*both(scene, 3, name == "srgb", (241, 135)), allowed).passes, name
+    fxreel.render(
+        fxreel.load(SCENES["srgb"], size=(32, 18), rasterizer="splat"), "a.png", alpha="coverage"
+    )
     untried = {
         kind.__name__: missing
         for kind, (_, declared) in CpuBackend.implementations.items()

@@ -29,7 +29,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     total,
     vec,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import inline, unaliased, vec3, vectorized
+from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec3, vectorized
 
 _SRGB_CURVE: tuple[float, ...] = (-0.0449706, 1.6663061, -2.9755808, 9.9845007, -23.6533717)
 _SRGB_CURVE += (36.0592603, -33.5199926, 17.2280562, -3.744243)
@@ -44,6 +44,7 @@ class Grade(NamedTuple):
     filmic: bool
     dither: bool
     transparent: bool
+    coverage_alpha: bool
 
 
 @vectorized
@@ -57,6 +58,16 @@ def _to_srgb(light: vec3) -> vec3:
 def _filmic(light: vec3) -> vec3:
     x = light * (0.8 * 0.96) + total(light) * (0.8 * 0.04 / 3)
     return x * (2.43 * x + 0.085) / (x * (2.43 * x + 0.59) + 0.14)
+
+
+@inline
+def _encoded(grade: Grade, light: vec3) -> vec3:
+    return _to_srgb(minimum(_filmic(minimum(light, 1e6)) if grade.filmic else light, 1))
+
+
+@vectorized
+def _brightest(color: vec3) -> f32x16:
+    return maximum(maximum(color.r, color.g), color.b)
 
 
 @inline
@@ -90,7 +101,7 @@ def _resolve_row(
     down, phase = (2 * y + 1) / height - 1, (y * 2447445414 & 0xFFFFFFFF) / 2**32
     for x in range(0, width, 16):
         scene = load_block(pixels, y * stride + x, 4)
-        color = scene.rgb
+        color, alpha = scene.rgb, saturate(scene.a)
         if grade.is_linear:
             light = minimum(color, 1e6)
             if grade.decodes:
@@ -100,12 +111,17 @@ def _resolve_row(
             across = _line(x + 0.5) * (2 / width) - 1
             out = (across * across + down * down) * 0.5
             light *= grade.gain * (1 - grade.vignette * out * out * (3 - 2 * out))
-            color = _to_srgb(minimum(_filmic(minimum(light, 1e6)) if grade.filmic else light, 1))
+            color = _encoded(grade, light)
+            if grade.transparent and not (grade.decodes or grade.coverage_alpha):
+                own = _brightest(_encoded(grade, light * (1 / maximum(alpha, 1e-6))))
+                alpha = saturate(maximum(alpha, _brightest(color) / maximum(own, 1e-6)))
         if grade.dither:
             color += (fract(load_floats(phases, x) + phase) - 0.5) * (0.96 / 255)
         levels = vec(saturate(color) * 255 + 0.5, 255.0)
-        if grade.transparent:
-            whole = floor(vec(levels.rgb, saturate(scene.a) * 255 + 0.5))
+        if grade.coverage_alpha:
+            levels = vec(levels.rgb, alpha * 255 + 0.5)
+        elif grade.transparent:
+            whole = floor(vec(levels.rgb, alpha * 255 + 0.5))
             most = maximum(maximum(whole.r, whole.g), maximum(whole.b, whole.a))
             levels = vec(whole.rgb * 255 / maximum(most, 1) + 0.5, most)
         store_bytes(frame, y * frame.shape[1] + x, transposed_lanes(levels))

@@ -192,7 +192,7 @@ def vectorized(function: Function) -> Function:
 
 
 def _define_operator(name: str, emit: Callable[..., Any]) -> None:
-    def trace(*operands: Any) -> Traced:
+    def trace(*operands: Any) -> Any:
         return componentwise(emit, *operands)
 
     setattr(Traced, f"__{name}__", trace)

@@ -1,0 +1,85 @@
+"""Looks for a change in the frames between the stored ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fxreel import __version__
+from fxreel.core.images import Frame
+from fxreel.effects.identity import asset_hashes
+from fxreel.effects.paths import check_links
+from fxreel.errors import InputError
+from fxreel.media import fingerprints
+from fxreel.media.comparison import Comparison, compare_frames
+from fxreel.media.frame_diffs import FrameDiff
+from fxreel.media.metrics import Tolerance
+from fxreel.media.readers import read_image
+from fxreel.regression import values
+from fxreel.regression.goldens import FINGERPRINTS, Record
+from fxreel.regression.subject import Subject
+
+Finding = tuple[Comparison, list[FrameDiff]]
+
+_SHARE_OF_BIAS = 0.25  # a cell may shift by this much of the bias limit
+
+
+def is_edited(subject: Subject, stored: Record) -> bool:
+    is_alike = values.are_alike(stored.effect, values.values_of(subject.unresolved))
+    return not is_alike or stored.assets != asset_hashes(subject.effect)
+
+
+def has_fxreel_changed(subject: Subject, stored: Record) -> bool:
+    states = ((state.hash, subject.hashes.get(n, state.hash)) for n, state in stored.frames.items())
+    return stored.fxreel != __version__ or any(was != now for was, now in states)
+
+
+def against_old_effect(
+    subject: Subject, stored: Record, tolerance: Tolerance, with_flip: bool, with_diffs: bool
+) -> Finding | None:
+    """Draw every frame of both versions. Without the old one's assets, return None."""
+    names = next(iter(stored.frames.values())).emitters
+    old = values.rebuilt(stored.effect, stored.assets, names, subject.unresolved)
+    if old is None:
+        return None
+    expected = subject.drawn(subject.span, subject.prepared(old))
+    return compare_frames(expected, subject.drawn(subject.span), tolerance, with_flip, with_diffs)
+
+
+def against_fingerprints(
+    subject: Subject, stored: Record, tolerance: Tolerance, with_diffs: bool
+) -> Finding | None:
+    """Return what differs, if anything does. The stored frames must have passed."""
+    assert stored.fingerprinted is not None
+    (first, last), path = stored.fingerprinted, subject.folder / FINGERPRINTS
+    check_links(path)
+    try:
+        rows = fingerprints.decode(read_image(path), subject.effect.output.size[::-1])
+        prints = dict(zip(range(first, last + 1), rows, strict=True))
+    except ValueError as error:
+        raise InputError(f"{path}: does not fit; store it again with --update") from error
+
+    def shifted(numbers: list[int]) -> Iterator[tuple[int, Frame, Frame]]:
+        for number, frame in subject.drawn(numbers):
+            yield number, frame, fingerprints.shifts(prints[number], frame, tolerance.ignore)
+
+    numbers = [number for number in subject.span if number in prints]
+    worst = {number: float(abs(shifts).max()) for number, _, shifts in shifted(numbers)}
+    # What the stored frames were forgiven, the others are too.
+    forgiven = max((worst.get(number, 0.0) for number in stored.frames), default=0.0)
+    limit = max(_SHARE_OF_BIAS * tolerance.limits[1], 2 * forgiven)
+    if not (failing := sorted((n for n in worst if worst[n] > limit), key=lambda n: -worst[n])):
+        return None
+    shown = list(shifted(sorted(failing[:3])))
+    verdict, diffs = compare_frames(
+        ((number, fingerprints.estimate(frame, shifts)) for number, frame, shifts in shown),
+        ((number, frame) for number, frame, _ in shown),
+        replace(tolerance, local=0, bias=0),
+        with_diffs=with_diffs,
+    )
+    message = (
+        f"{len(failing)} of {len(numbers)} frames differ from their fingerprints; in frame "
+        f"{failing[0]}, a region shifts by {worst[failing[0]]:.1f} ({limit:.2g} is allowed); "
+        "the expected pictures are estimates"
+    )
+    return replace(
+        verdict, same=False, message=message, frames=len(numbers), differing_frames=len(failing)
+    ), diffs

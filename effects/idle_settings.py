@@ -1,0 +1,27 @@
+"""Finds settings that are valid, but do nothing where they stand."""
+
+from collections.abc import Iterator
+
+from fxreel.effects.document import KeyPath
+from fxreel.effects.schema.base import parts_of
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.values import Track, keys_run_over
+
+
+def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str]]:
+    """`may_blur` says that an option decided on blur, so the file is not to blame."""
+    emitters, output = effect.emitters.items(), effect.output
+    has_solids = effect.meshes or effect.water or any(emitter.mesh for _, emitter in emitters)
+    is_sampled = output.motion_blur or (effect.camera.depth_of_field and has_solids)
+    if "samples" in output.model_fields_set and not (is_sampled or may_blur):
+        yield ("output", "samples"), "does nothing without motion_blur; add that or remove this"
+    for name, emitter in emitters:
+        material, path = emitter.material, ("emitters", name, "material")
+        if material.soft and not has_solids:
+            yield (*path, "soft"), "does nothing without meshes or water; remove it"
+        if material.sort and material.blend != "additive":
+            yield (*path, "sort"), "does nothing: all but additive sprites are sorted; remove it"
+        for inner, part in parts_of(emitter, path[:2]):
+            ends_at_one = isinstance(part, Track) and keys_run_over(inner) == "life"
+            if ends_at_one and max(part.key_times, default=0) > 1:
+                yield inner, "has a key after 1, which is death; give times from 0 to 1"
