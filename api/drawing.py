@@ -1,7 +1,7 @@
 """Joins the simulation to the renderer: instants in, frames out."""
 
 import operator
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -47,6 +47,7 @@ def draw(
     warnings: list[str],
     requests: Sequence[ImageRequest] = (COLOR,),
     resumed: Simulation | None = None,
+    on_state: Callable[[float, Snapshot], None] | None = None,
 ) -> Generator[Images, None, None]:
     """Yield a frame for each of the rising times, adding to `warnings` what looks unintended."""
     for name, emitter in effect.emitters.items() if transparent else ():
@@ -60,6 +61,8 @@ def draw(
     def state_at(instant: float) -> Snapshot:
         nonlocal reason
         snapshot = simulation.at(instant, no_copy=True)
+        if on_state is not None:
+            on_state(instant, snapshot)
         if empty is not None:  # afterwards the snapshot is gone
             reason = max(reason, visibility.reason_index(effect, snapshot))
         return snapshot

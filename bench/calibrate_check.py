@@ -23,7 +23,10 @@ import fxreel
 from fxreel.effects.writing import as_yaml
 
 SHOWS_FROM = 0.1  # FLIP's largest error, as in calibrate.py
-DRIVERS = {"softpipe": {"GALLIUM_DRIVER": "softpipe"}, "128 bits": {"LP_NATIVE_VECTOR_WIDTH": "128"}}
+DRIVERS = {
+    "softpipe": {"GALLIUM_DRIVER": "softpipe"},
+    "128 bits": {"LP_NATIVE_VECTOR_WIDTH": "128"},
+}
 
 
 def random_effect(rng: np.random.Generator) -> dict[str, Any]:
@@ -37,7 +40,7 @@ def random_effect(rng: np.random.Generator) -> dict[str, Any]:
         material = {"texture": texture, "blend": str(rng.choice(["alpha", "additive"]))}
         return {"size": rng.uniform(0.05, 0.6), "color": color(), "material": material}
 
-    bursts = [{"time": time, "count": int(rng.integers(1, 20))} for time in (0, 0.4)]
+    bursts = [{"time": time, "count": int(rng.integers(1, 20))} for time in (0.3, 0.6)]
     card = {"emit": {"bursts": [{"count": 1}]}, "speed": 0, "lifetime": 4, "position": [-2, 0, 0]}
     flipbook = {"texture": "cells.png", "flipbook": {"grid": [20, 1]}}
     return {
@@ -54,30 +57,32 @@ def random_effect(rng: np.random.Generator) -> dict[str, Any]:
 
 
 def edits(effect: dict[str, Any], sheet: np.ndarray) -> Iterator[tuple[str, Any, np.ndarray]]:
-    for change in ({"count": 0}, {"time": 0.5}):
+    for change in ({"count": 0}, {"time": 0.7}):
         edited = copy.deepcopy(effect)
         edited["emitters"]["flash"]["emit"]["bursts"][1] |= change
         yield "a value", edited, sheet
     edited = copy.deepcopy(effect)
     edited["emitters"]["steady"]["material"]["intensity"] = {
-        "keys": [[0, 1], [0.39, 0.8], [0.59, 1]],
+        "keys": [[0, 1], [0.59, 0.8], [0.79, 1]],
         "ease": "step",
     }
     yield "a value", edited, sheet
-    cell = sheet[:, 32:48]
+    cell = sheet[:, 48:64]
     for changed in (cell[..., [1, 2, 0, 3]], cell[:, ::-1], cell * [0.8, 0.8, 0.8, 1], cell * 0):
-        yield "a flipbook cell", effect, np.hstack([sheet[:, :32], changed, sheet[:, 48:]])
+        yield "a flipbook cell", effect, np.hstack([sheet[:, :48], changed, sheet[:, 64:]])
 
 
 def save(effect: dict[str, Any], sheet: np.ndarray) -> list[np.ndarray]:
     """Return the frames that the edits reach."""
     Path("a.yaml").write_text(as_yaml(effect))
     Image.fromarray(sheet.astype(np.uint8)).save("cells.png")
-    return [frame / np.float32(255) for frame in fxreel.frames("a.yaml", frames=range(4, 7))]
+    return [frame / np.float32(255) for frame in fxreel.frames("a.yaml", frames=range(6, 9))]
 
 
 def shows(before: np.ndarray, after: np.ndarray) -> bool:
-    errors = flip_evaluator.evaluate(before, after, "LDR", applyMagma=False, parameters={"ppd": 30.0})
+    errors = flip_evaluator.evaluate(
+        before, after, "LDR", applyMagma=False, parameters={"ppd": 30.0}
+    )
     return bool(errors[0].max() >= SHOWS_FROM)
 
 
@@ -88,7 +93,9 @@ def trial(rng: np.random.Generator) -> Iterator[tuple[str, bool]]:
     fxreel.check("a.yaml", "golden", update=True)
     command = [sys.executable, "-m", "fxreel", "check", "a.yaml", "--golden", "golden"]
     for name, driver in DRIVERS.items():
-        done = subprocess.run([*command, "--all-frames"], env=os.environ | driver, capture_output=True)
+        done = subprocess.run(
+            [*command, "--all-frames"], env=os.environ | driver, capture_output=True
+        )
         yield f"{name}, --all-frames: false alarms", done.returncode != 0
     [compiled] = fxreel.check("a.yaml", "golden", all_frames=True, rasterizer="splat")
     yield "compiled code, --all-frames: false alarms", compiled.exit_code != 0

@@ -146,3 +146,6 @@ def run(*arguments, env=None, **options):
     )
     assert "Traceback" not in done.stderr or "--debug" in arguments
     return done
+
+
+EARLIER = f"an earlier output of fxreel 0.1.0 seed=0 effect={'0' * 32}"

@@ -16,7 +16,7 @@ from fxreel.options import Changes
 from fxreel.regression import goldens
 from fxreel.regression.choosing import representative_frames
 from fxreel.regression.goldens import Defaults, Options, Record
-from fxreel.sim.simulation import Simulation
+from fxreel.sim.snapshot import Snapshot
 
 
 class Subject:
@@ -65,18 +65,17 @@ class Subject:
         self, numbers: Iterable[int], other: Effect | None = None, hashing: bool = False
     ) -> Iterator[tuple[int, Frame]]:
         effect, numbers, transparent = other or self.effect, list(numbers), self.options.transparent
-        simulation, is_least = Simulation(effect), transparent and self.defaults.alpha == "least"
+        is_least = transparent and self.defaults.alpha == "least"
         request = ImageRequest(alpha="coverage") if is_least else COLOR
+        times = {effect.frame_time(number): number for number in numbers}
 
-        def times() -> Iterator[float]:
-            for number in numbers:
-                time = effect.frame_time(number)
-                if hashing and not effect.output.motion_blur:  # whose shutter opens earlier
-                    self.hashes[number] = simulation.at(time, no_copy=True).hash
-                yield time
+        def note_state(time: float, snapshot: Snapshot) -> None:
+            if hashing and time in times:  # with motion blur, no sample need be at a frame's time
+                self.hashes[times[time]] = snapshot.hash
 
         warnings = self.warnings if hashing else []
-        with closing(draw(effect, times(), transparent, warnings, [request], simulation)) as drawn:
+        frames = draw(effect, times, transparent, warnings, [request], on_state=note_state)
+        with closing(frames) as drawn:
             for images, number in zip(drawn, numbers, strict=True):
                 yield number, with_least_alpha(images[request]) if is_least else images[request]
 

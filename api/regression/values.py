@@ -76,6 +76,11 @@ def nested(values: Values, names: Collection[str] = ()) -> Any:
     return with_lists(top)
 
 
+def _rounded(values: Values) -> Any:
+    """A direction that is normalised again may change in its last digit."""
+    return map_leaves(values, lambda value: f"{value:.10g}" if isinstance(value, float) else value)
+
+
 def rebuilt(
     values: Values, assets: dict[str, str], names: Collection[str], now: Effect
 ) -> Effect | None:
@@ -99,6 +104,9 @@ def rebuilt(
         names = {*names, *(name for section in SECTIONS for name in getattr(now, section))}
         old = loader.load_mapping(map_leaves(nested(values, names), located))
         # An importer's sources are no assets of what it made of them.
-        if are_alike(values_of(old), values) and asset_hashes(old).items() <= assets.items():
+        if (
+            are_alike(_rounded(values_of(old)), _rounded(values))
+            and asset_hashes(old).items() <= assets.items()
+        ):
             return old
     return None

@@ -36,13 +36,14 @@ _SYNONYMS |= {second: first for first, second in _SYNONYMS.items()}
 
 def suggestion(word: object, known: Iterable[str]) -> str:
     """Return the hint for an unknown word: the nearest known one, or all of them."""
-    spelled = {name.lower(): name for name in known}
+    spelled, written = {name.lower(): name for name in known}, str(word).lower()
     choices = "use one of: " + ", ".join(spelled.values())
-    if (synonym := _SYNONYMS.get(str(word).lower())) in spelled:
+    if (synonym := _SYNONYMS.get(written)) in spelled:
         return f'did you mean "{synonym}"?'
-    if near := difflib.get_close_matches(str(word).lower(), spelled, n=1, cutoff=0.65):
+    if near := difflib.get_close_matches(written, spelled, n=1, cutoff=0.65):
         guess = f'did you mean "{spelled[near[0]]}"?'
-        is_close = difflib.SequenceMatcher(None, near[0], str(word).lower()).ratio() >= 0.75
+        is_close = difflib.SequenceMatcher(None, near[0], written).ratio() >= 0.75
+        is_close |= sorted(near[0]) == sorted(written)
         return guess if is_close else f"{guess} If not, {choices}"
     return choices
 

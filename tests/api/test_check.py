@@ -12,7 +12,15 @@ import fxreel
 from helpers import ROOT, SMALL, files, read_image, run, save_image, write
 
 LONG = SMALL.replace("duration: 0.5", "duration: 3")
-FIVE = ["0003.png", "0009.png", "0015.png", "0021.png", "0027.png", "golden.json"]
+FIVE = [
+    "0003.png",
+    "0009.png",
+    "0015.png",
+    "0021.png",
+    "0027.png",
+    "fingerprints.png",
+    "golden.json",
+]
 
 
 def checked(effect="a.yaml", **options):
@@ -56,7 +64,14 @@ def test_check_from_missing_through_same_to_different():
 def test_options_are_remembered_until_they_are_replaced_or_forgotten():
     write("a.yaml", LONG), write("golden/a/notes.txt")
     checked(update=True, every=12, size=(32, 20), transparent=True)
-    assert files("golden/a") == ["0000.png", "0012.png", "0024.png", "golden.json", "notes.txt"]
+    assert files("golden/a") == [
+        "0000.png",
+        "0012.png",
+        "0024.png",
+        "fingerprints.png",
+        "golden.json",
+        "notes.txt",
+    ]
     assert verdict() == verdict(update=True) == ("same", 0)
     checked(update=True, frames=range(4, 6))
     assert files("golden/a")[:3] == ["0004.png", "0005.png", "golden.json"]
@@ -70,8 +85,9 @@ def test_update_rewrites_only_what_fails():
     checked(update=True)
     before = stamps()
     write("a.yaml", LONG.replace("orange", '"#ffa600"'))
-    assert "has changed, though not in the stored frames" in checked().warnings[0]
-    assert checked(update=True).outputs == ["golden/a/golden.json"] and not checked().warnings
+    assert "has changed, though not in any frame" in checked().warnings[0]
+    assert checked(update=True).outputs == ["golden/a/fingerprints.png", "golden/a/golden.json"]
+    assert not checked().warnings
     assert [name for name, stamp in stamps().items() if stamp != before[name]] == FIVE[5:]
     before = stamps()
     assert verdict(update=True) == ("same", 0) and stamps() == before

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import fxreel
-from helpers import ROOT, SMALL, command, files, run, save_image, write
+from helpers import EARLIER, ROOT, SMALL, command, files, run, save_image, write
 
 TEXTURED = SMALL + "    material: {texture: dot.png}\nmeshes: {m: {shape: cube, scale: 0.3}}\n"
 
@@ -90,7 +90,7 @@ def test_a_batch_is_the_same_bytes_though_a_worker_dies_midway(dask):
         save_image("fx/dot.png", [[[9, 99, 255]]]),
         write("fx/bad.yaml", "{"),
     )
-    write("there/a_seed-1/0009.png", "stale")
+    write("there/a_seed-1/0009.png", EARLIER)
     options = (
         "batch fx character_aura --seeds 1-3 --format gif --format png --size 64x48 --duration 0.2"
     )

@@ -9,6 +9,8 @@ import pytest
 import fxreel
 from helpers import SMALL, command, files, run, save_image, write
 
+OLD = '{"fxreel": "0.1.0"}'
+
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_batch_goes_on_past_a_bad_file_and_writes_a_manifest(jobs):
@@ -46,11 +48,11 @@ def test_batch_goes_on_past_a_bad_file_and_writes_a_manifest(jobs):
     ],
 )
 def test_a_refused_batch_writes_nothing(effects, options, message):
-    write("a.yaml"), write("b.yaml", "name: A\n" + SMALL), write("out/manifest.json", "{}")
+    write("a.yaml"), write("b.yaml", "name: A\n" + SMALL), write("out/manifest.json", OLD)
     Path("empty").mkdir()
     with pytest.raises(fxreel.InputError, match=message):
         fxreel.batch(effects, "out", **options)
-    assert files("out") == ["manifest.json"] and Path("out/manifest.json").read_text() == "{}"
+    assert files("out") == ["manifest.json"] and Path("out/manifest.json").read_text() == OLD
 
 
 def statuses(folder="reel", **options):
@@ -75,7 +77,7 @@ def test_a_job_is_skipped_until_something_that_matters_changes(monkeypatch):
         lambda: write("a.yaml", "seed: 1\n" + text),
         lambda: save_image("t.png", [[[0, 255, 0]]]),
         lambda: Path("reel/a/0003.png").unlink(),
-        lambda: Path("reel/a.gif").write_bytes(Path("reel/a.gif").read_bytes()[::-1]),
+        lambda: Path("reel/a.gif").write_bytes(Path("reel/a.gif").read_bytes()[:-1]),
         lambda: write("reel/.fxreel/a.json", "[]"),
         lambda: monkeypatch.setattr("fxreel.batches.receipts.__version__", "9"),
     ):

@@ -11,20 +11,19 @@ from pathlib import Path
 import pytest
 
 from fxreel.cli import main
-from helpers import command, files, run, write
+from helpers import EARLIER, command, files, run, write
 
 
 @pytest.fixture(autouse=True)
 def earlier_outputs(in_empty_folder):
     write("a.yaml"), write("b.yaml")
     names = [
-        write(f"out/{name}", "earlier")
-        for name in ("a.mp4", "a.gif", "a/0000.png", "a/9999999.png")
+        write(f"out/{name}", EARLIER) for name in ("a.mp4", "a.gif", "a/0000.png", "a/9999999.png")
     ]
     before = files("out")
     yield
     assert files("out") == before
-    assert {Path(name).read_text() for name in names} == {"earlier"}
+    assert {Path(name).read_text() for name in names} == {EARLIER}
 
 
 @pytest.mark.parametrize("output", ["out/a.mp4", "out/a.gif", "out/a/"])

@@ -55,7 +55,7 @@ def test_the_goldens_keep_their_shading_until_it_is_forgotten(monkeypatch):
     assert not result.warnings and record.read_bytes() == stored
     fxreel.check(["scene.yaml"], "golden", update=True, forget=True, jobs=1)
     [result] = fxreel.check(["scene.yaml"], "golden", jobs=1)
-    assert result.status == "same" and used == ["sample", "pixel", "pixel"]
+    assert result.status == "same" and used[0] == "sample" and set(used[1:]) == {"pixel"}
 
 
 def test_the_goldens_still_name_the_cause_of_a_change():

@@ -44,7 +44,7 @@ def test_a_wrong_reference_names_its_location(old, new, message):
 def test_an_undeclared_param_is_refused_and_an_unused_one_named():
     with pytest.raises(fxreel.EffectError, match="no such parameter"):
         fxreel.load(write("a.yaml", TUNABLE), set=["params.cold=1"])
-    assert "params.x: is not used" in fxreel.load({"params": {"x": 1}}).warnings[0]
+    assert "params.x: is not used" in fxreel.load({"params": {"x": 1}, "emitters": {}}).warnings[0]
 
 
 def test_extend_merges_removes_and_finds_the_bases_assets():

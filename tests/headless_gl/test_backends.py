@@ -179,8 +179,9 @@ def test_every_covered_material_agrees(material, crowd, splatted):
     ids=lambda scene: next(iter(scene)),
 )
 def test_runs_keep_their_order_in_every_kind_of_scene(scene, splatted):
+    has_solids = "meshes" in scene or "water" in scene
     emitters = {
-        "behind": CROWD | {"material": {"order": -1, "soft": 0.4}, "trail": {}},
+        "behind": CROWD | {"material": {"order": -1, "soft": 0.4 * has_solids}, "trail": {}},
         "tilted": CROWD | {"emit": {"pool": 20}, "material": {"facing": "upright"}},
         "front": TINY | {"material": {"order": 1}},
     }

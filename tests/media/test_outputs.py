@@ -12,13 +12,15 @@ import fxreel
 from fxreel.core.images import COLOR
 from fxreel.media import writer_queue
 from fxreel.media.writer import Clip, Writer
-from helpers import close, decode, files, moving, read_image, save_image, write
+from helpers import EARLIER, close, decode, files, moving, read_image, save_image, write
 
 
 def test_mp4_is_tagged_bt709_h264_with_faststart_at_its_exact_size():
     fxreel.render(moving((70, 54), "30000/1001", background="#cc3311"), "a.mp4")
     planes, log = decode("a.mp4", "yuv420p")
-    assert re.search(r"h264.*yuv420p\(tv, bt709, progressive\), 70x54.* 29\.97 fps", log)
+    assert re.search(
+        r"h264.*yuv420p\(tv, bt709/bt709/iec61966-2-1, progressive\), 70x54.* 29\.97 fps", log
+    )
     data = Path("a.mp4").read_bytes()
     assert data.index(b"moov") < data.index(b"mdat")
     assert b"crf=18.0" in data and b"subme=2" in data  # x264 records its settings; 2 is veryfast
@@ -79,7 +81,7 @@ def test_a_still_defaults_to_half_way_and_may_be_transparent():
 def test_only_stale_frames_of_the_same_pattern_are_removed():
     others = ["0009.jpg", "009.png", "00009.png", "x0009.png", "notes.txt"]
     for name in (*others, "0005.png", "12345.png"):
-        write(f"seq/{name}", "old")
+        write(f"seq/{name}", EARLIER)
     fxreel.render(moving(), "seq/", frames=range(2, 4))
     assert files("seq") == sorted([*others, "0002.png", "0003.png", "0005.png", "12345.png"])
     part = Path("seq/0003.png").read_bytes()
