@@ -22,6 +22,9 @@ def upsample(layer: Any, size: Any, rows: Any, pixels: Any) -> None:
     stride = pixels.shape[1]
     for y in range(rows[0], rows[1], 4):
         for x in range(0, stride, 4):
+            read = load_block(layer, y // 2 * layer.shape[1] + x // 2, layer.shape[1])
+            if not any_lane(total(absolute(read)) > 0):
+                continue
             at = limit(block_pixels((x, y)) * 0.5 + 0.75, 0, vec(size) - 1.001)
             blend_block(
                 pixels, y * stride + x, stride, bilinear(address_of(layer), layer.shape[1], at)

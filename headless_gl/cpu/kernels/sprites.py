@@ -25,8 +25,10 @@ from fxreel.headless_gl.cpu.kernels.sampling import (
 from fxreel.headless_gl.cpu.kernels.simd import (
     absolute,
     any_lane,
+    bits_of,
     clamp,
     dot,
+    lane_constant,
     length,
     limit,
     maximum,
@@ -40,12 +42,13 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     where,
 )
 from fxreel.headless_gl.cpu.kernels.sprite_setup import VARYING, pixel_at, read_record, smooth
-from fxreel.headless_gl.cpu.kernels.texels import LEVEL, level_at, read_level
+from fxreel.headless_gl.cpu.kernels.texels import LEVEL, PEAK_TILES, level_at, peak_near, read_level
 from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
 from fxreel.headless_gl.draw_list.attributes import SLOT
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 
 BAND = 16  # rows
+_row_of_blocks = lane_constant(list(range(0, 64, 4)), [0] * 16)
 _MULTIPLY = BLEND_MODES["multiply"]
 
 
@@ -235,6 +238,29 @@ def _color(s: Any, v: Any) -> vec4:
     return vec(s[SLOT.red], s[SLOT.green], s[SLOT.blue], s[SLOT.alpha]) * weight
 
 
+@inline
+def _can_skip(s: Any, v: Any, levels: Any) -> bool:
+    """Tell whether all that a block of pixels reads lies within a tile of its middle."""
+    if s[SLOT.texture] < 0 or not levels[int(s[SLOT.texture]), 0, LEVEL.peaks]:
+        return False
+    level = levels[int(s[SLOT.texture]), math.ceil(v[VARYING.lod])]
+    across = 0.75 * (abs(v[VARYING.u_x]) + abs(v[VARYING.u_y])) + 2 / level[LEVEL.width]
+    down = 0.75 * (abs(v[VARYING.v_x]) + abs(v[VARYING.v_y])) + 2 / level[LEVEL.height]
+    return bool(max(across, down) <= 1 / PEAK_TILES)
+
+
+@inline
+def _visible_blocks(s: Any, levels: Any, to_local: vec4, offset: vec2) -> int:
+    """Return a bit for each of sixteen blocks in a row that the texture may show in."""
+    uv = vec(dot(to_local.xy, offset), dot(to_local.zw, offset)) * vec(0.5, -0.5) + 0.5
+    image, softness = int(s[SLOT.texture]), s[SLOT.erosion_softness]
+    peak = peak_near(levels, image, s[SLOT.column], s[SLOT.row], uv)
+    if s[SLOT.frame_blend]:
+        peak = maximum(peak, peak_near(levels, image, s[SLOT.next_column], s[SLOT.next_row], uv))
+    eroded = s[SLOT.erosion_amount] * (1 + softness) - softness - 1e-5
+    return bits_of(peak > max(eroded, 0.0))
+
+
 @unaliased
 def _draw_plain(
     camera: Camera, s: Any, v: Any, box: Any, levels: Any, pixels: Any, depths: Any
@@ -247,10 +273,19 @@ def _draw_plain(
         _color(s, v),
     )
     radius, reads, rate = _radius(s, v, levels), _reads(s, v, levels), _rate(v, to_local)
+    can_skip = _can_skip(s, v, levels)
     has_shape, depth = radius > 1 or not has_image, vec(s[SLOT.z])
     for y in range(top & -4, bottom, 4):
         start, end = _row_span(v, y, left, right) if right - left > 12 else (left, right)
+        visible = 0
         for x in range(start & -4, end, 4):
+            if can_skip:
+                visible >>= 1
+                if (x - (start & -4)) & 63 == 0:
+                    middles = _row_of_blocks((x + 2.0, y + 2.0)) - center
+                    visible = _visible_blocks(s, levels, to_local, middles)
+                if not visible & 1:
+                    continue
             pixel = block_pixels((x + 0.5, y + 0.5))
             at = vec(dot(to_local.xy, pixel - center), dot(to_local.zw, pixel - center))
             if not any_lane(dot(at, at) < radius * radius):

@@ -17,7 +17,19 @@ from fxreel.headless_gl.draw_list.mipmaps import MAX_LEVELS, MipLevel
 
 _REPACKED_BELOW = 1 << 22  # texels
 
-_FIELDS = "address", "stride", "channels", "width", "height", "last", "radius", "curvature"
+PEAK_TILES = 32  # a side of a cell, in the table that says where it is empty
+
+_FIELDS: tuple[str, ...] = (
+    "address",
+    "stride",
+    "channels",
+    "width",
+    "height",
+    "last",
+    "radius",
+    "curvature",
+)
+_FIELDS += ("peaks",)
 LEVEL: Any = namedtuple("Level", _FIELDS)(*range(len(_FIELDS)))
 
 
@@ -37,6 +49,20 @@ def _packed(texels: Any) -> tuple[Any, int]:
     return np.dstack([corner for corners in footprints for corner in corners]), len(planes)
 
 
+def _peaks(level: MipLevel) -> Any:
+    """Return the largest value in each tile of each cell, or in any tile next to that."""
+    width, height = level.cell_size
+    red, green, blue, alpha = np.moveaxis(level.texels, 2, 0)
+    largest = np.maximum(np.maximum(red, green), np.maximum(blue, alpha))
+    peaks = largest.reshape(len(largest) // (height + 1), height + 1, -1, width + 1)[:, :-1, :, :-1]
+    for axis, side in ((1, height), (3, width)):
+        starts = np.arange(PEAK_TILES) * side // PEAK_TILES
+        tiles = np.maximum.reduceat(peaks, starts, axis)
+        near = (tiles.take(np.arange(PEAK_TILES) + n, axis, mode="clip") for n in (-1, 0, 1))
+        peaks = np.maximum.reduce([*near])
+    return np.ascontiguousarray(peaks.transpose(0, 2, 1, 3))[..., None].repeat(4, axis=-1)
+
+
 def level_table(images: Sequence[Sequence[MipLevel]], *measures: str) -> LevelTable:
     """`measures` are those of `radius` and `curvature` that the kernel reads."""
     table = LevelTable(np.zeros((max(len(images), 1), MAX_LEVELS, len(LEVEL))), [])
@@ -47,6 +73,9 @@ def level_table(images: Sequence[Sequence[MipLevel]], *measures: str) -> LevelTa
             row[:6] = array.ctypes.data, array.shape[1], channels, *level.cell_size, len(chain) - 1
             for name in measures:
                 row[getattr(LEVEL, name)] = getattr(level, name)
+        if "radius" in measures and min(chain[0].cell_size) > 2 * PEAK_TILES:
+            table.arrays.append(peaks := _peaks(chain[0]))
+            rows[0, LEVEL.peaks] = peaks.ctypes.data
         rows[len(chain) :] = rows[len(chain) - 1]
     return table
 
@@ -60,6 +89,16 @@ def level_at(levels: Any, image: int, level: int, column: float, row: float) -> 
     corner = (row * (height + 1) * stride + column * (width + 1)) * (32 if channels == 2 else 16)
     address = int(levels[at[0], at[1], LEVEL.address] + corner)
     return address, int(stride), int(channels), np.float32(width), np.float32(height)
+
+
+@inline
+def peak_near(levels: Any, image: int, column: float, row: float, uv: vec2) -> f32x16:
+    """Return a bound on a cell's texels within a tile of `uv`."""
+    columns = levels[image, 0, LEVEL.stride] / (levels[image, 0, LEVEL.width] + 1)
+    address = levels[image, 0, LEVEL.peaks] + (row * columns + column) * PEAK_TILES**2 * 16
+    return gather_texels(
+        int(address), PEAK_TILES, floor(limit(uv * PEAK_TILES, 0, PEAK_TILES - 1))
+    ).x
 
 
 @vectorized
