@@ -10,7 +10,13 @@ from itertools import zip_longest
 
 from fxreel.core.images import Frame
 from fxreel.media.frame_diffs import FrameDiff, WorstFrames
-from fxreel.media.metrics import FrameMetrics, Peak, Tolerance, flip, measure
+from fxreel.media.metrics import (
+    FrameMetrics,
+    Peak,
+    Tolerance,
+    flip,
+    measure_within_palette,
+)
 from fxreel.media.readers import FrameSource, decoded_pair
 
 MAX_POINTS = 1000  # in `errors`
@@ -146,7 +152,9 @@ def _measure_pair(
     if expected.shape != actual.shape:
         return _Pair(number, expected, actual, None, 0.0)
     flip_error = flip(expected, actual) if with_flip else 0.0
-    return _Pair(number, expected, actual, measure(expected, actual, tolerance), flip_error)
+    return _Pair(
+        number, expected, actual, measure_within_palette(expected, actual, tolerance), flip_error
+    )
 
 
 def compare_frames(

@@ -6,7 +6,7 @@ metrics: the error in the worst small window, and the worst colour shift over a 
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 from fxreel.core.images import Frame
 from fxreel.errors import InputError, MissingExtra
 from fxreel.media.alpha import premultiplied
+from fxreel.media.palettes import quantized
 
 Region = tuple[float, float, float, float]  # left, top, width, height: fractions of the frame
 
 _CELL = 8  # pixels
+_PALETTE_SLACK = 5  # times the limits: the most that a palette is forgiven
 _BAND = 10 * _CELL  # rows
 
 
@@ -30,6 +32,7 @@ class Tolerance:
     exact: bool = False
     lossy: bool = False
     ignore: tuple[Region, ...] = ()
+    palette: bytes = b""  # of a GIF that is compared
 
     def __post_init__(self) -> None:
         for option, value in (("--tolerance", self.local), ("--bias", self.bias)):
@@ -216,6 +219,19 @@ def measure(expected: Frame, actual: Frame, tolerance: Tolerance) -> FrameMetric
     limits = tolerance.limits
     passes = not tolerance.exact and local.value <= limits[0] + 1e-9 and bias.value <= limits[1]
     return FrameMetrics(passes, _peak(errors), local, bias, squared, _ssim(a, b))
+
+
+def measure_within_palette(expected: Frame, actual: Frame, tolerance: Tolerance) -> FrameMetrics:
+    """As `measure`, but forgive a GIF the colours that its palette lacks."""
+    metrics = measure(expected, actual, tolerance)
+    peaks = zip((metrics.local, metrics.bias), tolerance.limits, strict=True)
+    is_far = any(peak.value > _PALETTE_SLACK * limit for peak, limit in peaks)
+    if metrics.passes or is_far or not tolerance.palette:
+        return metrics
+    pair = [quantized(as_8_bits(frame), tolerance.palette) for frame in (expected, actual)]
+    nearest = measure(pair[0], pair[1], tolerance)
+    forgiven = replace(metrics, passes=True, local=nearest.local, bias=nearest.bias)
+    return forgiven if nearest.passes else metrics
 
 
 def flip(expected: Frame, actual: Frame) -> float:

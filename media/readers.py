@@ -67,6 +67,13 @@ def is_lossy(source: str | os.PathLike[str]) -> bool:
     return path.suffix.lower() in (*VIDEOS, ".gif", ".jpg", ".jpeg")
 
 
+def gif_palette(source: str | os.PathLike[str]) -> bytes:
+    """Return a GIF's global colour table, or nothing."""
+    head = _head(files_of(source)[0], 13 + 3 * 256)
+    has_table = head.startswith(b"GIF8") and len(head) > 13 and head[10] & 0x80
+    return head[13:][: 6 << (head[10] & 7)] if has_table else b""
+
+
 def read_frames(source: str | os.PathLike[str]) -> Generator[FrameSource, None, None]:
     """A sequence's frames have the numbers in their names."""
     files = files_of(source)

@@ -3,9 +3,10 @@
 from contextlib import closing
 from dataclasses import replace
 
+from fxreel.core.plain import plain
 from fxreel.media.comparison import Comparison, compare_frames
 from fxreel.media.metrics import Tolerance
-from fxreel.media.readers import files_of, is_lossy, read_frames
+from fxreel.media.readers import files_of, gif_palette, is_lossy, read_frames
 from fxreel.media.reports import Case
 from fxreel.media.staging import AnyPath
 from fxreel.media.timing import held, pairing
@@ -30,7 +31,8 @@ def compare(
     over a region, in levels of 255. `report` is a folder for an HTML page.
     """
     lossy = not exact and (is_lossy(expected) or is_lossy(actual))
-    allowed = Tolerance(tolerance, bias, exact, lossy)
+    palette = b"" if exact else gif_palette(actual) or gif_palette(expected)
+    allowed = Tolerance(plain(tolerance), plain(bias), exact, lossy, palette=palette)
     with (
         reporting([*files_of(expected), *files_of(actual)], report, junit, markdown) as write,
         closing(read_frames(expected)) as first,

@@ -181,3 +181,13 @@ def test_batch_and_check_take_an_effect_or_a_mapping():
     for wrong in ({"frames": [1, 3]}, {"frames": 3}, {"crf": "low"}):
         with pytest.raises(fxreel.InputError):
             fxreel.batch(mapping, "reel", **wrong)
+
+
+def test_a_gif_is_forgiven_its_palette_but_not_an_edit():
+    def render(outputs, **changes):
+        effect = fxreel.load("fireworks", size=(480, 270), **changes)
+        fxreel.render(effect, outputs, frames=range(10, 40))
+
+    render(["own/", "a.gif"]), render("other/", seed=1)
+    assert fxreel.compare("own", "a.gif").same and fxreel.compare("a.gif", "own").same
+    assert not fxreel.compare("other", "a.gif").same
