@@ -89,6 +89,7 @@ class SceneView:
     meshes: "list[MeshInstances]"
     lighting: "Lighting | None" = None
     reflection: DrawList | None = None
+    has_only_meshes: bool = False  # so no other drawable reads their depth
 
 
 class Drawable:

@@ -19,6 +19,7 @@ from fxreel.headless_gl.draw_list.batch import (
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.lights import lighting_of
 from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer, has_solids
+from fxreel.headless_gl.draw_list.meshes import Meshes
 from fxreel.headless_gl.draw_list.shadows import shadow_casters
 from fxreel.headless_gl.draw_list.shutter import Exposure
 from fxreel.headless_gl.draw_list.still_set import has_still_set, with_still_set
@@ -51,6 +52,7 @@ class DrawListBuilder:
         import_modules(__name__.rpartition(".")[0])
         effect = self._effect = setup.effect
         self._drawables = [each for kind in Drawable.__subclasses__() for each in kind.of(setup)]
+        self._has_only_meshes = all(isinstance(d, Meshes) for d in self._drawables if d.is_content)
         self._still_camera = None if effect.camera.moves else View.of(effect, 0)
         self._instancer, self._has_still_set = MeshInstancer(effect), has_still_set(setup)
         materials = [emitter.material for emitter in effect.emitters.values()]
@@ -79,7 +81,7 @@ class DrawListBuilder:
             lighting = lighting_of(snapshot, view, camera, casters) if self._is_lit else None
             return SceneView(snapshot, view, camera, features, exposure, meshes, lighting)
 
-        scene = seen_from(camera, self._features)
+        scene = replace(seen_from(camera, self._features), has_only_meshes=self._has_only_meshes)
         if effect.water:
             mirrored = seen_from(camera.mirrored(level).halved(), self._features | Feature.CLIPPED)
             reflected = (each for each in self._drawables if each.is_reflected)

@@ -53,8 +53,7 @@ class Meshes(Drawable):
         self._water = WaterMaterial(effect.water, effect.period) if effect.water else None
         self._features = Feature.DECODE_SRGB.when(effect.water and not setup.linear)
         self._keeps_depth = bool(effect.water or effect.emitters) or any(
-            mesh.blend != "opaque" or mesh.outline or mesh.highlight
-            for mesh in effect.meshes.values()
+            mesh.blend != "opaque" for mesh in effect.meshes.values()
         )
 
     @classmethod
@@ -81,7 +80,7 @@ class Meshes(Drawable):
             meshes=opaque,
             water=None,
             box=(0, 0, *scene.view.size),
-            keeps_depth=self._keeps_depth,
+            keeps_depth=self._keeps_depth or not scene.has_only_meshes,
         )
         if self._water is None or scene.reflection is None:
             return solids
