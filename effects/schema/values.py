@@ -5,7 +5,7 @@ Each form is one class, which says how it is written and how it is evaluated.
 
 import math
 from collections.abc import Callable
-from copy import copy
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
@@ -391,7 +391,7 @@ def _key_list(item: Item) -> Any:
 @cache
 def _typed(form: type[Form], item: Item, curves: bool) -> type[Form]:
     fields: dict[str, Any] = {
-        name: (annotation, copy(form.model_fields[name]))
+        name: (annotation, deepcopy(form.model_fields[name]))
         for name, annotation in form.field_types(item, curves).items()
     }
     name = f"{item}{form.__name__}{'Curves' if curves else ''}"
