@@ -51,7 +51,7 @@ class GifWriter(EncodedWriter):
         # The dither is ordered, since diffused errors would make still pixels shimmer.
         arguments = (
             "-f nut -i frames -f png_pipe -i palette "
-            "-lavfi paletteuse=dither=bayer:bayer_scale=3:diff_mode=rectangle "
+            "-lavfi paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle "
             "-fps_mode passthrough "
             f"-final_delay {min(self._centiseconds - last_start, 65535)} -loop 0 -f gif bare"
         )

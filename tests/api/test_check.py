@@ -77,7 +77,7 @@ def test_options_are_remembered_until_they_are_replaced_or_forgotten():
     assert files("golden/a")[:3] == ["0004.png", "0005.png", "golden.json"]
     assert read_image("golden/a/0004.png").shape == (20, 32, 4)
     checked(update=True, forget=True)
-    assert files("golden/a")[:6] == FIVE and read_image("golden/a/0003.png").shape == (48, 64, 3)
+    assert files("golden/a")[:7] == FIVE and read_image("golden/a/0003.png").shape == (48, 64, 3)
 
 
 def test_update_rewrites_only_what_fails():

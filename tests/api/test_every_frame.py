@@ -158,13 +158,15 @@ def test_a_file_that_merged_equal_frames_is_the_same_clip():
     write("a.yaml", BURSTS)
     fxreel.render("a.yaml", ["frames/", "whole.apng"])
     first, *rest = map(Image.open, sorted(Path("frames").iterdir()))
-    first.save("merged.webp", append_images=rest, duration=100, lossless=True)
+    first.save("merged.webp", save_all=True, append_images=rest, duration=100, lossless=True)
     with Image.open("merged.webp") as merged:
         assert merged.n_frames < 20
     for other in ("frames", "whole.apng"):
         assert fxreel.compare(other, "merged.webp").same
         assert fxreel.compare("merged.webp", other).frames == 40
-    first.save("late.webp", append_images=rest[-1:] + rest[:-1], duration=100, lossless=True)
+    first.save(
+        "late.webp", save_all=True, append_images=rest[-1:] + rest[:-1], duration=100, lossless=True
+    )
     assert run("compare", "frames", "late.webp").returncode == 1
 
 

@@ -106,7 +106,7 @@ def test_a_redirected_log_is_written_to():
             command("compare", "a.png", "a.png", "--markdown", "/dev/stdout"), stdout=log
         )
     lines = Path("log").read_text().splitlines()
-    assert lines[:2] == ["before", "### fxreel: 1 same"] and lines[2].startswith("same")
+    assert lines[:2] == ["before", "### fxreel: 1 same"] and lines[-2].startswith("same")
 
 
 def test_a_replaced_file_keeps_its_permissions_and_a_read_only_one_is_refused():

@@ -45,9 +45,9 @@ def test_the_effect_gives_its_state_and_its_goldens_pass():
 def test_the_goldens_keep_their_shading_until_it_is_forgotten(monkeypatch):
     used, real, record = [], subject.draw, Path("golden/scene/golden.json")
 
-    def draw(effect, *arguments):
+    def draw(effect, *arguments, **options):
         used.append(effect.output.shading)
-        return real(effect, *arguments)
+        return real(effect, *arguments, **options)
 
     monkeypatch.setattr(subject, "draw", draw)
     stored = record.read_bytes()
