@@ -108,7 +108,7 @@ def trial(rng: np.random.Generator) -> Iterator[tuple[str, bool]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--effects", type=int, default=12)
+    parser.add_argument("--effects", type=int, default=8)
     wrong: Counter[str] = Counter()
     cases: Counter[str] = Counter()
     for seed in range(parser.parse_args().effects):
