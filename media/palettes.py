@@ -23,9 +23,9 @@ def _oklab(levels: Frame) -> Frame:
 def _table(palette: bytes) -> Frame:
     """The nearest colour for each one of six bits a channel."""
     colors = np.frombuffer(palette, np.uint8, len(palette) // 3 * 3).reshape(-1, 3)
-    known, wanted = _oklab(colors), _oklab(np.stack(np.mgrid[:64, :64, :64], axis=-1) * 4 + 1.5)
+    known, wanted = _oklab(colors), _oklab(np.moveaxis(np.indices((64,) * 3), 0, -1) * 4 + 1.5)
     nearest = [((known**2).sum(axis=1) - 2 * plane @ known.T).argmin(axis=-1) for plane in wanted]
-    return colors[np.array(nearest)]
+    return colors.take(np.array(nearest), axis=0)
 
 
 def quantized(frame: Frame, palette: bytes) -> Frame:

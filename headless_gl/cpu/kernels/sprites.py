@@ -258,7 +258,7 @@ def _visible_blocks(s: Any, levels: Any, to_local: vec4, offset: vec2) -> int:
     if s[SLOT.frame_blend]:
         peak = maximum(peak, peak_near(levels, image, s[SLOT.next_column], s[SLOT.next_row], uv))
     eroded = s[SLOT.erosion_amount] * (1 + softness) - softness - 1e-5
-    return bits_of(peak > max(eroded, 0.0))
+    return int(bits_of(peak > max(eroded, 0.0)))
 
 
 @unaliased
