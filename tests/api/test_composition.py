@@ -114,7 +114,7 @@ def renders(count):
             fxreel.render(effect, "a.mp4" if n % 20 == 0 else "a.png")
     return held()
 
-renders(20)  # compiles shaders and kernels, and fills the caches
+renders(40)  # compiles shaders and kernels, and fills the caches; 20 seeds leave one unfilled
 print(json.dumps([renders(20), renders(160)]))
 """
 
