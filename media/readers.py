@@ -21,6 +21,8 @@ FrameSource = tuple[
 ]  # a frame's number, and it or its file, for any thread to decode
 
 VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
+# Only these containers: others, such as playlists, can make ffmpeg open further files.
+ONLY_VIDEO_FILES = "-format_whitelist mov,matroska,avi"
 _STILLS = (".png", ".exr", ".tga", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".webp")
 _IMAGES = (*_STILLS, ".apng", ".gif")
 
@@ -101,8 +103,7 @@ def _frames(path: Path) -> Generator[Frame, None, None]:
     if extension not in _IMAGES + VIDEOS:
         raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + VIDEOS)}")
     if extension in VIDEOS:
-        # Only these containers: others, such as playlists, can make ffmpeg open further files.
-        options = "-format_whitelist mov,matroska,avi"
+        options = ONLY_VIDEO_FILES
         for codec, decoder in ((b"V_VP9", "libvpx-vp9"), (b"V_VP8", "libvpx")):
             options += f" -c:v {decoder}" * (codec in head)  # ffmpeg's own leave the alpha out
         return _decoded(path, options, "rgba")
@@ -170,12 +171,16 @@ def _exr(path: Path) -> Generator[Frame, None, None]:
     yield frame.astype(np.float32)
 
 
+def ffmpeg_input(path: Path, options: str) -> list[str]:
+    """Return the arguments that make ffmpeg read this file, and no URL."""
+    return ["-protocol_whitelist", "file", *options.split(), "-i", f"file:{path.absolute()}"]
+
+
 def _decoded(path: Path, options: str, pixels: str) -> Generator[Frame, None, None]:
-    before = f"-xerror -protocol_whitelist file {options} -i"
     after = "-map 0:v:0 -fps_mode passthrough -sws_flags +accurate_rnd+full_chroma_int "
     after += f"-vf format={pixels} -c:v pam -f image2pipe -"
     count = 0
-    with Ffmpeg([*before.split(), f"file:{path.absolute()}", *after.split()]) as ffmpeg:
+    with Ffmpeg(["-xerror", *ffmpeg_input(path, options), *after.split()]) as ffmpeg:
         while ffmpeg.stdout.readline():
             header = [ffmpeg.stdout.readline().split()[-1:] for _ in range(6)]
             width, height = int(header[0][0]), int(header[1][0])

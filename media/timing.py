@@ -13,7 +13,7 @@ import numpy as np
 
 from fxreel.core.exact import Floats
 from fxreel.media.ffmpeg import Ffmpeg
-from fxreel.media.readers import VIDEOS, files_of
+from fxreel.media.readers import ONLY_VIDEO_FILES, VIDEOS, ffmpeg_input, files_of
 
 Item = TypeVar("Item")
 
@@ -21,9 +21,8 @@ ROUNDING = 0.011  # seconds: a GIF counts in hundredths
 
 
 def _video_ends(path: Path) -> Floats:
-    source = ["-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi"]
     listing = ["-map", "0:v:0", "-c", "copy", "-f", "framecrc", "-"]
-    with Ffmpeg([*source, "-i", f"file:{path.absolute()}", *listing]) as ffmpeg:
+    with Ffmpeg([*ffmpeg_input(path, ONLY_VIDEO_FILES), *listing]) as ffmpeg:
         text = ffmpeg.stdout.read().decode(errors="replace")
     packets = sorted(
         (int(a), int(b)) for a, b in re.findall(r"(?m)^0,[^,]*, *(-?\d+), *(\d+),", text)
@@ -87,7 +86,7 @@ def pairing(expected: str | os.PathLike[str], actual: str | os.PathLike[str]) ->
     # A sequence takes the other's duration, if that one's frames are its own, with some merged.
     count = len(files_of(expected if first is None else actual))
     holds = _holds(np.arange(1, count + 1) * timed[-1] / count, timed)
-    if count <= len(timed) or count == 1 or sum(holds[0]) != count:
+    if count <= len(timed) or sum(holds[0]) != count:
         return Pairing()
     return Pairing(holds if first is None else (holds[1], holds[0]))
 

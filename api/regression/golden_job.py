@@ -124,9 +124,9 @@ class _GoldenTask:
             return golden.shape == frame.shape and measure(golden, frame, self._tolerance).passes
         return False
 
-    def _is_current(self, stored: Record, numbers: list[int]) -> bool:
+    def _is_current(self, stored: Record, numbers: list[int], source: str) -> bool:
         """Tell whether a golden whose frames all pass needs nothing else either."""
-        subject, source = self._subject, goldens.source_of(self._subject.unresolved, self._folder)
+        subject = self._subject
         was = (
             sorted(stored.frames),
             stored.frame_count,
@@ -177,7 +177,7 @@ class _GoldenTask:
             source = goldens.source_of(subject.unresolved, folder)
             if stored and stored.source != source and goldens.source_file(stored, folder).exists():
                 self.warnings.append(f"{folder}: held the goldens of another file, {stored.source}")
-            if stored and not staged and self._is_current(stored, numbers):
+            if stored and not staged and self._is_current(stored, numbers, source):
                 return self._result("same", 0, "the goldens are up to date", frames=len(numbers))
             record, written = subject.record(numbers), [*staged, folder / RECORD]
             if len(numbers) < len(span):

@@ -32,18 +32,11 @@ class Subject:
         self.hashes: dict[int, str] = {}  # of the state in the frames drawn with `hashing`
 
     def prepared(self, unresolved: Effect) -> Effect:
-        effect, changes = (
-            resolve_auto(unresolved),
-            {"rasterizer": self.unresolved.output.rasterizer},
-        )
-        defaults = (
-            {}
-            if "shading" in effect.output.model_fields_set
-            else {"shading": self.defaults.shading}
-        )
-        return effect.model_copy(
-            update={"output": effect.output.model_copy(update=changes | defaults)}
-        )
+        effect = resolve_auto(unresolved)
+        changes: dict[str, str] = {"rasterizer": self.unresolved.output.rasterizer}
+        if "shading" not in effect.output.model_fields_set:
+            changes["shading"] = self.defaults.shading
+        return effect.model_copy(update={"output": effect.output.model_copy(update=changes)})
 
     @property
     def span(self) -> range:

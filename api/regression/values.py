@@ -88,11 +88,13 @@ def rebuilt(
     folders = [now.loading.folder, *(file.parent for file in now.loading.files)]
 
     def located(value: Any) -> Any:
-        if value in now.embedded if isinstance(value, str) else False:
+        if not isinstance(value, str):
+            return value
+        if value in now.embedded:
             image = Embedded(value)
             image.data = now.embedded[value]
             return image
-        for folder in folders if isinstance(value, str) and Path(value).suffix else ():
+        for folder in folders if Path(value).suffix else ():
             with suppress(InputError):
                 find_asset(value, folder)
                 name = Inherited(value)

@@ -11,14 +11,13 @@ from fxreel.headless_gl.cpu.kernels.memory import (
     bilinear,
     block_pixels,
     gather_texels,
+    line_pixels,
     load,
     load_block,
     store,
     store_block,
 )
-from fxreel.headless_gl.cpu.kernels.simd import floor, lane_constant, limit, maximum, minimum, vec
-
-_line = lane_constant([n % 4 * 4 + n // 4 for n in range(16)])
+from fxreel.headless_gl.cpu.kernels.simd import floor, limit, maximum, minimum, vec
 
 
 def prefilter(
@@ -35,7 +34,7 @@ def prefilter(
                 light = (srgb_to_linear(light) if decodes else light) * weight
                 store(sums, x, light if y == int(top) else load(sums, x) + light)
         for first in range(0, glow_size[0], 16):
-            left, mean = _line(first) * across, vec(0.0, 0.0, 0.0)
+            left, mean = line_pixels(first) * across, vec(0.0, 0.0, 0.0)
             right = minimum(left + across, size[0])
             for step in range(math.ceil(across) + 1):
                 column = floor(left) + step

@@ -36,6 +36,7 @@ from fxreel.headless_gl.cpu.kernels.tracing import (
 _HALVES = [[side + 8 * n + c for n in range(4) for c in range(4)] for side in (0, 4)]
 
 # Given the first pixel's coordinates, these return every lane's.
+line_pixels = lane_constant([n % 4 * 4 + n // 4 for n in range(16)])
 block_pixels = lane_constant([n // 4 for n in range(LANES)], [n % 4 for n in range(LANES)])
 run_pixels = lane_constant([n // 4 for n in range(LANES)])
 

@@ -13,6 +13,7 @@ from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline
 from fxreel.headless_gl.cpu.kernels.triangles import (
     ORIGIN,
     Triangles,
+    cross_product,
     set_up,
     store_planes,
     with_position,
@@ -51,11 +52,6 @@ def _linear(m: Any, row: int, x: Any, y: Any, z: Any) -> tuple[Any, Any, Any]:
 def _point(m: Any, row: int, positions: Any, corner: int) -> tuple[Any, Any, Any]:
     x, y, z = _linear(m, row, positions[corner, 0], positions[corner, 1], positions[corner, 2])
     return m[row, 0] + x, m[row, 1] + y, m[row, 2] + z
-
-
-@inline
-def _cross(p: Any, q: Any) -> tuple[float, float, float]:
-    return p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]
 
 
 @inline
@@ -121,11 +117,11 @@ def set_up_meshes(
         m = instances[instance]
         size = 1 / (np.abs(m[3:12]).max() + 1e-20)
         x, y, z = _scaled(m[3:6], size), _scaled(m[6:9], size), _scaled(m[9:12], size)
-        handedness = -1.0 if _dot(_cross(x, y), z) < 0 else 1.0
+        handedness = -1.0 if _dot(cross_product(x, y), z) < 0 else 1.0
         u, v, w = (
-            _scaled(_cross(y, z), handedness),
-            _scaled(_cross(z, x), handedness),
-            _scaled(_cross(x, y), handedness),
+            _scaled(cross_product(y, z), handedness),
+            _scaled(cross_product(z, x), handedness),
+            _scaled(cross_product(x, y), handedness),
         )
         cofactors = (u[0], v[0], w[0]), (u[1], v[1], w[1]), (u[2], v[2], w[2])
         factors = load_floats(instances, instance * INSTANCE_SIZE + INSTANCE_FACTORS)
@@ -145,7 +141,7 @@ def set_up_meshes(
                 p, q = with_position(camera, factors, a), with_position(camera, factors, b)
                 store_planes(out, index, weights, p, q, with_position(camera, factors, c))
             elif shows:
-                face = _cross(_minus(b, a), _minus(c, a))
+                face = cross_product(_minus(b, a), _minus(c, a))
                 towards_eye = -_dot(face, a) if camera.perspective else -face[2]
                 face = _scaled(
                     face, math.copysign(1 / math.sqrt(_dot(face, face) + 1e-300), towards_eye)

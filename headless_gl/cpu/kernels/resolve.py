@@ -8,6 +8,7 @@ from fxreel.headless_gl.cpu.kernels.camera import srgb_to_linear
 from fxreel.headless_gl.cpu.kernels.memory import (
     address_of,
     bilinear,
+    line_pixels,
     load_block,
     load_floats,
     store_bytes,
@@ -18,7 +19,6 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     clamp,
     floor,
     fract,
-    lane_constant,
     limit,
     maximum,
     minimum,
@@ -33,7 +33,6 @@ from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, ve
 
 _SRGB_CURVE: tuple[float, ...] = (-0.0449706, 1.6663061, -2.9755808, 9.9845007, -23.6533717)
 _SRGB_CURVE += (36.0592603, -33.5199926, 17.2280562, -3.744243)
-_line = lane_constant([n % 4 * 4 + n // 4 for n in range(16)])
 
 
 class Grade(NamedTuple):
@@ -74,7 +73,7 @@ def _brightest(color: vec3) -> f32x16:
 def _stretch(glow: Any, glow_size: Any, row: int, width: int, out: Any) -> None:
     """Stretch a row of the glow to the frame's width, as planes of 16 pixels."""
     for x in range(0, width, 16):
-        across = limit(_line(x + 0.5) * (glow_size[0] / width) - 0.5, 0, glow_size[0] - 1)
+        across = limit(line_pixels(x + 0.5) * (glow_size[0] / width) - 0.5, 0, glow_size[0] - 1)
         light = bilinear(address_of(glow), glow.shape[1], vec(across, row))
         for channel, plane in enumerate((light.r, light.g, light.b)):
             store_floats(out, 3 * x + 16 * channel, plane)
@@ -108,7 +107,7 @@ def _resolve_row(
                 light = srgb_to_linear(light)
             if len(upper):
                 light += mix(_planes(upper, x), _planes(lower, x), weight)
-            across = _line(x + 0.5) * (2 / width) - 1
+            across = line_pixels(x + 0.5) * (2 / width) - 1
             out = (across * across + down * down) * 0.5
             light *= grade.gain * (1 - grade.vignette * out * out * (3 - 2 * out))
             color = _encoded(grade, light)

@@ -52,7 +52,7 @@ def _projected(camera: Camera, point: Any) -> tuple[float, float, float, float]:
 
 
 @inline
-def _cross(p: Any, q: Any) -> tuple[float, float, float]:
+def cross_product(p: Any, q: Any) -> tuple[float, float, float]:
     return p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]
 
 
@@ -81,7 +81,7 @@ def set_up(
         return False, (none, none, none)
     p, q, r = _projected(camera, a), _projected(camera, b), _projected(camera, c)
     (left, right), (top, bottom) = _span(p, q, r, 0, camera.width), _span(p, q, r, 1, camera.height)
-    edges = _cross(q, r), _cross(r, p), _cross(p, q)
+    edges = cross_product(q, r), cross_product(r, p), cross_product(p, q)
     area = edges[0][0] * p[0] + edges[0][1] * p[1] + edges[0][2] * p[2]
     if left >= right or top >= bottom or not 0 < abs(area) < math.inf or area * winding > 0:
         return False, (none, none, none)
