@@ -79,7 +79,7 @@ def test_one_frame_by_itself_is_that_of_a_whole_clip_in_a_batch(names):
 
 
 LEAKS = """
-import ctypes, gc, json, os, threading, psutil, fxreel
+import ctypes, gc, json, os, sys, threading, psutil, fxreel
 from fxreel.headless_gl.gl import context
 
 class Heap(ctypes.Structure):
@@ -114,7 +114,9 @@ def renders(count):
             fxreel.render(effect, "a.mp4" if n % 20 == 0 else "a.png")
     return held()
 
-renders(40)  # compiles shaders and kernels, and fills the caches; 20 seeds leave one unfilled
+renders(40)  # compiles shaders and kernels, and fills the caches
+for n in range(2_000_000):  # pathlib interns names; let that table grow to its steady size now
+    sys.intern(str(n))
 print(json.dumps([renders(20), renders(160)]))
 """
 
