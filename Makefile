@@ -32,6 +32,7 @@ bench: setup
 	$(BIN)/python bench/simulation.py
 	$(BIN)/python bench/scene.py
 	$(BIN)/python bench/editor.py
+	$(BIN)/python bench/title.py
 
 docs: $(READY)
 	$(BIN)/python scripts/reference.py

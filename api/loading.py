@@ -31,6 +31,15 @@ QUALITIES: dict[str, dict[str, Any]] = {
 }
 
 
+def _clip_html(effect: Effect) -> str:
+    from fxreel.notebook import clip_html
+
+    return clip_html(effect)
+
+
+Effect._repr_html_ = _clip_html  # type: ignore[attr-defined]  # the schema cannot render
+
+
 def _quality(name: str) -> list[Override]:
     if (settings := QUALITIES.get(name.lower())) is None:
         raise InputError(f"--quality {name}: use one of {', '.join(QUALITIES)}")

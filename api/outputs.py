@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
 
 from fxreel import __version__
 from fxreel.drawing import frame_numbers
 from fxreel.effects.identity import effect_hash
+from fxreel.effects.recorded_timing import soundtrack_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.media.formats import DISCARD, FORMATS, companion, writer_for, writers_of
@@ -63,7 +64,12 @@ def plan_outputs(
         effect.name,
         provenance or f"fxreel {__version__} seed={effect.seed} effect={effect_hash(effect)}",
         angles,
+        soundtrack_of(effect),
     )
+    if effect.footage is not None and not options["transparent"]:
+        # With another tag, players would show it lighter or darker than it went in.
+        is_video = effect.footage.file.video.tags.get("trc") in ("bt709", "smpte170m")
+        clip = replace(clip, has_footage=True, transfer="bt709" if is_video else clip.transfer)
     kinds = [writer_for(name) for name in outputs if os.fspath(name) != DISCARD]
     sheets = [] if sheet is None else writers_of(SheetWriter, Path(sheet), clip)
     plan = Plan(clip, [], len(kinds) < len(outputs))

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import tee
 from pathlib import Path
 from time import perf_counter
-from typing import Unpack
+from typing import Unpack, overload
 
 import numpy as np
 
@@ -46,15 +46,35 @@ class Rendered:
     warnings: list[str]
 
 
+@overload
 def frames(
     effect: Source, *, frames: Sequence[int] | None = None, transparent: bool = False
-) -> Iterator[Frame]:
+) -> Iterator[Frame]: ...
+
+
+@overload
+def frames(effect: Source, *, time: float, transparent: bool = False) -> Frame: ...
+
+
+def frames(
+    effect: Source,
+    *,
+    frames: Sequence[int] | None = None,
+    time: float | None = None,
+    transparent: bool = False,
+) -> Iterator[Frame] | Frame:
     """Yield each frame as a new uint8 array of (rows, columns, 3), in sRGB, top row first.
 
-    With `transparent` there is a fourth channel of straight alpha.
+    With `transparent` there is a fourth channel of straight alpha. With `time`, return the one
+    picture of that instant.
     """
     effect = effect_of(effect)
-    times = map(effect.frame_time, frame_numbers(effect, frames))
+    times: Iterable[float] = map(effect.frame_time, frame_numbers(effect, frames))
+    if time is not None:
+        if frames is not None:
+            raise InputError("time gives one picture, and frames several; leave one out")
+        check_time(effect, time := plain(time))
+        times = [time]
 
     def arrays() -> Iterator[Frame]:
         messages = list(effect.warnings)
@@ -65,7 +85,7 @@ def frames(
         for message in messages:
             warnings.warn(message, FxreelWarning, stacklevel=2)
 
-    return arrays()
+    return arrays() if time is None else [*arrays()][-1]
 
 
 def render(

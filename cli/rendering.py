@@ -105,6 +105,14 @@ def render(
 @click.option(
     "--sweep", multiple=True, metavar="PATH=A,B,C", help="Render each value of a key. Repeatable."
 )
+@options.path(
+    "--data",
+    metavar="FILE.csv",
+    help="Render each row of a table. A column names a parameter, or a key as for --set.",
+)
+@click.option(
+    "--name-column", metavar="NAME", help="The column that names each job. By default the first."
+)
 @options.changes
 @options.drawing
 @options.storing

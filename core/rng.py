@@ -4,7 +4,8 @@ There is no sequential state, so no number depends on which others were sampled.
 """
 
 import hashlib
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -65,6 +66,9 @@ class Rng:
         """Return a whole number from 0 to `count` - 1."""
         return (self.uniform(attribute) * count).astype(np.intp)
 
+    def evenly(self, serial: Indices) -> "EvenRng":
+        return EvenRng(self.seed, self.emitter, self.keys, serial.astype(np.uint64))
+
     def weighted(self, attribute: str, cdf: Floats) -> Indices:
         """Sample an index in proportion to its weight, by inverting an unnormalised CDF."""
         target: Floats = self.uniform(attribute) * cdf[-1]
@@ -82,3 +86,24 @@ class Rng:
         # The largest of three uniform numbers is distributed as the cube root of one.
         radius: Floats = self.uniforms(attribute, 3).max(axis=0)
         return radius
+
+
+# The fractions of the golden ratio and of square roots, in 64 bits.
+_IRRATIONALS = [0x9E3779B97F4A7C15, *(math.isqrt(n << 128) % (1 << 64) for n in (2, 3, 7, 11, 13))]
+
+
+@dataclass(frozen=True)
+class EvenRng(Rng):
+    """A low-discrepancy (Kronecker) sequence: any run of serial numbers covers 0..1 evenly. Each
+    number that is asked for takes the next dimension."""
+
+    serial: Key
+    _dimensions: dict[tuple[str, int], int] = field(default_factory=dict)
+
+    def uniform(self, attribute: str, component: int = 0) -> Floats:
+        dimension = self._dimensions.setdefault((attribute, component), len(self._dimensions))
+        if dimension >= len(_IRRATIONALS):
+            return super().uniform(attribute, component)
+        start = key_of(self.seed, self.emitter, attribute, component)
+        bits = (self.serial * np.uint64(_IRRATIONALS[dimension]) + start) >> 11
+        return bits.view(np.int64) / float(1 << 53)

@@ -8,6 +8,7 @@ from fxreel.effects.schema.base import SchemaError
 from fxreel.effects.schema.scalars import channels_of
 
 FORMS = {  # by their first key
+    "audio": "from a sound",
     "min": "random range",
     "choose": "random choice",
     "between": "random blend",
@@ -158,12 +159,12 @@ class Words(Kind):
 
 @dataclass(frozen=True)
 class Text(Kind):
-    holds: str = ""  # "texture", "image file", "model file", or the section whose names it takes
+    holds: str = ""  # a kind of asset, such as "texture", or the section whose names it takes
     known: tuple[str, ...] = ()
 
     @property
     def is_asset(self) -> bool:
-        return self.holds in ("texture", "image file", "model file")
+        return self.holds in ("texture", "font", "point cloud") or self.holds.endswith(" file")
 
     @property
     def label(self) -> str:
@@ -198,7 +199,8 @@ class Group(Kind):
             return False
         if self.tag:
             return str(value.get("type")).lower() == self.tag
-        return self.form is None or self.form in value
+        # A sound's value has a `min` too.
+        return self.form is None or self.form == next((key for key in FORMS if key in value), None)
 
     def start(self, like: Any) -> Any:
         value = {"type": self.tag} if self.tag else {}

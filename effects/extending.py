@@ -5,7 +5,7 @@ from typing import Any
 
 from fxreel.effects.document import Document, KeyPath, map_leaves
 from fxreel.effects.paths import Inherited
-from fxreel.effects.schema.values import Form
+from fxreel.effects.schema.values import Form, form_written
 
 
 def _with_base_folder(value: Any, folder: Path) -> Any:
@@ -15,16 +15,14 @@ def _with_base_folder(value: Any, folder: Path) -> Any:
     return value
 
 
-def _form(mapping: dict[str, Any]) -> type[Form] | None:
-    return next((form for form in Form.kinds() if mapping.keys() & form.markers), None)
-
-
 def merges_with(own: Any, inherited: Any) -> bool:
     """Mappings merge, unless they are of different types or different forms of a value."""
     if not (isinstance(own, dict) and isinstance(inherited, dict)):
         return False
     kind = str(inherited.get("type")).lower()
-    return str(own.get("type", kind)).lower() == kind and _form(own) in (None, _form(inherited))
+    old, new = (form_written(each, Form.kinds()) for each in (inherited, own))
+    is_same_form = new in (None, old) or (old is not None and own.keys() <= old.model_fields.keys())
+    return str(own.get("type", kind)).lower() == kind and is_same_form
 
 
 def inherit(document: Document, base: Document, folder: Path) -> None:

@@ -2,11 +2,15 @@
 
 import hashlib
 import json
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from fxreel.effects.asset import Asset
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.stamps import Stamp, stamp_of
 from fxreel.effects.textures import Texture
 
 _NOT_DRAWN = ("$schema", "version", "name", "description", "extend", "params", "check")
@@ -27,7 +31,7 @@ def to_data(value: Any) -> Any:
         return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [to_data(item) for item in value]
-    return str(value.name) if isinstance(value, Texture | Model) else value
+    return str(value.name) if isinstance(value, Texture | Model | Asset) else value
 
 
 def resolved(effect: Effect) -> dict[str, Any]:
@@ -36,16 +40,19 @@ def resolved(effect: Effect) -> dict[str, Any]:
     return values | ({"duration": "auto"} if effect.is_open_ended else {})
 
 
+@lru_cache(4096)  # each job of a batch may have the same long clip
+def _file_hash(path: Path, stamp: Stamp) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def asset_hashes(effect: Effect) -> dict[str, str]:
     """Return a hash of each asset's bytes, by its file name."""
     digests: dict[str, list[str]] = {}
     for name, data in effect.embedded.items():
         digests[name] = [hashlib.sha256(data).hexdigest()]
     for path in effect.assets:
-        with path.open("rb") as file:
-            digests.setdefault(path.name, []).append(
-                hashlib.file_digest(file, "sha256").hexdigest()
-            )
+        digests.setdefault(path.name, []).append(_file_hash(path, stamp_of(path)))
     return {name: _short_hash(same_name) for name, same_name in sorted(digests.items())}
 
 

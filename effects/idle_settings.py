@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from fxreel.effects.document import KeyPath
 from fxreel.effects.schema.base import parts_of
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import Track, keys_run_over
+from fxreel.effects.schema.forces import Gather
+from fxreel.effects.schema.values import Track, keys_run_over, varies
+from fxreel.effects.textures import Texture
 
 
 def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str]]:
@@ -15,6 +17,9 @@ def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str
     is_sampled = output.motion_blur or (effect.camera.depth_of_field and has_solids)
     if "samples" in output.model_fields_set and not (is_sampled or may_blur):
         yield ("output", "samples"), "does nothing without motion_blur; add that or remove this"
+    for where, part in parts_of(effect) if effect.assets else ():
+        if isinstance(part, Texture) and part.animation and where[0] != "background":
+            yield where, "is animated, and only its first frame is used; make a flipbook of it"
     for name, emitter in emitters:
         material, path = emitter.material, ("emitters", name, "material")
         if material.soft and not has_solids:
@@ -22,6 +27,8 @@ def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str
         if material.sort and material.blend != "additive":
             yield (*path, "sort"), "does nothing: all but additive sprites are sorted; remove it"
         for inner, part in parts_of(emitter, path[:2]):
+            if isinstance(part, Gather) and part.stagger and not varies(part):
+                yield (*inner, "stagger"), "does nothing unless strength has keys; add some"
             ends_at_one = isinstance(part, Track) and keys_run_over(inner) == "life"
             if ends_at_one and max(part.key_times, default=0) > 1:
                 yield inner, "has a key after 1, which is death; give times from 0 to 1"

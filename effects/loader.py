@@ -8,7 +8,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fxreel.effects import extending, importers, limits, overrides, params, presets, workload
+from fxreel.effects import (
+    extending,
+    importers,
+    limits,
+    overrides,
+    params,
+    presets,
+    recorded_timing,
+    workload,
+)
 from fxreel.effects.document import Document
 from fxreel.effects.idle_settings import idle_settings
 from fxreel.effects.json_reader import parse_json
@@ -146,6 +155,8 @@ def _validated(
     context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:
         effect = Effect.model_validate(document.data, context=context)
+        if context.assets:
+            effect = recorded_timing.fitted(effect, document.warn)
         may_blur = any(change.path == "output.motion_blur" for change in changes)
         for idle in idle_settings(effect, may_blur):
             document.warn(*idle)

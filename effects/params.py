@@ -16,6 +16,10 @@ _FILE = re.compile(r"\.[a-zA-Z]\w*$")
 _PLAIN_TEXT = ("name", "description", "$schema")
 
 
+class Verbatim(str):
+    """Text that refers to no parameter, whatever it looks like."""
+
+
 def _calculated(value: Any, found: re.Match[str]) -> Any:
     if isinstance(value, list):
         return [_calculated(item, found) for item in value]
@@ -44,7 +48,7 @@ class _Resolver(Builder):
             return {key: self.resolved(item, (*path, key)) for key, item in value.items()}
         if isinstance(value, list):
             return [self.resolved(item, (*path, index)) for index, item in enumerate(value)]
-        if not isinstance(value, str):
+        if not isinstance(value, str) or isinstance(value, Verbatim):
             return value
         if not (found := _REFERENCE.fullmatch(value)):
             if not _FILE.search(value) and self.values.keys() & re.findall(rf"\$({_NAME})", value):

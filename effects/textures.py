@@ -3,6 +3,7 @@
 import struct
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from io import BytesIO
@@ -13,7 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.effects import limits, painting
+from fxreel.effects.animated_images import AnimatedImage
 from fxreel.effects.stamps import Stamp, stamp_of
+from fxreel.effects.text import read_bytes
 from fxreel.errors import InputError
 
 Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0..1, top row first
@@ -31,6 +34,7 @@ class Texture:
     name: str
     paint: Callable[[], Pixels] | None = None
     is_render: bool = False  # fxreel wrote it, so its alpha is meant for blending sRGB values
+    animation: AnimatedImage | None = None  # `paint` gives its first frame
 
     @property
     def computed(self) -> bool:
@@ -102,9 +106,27 @@ def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
 
 @lru_cache(maxsize=32)
 def _cached(name: str, path: Path, stamp: Stamp) -> Texture:
+    if path.suffix.lower() == ".svg":
+        from fxreel.effects.svg import rasterized
+
+        return from_memory(name, rasterized(read_bytes(path, limits.FILE_BYTES), path))
     pixels = decode(path, path)
     with path.open("rb") as file:
-        return Texture(name, partial(_as_floats, pixels), _FXREEL_PNG_COMMENT in file.read(64))
+        is_render = _FXREEL_PNG_COMMENT in file.read(64)
+    return Texture(name, partial(_as_floats, pixels), is_render, _animation(path))
+
+
+def _animation(path: Path) -> AnimatedImage | None:
+    from PIL import Image
+
+    with (
+        suppress(OSError, ValueError, IndexError, struct.error),  # then its first frame is all
+        warnings.catch_warnings(action="ignore"),
+        Image.open(path, formats=("GIF", "PNG", "WEBP")) as file,
+    ):
+        if getattr(file, "is_animated", False):
+            return AnimatedImage(str(path), path.read_bytes())
+    return None
 
 
 def from_memory(name: str, data: bytes) -> Texture:

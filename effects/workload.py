@@ -38,11 +38,7 @@ def last_birth(effect: Effect) -> float:
     times = [0.0]
     for name, emitter in effect.emitters.items():
         emit = emitter.emit
-        ends = [
-            burst.time
-            + (burst.interval * ((burst.cycles or math.inf) - 1) if burst.interval else 0)
-            for burst in emit.bursts
-        ]
+        ends = [burst.last_time for burst in emit.bursts]
         if emit.rate:
             ends.append(form_of(emit.rate).zero_from)
         if emit.pool:
@@ -144,8 +140,7 @@ def estimate_spawns(emitter: Emitter, interval: float, capped: bool = False) -> 
     births = bounds(emit.rate or 0.0)[1] * interval
     births += (emit.per_distance or 0) * _distance(emitter, interval)
     for burst in emit.bursts:
-        repeats = math.floor(interval / burst.interval) + 1 if burst.interval else 1
-        births += bounds(burst.count)[1] * min(repeats, burst.cycles or repeats)
+        births += bounds(burst.count)[1] * burst.most_within(interval)
     if emit.pool:
         life = emitter.max_lifetime / 2  # about the mean of a random lifetime
         births += emit.pool * (1 + interval / life)

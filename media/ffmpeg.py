@@ -9,6 +9,7 @@ from threading import Thread
 
 from fxreel.errors import MachineError
 
+_PIPE_BYTES = 1 << 20  # the most that Linux allows by default; small pipes cost many more switches
 _HINT = "reinstall imageio-ffmpeg, or point IMAGEIO_FFMPEG_EXE at an ffmpeg with libx264"
 
 
@@ -29,10 +30,19 @@ def describe() -> dict[str, str]:
     return {"path": executable(), "version": words[2]}
 
 
+def _enlarge(pipe: int) -> None:
+    with suppress(ImportError, AttributeError, OSError):  # only Linux can, and within a quota
+        import fcntl
+
+        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+
 class Ffmpeg:
     """One ffmpeg process. With `folder` it runs there, so no user's path needs quoting."""
 
-    def __init__(self, arguments: Sequence[str], folder: Path | None = None) -> None:
+    def __init__(
+        self, arguments: Sequence[str], folder: Path | None = None, log_lines: int = 3
+    ) -> None:
         program = executable()
         if Path(program).exists():  # a relative path would mean something else in `folder`
             program = str(Path(program).absolute())
@@ -51,9 +61,16 @@ class Ffmpeg:
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self.stdin, self.stdout = self._process.stdin, self._process.stdout
         self._stderr = self._process.stderr
-        self._stderr_tail: deque[bytes] = deque(maxlen=3)
+        for pipe in (self.stdin, self.stdout):
+            _enlarge(pipe.fileno())
+        self._stderr_tail: deque[bytes] = deque(maxlen=log_lines)
         self._listener = Thread(target=self._stderr_tail.extend, args=[self._stderr], daemon=True)
         self._listener.start()
+
+    @property
+    def log(self) -> list[str]:
+        """Its last lines. They are complete after `wait`."""
+        return [line.decode(errors="replace").strip() for line in self._stderr_tail]
 
     def wait(self) -> str | None:
         """End its input, let it finish, and return why it failed, if it did."""
@@ -63,7 +80,7 @@ class Ffmpeg:
         self._listener.join(5)
         if code == 0:
             return None
-        message = " ".join(line.decode(errors="replace").strip() for line in self._stderr_tail)
+        message = " ".join(self.log[-3:])
         return message or (f"killed by signal {-code}" if code < 0 else f"exit code {code}")
 
     def kill(self) -> None:

@@ -23,8 +23,8 @@ FrameSource = tuple[
 VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
 # Only these containers: others, such as playlists, can make ffmpeg open further files.
 ONLY_VIDEO_FILES = "-format_whitelist mov,matroska,avi"
-_STILLS = (".png", ".exr", ".tga", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".webp")
-_IMAGES = (*_STILLS, ".apng", ".gif")
+STILLS = (".png", ".exr", ".tga", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".webp")
+_IMAGES = (*STILLS, ".apng", ".gif")
 
 
 def decoded_pair(first: Frame | Path, second: Frame | Path) -> tuple[Frame, Frame]:
@@ -39,7 +39,7 @@ def files_of(source: str | os.PathLike[str]) -> list[Path]:
     path = Path(source)
     if os.path.isdir(path):
         inside = [p for p in path.iterdir() if p.name[0] != "." and p.is_file()]
-        kinds = ([p for p in inside if p.suffix.lower() == extension] for extension in _STILLS)
+        kinds = ([p for p in inside if p.suffix.lower() == extension] for extension in STILLS)
         files = max(kinds, key=len)  # a stray image of another kind is no frame
         files.sort(key=lambda p: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), p.name.casefold()))
     elif os.path.exists(path):
@@ -98,15 +98,19 @@ def read_image(path: Path) -> Frame:
     return frame
 
 
+def alpha_decoder(path: Path) -> str:
+    """Return ffmpeg's option for a WebM, if it is one: its own decoders leave the alpha out."""
+    head, decoders = _head(path, 4096), {b"V_VP9": "libvpx-vp9", b"V_VP8": "libvpx"}
+    return next((f"-c:v {decoder}" for codec, decoder in decoders.items() if codec in head), "")
+
+
 def _frames(path: Path) -> Generator[Frame, None, None]:
-    extension, head = path.suffix.lower(), _head(path, 4096)
+    extension = path.suffix.lower()
+    _head(path, 1)  # says why, if it cannot be read
     if extension not in _IMAGES + VIDEOS:
         raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + VIDEOS)}")
     if extension in VIDEOS:
-        options = ONLY_VIDEO_FILES
-        for codec, decoder in ((b"V_VP9", "libvpx-vp9"), (b"V_VP8", "libvpx")):
-            options += f" -c:v {decoder}" * (codec in head)  # ffmpeg's own leave the alpha out
-        return _decoded(path, options, "rgba")
+        return _decoded(path, f"{ONLY_VIDEO_FILES} {alpha_decoder(path)}", "rgba")
     return _exr(path) if extension == ".exr" else _images(path)
 
 

@@ -1,6 +1,7 @@
 """Video, through ffmpeg: MP4, WebM and ProRes."""
 
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,9 +24,12 @@ class EncodedWriter(Writer):
         """Return ffmpeg's arguments after the input."""
         raise NotImplementedError
 
+    def piped_format(self) -> str:
+        return "rgba" if self.image.dtype == "uint8" else "rgba64"
+
     def open(self) -> None:
         super().open()
-        pixels = "rgba" if self.image.dtype == "uint8" else "rgba64"
+        pixels = self.piped_format()
         source = (
             f"-f rawvideo -pix_fmt {pixels} -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
         )
@@ -65,6 +69,8 @@ class EncodedWriter(Writer):
 
 
 class VideoWriter(EncodedWriter):
+    sound_codec: ClassVar[str]
+
     def codec(self) -> tuple[str, str]:
         """Return the pixel format, and the options of the encoder and the container."""
         raise NotImplementedError
@@ -76,14 +82,26 @@ class VideoWriter(EncodedWriter):
         color = (
             f"-vf scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd,"
             f"format={pixels},"
-            "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
+            f"setparams=colorspace=bt709:color_primaries=bt709:color_trc={self.clip.transfer}:range=tv"
         )
         # Without bitexact, a container gets random identifiers.
         arguments = f"{color} {options} -fflags +bitexact".split()
-        return [*arguments, "-metadata", f"comment={self.clip.provenance}", "file"]
+        return [*self._sound(), *arguments, "-metadata", f"comment={self.clip.provenance}", "file"]
+
+    def _sound(self) -> list[str]:
+        clip = self.clip
+        if clip.sound is None or self.image.name == "matte":
+            return []
+        part = clip.sound.cut(
+            float(clip.numbers.start / clip.rate), float(len(clip.numbers) / clip.rate)
+        )
+        # The file's own metadata may say where and when it was recorded.
+        streams = "-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -flags:a +bitexact -c:a"
+        return [*clip.sound.arguments(), *f"{streams} {self.sound_codec}".split(), "-af", part]
 
 
 class Mp4Writer(VideoWriter):
+    sound_codec = "aac -aac_coder fast -b:a 192k"
     supports_crf = True
 
     def __init__(self, path: Path, clip: Clip) -> None:
@@ -104,10 +122,19 @@ class Mp4Writer(VideoWriter):
         right, below = np.subtract(self.size, self.clip.size)
         if right or below:
             frame = np.pad(frame, ((0, below), (0, right), (0, 0)), mode="edge")
+        if self.clip.has_footage:
+            from fxreel.media.yuv import to_planes
+
+            frame = to_planes(frame)
         super().write(number, frame)
+
+    def piped_format(self) -> str:
+        """Footage goes back as it was decoded, by the code that has been loaded for that."""
+        return "yuv420p -colorspace bt709 -color_range tv" if self.clip.has_footage else "rgba"
 
 
 class WebmWriter(VideoWriter):
+    sound_codec = "libopus -b:a 160k"
     supports_alpha = supports_crf = True
 
     def codec(self) -> tuple[str, str]:
@@ -123,6 +150,7 @@ class WebmWriter(VideoWriter):
 
 
 class MovWriter(VideoWriter):
+    sound_codec = "pcm_s16le"
     supports_alpha = True
     image = ImageRequest(dtype="uint16")
 

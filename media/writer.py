@@ -4,11 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from fxreel.core.images import COLOR, Dtype, Frame
 from fxreel.media.options import DEFAULT_CRF, OutputOptions, with_defaults
 from fxreel.media.staging import StagingDir, same_file
+
+if TYPE_CHECKING:
+    from fxreel.media.sound import Soundtrack
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Clip:
     name: str = ""
     provenance: str = ""  # says what made it; plain ASCII
     angles: int = 1  # camera angles; a sheet gets all the frames of each in turn
+    sound: "Soundtrack | None" = None
+    has_footage: bool = False
+    transfer: str = (
+        "iec61966-2-1"  # the curve that a video is tagged with: sRGB's, or its footage's
+    )
 
     @property
     def crf(self) -> int:

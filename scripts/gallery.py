@@ -17,6 +17,7 @@ TILE, COLUMNS = (400, 225), 3
 MOMENTS = {"blood": 0.55, "bouncing_spheres": 0.8, "dissolve": 1.3, "explosion": 0.45}
 MOMENTS |= {"fireworks": 2.2, "ground_burst": 0.7, "missile_trail": 3.2, "vehicle_dust": 3.4}
 MOMENTS |= {"character_aura": 1.3, "lake": 2.2, "mesh_burst": 0.8, "resource_orb": 2.0}
+MOMENTS |= {"ember_title": 1.8, "hologram": 2.3, "logo_reveal": 2.4, "visualizer": 1.2}
 LOOPS = {"campfire": 2, "sparks": 1.6, "portal": 2}  # seconds
 
 HEAD = """\

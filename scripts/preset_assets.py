@@ -1,7 +1,9 @@
 """Makes the files that presets read: images and models."""
 
 import math
+import wave
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -63,6 +65,59 @@ def crystal() -> str:
     return "\n".join(lines) + "\n"
 
 
+def emblem() -> str:
+    """A logo: a ring of six blades round a spark, as SVG."""
+    hues = "#ff4d6d", "#ff9e3d", "#ffe14d", "#3ddc97", "#3db8ff", "#a06bff"
+    blade = "M0 -96A96 96 0 0 1 75 -60L43 -14A45 45 0 0 0 -16 -42Z"
+    parts = [
+        f'<path d="{blade}" fill="{hue}" transform="rotate({60 * index})"/>'
+        for index, hue in enumerate(hues)
+    ]
+    parts.append('<path d="M0 -32Q4 -4 32 0Q4 4 0 32Q-4 4 -32 0Q-4 -4 0 -32Z" fill="#fff"/>')
+    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-100 -100 200 200">'
+    return "\n".join([head, *parts, "</svg>\n"])
+
+
+def beat(rate: int = 16_000) -> bytes:
+    """Two bars at 120 beats a minute, as 16-bit samples: drums, a bass and an arpeggio."""
+    t, rng = np.arange(rate // 2) / rate, np.random.default_rng(1)
+    hiss = np.diff(rng.uniform(-1, 1, len(t) + 1))
+    kick = np.sin(math.tau * (50 * t - 3 * np.exp(-30 * t) + 3)) * np.exp(-14 * t)
+    snare = (rng.uniform(-1, 1, len(t)) + np.sin(math.tau * 210 * t)) * np.exp(-22 * t)
+    track = np.zeros(9 * len(t))
+
+    def tone(semitones: int, decay: float) -> np.ndarray:
+        phase = math.tau * 440 * 2 ** (semitones / 12) * t
+        return (
+            (np.sin(phase) + 0.3 * np.sin(2 * phase)) * np.exp(-decay * t) * np.minimum(t * 400, 1)
+        )
+
+    for step in range(32):
+        chord = ((0, 3, 7, 12), (-4, 0, 3, 8), (3, 7, 10, 15), (-2, 2, 5, 10))[step // 8]
+        sound = 0.16 * tone(chord[(0, 1, 2, 3, 2, 3, 1, 2)[step % 8]], 11)
+        sound += 0.55 * kick * (step % 4 == 0) + 0.18 * snare * (step % 8 == 4)
+        sound += (0.07 * hiss * np.exp(-45 * t) + 0.12 * tone(chord[0] - 12, 9)) * (step % 4 == 2)
+        track[step * rate // 8 :][: len(t)] += sound
+    return bytes(np.rint(track[: 8 * len(t)] / abs(track).max() * 28_000).astype("<i2"))
+
+
+def globe() -> Any:
+    """A planet's land and seas, as rows of x, y, z, r, g, b."""
+    index = np.arange(count := 14_000)
+    y, turn = 1 - (2 * index + 1) / count, index * math.pi * (3 - math.sqrt(5))
+    x, z = np.sqrt(1 - y * y) * (np.cos(turn), np.sin(turn))
+    height: Any = sum(
+        noise.fractal(a * 0.2, b * 0.2, 4, 4, f"globe {n}")
+        for n, (a, b) in enumerate(((x, y), (y, z), (z, x)))
+    )
+    is_land = height > np.quantile(height, 0.55)
+    shade = np.clip((height - np.quantile(height, 0.55)) / height.std(), 0, 1)[:, None]
+    color = np.where(
+        is_land[:, None], (0.3, 1, 0.75) * (1 - shade) + (1, 0.85, 0.45) * shade, (0.1, 0.3, 0.9)
+    )
+    return np.column_stack([x, y, z, color])[is_land | (index % 3 == 0)].astype(np.float16)
+
+
 if __name__ == "__main__":
     ASSETS.mkdir(exist_ok=True)
     letters().save(ASSETS / "letters.png", optimize=True)
@@ -70,3 +125,8 @@ if __name__ == "__main__":
     nebula().save(ASSETS / "nebula.png", optimize=True)
     (ASSETS / "crystal.obj").write_text(crystal())
     (ASSETS / "figure.fxm").write_bytes(packed.pack(figure()))
+    (ASSETS / "emblem.svg").write_text(emblem())
+    np.save(ASSETS / "globe.npy", globe())
+    with wave.open(str(ASSETS / "beat.wav"), "wb") as sound:
+        sound.setparams((1, 2, 16_000, 0, "NONE", ""))
+        sound.writeframes(beat())

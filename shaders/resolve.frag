@@ -9,6 +9,7 @@ const float LEVELS = 255.0;
 
 uniform sampler2D u_scene;
 uniform sampler2D u_bloom;
+uniform sampler2D u_plate;
 uniform vec2 u_texel;
 uniform float u_gain;
 uniform float u_vignette;
@@ -28,12 +29,32 @@ float dither(uvec2 pixel) {
     return (float(phase >> 8) / 16777216.0 - 0.5) * (0.96 / 255.0);
 }
 
-vec3 encoded(vec3 light) {
+vec3 tone_mapped(vec3 light) {
 #ifdef FILMIC
     light = filmic(min(light, 1e6));
 #endif
-    return linear_to_srgb(min(light, 1.0));
+    return min(light, 1.0);
 }
+
+vec3 encoded(vec3 light) {
+    return linear_to_srgb(tone_mapped(light));
+}
+
+#ifdef FOOTAGE
+// Lay the graded effect over the footage. Both are in the working space.
+vec3 over_plate(vec3 effect, float alpha) {
+    vec3 plate = texelFetch(u_plate, ivec2(gl_FragCoord.xy), 0).rgb;
+#ifndef PLATE_TARGET
+    plate = srgb_to_working(plate);
+#endif
+#if defined(FILMIC) && !defined(FLOAT_OUTPUT)
+    // As the screen blend mode: added light rolls off on bright footage too, and never clips.
+    return effect + plate * (1.0 - max(effect, clamp(alpha, 0.0, 1.0)));
+#else
+    return effect + plate * (1.0 - clamp(alpha, 0.0, 1.0));
+#endif
+}
+#endif
 
 float brightest(vec3 color) {
     return max(max(color.r, color.g), color.b);
@@ -51,14 +72,28 @@ void main() {
     vec2 outwards = gl_FragCoord.xy * u_texel * 2.0 - 1.0;
     light *= u_gain * (1.0 - u_vignette * smoothstep(0.0, 2.0, dot(outwards, outwards)));
 #endif
-#ifdef FLOAT_OUTPUT
+#if defined(FLOAT_OUTPUT)
     color = min(light, 65504.0);
+#elif defined(FOOTAGE) && defined(LINEAR)
+    color = tone_mapped(light);
 #else
     color = encoded(light);
 #endif
 #endif
+
+    float dithered = 1.0;
+#ifdef FOOTAGE
+    dithered = min(4096.0 * (brightest(color) + scene.a), 1.0);  // not where it shows untouched
+#if defined(FLOAT_OUTPUT) && !defined(LINEAR)
+    color = srgb_to_linear(over_plate(linear_to_srgb(color), scene.a));
+#elif defined(LINEAR) && !defined(FLOAT_OUTPUT)
+    color = linear_to_srgb(min(over_plate(color, scene.a), 1.0));
+#else
+    color = over_plate(color, scene.a);
+#endif
+#endif
 #ifdef DITHER
-    color += dither(uvec2(gl_FragCoord.xy));
+    color += dither(uvec2(gl_FragCoord.xy)) * dithered;
 #endif
 #if defined(TRANSPARENT) && (defined(FLOAT_OUTPUT) || defined(COVERAGE_ALPHA))
     o_pixel = vec4(color, clamp(scene.a, 0.0, 1.0));

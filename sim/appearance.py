@@ -76,6 +76,8 @@ class Appearance:
         color, alpha = self._multiplied("color"), self._multiplied("alpha")
         if self._attributes.tint is not None:
             color = color * self._attributes.tint
+        if (dye := self._attributes.dye) is not None:
+            color = color * (1 - dye[4]) + self._multiplied("color", dye[:4])
         result = np.empty(np.broadcast_shapes(color.shape, alpha.shape))
         result[:3], result[3] = color[:3], color[3] * alpha[0]
         return result.clip(0, 1, out=result)
@@ -113,9 +115,9 @@ class Appearance:
         """Evaluate a value whose keys run over the particle's life."""
         return evaluate(value, self.life if isinstance(value, Form) else 0, self.rng, attribute)
 
-    def now(self, value: Value, attribute: str) -> Floats:
+    def now(self, value: Value, attribute: str, delay: Floats | float = 0.0) -> Floats:
         """Evaluate a value whose keys run over the effect's time, or else say `over_life`."""
-        return evaluate(value, self._time, self.rng, attribute, lambda: self.life)
+        return evaluate(value, self._time - delay, self.rng, attribute, lambda: self.life)
 
     def integral_since_birth(self, value: Value, attribute: str) -> Floats:
         """Integrate, from birth, a number that `now` would evaluate."""
@@ -124,9 +126,9 @@ class Appearance:
             inputs, birth, birth + self.age, lambda: (0.0, self.life, self._attributes.lifetime)
         )
 
-    def _multiplied(self, name: str) -> Floats:
+    def _multiplied(self, name: str, start: Floats | None = None) -> Floats:
         emitter = self._emitter
-        result = self.at_birth(getattr(emitter, name), name)
+        result = self.at_birth(getattr(emitter, name), name) if start is None else start
         if (curve := getattr(emitter.over_life, name)) is not None:
             result = result * self.over_life(curve, f"over_life.{name}")
         if (curve := getattr(emitter.by_speed, name, None)) is not None:

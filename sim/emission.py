@@ -124,15 +124,12 @@ class Emission:
         return owner, index, begin[owner] + fraction * (end - begin)[owner]
 
     def _bursts(self, number: int, burst: Burst, time_steps: TimeSteps) -> SpawnRequests:
-        interval, begin, end = burst.interval or 1.0, time_steps.begin[0], time_steps.end[-1]
-        cycles = (burst.cycles or math.inf) if burst.interval else 1
-        first = max(math.floor((begin - burst.time) / interval), 0)
-        last = min(math.floor((end + TIME_EPSILON - burst.time) / interval) + 1, cycles - 1)
-        if last < first or burst.time + last * interval < begin:
+        cycle, times = burst.firings(time_steps.begin[0], time_steps.end[-1])
+        if not len(cycle):
             return NO_REQUESTS
-        cycle = np.arange(first, last + 1)
-        cycle = cycle[self._is_active(burst.time + cycle * interval)]
-        due, steps = time_steps.locate(times := burst.time + cycle * interval)
+        is_active = self._is_active(times)
+        cycle, times = cycle[is_active], times[is_active]
+        due, steps = time_steps.locate(times)
         if not len(due):
             return NO_REQUESTS
         keys = derive(key_of("burst", number), cycle[due])

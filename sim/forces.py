@@ -22,6 +22,8 @@ from fxreel.effects.schema import forces
 from fxreel.effects.schema.values import evaluate
 from fxreel.sim import turbulence
 from fxreel.sim.appearance import Appearance
+from fxreel.sim.gathering import Target
+from fxreel.sim.particles import Particles
 from fxreel.sim.transforms import AnimatedTransform
 
 
@@ -38,7 +40,18 @@ class Step:
     time: Floats | float  # the middle of the step
     period: float | None  # of a loop
     appearance_after: Callable[[float], Appearance]  # at this fraction of the step
+    particles: Particles
+    end: Floats | float
+    targets: list[Target]  # of the `gather` forces
     spawn_position: Floats | None  # set only for particles spawned in this step
+
+    def target_of(self, force: forces.Force) -> Target | None:
+        return next((target for target in self.targets if target.force is force), None)
+
+    def delay(self, force: forces.Force) -> Floats | float:
+        """Return how much later each particle reads the keys of a force's strength."""
+        target = self.target_of(force)
+        return 0.0 if target is None else target.delay(self.particles, self.time, self.period)
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:
         self.velocity += direction * (amount * self.dt)
@@ -157,6 +170,13 @@ def _spiral(force: forces.Spiral, step: Step, strength: Floats) -> None:
     step.velocity[:] = offset_to_target(step.appearance_after(1)) / np.maximum(
         step.dt, TIME_EPSILON
     )
+
+
+@apply.register
+def _gather(force: forces.Gather, step: Step, strength: Floats) -> None:
+    target = step.target_of(force)
+    assert target is not None
+    target.pull(step.particles, strength, step.dt, step.end)
 
 
 @apply.register

@@ -83,6 +83,8 @@ class LoopEmission(Emission):
             count = min(math.ceil(self._period / burst.interval - 1e-6), burst.cycles or 1 << 62)
         check_count(self._rng.emitter, count)
         times = burst.time + np.arange(count) * (burst.interval or 0)
+        if burst.onsets is not None:
+            times = burst.firings(burst.time, self._period - 2e-6)[1]
         is_due = self._is_active(times % self._period) & (burst.time < self._period - TIME_EPSILON)
         keys = derive(key_of("burst", number), np.flatnonzero(is_due))
         counts = form_of(burst.count).sample_count(

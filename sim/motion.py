@@ -14,8 +14,10 @@ from fxreel.effects.schema.emitter import Emitter
 from fxreel.sim import forces
 from fxreel.sim.appearance import Appearance
 from fxreel.sim.collision import ColliderSet, Impacts
+from fxreel.sim.gathering import targets_of
 from fxreel.sim.jumps import MARGIN
 from fxreel.sim.particles import Particles, TimeStep, TimeSteps
+from fxreel.sim.scene import Scene
 from fxreel.sim.transforms import AnimatedTransform, Transform
 
 BLOCK = 32_768  # particles integrated together, few enough to stay in the CPU cache
@@ -24,10 +26,16 @@ AT_REST = 1e-9  # units a second
 
 class Motion:
     def __init__(
-        self, emitter: Emitter, transform: AnimatedTransform, rng: Rng, period: float | None
+        self,
+        emitter: Emitter,
+        transform: AnimatedTransform,
+        rng: Rng,
+        period: float | None,
+        scene: Scene,
     ) -> None:
         self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
         self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
+        self.targets = targets_of(emitter, scene, rng)
         # RNG names use the force's type, not its index, so adding a force reseeds no other.
         seen: Counter[str] = Counter()
         self._forces = []
@@ -97,10 +105,13 @@ class Motion:
             time=middle,
             period=self._period,
             appearance_after=appearance_after,
+            particles=p,
+            end=time_step.end,
+            targets=self.targets,
             spawn_position=p.last_position if newborn else None,
         )
         for force, name in self._forces:
-            forces.apply(force, step, appearance.now(force.strength, name)[0])
+            forces.apply(force, step, appearance.now(force.strength, name, step.delay(force))[0])
         scaled_dt = dt * appearance.speed_scale
         p.position += p.velocity * scaled_dt
         if p.heading is not None:

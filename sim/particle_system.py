@@ -39,7 +39,7 @@ class ParticleSystem:
         self._parent, trail = parent, emitter.trail
         self._transform = scene.transform_of(emitter)
         self._last_step = TimeStep.of(0, effect.step_rate)
-        self._motion = Motion(emitter, self._transform, self._rng, effect.period)
+        self._motion = Motion(emitter, self._transform, self._rng, effect.period, scene)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder)
         # If nothing reads each step's motion, steps are deferred and run together, in cache.

@@ -52,7 +52,7 @@ class TimeSteps:
 
 @dataclass(kw_only=True)
 class SpawnAttributes:
-    """Attributes fixed at spawn. Every array's last axis runs over particles, in spawn order."""
+    """What appearance depends on. Every array's last axis runs over particles, in spawn order."""
 
     key: Key
     id: NDArray[np.int64]
@@ -61,6 +61,8 @@ class SpawnAttributes:
     phase: Floats | None = None  # in a loop: the time of birth within its own period
     tint: Floats | None = None  # from a parent or an image
     size_scale: Floats | None = None  # from a parent
+    # What `gather` has mixed in so far: sRGB and alpha, each times their share, and that share.
+    dye: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.key)
@@ -77,6 +79,7 @@ class Particles(SpawnAttributes):
     last_velocity: Floats
     acceleration: Floats | None = None  # if it differs between particles
     spawn_origin: Floats | None = None  # its sub-emitter's origin, the centre of forces
+    goals: Floats | None = None  # (gather forces, rows, n)
     path: Floats | None = None  # (3, slots, n): a ring buffer of positions, for the trail
     path_end: Floats | None = None  # the latest position, frozen at death
     heading: Floats | None = None  # the last velocity that was not 0, if sprites face it

@@ -65,6 +65,10 @@ class Scene:
             return self._rigs[str(shape.mesh)]
         return Rig(shape.file, shape.animation, 0.0, self._step_rate)
 
+    def placement_of(self, shape: Shape) -> ParentTransform | None:
+        """Return the transform of the scene's mesh that a shape names, if it does."""
+        return self._transforms[shape.mesh].at if isinstance(shape, Mesh) and shape.mesh else None
+
     def transform_of(self, emitter: Emitter) -> AnimatedTransform:
         anchor = emitter.anchor
         jumps = () if anchor is None else (self._transforms[anchor.mesh].jumps,)

@@ -11,7 +11,10 @@ from dataclasses import replace
 from typing import Any
 
 from fxreel.effects.identity import to_data
+from fxreel.effects.schema.base import parts_of
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.placed import Attachment
+from fxreel.effects.schema.shapes import Mesh
 from fxreel.sim.scene import Scene
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, section_of
@@ -41,7 +44,8 @@ def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
         keys[curves] = {k: curve for k, curve in keys[curves].items() if k not in render_only}
     keys["trail"] = emitter.trail and (emitter.trail.length, emitter.trail.segments)
     keys["has_heading"] = emitter.material.facing == "velocity"
-    return keys | {"attachment": emitter.anchor and to_data(effect.meshes[emitter.anchor.mesh])}
+    named = (part.mesh for _, part in parts_of(emitter) if isinstance(part, Attachment | Mesh))
+    return keys | {"meshes": [to_data(effect.meshes[mesh]) for mesh in named if mesh]}
 
 
 def _history_seconds(family: Effect) -> float:

@@ -1,19 +1,27 @@
 """Samples emitter shapes: a position and a direction for each spawn, in emitter space."""
 
+import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, singledispatch
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fxreel.core.exact import Floats, Indices, column, cross, length, normalize, rotate, sin_cos
-from fxreel.core.rng import Rng, derive
+from fxreel.core.hilbert import hilbert_order
+from fxreel.core.rng import EvenRng, Rng, derive
 from fxreel.effects.models.model import Model, face_normals
 from fxreel.effects.schema import shapes
 from fxreel.effects.schema.scalars import UP
+from fxreel.effects.schema.values import evaluate
 from fxreel.effects.textures import Pixels, Texture
 from fxreel.sim.animation import Rig
 from fxreel.sim.transforms import euler_matrix
+
+if TYPE_CHECKING:
+    from fxreel.effects.lettering import Cells
 
 
 @dataclass(frozen=True)
@@ -162,20 +170,65 @@ def _cone(shape: shapes.Cone, context: SampleContext) -> Sample:
 
 
 @lru_cache(maxsize=8)
-def _opaque(image: Texture, threshold: float) -> tuple[Pixels, Indices]:
+def _opaque(image: Texture, threshold: float, is_even: bool) -> tuple[Pixels, Indices]:
     pixels = image.pixels()
-    return pixels, np.flatnonzero(pixels[..., 3] >= threshold)
+    opaque = np.flatnonzero(pixels[..., 3] >= threshold)
+    if is_even:
+        opaque = opaque[hilbert_order(np.array(np.divmod(opaque, pixels.shape[1]), float))]
+    return pixels, opaque
 
 
 @_sample.register
 def _image(shape: shapes.Image, context: SampleContext) -> Sample:
-    pixels, opaque = _opaque(shape.file, shape.threshold)
+    pixels, opaque = _opaque(shape.file, shape.threshold, isinstance(context.rng, EvenRng))
     height, width, _ = pixels.shape
     row, col = np.divmod(opaque[context.rng.integers("shape.pixel", len(opaque))], width)
     right, down = context.rng.uniforms("shape", 2)
     position = np.stack([col + right - width / 2, height / 2 - row - down, 0 * down])
     color = np.ascontiguousarray(pixels[row, col].T, np.float64)
     return Sample(position * (shape.width / width), column((0, 0, 1)), color)
+
+
+@lru_cache(maxsize=8)
+def _along_hilbert_curve(cells: "Cells") -> Indices:
+    return hilbert_order(cells.corner)
+
+
+@_sample.register
+def _text(shape: shapes.Text, context: SampleContext) -> Sample:
+    lettering, rng, is_filled = shape.lettering, context.rng, shape.emit_from == "surface"
+    cells = lettering.surface if is_filled else lettering.edge
+    share = rng.uniform("shape")
+    if shape.write is not None:  # the pen is a fifth of a letter wide, and folds at the ends
+        share = evaluate(shape.write, context.time)[0].clip(0, 1) + (share - 0.5) * (
+            0.2 / len(shape.text)
+        )
+        share = 1 - abs(1 - abs(share))
+    cell = np.searchsorted(cells.cumulative[:-1], share * cells.cumulative[-1], side="right")
+    if is_filled and shape.write is None and isinstance(rng, EvenRng):
+        cell = _along_hilbert_curve(cells)[cell]
+    along = cells.along[:, cell]
+    x, y = cells.corner[:, cell] + along * rng.uniforms("shape.cell", 2 if is_filled else 1)
+    height = min(shape.height, (shape.max_width or math.inf) / max(lettering.width, 1e-9))
+    position = np.stack([x * height, y * height, (rng.uniform("shape.depth") - 0.5) * shape.depth])
+    outwards = column((0, 0, 1)) if is_filled else np.stack([-along[1], along[0], 0 * x])
+    return Sample(position, normalize(outwards / column(shape.scale), column((0, 0, 1))))
+
+
+@_sample.register
+def _points(shape: shapes.Points, context: SampleContext) -> Sample:
+    (positions, colors), (middle, factor) = shape.arrays, shape.fit
+    count, stride = positions.shape[1], 1
+    if shape.mode == "spread":  # a stride with no common factor visits every point
+        stride = next(n for n in itertools.count(int(count * 0.618)) if math.gcd(n, count) == 1)
+    index = context.serial % count * stride % count
+    if shape.mode == "random":
+        index = context.rng.integers("shape.point", count)
+    return Sample(
+        (positions.take(index, axis=1) - middle) * factor,
+        context.rng.direction("shape"),
+        None if colors is None else colors.take(index, axis=1),
+    )
 
 
 @lru_cache(maxsize=8)

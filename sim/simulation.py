@@ -94,6 +94,7 @@ class Simulation:
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""
         frozen = self.effect, self._scene, *self.effect.emitters.values()
+        frozen += tuple(force for each in self.effect.emitters.values() for force in each.forces)
         return copy.deepcopy(self, {id(part): part for part in frozen})
 
 

@@ -59,7 +59,7 @@ class Spawner:
         emitter = self._emitter = effect.emitters[rng.emitter]
         self._effect, self._transform, self._rng = effect, transform, rng
         self._rig, self._recorder = scene.rig_of(emitter.shape), recorder
-        self._motion = motion.Motion(emitter, transform, rng, effect.period)
+        self._motion = motion.Motion(emitter, transform, rng, effect.period, scene)
         self._emission = (
             Emission(emitter, transform, rng, effect.prewarm)
             if effect.period is None
@@ -147,6 +147,11 @@ class Spawner:
         self._next_id += len(births)
         source = self._emitter, self._transform, self._rig, self._rng
         newborn = spawn(*source, births, numbers, parent, self._effect.period)
+        if targets := self._motion.targets:
+            serial = numbers[1] + np.arange(len(births))
+            newborn.goals = np.stack([t.goals(births.key, serial, births.time) for t in targets])
+            if any(t.force.take_color and t.force.target.has_colors for t in targets):
+                newborn.dye = np.zeros((5, len(births)))
         if self._recorder is not None:
             self._recorder.begin(newborn)
         return newborn

@@ -15,10 +15,11 @@ import fxreel
 from fxreel.cli.main import cli
 from helpers import ROOT, write
 
+READERS = "readers footage pattern probing sound"
 MAY_IMPORT = {
     "core": set(),
     "media": {"core"},
-    "effects": {"core", "media.readers"},
+    "effects": {"core", *(f"media.{name}" for name in READERS.split())},
     "sim": {"core", "effects"},
     "shaders": set(),
     "headless_gl": {"core", "effects", "sim", "shaders"},
@@ -115,7 +116,7 @@ def test_a_pages_links_resolve_and_its_examples_run(page):
             for name, rest in re.findall(r"^fxreel (\w+)([^#\n]*)", code, re.MULTILINE):
                 cli.commands[name].make_context(name, rest.split())
         elif language == "sh":
-            lines = [line for line in code.splitlines() if line.startswith("fxreel ")]
+            lines = [line for line in code.splitlines() if line.startswith(("fxreel ", "printf "))]
             subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)
 
 

@@ -18,6 +18,7 @@ from fxreel.core.signals import uninterrupted
 from fxreel.drawing import frame_range
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
+from fxreel.jobs.data_rows import row_variations
 from fxreel.jobs.finding import Note, find_effects
 from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, select_shard
 from fxreel.jobs.pool import OnResult, run_all
@@ -57,6 +58,8 @@ def batch(
     formats: Iterable[str] = ("mp4",),
     seeds: Sequence[int] | None = None,
     sweep: Sweeps | None = None,
+    data: AnyPath | None = None,
+    name_column: str | None = None,
     jobs: int | None = None,
     shard: tuple[int, int] | None = None,
     force: bool = False,
@@ -80,9 +83,12 @@ def batch(
         raise InputError("--seeds replaces --seed; leave one out")
     frames = frame_range(frames)
     sources = find_effects(effects, presets, exclude, on_note)
-    loaded = load_all(
-        sources, overrides_of(cast(Changes, given)), variations(plain(seeds), plain(sweep))
-    )
+    if name_column is not None and data is None:
+        raise InputError("--name-column names a column of a table; add --data FILE.csv")
+    tables = set() if data is None else {Path(data)}
+    rows_of = None if data is None else partial(row_variations, Path(data), name_column=name_column)
+    overrides = overrides_of(cast(Changes, given))
+    loaded = load_all(sources, overrides, variations(plain(seeds), plain(sweep)), rows_of)
 
     settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": stored}
     settings |= {"frames": frames and (frames.start, frames.stop), "angles": plain(angles)}
@@ -98,7 +104,7 @@ def batch(
         entries.append(
             job if force else receipts.skipped(job, receipts.key_of(job, entry[1])) or job
         )
-    _check_no_overwrites(inputs_of(loaded), writers, folder)
+    _check_no_overwrites(inputs_of(loaded) | tables, writers, folder)
 
     remote = None
     if scheduler is not None:

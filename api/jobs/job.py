@@ -1,6 +1,6 @@
 """The work on one effect of a batch or a check, as plain data that can go to another process."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from importlib import import_module
 from itertools import starmap
@@ -12,7 +12,7 @@ from fxreel.effects import loader
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.overrides import Override
 from fxreel.effects.schema.effect import Effect
-from fxreel.errors import FxreelError, InputError, MachineError
+from fxreel.errors import EffectError, FxreelError, InputError, MachineError
 from fxreel.jobs.variations import Variation
 from fxreel.loading import resolve_auto
 
@@ -96,13 +96,22 @@ def load_all(
     sources: Iterable[str | Mapping[str, Any] | Effect],
     overrides: list[Override],
     variations: Sequence[Variation] = (Variation(),),
+    rows_of: Callable[[Effect], list[Variation]] | None = None,
 ) -> Loaded:
-    """Load each source, or say why not. Two effects of one name would share their outputs."""
-    loaded = [
-        _loaded(job, [*overrides, *variation.overrides], variation.suffix)
-        for job in map(_job_of, sources)
-        for variation in variations
-    ]
+    """Load each source, or say why not. Two effects of one name would share their outputs.
+
+    A row of a table that does not load is an error, and not a result.
+    """
+    loaded: Loaded = []
+    bad_rows: list[str] = []
+    for job in map(_job_of, sources):
+        rows = [Variation()] if rows_of is None else rows_of(job.read(*overrides))
+        for each in (row + variation for row in rows for variation in variations):
+            loaded.append(entry := _loaded(job, [*overrides, *each.overrides], each.suffix))
+            if each.place and isinstance(entry, JobResult):
+                bad_rows += (f"{each.place}: {line}" for line in entry.message.split("\n"))
+    if bad_rows:
+        raise EffectError(*dict.fromkeys(bad_rows))
     owners: dict[str, Job] = {}
     for job, _ in (entry for entry in loaded if isinstance(entry, tuple)):
         # Some file systems do not tell letter cases apart.

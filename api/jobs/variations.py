@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,10 @@ Sweeps = Mapping[str, Sequence[Any]] | Iterable[str]  # {PATH: values}, or "PATH
 class Variation:
     suffix: str = ""
     overrides: tuple[Override, ...] = ()
+    place: str = ""  # its row of a table
+
+    def __add__(self, other: "Variation") -> "Variation":
+        return Variation(self.suffix + other.suffix, self.overrides + other.overrides, self.place)
 
 
 def _parsed(sweep: str) -> tuple[str, Sequence[Any]]:
@@ -30,9 +35,12 @@ def _parsed(sweep: str) -> tuple[str, Sequence[Any]]:
     return path, parse_assignment(f"{path}=[{quoted}]", f"--sweep {sweep}").value
 
 
-def _word(value: Any) -> str:
+def file_word(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, default=str)
-    return re.sub(r"[^\w.+-]+", "_", text).strip("_")
+    # Many scripts write their vowels as marks, which `\w` does not match.
+    text = unicodedata.normalize("NFC", text)
+    marks = "".join(c for c in text if unicodedata.category(c) in ("Mn", "Mc"))
+    return re.sub(rf"[^\w.+{marks}-]+", "_", text).strip("_")
 
 
 def _label(path: str, paths: list[str]) -> str:
@@ -56,7 +64,7 @@ def variations(seeds: Sequence[int] | None, sweeps: Sweeps | None) -> list[Varia
         )
     choices = []
     for path, values in axes:
-        words = [f"_{_word(_label(path, paths))}-{_word(value)}" for value in values]
+        words = [f"_{file_word(_label(path, paths))}-{file_word(value)}" for value in values]
         if paths.count(path) > 1 or len({word.casefold() for word in words}) < len(words):
             raise InputError(
                 f"--sweep or --seeds: two values of {path} would give one file name; "

@@ -22,10 +22,20 @@ from fxreel.editor.widgets.style import (
     tooltip,
 )
 from fxreel.effects.models.library import IMPORTERS, PACKED
+from fxreel.effects.point_clouds import READERS
 from fxreel.effects.stamps import Stamp, stamp_of
 
-_IMAGES = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".webp"
-ENDINGS = {"texture": _IMAGES, "image file": _IMAGES, "model file": (*IMPORTERS, PACKED)}
+_IMAGES = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".webp", ".svg"
+_CLIPS = ".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".mts", ".mxf"
+ENDINGS = {
+    "texture": _IMAGES,
+    "image file": _IMAGES,
+    "model file": (*IMPORTERS, PACKED),
+    "font": (".ttf", ".otf", ".ttc"),
+    "point cloud": tuple(READERS),
+    "video file": (*_CLIPS, ".gif", ".apng"),
+    "sound file": (".wav", ".flac", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".aiff", *_CLIPS),
+}
 MAX_FOLDERS = MAX_FILES = 300
 COLUMNS = 6
 

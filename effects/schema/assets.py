@@ -3,20 +3,22 @@ so a missing or damaged one is reported with its line."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
+import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
-from fxreel.effects import textures
+from fxreel.effects import fonts, textures
+from fxreel.effects.asset import Asset
 from fxreel.effects.models.model import Model
 from fxreel.effects.paths import Embedded, find_asset
 from fxreel.effects.schema.base import SchemaError, suggestion
 from fxreel.errors import InputError
 
-Asset = TypeVar("Asset")
+Read = TypeVar("Read")
 
 
-def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Asset]) -> Asset:
+def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Read]) -> Read:
     if not isinstance(raw, str) or not raw:
         raise SchemaError("must be the name of a file")
     try:
@@ -53,13 +55,81 @@ def _model(raw: Any, info: ValidationInfo) -> Model:
     return model
 
 
+def _font(raw: Any, info: ValidationInfo) -> fonts.Font:
+    if isinstance(raw, str) and raw.lower() in fonts.BUILT_IN:
+        return fonts.built_in(raw.lower())
+    if isinstance(raw, str) and not Path(raw).suffix:
+        raise SchemaError(
+            f"the system's fonts are not used; name a TTF or OTF file, or one of "
+            f"{', '.join(fonts.BUILT_IN)}"
+        )
+    return _read(raw, info, fonts.from_file)
+
+
+def _point_cloud(raw: Any, info: ValidationInfo) -> Asset:
+    from fxreel.effects import point_clouds
+
+    return _read(raw, info, point_clouds.from_file)
+
+
+def _rows_of(widths: tuple[int, ...], holds: Literal["positions", "colors"]) -> tuple[Any, ...]:
+    """Return the annotations of an array with a row for each point."""
+
+    def validate(raw: Any) -> Asset:
+        from fxreel.effects import point_clouds
+
+        read = point_clouds.as_positions if holds == "positions" else point_clouds.as_colors
+        try:
+            if (table := np.asarray(raw)).ndim != 2 or table.shape[1] not in widths:
+                raise ValueError
+            return point_clouds.hashed(read(table.T))
+        except InputError as error:
+            raise SchemaError(str(error)) from error
+        except ValueError:
+            counts = " or ".join(map(str, widths))
+            raise SchemaError(f"must have a row of {counts} numbers for each point") from None
+
+    row = {
+        "type": "array",
+        "items": {"type": "number"},
+        "minItems": widths[0],
+        "maxItems": widths[-1],
+    }
+    return (
+        PlainValidator(validate),
+        _BY_NAME,
+        WithJsonSchema({"type": "array", "items": row, "minItems": 1}),
+    )
+
+
+def _clip(raw: Any, info: ValidationInfo) -> Asset:
+    from fxreel.effects import recordings
+
+    folder = info.context.folder if info.context else Path()
+    if not (isinstance(raw, str) and recordings.is_sequence(raw, folder)):
+        return _read(raw, info, recordings.open_clip)
+    try:
+        clip = recordings.open_sequence(raw, folder)
+    except InputError as error:
+        raise SchemaError(str(error)) from error
+    if info.context:
+        info.context.assets += clip.files
+    return clip
+
+
+def _sound(raw: Any, info: ValidationInfo) -> Asset:
+    from fxreel.effects import recordings
+
+    return _read(raw, info, recordings.open_sound)
+
+
+def _named_file(title: str, validate: Callable[..., Any], *known: str) -> tuple[Any, ...]:
+    schema = {"title": title, "type": "string"} | ({"examples": list(known)} if known else {})
+    return PlainValidator(validate), _BY_NAME, WithJsonSchema(schema)
+
+
 _BY_NAME = PlainSerializer(lambda asset: asset.name)
-TextureName = Annotated[
-    textures.Texture,
-    PlainValidator(_texture),
-    _BY_NAME,
-    WithJsonSchema({"title": "texture", "type": "string", "examples": list(textures.BUILT_IN)}),
-]
+TextureName = Annotated[textures.Texture, *_named_file("texture", _texture, *textures.BUILT_IN)]
 TextureAlpha = Annotated[
     Literal["auto", "linear", "srgb"],
     Field(
@@ -69,13 +139,17 @@ TextureAlpha = Annotated[
 ]
 ImageFile = Annotated[
     textures.Texture,
-    PlainValidator(lambda raw, info: _read(raw, info, textures.from_file)),
-    _BY_NAME,
-    WithJsonSchema({"title": "image file", "type": "string"}),
+    *_named_file("image file", lambda raw, info: _read(raw, info, textures.from_file)),
 ]
-ModelFile = Annotated[
-    Model,
-    PlainValidator(_model),
-    _BY_NAME,
-    WithJsonSchema({"title": "model file", "type": "string"}),
-]
+ModelFile = Annotated[Model, *_named_file("model file", _model)]
+FontName = Annotated[fonts.Font, *_named_file("font", _font, *fonts.BUILT_IN)]
+if TYPE_CHECKING:  # their modules are imported only by the effects that use them
+    from fxreel.effects.point_clouds import PointCloud, Rows
+    from fxreel.effects.recordings import Recording
+else:
+    PointCloud = Recording = Rows = Asset
+PointsFile = Annotated[PointCloud, *_named_file("point cloud", _point_cloud)]
+Positions = Annotated[Rows, *_rows_of((2, 3), "positions")]
+Colors = Annotated[Rows, *_rows_of((3, 4), "colors")]
+VideoFile = Annotated[Recording, *_named_file("video file", _clip)]
+SoundFile = Annotated[Recording, *_named_file("sound file", _sound)]

@@ -9,14 +9,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import SchemaError, Section, by_type, suggestion
+from fxreel.effects.schema.base import SchemaError, Section, by_type, parts_of, suggestion
 from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.check import Check
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.effects.schema.lights import DirectionalLight, Light, PlacedLight
+from fxreel.effects.schema.lights import DirectionalLight, Light
 from fxreel.effects.schema.mesh import SceneMesh
-from fxreel.effects.schema.output import Background, Output, Post
+from fxreel.effects.schema.output import Background, Output, Post, Sound, VideoBackground
 from fxreel.effects.schema.overlay import ScreenSprite
+from fxreel.effects.schema.placed import Attachment
+from fxreel.effects.schema.shapes import Mesh
 from fxreel.effects.schema.water import Water
 
 FORMAT_VERSION = 1
@@ -82,7 +84,11 @@ class Effect(Section):
             lambda raw: 1.0 if str(raw).lower() == "auto" else raw,
             json_schema_input_type=s.Positive | Literal["auto"],
         ),
-    ] = Field(4.0, description="Seconds of output, or `auto`: until all has died or stopped.")
+    ] = Field(
+        4.0,
+        description="Seconds of output, or `auto`: until all has died or stopped. "
+        "With a background video or `audio`, by default as long as that.",
+    )
     loop: bool = Field(False, description="Repeat exactly: the frame after the last is the first.")
     seed: Annotated[int, *s.int_in(-(2**63), 2**64 - 1)] = Field(0, description="The random seed.")
     step_rate: Annotated[float, *s.number_in(ge=1, le=100_000)] = Field(
@@ -90,7 +96,12 @@ class Effect(Section):
     )
     prewarm: s.NonNegative = Field(0.0, description="Seconds simulated before frame 0.")
     background: Background = Field(
-        (0.0, 0.0, 0.0, 1.0), description="A colour, a gradient or an image."
+        (0.0, 0.0, 0.0, 1.0), description="A colour, a gradient, an image or a video."
+    )
+    audio: Sound = Field(
+        None,
+        description="The sound of MP4, WebM and MOV: a file, or `false`. By default the "
+        "background video's.",
     )
     blending: Literal["linear", "srgb"] = Field(
         "linear", description="Blend in linear light, or in sRGB values as 8-bit game engines do."
@@ -149,34 +160,28 @@ class Effect(Section):
 
     @model_validator(mode="after")
     def _scene_fits_together(self) -> Self:
-        attachments = {
-            ("emitters", name): emitter.anchor for name, emitter in self.emitters.items()
-        }
-        lights = self.lights.items()
-        attachments |= {
-            ("lights", n): each.attach for n, each in lights if isinstance(each, PlacedLight)
-        }
-        for key_path, anchor in attachments.items():
-            if anchor is None:
+        for path, part in parts_of({"emitters": self.emitters, "lights": self.lights}):
+            if not isinstance(part, Attachment | Mesh) or part.mesh is None:
                 continue
-            by_shape = key_path[0] == "emitters" and self.emitters[key_path[1]].attach is None
-            path = *key_path, "shape" if by_shape else "attach"
-            if anchor.mesh not in self.meshes:
-                hint = (
-                    suggestion(anchor.mesh, self.meshes) if self.meshes else "add it under meshes"
-                )
-                raise SchemaError(f'there is no mesh "{anchor.mesh}"; {hint}', *path, "mesh")
-            model = self.meshes[anchor.mesh].model
-            if anchor.bone is not None and anchor.bone not in model.node_names:
+            if part.mesh not in self.meshes:
+                hint = suggestion(part.mesh, self.meshes) if self.meshes else "add it under meshes"
+                raise SchemaError(f'there is no mesh "{part.mesh}"; {hint}', *path, "mesh")
+            model = self.meshes[part.mesh].model
+            if isinstance(part, Attachment) and part.bone not in (None, *model.node_names):
                 known = ", ".join(model.node_names)
                 raise SchemaError(
-                    f'{model.name} has no bone "{anchor.bone}"; it has {known}', *path, "bone"
+                    f'{model.name} has no bone "{part.bone}"; it has {known}', *path, "bone"
                 )
+        lights = self.lights.items()
         casting = [n for n, each in lights if isinstance(each, DirectionalLight) and each.shadow]
         if len(casting) > 1:
             message = f'only one light casts shadows, and "{casting[0]}" does; remove this'
             raise SchemaError(message, "lights", casting[1], "shadow")
         return self
+
+    @property
+    def footage(self) -> VideoBackground | None:
+        return self.background if isinstance(self.background, VideoBackground) else None
 
     @property
     def origin(self) -> str:

@@ -1,11 +1,16 @@
 """When particles are born."""
 
+import math
+from bisect import bisect
 from typing import Annotated, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from fxreel.core.exact import TIME_EPSILON, Floats, Indices
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.audio import Onsets
 from fxreel.effects.schema.base import SchemaError, Section, naming
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.schema.values import (
@@ -23,6 +28,7 @@ class Burst(Section):
     """Many particles at one instant."""
 
     requires: ClassVar = {"cycles": "interval"}
+    excludes: ClassVar = {"onsets": ("interval",)}
     example: ClassVar = {"time": 0, "count": 50}
 
     time: s.Number = Field(0.0, description="Seconds. Before 0, it is under way at frame 0.")
@@ -33,6 +39,34 @@ class Burst(Section):
     cycles: Annotated[int, *s.int_in(1, int(limits.NUMBER))] | None = Field(
         None, description="How many bursts in all. By default they never end."
     )
+    onsets: Onsets | None = Field(
+        None, description="Fire at each onset of a sound, `time` seconds after it."
+    )
+
+    @property
+    def last_time(self) -> float:
+        if self.onsets is not None:
+            return self.time + max(self.onsets.times, default=0.0)
+        return self.time + (self.interval * ((self.cycles or math.inf) - 1) if self.interval else 0)
+
+    def most_within(self, seconds: float) -> int:
+        """Return an upper bound on how often it fires within any `seconds`."""
+        if self.onsets is not None:
+            return min(math.floor(seconds / self.onsets.gap * 1.2) + 1, len(self.onsets.times))
+        repeats = math.floor(seconds / self.interval) + 1 if self.interval else 1
+        return min(repeats, self.cycles or repeats)
+
+    def firings(self, begin: float, end: float) -> tuple[Indices, Floats]:
+        """Return the numbers and times of at least all its firings from `begin` to `end`."""
+        if self.onsets is not None:
+            times = self.onsets.times
+            first, last = (bisect(times, edge - self.time) for edge in (begin - 1e-6, end + 1e-6))
+            return np.arange(first, last), self.time + np.array(times[first:last])
+        interval, cycles = self.interval or 1.0, (self.cycles or math.inf) if self.interval else 1
+        first = max(math.floor((begin - self.time) / interval), 0)
+        last = int(min(math.floor((end + TIME_EPSILON - self.time) / interval) + 2, cycles))
+        numbers = np.arange(first, max(first, last))
+        return numbers, self.time + numbers * interval
 
 
 class Emit(Timed):

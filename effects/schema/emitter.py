@@ -8,7 +8,7 @@ from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section, by_type
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.emission import Emit
-from fxreel.effects.schema.forces import Force
+from fxreel.effects.schema.forces import Force, Gather
 from fxreel.effects.schema.lights import ParticleLight
 from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.mesh import ParticleMesh
@@ -214,8 +214,12 @@ class Emitter(Placed):
 
     @property
     def uses_spawn_order(self) -> bool:
-        """Whether a particle's spawn position depends on how many came before it."""
-        return isinstance(self.shape, Mesh) and self.shape.mode != "random"
+        """Whether a particle's place depends on how many came before it."""
+        return self.shape.uses_spawn_order or bool(self.gathers)
+
+    @property
+    def gathers(self) -> list[Gather]:
+        return [force for force in self.forces if isinstance(force, Gather)]
 
     @property
     def max_lifetime(self) -> float:

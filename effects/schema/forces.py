@@ -5,7 +5,8 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Section
+from fxreel.effects.schema.base import Section, by_type
+from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life, random_or_keyed
 
 Strength = Annotated[Value, random_keyed_or_over_life("Number")]
@@ -142,6 +143,29 @@ class Spiral(Centred):
     radius: Strength = Field(1.0, description="The distance from the centre.")
     phase: Annotated[Value, random_or_keyed("Number")] = Field(0.0, description="Degrees at birth.")
     axis: s.Direction = Field((0.0, 0.0, 1.0), description="About +z, phase 0 is at +x.")
+
+
+class Gather(Force):
+    """Pulls each particle to a point of its own on a shape, by a critically damped spring. The
+    points cover the shape evenly."""
+
+    type: Literal["gather"]
+    strength: Amount = Field(
+        8.0,
+        description="The spring's frequency, in radians a second: particles arrive in about "
+        "6 / strength seconds. 0 lets them go.",
+    )
+    target: Annotated[Shape, by_type(Shape)] = Field(description="Any shape, in world space.")
+    stagger: s.Number = Field(
+        0.0,
+        description="Seconds by which the keys of `strength` act later at the target's right end "
+        "than at its left. Negative sweeps the other way.",
+    )
+    take_color: bool = Field(
+        True,
+        description="As they arrive, `color` turns into the target's; back to their own, if the "
+        "target has none.",
+    )
 
 
 class SpeedLimit(Force):

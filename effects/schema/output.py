@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.assets import ImageFile
+from fxreel.effects.schema.assets import ImageFile, SoundFile, VideoFile
 from fxreel.effects.schema.base import OneOf, SchemaError, Section, by_type, kinds
 from fxreel.effects.schema.values import Value, keyed
 
@@ -72,7 +72,9 @@ class Output(Section):
 class Backdrop(Section):
     """A background that is more than one colour."""
 
-    is_animated: ClassVar[bool] = False
+    @property
+    def is_animated(self) -> bool:
+        return False
 
 
 class GradientBackground(Backdrop):
@@ -87,14 +89,89 @@ class GradientBackground(Backdrop):
     )
 
 
+Fit = Annotated[
+    Literal["cover", "contain", "stretch"],
+    Field(description="Fill the frame and crop, show all with black bars, or distort."),
+]
+
+
 class ImageBackground(Backdrop):
-    """An image."""
+    """An image. An animated GIF, PNG or WebP plays, and loops."""
 
     type: Literal["image"]
     file: ImageFile = Field(description="The image, relative to the effect file.")
-    fit: Literal["cover", "contain", "stretch"] = Field(
-        "cover", description="Fill the frame and crop, show all with black bars, or distort."
+    fit: Fit = "cover"
+
+    @property
+    def is_animated(self) -> bool:
+        return self.file.animation is not None
+
+
+class VideoBackground(Backdrop):
+    """Footage. `post` does not touch it. Its size, rate and length are the defaults."""
+
+    type: Literal["video"]
+    file: VideoFile = Field(
+        description="A clip, an animated image, a folder of numbered images, or `DIR/%04d.png`."
     )
+    fit: Fit = "cover"
+    start: s.NonNegative = Field(0.0, description="Seconds into it, at time 0.")
+    loop: bool = Field(
+        False, description="After its end, play again from `start`. If not, its last frame stays."
+    )
+    fps: Annotated[
+        Rate | None, BeforeValidator(_parse_ratio, json_schema_input_type=Rate | str)
+    ] = Field(
+        None,
+        description="Play it as if it had this rate. By default its own; of numbered images, the "
+        "effect's.",
+    )
+
+    @property
+    def is_animated(self) -> bool:
+        return True
+
+    def speed(self, output_fps: Fraction | float) -> float:
+        """Return how many of the file's seconds pass in one. Numbered images have one each."""
+        own = output_fps if self.file.is_sequence else self.file.video.rate
+        return float(Fraction(self.fps or own).limit_denominator(10_000) / self.file.video.rate)
+
+    def seconds(self, output_fps: Fraction | float) -> float:
+        """Return how long it plays from `start`."""
+        return self.file.video.duration / self.speed(output_fps) - self.start
+
+
+class SoundClip(Section):
+    """A sound that begins part way in."""
+
+    file: SoundFile = Field(description="A sound, or a clip that has one.")
+    start: s.NonNegative = Field(0.0, description="Seconds into it, at time 0.")
+
+
+def _no_sound(raw: Any) -> Any:
+    if raw is not False:
+        raise SchemaError("must be the name of a file, or false for no sound")
+    return raw
+
+
+_SoundName = Annotated[
+    SoundClip,
+    BeforeValidator(lambda name: {"file": name}),
+]
+_Silence = Annotated[bool, AfterValidator(_no_sound)]
+Sound = Annotated[
+    SoundClip | bool | None,
+    OneOf(
+        lambda raw: (
+            _Silence
+            if isinstance(raw, bool)
+            else SoundClip
+            if isinstance(raw, dict)
+            else _SoundName
+        ),
+        lambda: [SoundFile, SoundClip, bool],
+    ),
+]
 
 
 def _opaque(color: tuple[float, ...]) -> tuple[float, ...]:

@@ -1,14 +1,29 @@
 """Emitter shapes: where particles spawn, and their initial direction."""
 
-from typing import Annotated, ClassVar, Literal, Self
+import unicodedata
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from fxreel.core.exact import Floats
+from fxreel.effects import limits
 from fxreel.effects.models.model import face_normals
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.animation import Animation
-from fxreel.effects.schema.assets import ImageFile, ModelFile
+from fxreel.effects.schema.assets import (
+    Colors,
+    FontName,
+    ImageFile,
+    ModelFile,
+    PointsFile,
+    Positions,
+)
 from fxreel.effects.schema.base import SchemaError, Section, naming
+from fxreel.effects.schema.values import Value, keyed
+
+if TYPE_CHECKING:
+    from fxreel.effects.lettering import Lettering
 
 
 class Shape(Section):
@@ -24,6 +39,15 @@ class Shape(Section):
     random_position: s.NonNegative = Field(
         0.0, description="Moves each particle to a random point within this distance."
     )
+
+    @property
+    def has_colors(self) -> bool:
+        return False
+
+    @property
+    def uses_spawn_order(self) -> bool:
+        """Whether a particle's place depends on how many came before it."""
+        return False
 
 
 class Point(Shape):
@@ -107,7 +131,7 @@ class Image(Shape):
     colour, and leave along +z."""
 
     type: Literal["image"]
-    file: ImageFile = Field(description="The image, relative to the effect file.")
+    file: ImageFile = Field(description="The image or SVG, relative to the effect file.")
     width: s.Positive = Field(1.0, description="The image's width. Its height follows.")
     threshold: Annotated[float, *s.number_in(gt=0, le=1)] = Field(
         0.5, description="The least alpha that counts as opaque."
@@ -119,6 +143,135 @@ class Image(Shape):
             message = f"no pixel is opaque (the highest alpha is {alpha:.2f}); lower threshold"
             raise SchemaError(f"{message} or use another image", "file")
         return self
+
+    @property
+    def has_colors(self) -> bool:
+        return True
+
+
+class Text(Shape):
+    """Text in the xy plane, centred. Particles leave its surface along +z, and its edge
+    outwards."""
+
+    example: ClassVar = {"text": "Hello"}
+
+    type: Literal["text"]
+    text: str = Field(description="What it says. A line break begins a new line.")
+    font: FontName = Field(
+        "bold",
+        validate_default=True,
+        description="A TTF or OTF file; or `bold`, `regular`, `italic` or `bold_italic` of FiraGO.",
+    )
+    height: s.Positive = Field(1.0, description="Of a capital letter.")
+    max_width: s.Positive | None = Field(None, description="Wider text shrinks to fit in this.")
+    depth: s.NonNegative = Field(0.0, description="Its thickness along z.")
+    align: Literal["center", "left", "right"] = Field("center", description="Of several lines.")
+    letter_spacing: Annotated[float, *s.number_in(ge=-1, le=10)] = Field(
+        0.0, description="Added between letters that are not joined, in heights."
+    )
+    line_spacing: Annotated[float, *s.number_in(ge=0, le=100)] = Field(
+        1.7, description="From one baseline to the next, in heights."
+    )
+    emit_from: Literal["surface", "edge"] = Field(
+        "surface", description="The filled letters, or their outline."
+    )
+    write: Annotated[Value | None, keyed("Unit")] = Field(
+        None,
+        description="Particles are born only where a pen is: 0 is the start of the text and 1 its "
+        "end, in reading order. Key it, and the text writes itself.",
+    )
+
+    @model_validator(mode="after")
+    def _can_be_written(self) -> Self:
+        from fxreel.effects.shaping import missing_characters
+
+        if len(self.text) > limits.TEXT_LENGTH:
+            raise SchemaError(
+                f"passes the limit of {limits.TEXT_LENGTH:,} characters; shorten it", "text"
+            )
+        if missing := dict.fromkeys(
+            c for line in self.lines for c in missing_characters(line, self.font)
+        ):
+            names = ", ".join(
+                f"U+{ord(c):04X} {unicodedata.name(c, 'without a name')}"
+                + f' "{c}"' * c.isprintable()
+                for c in list(missing)[:5]
+            )
+            raise SchemaError(
+                f'the font "{self.font.name}" cannot draw {names}; set font to a file that can',
+                "text",
+            )
+        if not self.lettering.lines:
+            raise SchemaError("has nothing that shows; give some letters", "text")
+        return self
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        text = self.text.encode(errors="replace").decode().replace("\t", " ")
+        return tuple(line.strip() for line in text.strip().splitlines())
+
+    @property
+    def lettering(self) -> "Lettering":
+        from fxreel.effects.lettering import lay_out
+
+        align = {"left": 0.0, "center": 0.5, "right": 1.0}[self.align]
+        return lay_out(self.lines, self.font, align, self.letter_spacing, self.line_spacing)
+
+
+class Points(Shape):
+    """A point cloud. Particles take its colours, and leave in all directions alike."""
+
+    excludes: ClassVar = {"file": ("positions", "colors")}
+    example: ClassVar = {"positions": [[0, 0, 0], [1, 0, 0]]}
+
+    type: Literal["points"]
+    file: PointsFile | None = Field(None, description="A PLY, .npy or CSV file.")
+    positions: Positions | None = Field(None, description="Or a row of x, y, z for each point.")
+    colors: Colors | None = Field(
+        None, description="With those, a row of r, g, b and perhaps a, up to 1 or 255."
+    )
+    size: s.Positive | None = Field(
+        None, description="Centres the cloud, and scales its longest side to this."
+    )
+    mode: Literal["spread", "random", "loop"] = Field(
+        "spread",
+        description="Which point comes next: each once, scattered over the file (`spread`); any; "
+        "or the next in the file (`loop`).",
+    )
+
+    @model_validator(mode="after")
+    def _has_points(self) -> Self:
+        if self.file is None and self.positions is None:
+            raise SchemaError("has no points; give a file, or positions")
+        positions, colors = self.arrays
+        if colors is not None and colors.shape[1] != positions.shape[1]:
+            message = f"has {colors.shape[1]:,} rows for {positions.shape[1]:,} positions"
+            raise SchemaError(f"{message}; give one for each", "colors")
+        return self
+
+    @property
+    def arrays(self) -> tuple[Floats, Floats | None]:
+        """The positions and the colours."""
+        if self.file is not None:
+            return self.file.positions, self.file.colors
+        assert self.positions is not None
+        return self.positions.values, None if self.colors is None else self.colors.values
+
+    @cached_property
+    def fit(self) -> tuple[Floats | float, float]:
+        """What is taken from each position, and what that is then multiplied by."""
+        if self.size is None:
+            return 0.0, 1.0
+        low, high = self.arrays[0].min(axis=1), self.arrays[0].max(axis=1)
+        return (low + high)[:, None] / 2, self.size / max(float((high - low).max()), 1e-9)
+
+    @property
+    def has_colors(self) -> bool:
+        return self.arrays[1] is not None
+
+    @property
+    def uses_spawn_order(self) -> bool:
+        return self.mode != "random"
 
 
 class Mesh(Shape):
@@ -157,3 +310,7 @@ class Mesh(Shape):
         if self.emit_from == "surface" and self.mode != "random":
             raise SchemaError("only vertices have an order; use emit_from: vertex", "mode")
         return self
+
+    @property
+    def uses_spawn_order(self) -> bool:
+        return self.mode != "random"

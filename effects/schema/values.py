@@ -406,6 +406,12 @@ def _bare_keys(item: Item) -> Any:
     return Annotated[_typed(Keys, item, False), BeforeValidator(lambda keys: {"keys": keys})]
 
 
+def form_written(raw: dict[str, Any], forms: list[type[Form]]) -> type[Form] | None:
+    """Of the forms that a mapping has a marker of, return the one that knows most of its keys."""
+    marked = (form for form in forms if raw.keys() & form.markers)
+    return max(marked, key=lambda form: len(raw.keys() & form.model_fields), default=None)
+
+
 def written_as(item: Item, *allowed: type[Form]) -> OneOf:
     """Annotate a value that is a constant `item` or a form of it. `Random` and `Track` stand for
     all of their subclasses."""
@@ -416,9 +422,8 @@ def written_as(item: Item, *allowed: type[Form]) -> OneOf:
 
     def pick(raw: Any) -> Any:
         if isinstance(raw, dict):
-            for form in forms:
-                if raw.keys() & set(form.markers):
-                    return typed(form)
+            if form := form_written(raw, forms):
+                return typed(form)
             markers = [marker for form in forms for marker in form.markers]
             key = next(iter(raw), "")
             raise SchemaError(f"does not apply here; {suggestion(key, markers)}", key)

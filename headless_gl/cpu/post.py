@@ -71,7 +71,7 @@ def blur(batch: BloomBlur, context: PassContext, backend: CpuBackend) -> None:
         parallel_rows(draw, len(levels[target]))
 
 
-@CpuBackend.draws(Resolve, _SPACES | _GRADES | _ALPHAS)
+@CpuBackend.draws(Resolve, _SPACES | _GRADES | _ALPHAS | Feature.FOOTAGE)
 def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels import resolve as kernels
 
@@ -91,7 +91,13 @@ def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
     )
     pixels, kernel, (width, height) = scene.host_pixels(), compiled(kernels.resolve), scene.size
     frame = np.empty((height, width + -width % 16, 4), np.uint8)
+    footage = batch.footage
+    if footage is not None and footage.itemsize > 1:  # another output has 16 bits
+        footage = ((footage + np.uint32(128)) // 257).astype(np.uint8)
+    if footage is not None and width % 16:
+        footage = np.pad(footage, ((0, 0), (0, -width % 16), (0, 0)))
     parallel_rows(
-        lambda rows: kernel(pixels, scene.size, grade, glow, glow_size, rows, frame), height
+        lambda rows: kernel(pixels, scene.size, grade, glow, glow_size, rows, footage, frame),
+        height,
     )
     context.readbacks[batch.request] = lambda: np.ascontiguousarray(frame[:, :width])

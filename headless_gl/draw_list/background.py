@@ -62,7 +62,8 @@ def _gradient(
 def _image(
     image: output.ImageBackground, time: float, size: tuple[int, int], linear: bool
 ) -> Background:
-    pixels, extent = image.file.pixels(), np.array(size, float)  # as it shows, in pixels
+    animation, extent = image.file.animation, np.array(size, float)  # as it shows, in pixels
+    pixels = animation.frame(animation.number_at(time)) if animation else image.file.pixels()
     if image.fit != "stretch":
         zoom = extent / pixels.shape[1::-1]
         extent *= (zoom.max() if image.fit == "cover" else zoom.min()) / zoom
@@ -85,7 +86,8 @@ class Backgrounds(Drawable):
     is_content = False
 
     def __init__(self, setup: RenderSetup) -> None:
-        self._setup, self._is_animated = setup, is_animated(setup)
+        self._setup = setup
+        self._described = None if setup.transparent or setup.footage else setup.effect.background
         self._latest: Background | None = None
 
     @classmethod
@@ -94,15 +96,16 @@ class Backgrounds(Drawable):
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
         yield Clear()
-        setup, time = self._setup, scene.snapshot.time if self._is_animated else 0.0
-        if self._latest is None or self._latest.content_key != time:
-            described = None if setup.transparent else setup.effect.background
-            background = background_at(described, time, scene.camera.size, setup.linear)
-            self._latest = replace(background, content_key=time)
+        described, time, key = self._described, scene.snapshot.time, 0
+        if isinstance(described, output.ImageBackground) and described.file.animation:
+            key = described.file.animation.number_at(time)
+        if self._latest is None or self._latest.content_key != key:
+            background = background_at(described, time, scene.camera.size, self._setup.linear)
+            self._latest = replace(background, content_key=key)
         if not scene.view.is_mirrored:
             yield self._latest
             return
         # Upside down about the horizon, for a view that is `halved`.
         (across, down, left, top), horizon = self._latest.uv_transform, scene.camera.horizon()
         flipped = 2 * across, -2 * down, left - 2 * across, top + (2 * horizon + 2) * down
-        yield replace(self._latest, uv_transform=flipped, extends=True, content_key=(time, flipped))
+        yield replace(self._latest, uv_transform=flipped, extends=True, content_key=(key, flipped))

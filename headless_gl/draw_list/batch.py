@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from fxreel.core.images import ImageRequest
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.output import VideoBackground
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
@@ -49,6 +50,10 @@ class Batch:
         """Return the parts behind and in front of a depth."""
         raise NotImplementedError
 
+    def on_plate(self) -> Self | None:
+        """Return the part of it that changes what lies behind, and so must act on footage too."""
+        return self if Feature.MULTIPLY in self.features else None
+
     def software_seconds(self) -> float:
         """Estimate what llvmpipe needs for it, from the batch alone."""
         return 0.0
@@ -75,6 +80,10 @@ class RenderSetup:
     @property
     def linear(self) -> bool:
         return self.effect.blending == "linear"
+
+    @property
+    def footage(self) -> VideoBackground | None:
+        return None if self.transparent else self.effect.footage
 
 
 @dataclass(frozen=True)
@@ -105,3 +114,6 @@ class Drawable:
 
     def batches(self, scene: SceneView) -> Iterable[Batch]:
         raise NotImplementedError
+
+    def close(self) -> None:
+        """End any process that it started."""

@@ -17,6 +17,7 @@ from fxreel.headless_gl.draw_list.batch import (
     SceneView,
 )
 from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.footage import draws_on_plate, with_plate
 from fxreel.headless_gl.draw_list.lights import lighting_of
 from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer, has_solids
 from fxreel.headless_gl.draw_list.meshes import Meshes
@@ -55,6 +56,8 @@ class DrawListBuilder:
         self._has_only_meshes = all(isinstance(d, Meshes) for d in self._drawables if d.is_content)
         self._still_camera = None if effect.camera.moves else View.of(effect, 0)
         self._instancer, self._has_still_set = MeshInstancer(effect), has_still_set(setup)
+        self._has_footage = setup.footage is not None
+        self._draws_on_plate = self._has_footage and draws_on_plate(setup)
         materials = [emitter.material for emitter in effect.emitters.values()]
         self._is_lit = has_solids(effect) or any(material.lit for material in materials)
         self._features = (
@@ -63,8 +66,16 @@ class DrawListBuilder:
             | Feature.DEPTH_BUFFER.when(any(material.depth_write for material in materials))
         )
 
+    def close(self) -> None:
+        for drawable in self._drawables:
+            drawable.close()
+
     def build(self, snapshot: Snapshot | None, exposure: Exposure) -> DrawList:
         """Without a snapshot, the list has only the background and post-processing."""
+        draw_list = self._build(snapshot, exposure)
+        return with_plate(draw_list, self._draws_on_plate) if self._has_footage else draw_list
+
+    def _build(self, snapshot: Snapshot | None, exposure: Exposure) -> DrawList:
         effect, time = self._effect, exposure.time if snapshot is None else snapshot.time
         camera = (self._still_camera or View.of(effect, time)).through(exposure.lens_point)
         if snapshot is None:

@@ -67,6 +67,8 @@ class Feature(Flag):
     BLOOM = auto()
     FILMIC = auto()
     DITHER = auto()
+    FOOTAGE = auto()  # the graded frame is laid over it
+    PLATE_TARGET = auto()  # it has been drawn on, and is in the target `plate`
     TRANSPARENT = auto()
     COVERAGE_ALPHA = auto()
     UINT16_OUTPUT = auto()

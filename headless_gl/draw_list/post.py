@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from fxreel.core.exact import LN2, exp_neg
-from fxreel.core.images import ImageRequest
+from fxreel.core.images import Frame, ImageRequest
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.output import Bloom
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
@@ -66,6 +66,7 @@ class Resolve(Batch):
     request: ImageRequest
     gain: float
     vignette: float
+    footage: Frame | None = None  # sRGB
 
 
 def accumulates(effect: Effect) -> bool:

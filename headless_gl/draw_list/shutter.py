@@ -38,6 +38,7 @@ class Exposure:
     seconds: float  # 0 without motion blur
     lens_point: tuple[float, float]  # in radii
     cuts: Jumps  # of the camera
+    frame_time: float
 
     def motion(self, time: float) -> MotionInterval | None:
         """`time` is the sample's on the effect's clock, which wraps in a loop."""
@@ -74,4 +75,4 @@ def exposures(effect: Effect, time: float, samples: int) -> Iterator[Exposure]:
     for index in range(samples):
         instant = max(time + ((index + 0.5) / samples - 0.5) * seconds, earliest)
         point = _lens_point(index, samples) if effect.camera.depth_of_field else (0.0, 0.0)
-        yield Exposure(effect, index, instant, seconds / samples, point, cuts)
+        yield Exposure(effect, index, instant, seconds / samples, point, cuts, time)

@@ -94,6 +94,9 @@ class Distort(Batch):
 
     pass_name = "transparent"
 
+    def on_plate(self) -> Self:
+        return self
+
 
 class Distortion(Drawable):
     """The distorting emitters of one `order`: heat haze and shock waves."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fxreel.core.exact import Floats, Indices
 from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, Columns, Packed, pack
 from fxreel.headless_gl.draw_list.batch import Batch
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.textures import TextureSet
 from fxreel.headless_gl.draw_list.view import View
@@ -47,6 +48,15 @@ class Sprites(Batch):
         behind = np.count_nonzero(self.columns["z"][self.indices] >= depth)
         first, second = np.split(self.indices, [behind])
         return replace(self, indices=first), replace(self, indices=second)
+
+    def on_plate(self) -> Self | None:
+        if Feature.MULTIPLY not in self.features or Feature.DEPTH_ONLY in self.features:
+            return None
+        assert self.indices is not None
+        multiplies = np.broadcast_to(
+            self.columns["blend_mode"] == BLEND_MODES["multiply"], self.count
+        )
+        return replace(self, indices=self.indices[multiplies[self.indices]])
 
     def reordered(self, rows: Indices) -> Self:
         values = {

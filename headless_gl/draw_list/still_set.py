@@ -26,7 +26,9 @@ def has_still_set(setup: RenderSetup) -> bool:
         or getattr(light, "attach", None)
         for light in effect.lights.values()
     )
-    view_changes = camera.moves or camera.depth_of_field or is_animated(setup)
+    view_changes = (
+        camera.moves or camera.depth_of_field or (is_animated(setup) and not setup.footage)
+    )
     return bool(effect.meshes) and not (lights_change or view_changes or effect.water)
 
 

@@ -3,6 +3,7 @@
 import moderngl
 
 from fxreel.headless_gl.draw_list.background import Background, Clear
+from fxreel.headless_gl.draw_list.footage import Plate
 from fxreel.headless_gl.draw_list.still_set import StillSet
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.draw import draw
@@ -41,6 +42,7 @@ def clear(batch: Clear, context: PassContext, backend: GlBackend) -> None:
     context.write("color").clear(context.read(batch.start))
 
 
+@GlBackend.draws(Plate)
 @GlBackend.draws(StillSet)
-def keep(batch: StillSet, context: PassContext, backend: GlBackend) -> None:
+def keep(batch: StillSet | Plate, context: PassContext, backend: GlBackend) -> None:
     pass

@@ -12,6 +12,7 @@ from fxreel.headless_gl.draw_list.post import Resolve
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.context import current
 from fxreel.headless_gl.gl.draw import draw
+from fxreel.headless_gl.gl.footage import footage_texture
 from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
 from fxreel.headless_gl.renderer.backend import PassContext
@@ -43,9 +44,17 @@ def resolve(batch: Resolve, context: PassContext, backend: GlBackend) -> None:
     uniforms = {"scene": backend.texture(scene), "texel": (1 / width, 1 / height)}
     uniforms |= {"gain": batch.gain, "vignette": batch.vignette}
     box = None
+    if Feature.PLATE_TARGET in batch.features:
+        uniforms["plate"] = backend.texture(context.read("plate"))
+    elif batch.footage is not None:
+        uniforms["plate"] = footage_texture(batch.footage, backend)
     if Feature.BLOOM in batch.features:
         uniforms["bloom"] = backend.texture(context.read("bloom"))
-    elif scene.cleared_to is not None and scene.cleared_to == output.cleared_to:
+    elif (
+        batch.footage is None
+        and scene.cleared_to is not None
+        and scene.cleared_to == output.cleared_to
+    ):
         box = box_union(scene.dirty, output.dirty)  # the rest is the same background as before
     output.cleared_to, output.dirty = scene.cleared_to, scene.dirty
     if box is None or all(box[2:]):

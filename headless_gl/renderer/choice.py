@@ -9,7 +9,7 @@ from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.renderer.backend import Backend, PassContext
 
 WORTH_COMPILING = 0.015  # seconds of llvmpipe's time in a batch, from which loading numba pays
-LARGE_FRAME = 2_000_000  # pixels, from which bloom alone does
+LARGE_FRAME = 2_000_000  # pixels, from which bloom or footage alone does
 
 
 class Backends:
@@ -17,7 +17,9 @@ class Backends:
         self._gl, self._rasterizer = gl, effect.output.rasterizer
         if self._rasterizer == "auto" and gl.is_on_gpu:
             self._rasterizer = "gl"
-        is_large = effect.post.bloom and math.prod(effect.output.size) >= LARGE_FRAME
+        is_large = (effect.post.bloom or effect.footage) and math.prod(
+            effect.output.size
+        ) >= LARGE_FRAME
         if self._rasterizer == "auto" and is_large:
             self._rasterizer = "splat"
 

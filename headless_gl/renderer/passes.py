@@ -26,6 +26,7 @@ VIEW_PASSES = (
     ),
     Pass("outline", reads=("depth",), writes=("color",)),
     Pass("overlay", writes=("color",)),
+    Pass("plate", writes=("plate",)),
     Pass("accumulate", reads=("color",), writes=("accumulated",)),
 )
 
@@ -33,7 +34,7 @@ VIEW_PASSES = (
 POST_PASSES = (
     Pass("bloom_prefilter", reads=("color",), writes=("bloom",)),
     Pass("bloom_blur", writes=("bloom",)),
-    Pass("resolve", reads=("color", "bloom")),
+    Pass("resolve", reads=("color", "bloom", "plate")),
 )
 
 # Each view has its own of these. All views share the other targets.

@@ -23,6 +23,7 @@ from fxreel.headless_gl.renderer.targets import Format, RenderTarget, Size
 from fxreel.sim.snapshot import Snapshot
 
 _PASS_NAMES = {each.name for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}
+_AVERAGES = {"color": "accumulated", "plate": "accumulated_plate"}
 
 
 class Renderer:
@@ -57,7 +58,7 @@ class Renderer:
                 self._run(passes.VIEW_PASSES, draw_list, {})
         with gl_context.current():
             post_list = replace(draw_list, features=draw_list.features & Feature.LINEAR)
-            aliases = {"color": "accumulated"} if accumulates(self._effect) else {}
+            aliases = _AVERAGES if accumulates(self._effect) else {}
             self._run(passes.POST_PASSES, post_list, aliases)
         return self._readbacks
 
@@ -81,7 +82,9 @@ class Renderer:
         if batch.offscreen is not None:
             name, inner = batch.offscreen
             self._target(inner, {"color": name}, "color", inner.view.size).clear()
-            self._run(passes.VIEW_PASSES, inner, {"color": name})
+            self._run(
+                passes.VIEW_PASSES, inner, {"color": name, "accumulated": f"accumulated_{name}"}
+            )
         self._backends.choose(batch, context).draw(batch, context)
         for name in outputs:
             context.read(name).content_key = batch.content_key
@@ -105,6 +108,7 @@ class Renderer:
         return target
 
     def close(self) -> None:
+        self._builder.close()
         with gl_context.current():
             while self._targets:
                 self._targets.popitem()[1].release()

@@ -6,6 +6,7 @@ import os
 import random
 import re
 import resource
+import shutil
 import struct
 import zlib
 from contextlib import suppress
@@ -22,17 +23,21 @@ import fxreel
 from fxreel import catalog
 from fxreel.core.images import ImageRequest
 from fxreel.drawing import draw
-from fxreel.effects import loader, presets, textures
+from fxreel.effects import fonts, loader, presets, textures
 from fxreel.effects.models.library import open_model
 from fxreel.media.png import encode_png
 from fxreel.media.readers import read_image
 from fxreel.packing import pack_model
 from fxreel.regression import goldens
-from helpers import SMALL, run, write
+from helpers import SMALL, particles, picture, run, write
 from models import arm
 
-KINDS = "yaml json plist bplist pex p obj mtl glb gltf fxm png golden"
+KINDS = (
+    "yaml json plist bplist pex p obj mtl glb gltf fxm png golden ply bply npy csv svg ttf wav gif"
+)
 EXAMPLES = int(os.getenv("FXREEL_FUZZ", "40"))
+PLY = "ply\nformat {} 1.0\nelement vertex 2\n" + "".join(f"property float {c}\n" for c in "xyz")
+PLY += "end_header\n"
 LIGHT = ImageRequest(dtype="float16")
 WORDS = [
     b"",
@@ -89,6 +94,10 @@ def seeds():
         loader.load_file,
         lambda path: open_model("a", Path("a.obj") if path.suffix == ".mtl" else path),
     )
+
+    def cloud(path):
+        return particles(shape={"type": "points", "file": str(path)})
+
     return {
         "yaml": (lambda: write("a.yaml", presets.files()["fireworks"].read_text()), effect),
         "json": (
@@ -110,6 +119,26 @@ def seeds():
                 and "a.png"
             ),
             read_image,
+        ),
+        "ply": (lambda: write("a.ply", PLY.format("ascii") + "0 1 2\n3 4 5\n"), cloud),
+        "bply": (lambda: write("a.ply", PLY.format("binary_little_endian") + "0" * 24), cloud),
+        "npy": (lambda: np.save("a.npy", np.ones((2, 3))) or "a.npy", cloud),
+        "csv": (lambda: write("a.csv", "x;y;z\n0;1;2\n3;4,5;5\n"), cloud),
+        "svg": (
+            lambda: shutil.copy(presets.FOLDER / "assets/emblem.svg", "a.svg"),
+            lambda path: particles(shape={"type": "image", "file": str(path)}),
+        ),
+        "ttf": (
+            lambda: Path("a.ttf").write_bytes(fonts.built_in("bold").data) and "a.ttf",
+            lambda path: particles(shape={"type": "text", "text": "fi", "font": str(path)}),
+        ),
+        "wav": (
+            lambda: shutil.copy(presets.FOLDER / "assets/beat.wav", "a.wav"),
+            lambda path: particles(size={"audio": str(path), "min": 0, "max": 1}),
+        ),
+        "gif": (
+            lambda: fxreel.render(moving((8, 8)), "a.gif").outputs[0],
+            lambda path: picture(time=0.2, background={"type": "image", "file": str(path)}),
         ),
         "golden": (
             lambda: fxreel.check([write("a.yaml")], "g", update=True)[0].outputs[-1],
@@ -186,6 +215,10 @@ def random_value(node, rng, key=""):
             "texture": list(textures.BUILT_IN),
             "image file": ["dot.png"],
             "model file": ["a.obj"],
+            "font": ["bold", "italic"],
+            "point cloud": ["a.csv"],
+            "sound file": [str(presets.FOLDER / "assets/beat.wav")],
+            "video file": ["a.gif"],
         }.get(node.get("title"), "ab")
     )
 
@@ -212,7 +245,7 @@ def repaired(effect):
 
 @pytest.mark.parametrize("batch", range(4))
 def test_random_effects_render_without_nan(batch):
-    foreign.dot(), seeds()
+    foreign.dot(), [seeds()[kind][0]() for kind in ("csv", "gif")]
     rendered = 0
     for seed in range(batch, EXAMPLES, 4):
         rng, parts = random.Random(seed), schema()["properties"]

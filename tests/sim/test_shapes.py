@@ -22,7 +22,8 @@ def azimuth(vectors):
 def any_shape(request):
     assets = {"image": save_image("a.png", [[[255, 0, 0]]]), "mesh": write("a.obj", MODEL)}
     kind = request.param
-    return {"kind": kind, "count": 500} | ({"file": assets[kind]} if kind in assets else {})
+    needed = {"file": assets[kind]} if kind in assets else kinds(Shape)[kind].example
+    return {"kind": kind, "count": 500} | needed
 
 
 def test_every_shape_gives_unit_directions(any_shape):

@@ -144,6 +144,16 @@ def store_bytes(data: Any, pixel: int, levels: vec4) -> None:
 
 
 @vectorized
+def load_bytes(data: Any, pixel: int) -> vec4:
+    """Load one pixel of uint8 RGBA into each lane."""
+    builder = data.builder
+    packed = builder.bitcast(builder.load(_address(data, LANES, _times(pixel, 1)), align=1), INTS)
+    shifted = (builder.lshr(packed, ir.Constant(INTS, [8 * n] * LANES)) for n in range(4))
+    mask = ir.Constant(INTS, [255] * LANES)
+    return Traced(builder, *(builder.sitofp(builder.and_(bits, mask), FLOATS) for bits in shifted))
+
+
+@vectorized
 def load_block(data: Any, pixel: int, stride: int) -> vec4:
     runs = (_read(data, LANES, _times(pixel, 4), _times(stride, 4 * row)) for row in range(4))
     return _transposed(data.builder, *runs)

@@ -10,12 +10,14 @@ from fxreel.headless_gl.cpu.kernels.memory import (
     bilinear,
     line_pixels,
     load_block,
+    load_bytes,
     load_floats,
     store_bytes,
     store_floats,
     transposed_lanes,
 )
 from fxreel.headless_gl.cpu.kernels.simd import (
+    any_lane,
     clamp,
     floor,
     fract,
@@ -28,11 +30,14 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     sqrt,
     total,
     vec,
+    where,
 )
 from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec3, vectorized
 
 _SRGB_CURVE: tuple[float, ...] = (-0.0449706, 1.6663061, -2.9755808, 9.9845007, -23.6533717)
 _SRGB_CURVE += (36.0592603, -33.5199926, 17.2280562, -3.744243)
+_LINEAR_CURVE = 0.0008883, 0.0339889, 0.5030865, 0.7516782, -0.5026031, 0.2892869, -0.0763704
+_UNTOUCHED = 5e-5  # less light than this changes no level of the footage
 
 
 class Grade(NamedTuple):
@@ -60,8 +65,28 @@ def _filmic(light: vec3) -> vec3:
 
 
 @inline
+def _tone_mapped(grade: Grade, light: vec3) -> vec3:
+    return minimum(_filmic(minimum(light, 1e6)) if grade.filmic else light, 1)
+
+
+@inline
 def _encoded(grade: Grade, light: vec3) -> vec3:
-    return _to_srgb(minimum(_filmic(minimum(light, 1e6)) if grade.filmic else light, 1))
+    return _to_srgb(_tone_mapped(grade, light))
+
+
+@vectorized
+def _from_srgb(color: vec3) -> vec3:
+    """From 0 to 1, a polynomial that is good to a thirtieth of a level."""
+    return maximum(
+        where(color < 0.04045, color * (1 / 12.92), polynomial(color, *_LINEAR_CURVE)), 0
+    )
+
+
+@inline
+def _over_plate(grade: Grade, effect: vec3, alpha: f32x16, plate: vec3) -> vec3:
+    return effect + plate * (
+        1 - (maximum(effect, alpha) if grade.filmic else vec(alpha, alpha, alpha))
+    )
 
 
 @vectorized
@@ -94,13 +119,15 @@ def _resolve_row(
     weight: float,
     phases: Any,
     y: int,
+    footage: Any,
     frame: Any,
 ) -> None:
     (width, height), stride = size, pixels.shape[1]
     down, phase = (2 * y + 1) / height - 1, (y * 2447445414 & 0xFFFFFFFF) / 2**32
     for x in range(0, width, 16):
         scene = load_block(pixels, y * stride + x, 4)
-        color, alpha = scene.rgb, saturate(scene.a)
+        color, alpha, dithered = scene.rgb, saturate(scene.a), vec(1.0)
+        light = color
         if grade.is_linear:
             light = minimum(color, 1e6)
             if grade.decodes:
@@ -110,12 +137,26 @@ def _resolve_row(
             across = line_pixels(x + 0.5) * (2 / width) - 1
             out = (across * across + down * down) * 0.5
             light *= grade.gain * (1 - grade.vignette * out * out * (3 - 2 * out))
+        if footage is not None:
+            plate = load_bytes(footage, y * footage.shape[1] + x)
+            if not any_lane(_brightest(light) + alpha > _UNTOUCHED):
+                store_bytes(frame, y * frame.shape[1] + x, plate)
+                continue
+            behind = transposed_lanes(plate.rgb) * (1 / 255)
+            is_linear = grade.is_linear and not grade.decodes
+            if grade.is_linear:
+                color = _tone_mapped(grade, light) if is_linear else _encoded(grade, light)
+            dithered = minimum(4096 * (_brightest(color) + alpha), 1)
+            color = _over_plate(grade, color, alpha, _from_srgb(behind) if is_linear else behind)
+            if is_linear:
+                color = _to_srgb(minimum(color, 1))
+        elif grade.is_linear:
             color = _encoded(grade, light)
             if grade.transparent and not (grade.decodes or grade.coverage_alpha):
                 own = _brightest(_encoded(grade, light * (1 / maximum(alpha, 1e-6))))
                 alpha = saturate(maximum(alpha, _brightest(color) / maximum(own, 1e-6)))
         if grade.dither:
-            color += (fract(load_floats(phases, x) + phase) - 0.5) * (0.96 / 255)
+            color += (fract(load_floats(phases, x) + phase) - 0.5) * (0.96 / 255) * dithered
         levels = vec(saturate(color) * 255 + 0.5, 255.0)
         if grade.coverage_alpha:
             levels = vec(levels.rgb, alpha * 255 + 0.5)
@@ -127,9 +168,16 @@ def _resolve_row(
 
 
 def resolve(
-    pixels: Any, size: Any, grade: Grade, glow: Any, glow_size: Any, rows: Any, frame: Any
+    pixels: Any,
+    size: Any,
+    grade: Grade,
+    glow: Any,
+    glow_size: Any,
+    rows: Any,
+    footage: Any,
+    frame: Any,
 ) -> None:
-    """The frame's rows are padded to 16 pixels."""
+    """The rows of the frame and of any footage are padded to 16 pixels."""
     room, stretched = 3 * frame.shape[1] * (len(glow) > 0), -2
     upper, lower, phases = (
         np.empty(room, np.float32),
@@ -144,4 +192,4 @@ def resolve(
         for row in range(max(int(at), stretched + 1), int(at) + 2 if room else 0):
             upper, lower, stretched = lower, upper, row
             _stretch(glow, glow_size, min(row, glow_size[1] - 1), size[0], lower)
-        _resolve_row(pixels, size, grade, upper, lower, at - int(at), phases, y, frame)
+        _resolve_row(pixels, size, grade, upper, lower, at - int(at), phases, y, footage, frame)

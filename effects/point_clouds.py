@@ -1,0 +1,168 @@
+"""Point clouds: from PLY, NumPy and CSV files, or from arrays."""
+
+import hashlib
+import io
+import re
+import warnings
+from array import array
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.core.exact import Floats
+from fxreel.effects import limits
+from fxreel.effects.asset import Asset
+from fxreel.effects.stamps import Stamp, stamp_of
+from fxreel.effects.tables import read_table
+from fxreel.effects.text import decode_text, read_bytes
+from fxreel.errors import InputError
+
+Columns = dict[str, NDArray[Any]]
+_NAMES = "x", "y", "z", "r", "g", "b", "a"
+_ALIASES = {name: name for name in _NAMES} | {"//x": "x", "# x": "x", "#x": "x"}
+_ALIASES |= {
+    f"{p}{word}": word[0] for word in ("red", "green", "blue", "alpha") for p in ("", "diffuse_")
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PointCloud(Asset):
+    name: str
+    positions: Floats  # (3, n)
+    colors: Floats | None  # (4, n): sRGB and alpha
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Asset):
+    """An array that stands in an effect. Its name is its hash."""
+
+    name: str
+    values: Floats  # (columns, n)
+
+
+def _checked(columns: NDArray[Any]) -> Floats:
+    if columns.dtype.kind not in "fiu":
+        raise InputError("holds more than numbers; give only those")
+    if not 0 < columns.shape[1] <= limits.POINTS:
+        raise InputError(f"has {columns.shape[1]:,} points; give 1 to {limits.POINTS:,}")
+    with np.errstate(invalid="ignore"):
+        values = np.ascontiguousarray(columns, np.float64)
+        is_usable = (abs(values) <= limits.NUMBER).all(axis=0)
+    if not is_usable.all():
+        raise InputError(f"point {is_usable.argmin()} is not a finite number; remove it")
+    return values
+
+
+def as_positions(columns: NDArray[Any]) -> Floats:
+    return np.pad(_checked(columns), ((0, 3 - len(columns)), (0, 0)))
+
+
+def as_colors(columns: NDArray[Any]) -> Floats:
+    """Channels run to 1, to 255 or to 65535: bytes by their type, the rest by their largest."""
+    values = _checked(columns)
+    if values.min() < 0 or values.max() > 65535:
+        raise InputError("has a colour outside 0 to 1, 255 or 65535; scale them to one of those")
+    full = (
+        255 if columns.dtype == np.uint8 else next(n for n in (1, 255, 65535) if values.max() <= n)
+    )
+    return np.pad(values / full, ((0, 4 - len(values)), (0, 0)), constant_values=1)
+
+
+def hashed(values: Floats) -> Rows:
+    digest = hashlib.sha256(values.astype("<f8").data).hexdigest()[:32]
+    return Rows(f"{values.shape[1]} points, {digest}", values)
+
+
+def _by_position(table: NDArray[Any]) -> Columns:
+    if table.ndim != 2 or table.shape[1] not in (2, 3, 6, 7):
+        raise InputError(
+            f"has the shape {table.shape}; give each point a row of x, y, z and perhaps r, g, b"
+        )
+    return dict(zip(_NAMES, table.T, strict=False))
+
+
+def _by_name(records: Any) -> Columns:
+    names = records.dtype.names if isinstance(records, np.ndarray) else records
+    known = (name for name in names or () if name.lower() in _ALIASES)
+    return {_ALIASES[name.lower()]: np.ravel(records[name]) for name in known}
+
+
+def _npy(path: Path) -> Columns:
+    read_bytes(path, limits.MODEL_BYTES)
+    table = np.lib.format.open_memmap(path, "r")  # which unpickles nothing, and checks the size
+    return _by_name(table) if table.dtype.names else _by_position(table)
+
+
+def _ply(path: Path) -> Columns:
+    from trimesh.exchange.ply import load_ply
+
+    data = read_bytes(path, limits.MODEL_BYTES)
+    if not re.match(rb"ply\s+format binary", data):
+        lines = decode_text(data, path.name).split("\n")
+        data = "".join(f"{line.strip()}\n" for line in lines if line.strip()).encode()
+    loaded = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
+    vertices = loaded["metadata"]["_ply_raw"]["vertex"]
+    columns = _by_name(vertices["data"])
+    if any(len(column) != vertices["length"] for column in columns.values()):
+        raise ValueError(f"its header promises {vertices['length']:,} points")
+    return columns
+
+
+def _csv(path: Path) -> Columns:
+    table = read_table(path, limits.MODEL_BYTES, lambda cell: cell.lower() in _ALIASES)
+    header = [_ALIASES.get(cell.lower()) for cell in table.header[1]]
+    wanted, numbers = [index for index, name in enumerate(header) if name], array("d")
+    for number, cells in table.rows():
+        if not (header or numbers):
+            wanted = list(range(len(cells)))
+        try:
+            if len(cells) > len(header or wanted):
+                raise IndexError
+            numbers.extend([table.number(cells[index]) for index in wanted])
+        except (ValueError, IndexError):
+            raise InputError(
+                f"{path}: row {number}: needs {len(wanted)} numbers, under a header such as x,y,z"
+            ) from None
+    values = np.array(numbers).reshape(-1, len(wanted) or 3)
+    return (
+        dict(zip(filter(None, header), values.T, strict=True)) if header else _by_position(values)
+    )
+
+
+READERS = {".ply": _ply, ".npy": _npy, ".csv": _csv, ".tsv": _csv}
+
+
+def _cloud(name: str, columns: Columns) -> PointCloud:
+    if not {"x", "y"} <= columns.keys():
+        raise InputError("has no x and y; name its columns x, y, z, and perhaps r, g, b, a")
+    place, color = ([columns[c] for c in group if c in columns] for group in ("xyz", "rgba"))
+    has_color = {*"rgb"} <= columns.keys()
+    colors = as_colors(np.array(color[:3])) if has_color else None
+    if colors is not None and "a" in columns:  # CSS and others give it on a scale of its own
+        colors[3] = as_colors(columns["a"][None])[0]
+    return PointCloud(name, as_positions(np.array(place)), colors)
+
+
+@lru_cache(4)
+def _cached(name: str, path: Path, stamp: Stamp) -> PointCloud:
+    if (read := READERS.get(path.suffix.lower())) is None:
+        raise InputError(f"{path} is no point cloud; give one of {', '.join(READERS)}")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _cloud(name, read(path))
+    except InputError as error:
+        if str(error).startswith(str(path)):
+            raise
+        raise InputError(f"{path} {error}") from error
+    except MemoryError:
+        raise
+    except Exception as error:  # the libraries raise many kinds
+        raise InputError(f"{path} is damaged ({error}); export it again") from error
+
+
+def from_file(name: str, path: Path) -> PointCloud:
+    return _cached(name, path, stamp_of(path))
