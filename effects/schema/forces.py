@@ -149,6 +149,8 @@ class Gather(Force):
     """Pulls each particle to a point of its own on a shape, by a critically damped spring. The
     points cover the shape evenly."""
 
+    example: ClassVar = {"target": {"type": "sphere"}}
+
     type: Literal["gather"]
     strength: Amount = Field(
         8.0,

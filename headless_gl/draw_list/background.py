@@ -86,7 +86,7 @@ class Backgrounds(Drawable):
     is_content = False
 
     def __init__(self, setup: RenderSetup) -> None:
-        self._setup = setup
+        self._setup, self._is_animated = setup, is_animated(setup) and not setup.footage
         self._described = None if setup.transparent or setup.footage else setup.effect.background
         self._latest: Background | None = None
 
@@ -96,16 +96,14 @@ class Backgrounds(Drawable):
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
         yield Clear()
-        described, time, key = self._described, scene.snapshot.time, 0
-        if isinstance(described, output.ImageBackground) and described.file.animation:
-            key = described.file.animation.number_at(time)
-        if self._latest is None or self._latest.content_key != key:
+        described, time = self._described, scene.exposure.frame_time if self._is_animated else 0.0
+        if self._latest is None or self._latest.content_key != time:
             background = background_at(described, time, scene.camera.size, self._setup.linear)
-            self._latest = replace(background, content_key=key)
+            self._latest = replace(background, content_key=time)
         if not scene.view.is_mirrored:
             yield self._latest
             return
         # Upside down about the horizon, for a view that is `halved`.
         (across, down, left, top), horizon = self._latest.uv_transform, scene.camera.horizon()
         flipped = 2 * across, -2 * down, left - 2 * across, top + (2 * horizon + 2) * down
-        yield replace(self._latest, uv_transform=flipped, extends=True, content_key=(key, flipped))
+        yield replace(self._latest, uv_transform=flipped, extends=True, content_key=(time, flipped))

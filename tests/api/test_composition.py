@@ -4,6 +4,7 @@ The other rasterizer is in tests/headless_gl/test_backends.py.
 """
 
 import json
+import os
 import subprocess
 import sys
 import warnings
@@ -115,14 +116,17 @@ def renders(count):
     return held()
 
 renders(40)  # compiles shaders and kernels, and fills the caches
-for n in range(2_000_000):  # pathlib interns names; let that table grow to its steady size now
-    sys.intern(str(n))
 print(json.dumps([renders(20), renders(160)]))
 """
 
 
 def test_two_hundred_renders_leak_nothing():
-    early, late = json.loads(subprocess.check_output([sys.executable, "-W", "ignore", "-c", LEAKS]))
+    # With threads, llvmpipe queues more scenes on a busy machine, and each keeps its textures.
+    command, env = (
+        [sys.executable, "-W", "ignore", "-c", LEAKS],
+        os.environ | {"LP_NUM_THREADS": "0"},
+    )
+    early, late = json.loads(subprocess.check_output(command, env=env))
     assert late.pop("bytes") - early.pop("bytes") < 500_000
     assert late.pop("objects") - early.pop("objects") < 160
     assert early["Program"] > 10 and late == early

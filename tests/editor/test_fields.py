@@ -15,6 +15,7 @@ from fxreel.editor.keys import Keys
 from fxreel.editor.navigation import Viewpoint
 from fxreel.editor.schema import effect_field, read_schema
 from fxreel.effects import presets
+from fxreel.effects.document import SECTIONS
 from fxreel.effects.schema.base import Section, kinds
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Value, random_or_keyed
@@ -36,14 +37,19 @@ def test_a_new_key_needs_no_editor_code():
         "random choice": {"choose": [0.25]},
         "random blend": {"between": [0.25, 0.25]},
         "curve": [[0, 0.25], [1, 0.25]],
+        "from a sound": {"audio": "", "min": 0.25, "max": 0.25},
     }
     assert wobble.start([[0, 0.1], [1, 0.7]], wobble.kinds[0]) == 0.7
 
 
 def test_every_value_of_every_preset_has_a_widget():
     for name in presets.files():
-        for path, kind in EffectDocument.open(name, Path()).walk(()):
-            assert kind is not None or path[-1] == "type" or path[-1] == "wireframe", (name, path)
+        for path, kind in (document := EffectDocument.open(name, Path())).walk(()):
+            is_parameter = str(document.look_up(path)[1]).startswith("$")  # edited as text
+            assert kind is not None or is_parameter or path[-1] in ("type", "wireframe"), (
+                name,
+                path,
+            )
 
 
 def starts(field, path=()):
@@ -64,7 +70,7 @@ def test_the_initial_value_of_every_form_matches_its_kind():
         assert field.kind_of(value) is kind or kind.fits(value), path
 
 
-@pytest.mark.parametrize("section", ["emitters", "meshes", "lights", "sprites"])
+@pytest.mark.parametrize("section", SECTIONS)
 def test_what_the_outline_adds_shows_at_once(section):
     document = EffectDocument(
         Path(write("fx.yaml", "meshes: {ball: {shape: sphere}}\nduration: 1"))

@@ -80,7 +80,7 @@ def seeds():
         write("a.mtl", "newmtl m\nKd 1 0.5 0\nNs 20\nd 0.5\nmap_Kd -s 1 1 1 dot.png\n"),
         write("a.obj", obj),
     )
-    moving = {
+    active = {
         key: foreign.active(foreign.scaled((1, 90), 3, ((0, 0), (1, 1))))
         for key in ("Velocity", "Angle", "Y_Scale")
     }
@@ -107,7 +107,7 @@ def seeds():
         "plist": (lambda: foreign.plist(**inside), effect),
         "bplist": (lambda: foreign.plist(binary=True, emitterType=1, **inside), effect),
         "pex": (lambda: foreign.pex(**inside), effect),
-        "p": (lambda: foreign.gdx(**moving, **shaped, options={"continuous": True}), effect),
+        "p": (lambda: foreign.gdx(**active, **shaped, options={"continuous": True}), effect),
         "obj": (lambda: "a.obj", model),
         "mtl": (lambda: "a.mtl", model),
         "glb": (lambda: arm().save("a.glb"), model),

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from ruamel.yaml import YAML
 
 import fxreel
 from fxreel import catalog
@@ -136,7 +135,7 @@ def test_the_json_schema_describes_every_key_and_agrees_with_the_loader():
     jsonschema.Draft202012Validator.check_schema(schema)
     validator = jsonschema.Draft202012Validator(schema)
     for path in presets.files().values():
-        validator.validate(YAML(typ="safe").load(path))
+        validator.validate(fxreel.load(path).loading.written)  # with parameters replaced
     for wrong in ({"lifetme": 1}, {"lifetime": -1}, {"position": [1]}, {"shape": {"type": "blob"}}):
         assert not validator.is_valid({"emitters": {"a": wrong}})
 

@@ -17,6 +17,7 @@ from fxreel.headless_gl.draw_list.sprites import Sprites
 from fxreel.headless_gl.gl import context, devices
 from fxreel.media.metrics import Tolerance, measure
 from helpers import close, moving, picture, run, save_image, sprite, write
+from recordings import clip, counting
 
 CROWD = {
     "emit": {"pool": 300},
@@ -117,6 +118,12 @@ SCENES = {
         "meshes": {"ball": BALL},
         "post": BLOOM,
     },
+    "footage": {
+        "background": {"type": "video", "file": "clip.mkv", "loop": True},
+        "duration": 1,
+        "emitters": emitters_of({}),
+        "post": BLOOM,
+    },
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
 }
@@ -136,6 +143,7 @@ def splatted(monkeypatch):
     save_image(
         "checker.png", [[(255, 0, 0, 255), (0, 0, 0, 0)], [(0, 0, 0, 0), (0, 9, 255, 255)]], 8
     )
+    clip("clip.mkv", counting(3) + 99)
     return counts
 
 

@@ -37,7 +37,10 @@ def test_speed_velocity_and_acceleration_are_random_per_particle():
 
 @pytest.mark.parametrize("kind", kinds(Force))
 def test_every_force_works_alone_and_treats_particles_one_by_one(kind):
-    few, many = (pushed({"type": kind}, 0.5, count=count, **CLOUD) for count in (10, 200))
+    few, many = (
+        pushed({"type": kind} | kinds(Force)[kind].example, 0.5, count=count, **CLOUD)
+        for count in (10, 200)
+    )
     assert norm(few.position - particles(0.5, 10, **CLOUD).position).max() > 0.01
     assert (few.position == many.position[:10]).all()
 
@@ -46,7 +49,11 @@ def test_every_force_works_alone_and_treats_particles_one_by_one(kind):
 def test_every_strength_can_be_keyed_follow_life_or_be_random(kind):
     def end(strength):
         return pushed(
-            {"type": kind, "strength": strength}, 0.5, count=9, lifetime=2, **CLOUD
+            {"type": kind, "strength": strength} | kinds(Force)[kind].example,
+            0.5,
+            count=9,
+            lifetime=2,
+            **CLOUD,
         ).position
 
     close(end({"keys": [[0, 2], [2, 0.2]]}), end({"over_life": [[0, 2], [1, 0.2]]}))

@@ -32,7 +32,7 @@ def refusal(**shape):
     return str(caught.value)
 
 
-@pytest.mark.parametrize("text", ["B", "g", "\u00c5", "8"])
+@pytest.mark.parametrize("text", ["B", "g", "\u00c9", "8"])
 def test_a_letter_is_filled_evenly_where_freetype_fills_it(text):
     image = Image.new("L", (700, 700))
     ImageDraw.Draw(image).text((99, 99), text, 255, ImageFont.truetype(io.BytesIO(BOLD.data), 400))
