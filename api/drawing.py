@@ -11,7 +11,7 @@ from fxreel import visibility
 from fxreel.core.images import COLOR, Frame, ImageRequest, Images
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.headless_gl.renderer.renderer import Renderer
+from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import Snapshot
 
@@ -67,7 +67,7 @@ def draw(
             reason = max(reason, visibility.reason_index(effect, snapshot))
         return snapshot
 
-    with Renderer(effect, transparent, requests) as renderer:
+    with open_renderer(effect, transparent, requests) as renderer:
         empty: Frame | None = None  # while all frames so far have been this one
         if not renderer.is_background_animated:
             empty = renderer.frame(0, lambda _: None)[requests[0]]().view(np.uint32)

@@ -60,11 +60,15 @@ def _bounding_spheres(
             yield instances.key[1], _as_spheres(instances.world_vertices, 0)
         else:
             yield None, _as_spheres(*instances.bounding_spheres)
+    for name, beam in snapshot.beams.items():
+        yield None, _as_spheres(beam.points, beam.now(effect.beams[name].width, "width").item() / 2)
     for name, particles in snapshot.emitters.items():
         emitter = effect.emitters[name]
         if (paths := particles.paths) is not None:
             yield None, _as_spheres(paths.points, paths.appearance.size / 2)
-        if emitter.mesh is None and particles.alive:
+            if paths.across is not None:
+                yield None, _as_spheres(paths.points - paths.across, 0)
+        if emitter.has_sprites and particles.alive:
             yield from ((None, spheres) for spheres in _sprite_spheres(emitter.material, particles))
 
 

@@ -41,7 +41,7 @@ class Inspection:
 
 def _overdraw(effect: Effect, name: str, particles: EmitterSnapshot, view: View) -> float:
     emitter, center = effect.emitters[name], view.points(particles.position)
-    if emitter.mesh is not None or not particles.alive:
+    if not (emitter.has_sprites and particles.alive):
         return 0.0
     scale = view.pixels_per_unit(center[2])
     width = sprite_width(emitter.material, particles.appearance.size, center, view)

@@ -71,9 +71,13 @@ def resolve_auto(effect: Effect) -> Effect:
     if effect.is_open_ended:
         from fxreel.sim.simulation import Simulation
 
-        timed: list[Timed] = [*effect.meshes.values(), *effect.sprites.values()]
+        timed: list[Timed] = [
+            *effect.beams.values(),
+            *effect.meshes.values(),
+            *effect.sprites.values(),
+        ]
         end = Simulation(effect).last_death(workload.last_birth(effect))
-        end = max([end, 0.0, *(each.stop or 0.0 for each in timed)])
+        end = max([end, 0.0, *(each.end or 0.0 for each in timed)])
         effect = effect.ending_at(
             effect.frame_time(max(math.ceil(end * effect.output.fps - 1e-6), 1))
         )

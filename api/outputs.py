@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fxreel import __version__
 from fxreel.drawing import frame_numbers
+from fxreel.effects import limits
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.recorded_timing import soundtrack_of
 from fxreel.effects.schema.effect import Effect
@@ -55,8 +56,14 @@ def plan_outputs(
                 f"{flag_of(name)} shapes a sprite sheet; add --sheet FILE.png, or in a batch "
                 "--format sheet"
             )
+    width, height = (side * int(options["enlarge"]) for side in effect.output.size)
+    if max(width, height) > limits.FRAME_SIDE:
+        raise InputError(
+            f"--enlarge {options['enlarge']}: passes the limit of "
+            f"{limits.FRAME_SIDE:,} pixels a side; lower it"
+        )
     clip = Clip(
-        effect.output.size,
+        (width, height),
         effect.output.rate,
         frame_numbers(effect, frames),
         frames is None,
@@ -65,6 +72,8 @@ def plan_outputs(
         provenance or f"fxreel {__version__} seed={effect.seed} effect={effect_hash(effect)}",
         angles,
         soundtrack_of(effect),
+        palette=b"" if effect.footage and not options["transparent"] else effect.post.colors,
+        has_two_alphas=effect.post.alpha_threshold is not None,
     )
     if effect.footage is not None and not options["transparent"]:
         # With another tag, players would show it lighter or darker than it went in.

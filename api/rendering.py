@@ -194,7 +194,7 @@ def execute_plan(
         effect.name,
         [str(path) for writer in writers for path in writer.paths],
         total,
-        effect.output.size,
+        plan.clip.size,
         effect.output.fps,
         round(perf_counter() - started, 3),
         list(dict.fromkeys(messages)),

@@ -98,6 +98,20 @@ def rotate_about(axis: Floats, degrees: ArrayLike, vector: Floats) -> Floats:
     return vector * cosine + cross(axis, vector) * sine + along * (1 - cosine)
 
 
+def look_along(ahead: Floats) -> Floats:
+    """Return the matrices that turn +z to these directions, with +y as upright as can be."""
+    z = normalize(ahead, column((0, 0, 1)))
+    x = normalize(cross(column((0, 1, 0)), z), column((1, 0, 0)))
+    return np.stack([x, cross(z, x), z], axis=1)
+
+
+def compose(outer: Floats, inner: Floats | None) -> Floats:
+    """Return the matrices that apply `inner` and then `outer`."""
+    if inner is None:
+        return outer
+    return np.stack([rotate(outer, inner[:, axis]) for axis in range(3)], axis=1)
+
+
 def rotate(matrix: Floats | None, vector: Floats) -> Floats:
     """Rotate vectors by matrices. None is the identity."""
     if matrix is None:

@@ -192,7 +192,8 @@ class Group(Kind):
 
     @property
     def label(self) -> str:
-        return self.tag or FORMS.get(self.form or "", "settings")
+        plain = "on an emitter or a mesh" if "emitter" in self.fields else "settings"
+        return self.tag or FORMS.get(self.form or "", plain)
 
     def fits(self, value: Any) -> bool:
         if not isinstance(value, dict):

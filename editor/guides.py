@@ -1,22 +1,28 @@
-"""Viewport gizmos: the selected object's position, and an emitter's shape."""
+"""Viewport gizmos: the selected object's position and path, its shape, and what it aims at."""
 
-from collections.abc import Iterator
-from functools import singledispatch
+from collections.abc import Callable, Iterator
+from functools import partial, singledispatch
 from itertools import product
 
 import numpy as np
 
 from fxreel.core.exact import Floats, column, length, rotate, sin_cos
 from fxreel.core.rng import Rng, derive, key_of
+from fxreel.effects.document import SECTIONS
 from fxreel.effects.schema import shapes
+from fxreel.effects.schema.beam import Beam
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.lights import PlacedLight
+from fxreel.effects.schema.mesh import SceneMesh
+from fxreel.effects.schema.placed import Place
+from fxreel.effects.schema.values import varies
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim import shapes as sampling
 from fxreel.sim.scene import Scene
 from fxreel.sim.transforms import AnimatedTransform, euler_matrix
 
-SAMPLES = 400
+SAMPLES, PATH_POINTS = 400, 200
 _MARK = 0.04  # of the frame's height: the length of a line that has no length of its own
 
 
@@ -79,33 +85,64 @@ def _shape_lines(shape: shapes.Shape, scene: Scene, time: float, mark: float) ->
     serial, none = np.arange(SAMPLES), np.zeros(SAMPLES)
     rng = Rng(0, "", derive(key_of("guide"), serial))
     sample = sampling.sample(
-        shape, sampling.SampleContext(rng, none + time, serial, none, none, scene.rig_of(shape))
+        shape, sampling.SampleContext(rng, none + time, serial, none, none, scene.source_of(shape))
     )
     ends = np.broadcast_arrays(sample.position, sample.position + sample.direction * mark / 5)
     return list(np.stack(ends, axis=-1).swapaxes(0, 1))
 
 
+def _cross(origin: Floats, view: View) -> tuple[list[Floats], float]:
+    """Return three short lines through a point, and their length."""
+    mark = _MARK * view.size[1] / view.pixels_per_unit(view.points(origin)[2]).item()
+    return [origin + column(axis) * [-mark / 2, mark / 2] for axis in np.eye(3)], mark
+
+
+def _path(where: Callable[[Floats], Floats], effect: Effect) -> list[Floats]:
+    points = where(np.linspace(0, effect.duration, PATH_POINTS))
+    return [points] if np.ptp(points, axis=1).any() else []
+
+
+def _lines(effect: Effect, section: str, name: str, time: float, view: View) -> Iterator[Floats]:
+    scene, thing = Scene(effect), getattr(effect, section, {}).get(name)
+    places: list[Place] = []
+    if isinstance(thing, Beam):
+        places = [thing.source, thing.to]
+        yield scene.beams[name].trunk(np.linspace(0, 1, 65), time)[0]
+    elif isinstance(thing, Emitter):
+        places = [seek.target for seek in thing.seeks] + [
+            each.position for each in thing.colliders if varies(each)
+        ]
+    for place in places:
+        yield from _cross(scene.locate(place, time), view)[0] + _path(
+            partial(scene.locate, place), effect
+        )
+    if isinstance(thing, Emitter) and not thing.emit.parent:
+        transform = scene.transform_of(thing)
+    elif isinstance(thing, SceneMesh | PlacedLight):
+        transform = AnimatedTransform(
+            thing, parent=scene.attachment_transform(getattr(thing, "attach", None))
+        )
+    else:
+        return
+    placement, origin = transform.at(time), transform.origin(time)
+    cross, mark = _cross(origin, view)
+    yield from cross + _path(transform.origin, effect)
+    if isinstance(thing, Emitter):
+        scale = length(placement.to_world(np.eye(3)) - origin).max()
+        yield from map(
+            placement.to_world, _shape_lines(thing.shape, scene, time, mark / max(scale, 1e-9))
+        )
+        for force in thing.gathers:
+            on_mesh = scene.placement_of(force.target)
+            for line in _shape_lines(force.target, scene, time, mark):
+                yield line if on_mesh is None else on_mesh(time).to_world(line)
+
+
 def guide_of(effect: Effect, key_path: tuple[str | int, ...], time: float, view: View) -> Floats:
     """Return segments as (n, ends, x and y), in fractions of the frame from its top left."""
-    scene, (section, name) = Scene(effect), (*map(str, key_path), "", "")[:2]
-    shape = None
-    if section == "emitters" and (emitter := effect.emitters.get(name)) and not emitter.emit.parent:
-        shape = emitter.shape
-        transform = AnimatedTransform(
-            emitter, emitter.rotation, emitter.scale, scene.attachment_transform(emitter.anchor)
-        )
-    elif section == "meshes" and name in effect.meshes:
-        transform = AnimatedTransform(effect.meshes[name])
-    elif section == "lights" and isinstance(light := effect.lights.get(name), PlacedLight):
-        transform = AnimatedTransform(light, parent=scene.attachment_transform(light.attach))
-    else:
+    section, name = (*map(str, key_path), "", "")[:2]
+    if not (lines := [*_lines(effect, section, name, time, view)] if section in SECTIONS else []):
         return np.zeros((0, 2, 2))
-    placement, origin = transform.at(time), transform.origin(time)
-    mark = _MARK * view.size[1] / view.pixels_per_unit(view.points(origin)[2]).item()
-    lines = [origin + column(axis) * [-mark / 2, mark / 2] for axis in np.eye(3)]
-    if shape is not None:
-        scale = length(placement.to_world(np.eye(3)) - origin).max()
-        lines += map(placement.to_world, _shape_lines(shape, scene, time, mark / max(scale, 1e-9)))
     ends = [np.hstack([line[:, part] for line in lines]) for part in (slice(-1), slice(1, None))]
     ahead = np.minimum(*(view.points(end)[2] for end in ends)) >= view.near
     fractions: Floats = np.stack([view.pixels(end[:, ahead]).T for end in ends], axis=1) / view.size

@@ -30,7 +30,10 @@ class Viewpoint:
 
     @classmethod
     def of(cls, camera: Camera, time: float) -> "Viewpoint":
-        points = (_point(evaluate(v, time)) for v in (camera.position, camera.look_at, camera.up))
+        points = map(
+            _point,
+            (evaluate(camera.position, time), camera.target_at(time), evaluate(camera.up, time)),
+        )
         height = None if camera.ortho_height is None else evaluate(camera.ortho_height, time).item()
         return cls(next(points), next(points), next(points), height)
 

@@ -20,6 +20,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.renderer.renderer import Renderer
+from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.loading import resolve_auto
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrap_time
@@ -125,7 +126,7 @@ class Previewer:
         if (kept := self._renderers.pop(request.is_draft, None)) and kept[0] != key:
             kept[1].close()
         if not kept or kept[0] != key:
-            kept = key, Renderer(effect, request.transparent, [COLOR])
+            kept = key, open_renderer(effect, request.transparent, [COLOR])
         self._renderers[request.is_draft] = kept
         return kept[1]
 

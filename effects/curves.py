@@ -1,17 +1,21 @@
 """Keyframes as a piecewise cubic, which can be evaluated, differentiated and integrated exactly."""
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fxreel.core.exact import Floats
+from fxreel.effects.splines import tangents
 
 Ease = str | tuple[float, float, float, float]  # a name, or a Bezier's two handles
 
 # The blend factor towards the next key, as a cubic in normalised time.
 _POLYNOMIALS = {"linear": (0, 1, 0, 0), "smooth": (0, 0, 3, -2), "step": (0, 0, 0, 0)}
+_POLYNOMIALS["spline"] = _POLYNOMIALS["smooth"]
 _BEZIER_SEGMENTS = 128
 
 
@@ -44,12 +48,18 @@ class Curve:
             return np.outer((1, 0, 0, 0), value)
 
         starts, spans, cubics = [keys[0][0]], [1.0], [constant(values[0])]
+        if any(ease == "spline" for _, _, ease in keys[:-1]):
+            is_closed = repeats and bool((values[0] == values[-1]).all())
+            slopes = tangents(np.array([key[0] for key in keys]), np.array(values), is_closed)
         for index, ((begin, _, ease), (end, _, _)) in enumerate(pairwise(keys)):
             for low, high, cubic in _pieces(ease):
                 if (span := (high - low) * (end - begin)) > 1e-12:
                     starts.append(begin + low * (end - begin))
                     spans.append(span)
                     change = np.outer(cubic, values[index + 1] - values[index])
+                    if ease == "spline":  # Hermite's other two terms
+                        change += np.outer((0, 1, -2, 1), slopes[index] * span)
+                        change += np.outer((0, 0, -1, 1), slopes[index + 1] * span)
                     cubics.append(constant(values[index]) + change)
         self._starts = np.array([*starts, keys[-1][0]])
         self._spans = np.array([*spans, 1.0])
@@ -112,6 +122,36 @@ class Curve:
         area: Floats = self._area_before[:, piece] + within * self._spans[piece]
         return area + self._area_before[:, -1:] * self._cycles(times) if self._period else area
 
+    @cached_property
+    def _hull(self) -> Floats:
+        """Each piece's four Bezier points, as (point, component, piece). It lies among them."""
+        c0, c1, c2, c3 = self._cubics
+        return np.stack([c0, c0 + c1 / 3, c0 + (2 * c1 + c2) / 3, c0 + c1 + c2 + c3])
+
     def bounds(self) -> tuple[Floats, Floats]:
-        """Return each component's least and greatest value. No piece overshoots its ends."""
-        return self._cubics[0].min(axis=1), self._cubics[0].max(axis=1)
+        """Return bounds on each component. Only a path's spline overshoots its keys."""
+        points = self._hull if len(self._cubics[0]) in (2, 3) else self._cubics[:1]
+        return points.min(axis=(0, 2)), points.max(axis=(0, 2))
+
+    def length_bound(self) -> float:
+        """Return no less than the distance along one cycle, jumps included."""
+        points = self._hull.transpose(2, 0, 1).reshape(-1, len(self._cubics[0]))
+        return math.fsum(math.dist(a, b) for a, b in pairwise(points.tolist()))
+
+    @cached_property
+    def _resting_headings(self) -> Floats:
+        """For each piece, the direction in which it last moved, or else in which it first will."""
+        c0, c1, c2, c3 = self._cubics
+        chords = c1 + c2 + c3
+        arrivals, departures = (c1 + 2 * c2 + 3 * c3) + 1e-9 * chords, c1 + 1e-9 * chords
+        moving = np.flatnonzero(chords.any(axis=0))
+        if not len(moving):
+            return 0 * c0
+        latest = np.searchsorted(moving, np.arange(c0.shape[1]), side="right") - 1
+        return np.where(latest < 0, departures[:, moving[:1]], arrivals[:, moving[latest]])
+
+    def heading(self, times: ArrayLike) -> Floats:
+        """As `slope`, at any length. At rest, it keeps pointing as it did."""
+        slope = self.slope(times)
+        is_moving = (abs(slope) > 1e-9).any(axis=0)
+        return np.where(is_moving, slope, self._resting_headings[:, self._locate(times)[0]])

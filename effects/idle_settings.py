@@ -6,6 +6,7 @@ from fxreel.effects.document import KeyPath
 from fxreel.effects.schema.base import parts_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.forces import Gather
+from fxreel.effects.schema.placed import Anchor
 from fxreel.effects.schema.values import Track, keys_run_over, varies
 from fxreel.effects.textures import Texture
 
@@ -20,10 +21,21 @@ def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str
     for where, part in parts_of(effect) if effect.assets else ():
         if isinstance(part, Texture) and part.animation and where[0] != "background":
             yield where, "is animated, and only its first frame is used; make a flipbook of it"
+    is_hidden = not all(emitter.material.visible for _, emitter in emitters)
+    anchors = {p.emitter for _, p in parts_of(effect) if isinstance(p, Anchor)} if is_hidden else ()
+    for name, beam in effect.beams.items():
+        if beam.soft and not has_solids:
+            yield ("beams", name, "soft"), "does nothing without meshes or water; remove it"
     for name, emitter in emitters:
         material, path = emitter.material, ("emitters", name, "material")
         if material.soft and not has_solids:
             yield (*path, "soft"), "does nothing without meshes or water; remove it"
+        is_parent = any(other.emit.parent == name for _, other in emitters)
+        if not (material.visible or emitter.trail or emitter.light or is_parent or name in anchors):
+            yield (
+                (*path, "visible"),
+                "leaves nothing to show; add a trail, a light or a sub-emitter",
+            )
         if material.sort and material.blend != "additive":
             yield (*path, "sort"), "does nothing: all but additive sprites are sorted; remove it"
         for inner, part in parts_of(emitter, path[:2]):

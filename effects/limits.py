@@ -14,6 +14,7 @@ FRAME_SIDE = 16_384
 IMAGE_PIXELS = 8192 * 8192
 MODEL_BYTES = 200_000_000
 POINTS = 10_000_000  # in a point cloud, whose file has a model's limit
+PALETTE_COLORS = 256
 FONT_BYTES = 50_000_000
 TEXT_LENGTH = 2000  # characters in a text shape
 SOUND_BYTES = 700_000_000  # of a sound that is analysed, at 16 bits: an hour of 48 kHz stereo

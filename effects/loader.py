@@ -154,7 +154,7 @@ def _validated(
     context.written = document.data
     context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:
-        effect = Effect.model_validate(document.data, context=context)
+        effect = Effect.model_validate(document.data, context=context).with_beam_times()
         if context.assets:
             effect = recorded_timing.fitted(effect, document.warn)
         may_blur = any(change.path == "output.motion_blur" for change in changes)

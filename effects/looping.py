@@ -14,11 +14,12 @@ from fxreel.effects.document import KeyPath
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema.animation import Animation, Playing
 from fxreel.effects.schema.base import SchemaError, Section, parts_of
+from fxreel.effects.schema.beam import Beam, Jitter
 from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emission import Burst
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.effects.schema.material import Layer
+from fxreel.effects.schema.material import Layer, Ribbon
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.placed import Orbit
 from fxreel.effects.schema.shapes import Mesh, Round
@@ -95,6 +96,19 @@ class _LoopQuantizer:
         return {"interval": 1 / self.quantize(1 / burst.interval, 1, (*path, "interval"))}
 
     @changes.register
+    def _jitter(self, jitter: Jitter, path: KeyPath) -> dict[str, Any]:
+        return {"frequency": self.quantize(jitter.frequency, 1, (*path, "frequency"))}
+
+    @changes.register
+    def _ribbon(self, ribbon: Ribbon, path: KeyPath) -> dict[str, Any]:
+        if isinstance(ribbon, Beam) and not _crosses_seam(ribbon, self._period):
+            return {}
+        scroll = (
+            {"scroll": self.quantize(ribbon.scroll, 1, (*path, "scroll"))} if ribbon.scroll else {}
+        )
+        return scroll | ({"layers": self._scrolled(ribbon.layers, path)} if ribbon.layers else {})
+
+    @changes.register
     def _water(self, water: Water, path: KeyPath) -> dict[str, Any]:
         return {
             "drift": tuple(
@@ -117,7 +131,7 @@ class _LoopQuantizer:
         shortest = 0 if emitter.fade_rate else bounds(emitter.lifetime)[0]
         if is_continuous or shortest < max(PERMANENT_LIFETIME, self._period):
             return {}
-        if any(collider.die for collider in emitter.colliders):
+        if emitter.may_die_early:
             return {}
         return self._permanent_emitter(emitter, path)
 
@@ -194,7 +208,7 @@ def _emission_warnings(emitter: Emitter, period: float) -> Iterator[tuple[KeyPat
             yield ("bursts", index, "time"), outside
     if isinstance(emit.rate, float) and not emit.parent and 0 < emit.rate * (stop - start) < 2 / 3:
         yield ("rate",), f"is raised to one spawn in the loop; {1 / emit.rate:.3g} s would suit it"
-    if emit.pool and any(collider.die for collider in emitter.colliders):
+    if emit.pool and emitter.may_die_early:
         yield ("pool",), "in a loop, what a collider kills is not replaced at once; use a rate"
     if emit.pool and 0 < stop - start < period < stop - start + emitter.max_lifetime:
         yield (
@@ -204,7 +218,7 @@ def _emission_warnings(emitter: Emitter, period: float) -> Iterator[tuple[KeyPat
 
 
 def _crosses_seam(part: Any, period: float) -> bool:
-    start, stop = getattr(part, "start", None), getattr(part, "stop", None)
+    start, stop = getattr(part, "start", None), getattr(part, "end", None)
     return (start is None or start <= 0) and (stop is None or stop >= period)
 
 
@@ -213,9 +227,13 @@ def _discontinuous_keys(effect: Effect) -> Iterator[KeyPath]:
     for path, keys in parts_of(effect):
         if not is_animated(keys) or keys_run_over(path) != "time":
             continue
-        if path[0] in ("meshes", "sprites", "emitters"):
+        if path[0] in ("beams", "meshes", "sprites", "emitters"):
             owner = getattr(effect, str(path[0]))[path[1]]
-            if path[0] == "emitters" and path[2] != "forces" and owner.space == "world":
+            if (
+                path[0] == "emitters"
+                and path[2] not in ("forces", "colliders")
+                and owner.space == "world"
+            ):
                 owner = owner.emit  # its keys are only read at spawn
             if not _crosses_seam(owner, effect.duration):
                 continue

@@ -130,6 +130,24 @@ def smoke(seed: str) -> Pixels:
     )
 
 
+def teardrop() -> Pixels:
+    """The outline of a flame, fading evenly to its sides and its tip, for a ramp to cut up."""
+    x, y = _grid(256)
+    height = (y + 1) / 2
+    width = 0.2 + 0.78 * _smoothstep(1.25, 0.1, height)
+    body = _bump(_length(x / width, np.maximum(0.26 - height, 0) / 0.26))
+    return _image(body * np.minimum(1.3 * (1 - height), 1) ** 1.5)
+
+
+def slash() -> Pixels:
+    """The streaks that a blade leaves: brightest at its tip, on the right, and at the top."""
+    x, y = _grid(256)
+    streaks = 0.5 + 0.6 * noise.fractal(x / 2, y * 0.03, 9, 3, "slash")
+    outwards = (x + 1) / 2
+    body = outwards * np.sqrt(outwards) * (0.35 + 0.75 * streaks) + 0.55 * _bump((x - 0.9) / 0.22)
+    return _image(body * _smoothstep(1, 0.93, x))
+
+
 def clouds() -> Pixels:
     x, y = _grid(256)
     return _image(0.5 + 0.48 * noise.fractal(x / 2, y / 2, 4, 5, "clouds"))
@@ -153,6 +171,8 @@ PAINTERS: dict[str, Callable[[], Pixels]] = {
     "droplet": droplet,
     "flame": flame,
     "flame_sheet": flame_sheet,
+    "slash": slash,
+    "teardrop": teardrop,
     "smoke": partial(smoke, "a"),
     "smoke2": partial(smoke, "b"),
     "smoke3": partial(smoke, "c"),

@@ -1,6 +1,7 @@
 """Refuses, before any work, an effect that would pass the limits on frames, steps or particles."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -101,7 +102,9 @@ def check_simulation(effect: Effect, until: float) -> None:
                 "emit fewer or use a simpler model",
                 *("emitters", name, "mesh"),
             )
-        total += alive * (emitter.trail.segments + 1 if emitter.trail else 1)
+        total += alive * (
+            emitter.trail.segments * emitter.trail.pieces_in_segment + 1 if emitter.trail else 1
+        )
         if total > limits.LIVE_PARTICLES:
             raise SchemaError(
                 f"up to {total:,.0f} particles could be alive at once and the limit is "
@@ -120,7 +123,10 @@ def _births(effect: Effect, emitter: Emitter, interval: float, span: float) -> f
             factor *= bounds(emit.rate)[1] * min(interval, life)
         else:
             factor *= bounds(emit.count)[1]
-            if emit.when == "collision" and not all(each.die for each in parent.colliders):
+            causes: Any = {"collision": parent.colliders, "arrival": parent.seeks}.get(
+                emit.when, ()
+            )
+            if not all(each.die for each in causes):
                 factor *= 1 + _COLLISIONS_PER_SECOND * min(interval, life)
         if emit.rate is not None or emit.when != "birth":
             interval = min(interval + life, span + 1 / effect.step_rate)
@@ -144,7 +150,11 @@ def estimate_spawns(emitter: Emitter, interval: float, capped: bool = False) -> 
     if emit.pool:
         life = emitter.max_lifetime / 2  # about the mean of a random lifetime
         births += emit.pool * (1 + interval / life)
-    if emit.max_alive is not None and not emitter.colliders and emitter.fade_rate is None:
+    if (
+        emit.max_alive is not None
+        and not (emitter.colliders or emitter.seeks)
+        and emitter.fade_rate is None
+    ):
         shortest = max(bounds(emitter.lifetime)[0], limits.MIN_LIFETIME)
         births = min(births, emit.max_alive * (1 + interval / shortest)) if capped else births
     return births

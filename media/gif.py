@@ -2,21 +2,40 @@
 
 import math
 import shutil
+import struct
 from fractions import Fraction
 from pathlib import Path
+from typing import IO
+
+import numpy as np
 
 from fxreel.core.images import Frame
+from fxreel.errors import InputError
 from fxreel.media.ffmpeg import Ffmpeg
+from fxreel.media.png import encode_png
 from fxreel.media.video import EncodedWriter
 from fxreel.media.writer import Clip
 
 _HEAD = 13 + 3 * 256 + 19  # bytes: the screen, the palette, and the extension that makes it loop
 
 
+_CLEAR = 255  # the transparent entry of ffmpeg's palettes
+
+
+def _swatch(colors: bytes) -> bytes:
+    """Return a palette as ffmpeg takes it: 16 by 16 pixels."""
+    levels = np.frombuffer(colors, np.uint8).reshape(-1, 3)
+    swatch = np.pad(np.resize(levels, (256, 3)), ((0, 0), (0, 1)), constant_values=255)
+    if len(levels) < 256:
+        swatch[_CLEAR] = 0
+    return encode_png(swatch.reshape(16, 16, 4), True)
+
+
 class GifWriter(EncodedWriter):
     """One palette must serve the whole clip, so frames wait on disk, not in memory, until it is
     known."""
 
+    supports_alpha = True
     MAX_RATE = Fraction(50)  # browsers slow down delays under two hundredths of a second
 
     def __init__(self, path: Path, clip: Clip) -> None:
@@ -27,6 +46,15 @@ class GifWriter(EncodedWriter):
             math.ceil(len(clip.numbers) * self.rate / clip.rate), self._centiseconds // 2
         )
         self._written = 0
+        if clip.options["transparent"] and len(clip.palette) > 3 * 255:
+            raise InputError(
+                f"{path}: a transparent GIF holds 255 colours; drop one from the palette"
+            )
+        if clip.options["transparent"] and not clip.has_two_alphas:
+            self.warnings.append(
+                f"{path}: GIF has only two alphas, so soft edges are cut at half; choose where "
+                "with post.alpha_threshold, or use .webp or .apng"
+            )
         if self.rate < clip.rate:
             self.warnings.append(
                 f"{path}: GIF plays at most 50 frames a second, so some are left out"
@@ -42,20 +70,49 @@ class GifWriter(EncodedWriter):
             self._written += 1
             super().write(number, frame)
 
+    def _delay(self, index: int) -> int:
+        """Delays are whole hundredths. Rounding each frame's start keeps time, as ffmpeg does."""
+        start, end = (math.floor(n * 100 / self.rate + Fraction(1, 2)) for n in (index, index + 1))
+        return min((self._centiseconds if index == self._count - 1 else end) - start, 65535)
+
+    def _write_whole_frames(self, indexed: IO[bytes]) -> None:
+        """Each is cleared before the next. ffmpeg leaves a fully opaque one standing."""
+        from PIL import GifImagePlugin, Image
+
+        pixels = math.prod(self.size)
+        with (self.temp_dir / "bare").open("wb") as file:
+            for index in range(self._count):
+                if len(data := indexed.read(pixels + 1024)) < pixels + 1024:
+                    break
+                if not index:
+                    bgra = np.frombuffer(data, np.uint8, offset=pixels).reshape(256, 4)
+                    file.write(b"GIF89a" + struct.pack("<HH3B", *self.size, 0xF7, _CLEAR, 0))
+                    file.write(bgra[:, 2::-1].tobytes() + b"!\xff\x0bNETSCAPE2.0\3\1\0\0\0")
+                image = Image.frombytes("P", self.size, data[:pixels])
+                timing = {
+                    "duration": 10 * self._delay(index),
+                    "disposal": 2,
+                    "transparency": _CLEAR,
+                }
+                file.writelines(GifImagePlugin.getdata(image, **timing))
+            file.write(b";")
+
     def finish(self) -> None:
         self._wait()
         assert self._ffmpeg is not None
         self._ffmpeg.close()
-        # Delays are whole hundredths. ffmpeg rounds each frame's start, which keeps time.
-        last_start = math.floor((self._count - 1) * 100 / self.rate + Fraction(1, 2))
+        if self.clip.palette:
+            (self.temp_dir / "palette").write_bytes(_swatch(self.clip.palette))
         # The dither is ordered, since diffused errors would make still pixels shimmer.
-        arguments = (
-            "-f nut -i frames -f png_pipe -i palette "
-            "-lavfi paletteuse=dither=bayer:bayer_scale=4:diff_mode=rectangle "
-            "-fps_mode passthrough "
-            f"-final_delay {min(self._centiseconds - last_start, 65535)} -loop 0 -f gif bare"
-        )
-        self._ffmpeg = Ffmpeg(arguments.split(), self.temp_dir)
+        dither = "none" if self.clip.palette else "bayer:bayer_scale=4"
+        indexing = "-f nut -i frames -f png_pipe -i palette -fps_mode passthrough "
+        indexing += f"-lavfi paletteuse=dither={dither}"
+        if self.clip.options["transparent"]:
+            self._ffmpeg = Ffmpeg(f"{indexing} -f rawvideo -".split(), self.temp_dir)
+            self._write_whole_frames(self._ffmpeg.stdout)
+        else:
+            ending = f"-final_delay {self._delay(self._count - 1)} -loop 0 -f gif bare"
+            self._ffmpeg = Ffmpeg(f"{indexing}:diff_mode=rectangle {ending}".split(), self.temp_dir)
         self._wait()
         comment = self.clip.provenance.encode()
         with (

@@ -73,6 +73,17 @@ class OutputOptions(TypedDict, total=False):
             hint="give 8 or 16",
         ),
     ]
+    enlarge: Annotated[
+        int,
+        Option(
+            "Show each pixel as N by N, to preview pixel art.",
+            "number",
+            "N",
+            default=1,
+            within=(1, 64),
+            hint="give 1 to 64",
+        ),
+    ]
     grid: Annotated[
         tuple[int, int] | None,
         Option(

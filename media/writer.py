@@ -27,6 +27,8 @@ class Clip:
     provenance: str = ""  # says what made it; plain ASCII
     angles: int = 1  # camera angles; a sheet gets all the frames of each in turn
     sound: "Soundtrack | None" = None
+    palette: bytes = b""  # red, green and blue of all its colours, if they are known
+    has_two_alphas: bool = False
     has_footage: bool = False
     transfer: str = (
         "iec61966-2-1"  # the curve that a video is tagged with: sRGB's, or its footage's

@@ -5,13 +5,18 @@ from contextlib import ExitStack
 from queue import SimpleQueue
 from threading import Thread
 
-from fxreel.core.images import Images
+from fxreel.core.images import Frame, Images
 from fxreel.core.signals import uninterrupted
 from fxreel.media.alpha import derive
 from fxreel.media.staging import is_stream, writing
-from fxreel.media.writer import Writer
+from fxreel.media.writer import Clip, Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
+
+
+def enlarged(frame: Frame, clip: Clip) -> Frame:
+    factor = int(clip.options["enlarge"])
+    return frame if factor == 1 else frame.repeat(factor, axis=1).repeat(factor, axis=0)
 
 
 class WriterQueue:
@@ -53,7 +58,7 @@ class WriterQueue:
             try:
                 for writer in writers if self._failure is None else ():
                     with writing(writer.path):
-                        writer.write(number, derive(writer.image, images))
+                        writer.write(number, enlarged(derive(writer.image, images), writer.clip))
             except BaseException as error:
                 self._failure = error
             self._tickets.put(None)

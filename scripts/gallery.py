@@ -18,6 +18,12 @@ MOMENTS = {"blood": 0.55, "bouncing_spheres": 0.8, "dissolve": 1.3, "explosion":
 MOMENTS |= {"fireworks": 2.2, "ground_burst": 0.7, "missile_trail": 3.2, "vehicle_dust": 3.4}
 MOMENTS |= {"character_aura": 1.3, "lake": 2.2, "mesh_burst": 0.8, "resource_orb": 2.0}
 MOMENTS |= {"ember_title": 1.8, "hologram": 2.3, "logo_reveal": 2.4, "visualizer": 1.2}
+MOMENTS |= {
+    "chain_lightning": 0.8,
+    "homing_missiles": 1.7,
+    "pixel_explosion": 0.33,
+    "sword_slash": 0.33,
+}
 LOOPS = {"campfire": 2, "sparks": 1.6, "portal": 2}  # seconds
 
 HEAD = """\
@@ -31,9 +37,17 @@ Render a preset with `fxreel render NAME`, or copy it to edit with `fxreel new m
 
 
 def cell(name: str) -> str:
-    effect = fxreel.load(name, size=TILE, supersample=2)
+    effect, enlarge = fxreel.load(name, size=TILE, supersample=2), 1
+    if effect.output.snap:
+        effect, enlarge = fxreel.load(name, size=(112, 64)), 4
     number = round(MOMENTS.get(name, effect.duration / 2) * effect.output.fps)
-    fxreel.render(effect, DOCS / f"gallery/{name}.webp", frames=range(number, number + 1), crf=12)
+    fxreel.render(
+        effect,
+        DOCS / f"gallery/{name}.webp",
+        frames=range(number, number + 1),
+        crf=12 * (enlarge == 1),
+        enlarge=enlarge,
+    )
     link = f"[{name}](../effects/presets/{name}.yaml)"
     return f"![{name}](gallery/{name}.webp)<br>**{link}**<br>{effect.description}"
 

@@ -78,6 +78,22 @@ def emblem() -> str:
     return "\n".join([head, *parts, "</svg>\n"])
 
 
+def cross() -> Image.Image:
+    """Six frames of a plus sign that grows and shrinks, seven pixels a side."""
+    x, y = np.meshgrid(*[abs(np.arange(7) - 3)] * 2)
+    near, far, sheet = np.minimum(x, y), np.maximum(x, y), np.zeros((7, 6, 7, 4), np.uint8)
+    for frame, reach in enumerate((1, 2, 3, 3, 2, 1)):
+        sheet[:, frame][(near <= (reach > 1)) & (far <= reach) & (near + far <= reach + 1)] = (
+            56,
+            184,
+            104,
+            255,
+        )
+        sheet[:, frame][(near == 0) & (far <= max(reach - 1, 1))] = 168, 240, 120, 255
+        sheet[:, frame][(near == 0) & (far <= reach - 2)] = 255, 248, 232, 255
+    return Image.fromarray(sheet.reshape(7, 42, 4))
+
+
 def beat(rate: int = 16_000) -> bytes:
     """Two bars at 120 beats a minute, as 16-bit samples: drums, a bass and an arpeggio."""
     t, rng = np.arange(rate // 2) / rate, np.random.default_rng(1)
@@ -130,3 +146,4 @@ if __name__ == "__main__":
     with wave.open(str(ASSETS / "beat.wav"), "wb") as sound:
         sound.setparams((1, 2, 16_000, 0, "NONE", ""))
         sound.writeframes(beat())
+    cross().save(ASSETS / "cross.png", optimize=True)

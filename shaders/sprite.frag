@@ -3,6 +3,7 @@
 #include "view.glsl"
 #include "shapes.glsl"
 #include "textures.glsl"
+#include "ramp.glsl"
 #include "blend.glsl"
 #include "occlusion.glsl"
 
@@ -118,8 +119,14 @@ vec4 texel_at(vec2 offset) {
     float source = 0.0;
 #endif
     float shape = shape_alpha(source, at, radial_rate);
+#if defined(ALIASED) && defined(DISC)
+    if (uses(source, SHAPE_DISC)) shape = step(0.5, shape);
+#endif
 #ifdef SQUARE_EDGES
     vec2 covered = clamp((1.0 - abs(at)) / rate + 0.5, 0.0, 1.0);
+#ifdef ALIASED
+    covered = step(0.5, covered);
+#endif
     if (source >= SHAPE_SQUARE) shape *= covered.x * covered.y;
 #endif
 #ifdef SUBPIXEL
@@ -150,6 +157,17 @@ vec4 texel_at(vec2 offset) {
     left = mix(1.0 - level * sqrt(level), left, sprite.detail);
 #endif
     texel *= left;
+#endif
+#ifdef RAMP
+    if (sprite.ramp.x >= 0.0) {
+        vec4 color = ramp_color(sprite.ramp.x, texel.r, max(rate.x, rate.y) * sprite.ramp.z);
+        color *= mix(texel.a, 1.0, sprite.ramp.y);
+#ifdef SUBPIXEL
+        // A dot has one colour, from past the ramp's middle.
+        color = mix(ramp_color(sprite.ramp.x, 0.6, 0.0) * texel.a, color, sprite.detail);
+#endif
+        texel = color;
+    }
 #endif
     return texel;
 }

@@ -39,7 +39,11 @@ void main() {
     // flickers as it moves nor changes brightness with the frame size.
     float source = a_texture, mean = shape_mean(source);
     float core = min(sqrt(mean / 0.2617994), 1.0);  // peaked shapes look smaller than they are
+#ifdef ALIASED
+    float detail = 1.0;
+#else
     float detail = smoothstep(1.0, 2.0, longest * core);
+#endif
     float area = 4.0 * abs(determinant(axes)) * mean;
 #ifdef DEFOCUS
     // Out of focus, that box is a disc: the lens's, blurred by the sprite's own.
@@ -57,6 +61,9 @@ void main() {
     vec2 sideways = vec2(-lengthwise.y, lengthwise.x);
     float thickness = abs(determinant(axes)) / longest;
     float widen = max(min(max(THINNEST, blur) / core, longest) / max(thickness, 1e-9), 1.0);
+#ifdef ALIASED
+    widen = 1.0;
+#endif
     mat2 widening = (widen - 1.0) * outerProduct(sideways, sideways * axes);
     axes += widening;
     vec2 half_width = half_widths(axes);
@@ -120,6 +127,9 @@ void main() {
 #endif
 #ifdef EROSION
     sprite.erosion = a_erosion;
+#endif
+#ifdef RAMP
+    sprite.ramp = a_gradient_map;
 #endif
 #ifdef MULTIPLY
     sprite.mode = a_blend_mode;

@@ -50,6 +50,9 @@ VARYING(vec4, layer_3)
 #ifdef EROSION
 VARYING(vec2, erosion)    // amount and softness
 #endif
+#ifdef RAMP
+VARYING(vec3, ramp)
+#endif
 #ifdef MULTIPLY
 VARYING(float, mode)
 #endif

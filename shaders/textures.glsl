@@ -18,6 +18,10 @@ float mip_level(vec2 texels) {
 // `uv` has v down.
 vec4 bilinear(vec4 rect, vec2 uv, bool tiled) {
     vec2 at = tiled ? fract(uv - 0.5 / rect.zw) * rect.zw + 0.5 : clamp(uv * rect.zw, vec2(0.5), rect.zw - 0.5);
+#ifdef NEAREST
+    // Such a level's corner is given half a texel lower. The bias keeps ties on one side.
+    if (fract(rect.y) > 0.0) at = floor(at + 0.001) + vec2(0.5, 0.0);
+#endif
     return textureLod(u_atlas, (rect.xy + at) * u_atlas_texel, 0.0);
 }
 

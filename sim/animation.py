@@ -106,9 +106,13 @@ class Rig:
             blend = times[rows] * self._step_rate - (step - 1)
             yield rows, self._at_step(step - 1), self._at_step(step), blend
 
-    def bone(self, node: int, times: Floats) -> Floats:
+    def bone(self, node: int, times: Floats, is_exact: bool = False) -> Floats:
         """Return one node's matrix at each time."""
         matrices = np.empty((3, 4, len(times)))
+        if is_exact:
+            for index, time in enumerate(times.tolist()):
+                matrices[..., index] = self.nodes(time)[..., node]
+            return matrices
         for rows, before, after, blend in self._between_steps(times):
             first, second = before[..., node, None], after[..., node, None]
             matrices[..., rows] = first + (second - first) * blend

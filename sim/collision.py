@@ -11,9 +11,10 @@ import numpy as np
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, dot, length
 from fxreel.core.jit import JIT_MIN_PARTICLES, compiled
 from fxreel.effects.schema.colliders import Collider, PlaneCollider
+from fxreel.effects.schema.values import varies
+from fxreel.sim.moving_colliders import Contact, Interval, collider_of
 from fxreel.sim.particles import Particles
 from fxreel.sim.plane_collision import GLANCING, SLIDING, sweep_plane
-from fxreel.sim.surfaces import surface_of
 
 MAX_BOUNCES = 16  # in one step; a particle that needs more waits where it is for the next
 
@@ -27,12 +28,13 @@ class Impacts:
     time: Floats
     position: Floats
     velocity: Floats  # after the hit
+    kind: str = "collision"
 
     def in_slice(self, first: int, last: int) -> "Impacts":
         """Return those of a slice of the particles, counted from its start."""
         hit = np.flatnonzero((self.rows >= first) & (self.rows < last))
         motion = self.position[:, hit], self.velocity[:, hit]
-        return Impacts(self.rows[hit] - first, self.bounce, self.time[hit], *motion)
+        return Impacts(self.rows[hit] - first, self.bounce, self.time[hit], *motion, self.kind)
 
 
 class _Hits(NamedTuple):
@@ -89,12 +91,14 @@ class ColliderSet:
     """An emitter's colliders."""
 
     def __init__(self, colliders: Sequence[Collider]) -> None:
-        self._surfaces = [surface_of(collider) for collider in colliders]
+        self._surfaces = [collider_of(collider) for collider in colliders]
         self._radius_scales = [collider.radius_scale for collider in colliders]
         self._response = np.array([(c.bounce, c.friction, c.die) for c in colliders], float).T
         self.need_size = any(self._radius_scales)
         first, *others = colliders
-        self._single_plane = first if isinstance(first, PlaneCollider) and not others else None
+        self._moves = any(map(varies, colliders))
+        is_simple = not (others or self._moves)
+        self._single_plane = first if isinstance(first, PlaneCollider) and is_simple else None
 
     def resolve(
         self, particles: Particles, size: Floats, scaled_dt: Floats, dt: Floats, end: Floats | float
@@ -105,7 +109,7 @@ class ColliderSet:
         if self._single_plane and len(p) >= JIT_MIN_PARTICLES and size.size == scaled_dt.size == 1:
             found = [self._sweep_plane(p, self._single_plane, margins[0].item(), scaled_dt.item())]
         else:
-            found = self._sweep(p, margins, scaled_dt)
+            found = self._sweep(p, margins, scaled_dt, Interval(end - dt, np.atleast_1d(end)))
 
         impacts = []
         for rows, toi, hit_point, velocity, kills, bounce in found:
@@ -124,9 +128,17 @@ class ColliderSet:
                 _scatter(p.position, rows[dead], origin + move)
         return impacts
 
-    def _sweep(self, p: Particles, margins: list[Floats], scaled_dt: Floats) -> list[_Hits]:
+    def _sweep(
+        self, p: Particles, margins: list[Floats], scaled_dt: Floats, step: Interval
+    ) -> list[_Hits]:
+        def rest(rows: Indices, toi: Floats | float = 0.0) -> Interval:
+            if not self._moves:
+                return step
+            begin, end = (_gather(times, rows) for times in step)
+            return Interval(begin + (end - begin) * toi, end)
+
         touching = (
-            surface.may_touch(p.last_position, p.position, margin)
+            surface.may_touch(p.last_position, p.position, margin, step)
             for surface, margin in zip(self._surfaces, margins, strict=True)
         )
         near = rows = np.flatnonzero(reduce(np.logical_or, touching))
@@ -135,13 +147,16 @@ class ColliderSet:
         start, velocity = _gather(p.last_position, rows), _gather(p.velocity, rows)
         move = _gather(p.position, rows) - start
         delta_v = velocity - _gather(p.last_velocity, rows)
-        start = self._pushed_out(start, margins, rows)
+        start = self._pushed_out(start, margins, rows, rest(rows), False)
         _scatter(p.last_position, rows, start)
         toi = np.zeros(len(rows))  # the fraction of the step elapsed at `start`
 
         found, normal_offset = [], np.zeros((3, 1))
         for bounce in range(MAX_BOUNCES):
-            fraction, normal, response = self._first_hit(start + normal_offset, move, margins, rows)
+            contact, response = self._first_hit(
+                start + normal_offset, move, margins, rows, rest(rows, toi)
+            )
+            fraction, normal = contact.fraction, contact.normal
             if len(hit := np.flatnonzero(fraction <= 1)) < len(rows):
                 _scatter(p.position, rows, start + move)
                 if not len(hit):
@@ -151,6 +166,13 @@ class ColliderSet:
                     _gather(a, hit) for a in (start, move, velocity, delta_v, normal, response)
                 )
             start, toi = start + move * fraction, toi + (1 - toi) * fraction
+            if contact.correction is not None and contact.velocity is not None:
+                # It bounces as the surface sees it.
+                start, carried = (
+                    start + _gather(contact.correction, hit),
+                    _gather(contact.velocity, hit),
+                )
+                velocity = velocity - carried
             gain, approach = (np.maximum(-dot(v, normal), 0) for v in (delta_v, velocity))
             # Resting and sliding contacts recur every step, at a low speed or at time 0.
             under_way = toi > 1e-6
@@ -165,6 +187,9 @@ class ColliderSet:
             gains = gain, length(delta_v) if bounce else gain
             velocity = _bounce_velocity(velocity, normal, approach, gains, toi, response)
             move = velocity * (_gather(scaled_dt, rows) * (1 - toi))
+            if contact.velocity is not None:
+                left = rest(rows, toi)
+                move, velocity = move + carried * (left.end - left.begin), velocity + carried
             _scatter(p.velocity, rows, velocity)
             _scatter(p.last_velocity, rows, velocity)  # a blend with the old one would lose speed
 
@@ -177,17 +202,24 @@ class ColliderSet:
             _scatter(p.position, rows, start)
 
         # Sliding along a curved wall, and rounding, leave particles just past a surface.
-        _scatter(p.position, near, self._pushed_out(_gather(p.position, near), margins, near))
+        _scatter(
+            p.position,
+            near,
+            self._pushed_out(_gather(p.position, near), margins, near, rest(near), True),
+        )
         return found
 
     def _sweep_plane(
         self, p: Particles, plane: PlaneCollider, margin: float, scaled_dt: float
     ) -> _Hits:
-        level = float(dot(np.array(plane.normal), np.array(plane.position))) + margin
+        normal = np.array(plane.normal)
+        level = float(dot(normal, np.array(plane.position))) + margin
         toi, hit_point = np.full(len(p), np.inf), np.empty((3, len(p)))
         state = (tuple(a) for a in (p.last_position, p.position, p.last_velocity, p.velocity))
         response = tuple(self._response[:, 0])
-        compiled(sweep_plane)(*state, (*plane.normal, level), response, scaled_dt, toi, hit_point)
+        compiled(sweep_plane)(
+            *state, (*normal.tolist(), level), response, scaled_dt, toi, hit_point
+        )
         rows = np.flatnonzero(toi <= 1)
         return _Hits(
             rows,
@@ -198,23 +230,24 @@ class ColliderSet:
             0,
         )
 
-    def _pushed_out(self, points: Floats, margins: list[Floats], rows: Indices) -> Floats:
+    def _pushed_out(
+        self, points: Floats, margins: list[Floats], rows: Indices, during: Interval, at_end: bool
+    ) -> Floats:
         for surface, margin in zip(self._surfaces, margins, strict=True):
-            points = surface.push_out(points, _gather(margin, rows))
+            points = surface.push_out(points, _gather(margin, rows), during, at_end)
         return points
 
     def _first_hit(
-        self, start: Floats, move: Floats, margins: list[Floats], rows: Indices
-    ) -> tuple[Floats, Floats, Floats]:
-        """Return each displacement's time of first impact, and the normal and response there."""
-        fraction, normal = self._surfaces[0].sweep(start, move, _gather(margins[0], rows))
+        self, start: Floats, move: Floats, margins: list[Floats], rows: Indices, during: Interval
+    ) -> tuple[Contact, Floats]:
+        """Return each displacement's first contact, and the response there."""
+        first, *others = (
+            surface.sweep(start, move, _gather(margin, rows), during)
+            for surface, margin in zip(self._surfaces, margins, strict=True)
+        )
         response = self._response[:, :1]
-        for index, surface in enumerate(self._surfaces[1:], 1):
-            other_fraction, other_normal = surface.sweep(start, move, _gather(margins[index], rows))
-            sooner = other_fraction < fraction
-            fraction, normal = (
-                np.minimum(fraction, other_fraction),
-                np.where(sooner, other_normal, normal),
-            )
+        for index, other in enumerate(others, 1):
+            sooner = other.fraction < first.fraction
+            first = first.replaced(sooner, other)
             response = np.where(sooner, self._response[:, index, None], response)
-        return fraction, normal, response
+        return first, response

@@ -23,7 +23,9 @@ from fxreel.effects.schema.values import evaluate
 from fxreel.sim import turbulence
 from fxreel.sim.appearance import Appearance
 from fxreel.sim.gathering import Target
+from fxreel.sim.homing import turned
 from fxreel.sim.particles import Particles
+from fxreel.sim.scene import Scene
 from fxreel.sim.transforms import AnimatedTransform
 
 
@@ -40,6 +42,7 @@ class Step:
     time: Floats | float  # the middle of the step
     period: float | None  # of a loop
     appearance_after: Callable[[float], Appearance]  # at this fraction of the step
+    scene: Scene
     particles: Particles
     end: Floats | float
     targets: list[Target]  # of the `gather` forces
@@ -177,6 +180,12 @@ def _gather(force: forces.Gather, step: Step, strength: Floats) -> None:
     target = step.target_of(force)
     assert target is not None
     target.pull(step.particles, strength, step.dt, step.end)
+
+
+@apply.register
+def _seek(force: forces.Seek, step: Step, strength: Floats) -> None:
+    wanted = step.scene.locate(force.target, step.end) - step.position
+    step.velocity[:] = turned(step.velocity, wanted, strength * step.dt)
 
 
 @apply.register

@@ -8,7 +8,7 @@ from fxreel.core.exact import TIME_EPSILON, Floats, Indices, exp_neg
 from fxreel.core.rng import Key, Rng, derive, key_of
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.forces import Gather
-from fxreel.effects.schema.shapes import Mesh
+from fxreel.effects.schema.shapes import BeamShape, Mesh
 from fxreel.sim import shapes
 from fxreel.sim.particles import Particles
 from fxreel.sim.scene import Scene
@@ -23,10 +23,12 @@ class Target:
 
     def __init__(self, force: Gather, slot: int, scene: Scene, rng: Rng) -> None:
         shape = force.target
-        self.force, self._slot, self._rig = force, slot, scene.rig_of(shape)
+        self.force, self._slot, self._source = force, slot, scene.source_of(shape)
         self._rng = Rng(rng.seed, f"{rng.emitter}\0gather {slot}", rng.keys)
         self._placement = scene.placement_of(shape)
-        self._moves = isinstance(shape, Mesh) and bool(shape.mesh or shape.animation)
+        self._moves = isinstance(shape, BeamShape) or (
+            isinstance(shape, Mesh) and bool(shape.mesh or shape.animation)
+        )
         probes = np.arange(_PROBES)
         x = self._sample(derive(key_of("probe"), probes), probes, 0.0).position[0]
         self._left, self._width = x.min(), max(np.ptp(x), 1e-9)
@@ -37,7 +39,7 @@ class Target:
     def _sample(self, keys: Key, serial: Indices, time: Floats | float) -> shapes.Sample:
         none = np.zeros(len(keys))
         rng = self._rng.of(keys).evenly(serial)
-        context = shapes.SampleContext(rng, time + none, serial, none, none, self._rig)
+        context = shapes.SampleContext(rng, time + none, serial, none, none, self._source)
         sample = shapes.sample(self.force.target, context)
         if self._placement is None:
             return sample

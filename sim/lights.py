@@ -10,6 +10,7 @@ from fxreel.core.value_noise import value_noise
 from fxreel.effects.schema import lights
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import evaluate
+from fxreel.sim.beams import BeamPath
 from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import EmitterSnapshot, LightState
 from fxreel.sim.transforms import AnimatedTransform
@@ -24,6 +25,17 @@ def _direction(light: lights.AimedLight, transform: AnimatedTransform, time: flo
     else:
         direction = evaluate(light.direction, time)
     return placement.direction_to_world(normalize(direction, _DOWN))
+
+
+def _beam_lights(path: BeamPath, light: lights.BeamLight, time: float) -> LightState:
+    beam = path.beam
+    position, _, along = path.trunk((np.arange(light.count) + 0.5) / light.count, time)
+    color = np.clip(path.value(beam.color, "color", time) * evaluate(beam.along.color, along), 0, 1)
+    alpha = (
+        path.value(beam.alpha, "alpha", time)[0] * evaluate(beam.along.alpha, along)[0] * color[3]
+    )
+    strength = path.value(light.intensity, "light.intensity", time)[0] * alpha / light.count
+    return LightState(light, position, _DOWN, color[:3], strength)
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,9 @@ class Lighting:
                     direction = _direction(light, transform, time)
             yield LightState(light, position, direction, color[:3], strength)
 
+        for name, beam in self.effect.beams.items():
+            if beam.light is not None and beam.is_visible_at(time):
+                yield _beam_lights(self.scene.beams[name], beam.light, time)
         for name, particles in emitters.items():
             if (particle_light := self.effect.emitters[name].light) is not None:
                 appearance = particles.appearance

@@ -15,6 +15,7 @@ from fxreel.sim import forces
 from fxreel.sim.appearance import Appearance
 from fxreel.sim.collision import ColliderSet, Impacts
 from fxreel.sim.gathering import targets_of
+from fxreel.sim.homing import arrivals
 from fxreel.sim.jumps import MARGIN
 from fxreel.sim.particles import Particles, TimeStep, TimeSteps
 from fxreel.sim.scene import Scene
@@ -35,6 +36,7 @@ class Motion:
     ) -> None:
         self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
         self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
+        self._scene, self._seeks = scene, emitter.seeks
         self.targets = targets_of(emitter, scene, rng)
         # RNG names use the force's type, not its index, so adding a force reseeds no other.
         seen: Counter[str] = Counter()
@@ -105,6 +107,7 @@ class Motion:
             time=middle,
             period=self._period,
             appearance_after=appearance_after,
+            scene=self._scene,
             particles=p,
             end=time_step.end,
             targets=self.targets,
@@ -117,12 +120,15 @@ class Motion:
         if p.heading is not None:
             np.copyto(p.heading, p.velocity, where=dot(p.velocity, p.velocity) > AT_REST**2)
 
-        if self._colliders is None:
-            return []
-        size = np.zeros(1)
-        if self._colliders.need_size:
-            size = Appearance(emitter, self._rng, p, time_step.end, p.velocity).size
-        return self._colliders.resolve(p, size, scaled_dt, dt, time_step.end)
+        impacts = []
+        if self._colliders is not None:
+            size = np.zeros(1)
+            if self._colliders.need_size:
+                size = Appearance(emitter, self._rng, p, time_step.end, p.velocity).size
+            impacts = self._colliders.resolve(p, size, scaled_dt, dt, time_step.end)
+        for number, seek in enumerate(self._seeks if is_last else ()):
+            impacts += arrivals(seek, number, self._scene, p, begin, time_step.end, newborn)
+        return impacts
 
     def _accelerate(self, p: Particles, dt: Floats) -> None:
         if p.acceleration is not None:

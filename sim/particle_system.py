@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from fxreel.core.exact import TIME_EPSILON, Floats
+from fxreel.core.exact import TIME_EPSILON, Floats, length
 from fxreel.core.rng import Rng, derive
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.placed import Anchor
 from fxreel.sim.appearance import Appearance
 from fxreel.sim.collision import Impacts
 from fxreel.sim.emission import check_count
@@ -19,7 +20,7 @@ from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.spawn_requests import NO_REQUESTS, Events
 from fxreel.sim.spawner import SpawnBatch, Spawner
 from fxreel.sim.systems import System, simulates
-from fxreel.sim.trails import PathRecorder, TrailPaths
+from fxreel.sim.trails import PathRecorder, TrailPaths, swept_paths
 
 _COMPACT_EVERY = 4  # steps
 _MAX_DEFERRED_STEPS = 64
@@ -41,10 +42,16 @@ class ParticleSystem:
         self._last_step = TimeStep.of(0, effect.step_rate)
         self._motion = Motion(emitter, self._transform, self._rng, effect.period, scene)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
+        span = (trail.span or ()) if trail else ()
+        anchors = (
+            e if isinstance(e, Anchor) else Anchor.model_construct(emitter=name, offset=e)
+            for e in span
+        )
+        self._span, self._period = [scene.anchored(each, True) for each in anchors], effect.period
         self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder)
         # If nothing reads each step's motion, steps are deferred and run together, in cache.
         self._can_defer = not (
-            is_parent or trail or emitter.colliders or emitter.on_touch != "none"
+            is_parent or trail or emitter.colliders or emitter.seeks or emitter.on_touch != "none"
         )
         self._deferred: list[TimeStep] = []
         self._born = 0
@@ -118,7 +125,7 @@ class ParticleSystem:
             check_count(self._rng.emitter, self._store.particles.alive(time_step.end).sum())
 
     def events(self, kind: str, time_step: TimeStep) -> Events | None:
-        """Return the births, deaths or collisions of the last step."""
+        """Return the births, deaths, collisions or arrivals of the last step."""
         p = self._store.particles
         if kind == "birth":
             p = p[len(p) - self._newborn :]
@@ -126,13 +133,14 @@ class ParticleSystem:
         if kind == "death":
             rows = np.flatnonzero(time_step.contains(p.death))
             return Events.at(p[rows], p.death[rows], time_step) if len(rows) else None
-        if not any(len(hits.rows) for hits in self._impacts):
+        impacts = [hits for hits in self._impacts if hits.kind == kind and len(hits.rows)]
+        if not impacts:
             return None
         rows, time, position, velocity = (
-            np.concatenate([getattr(hits, name) for hits in self._impacts], axis=-1)
+            np.concatenate([getattr(hits, name) for hits in impacts], axis=-1)
             for name in ("rows", "time", "position", "velocity")
         )
-        bounce = np.concatenate([np.full(len(hits.rows), hits.bounce) for hits in self._impacts])
+        bounce = np.concatenate([np.full(len(hits.rows), hits.bounce) for hits in impacts])
         key = derive(derive(p.key[rows], time_step.index), bounce)
         # Sorted, since the order in which blocks report must not decide the children's ids.
         return Events(p[rows], key, time, position, velocity)[np.lexsort((bounce, rows))]
@@ -184,7 +192,11 @@ class ParticleSystem:
         )
         p = stored[np.flatnonzero(visible)]
         appearance = self._appearance(p, np.minimum(p.death, time), *p.motion_at(time, time_step))
-        return TrailPaths(*self._recorder.paths(p, time, time_step), appearance)
+        if self._span and self._emitter.trail:
+            return swept_paths(self._emitter.trail, self._span, appearance, p, time, self._period)
+        points, along = self._recorder.paths(p, time, time_step)
+        travelled = None if p.travelled is None else p.travelled - length(points[:, 0] - p.path_end)
+        return TrailPaths(points, along, appearance, travelled=travelled)
 
 
 @simulates("emitters")

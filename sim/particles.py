@@ -82,6 +82,7 @@ class Particles(SpawnAttributes):
     goals: Floats | None = None  # (gather forces, rows, n)
     path: Floats | None = None  # (3, slots, n): a ring buffer of positions, for the trail
     path_end: Floats | None = None  # the latest position, frozen at death
+    travelled: Floats | None = None  # up to there, if the trail's texture tiles by distance
     heading: Floats | None = None  # the last velocity that was not 0, if sprites face it
     # If its emitter jumped with it in the step: how far, and when. `last_position` has jumped too.
     jump: Floats | None = None

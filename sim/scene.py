@@ -11,9 +11,11 @@ from fxreel.effects.models import poses
 from fxreel.effects.models.model import Model
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.effects.schema.placed import Attachment
-from fxreel.effects.schema.shapes import Mesh, Shape
+from fxreel.effects.schema.placed import Anchor, Attachment, Place, Placed
+from fxreel.effects.schema.shapes import BeamShape, Mesh, Shape
+from fxreel.effects.schema.values import evaluate
 from fxreel.sim.animation import Rig
+from fxreel.sim.beams import BeamPath
 from fxreel.sim.transforms import AnimatedTransform, ParentTransform, Transform
 
 
@@ -50,6 +52,35 @@ class Scene:
             name: Rig(mesh.model, mesh.animation, mesh.start or 0.0, effect.step_rate)
             for name, mesh in meshes
         }
+        self._emitters = effect.emitters
+        self._anchors: dict[tuple[Anchor, bool], AnimatedTransform] = {}
+        self.beams = {name: BeamPath(effect, name, self.locate) for name in effect.beams}
+
+    def anchored(self, anchor: Anchor, is_exact: bool = False) -> AnimatedTransform:
+        """With `is_exact`, bones are posed at each time, and not only at the steps."""
+        if (anchor, is_exact) not in self._anchors:
+            if anchor.emitter is not None:
+                transform = self.transform_of(self._emitters[anchor.emitter], is_exact)
+                parent: ParentTransform | None = transform.at
+                jumps = transform.jumps
+            else:
+                attachment = Attachment.model_construct(mesh=anchor.mesh, bone=anchor.bone)
+                parent, jumps = (
+                    self.attachment_transform(attachment, is_exact),
+                    self._transforms[attachment.mesh].jumps,
+                )
+            offset = Placed.model_construct(position=anchor.offset)
+            self._anchors[anchor, is_exact] = AnimatedTransform(
+                offset, parent=parent, parent_jumps=(jumps,)
+            )
+        return self._anchors[anchor, is_exact]
+
+    def locate(self, place: Place, times: ArrayLike) -> Floats:
+        return (
+            self.anchored(place).origin(times)
+            if isinstance(place, Anchor)
+            else evaluate(place, times)
+        )
 
     def meshes_at(self, time: float) -> dict[str, MeshSnapshot]:
         return {
@@ -57,8 +88,10 @@ class Scene:
             for name, rig in self._rigs.items()
         }
 
-    def rig_of(self, shape: Shape) -> Rig | None:
-        """Return the model that an emitter's shape emits from, if any."""
+    def source_of(self, shape: Shape) -> Rig | BeamPath | None:
+        """Return the model or the beam that a shape lies on, if any."""
+        if isinstance(shape, BeamShape):
+            return self.beams[shape.beam]
         if not isinstance(shape, Mesh):
             return None
         if shape.file is None:
@@ -69,13 +102,15 @@ class Scene:
         """Return the transform of the scene's mesh that a shape names, if it does."""
         return self._transforms[shape.mesh].at if isinstance(shape, Mesh) and shape.mesh else None
 
-    def transform_of(self, emitter: Emitter) -> AnimatedTransform:
+    def transform_of(self, emitter: Emitter, is_exact: bool = False) -> AnimatedTransform:
         anchor = emitter.anchor
         jumps = () if anchor is None else (self._transforms[anchor.mesh].jumps,)
-        parent = self.attachment_transform(anchor)
+        parent = self.attachment_transform(anchor, is_exact)
         return AnimatedTransform(emitter, emitter.rotation, emitter.scale, parent, jumps)
 
-    def attachment_transform(self, attachment: Attachment | None) -> ParentTransform | None:
+    def attachment_transform(
+        self, attachment: Attachment | None, is_exact: bool = False
+    ) -> ParentTransform | None:
         if attachment is None:
             return None
         transform, rig = self._transforms[attachment.mesh], self._rigs[attachment.mesh]
@@ -84,7 +119,7 @@ class Scene:
         node = rig.model.node_names.index(attachment.bone)
 
         def bone_at(times: ArrayLike) -> Transform:
-            matrix = rig.bone(node, np.atleast_1d(times).astype(np.float64))
+            matrix = rig.bone(node, np.atleast_1d(times).astype(np.float64), is_exact)
             # A bone's scale is left out: it often holds only the file's unit of length.
             x = normalize(matrix[:, 0], column((1, 0, 0)))
             z = normalize(cross(x, matrix[:, 1]), column((0, 0, 1)))

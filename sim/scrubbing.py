@@ -6,15 +6,15 @@ matters. Particles are bit-identical to a full simulation's, except for `id` and
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from fxreel.effects.identity import to_data
-from fxreel.effects.schema.base import parts_of
+from fxreel.effects.schema.base import Section, parts_of
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.placed import Attachment
-from fxreel.effects.schema.shapes import Mesh
+from fxreel.effects.schema.placed import Anchor, Attachment
+from fxreel.effects.schema.shapes import BeamShape, Mesh
 from fxreel.sim.scene import Scene
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, section_of
@@ -42,10 +42,34 @@ def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
     keys = {key: value for key, value in keys.items() if key not in render_only}
     for curves in ("over_life", "by_speed"):
         keys[curves] = {k: curve for k, curve in keys[curves].items() if k not in render_only}
-    keys["trail"] = emitter.trail and (emitter.trail.length, emitter.trail.segments)
+    if trail := emitter.trail:
+        sweep = trail.span and (to_data(trail.span), trail.pieces_in_segment)
+        keys["trail"] = trail.length, trail.segments, trail.tile_length is None, sweep
     keys["has_heading"] = emitter.material.facing == "velocity"
-    named = (part.mesh for _, part in parts_of(emitter) if isinstance(part, Attachment | Mesh))
-    return keys | {"meshes": [to_data(effect.meshes[mesh]) for mesh in named if mesh]}
+    return keys | {"followed": [*_followed(effect, emitter)]}
+
+
+def _followed(effect: Effect, section: Section) -> Iterator[Any]:
+    """Yield all that places the meshes, emitters and beams that a section names."""
+    for _, part in parts_of(section):
+        if isinstance(part, Attachment | Anchor | Mesh) and part.mesh:
+            yield to_data(effect.meshes[part.mesh])
+        elif isinstance(part, Anchor):
+            other = effect.emitters[str(part.emitter)]
+            yield to_data(
+                [
+                    other.position,
+                    other.orbit,
+                    other.rotation,
+                    other.scale,
+                    other.forward,
+                    other.anchor,
+                ]
+            )
+            yield from _followed(effect, other.anchor) if other.anchor else ()
+        elif isinstance(part, BeamShape):
+            yield to_data(effect.beams[part.beam])
+            yield from _followed(effect, effect.beams[part.beam])
 
 
 def _history_seconds(family: Effect) -> float:
@@ -72,9 +96,10 @@ def _families(effect: Effect) -> list[Effect]:
 class _FamilyCache:
     """One family's simulation and its checkpoints."""
 
-    def __init__(self, family: Effect, start: float) -> None:
+    def __init__(self, family: Effect, start: float, scene: Scene) -> None:
+        self._scene = scene
         self._family, self._start, self._history_seconds = family, start, _history_seconds(family)
-        self._simulation = Simulation(family, start)
+        self._simulation = Simulation(family, start, scene)
         self._time = self._complete_from = start  # before that, its older particles are missing
         self._checkpoints: dict[float, tuple[Simulation, int]] = {}
         self._spacing = CHECKPOINT_SECONDS
@@ -93,7 +118,7 @@ class _FamilyCache:
             self._simulation = self._checkpoints[saved][0].copy()
             self._time = self._complete_from = saved
         else:
-            self._simulation, self._time = Simulation(self._family, fresh), fresh
+            self._simulation, self._time = Simulation(self._family, fresh, self._scene), fresh
             self._complete_from = (
                 fresh if fresh == self._start else min(fresh + self._history_seconds, time)
             )
@@ -141,7 +166,7 @@ class Scrubber:
             key = repr(
                 (clock, start, {name: _motion_keys(effect, name) for name in family.emitters})
             )
-            self._caches[key] = earlier.get(key) or _FamilyCache(family, start)
+            self._caches[key] = earlier.get(key) or _FamilyCache(family, start, self.scene)
 
     def emitters_at(
         self, time: float, pause: Callable[[], None] = lambda: None

@@ -18,6 +18,7 @@ from fxreel.effects.schema.scalars import UP
 from fxreel.effects.schema.values import evaluate
 from fxreel.effects.textures import Pixels, Texture
 from fxreel.sim.animation import Rig
+from fxreel.sim.beams import BeamPath
 from fxreel.sim.transforms import euler_matrix
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class SampleContext:
     serial: Indices  # how many the emitter spawned before this one
     index: Floats  # its index within its burst
     burst_size: Floats  # 0 outside a burst
-    rig: Rig | None  # of a mesh shape
+    source: Rig | BeamPath | None  # what a mesh or a beam shape lies on
 
     def spread(self, otherwise: Floats, closed: bool) -> Floats:
         """Space each burst evenly over 0..1. An open path has a particle at both ends."""
@@ -231,6 +232,14 @@ def _points(shape: shapes.Points, context: SampleContext) -> Sample:
     )
 
 
+@_sample.register
+def _beam(shape: shapes.BeamShape, context: SampleContext) -> Sample:
+    assert isinstance(context.source, BeamPath)
+    position, tangent, _ = context.source.trunk(context.rng.uniform("shape"), context.time)
+    outwards = cross(tangent, direction := context.rng.direction("shape.side"))
+    return Sample(position, normalize(outwards, direction))
+
+
 @lru_cache(maxsize=8)
 def _area_cdf(model: Model, scale: tuple[float, float, float]) -> Floats:
     return np.cumsum(length(face_normals(model.rest_vertices * column(scale), model.triangles)))
@@ -238,12 +247,12 @@ def _area_cdf(model: Model, scale: tuple[float, float, float]) -> Floats:
 
 @_sample.register
 def _mesh(shape: shapes.Mesh, context: SampleContext) -> Sample:
-    assert context.rig is not None
-    model, rng = context.rig.model, context.rng
+    assert isinstance(context.source, Rig)
+    model, rng = context.source.model, context.rng
     if shape.emit_from == "surface":
         corners = model.triangles[:, rng.weighted("shape.face", _area_cdf(model, shape.scale))]
         low, high = np.sort(rng.uniforms("shape", 2), axis=0)
-        positions, _ = context.rig.vertices(
+        positions, _ = context.source.vertices(
             corners.ravel().astype(np.intp), np.tile(context.time, 3)
         )
         a, b, c = np.split(positions, 3, axis=1)
@@ -257,5 +266,5 @@ def _mesh(shape: shapes.Mesh, context: SampleContext) -> Sample:
             vertex = (
                 context.serial % count if shape.mode == "loop" else rng.integers("shape", count)
             )
-        position, normal = context.rig.vertices(vertex, context.time)
+        position, normal = context.source.vertices(vertex, context.time)
     return Sample(position, normalize(normal / column(shape.scale), column(UP)))

@@ -16,9 +16,12 @@ from fxreel.sim.systems import FACTORIES
 class Simulation:
     """Steps an effect with a fixed time step, and interpolates its state at any time."""
 
-    def __init__(self, effect: Effect, begin: float | None = None) -> None:
-        """With `begin`, nothing is born before that time."""
-        self.effect, self._scene = effect, Scene(effect)
+    def __init__(
+        self, effect: Effect, begin: float | None = None, scene: Scene | None = None
+    ) -> None:
+        """With `begin`, nothing is born before that time. `scene` is that of the whole
+        effect, if this is a part of one."""
+        self.effect, self._scene = effect, scene or Scene(effect)
         self._begin = effect.start_time if begin is None else begin
         self._loop_steps = effect.loop_steps
         self._restart()
@@ -107,6 +110,7 @@ def wrap_time(effect: Effect, time: float) -> float:
 
 
 def snapshot_of(effect: Effect, scene: Scene, time: float, states: States) -> Snapshot:
-    states = dict(sorted(states.items()))
+    beams: States = {("beams", name): scene.beams[name].at(time) for name in effect.beams}
+    states = dict(sorted((states | beams).items()))
     lights = list(Lighting(effect, scene).at(time, section_of(states, "emitters")))
     return Snapshot(time, states, scene.meshes_at(time), lights)

@@ -1,7 +1,5 @@
 """The particles, meshes and lights at one instant."""
 
-import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -10,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
-from fxreel.effects.schema.lights import Light, ParticleLight
+from fxreel.effects.schema.lights import BeamLight, Light, ParticleLight
 from fxreel.sim.appearance import Appearance
+from fxreel.sim.beams import BeamSnapshot
+from fxreel.sim.hashing import digest
 from fxreel.sim.particles import SpawnAttributes
 from fxreel.sim.scene import MeshSnapshot
 from fxreel.sim.trails import TrailPaths
@@ -67,26 +67,18 @@ class EmitterSnapshot:
     @cached_property
     def hash(self) -> str:
         trail = [self.paths.points] if self.paths else []
-        return _digest(f"{self.born} {self.alive}", [*self.arrays().values(), *trail])
+        return digest(f"{self.born} {self.alive}", [*self.arrays().values(), *trail])
 
 
 @dataclass(frozen=True)
 class LightState:
     """One light of the scene, or those of one emitter's particles."""
 
-    description: Light | ParticleLight
+    description: Light | ParticleLight | BeamLight
     position: Floats  # (3, n)
     direction: Floats
     color: Floats  # sRGB
     strength: Floats  # (n,)
-
-
-def _digest(label: str, arrays: Iterable[NDArray[Any]]) -> str:
-    digest = hashlib.sha256(label.encode(errors="surrogatepass"))
-    for array in arrays:
-        # Adding 0 turns -0.0 into 0.0: which of them a min or max gives depends on the CPU.
-        digest.update(np.ascontiguousarray(array.T + 0, array.dtype.newbyteorder("<")).data)
-    return digest.hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -101,8 +93,12 @@ class Snapshot:
         return section_of(self.states, "emitters")
 
     @cached_property
+    def beams(self) -> dict[str, BeamSnapshot]:
+        return section_of(self.states, "beams")
+
+    @cached_property
     def hash(self) -> str:
         """Equal for equal states, on every machine, whatever file they came from."""
         parts = [f"{name}\0{state.hash}" for (_, name), state in self.states.items()]
         vertices = (mesh.vertices for mesh in self.meshes.values())
-        return _digest("\0".join([*parts, *self.meshes]), vertices)
+        return digest("\0".join([*parts, *self.meshes]), vertices)

@@ -11,6 +11,7 @@ from fxreel.effects.schema.values import Form, Value, evaluate
 from fxreel.sim import shapes
 from fxreel.sim.animation import Rig
 from fxreel.sim.appearance import Appearance
+from fxreel.sim.beams import BeamPath
 from fxreel.sim.lifetimes import lifetimes
 from fxreel.sim.particles import Particles
 from fxreel.sim.spawn_requests import SpawnRequests
@@ -20,7 +21,7 @@ from fxreel.sim.transforms import AnimatedTransform
 def spawn(
     emitter: Emitter,
     transform: AnimatedTransform,
-    rig: Rig | None,
+    source: Rig | BeamPath | None,
     rng: Rng,
     births: SpawnRequests,
     numbers: tuple[int, int],
@@ -42,7 +43,7 @@ def spawn(
     def per_particle(array: Floats) -> Floats:
         return np.array(np.broadcast_to(array, (*array.shape[:-1], count)), order="C")
 
-    context = shapes.SampleContext(rng, time, serial, births.index, births.burst_size, rig)
+    context = shapes.SampleContext(rng, time, serial, births.index, births.burst_size, source)
     sample = shapes.sample(emitter.shape, context)
     placement = transform.at(time)
     position, direction = sample.position, sample.direction
@@ -66,8 +67,8 @@ def spawn(
         if emitter.inherit_size:
             size_scale = per_particle(parent.size)
     if emitter.inherit_velocity:
-        source = transform.velocity(time) if parent is None else parent.velocity
-        velocity = velocity + source * at_spawn(emitter.inherit_velocity, "inherit_velocity")
+        inherited = transform.velocity(time) if parent is None else parent.velocity
+        velocity = velocity + inherited * at_spawn(emitter.inherit_velocity, "inherit_velocity")
 
     lifetime = per_particle(
         lifetimes(emitter, rng, time) if births.lifetime is None else births.lifetime

@@ -58,7 +58,7 @@ class Spawner:
     ) -> None:
         emitter = self._emitter = effect.emitters[rng.emitter]
         self._effect, self._transform, self._rng = effect, transform, rng
-        self._rig, self._recorder = scene.rig_of(emitter.shape), recorder
+        self._source, self._recorder = scene.source_of(emitter.shape), recorder
         self._motion = motion.Motion(emitter, transform, rng, effect.period, scene)
         self._emission = (
             Emission(emitter, transform, rng, effect.prewarm)
@@ -145,7 +145,7 @@ class Spawner:
     def _spawn(self, births: SpawnRequests, parent: Appearance | None = None) -> Particles:
         numbers = self._next_id, self._next_id - self._first_id
         self._next_id += len(births)
-        source = self._emitter, self._transform, self._rig, self._rng
+        source = self._emitter, self._transform, self._source, self._rng
         newborn = spawn(*source, births, numbers, parent, self._effect.period)
         if targets := self._motion.targets:
             serial = numbers[1] + np.arange(len(births))

@@ -7,6 +7,7 @@ import numpy as np
 
 from fxreel.core.exact import Floats, Mask, column, dot, length, normalize, rotate, unrotate
 from fxreel.effects.schema import colliders
+from fxreel.effects.schema.values import Form, Value
 from fxreel.sim.transforms import euler_matrix
 
 _GRAZING = 1e-12  # a move that closes on a surface by less than this slides along it
@@ -28,6 +29,12 @@ def surface_of(collider: colliders.Collider) -> Surface:
     raise NotImplementedError(type(collider).__name__)
 
 
+def _constant(value: Value) -> Floats:
+    """moving_colliders.py takes the keys out of a collider first."""
+    assert not isinstance(value, Form)
+    return column(value)
+
+
 def _time_of_impact(gap: Floats, closing: Floats) -> Floats:
     return np.where(closing > _GRAZING, np.maximum(gap, 0) / np.maximum(closing, _GRAZING), np.inf)
 
@@ -35,9 +42,9 @@ def _time_of_impact(gap: Floats, closing: Floats) -> Floats:
 @surface_of.register(colliders.PlaneCollider)
 class _Plane:
     def __init__(self, plane: colliders.PlaneCollider) -> None:
-        self._normal = column(plane.normal)
-        self._level = dot(self._normal, column(plane.position))
-        self._axes = [axis for axis in range(3) if plane.normal[axis]]
+        self._normal = _constant(plane.normal)
+        self._level = dot(self._normal, _constant(plane.position))
+        self._axes = [axis for axis in range(3) if self._normal[axis]]
 
     def _height(self, vector: Floats) -> Floats:
         height: Floats = vector[self._axes[0]] * self._normal[self._axes[0]]
@@ -59,7 +66,7 @@ class _Plane:
 @surface_of.register(colliders.SphereCollider)
 class _Sphere:
     def __init__(self, sphere: colliders.SphereCollider) -> None:
-        self._centre, self._size = column(sphere.position), sphere.radius
+        self._centre, self._size = _constant(sphere.position), _constant(sphere.radius).item()
         self._side = -1.0 if sphere.inside else 1.0
 
     def _radius(self, margin: Floats) -> Floats:
@@ -92,8 +99,8 @@ class _Sphere:
 @surface_of.register(colliders.BoxCollider)
 class _Box:
     def __init__(self, box: colliders.BoxCollider) -> None:
-        self._centre, self._rotation = column(box.position), euler_matrix(box.rotation)
-        self._size, self._inside = column(box.size), box.inside
+        self._centre, self._rotation = _constant(box.position), euler_matrix(box.rotation)
+        self._size, self._inside = _constant(box.size), box.inside
 
     def _half_extents(self, margin: Floats) -> Floats:
         return np.maximum(self._size / 2 + (-margin if self._inside else margin), 0)

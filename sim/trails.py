@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fxreel.core.exact import TIME_EPSILON, Floats
+from fxreel.core.exact import TIME_EPSILON, Floats, length
 from fxreel.effects.schema.material import Trail
 from fxreel.sim.appearance import Appearance
+from fxreel.sim.jumps import MARGIN
 from fxreel.sim.particles import Particles, TimeStep
+from fxreel.sim.transforms import AnimatedTransform
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class TrailPaths:
     points: Floats  # (3, points, n)
     along: Floats  # (points, n): 0 at the particle, 1 at the end of a whole trail
     appearance: Appearance  # of each trail's particle; of a dead one, at its death
+    across: Floats | None = (
+        None  # of a `span`: from its first point to its second, which is `points`
+    )
+    travelled: Floats | None = None  # by each head since its birth
 
 
 class PathRecorder:
@@ -25,6 +31,7 @@ class PathRecorder:
 
     def __init__(self, trail: Trail, step_rate: float, loop_steps: int) -> None:
         self.length, self._step_rate = trail.length, step_rate
+        self._measures = trail.tile_length is not None
         self._stride = max(round(trail.length * step_rate / trail.segments), 1)
         while loop_steps % self._stride:  # each period must record at the same steps
             self._stride -= 1
@@ -33,12 +40,16 @@ class PathRecorder:
     def begin(self, newborn: Particles) -> None:
         newborn.path = np.repeat(newborn.position[:, None], self._slots, axis=1)
         newborn.path_end = newborn.position.copy()
+        newborn.travelled = np.zeros(len(newborn)) if self._measures else None
 
     def record(self, p: Particles, time_step: TimeStep) -> None:
         assert p.path is not None and p.path_end is not None
+        before = None if p.travelled is None else p.path_end.copy()
         np.copyto(p.path_end, p.position, where=p.death > time_step.end + TIME_EPSILON)
         if len(dying := np.flatnonzero(time_step.contains(p.death))):
             p.path_end[:, dying] = p.motion_at(p.death[dying], time_step, dying)[0]
+        if p.travelled is not None:
+            p.travelled += length(p.path_end - before)
         if time_step.index % self._stride == 0:
             p.path[:, time_step.index // self._stride % self._slots] = p.path_end
 
@@ -69,3 +80,26 @@ class PathRecorder:
             points[:, index] += (points[:, index - 1] - points[:, index]) * (1 - fraction)
             times[index] = np.maximum(older, cut)
         return points, (time - times) / np.clip(time - p.birth, TIME_EPSILON, self.length)
+
+
+def swept_paths(
+    trail: Trail,
+    ends: list[AnimatedTransform],
+    appearance: Appearance,
+    p: Particles,
+    time: float,
+    period: float | None,
+) -> TrailPaths:
+    """Return what the line between two points has swept. Both are known at any time, so a swing
+    is an arc whatever the step rate."""
+    jumps = [jump for end in ends for jump in end.jumps.within(time - trail.length, time)]
+    pieces = trail.segments * trail.pieces_in_segment
+    oldest = np.maximum(p.birth, max([time - trail.length, *(jump + MARGIN for jump in jumps)]))
+    newest = np.maximum(np.minimum(p.death, time), oldest)
+    times = newest + (oldest - newest) * (np.arange(pieces + 1) / pieces)[:, None]
+    flat = times.ravel() % period if period else times.ravel()
+    first, second = (
+        np.broadcast_to(end.origin(flat), (3, times.size)).reshape(3, *times.shape) for end in ends
+    )
+    along = (time - times) / np.clip(time - p.birth, TIME_EPSILON, trail.length)
+    return TrailPaths(second, along, appearance, second - first)

@@ -8,8 +8,18 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fxreel.core.exact import Floats, length, rotate, rotation_matrix, sin_cos, unrotate
-from fxreel.effects.schema.placed import Orbit, Placed
+from fxreel.core.exact import (
+    Floats,
+    column,
+    compose,
+    length,
+    look_along,
+    rotate,
+    rotation_matrix,
+    sin_cos,
+    unrotate,
+)
+from fxreel.effects.schema.placed import Orbit, Placed, Turning
 from fxreel.effects.schema.scalars import ORIGIN, UNSCALED
 from fxreel.effects.schema.values import Value, evaluate, form_of
 from fxreel.sim.jumps import MARGIN, Jumps
@@ -99,9 +109,16 @@ class AnimatedTransform:
     def at(self, times: ArrayLike) -> Transform:
         scale = np.maximum(evaluate(self.scale, times), 1e-9)  # keeps it invertible
         parent = None if self.parent is None else self.parent(times)
-        return Transform(
-            self._local_origin(times), euler_matrix(self.rotation, times), scale, parent
-        )
+        rotation = euler_matrix(self.rotation, times)
+        if isinstance(self.placed, Turning) and self.placed.forward is not None:
+            to_z = look_along(column(self.placed.forward)).swapaxes(0, 1)
+            velocity, resting = (
+                self._local_velocity(times),
+                form_of(self.placed.position).heading(times),
+            )
+            heading = np.where(length(velocity) > 1e-9, velocity, resting)
+            rotation = compose(look_along(heading), compose(to_z, rotation))
+        return Transform(self._local_origin(times), rotation, scale, parent)
 
     def origin(self, times: ArrayLike) -> Floats:
         """Return its position in world space."""
@@ -116,6 +133,9 @@ class AnimatedTransform:
                 straddles = (times < jump) & (times + _VELOCITY_DT >= jump)
                 times = times - straddles * (_VELOCITY_DT + MARGIN)
             return (self.origin(times + _VELOCITY_DT) - self.origin(times)) / _VELOCITY_DT
+        return self._local_velocity(times)
+
+    def _local_velocity(self, times: ArrayLike) -> Floats:
         velocity = form_of(self.placed.position).slope(times)
         if (orbit := self.placed.orbit) is not None:
             outwards, tangent = _orbit_axes(orbit, times)

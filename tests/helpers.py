@@ -22,6 +22,7 @@ emitters:
     size: 0.5
     color: orange
 """
+BEAM = {"beams": {"beam": {"from": [-1, 0, 0], "to": [1, 1, 0]}}}  # for the shape of that type
 
 
 def burst(count=1, time=0):

@@ -56,7 +56,8 @@ def test_the_simulation_uses_no_function_that_differs_between_cpus():
     inexact = rf"\b(np|math)\.({names.replace(' ', '|')})\b| @ "
     values = ROOT / "effects/curves.py", ROOT / "effects/schema/values.py"
     for path in [*(ROOT / "sim").glob("*.py"), *(ROOT / "core").glob("*.py"), *values]:
-        assert not re.search(inexact, path.read_text()), path
+        assert "core.color" not in path.read_text(), path  # which is for pixels
+        assert path.name == "color.py" or not re.search(inexact, path.read_text()), path
 
 
 def test_the_wheel_holds_the_whole_tree_and_works_elsewhere():

@@ -10,12 +10,20 @@ from fxreel import __version__
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.jobs.job import Job, JobResult
+from fxreel.media.options import OUTPUT_OPTIONS
 from fxreel.media.staging import atomic_write
+
+_LATER_OPTIONS = ("enlarge",)
 
 
 def key_of(job: Job, effect: Effect) -> str:
     """Hash all that affects the job's files. Their folder is left out, so it can be moved."""
     settings = {key: value for key, value in job.settings.items() if key != "folder"}
+    # Options that came later count only when they are used, so that earlier receipts still hold.
+    later = {name: OUTPUT_OPTIONS[name].default for name in _LATER_OPTIONS}
+    settings["storage"] = {
+        k: v for k, v in settings["storage"].items() if k not in later or v != later[k]
+    }
     text = json.dumps([__version__, effect_hash(effect), job.name, settings], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 

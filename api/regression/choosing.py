@@ -16,7 +16,7 @@ def _present(simulation: Simulation, number: int) -> Iterator[tuple[str, str]]:
     time = effect.frame_time(number)
     emitters = simulation.at(time, no_copy=True).emitters
     yield from (("emitters", name) for name, each in emitters.items() if each.alive)
-    for section in ("meshes", "sprites"):
+    for section in ("beams", "meshes", "sprites"):
         timed: dict[str, Timed] = getattr(effect, section)
         yield from ((section, name) for name, each in timed.items() if each.is_visible_at(time))
 
@@ -25,7 +25,9 @@ def representative_frames(effect: Effect, numbers: range) -> list[int]:
     """Return a few evenly spaced frames, plus one for each short-lived object that they miss."""
     chosen, simulation = spread(numbers, DEFAULT_FRAME_COUNT), Simulation(effect)
     seen = {item for number in chosen for item in _present(simulation, number)}
-    if len(seen) == len(effect.emitters) + len(effect.meshes) + len(effect.sprites):
+    if len(seen) == len(effect.emitters) + len(effect.beams) + len(effect.meshes) + len(
+        effect.sprites
+    ):
         return chosen
     missed = defaultdict(list)
     for number in numbers:

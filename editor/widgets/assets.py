@@ -31,6 +31,7 @@ ENDINGS = {
     "texture": _IMAGES,
     "image file": _IMAGES,
     "model file": (*IMPORTERS, PACKED),
+    "palette file": (".hex", ".gpl", ".png"),
     "font": (".ttf", ".otf", ".ttc"),
     "point cloud": tuple(READERS),
     "video file": (*_CLIPS, ".gif", ".apng"),

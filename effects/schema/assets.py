@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
-from fxreel.effects import fonts, textures
+from fxreel.effects import fonts, palettes, textures
 from fxreel.effects.asset import Asset
 from fxreel.effects.models.model import Model
 from fxreel.effects.paths import Embedded, find_asset
@@ -142,6 +142,10 @@ ImageFile = Annotated[
     *_named_file("image file", lambda raw, info: _read(raw, info, textures.from_file)),
 ]
 ModelFile = Annotated[Model, *_named_file("model file", _model)]
+PaletteFile = Annotated[
+    palettes.Palette,
+    *_named_file("palette file", lambda raw, info: _read(raw, info, palettes.from_file)),
+]
 FontName = Annotated[fonts.Font, *_named_file("font", _font, *fonts.BUILT_IN)]
 if TYPE_CHECKING:  # their modules are imported only by the effects that use them
     from fxreel.effects.point_clouds import PointCloud, Rows

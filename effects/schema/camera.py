@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
-from fxreel.core.exact import Floats
+from fxreel.core.exact import Floats, normalize
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section
 from fxreel.effects.schema.values import Value, evaluate, form_of, is_animated, keyed, varies
@@ -45,7 +45,7 @@ class DepthOfField(Section):
 class Camera(Section):
     """The point of view. Space is right-handed, with y up."""
 
-    excludes: ClassVar = {"depth_of_field": ("ortho_height",)}
+    excludes: ClassVar = {"depth_of_field": ("ortho_height",), "look_ahead": ("look_at",)}
 
     auto: bool = Field(
         False,
@@ -55,6 +55,11 @@ class Camera(Section):
     position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
     look_at: Annotated[Value, keyed("Vector")] = Field(
         s.ORIGIN, description="The point in the middle of the frame."
+    )
+    look_ahead: s.Positive | None = Field(
+        None,
+        description="Look along the path of `position`, at a point this far ahead.",
+        examples=[5],
     )
     up: Annotated[Value, keyed("Direction")] = Field(s.UP, description="Up in the frame.")
     fov: Annotated[Value, keyed("FieldOfView")] = Field(
@@ -80,6 +85,8 @@ class Camera(Section):
         for key in ("position", "look_at", "fov", "ortho_height") if self.auto else ():
             if is_animated(getattr(self, key)):
                 raise SchemaError("an auto camera stands still; give a constant, or use orbit", key)
+        if self.look_ahead and not is_animated(self.position):
+            raise SchemaError("needs a path; key position", "look_ahead")
         tracks = map(form_of, (self.position, self.look_at, self.up))
         self.check_at(sorted({time for track in tracks for time in track.key_times}) or [0.0])
         return self
@@ -88,10 +95,17 @@ class Camera(Section):
     def moves(self) -> bool:
         return bool(self.orbit or self.shake) or varies(self)
 
+    def target_at(self, times: ArrayLike) -> Floats:
+        """Return the point that it looks at."""
+        if not (self.look_ahead and is_animated(self.position)):
+            return evaluate(self.look_at, times)
+        ahead = normalize(form_of(self.position).heading(times))
+        return evaluate(self.position, times) + ahead * self.look_ahead
+
     def check_at(self, times: ArrayLike) -> None:
         """Raise a SchemaError if at one of these times the view has no direction or no up."""
         sample_times: Floats = np.asarray(times, np.float64)
-        ahead = evaluate(self.look_at, sample_times) - evaluate(self.position, sample_times)
+        ahead = self.target_at(sample_times) - evaluate(self.position, sample_times)
         distance = np.linalg.norm(ahead, axis=0)
         side = np.linalg.norm(np.cross(ahead, evaluate(self.up, sample_times), axis=0), axis=0)
         for broken, problem in (

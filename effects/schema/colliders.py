@@ -1,18 +1,19 @@
 """Colliders."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Section
+from fxreel.effects.schema.values import Value, keyed
 
 
 class Collider(Section):
-    """An invisible obstacle, fixed in world space. A particle born on its wrong side is moved to
-    its surface."""
+    """An invisible obstacle in world space, which pushes particles if it is keyed. A particle born
+    on its wrong side is moved to its surface."""
 
-    position: s.Vector = Field(s.ORIGIN, description="Its centre.")
+    position: Annotated[Value, keyed("Vector")] = Field(s.ORIGIN, description="Its centre.")
     bounce: s.Unit = Field(
         0.5, description="Restitution: the fraction of the normal speed that rebounds."
     )
@@ -29,15 +30,17 @@ class PlaneCollider(Collider):
     """An infinite plane."""
 
     type: Literal["plane"]
-    position: s.Vector = Field(s.ORIGIN, description="A point on it.")
-    normal: s.Direction = Field(s.UP, description="Points to the side that particles stay on.")
+    position: Annotated[Value, keyed("Vector")] = Field(s.ORIGIN, description="A point on it.")
+    normal: Annotated[Value, keyed("Direction")] = Field(
+        s.UP, description="Points to the side that particles stay on."
+    )
 
 
 class SphereCollider(Collider):
     """A sphere."""
 
     type: Literal["sphere"]
-    radius: s.Positive = Field(1.0, description="Radius of the sphere.")
+    radius: Annotated[Value, keyed("Positive")] = Field(1.0, description="Radius of the sphere.")
     inside: bool = Field(False, description="Keep particles in rather than out.")
 
 
@@ -45,6 +48,10 @@ class BoxCollider(Collider):
     """A box."""
 
     type: Literal["box"]
-    size: s.Scale = Field(s.UNSCALED, description="Full width, height and depth.")
-    rotation: s.Vector = Field(s.ORIGIN, description="Degrees about x, then y, then z.")
+    size: Annotated[Value, keyed("Scale")] = Field(
+        s.UNSCALED, description="Full width, height and depth."
+    )
+    rotation: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="Degrees about x, then y, then z."
+    )
     inside: bool = Field(False, description="Keep particles in rather than out.")

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section, by_type, parts_of, suggestion
+from fxreel.effects.schema.beam import Beam
 from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.check import Check
 from fxreel.effects.schema.emitter import Emitter
@@ -17,8 +18,8 @@ from fxreel.effects.schema.lights import DirectionalLight, Light
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.output import Background, Output, Post, Sound, VideoBackground
 from fxreel.effects.schema.overlay import ScreenSprite
-from fxreel.effects.schema.placed import Attachment
-from fxreel.effects.schema.shapes import Mesh
+from fxreel.effects.schema.placed import Anchor, Attachment
+from fxreel.effects.schema.shapes import BeamShape, Mesh
 from fxreel.effects.schema.water import Water
 
 FORMAT_VERSION = 1
@@ -119,6 +120,7 @@ class Effect(Section):
         description="The point of view. `auto` is short for `{auto: true}`.",
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
+    beams: dict[str, Beam] = Field({}, description="Lasers and lightning, by name.")
     meshes: dict[str, SceneMesh] = Field({}, description="Models in the scene, by name.")
     lights: dict[str, Annotated[Light, by_type(Light)]] = Field({}, description="Lights, by name.")
     water: Water | None = Field(None, description="An infinite plane of water.")
@@ -146,6 +148,14 @@ class Effect(Section):
                     raise SchemaError(
                         f'"{parent}" has no colliders, so it never collides; add one', *key_path
                     )
+                if (
+                    self.emitters[chain[-1]].emit.when == "arrival"
+                    and not self.emitters[parent].seeks
+                ):
+                    raise SchemaError(
+                        f'"{parent}" seeks nothing, so it never arrives; add a seek force',
+                        *key_path,
+                    )
                 if parent in chain:
                     cycle = " <- ".join([*chain[chain.index(parent) :], parent])
                     raise SchemaError(f"emitters form a cycle ({cycle}); break it", *key_path)
@@ -160,24 +170,50 @@ class Effect(Section):
 
     @model_validator(mode="after")
     def _scene_fits_together(self) -> Self:
-        for path, part in parts_of({"emitters": self.emitters, "lights": self.lights}):
-            if not isinstance(part, Attachment | Mesh) or part.mesh is None:
-                continue
-            if part.mesh not in self.meshes:
-                hint = suggestion(part.mesh, self.meshes) if self.meshes else "add it under meshes"
-                raise SchemaError(f'there is no mesh "{part.mesh}"; {hint}', *path, "mesh")
-            model = self.meshes[part.mesh].model
-            if isinstance(part, Attachment) and part.bone not in (None, *model.node_names):
-                known = ", ".join(model.node_names)
-                raise SchemaError(
-                    f'{model.name} has no bone "{part.bone}"; it has {known}', *path, "bone"
-                )
+        for path, part in parts_of(
+            {"emitters": self.emitters, "lights": self.lights, "beams": self.beams}
+        ):
+            if isinstance(part, Attachment | Anchor | Mesh | BeamShape):
+                self._check_reference(part, path)
         lights = self.lights.items()
         casting = [n for n, each in lights if isinstance(each, DirectionalLight) and each.shadow]
         if len(casting) > 1:
             message = f'only one light casts shadows, and "{casting[0]}" does; remove this'
             raise SchemaError(message, "lights", casting[1], "shadow")
         return self
+
+    def with_beam_times(self) -> Self:
+        """Return the effect in which emitters on a beam run only while that shows."""
+        emitters = dict(self.emitters)
+        for name, emitter in self.emitters.items():
+            if isinstance(emitter.shape, BeamShape):
+                beam, emit = self.beams[emitter.shape.beam], emitter.emit
+                times = {
+                    key: choose(given)
+                    for key, choose, both in (
+                        ("start", max, (beam.start, emit.start)),
+                        ("stop", min, (beam.end, emit.stop)),
+                    )
+                    if (given := [time for time in both if time is not None])
+                }
+                emitters[name] = emitter.model_copy(update={"emit": emit.model_copy(update=times)})
+        return self.model_copy(update={"emitters": emitters}) if self.beams and emitters else self
+
+    def _check_reference(self, part: Section, path: tuple[str | int, ...]) -> None:
+        for key, section in (("mesh", "meshes"), ("emitter", "emitters"), ("beam", "beams")):
+            name, known = getattr(part, key, None), getattr(self, section)
+            if name is not None and name not in known:
+                hint = suggestion(name, known) if known else f"add it under {section}"
+                raise SchemaError(f'there is no {key} "{name}"; {hint}', *path, key)
+        if isinstance(part, Anchor) and part.emitter and self.emitters[part.emitter].emit.parent:
+            raise SchemaError("a sub-emitter has no one place; name another", *path, "emitter")
+        if isinstance(part, Attachment | Anchor) and part.bone is not None:
+            model = self.meshes[str(part.mesh)].model
+            if part.bone not in model.node_names:
+                known = ", ".join(model.node_names)
+                raise SchemaError(
+                    f'{model.name} has no bone "{part.bone}"; it has {known}', *path, "bone"
+                )
 
     @property
     def footage(self) -> VideoBackground | None:

@@ -110,7 +110,7 @@ class Emit(Timed):
         description="The name of the parent emitter.",
         json_schema_extra=naming("emitters"),
     )
-    when: Literal["birth", "death", "collision"] = Field(
+    when: Literal["birth", "death", "collision", "arrival"] = Field(
         "death", description="The parent's event that spawns particles, if there is no `rate`."
     )
     count: RandomCount = Field(1, description="Particles for each such event.")

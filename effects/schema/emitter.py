@@ -8,11 +8,11 @@ from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section, by_type
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.emission import Emit
-from fxreel.effects.schema.forces import Force, Gather
+from fxreel.effects.schema.forces import Force, Gather, Seek
 from fxreel.effects.schema.lights import ParticleLight
 from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.mesh import ParticleMesh
-from fxreel.effects.schema.placed import Attachment, Placed
+from fxreel.effects.schema.placed import Attachment, Turning
 from fxreel.effects.schema.shapes import Mesh, Shape
 from fxreel.effects.schema.values import (
     Value,
@@ -63,7 +63,7 @@ class LifeMultipliers(Multipliers):
         return self
 
 
-class Emitter(Placed):
+class Emitter(Turning):
     """A source of particles. What a particle is born with, from `offset` to `stretch`, may be
     random; keys there are read at its birth."""
 
@@ -195,6 +195,10 @@ class Emitter(Placed):
         if self.emit.per_distance and not moves:
             message = "emits nothing while it stands still; key its position, or give it an orbit"
             raise SchemaError(message, "emit", "per_distance")
+        if self.trail and self.trail.span and self.emit.parent is not None:
+            raise SchemaError(
+                "a sub-emitter has no one place to sweep; remove this", "trail", "span"
+            )
         if self.space == "local" and self.emit.parent is not None:
             raise SchemaError("a sub-emitter's particles live in world space; remove this", "space")
         if self.anchor is not None and self.emit.parent is not None:
@@ -216,6 +220,18 @@ class Emitter(Placed):
     def uses_spawn_order(self) -> bool:
         """Whether a particle's place depends on how many came before it."""
         return self.shape.uses_spawn_order or bool(self.gathers)
+
+    @property
+    def has_sprites(self) -> bool:
+        return self.mesh is None and self.material.visible
+
+    @property
+    def seeks(self) -> list[Seek]:
+        return [force for force in self.forces if isinstance(force, Seek)]
+
+    @property
+    def may_die_early(self) -> bool:
+        return any(each.die for each in self.colliders) or any(each.die for each in self.seeks)
 
     @property
     def gathers(self) -> list[Gather]:

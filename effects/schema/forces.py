@@ -6,6 +6,7 @@ from pydantic import Field
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Section, by_type
+from fxreel.effects.schema.placed import Place
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life, random_or_keyed
 
@@ -168,6 +169,21 @@ class Gather(Force):
         description="As they arrive, `color` turns into the target's; back to their own, if the "
         "target has none.",
     )
+
+
+class Seek(Force):
+    """Turns the velocity towards a target, and keeps the speed. A particle that cannot turn
+    tightly enough circles round it."""
+
+    example: ClassVar = {"target": [0, 2, 0]}
+
+    type: Literal["seek"]
+    strength: Amount = Field(180.0, description="The fastest turn, in degrees a second.")
+    target: Place = Field(description="A point, keys, or something that moves.")
+    radius: s.Positive = Field(
+        0.1, description="Coming within this distance is an `arrival`, for sub-emitters."
+    )
+    die: bool = Field(False, description="Particles die as they arrive.")
 
 
 class SpeedLimit(Force):

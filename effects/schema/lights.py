@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import Section
 from fxreel.effects.schema.placed import Attachment, Placed
-from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life
+from fxreel.effects.schema.values import Value, keyed, keyed_or_over_life, random_keyed_or_over_life
 
 _RANGE = "Its light falls to zero at this distance. Short ranges make many lights cheap."
 
@@ -102,3 +102,13 @@ class ParticleLight(Section):
     )
     range: s.Positive | None = Field(None, description=_RANGE)
     chance: s.Unit = Field(1.0, description="The fraction of the particles that have one.")
+
+
+class BeamLight(Section):
+    """Point lights along a beam, in its colour and dimmed by its alpha."""
+
+    intensity: Annotated[Value, keyed_or_over_life("NonNegative")] = Field(
+        1.0, description="As a light's, shared among them."
+    )
+    range: s.Positive | None = Field(None, description=_RANGE)
+    count: Annotated[int, *s.int_in(1, 64)] = Field(4, description="How many.")

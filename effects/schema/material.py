@@ -7,7 +7,17 @@ from pydantic import Field, model_validator
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import TextureAlpha, TextureName
 from fxreel.effects.schema.base import OneOf, SchemaError, Section
-from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life, random_or_keyed
+from fxreel.effects.schema.placed import Anchor, or_anchor
+from fxreel.effects.schema.values import (
+    OverLife,
+    Random,
+    Track,
+    Value,
+    keyed,
+    random_keyed_or_over_life,
+    random_or_keyed,
+    written_as,
+)
 from fxreel.effects.textures import Texture
 
 Blend = Literal["alpha", "additive", "premultiplied", "multiply"]
@@ -82,7 +92,26 @@ class Layer(Section):
     )
 
 
-class Material(Section):
+class Styled(Section):
+    """What sprites, trails and beams do with their textures."""
+
+    texture_alpha: TextureAlpha = "auto"
+    filter: Literal["linear", "nearest"] = Field(
+        "linear", description="`nearest` shows an image's texels as squares, with no mipmaps."
+    )
+    erosion_softness: Annotated[float, *s.number_in(ge=0.001, le=1)] = Field(
+        0.25, description="The range of alpha over which the eroded edge fades."
+    )
+    ramp: Annotated[Value | None, keyed("Color")] = Field(
+        None,
+        description="A gradient map: colours the texture by its brightness times its alpha, from 0 "
+        "to 1. `ease: step` gives hard bands. If it begins transparent, its alpha replaces the "
+        "texture's.",
+        examples=[[[0, "transparent"], [0.3, "red"], [1, "yellow"]]],
+    )
+
+
+class Material(Styled):
     """How an emitter's particles are drawn."""
 
     excludes: ClassVar = {"layers": ("texture", "flipbook")}
@@ -100,7 +129,7 @@ class Material(Section):
         description="An image file, relative to the effect file, or a built-in name; or "
         "`{choose: [...]}` among several.",
     )
-    texture_alpha: TextureAlpha = "auto"
+    visible: bool = Field(True, description="If not, only its trail, light and children show.")
     blend: Blend = Field(
         "alpha",
         description="`alpha` covers what is behind; `additive` adds light; `multiply` tints what "
@@ -157,9 +186,6 @@ class Material(Section):
         None,
         description="Alpha erosion, which dissolves faint texels first: 0 is whole and 1 is gone.",
     )
-    erosion_softness: Annotated[float, *s.number_in(ge=0.001, le=1)] = Field(
-        0.25, description="The range of alpha over which the eroded edge fades."
-    )
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
@@ -189,11 +215,46 @@ class Material(Section):
         return self.texture.choose if isinstance(self.texture, TextureChoice) else (self.texture,)
 
 
-class Trail(Section):
+class Ribbon(Styled):
+    """What trails and beams share."""
+
+    excludes: ClassVar = {"tile_length": ("tiling",)}
+    requires: ClassVar = {"erosion_softness": "erosion"}
+
+    texture: TextureName | None = Field(
+        None, description="Laid along it, top at its head. By default a band with soft edges."
+    )
+    tiling: s.Positive = Field(1.0, description="How often the texture repeats along it.")
+    tile_length: s.Positive | None = Field(
+        None, description="Or the length of one repeat, in world units."
+    )
+    scroll: s.Number = Field(0.0, description="Repeats a second that it moves away from the head.")
+    layers: tuple[Layer, ...] = Field(
+        (), min_length=1, max_length=4, description="Textures that multiply it, laid as it is."
+    )
+    axis: s.Direction | None = Field(
+        None,
+        description="Its width lies along this direction in the world, "
+        "and does not face the camera.",
+        examples=[[0, 1, 0]],
+    )
+
+    @model_validator(mode="after")
+    def _has_a_pattern(self) -> Self:
+        for key in ("tiling", "tile_length", "scroll"):
+            if key in self.model_fields_set and not (self.texture or self.layers):
+                raise SchemaError('does nothing without "texture"; add that or remove this', key)
+        return self
+
+
+SpanEnd = Annotated[tuple[float, ...] | Anchor, or_anchor(written_as("Vector"))]
+
+
+class Trail(Ribbon):
     """A ribbon along each particle's recent path. Its keys run from 0 at the particle to 1 at the
     tail. After the particle dies, the tail catches up."""
 
-    requires: ClassVar = {"tiling": "texture"}
+    excludes: ClassVar = Ribbon.excludes | {"span": ("axis",)}
 
     length: s.Positive = Field(0.5, description="Seconds of the path.")
     segments: Annotated[int, *s.int_in(1, 256)] = Field(
@@ -208,10 +269,23 @@ class Trail(Section):
     alpha: Annotated[Value, keyed("Unit")] = Field(
         [[0, 1], [1, 0]], validate_default=True, description="Multiplies the particle's alpha."
     )
-    texture: TextureName | None = Field(
-        None, description="Laid along it, top at the particle. By default a band with soft edges."
+    subdivisions: Annotated[int, *s.int_in(1, 16)] | None = Field(
+        None,
+        description="Bend each piece into this many, along a spline. By default 1; with `span`, 4.",
     )
-    texture_alpha: TextureAlpha = "auto"
-    tiling: s.Positive = Field(1.0, description="How often the texture repeats along it.")
+    span: tuple[SpanEnd, SpanEnd] | None = Field(
+        None,
+        description="Two points, such as a blade's hilt and tip, in the emitter's space or on "
+        "something that moves. The trail is what the line between them sweeps while the particle "
+        "lives, and `width` narrows it towards the second.",
+        examples=[[[0, 0, 0], [0, 1, 0]]],
+    )
+    erosion: Annotated[Value | None, written_as("Unit", Random, Track, OverLife)] = Field(
+        None, description="As a sprite's. Keys run along the trail."
+    )
     blend: Blend | None = Field(None, description="By default the material's.")
     intensity: s.NonNegative = Field(1.0, description="Multiplies the material's intensity.")
+
+    @property
+    def pieces_in_segment(self) -> int:
+        return self.subdivisions or (4 if self.span else 1)

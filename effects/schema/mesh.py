@@ -11,7 +11,7 @@ from fxreel.effects.schema.animation import Animation
 from fxreel.effects.schema.assets import ModelFile, TextureAlpha, TextureName
 from fxreel.effects.schema.base import SchemaError, Section
 from fxreel.effects.schema.material import Layer
-from fxreel.effects.schema.placed import Placed, Timed
+from fxreel.effects.schema.placed import Timed, Turning
 from fxreel.effects.schema.values import Value, keyed, random_or_keyed
 
 
@@ -109,7 +109,7 @@ class Surface(Section):
         return self.blend != "additive" if self.lit is None else self.lit
 
 
-class SceneMesh(Tint, Timed, Placed, Surface):
+class SceneMesh(Tint, Timed, Turning, Surface):
     """A model in the scene. All its keys run over the effect's time."""
 
     rotation: Annotated[Value, keyed("Vector")] = Field(

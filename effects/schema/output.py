@@ -6,8 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fxreel.effects import limits
+from fxreel.effects.palettes import Palette
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.assets import ImageFile, SoundFile, VideoFile
+from fxreel.effects.schema.assets import ImageFile, PaletteFile, SoundFile, VideoFile
 from fxreel.effects.schema.base import OneOf, SchemaError, Section, by_type, kinds
 from fxreel.effects.schema.values import Value, keyed
 
@@ -52,6 +53,13 @@ class Output(Section):
         "pixel",
         description="`pixel` lets compiled code draw meshes, shaded once for each triangle in a "
         "pixel. `sample` has OpenGL shade all 2x2 samples, which is far slower without a GPU.",
+    )
+    snap: bool = Field(
+        False, description="Put sprites and the ends of ribbons on the pixel grid, at whole sizes."
+    )
+    antialias: bool = Field(
+        True,
+        description="If not, sprites and ribbons have hard edges, and are at least a pixel wide.",
     )
 
     @model_validator(mode="after")
@@ -200,8 +208,13 @@ class Bloom(Section):
     radius: s.Unit = Field(0.5, description="0 keeps the glow tight; 1 spreads it over the frame.")
 
 
+_Colors = Annotated[tuple[s.Color, ...], Field(min_length=1, max_length=limits.PALETTE_COLORS)]
+
+
 class Post(Section):
     """Post-processing, in this order."""
+
+    requires: ClassVar = {"outline": "alpha_threshold"}
 
     bloom: Bloom | None = Field(None, description="A glow round bright things.")
     exposure: Annotated[float, *s.number_in(ge=-20, le=20)] = Field(
@@ -211,4 +224,32 @@ class Post(Section):
     tonemap: Literal["none", "filmic"] = Field(
         "none", description="`filmic` rolls bright light off towards white; `none` clips it."
     )
-    dither: bool = Field(False, description="Hides banding with static noise.")
+    dither: bool = Field(
+        False,
+        description="Hides banding with static noise. "
+        "With a palette, mixes its colours in an ordered pattern.",
+    )
+    alpha_threshold: Annotated[float, *s.number_in(gt=0, le=1)] | None = Field(
+        None,
+        description="A pixel with at least this alpha becomes opaque, and any other clear.",
+        examples=[0.5],
+    )
+    outline: s.Color | None = Field(None, description="A line of one pixel round what is opaque.")
+    palette: Annotated[
+        tuple[tuple[float, ...], ...] | Palette | None,
+        OneOf(
+            lambda raw: PaletteFile if isinstance(raw, str) else _Colors,
+            lambda: [_Colors, PaletteFile],
+        ),
+    ] = Field(
+        None,
+        description="Every pixel takes the nearest of these colours, in Oklab: a list, or a .hex, "
+        ".gpl or image file.",
+    )
+
+    @property
+    def colors(self) -> bytes:
+        """The palette's red, green and blue levels."""
+        if isinstance(self.palette, Palette):
+            return self.palette.colors
+        return bytes(round(channel * 255) for color in self.palette or () for channel in color[:3])

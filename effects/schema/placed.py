@@ -1,12 +1,12 @@
 """What emitters, meshes and lights share: a position, an orbit and an attachment."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import SchemaError, Section, naming
-from fxreel.effects.schema.values import Value, keyed
+from fxreel.effects.schema.base import OneOf, SchemaError, Section, naming
+from fxreel.effects.schema.values import Value, is_animated, keyed
 
 
 class Orbit(Section):
@@ -30,6 +30,54 @@ class Placed(Section):
     orbit: Orbit | None = Field(None, description="Circles round `position`.")
 
 
+class Turning(Placed):
+    forward: s.Direction | None = Field(
+        None,
+        description="Its own axis that turns to point along its path, after `rotation`: "
+        "[0, 0, 1] for most models, [0, 1, 0] for a cone.",
+        examples=[[0, 0, 1]],
+    )
+
+    @model_validator(mode="after")
+    def _has_a_path(self) -> Self:
+        if self.forward is not None and not (is_animated(self.position) or self.orbit):
+            raise SchemaError("needs a path; key position, or add an orbit", "forward")
+        return self
+
+
+class Anchor(Section):
+    """A point that moves with an emitter, a mesh or a bone."""
+
+    excludes: ClassVar = {"emitter": ("mesh",)}
+    requires: ClassVar = {"bone": "mesh"}
+
+    emitter: str | None = Field(
+        None, description="A name under `emitters`.", json_schema_extra=naming("emitters")
+    )
+    mesh: str | None = Field(
+        None, description="Or one under `meshes`.", json_schema_extra=naming("meshes")
+    )
+    bone: str | None = Field(None, description="The name of a bone or another node of its model.")
+    offset: s.Vector = Field(s.ORIGIN, description="From its origin, along its own axes.")
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if self.emitter is None and self.mesh is None:
+            raise SchemaError("follows nothing; give an emitter or a mesh")
+        return self
+
+
+def or_anchor(other: OneOf) -> OneOf:
+    def pick(raw: Any) -> Any:
+        is_anchor = isinstance(raw, dict) and raw.keys() & Anchor.model_fields.keys()
+        return Anchor if is_anchor else other.pick(raw)
+
+    return OneOf(pick, lambda: [*other.options(), Anchor])
+
+
+Place = Annotated[Value | Anchor, or_anchor(keyed("Vector"))]
+
+
 class Timed(Section):
     start: s.Number | None = Field(None, description="It shows from this time on.")
     stop: s.Number | None = Field(None, description="It shows until this time.")
@@ -40,7 +88,9 @@ class Timed(Section):
             raise SchemaError("is before start; swap them", "stop")
         return self
 
+    @property
+    def end(self) -> float | None:
+        return self.stop
+
     def is_visible_at(self, time: float) -> bool:
-        return (self.start is None or time >= self.start) and (
-            self.stop is None or time < self.stop
-        )
+        return (self.start is None or time >= self.start) and (self.end is None or time < self.end)

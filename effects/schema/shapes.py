@@ -274,6 +274,15 @@ class Points(Shape):
         return self.mode != "random"
 
 
+class BeamShape(Shape):
+    """A beam as it is at each birth, while it shows. Particles leave square to it."""
+
+    example: ClassVar = {"beam": "beam"}
+
+    type: Literal["beam"]
+    beam: str = Field(description="A name under `beams`.", json_schema_extra=naming("beams"))
+
+
 class Mesh(Shape):
     """A model. Particles leave along its normals."""
 

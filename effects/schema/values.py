@@ -22,8 +22,9 @@ from fxreel.effects.curves import Curve, Ease
 from fxreel.effects.schema import scalars
 from fxreel.effects.schema.base import OneOf, SchemaError, Section, parts_of, suggestion
 from fxreel.effects.schema.items import CLAMPS, ITEMS, SCALARS, Item
+from fxreel.effects.splines import evenly_timed
 
-_EASE_NAMES = Annotated[Literal["linear", "smooth", "step"], BeforeValidator(str.lower)]
+_EASE_NAMES = Annotated[Literal["linear", "smooth", "step", "spline"], BeforeValidator(str.lower)]
 _Overshoot = Annotated[float, *scalars.number_in(ge=-10, le=10)]
 _HANDLES = Annotated[
     tuple[scalars.Unit, _Overshoot, scalars.Unit, _Overshoot],
@@ -96,6 +97,10 @@ class Form(Section):
 
     def slope(self, times: ArrayLike) -> Floats:
         return 0 * self.evaluate(Inputs(times))
+
+    def heading(self, times: ArrayLike) -> Floats:
+        """Return the direction in which a position moves or last moved, at any length."""
+        return self.slope(times)
 
     def path_length(self, seconds: float) -> float:
         """Return an upper bound on the distance that a position moves in any `seconds`."""
@@ -194,17 +199,22 @@ class Choose(Random):
 class Keys(Track):
     """A curve through keys. Outside their range it holds its end values, or loops."""
 
-    markers = ("keys", "ease", "loop")
+    markers = ("keys", "ease", "loop", "constant_speed")
     keys: tuple[Any, ...] = Field(
         description="`[time, value]` pairs in time order. A third entry is the ease from that key "
         "to the next."
     )
     ease: Easing = Field(
         "linear",
-        description="How to get from key to key: `linear`, `smooth`, `step`, or the two handles "
-        "`[x1, y1, x2, y2]` of a Bezier curve, as in CSS.",
+        description="How to get from key to key: `linear`, `smooth`, `step`, `spline`, which "
+        "has no corners, or the two handles `[x1, y1, x2, y2]` of a Bezier curve, as in CSS.",
     )
     loop: bool = Field(False, description="Start again at the first key after the last, for ever.")
+    constant_speed: bool = Field(
+        False,
+        description="Pass through the keys at one speed, from the first time to the last. The "
+        "times between only shape a spline.",
+    )
 
     @classmethod
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
@@ -218,12 +228,30 @@ class Keys(Track):
                 raise SchemaError(message, "keys", index)
         if self.loop and self.keys[-1][0] - self.keys[0][0] < limits.MIN_LIFETIME:
             raise SchemaError("the keys span no time; add a later one", "loop")
+        if self.constant_speed:
+            is_plain = self.ease in ("linear", "spline") and all(len(key) == 2 for key in self.keys)
+            if not is_plain or len(set(self.key_times)) < max(len(self.keys), 2):
+                raise SchemaError(
+                    "needs two or more keys at different times, with one ease: linear or spline",
+                    "constant_speed",
+                )
         return self
 
     @cached_property
     def curve(self) -> Curve:
         keys = [(time, value, (*own, self.ease)[0]) for time, value, *own in self.keys]
-        return Curve(keys, self.loop)
+        if not self.constant_speed:
+            return Curve(keys, self.loop)
+        times, points = (
+            np.array(self.key_times),
+            np.array([np.ravel(key[1]) for key in keys], float),
+        )
+        if self.ease == "spline":
+            count = min(max(4096 // len(keys), 4), 64)
+            between = times[:-1, None] + np.diff(times)[:, None] * (np.arange(count) / count)
+            points = np.vstack([Curve(keys, self.loop).at(between.ravel()).T, points[-1]])
+        paced = zip(*evenly_timed(points, times[0], times[-1]), strict=True)
+        return Curve([(float(time), point, self.ease) for time, point in paced], self.loop)
 
     def evaluate(self, inputs: Inputs) -> Floats:
         return self.curve.at(inputs.at)
@@ -238,8 +266,11 @@ class Keys(Track):
     def slope(self, times: ArrayLike) -> Floats:
         return self.curve.slope(times)
 
+    def heading(self, times: ArrayLike) -> Floats:
+        return self.curve.heading(times)
+
     def path_length(self, seconds: float) -> float:
-        once = math.fsum(math.dist(a[1], b[1]) for a, b in pairwise(self.keys))
+        once = self.curve.length_bound()
         if not self.loop:
             return once
         # Doubled, since it may jump back to the first key.
@@ -448,6 +479,11 @@ def keyed(item: Item) -> OneOf:
     return written_as(item, Track)
 
 
+def keyed_or_over_life(item: Item) -> OneOf:
+    """A constant, keys, or a curve over a life."""
+    return written_as(item, Track, OverLife)
+
+
 def random_or_keyed(item: Item) -> OneOf:
     """A constant, a random value, keys, or a random blend of two sets of keys."""
     return written_as(item, Random, Between, Track)
@@ -499,5 +535,8 @@ def keys_run_over(path: tuple[str | int, ...]) -> str:
     """Return the input axis of the keys at a path. All but time and speed end at 1."""
     if path[0] == "background":
         return "frame"
-    axes = {"along": "way", "over_life": "life", "by_speed": "speed", "trail": "trail"}
+    if path[0] == "beams" and path[2:3] == ("along",):
+        return "beam"
+    axes = {"along": "way", "over_life": "life", "by_speed": "speed", "ramp": "brightness"}
+    axes |= {"layers": "time", "trail": "trail"}
     return next((axis for key, axis in axes.items() if key in path[2:]), "time")

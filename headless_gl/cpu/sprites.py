@@ -13,6 +13,7 @@ from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.attributes import columns
 from fxreel.headless_gl.draw_list.features import (
     MATERIAL_FEATURES,
+    STYLE_FEATURES,
     VIEW_FEATURES,
     Feature,
 )
@@ -21,7 +22,7 @@ from fxreel.headless_gl.renderer.backend import PassContext
 from fxreel.headless_gl.renderer.targets import HdrImage
 
 SUPPORTED = (
-    (VIEW_FEATURES | MATERIAL_FEATURES | Feature.MULTIPLY | Feature.EROSION | Feature.DISTORTION)
+    (VIEW_FEATURES | MATERIAL_FEATURES | STYLE_FEATURES | Feature.MULTIPLY | Feature.DISTORTION)
     | (Feature.ROTATED | Feature.TILTED | Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND)
     | (Feature.MOTION_BLUR | Feature.DEFOCUS)
 )
@@ -97,7 +98,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
     from fxreel.headless_gl.cpu.kernels.sprites import BAND
 
     values, features = sprites.columns, sprites.features | context.draw_list.features
-    camera = Camera.of(sprites.view, inputs.is_linear(context))
+    camera = Camera.of(sprites.view, inputs.is_linear(context), Feature.ALIASED in features)
     if Feature.DISTORTION not in features:
         rgb, rest = ("red", "green", "blue"), ("alpha", "intensity", "blend_mode")
         color = inputs.tinted(

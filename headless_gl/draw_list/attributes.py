@@ -18,6 +18,8 @@ SPRITE_ATTRIBUTES: dict[str, dict[str, float]] = {
     "flipbook": {"frame_blend": 0, "is_cell": 0},
     "cells": {"column": 0, "row": 0, "next_column": 0, "next_row": 0},
     "erosion": {"erosion_amount": 0, "erosion_softness": 1},
+    # Its texture or -1; whether its alpha replaces the texture's; whether steps are smoothed.
+    "gradient_map": {"ramp": -1, "ramp_replaces": 0, "ramp_smoothing": 0},
     "layer_textures": {f"layer_{n}_texture": -1 for n in range(4)},
     **{
         f"layer_{n}": {

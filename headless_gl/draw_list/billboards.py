@@ -4,6 +4,7 @@ import numpy as np
 
 from fxreel.core.exact import Floats, column, cross, length, normalize, sin_cos
 from fxreel.effects.schema.material import Material
+from fxreel.effects.schema.output import Output
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.motion import AT_REST
 from fxreel.sim.snapshot import EmitterSnapshot
@@ -75,3 +76,27 @@ def sprite_width(material: Material, size: Floats, center: Floats, view: View) -
             * view.zoom
         )
     return pixels / scale
+
+
+def snapped(center: Floats, extent: Floats | float, view: View) -> Floats:
+    """Move points in view space so that a box of so many pixels round each lies on the grid."""
+    pixels = view.projected(center) / view.zoom
+    shift = np.floor(pixels - extent / 2 + 0.5) + extent / 2 - pixels
+    moved: Floats = center[:2] + shift * [[1], [-1]] * view.zoom / view.pixels_per_unit(center[2])
+    return moved
+
+
+def fit_to_pixels(
+    center: Floats, width: Floats, right: Floats, up: Floats, view: View, output: Output
+) -> tuple[Floats, Floats, Floats]:
+    """Make each side at least a pixel long; with `snap`, whole pixels. This also moves `center`."""
+    scale = view.pixels_per_unit(center[2]) / view.zoom
+    sides = np.array(np.broadcast_arrays(*(length(axis) * width * scale for axis in (right, up))))
+    wanted = np.maximum(np.rint(sides) if output.snap else sides, 1) * (sides > 1e-6)
+    gains = wanted / np.maximum(sides, 1e-6)
+    if output.snap:
+        is_upright = abs(right[0]) >= abs(right[1])
+        center[:2] = snapped(center, np.where(is_upright, wanted, wanted[::-1]), view)
+    if not output.antialias:  # so that no edge runs exactly through pixel centres
+        center[:2] += column((1 / 256, 1 / 384)) / scale
+    return width * gains[0], right, up * (gains[1] / np.maximum(gains[0], 1e-9))

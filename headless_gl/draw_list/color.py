@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.core.color import decode_srgb
 from fxreel.core.exact import Floats
 from fxreel.effects.schema.mesh import Tint
 from fxreel.effects.schema.values import evaluate
 from fxreel.effects.textures import Pixels
 
-_ENCODED = np.arange(65536) / 65535
-_LINEAR = np.where(_ENCODED < 0.04045, _ENCODED / 12.92, ((_ENCODED + 0.055) / 1.055) ** 2.4)
+_LINEAR = decode_srgb(np.arange(65536) / 65535)
 
 
 def srgb_to_linear(encoded: Any) -> Pixels:

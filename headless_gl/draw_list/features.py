@@ -28,12 +28,15 @@ class Feature(Flag):
     RING = auto()
     SPARK = auto()
     SQUARE_EDGES = auto()  # an image or `square`, whose edges are anti-aliased
+    NEAREST = auto()
     MIXED_SOURCES = auto()  # anything but a single procedural shape
 
     # Of materials
     MULTIPLY = auto()
     LIT = auto()
     TEXTURE = auto()
+    RAMP = auto()
+    ALIASED = auto()  # a pixel is inside an edge or outside it
     LAYER_0 = auto()
     LAYER_1 = auto()
     LAYER_2 = auto()
@@ -96,3 +99,6 @@ VIEW_FEATURES = Feature.LINEAR | Feature.OCCLUDED | Feature.CLIPPED  # but for t
 MATERIAL_FEATURES = (
     TEXTURE_FEATURES | layer_features(4) | Feature.LIT
 )  # of sprites and meshes alike
+STYLE_FEATURES = (
+    Feature.NEAREST | Feature.RAMP | Feature.ALIASED | Feature.EROSION
+)  # of sprites and ribbons

@@ -52,7 +52,7 @@ class Meshes(Drawable):
         effect = setup.effect
         self._water = WaterMaterial(effect.water, effect.period) if effect.water else None
         self._features = Feature.DECODE_SRGB.when(effect.water and not setup.linear)
-        self._keeps_depth = bool(effect.water or effect.emitters) or any(
+        self._keeps_depth = bool(effect.water or effect.emitters or effect.beams) or any(
             mesh.blend != "opaque" for mesh in effect.meshes.values()
         )
 

@@ -17,6 +17,7 @@ class MipLevel:
 
     texels: Pixels
     cell_size: tuple[int, int]
+    is_nearest: bool = False  # it is read without filtering
 
     @cached_property
     def radius(self) -> float:

@@ -1,28 +1,31 @@
-"""Trails, as ribbons that face the camera."""
+"""Ribbons: the one drawable behind trails and beams."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from fxreel.core.exact import Floats, cross, dot, normalize
-from fxreel.effects.schema.material import Material, Trail
+from fxreel.core.exact import Floats, Mask, column, cross, length, normalize
+from fxreel.effects.schema.material import Ribbon
 from fxreel.effects.schema.values import Value, evaluate
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
-from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
-from fxreel.headless_gl.draw_list.billboards import sprite_width
+from fxreel.headless_gl.draw_list.batch import Batch, Queue, RenderSetup, SceneView
+from fxreel.headless_gl.draw_list.billboards import snapped
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
-from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.features import Feature, layer_features
+from fxreel.headless_gl.draw_list.layers import UvTransform
+from fxreel.headless_gl.draw_list.ramps import ramp_settings, ramp_use, styled_use
+from fxreel.headless_gl.draw_list.ribbon_geometry import mitres, overlaps
 from fxreel.headless_gl.draw_list.shapes import WHITE
 from fxreel.headless_gl.draw_list.sorting import back_to_front
-from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
+from fxreel.headless_gl.draw_list.textures import TextureSet
 from fxreel.headless_gl.draw_list.view import View
-from fxreel.sim.trails import TrailPaths
 
 THINNEST = 1.5  # half a width in pixels; a thinner ribbon is widened and dimmed
-MITRE_LIMIT = 2.0  # in half-widths
+_FOLDS_FROM = 2.0  # half a width in pixels; a thinner ribbon's overlap does not show
 _DISC_TO_BAND = 1.32  # a soft band of this half-width spreads light as far as a disc of radius 1
 
 # A vertex's attributes in order, with their numbers of components.
@@ -30,10 +33,12 @@ RIBBON_ATTRIBUTES = {
     "position": 3,  # in view space
     "color": 4,  # sRGB and alpha
     "across": 2,  # the signed distance from the centre line, and half the width
-    "along": 1,  # 0 at the head, 1 at the tail
+    "along": 1,  # in repeats of the texture, from the head
+    "erosion": 1,
     "intensity": 1,
     "to_ends": 2,  # pixels to the head and to the tail
     "dimming": 1,  # of a widened ribbon
+    "overlap": 2,  # see `overlaps`
 }
 
 
@@ -46,7 +51,11 @@ class Ribbons(Batch):
     view: View  # through the centre of the lens, since ribbons defocus themselves
     textures: TextureSet
     texture: float
-    tiling: float
+    layer_textures: tuple[float, ...]  # four
+    layer_transforms: Packed  # (strips, 16): each layer's scale and shift
+    layer_gain: float
+    erosion_softness: float
+    ramp: tuple[float, float, float]  # as a sprite's `gradient_map`
     blend_mode: float
     soft: float
 
@@ -59,93 +68,139 @@ class Ribbons(Batch):
         return len(self.indices) / 3 * 5e-7
 
 
-def _mitres(points: Floats, view: View) -> Floats:
-    """Return the offset from each point to the ribbon's edge, for a half-width of 1.
+@dataclass(frozen=True)
+class Strips:
+    """Ribbons in the world. Arrays are (components, nodes, strips), or broadcast to that."""
 
-    Neighbouring segments share their corners, so a join has neither gap nor overlap.
-    """
-    segments = np.diff(points, axis=1)
-    side = normalize(cross(segments, view.rays(points[:, 1:]))) * (dot(segments, segments) > 1e-20)
-    # A segment of no length has no side, and takes that of the nearest one that has.
-    none = np.zeros_like(side[:, :1])
-    before, after = np.concatenate([none, side], axis=1), np.concatenate([side, none], axis=1)
-    for sides in (before, after[:, ::-1]):
-        for index in range(1, sides.shape[1]):
-            np.copyto(sides[:, index], sides[:, index - 1], where=~sides[:, index].any(axis=0))
-    bisector = normalize(before + after, after)
-    cosine = np.maximum(dot(bisector, before), dot(bisector, after))
-    return bisector / np.maximum(cosine, 1 / MITRE_LIMIT)
+    points: Floats
+    half_width: Floats
+    color: Floats  # sRGB and alpha
+    intensity: Floats
+    along: Floats  # 0 to 1, over which a texture is stretched
+    erosion: Floats | float
+    layers: list[UvTransform]
+    head_distance: Floats | float = 0.0  # a texture that tiles by distance stays behind by this
+    sides: Floats | None = None  # unit vectors along the width, unless it faces the camera
+    tangents: Floats | None = None  # it is sheared along these, in place of mitred
 
 
-class Trails(Drawable):
-    """Those of one emitter."""
+def at_nodes(value: Value, along: Floats) -> Floats:
+    """Evaluate keys that run along a ribbon."""
+    curve = evaluate(value, along.ravel())
+    return curve.reshape(-1, *along.shape) if curve.shape[1] > 1 else curve[..., None]
 
-    def __init__(self, name: str, material: Material, trail: Trail, linear: bool) -> None:
-        self._name, self._material, self._trail = name, material, trail
-        self._blend = trail.blend or material.blend
-        uses = (
-            [TextureUse(trail.texture, texture_alpha=trail.texture_alpha)] if trail.texture else []
+
+class RibbonStyle:
+    """Makes the batches of one trail or beam."""
+
+    def __init__(
+        self, ribbon: Ribbon, blend: str, order: int, soft: float, setup: RenderSetup
+    ) -> None:
+        self._ribbon, self._output = ribbon, setup.effect.output
+        own = [styled_use(ribbon.texture, ribbon)] if ribbon.texture else []
+        layers, ramp = (
+            [styled_use(layer.texture, ribbon) for layer in ribbon.layers],
+            ramp_use(ribbon),
         )
-        self._textures = TextureSet(uses, linear)
-        self._texture = self._textures.number(uses[0]) if uses else WHITE
-        self._features = self._textures.features | Feature.TEXTURE.when(uses)
-        self._features |= Feature.MULTIPLY.when(self._blend == "multiply")
+        textures, (replaces, is_smooth) = (
+            TextureSet(own + layers + ramp, setup.linear),
+            ramp_settings(ribbon),
+        )
+        features = (
+            (textures.features | Feature.TEXTURE.when(own) | Feature.RAMP.when(ramp))
+            | (layer_features(len(layers)) | Feature.MULTIPLY.when(blend == "multiply"))
+            | Feature.EROSION.when(getattr(ribbon, "erosion", None) is not None)
+            | Feature.ALIASED.when(not self._output.antialias)
+        )
+        self._batch = partial(
+            Ribbons,
+            features=features,
+            order=order,
+            queue=Queue.ADDITIVE_RIBBONS if blend == "additive" else Queue.BLENDED_RIBBONS,
+            textures=textures,
+            texture=textures.number(own[0]) if own else WHITE,
+            layer_textures=(*map(textures.number, layers), *[WHITE] * (4 - len(layers))),
+            layer_gain=math.prod([1.0, *(layer.gain for layer in ribbon.layers)]),
+            erosion_softness=ribbon.erosion_softness,
+            ramp=(
+                textures.number(ramp[0]) if ramp else WHITE,
+                float(replaces),
+                float(is_smooth and self._output.antialias),
+            ),
+            blend_mode=BLEND_MODES[blend],
+            soft=soft,
+        )
 
-    @classmethod
-    def of(cls, setup: RenderSetup) -> Iterator[Self]:
-        for name, emitter in sorted(setup.effect.emitters.items()):
-            if emitter.trail is not None:
-                yield cls(name, emitter.material, emitter.trail, setup.linear)
-
-    def batches(self, scene: SceneView) -> Iterator[Ribbons]:
-        paths, view = scene.snapshot.emitters[self._name].paths, scene.view.through((0.0, 0.0))
-        assert paths is not None
-        nodes, count = paths.along.shape
-        if not count:
-            return
-        points = view.points(paths.points)
-        # Vertices are laid out (side, node, trail); each segment is two triangles, tail first.
+    def batch(self, strips: Strips, scene: SceneView) -> Ribbons:
+        view, (_, nodes, count) = scene.view.through((0.0, 0.0)), strips.points.shape
+        points = view.points(strips.points)
+        # Vertices are laid out (side, node, strip); each segment is two triangles, tail first.
         side, node = np.array([0, 1, 0, 0, 1, 1]), np.array([0, 0, 1, 1, 0, 1])
         strip = (side * nodes + node + np.arange(nodes - 1)[::-1, None]).ravel() * count
-        yield Ribbons(
-            features=self._features,
-            order=self._material.order,
-            queue=Queue.ADDITIVE_RIBBONS if self._blend == "additive" else Queue.BLENDED_RIBBONS,
-            vertices=self._vertices(paths, points, view).reshape(2 * nodes * count, -1),
+        transforms = [row for layer in strips.layers for pair in layer for row in pair]
+        return self._batch(
+            vertices=self._vertices(strips, points, view, scene.snapshot.time).reshape(
+                2 * nodes * count, -1
+            ),
             indices=(back_to_front(points[2, 0])[:, None] + strip).astype(np.uint32).ravel(),
             view=view,
-            textures=self._textures,
-            texture=self._texture,
-            tiling=self._trail.tiling,
-            blend_mode=BLEND_MODES[self._blend],
-            soft=self._material.soft,
+            layer_transforms=pack(*transforms, *[np.zeros(count)] * (16 - len(transforms) + 1))[
+                :, :16
+            ].copy(),
         )
 
-    def _vertices(self, paths: TrailPaths, points: Floats, view: View) -> Packed:
-        trail, appearance = self._trail, paths.appearance
+    def _texture_v(self, strips: Strips, time: float) -> Floats:
+        ribbon, along = self._ribbon, strips.along * self._ribbon.tiling
+        if ribbon.tile_length is not None:
+            distance = length(np.diff(strips.points, axis=1, prepend=strips.points[:, :1])).cumsum(
+                axis=0
+            )
+            along = (distance - strips.head_distance % ribbon.tile_length) / ribbon.tile_length
+        return along - ribbon.scroll * time % 1
 
-        def along(value: Value) -> Floats:
-            curve = evaluate(value, paths.along.ravel())
-            return curve.reshape(-1, *paths.along.shape) if curve.shape[1] > 1 else curve[..., None]
+    def _offsets(
+        self, strips: Strips, points: Floats, view: View, half: Floats
+    ) -> tuple[Floats, Mask]:
+        sides = strips.sides if self._ribbon.axis is None else column(self._ribbon.axis)[..., None]
+        if sides is not None:
+            return view.directions(sides), np.zeros(1, bool)
+        if strips.tangents is None:
+            is_wide = (half * view.pixels_per_unit(points[2]) > _FOLDS_FROM).any(axis=0)
+            return mitres(points, half, view, is_wide)
+        across = cross(view.directions(strips.tangents), view.rays(points))
+        return normalize(across, column((1, 0, 0))[..., None]), np.zeros(1, bool)
 
-        width = sprite_width(self._material, appearance.size, points[:, 0], view)
-        half = np.maximum(along(trail.width)[0], 0) * width / 2
-        scale = view.pixels_per_unit(points[2])
-        drawn = np.maximum(half, THINNEST / scale)
+    def _vertices(self, strips: Strips, points: Floats, view: View, time: float) -> Packed:
+        output, scale, half = self._output, view.pixels_per_unit(points[2]), strips.half_width
+        if output.snap:  # only its ends: a line through many snapped points would wobble
+            ends = points[:, [0, -1]].reshape(3, -1)
+            shifts = (snapped(ends, 1.0, view) - ends[:2]).reshape(2, 2, -1)
+            points[:2] += (
+                shifts[:, :1]
+                + np.diff(shifts, axis=1) * np.linspace(0, 1, points.shape[1])[:, None]
+            )
+        thinnest = THINNEST if output.antialias else 0.51 * view.zoom * (half > 0)
+        drawn = np.broadcast_to(np.maximum(half, thinnest / scale), points.shape[1:])
         if view.lens_radius:
             drawn = np.hypot(drawn, _DISC_TO_BAND * view.blur_radii(points[2]) / scale)
-        pixels = points[:2] * scale
-        to_head = np.hypot(*np.diff(pixels, axis=1, prepend=pixels[:, :1])).cumsum(axis=0)
-        *rgb, alpha = np.clip(along(trail.color), 0, 1) * appearance.color[:, None]
-        intensity = appearance.now(self._material.intensity, "material.intensity")[0]
+        offsets, folds = self._offsets(strips, points, view, np.broadcast_to(half, drawn.shape))
         sign = np.array([-1.0, 1.0])[:, None, None]
-        values: dict[str, list[Floats]] = {
-            "position": [*points[:, None] + (_mitres(points, view) * drawn)[:, None] * sign],
-            "color": [*rgb, alpha * np.clip(along(trail.alpha)[0], 0, 1)],
+        edges, pixels = points[:, None] + (offsets * drawn)[:, None] * sign, points[:2] * scale
+        to_head = np.hypot(*np.diff(pixels, axis=1, prepend=pixels[:, :1])).cumsum(axis=0)
+        dimming = half / drawn if output.antialias else np.ones(1)
+        overlap: tuple[ArrayLike, ...] = 0, 0
+        if folds.any():
+            overlap = overlaps(pixels, edges[:2] * scale, drawn * scale, folds)
+        has_soft_ends = output.antialias and strips.sides is None
+        values: dict[str, Iterable[ArrayLike]] = {
+            "position": edges,
+            "color": strips.color,
             "across": [drawn * sign, drawn],
-            "along": [paths.along],
-            "intensity": [np.maximum(intensity * trail.intensity, 0)],
-            "to_ends": [to_head, to_head[-1] - to_head],
-            "dimming": [half / drawn],
+            "along": [self._texture_v(strips, time)],
+            "erosion": [strips.erosion],
+            "intensity": [np.maximum(strips.intensity, 0)],
+            "to_ends": [to_head, to_head[-1] - to_head] if has_soft_ends else [1, 1],
+            "dimming": [dimming],
+            "overlap": overlap,
         }
         return pack(*(component for name in RIBBON_ATTRIBUTES for component in values[name]))

@@ -4,11 +4,13 @@ import numpy as np
 
 from fxreel.effects import textures
 from fxreel.effects.schema.material import Flipbook, Material
+from fxreel.effects.schema.output import Output
 from fxreel.headless_gl.draw_list.attributes import DEFAULTS, Columns, attribute, columns
-from fxreel.headless_gl.draw_list.billboards import billboard_axes, sprite_width
+from fxreel.headless_gl.draw_list.billboards import billboard_axes, fit_to_pixels, sprite_width
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
 from fxreel.headless_gl.draw_list.layers import particle_uv_transform
+from fxreel.headless_gl.draw_list.ramps import ramp_settings, ramp_use, styled_use
 from fxreel.headless_gl.draw_list.shutter import MotionInterval
 from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
 from fxreel.headless_gl.draw_list.view import View
@@ -20,14 +22,18 @@ def _color_texture(texture: textures.Texture, material: Material) -> TextureUse:
     is_file = texture is not textures.BUILT_IN.get(texture.name)
     is_premultiplied = material.blend == "premultiplied" and is_file
     grid = material.flipbook.grid if material.flipbook else (1, 1)
-    return TextureUse(
-        texture, "premultiplied" if is_premultiplied else "straight", grid, material.texture_alpha
-    )
+    return styled_use(texture, material, is_premultiplied, grid)
 
 
 def _base_textures(material: Material) -> list[TextureUse]:
     if material.layers:
-        return [TextureUse(material.mask or textures.BUILT_IN["square"], "mask")]
+        return [
+            TextureUse(
+                material.mask or textures.BUILT_IN["square"],
+                "mask",
+                is_nearest=material.filter == "nearest",
+            )
+        ]
     return [_color_texture(texture, material) for texture in material.textures]
 
 
@@ -36,7 +42,7 @@ def _layer_textures(material: Material) -> list[TextureUse]:
 
 
 def textures_of(material: Material) -> list[TextureUse]:
-    return _base_textures(material) + _layer_textures(material)
+    return _base_textures(material) + _layer_textures(material) + ramp_use(material)
 
 
 def sprite_columns(
@@ -45,12 +51,15 @@ def sprite_columns(
     view: View,
     motion: MotionInterval | None,
     texture_set: TextureSet,
+    output: Output,
 ) -> tuple[Columns, Feature]:
     appearance = particles.appearance
     center = view.points(particles.position)
     width = sprite_width(material, appearance.size, center, view)
     right, up = billboard_axes(material, particles, view, center, width)
 
+    if output.snap or not output.antialias:
+        width, right, up = fit_to_pixels(center, width, right, up, view, output)
     bases = np.array([texture_set.number(use) for use in _base_textures(material)])
     values = DEFAULTS | columns(
         intensity=np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0),
@@ -69,6 +78,7 @@ def sprite_columns(
     is_rotated = material.facing != "camera" or (right[0] != 1).any() or (up[1] != 1).any()
     features = (
         Feature.LIT.when(material.lit)
+        | Feature.ALIASED.when(not output.antialias)
         | Feature.DEFOCUS.when(view.lens_radius)
         | Feature.ROTATED.when(is_rotated)
         | Feature.TILTED.when(material.facing in ("upright", "fixed"))
@@ -89,6 +99,12 @@ def sprite_columns(
         amount = appearance.now(material.erosion, "material.erosion")[0]
         values |= attribute("erosion", amount, material.erosion_softness)
         features |= Feature.EROSION
+    for use in ramp_use(material):
+        replaces, is_smooth = ramp_settings(material)
+        values |= attribute(
+            "gradient_map", texture_set.number(use), replaces, is_smooth and output.antialias
+        )
+        features |= Feature.RAMP
     return values, features | layer_features(len(material.layers))
 
 

@@ -24,12 +24,13 @@ from fxreel.headless_gl.draw_list.textures import TextureSet
 
 
 def _sprite_materials(setup: RenderSetup) -> dict[str, Material]:
-    return {n: e.material for n, e in sorted(setup.effect.emitters.items()) if e.mesh is None}
+    return {n: e.material for n, e in sorted(setup.effect.emitters.items()) if e.has_sprites}
 
 
 class SpriteRun(Drawable):
-    def __init__(self, materials: dict[str, Material], linear: bool, queue: Queue) -> None:
+    def __init__(self, materials: dict[str, Material], setup: RenderSetup, queue: Queue) -> None:
         self._materials, self._queue = materials, queue
+        self._output, linear = setup.effect.output, setup.linear
         every = list(materials.values())
         self._order = every[0].order
         self._textures = TextureSet([use for each in every for use in textures_of(each)], linear)
@@ -46,10 +47,10 @@ class SpriteRun(Drawable):
             if material.distortion:
                 continue
             if material.blend == "additive" and not material.sort:
-                yield cls({name: material}, setup.linear, Queue.ADDITIVE)
+                yield cls({name: material}, setup, Queue.ADDITIVE)
             else:
                 by_order.setdefault(material.order, {})[name] = material
-        yield from (cls(materials, setup.linear, Queue.SORTED) for materials in by_order.values())
+        yield from (cls(materials, setup, Queue.SORTED) for materials in by_order.values())
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
         view, emitters = scene.view.through((0.0, 0.0)), scene.snapshot.emitters
@@ -59,7 +60,7 @@ class SpriteRun(Drawable):
         motion = None if view.is_mirrored else scene.exposure.motion(scene.snapshot.time)
         parts, features = zip(
             *(
-                sprite_columns(m, emitters[n], view, motion, self._textures)
+                sprite_columns(m, emitters[n], view, motion, self._textures, self._output)
                 for n, m in shown.items()
             ),
             strict=True,
@@ -111,7 +112,7 @@ class Distortion(Drawable):
         by_order: dict[int, list[SpriteRun]] = {}
         for name, material in _sprite_materials(setup).items():
             if material.distortion:
-                run = SpriteRun({name: material}, setup.linear, Queue.DISTORTION)
+                run = SpriteRun({name: material}, setup, Queue.DISTORTION)
                 by_order.setdefault(material.order, []).append(run)
         yield from (cls(order, runs) for order, runs in by_order.items())
 

@@ -19,7 +19,9 @@ class StillSet(Batch):
 def has_still_set(setup: RenderSetup) -> bool:
     """Tell whether nothing changes how still meshes look."""
     effect, camera = setup.effect, setup.effect.camera
-    lights_change = any(emitter.light for emitter in effect.emitters.values()) or any(
+    lights_change = any(
+        each.light for section in (effect.emitters, effect.beams) for each in section.values()
+    ) or any(
         light.flicker
         or varies(light)
         or getattr(light, "orbit", None)

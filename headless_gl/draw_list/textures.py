@@ -1,7 +1,7 @@
 """The textures of one batch: a mip chain for each image, and a number for each texture."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -15,7 +15,7 @@ from fxreel.headless_gl.draw_list.shapes import SHAPES
 
 MAX_TEXELS = 36 << 20  # in the largest levels of one batch's images; past it, those are dropped
 
-AlphaMode = Literal["straight", "premultiplied", "opaque", "mask"]
+AlphaMode = Literal["straight", "premultiplied", "opaque", "mask", "brightness", "running_sum"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class TextureUse:
     alpha_mode: AlphaMode = "straight"
     grid: tuple[int, int] = (1, 1)  # of a flipbook
     texture_alpha: str = "auto"
+    is_nearest: bool = False
 
 
 def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straight") -> Pixels:
@@ -33,6 +34,11 @@ def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straigh
     color, alpha = pixels[..., :3], pixels[..., 3:]
     if alpha_mode == "mask":
         return np.repeat(alpha * color.mean(axis=-1, keepdims=True), 4, axis=-1)
+    if alpha_mode == "brightness":  # a ramp's input, which is the same in either space
+        return np.concatenate([*[alpha * color.mean(axis=-1, keepdims=True)] * 3, alpha], axis=-1)
+    if alpha_mode == "running_sum":
+        sums = premultiplied(pixels, linear).cumsum(axis=1, dtype=np.float64)
+        return np.pad(sums, ((0, 0), (1, 0), (0, 0))).astype(np.float32)
     weight = alpha = np.ones_like(alpha) if alpha_mode == "opaque" else alpha
     if alpha_mode == "premultiplied":
         weight = np.maximum(alpha, color.max(axis=-1, keepdims=True))
@@ -43,7 +49,7 @@ def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straigh
 def _texels(use: TextureUse, linear: bool) -> Pixels:
     pixels = use.texture.pixels()
     is_srgb = use.texture.is_render if use.texture_alpha == "auto" else use.texture_alpha == "srgb"
-    if not (linear and is_srgb and use.alpha_mode != "mask"):
+    if not (linear and is_srgb and use.alpha_mode not in ("mask", "brightness")):
         return premultiplied(pixels, linear, use.alpha_mode)
     over_black = premultiplied(pixels, False, use.alpha_mode)
     over_black[..., :3] = srgb_to_linear(over_black[..., :3])
@@ -51,7 +57,8 @@ def _texels(use: TextureUse, linear: bool) -> Pixels:
 
 
 def _mip_chain(use: TextureUse, linear: bool) -> list[MipLevel]:
-    return mip_chain(_texels(use, linear), use.grid)
+    chain = mip_chain(_texels(use, linear), use.grid)
+    return [replace(chain[0], is_nearest=True)] if use.is_nearest else chain
 
 
 _built_in_chain = lru_cache(64)(_mip_chain)  # the editor needs them after every edit
@@ -66,6 +73,7 @@ class TextureSet:
         self.features = (
             union(Feature[name.upper()] for name in shapes - {"square"})
             | Feature.IMAGES.when(images)
+            | Feature.NEAREST.when(any(use.is_nearest for use in images))
             | Feature.SQUARE_EDGES.when(images or "square" in shapes)
             | Feature.MIXED_SOURCES.when(images or len(shapes) != 1)
         )
@@ -73,7 +81,10 @@ class TextureSet:
             (_built_in_chain if use.texture in BUILT_IN.values() else _mip_chain)(use, linear)
             for use in images
         ]
-        while sum(sizes := [chain[0].texels.size // 4 for chain in self.images]) > MAX_TEXELS:
+        while (
+            sum(sizes := [chain[0].texels.size // 4 * (len(chain) > 1) for chain in self.images])
+            > MAX_TEXELS
+        ):
             largest = sizes.index(max(sizes))
             self.images[largest] = self.images[largest][1:]
 

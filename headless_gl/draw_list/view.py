@@ -47,7 +47,11 @@ class View:
     def of(cls, effect: Effect, time: float) -> "View":
         camera, zoom = effect.camera, effect.output.supersample
         size = zoom * effect.output.size[0], zoom * effect.output.size[1]
-        eye, target, up = (evaluate(v, time) for v in (camera.position, camera.look_at, camera.up))
+        eye, target, up = (
+            evaluate(camera.position, time),
+            camera.target_at(time),
+            evaluate(camera.up, time),
+        )
         if camera.orbit is not None:
             degrees = (camera.orbit.phase + camera.orbit.speed * time) % 360
             eye = target + rotate_about(normalize(up), degrees, eye - target)

@@ -25,6 +25,10 @@ def _shelf_pack(levels: list[MipLevel]) -> tuple[dict[MipLevel, tuple[int, int]]
     return corners, (width, y + shelf)
 
 
+def _rect(level: MipLevel, x: int, y: int) -> tuple[float, ...]:
+    return x, y + 0.5 * level.is_nearest, *level.cell_size
+
+
 def upload_atlas(textures: TextureSet, resources: Resources) -> dict[str, Any]:
     """Return the uniforms of textures.glsl."""
     if not textures.images:
@@ -37,9 +41,7 @@ def upload_atlas(textures: TextureSet, resources: Resources) -> dict[str, Any]:
     atlas = resources.own(gl.texture((width, height), 4, texels, dtype="f4"))
     atlas.repeat_x = atlas.repeat_y = False
     padded = ((chain + chain[-1:] * MAX_LEVELS)[:MAX_LEVELS] for chain in textures.images)
-    rects = np.array(
-        [[(*corners[each], *each.cell_size) for each in chain] for chain in padded], "f4"
-    )
+    rects = np.array([[_rect(each, *corners[each]) for each in chain] for chain in padded], "f4")
     table = resources.own(gl.texture((MAX_LEVELS, len(rects)), 4, rects, dtype="f4"))
     table.filter = moderngl.NEAREST, moderngl.NEAREST
     return {"atlas": atlas, "atlas_texel": (1 / width, 1 / height), "mip_rects": table}

@@ -20,7 +20,7 @@ from fxreel.effects.schema.base import Section, kinds
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Value, random_or_keyed
 from fxreel.headless_gl.draw_list.view import View
-from helpers import close, emitter, save_image, stage, write
+from helpers import BEAM, close, emitter, save_image, stage, write
 
 
 def test_a_new_key_needs_no_editor_code():
@@ -118,11 +118,13 @@ def test_the_viewpoint_orbits_pans_and_zooms():
 
 @pytest.mark.parametrize("name", kinds(Shape))
 def test_a_shapes_guide_lies_where_its_particles_are_born(name):
-    shape = {"type": name, "rotation": [60, 20, 30], "position": [0.2, 0, 0]}
+    shape = {"type": name, "rotation": [60, 20, 30], "position": [0.2, 0, 0]} | kinds(Shape)[
+        name
+    ].example
     shape |= {"radius": 1, "angle": 0} if name == "cone" else {}
     shape |= {"file": save_image("a.png", [[[9, 9, 9]]])} if name == "image" else {}
     shape |= {"file": str(presets.FOLDER / "assets/crystal.obj")} if name == "mesh" else {}
-    effect = fxreel.load(stage(emitter(3000, shape=shape, scale=12, position=[5, -3, 0])))
+    effect = fxreel.load(stage(emitter(3000, shape=shape, scale=12, position=[5, -3, 0]), **BEAM))
     births = fxreel.simulate(effect, 0).emitters["e0"].position[:, :2] * [1, -1] + 32
     guide = guide_of(effect, ("emitters", "e0"), 0, View.of(effect, 0))[3:].reshape(-1, 2) * 64
     if name == "cone":

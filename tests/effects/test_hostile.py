@@ -29,12 +29,11 @@ from fxreel.media.png import encode_png
 from fxreel.media.readers import read_image
 from fxreel.packing import pack_model
 from fxreel.regression import goldens
-from helpers import SMALL, particles, picture, run, write
+from helpers import SMALL, moving, particles, picture, run, write
 from models import arm
 
-KINDS = (
-    "yaml json plist bplist pex p obj mtl glb gltf fxm png golden ply bply npy csv svg ttf wav gif"
-)
+KINDS = "yaml json plist bplist pex p obj mtl glb gltf fxm png golden"
+KINDS += " ply bply npy csv svg ttf wav gif hex gpl"
 EXAMPLES = int(os.getenv("FXREEL_FUZZ", "40"))
 PLY = "ply\nformat {} 1.0\nelement vertex 2\n" + "".join(f"property float {c}\n" for c in "xyz")
 PLY += "end_header\n"
@@ -95,6 +94,9 @@ def seeds():
         lambda path: open_model("a", Path("a.obj") if path.suffix == ".mtl" else path),
     )
 
+    def palette(path):
+        return picture(post={"palette": str(path)})
+
     def cloud(path):
         return particles(shape={"type": "points", "file": str(path)})
 
@@ -140,6 +142,8 @@ def seeds():
             lambda: fxreel.render(moving((8, 8)), "a.gif").outputs[0],
             lambda path: picture(time=0.2, background={"type": "image", "file": str(path)}),
         ),
+        "hex": (lambda: write("a.hex", "ff0044\n000000\n"), palette),
+        "gpl": (lambda: write("a.gpl", "GIMP Palette\nName: a\n#\n255 0 68 red\n"), palette),
         "golden": (
             lambda: fxreel.check([write("a.yaml")], "g", update=True)[0].outputs[-1],
             lambda path: goldens.read_record(path.parent),
@@ -215,6 +219,7 @@ def random_value(node, rng, key=""):
             "texture": list(textures.BUILT_IN),
             "image file": ["dot.png"],
             "model file": ["a.obj"],
+            "palette file": ["a.hex"],
             "font": ["bold", "italic"],
             "point cloud": ["a.csv"],
             "sound file": [str(presets.FOLDER / "assets/beat.wav")],
@@ -245,7 +250,7 @@ def repaired(effect):
 
 @pytest.mark.parametrize("batch", range(4))
 def test_random_effects_render_without_nan(batch):
-    foreign.dot(), [seeds()[kind][0]() for kind in ("csv", "gif")]
+    foreign.dot(), [seeds()[kind][0]() for kind in ("csv", "gif", "hex")]
     rendered = 0
     for seed in range(batch, EXAMPLES, 4):
         rng, parts = random.Random(seed), schema()["properties"]
@@ -253,6 +258,7 @@ def test_random_effects_render_without_nan(batch):
             "camera",
             "post",
             "meshes",
+            "beams",
             "lights",
             "water",
             "sprites",

@@ -3,6 +3,7 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets, textures
+from fxreel.effects.document import SECTIONS
 from fxreel.effects.schema.base import kinds, parts_of
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.forces import Force
@@ -16,9 +17,7 @@ def test_every_preset_is_visible_unclipped_and_commented(name):
     [frame] = fxreel.frames(effect, frames=range(15, 16))
     with pytest.warns(fxreel.FxreelWarning, match="nothing was visible"):
         [bare] = fxreel.frames(
-            effect.model_copy(
-                update={"emitters": {}, "meshes": {}, "lights": {}, "sprites": {}, "water": None}
-            ),
+            effect.model_copy(update={section: {} for section in SECTIONS} | {"water": None}),
             frames=range(1),
         )
     assert (abs(frame.astype(int) - bare).max(axis=2) > 20).mean() > 0.005

@@ -34,6 +34,7 @@ LAYERS = [
     {"texture": "noise", "tiling": [3, -1], "scroll": [1, 2], "gain": 1.7},
     {"texture": "odd.png"},
 ]
+RAMP = {"keys": [[0, "transparent"], [0.2, "red"], [0.6, "yellow"]], "ease": "step"}
 MATERIALS = [
     *(
         {"texture": name}
@@ -48,6 +49,8 @@ MATERIALS = [
     },
     {"layers": LAYERS, "mask": "soft_disc"},
     {"facing": "velocity", "streak": 0.5},
+    {"texture": "smoke", "ramp": RAMP},
+    {"layers": LAYERS, "ramp": [[0, "navy"], [1, "gold"]]},
 ]
 
 
@@ -90,6 +93,7 @@ EVERY_TRAIL = {
         )
     )
 }
+BOLT = {"from": [-3, -1, 0], "to": [3, 1, 1], "width": 0.7, "jitter": {"octaves": 3}, "branches": 2}
 BLOOM = {"bloom": {"threshold": 0.3}, "tonemap": "filmic", "dither": True}
 SET = {"lights": LIGHTS, "camera": {"position": [0, 2.5, 7], "orbit": {"speed": 20}}}
 LAKE = SET | {"water": {"height": -0.8, "texture": "noise"}}
@@ -123,6 +127,22 @@ SCENES = {
         "duration": 1,
         "emitters": emitters_of({}),
         "post": BLOOM,
+    },
+    "beams": {
+        "beams": {
+            "a": BOLT | {"layers": SHAPES, "erosion": 0.3, "ramp": RAMP},
+            "b": BOLT | {"texture": "checker.png", "filter": "nearest", "tile_length": 1},
+        },
+        "emitters": {
+            "a": FEW | {"trail": {}, "colliders": [{"type": "box", "size": 4, "inside": True}]}
+        },
+    },
+    "pixel art": {
+        "output": {"snap": True, "antialias": False},
+        "beams": {"a": BOLT | {"texture": "square"}},
+        "emitters": emitters_of(
+            {"texture": "disc"}, {"texture": "checker.png", "filter": "nearest"}
+        ),
     },
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},

@@ -3,14 +3,14 @@ import pytest
 
 from fxreel.effects.schema.base import kinds
 from fxreel.effects.schema.shapes import Shape
-from helpers import assert_uniform, close, norm, particles, save_image, write
+from helpers import BEAM, assert_uniform, close, norm, particles, save_image, write
 
 # A unit square facing +z, and a triangle of three times its area facing +y.
 MODEL = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\nv 2 0 0\nv 5 0 0\nv 2 0 -2\nf 5 6 7\n"
 
 
 def sample(kind, count=6000, **shape):
-    state = particles(count=count, speed=1, shape={"type": kind} | shape)
+    state = particles(count=count, effect=BEAM, speed=1, shape={"type": kind} | shape)
     return state.position, state.velocity
 
 

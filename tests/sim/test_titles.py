@@ -13,7 +13,7 @@ from fxreel.effects import fonts
 from fxreel.effects.schema.base import kinds
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.shaping import shape_line
-from helpers import assert_uniform, burst, close, emitter, norm, particles, save_image, write
+from helpers import BEAM, assert_uniform, burst, close, emitter, norm, particles, save_image, write
 
 BOLD = fonts.built_in("bold")
 
@@ -242,8 +242,8 @@ def test_any_shape_is_a_target(kind):
     }
     shape = {"type": kind, "position": [1, 2, 3]} | kinds(Shape)[kind].example
     shape |= {"file": files[kind]} if kind in files else {}
-    arrived = particles(3, 4000, speed=5, forces=[gather(shape)]).position
-    born = particles(0, 4000, shape=shape).position
+    arrived = particles(3, 4000, BEAM, speed=5, forces=[gather(shape)]).position
+    born = particles(0, 4000, BEAM, shape=shape).position
     close([arrived.mean(axis=0), arrived.std(axis=0)], [born.mean(axis=0), born.std(axis=0)], 0.07)
 
 

@@ -30,14 +30,23 @@ class Camera(NamedTuple):
     focus_depth: float
     clip_plane: tuple[float, ...]
     linear: bool  # the working space is
+    aliased: bool
 
     @classmethod
-    def of(cls, view: Any, linear: bool) -> "Camera":
+    def of(cls, view: Any, linear: bool, aliased: bool = False) -> "Camera":
         (width, height), (x, y) = view.size, view.principal_point
         lens = float(view.lens_radius * view.focal), float(view.focus_depth)
         planes = float(view.near), float(view.far), *lens, tuple(map(float, view.clip_plane))
         return cls(
-            width, height, float(x), float(y), float(view.focal), view.perspective, *planes, linear
+            width,
+            height,
+            float(x),
+            float(y),
+            float(view.focal),
+            view.perspective,
+            *planes,
+            linear,
+            aliased,
         )
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fxreel.headless_gl.cpu.kernels.binning import Bins
 from fxreel.headless_gl.cpu.kernels.camera import Camera, soft_visibility, unproject
 from fxreel.headless_gl.cpu.kernels.memory import (
@@ -11,20 +13,21 @@ from fxreel.headless_gl.cpu.kernels.memory import (
     load_floats,
     multiply_block,
 )
-from fxreel.headless_gl.cpu.kernels.sampling import quartic_falloff, sample_tiled
+from fxreel.headless_gl.cpu.kernels.sampling import quartic_falloff, ramp_color, sample_tiled
 from fxreel.headless_gl.cpu.kernels.simd import (
     absolute,
     any_lane,
     limit,
     maximum,
     minimum,
+    mix,
     saturate,
     sqrt,
     vec,
     where,
 )
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL
-from fxreel.headless_gl.cpu.kernels.tracing import inline, unaliased, vec2, vec4
+from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec2, vec4
 from fxreel.headless_gl.cpu.kernels.triangles import (
     Triangles,
     is_inside,
@@ -38,13 +41,17 @@ from fxreel.headless_gl.cpu.kernels.triangles import (
 
 TILE = 128, 16
 # A vertex's attributes, after those of triangles.py.
-ACROSS, ALONG, COLOR, TO_ENDS = 4, 6, 8, 12
+ACROSS, ALONG, EROSION, COLOR, TO_ENDS, OVERLAP = 4, 6, 7, 8, 12, 14
 
 
 class Material(NamedTuple):
     is_textured: bool
-    texture: float
-    tiling: float
+    sources: Any  # its texture, and then its layers'
+    layer_count: int
+    layer_transforms: Any
+    layer_gain: float
+    erosion_softness: float  # 0 without erosion
+    ramp: tuple[float, float, float]
     soft: float
     multiplies: bool
     levels: Any
@@ -72,25 +79,76 @@ def _at(plane: Any, offset: vec2) -> vec4:
 
 
 @inline
-def _textured(material: Material, plane: Any, shape: vec4, w: Any, w_rate: vec2) -> vec4:
+def _uv_rate(plane: Any, shape: vec4, w: Any, w_rate: vec2) -> vec2:
     """`shape` is the attributes from ACROSS on, over w, and `plane` is theirs."""
     inverse = 1 / maximum(shape.y, 1e-12)
     across, along = shape.x * inverse, shape.z * w
     u_rates = (vec(plane[1].x, plane[2].x) - vec(plane[1].y, plane[2].y) * across) * (0.5 * inverse)
-    v_rates = (vec(plane[1].z, plane[2].z) * w + w_rate * along) * material.tiling
+    v_rates = vec(plane[1].z, plane[2].z) * w + w_rate * along
     dx, dy = vec(u_rates.x, v_rates.x), vec(u_rates.y, v_rates.y)
-    rate = maximum(sqrt(dx * dx + dy * dy), 1e-6)
-    width = material.levels[int(material.texture), 0, LEVEL.width] if material.texture >= 0 else 1.0
-    inset = 0.5 / max(width, 64.0)
-    uv = vec(limit(across * 0.5 + 0.5, inset, 1 - inset), 1 - along * material.tiling)
-    edge = saturate((1 - absolute(across)) * 0.5 / rate.x)
-    return sample_tiled(material.levels, material.texture, uv, rate, None) * edge
+    return maximum(sqrt(dx * dx + dy * dy), 1e-6)
+
+
+@inline
+def _textured(material: Material, strip: int, band: f32x16, uv: vec2, rate: vec2) -> vec4:
+    """Return its texture, or else the soft band, times its layers."""
+    gain, transforms = material.layer_gain, material.layer_transforms
+    base, layers = vec(band, band, band, band), vec(gain, gain, gain, gain)
+    for index in range(0 if material.is_textured else 1, material.layer_count + 1):
+        source, first = material.sources[index], 4 * index - 4
+        if index:
+            scale = vec(transforms[strip, first], transforms[strip, first + 1])
+            at = uv * scale + vec(transforms[strip, first + 2], transforms[strip, first + 3])
+        else:
+            inset = 0.5 / max(
+                material.levels[int(source), 0, LEVEL.width] if source >= 0 else 1.0, 64.0
+            )
+            at, scale = vec(limit(uv.x, inset, 1 - inset), uv.y), vec(1.0, 1.0)
+        texel = sample_tiled(material.levels, source, at, rate * absolute(scale), None)
+        base, layers = (base, layers * texel) if index else (texel, layers)
+    return base * vec(layers.rgb * gain, layers.a) * (1 / maximum(layers.a, 1))
+
+
+@inline
+def _shaded(
+    camera: Camera,
+    material: Material,
+    strip: int,
+    plane: Any,
+    shape: vec4,
+    overlap: vec2,
+    w: Any,
+    w_rate: vec2,
+) -> vec4:
+    across = shape.x / maximum(shape.y, 1e-12)
+    band, weight, rate = quartic_falloff(across * across), vec(1.0), vec(1.0, 1.0)
+    texel, (ramp, replaces, is_smooth) = vec(band, band, band, band), material.ramp
+    if material.is_textured or material.layer_count or ramp >= 0:
+        rate = _uv_rate(plane, shape, w, w_rate)
+        texel = _textured(material, strip, band, vec(across * 0.5 + 0.5, 1 - shape.z * w), rate)
+    if material.is_textured and not camera.aliased:
+        weight = saturate((1 - absolute(across)) * 0.5 / rate.x)
+    if any_lane(overlap.y > 0):
+        if material.is_textured:
+            covered = saturate((1 - absolute(overlap.x)) * 0.5 / rate.x)
+        else:
+            covered = minimum(quartic_falloff(overlap.x * overlap.x) / maximum(band, 1e-6), 1)
+        weight *= 1 - covered * saturate(overlap.y)
+    if material.erosion_softness:
+        threshold = shape.w * w * (1 + material.erosion_softness)
+        texel *= saturate((texel.a - threshold) * (1 / material.erosion_softness) + 1)
+    if ramp >= 0:
+        texel = ramp_color(material.levels, ramp, texel.r, 2 * rate.x, is_smooth > 0) * mix(
+            texel.a, 1.0, replaces
+        )
+    return texel * weight
 
 
 @unaliased
 def _draw(
     camera: Camera,
     material: Material,
+    indices: Any,
     triangles: Triangles,
     bins: Bins,
     band: int,
@@ -106,6 +164,7 @@ def _draw(
             bins.starts[band * columns + column], bins.starts[band * columns + column + 1]
         ):
             index = bins.entries[entry]
+            strip = np.int64(indices[3 * index]) % len(material.layer_transforms)
             edges, base = (
                 local_edges(triangles.edges, index, left, top),
                 plane_rows(triangles.planes, index, 0),
@@ -125,7 +184,7 @@ def _draw(
                     w = depth if camera.perspective else vec(1.0)
                     plane = plane_rows(triangles.planes, index, ACROSS)
                     shape = _at(plane, offset)
-                    ends = _at(plane_rows(triangles.planes, index, TO_ENDS), offset).xy * w
+                    ends = _at(plane_rows(triangles.planes, index, TO_ENDS), offset) * w
                     weight = saturate(minimum(ends.x, ends.y)) * w
                     if len(depths):
                         slope = (absolute(rates.x) + absolute(rates.y)) * w * w
@@ -134,13 +193,8 @@ def _draw(
                             camera, scene, unproject(camera, pixel, depth), slope, material.soft
                         )
                     color = _at(plane_rows(triangles.planes, index, COLOR), offset) * weight
-                    if material.is_textured:
-                        color *= _textured(
-                            material, plane, shape, w, rates * w * -camera.perspective
-                        )
-                    else:
-                        across = shape.x / maximum(shape.y, 1e-12)
-                        color *= quartic_falloff(across * across)
+                    w_rate = rates * w * -camera.perspective
+                    color *= _shaded(camera, material, strip, plane, shape, ends.zw, w, w_rate)
                     if material.multiplies:
                         multiply_block(pixels, y * stride + x, stride, where(inside, color, 0.0))
                     else:
@@ -150,10 +204,11 @@ def _draw(
 def draw_band(
     camera: Camera,
     material: Material,
+    indices: Any,
     triangles: Triangles,
     bins: Bins,
     band: int,
     pixels: Any,
     depths: Any,
 ) -> None:
-    _draw(camera, material, triangles, bins, band, pixels, depths)
+    _draw(camera, material, indices, triangles, bins, band, pixels, depths)

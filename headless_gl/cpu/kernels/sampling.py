@@ -6,6 +6,7 @@ from typing import Any
 from fxreel.headless_gl.cpu.kernels.simd import (
     absolute,
     dot,
+    floor,
     fract,
     lane_max,
     lane_min,
@@ -19,6 +20,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
 )
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL, level_at, read_level
 from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec4, vectorized
+from fxreel.headless_gl.draw_list.ramps import RAMP_TEXELS
 from fxreel.headless_gl.draw_list.shapes import SHAPES
 
 SOFT_DISC, DISC, SQUARE, GLOW, RING, SPARK = (
@@ -119,3 +121,28 @@ def sample_tiled(levels: Any, source: float, uv: vec2, rate: vec2, spread: Any) 
                 at = uv + _tap_offset(spread, tap % 2 * 2 - 1, tap // 2 * 2 - 1)
             texel += read_level(sampler, vec(at.x, 1 - at.y), True) * weight
     return texel
+
+
+@inline
+def ramp_color(
+    levels: Any, ramp: float, brightness: f32x16, width: f32x16, is_smooth: bool
+) -> vec4:
+    level, middle = (
+        level_at(levels, int(ramp), 0, 0.0, 0.0),
+        saturate(brightness) * (RAMP_TEXELS - 1) + 0.5,
+    )
+    reach = vec(0.5)
+    if is_smooth:
+        room = minimum(middle, RAMP_TEXELS - middle)
+        reach = maximum(minimum(0.5 * RAMP_TEXELS * minimum(width, 0.1), room), 0.5)
+    else:
+        middle = floor(middle) + 0.5
+    total = vec(0.0, 0.0, 0.0, 0.0)
+    for side in range(-1, 2, 2):
+        total += (
+            read_level(
+                level, vec((middle + reach * side + 0.5) * (1 / (RAMP_TEXELS + 1)), 0.5), False
+            )
+            * side
+        )
+    return maximum(total, 0) * (0.5 / reach)

@@ -88,8 +88,11 @@ def _set_up(camera: Camera, s: Any, levels: Any, out: Any) -> tuple[float, float
     if not 1e-12 < area < math.inf:
         return hidden
     blur = camera.lens_radius * abs(1 / max(depth, 1e-6) - 1 / camera.focus_depth)
-    detail = smooth(longest * core - 1) * (1 - smooth((blur / (longest * core) - 0.3) / 0.7))
-    (ax, ay, bx, by), widen = _widened((ax, ay, bx, by), longest, max(THINNEST, blur) / core)
+    detail = (1.0 if camera.aliased else smooth(longest * core - 1)) * (
+        1 - smooth((blur / (longest * core) - 0.3) / 0.7)
+    )
+    thinnest = 0.0 if camera.aliased else max(THINNEST, blur) / core
+    (ax, ay, bx, by), widen = _widened((ax, ay, bx, by), longest, thinnest)
     inverse = 1 / (ax * by - ay * bx)
     u_x, u_y, v_x, v_y = by * inverse, -bx * inverse, -ay * inverse, ax * inverse
     u_rate, v_rate = math.sqrt(u_x * u_x + u_y * u_y), math.sqrt(v_x * v_x + v_y * v_y)

@@ -19,6 +19,7 @@ from fxreel.headless_gl.cpu.kernels.sampling import (
     RING,
     SPARK,
     SQUARE,
+    ramp_color,
     sample_tiled,
     shape_alpha,
 )
@@ -28,6 +29,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     bits_of,
     clamp,
     dot,
+    floor,
     lane_constant,
     length,
     limit,
@@ -154,15 +156,18 @@ def _layers(s: Any, levels: Any, at: vec2, rate: vec2) -> vec4:
 
 
 @inline
-def _shape(s: Any, v: Any, at: vec2, gradient: vec4, rate: vec2) -> f32x16:
+def _shape(camera: Camera, s: Any, v: Any, at: vec2, gradient: vec4, rate: vec2) -> f32x16:
     source, radial_rate = s[SLOT.texture], vec(1.0)
     if source >= SQUARE:
         covered = saturate((1 - absolute(at)) * (1 / rate) + 0.5)
+        if camera.aliased:
+            covered = floor(covered + 0.5)
         return covered.x * covered.y
     if source in (DISC, RING):
         outwards, softness = normalize(at + 1e-6), max(1.5 * v[VARYING.blur], 1.0)
         radial_rate = length(gradient.xy * outwards.x + gradient.zw * outwards.y) * softness
-    return shape_alpha(source, at, radial_rate)
+    shape = shape_alpha(source, at, radial_rate)
+    return floor(shape + 0.5) if camera.aliased and source == DISC else shape
 
 
 @inline
@@ -176,6 +181,18 @@ def _eroded(s: Any, texel: vec4, detail: float) -> vec4:
         saturate((texel.a - threshold) * (1 / width) + 1),
     )
     return texel * (left if detail == 1 else mix(1 - lost * math.sqrt(lost), left, detail))
+
+
+@inline
+def _ramped(s: Any, levels: Any, texel: vec4, rate: vec2, detail: float) -> vec4:
+    width, is_smooth = maximum(rate.x, rate.y), s[SLOT.ramp_smoothing] > 0
+    color = ramp_color(levels, s[SLOT.ramp], texel.r, width, is_smooth)
+    color *= mix(texel.a, 1.0, s[SLOT.ramp_replaces])
+    if detail < 1:
+        return mix(
+            ramp_color(levels, s[SLOT.ramp], vec(0.6), width, False) * texel.a, color, detail
+        )
+    return color
 
 
 @inline
@@ -292,7 +309,7 @@ def _draw_plain(
                 continue
             texel = _image(reads, at) if has_image else vec(1.0, 1.0, 1.0, 1.0)
             if has_shape:
-                texel *= _shape(s, v, at, to_local, rate)
+                texel *= _shape(camera, s, v, at, to_local, rate)
             elif not any_lane(texel.a + texel.r + texel.g + texel.b > 0):
                 continue
             texel = _eroded(s, texel, 1.0)
@@ -351,7 +368,7 @@ def _draw_any(
                 if is_tilted:
                     gradient = (to_local + vec(w_pixel * at.x, w_pixel * at.y)) * (1 / inverse_w)
                     rate = _rate(v, gradient)
-                shape = _shape(s, v, at, gradient, rate)
+                shape = _shape(camera, s, v, at, gradient, rate)
                 if detail < 1:
                     shape = mix(_spot(v, offset), shape, detail)
                 if not any_lane(shape > 0):
@@ -363,7 +380,10 @@ def _draw_any(
                 )
                 if has_layers:
                     own *= _layers(s, levels, at, rate)
-                texel, shows = texel + _eroded(s, own, detail), True
+                own = _eroded(s, own, detail)
+                if s[SLOT.ramp] >= 0:
+                    own = _ramped(s, levels, own, rate, detail)
+                texel, shows = texel + own, True
             if not shows:
                 continue
             depth, slope = vec(s[SLOT.z]), vec(0.0)
@@ -417,6 +437,7 @@ def _draw_band(
         if (
             is_special
             or has_layers
+            or s[SLOT.ramp] >= 0
             or _is_tilted(s)
             or v[VARYING.detail] < 1
             or v[VARYING.copies] > 1

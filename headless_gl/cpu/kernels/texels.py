@@ -29,7 +29,7 @@ _FIELDS: tuple[str, ...] = (
     "radius",
     "curvature",
 )
-_FIELDS += ("peaks",)
+_FIELDS += ("peaks", "is_nearest")
 LEVEL: Any = namedtuple("Level", _FIELDS)(*range(len(_FIELDS)))
 
 
@@ -71,7 +71,7 @@ def level_table(images: Sequence[Sequence[MipLevel]], *measures: str) -> LevelTa
             array, channels = _packed(level.texels)
             table.arrays.append(array)
             row[:6] = array.ctypes.data, array.shape[1], channels, *level.cell_size, len(chain) - 1
-            for name in measures:
+            for name in (*measures, "is_nearest"):
                 row[getattr(LEVEL, name)] = getattr(level, name)
         if "radius" in measures and min(chain[0].cell_size) > 2 * PEAK_TILES:
             table.arrays.append(peaks := _peaks(chain[0]))
@@ -88,7 +88,8 @@ def level_at(levels: Any, image: int, level: int, column: float, row: float) -> 
     stride, channels = levels[at[0], at[1], LEVEL.stride], levels[at[0], at[1], LEVEL.channels]
     corner = (row * (height + 1) * stride + column * (width + 1)) * (32 if channels == 2 else 16)
     address = int(levels[at[0], at[1], LEVEL.address] + corner)
-    return address, int(stride), int(channels), np.float32(width), np.float32(height)
+    is_nearest = levels[at[0], at[1], LEVEL.is_nearest] > 0
+    return address, int(stride), int(channels), np.float32(width), np.float32(height), is_nearest
 
 
 @inline
@@ -117,7 +118,7 @@ def _filtered(footprints: Any, weights: vec2) -> vec4:
 @inline
 def read_level(level: Any, uv: vec2, tiled: bool) -> vec4:
     """Filter bilinearly. `uv` has v down. Even a NaN reads a texel that exists."""
-    address, stride, channels, width, height = level
+    address, stride, channels, width, height, is_nearest = level
     size = vec(width, height)
     if tiled:
         at = minimum(
@@ -126,6 +127,8 @@ def read_level(level: Any, uv: vec2, tiled: bool) -> vec4:
         )
     else:
         at = limit(uv * size - 0.5, 0, size - 1)
+    if is_nearest:
+        at = minimum(floor(at + 0.501), size * 0.999999)
     if channels == 4:
         return bilinear(address, stride, at)
     corner = floor(at)

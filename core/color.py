@@ -1,0 +1,23 @@
+"""Colour spaces, for pixels. The simulation does not use these."""
+
+from typing import Any
+
+import numpy as np
+
+from fxreel.core.images import Frame
+
+_TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]])
+_TO_LAB = np.array(
+    [[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]]
+)
+
+
+def decode_srgb(value: Any) -> Frame:
+    """From 0..1 to linear light."""
+    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+def oklab(levels: Frame) -> Frame:
+    """From 8-bit sRGB to Oklab (Ottosson 2020)."""
+    lab: Frame = np.cbrt(decode_srgb(levels / 255) @ _TO_CONES.T) @ _TO_LAB.T
+    return lab.astype(np.float32)

@@ -1,0 +1,75 @@
+"""Opens the renderer that an effect needs: the plain one, or that with pixel art's last steps."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+
+import numpy as np
+
+from fxreel.core.color import decode_srgb
+from fxreel.core.images import COLOR, Frame, ImageRequest
+from fxreel.effects.schema.effect import Effect
+from fxreel.headless_gl.renderer.backend import Readbacks
+from fxreel.headless_gl.renderer.pixel_art import Quantizer, cut_out, laid_over
+from fxreel.headless_gl.renderer.renderer import Renderer
+from fxreel.sim.snapshot import Snapshot
+
+
+class PixelArtRenderer(Renderer):
+    """If its alpha is cut or it lies over footage, the effect is drawn over nothing and laid on
+    the background afterwards, as a game would draw its sheet."""
+
+    def __init__(self, effect: Effect, transparent: bool, requests: Iterable[ImageRequest]) -> None:
+        post = self._post = effect.post
+        self._requests, self._has_footage = tuple(requests), effect.footage is not None
+        self._quantizer = Quantizer(post.colors, post.dither) if post.palette else None
+        # Noise would only make the colours flicker between two of the palette's.
+        plain = effect.model_copy(
+            update={"post": post.model_copy(update={"dither": post.dither and not post.palette})}
+        )
+        is_separate = not transparent and (post.alpha_threshold is not None or self._has_footage)
+        super().__init__(plain, transparent or is_separate, [COLOR])
+        self._backdrop = Renderer(plain, False, [COLOR]) if is_separate else None
+        if self._backdrop is not None:
+            self.is_background_animated = self._backdrop.is_background_animated
+        self._background: Frame | None = None
+
+    def frame(self, time: float, state_at: Callable[[float], Snapshot | None]) -> Readbacks:
+        drawn = super().frame(time, state_at)[COLOR]
+        if self._backdrop is not None and (self._background is None or self.is_background_animated):
+            self._background = self._backdrop.frame(time, lambda _: None)[COLOR]()
+            if self._quantizer is not None and not self._has_footage:
+                self._quantizer.apply(self._background)
+        styled = cache(partial(self._styled, drawn, self._background))
+        return {request: partial(_converted, styled, request) for request in self._requests}
+
+    def _styled(self, drawn: Callable[[], Frame], background: Frame | None) -> Frame:
+        frame, has_two_alphas = drawn(), self._post.alpha_threshold is not None
+        if has_two_alphas:
+            cut_out(frame, self._post)
+        if self._quantizer is not None:
+            self._quantizer.apply(frame)
+        return frame if background is None else laid_over(frame, background, has_two_alphas)
+
+    def close(self) -> None:
+        if self._backdrop is not None:
+            self._backdrop.close()
+        super().close()
+
+
+def _converted(styled: Callable[[], Frame], request: ImageRequest) -> Frame:
+    if request == COLOR:
+        return styled()
+    values = styled() / np.float32(255)
+    if request.dtype == "float16":
+        values[..., :3] = decode_srgb(values[..., :3])
+    if request.dtype == "float16" or request.alpha == "coverage":
+        values[..., :3] *= values[..., 3:]
+    scaled: Frame = (
+        values if request.dtype == "float16" else np.rint(values * np.iinfo(request.dtype).max)
+    )
+    return scaled.astype(request.dtype)
+
+
+def open_renderer(effect: Effect, transparent: bool, requests: Iterable[ImageRequest]) -> Renderer:
+    is_pixel_art = effect.post.palette or effect.post.alpha_threshold is not None
+    return (PixelArtRenderer if is_pixel_art else Renderer)(effect, transparent, requests)
