@@ -14,7 +14,8 @@ _TO_LAB = np.array(
 
 def decode_srgb(value: Any) -> Frame:
     """From 0..1 to linear light."""
-    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+    light: Frame = np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+    return light
 
 
 def oklab(levels: Frame) -> Frame:

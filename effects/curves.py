@@ -146,9 +146,10 @@ class Curve:
         arrivals, departures = (c1 + 2 * c2 + 3 * c3) + 1e-9 * chords, c1 + 1e-9 * chords
         moving = np.flatnonzero(chords.any(axis=0))
         if not len(moving):
-            return 0 * c0
+            return np.zeros(c0.shape)
         latest = np.searchsorted(moving, np.arange(c0.shape[1]), side="right") - 1
-        return np.where(latest < 0, departures[:, moving[:1]], arrivals[:, moving[latest]])
+        held: Floats = np.where(latest < 0, departures[:, moving[:1]], arrivals[:, moving[latest]])
+        return held
 
     def heading(self, times: ArrayLike) -> Floats:
         """As `slope`, at any length. At rest, it keeps pointing as it did."""

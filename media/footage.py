@@ -101,7 +101,7 @@ class Playback:
         """Return those that decode from the output's frame `first` on. `offset` is the time in
         the playing clip at the output's time 0."""
         video, rate = self.video, self.rate
-        early = _EARLY * min(1 / rate, 1 / (video.rate * self.speed))
+        early = _EARLY / max(float(rate), float(video.rate * self.speed))
         shift = (offset + early) * 1e6  # microseconds
         sought = video.origin + (offset + first / rate) * self.speed
         seek = f"-noaccurate_seek -seek_timestamp 1 -ss {sought - 1 / video.rate:.6f}"

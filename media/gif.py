@@ -94,7 +94,7 @@ class GifWriter(EncodedWriter):
                     "disposal": 2,
                     "transparency": _CLEAR,
                 }
-                file.writelines(GifImagePlugin.getdata(image, **timing))
+                file.writelines(GifImagePlugin.getdata(image, (0, 0), **timing))
             file.write(b";")
 
     def finish(self) -> None:

@@ -44,7 +44,9 @@ class ParticleSystem:
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         span = (trail.span or ()) if trail else ()
         anchors = (
-            e if isinstance(e, Anchor) else Anchor.model_construct(emitter=name, offset=e)
+            e
+            if isinstance(e, Anchor)
+            else Anchor.model_construct(emitter=name, offset=(e[0], e[1], e[2]))
             for e in span
         )
         self._span, self._period = [scene.anchored(each, True) for each in anchors], effect.period
@@ -195,7 +197,9 @@ class ParticleSystem:
         if self._span and self._emitter.trail:
             return swept_paths(self._emitter.trail, self._span, appearance, p, time, self._period)
         points, along = self._recorder.paths(p, time, time_step)
-        travelled = None if p.travelled is None else p.travelled - length(points[:, 0] - p.path_end)
+        travelled = None
+        if p.travelled is not None and p.path_end is not None:
+            travelled = p.travelled - length(points[:, 0] - p.path_end)
         return TrailPaths(points, along, appearance, travelled=travelled)
 
 

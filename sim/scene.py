@@ -64,6 +64,7 @@ class Scene:
                 parent: ParentTransform | None = transform.at
                 jumps = transform.jumps
             else:
+                assert anchor.mesh is not None
                 attachment = Attachment.model_construct(mesh=anchor.mesh, bone=anchor.bone)
                 parent, jumps = (
                     self.attachment_transform(attachment, is_exact),

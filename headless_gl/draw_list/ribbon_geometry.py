@@ -1,5 +1,7 @@
 """The shape of ribbons, in view space. Arrays are (3, nodes, strips), from the head to the tail."""
 
+from typing import Any
+
 import numpy as np
 
 from fxreel.core.exact import Floats, Mask, cross, dot, length, normalize
@@ -7,6 +9,7 @@ from fxreel.headless_gl.draw_list.view import View
 
 MITRE_LIMIT = 2.0  # in half-widths
 _SHARP = 0.87  # the cosine of a turn that counts as a corner
+_HAIRPIN = -0.2  # and of one that no mitre can take
 _LEAN = 0.6  # of a segment's length, by which its edge may be shortened
 _UNCOVERED = -1e4
 _PAIRS = 1 << 20  # of nodes, that are compared at once
@@ -69,19 +72,19 @@ def mitres(points: Floats, half: Floats, view: View, may_fold: Mask) -> tuple[Fl
     """Return the offset from each point to the edge, for a half-width of 1, and which strips fold.
 
     Neighbouring segments share their corners, so a join has neither gap nor overlap. At a turn
-    of more than a right angle a mitre would twist, so there the ribbon folds over, as paper does.
+    of well over a right angle a mitre would twist, so there the ribbon folds over, as paper does.
     """
     segments = np.diff(points, axis=1)
     side = normalize(cross(segments, view.rays(points[:, 1:]))) * (dot(segments, segments) > 1e-20)
-    folds = np.zeros(points.shape[2], bool)
+    folds: Any = np.zeros(points.shape[2], bool)
     if may_fold.any():
         # A bounce falls within a segment, which then belongs to neither leg.
-        cuts_corner = (dot(side[:, :-2], side[:, 2:]) < 0) & may_fold
+        cuts_corner = (dot(side[:, :-2], side[:, 2:]) < _HAIRPIN) & may_fold
         cuts_corner &= (
             np.minimum(dot(side[:, 1:-1], side[:, :-2]), dot(side[:, 1:-1], side[:, 2:])) >= 0
         )
         side[:, 1:-1] *= ~cuts_corner
-        turns_back = (dot(_neighbours(side)[0][:, :-1], side) < 0) & may_fold
+        turns_back = (dot(_neighbours(side)[0][:, :-1], side) < _HAIRPIN) & may_fold
         side, folds = side * (1 - 2 * (turns_back.cumsum(axis=0) % 2)), turns_back.any(axis=0)
     before, after = _neighbours(side)
     bisector = normalize(before + after, after)

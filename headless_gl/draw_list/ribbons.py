@@ -165,7 +165,7 @@ class RibbonStyle:
         if sides is not None:
             return view.directions(sides), np.zeros(1, bool)
         if strips.tangents is None:
-            is_wide = (half * view.pixels_per_unit(points[2]) > _FOLDS_FROM).any(axis=0)
+            is_wide = (half * view.pixels_per_unit(points[2])).max(axis=0) > _FOLDS_FROM
             return mitres(points, half, view, is_wide)
         across = cross(view.directions(strips.tangents), view.rays(points))
         return normalize(across, column((1, 0, 0))[..., None]), np.zeros(1, bool)

@@ -24,10 +24,10 @@ printf '%s\\n' "${COMPREPLY[@]}"
     [
         ("ren", ["render"]),
         ("render torch --tra", ["--transparent"]),
-        ("render s", ["smoke.yaml", "smoke", "snow", "sparks", "stardust"]),
+        ("render sm", ["smoke.yaml", "smoke", "smoke_plume"]),
         ("check fx/", ["bash's own files"]),
         ("render torch -o s", ["bash's own files"]),
-        ("new a --from to", ["torch"]),
+        ("new a --from tor", ["torch"]),
         ("batch --format web", ["webm", "webp"]),
         ("render torch --quality h", ["high"]),
     ],

@@ -45,7 +45,7 @@ def test_a_new_key_needs_no_editor_code():
 def test_every_value_of_every_preset_has_a_widget():
     for name in presets.files():
         for path, kind in (document := EffectDocument.open(name, Path())).walk(()):
-            is_parameter = str(document.look_up(path)[1]).startswith("$")  # edited as text
+            is_parameter = "$" in str(document.look_up(path)[1])  # edited as text
             assert kind is not None or is_parameter or path[-1] in ("type", "wireframe"), (
                 name,
                 path,

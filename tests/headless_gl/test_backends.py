@@ -147,7 +147,7 @@ SCENES = {
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
 }
-WITH_CUT_OUTS = "solids", "outlines", "reflected solids"
+WITH_CUT_OUTS = "solids", "outlines", "reflected solids", "beams"  # a ramp's steps
 
 
 @pytest.fixture
@@ -320,7 +320,8 @@ def test_a_texture_is_sampled_the_same_whatever_is_beside_it(size, rasterizer, s
 
 @pytest.mark.parametrize("name", presets.files())
 def test_every_preset_agrees(name):
-    sampled = both(name, 18, False, (256, 144), set={"output.shading": "sample"})
+    number = min(18, fxreel.load(name).frame_count // 2)
+    sampled = both(name, number, False, (256, 144), set={"output.shading": "sample"})
     assert measure(*sampled, Tolerance()).passes
 
 

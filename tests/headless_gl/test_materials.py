@@ -129,6 +129,8 @@ def test_built_in_textures_have_no_square_edge_and_noises_tile(name):
             (alpha[:, 0] - alpha[:, -1], np.diff(alpha)),
         ):
             assert abs(seam).mean() < 2 * abs(inside).mean()
+    elif name == "slash":  # for ribbons, so its head is cut off
+        assert alpha[:, [0, -1]].max() <= 4
     elif name not in ("square", "disc"):
         assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) <= 4
 

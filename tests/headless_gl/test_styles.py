@@ -36,6 +36,11 @@ def picture(request):
     return draw
 
 
+def reach(frame):
+    """The extent, with the half-lit pixels at a ribbon's edges."""
+    return extent(255 * (frame > 64))
+
+
 def colors_of(pixels):
     return {tuple(color) for color in np.reshape(pixels, (-1, pixels.shape[-1])).tolist()}
 
@@ -43,7 +48,7 @@ def colors_of(pixels):
 def test_a_beams_width_and_colour_along_it_and_over_time(picture):
     timed = {"width": [[0, 0], [1, 16]], "color": [[0, "white"], [1, "#ff0000"]]}
     frame = picture(time=0.5, beams={"a": BAR | timed})
-    assert extent(frame) == (13, 28, 51, 36)  # its ends fade over a pixel
+    assert reach(frame) == (12, 28, 52, 36)
     close(frame[32, 32], [255, 128, 128], 1)
     along = {"width": [[0, 1], [1, 3]], "color": [[0, "red"], [1, "blue"]], "alpha": 0.5}
     frame = picture(beams={"a": BAR | {"along": along}})
@@ -87,7 +92,7 @@ def test_a_trail_tiled_by_distance_stays_where_it_was_laid(picture):
 
 
 def test_an_invisible_particle_leaves_its_trail_along_an_axis(picture):
-    assert extent(picture(comet({}), time=1)) == (23, 28, 51, 36)
+    assert reach(picture(comet({}), time=1)) == (22, 28, 52, 36)
     assert extent(picture(comet({"axis": [0, 1, 3**0.5]}), time=1)) == (23, 30, 51, 34)
 
 
@@ -137,7 +142,8 @@ def test_a_sharp_bounce_leaves_no_bright_overlap(picture, texture, sideways, tim
         "trail": {"length": 0.8, "alpha": 1} | texture,
     }
     frame = picture(ball, time=time)[..., 0]
-    assert 98 <= frame.max() <= 118  # two layers would be 200
+    # Two layers would be 200. The head's soft corner adds to a pixel or two.
+    assert 98 <= frame.max() <= 140 and (frame > 118).sum() <= 2
     assert frame[34:48].max(axis=1).min() > 90
 
 

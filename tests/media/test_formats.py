@@ -112,10 +112,9 @@ def test_premultiplied_alpha_and_a_matte_pair_hold_the_same_image():
     close(read_back("m_matte.mp4")[0][2, ..., :3], straight[..., 3:], 2)
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.gif"])
-def test_a_format_without_alpha_names_those_with_it(name):
+def test_a_format_without_alpha_names_those_with_it():
     with pytest.raises(fxreel.InputError, match=r"\.png, \.webm, \.mov, \.webp, \.apng, \.exr"):
-        fxreel.render(glowing(), name, transparent=True)
+        fxreel.render(glowing(), "a.mp4", transparent=True)
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.apng"])

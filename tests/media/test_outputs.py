@@ -111,7 +111,7 @@ def test_outputs_get_ordinary_permissions_and_links_are_written_through():
     ("outputs", "options", "message"),
     [
         ("a.avi", {}, "unknown output format"),
-        ("a.mp4", {"transparent": True}, "cannot hold --transparent's alpha; use .png"),
+        ("a.mp4", {"transparent": True}, "cannot hold --transparent's alpha; use .gif, .png"),
         ("a.mp4", {"time": 1}, "--time picks the frame of a still"),
         ("a.png", {"time": -1}, "from 0 up"),
         ("a.mp4", {"crf": 99}, "give 0"),

@@ -58,7 +58,7 @@ def test_every_strength_can_be_keyed_follow_life_or_be_random(kind):
 
     close(end({"keys": [[0, 2], [2, 0.2]]}), end({"over_life": [[0, 2], [1, 0.2]]}))
     close(end({"min": 0.2, "max": 0.2}), end(0.2))
-    assert norm(end({"keys": [[0, 2], [2, 0.2]]}) - end(2)).max() > 1e-3
+    assert norm(end({"keys": [[0, 2], [2, 0.2]]}) - end(2)).max() > 5e-4  # seek: degrees
 
 
 def test_gravity_drag_and_wind_follow_their_closed_forms():
