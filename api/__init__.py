@@ -21,12 +21,13 @@ if TYPE_CHECKING:
     from fxreel.regression.checking import check
     from fxreel.regression.comparing import compare
     from fxreel.rendering import Rendered, frames, render
-    from fxreel.simulating import EmitterState, State, simulate
+    from fxreel.simulating import EmitterState, FluidState, State, simulate
 
 _MODULES = {
     "Comparison": "media.comparison",
     "Effect": "effects.schema.effect",
     "EmitterState": "simulating",
+    "FluidState": "simulating",
     "Imported": "importing",
     "Inspection": "inspecting",
     "JobResult": "jobs.job",
@@ -48,6 +49,7 @@ __all__ = [
     "Effect",
     "EffectError",
     "EmitterState",
+    "FluidState",
     "FxreelError",
     "FxreelWarning",
     "Imported",

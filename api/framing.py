@@ -60,6 +60,11 @@ def _bounding_spheres(
             yield instances.key[1], _as_spheres(instances.world_vertices, 0)
         else:
             yield None, _as_spheres(*instances.bounding_spheres)
+    for fluid in snapshot.fluids.values():
+        yield (
+            None,
+            _as_spheres(fluid.occupied_points(), 3 * fluid.grid.domain.cell if fluid.grid else 0),
+        )
     for name, beam in snapshot.beams.items():
         yield None, _as_spheres(beam.points, beam.now(effect.beams[name].width, "width").item() / 2)
     for name, particles in snapshot.emitters.items():

@@ -25,6 +25,7 @@ QUALITIES: dict[str, dict[str, Any]] = {
         "output.supersample": None,
         "output.motion_blur": None,
         "camera.depth_of_field": None,
+        "output.fluid_resolution": 0.5,
     },
     "normal": {},
     "high": {"output.supersample": 2, "output.motion_blur": 180},

@@ -1,6 +1,6 @@
 """The simulation without any drawing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,17 @@ class EmitterState:
 
 
 @dataclass(frozen=True)
+class FluidState:
+    """A fluid's cells, indexed [x, y, z]."""
+
+    hash: str
+    smoke: NDArray[np.float32]
+    heat: NDArray[np.float32]
+    fuel: NDArray[np.float32]
+    velocity: NDArray[np.float32]  # with a last axis of 3
+
+
+@dataclass(frozen=True)
 class State:
     """An effect at one instant. Equal states have equal hashes on every machine."""
 
@@ -39,6 +50,7 @@ class State:
     hash: str
     emitters: dict[str, EmitterState]
     vertices: dict[str, NDArray[np.float64]]  # of each mesh: posed, in world space, one row each
+    fluids: dict[str, FluidState] = field(default_factory=dict)
 
 
 def simulate(effect: Source, time: float, output: AnyPath | None = None) -> State:
@@ -55,8 +67,13 @@ def simulate(effect: Source, time: float, output: AnyPath | None = None) -> Stat
     snapshot = Simulation(effect).at(time)
     arrays = {name: emitter.arrays() for name, emitter in snapshot.emitters.items()}
     vertices = {name: mesh.vertices.T for name, mesh in snapshot.meshes.items()}
+    fields = {name: fluid.arrays() for name, fluid in snapshot.fluids.items()}
     if output is not None:
-        flat = {f"{name}.{key}": a for name, group in arrays.items() for key, a in group.items()}
+        flat = {
+            f"{name}.{key}": a
+            for name, group in (*arrays.items(), *fields.items())
+            for key, a in group.items()
+        }
         flat |= {f"{name}.vertices": array for name, array in vertices.items()}
         with atomic_write(Path(output)) as path, path.open("wb") as file:
             np.savez(file, allow_pickle=False, **flat)
@@ -64,4 +81,7 @@ def simulate(effect: Source, time: float, output: AnyPath | None = None) -> Stat
         name: EmitterState(emitter.alive, emitter.born, emitter.hash, **arrays[name])
         for name, emitter in snapshot.emitters.items()
     }
-    return State(float(time), snapshot.hash, emitters, vertices)
+    fluids = {
+        name: FluidState(fluid.hash, **fields[name]) for name, fluid in snapshot.fluids.items()
+    }
+    return State(float(time), snapshot.hash, emitters, vertices, fluids)

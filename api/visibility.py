@@ -8,7 +8,7 @@ from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 
 # In the order in which a particle must get past them to be seen.
 REASONS = (
-    "no particle was alive and no mesh or beam showed; check emit, times, the camera, and that a "
+    "no particle was alive and nothing else showed; check emit, times, the camera, and that a "
     "see-through model has blend: alpha",
     "all particles were behind the camera or beyond camera.far; check its position and look_at",
     "all particles were outside the frame; check camera.look_at, or move the camera back",

@@ -62,9 +62,17 @@ def simulate(effect: str, time: float, output: str | None, as_json: bool, **chan
         name: {"alive": emitter.alive, "born": emitter.born, "hash": emitter.hash}
         for name, emitter in state.emitters.items()
     }
+    fluids = {
+        name: {"cells": list(fluid.smoke.shape), "hash": fluid.hash}
+        for name, fluid in state.fluids.items()
+    }
     if as_json:
-        console.print_json({"time": state.time, "hash": state.hash, "emitters": emitters})
+        console.print_json(
+            {"time": state.time, "hash": state.hash, "emitters": emitters, "fluids": fluids}
+        )
         return
     console.print_out(f"time {state.time:g}, hash {state.hash}")
     for name, counts in emitters.items():
         console.print_out(f"{name}: {counts['alive']} alive, {counts['born']} born")
+    for name, fluid in state.fluids.items():
+        console.print_out(f"{name}: {' x '.join(map(str, fluid.smoke.shape))} cells")

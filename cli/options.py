@@ -163,8 +163,9 @@ drawing = _all(
     click.option(
         "--quality",
         **completion.one_of("draft", "normal", "high"),
-        help="draft has no supersampling, motion blur or depth of field; high means "
-        "--supersample 2 and --motion-blur 180 unless the file gives its own. By default normal.",
+        help="draft has no supersampling, motion blur or depth of field, and coarser fluids; "
+        "high means --supersample 2 and --motion-blur 180 unless the file gives its own. "
+        "By default normal.",
     ),
     click.option(
         "--supersample", type=int, metavar="N", help="Draw N times as large, and average."

@@ -13,6 +13,7 @@ from fxreel.effects.schema import shapes
 from fxreel.effects.schema.beam import Beam
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.fluid import Fluid
 from fxreel.effects.schema.lights import PlacedLight
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.placed import Place
@@ -108,6 +109,19 @@ def _lines(effect: Effect, section: str, name: str, time: float, view: View) -> 
     if isinstance(thing, Beam):
         places = [thing.source, thing.to]
         yield scene.beams[name].trunk(np.linspace(0, 1, 65), time)[0]
+    elif isinstance(thing, Fluid):
+        box = shapes.Box.model_construct(position=thing.position, size=thing.size)
+        yield from _shape_lines(box, scene, time, 0)
+        for source in thing.sources:
+            placed = AnimatedTransform(
+                source, source.rotation, source.scale, scene.attachment_transform(source.attach)
+            )
+            lines = (
+                _shape_lines(source.shape, scene, time, max(thing.size) / 20)
+                if source.shape
+                else []
+            )
+            yield from map(placed.at(time).to_world, lines)
     elif isinstance(thing, Emitter):
         places = [seek.target for seek in thing.seeks] + [
             each.position for each in thing.colliders if varies(each)

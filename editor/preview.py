@@ -24,7 +24,7 @@ from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.loading import resolve_auto
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrap_time
-from fxreel.sim.snapshot import Snapshot, States
+from fxreel.sim.snapshot import Snapshot
 
 MAX_DRAFT_PIXELS = 640.0 * 360
 DRAFT_SECONDS = 0.08  # a draft that takes longer to draw is followed by a smaller one
@@ -84,6 +84,8 @@ def _sized(effect: Effect, room: tuple[int, int] | None, most_pixels: float = ma
 
 def _drafted(effect: Effect, most_pixels: float) -> Effect:
     output = _changed(_sized(effect, None, most_pixels).output, supersample=1, motion_blur=0.0)
+    if effect.fluids:
+        output = _changed(output, fluid_resolution=output.fluid_resolution / 2)
     return _changed(effect, output=output, camera=_changed(effect.camera, depth_of_field=None))
 
 
@@ -141,8 +143,8 @@ class Previewer:
         def state_at(instant: float) -> Snapshot:
             pause()
             instant = wrap_time(effect, instant)
-            emitters = _shown(request, "emitters", scrubber.emitters_at(instant, pause))
-            states: States = {("emitters", name): each for name, each in emitters.items()}
+            every = scrubber.states_at(instant, pause)
+            states = {key: state for key, state in every.items() if key not in request.hidden}
             snapshot = snapshot_of(visible, scrubber.scene, instant, states)
             return replace(snapshot, meshes=_shown(request, "meshes", snapshot.meshes))
 
@@ -158,8 +160,10 @@ class Previewer:
     def _draw(self, request: Request, pause: Pause) -> Preview:
         source = request.text, request.path, request.saves
         written = self._keep("effect", source, lambda: self._load(request))
-        scrubber = self._keep("scrubber", source[1:], Scrubber)
-        self._keep("followed", source, lambda: scrubber.follow(written))
+        is_coarse = request.is_draft and bool(written.fluids)
+        scrubber = self._keep(f"scrubber {is_coarse}", source[1:], Scrubber)
+        followed = _drafted(written, math.inf) if is_coarse else written
+        self._keep(f"followed {is_coarse}", source, lambda: scrubber.follow(followed))
 
         whole = self._settle(_sized(written, request.room), request)
         if request.viewpoint is not None:

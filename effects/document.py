@@ -10,7 +10,7 @@ from fxreel.effects import limits
 from fxreel.errors import EffectError
 
 KeyPath = tuple[str | int, ...]
-SECTIONS = "emitters", "beams", "meshes", "lights", "sprites"  # whose entries have names
+SECTIONS = "emitters", "beams", "fluids", "meshes", "lights", "sprites"  # whose entries have names
 COMMENT_HINT = ' (in YAML an unquoted # starts a comment: write a colour as "#ff0000")'
 _YAML_LOCATION = re.compile(r"(?<!\.json):\d+$", re.IGNORECASE)
 

@@ -15,7 +15,9 @@ def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str
     """`may_blur` says that an option decided on blur, so the file is not to blame."""
     emitters, output = effect.emitters.items(), effect.output
     has_solids = effect.meshes or effect.water or any(emitter.mesh for _, emitter in emitters)
-    is_sampled = output.motion_blur or (effect.camera.depth_of_field and has_solids)
+    is_sampled = output.motion_blur or (
+        effect.camera.depth_of_field and (has_solids or effect.fluids)
+    )
     if "samples" in output.model_fields_set and not (is_sampled or may_blur):
         yield ("output", "samples"), "does nothing without motion_blur; add that or remove this"
     for where, part in parts_of(effect) if effect.assets else ():

@@ -50,6 +50,12 @@ def _next_key(parts: list[str], inside: Any) -> tuple[str | int, list[str]]:
 
 def apply(override: Override, document: Document) -> None:
     """Make the change, creating absent keys on the way, or note in the document why not."""
+    if (
+        override.is_default
+        and override.path.startswith("output.fluid")
+        and not document.data.get("fluids")
+    ):
+        return  # or the effect's hash would change for nothing
     inside, parts = document.data, override.path.split(".")
     path: KeyPath = ()
     while True:

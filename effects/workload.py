@@ -54,6 +54,24 @@ def last_birth(effect: Effect) -> float:
                 f"is auto, but emitters.{name} never stops; give it emit.stop, or give seconds"
             )
             raise SchemaError(message, "duration")
+    for name, fluid in effect.fluids.items():
+        for source in fluid.sources:
+            fed = (
+                max(times) + effect.history_seconds(source.emitter) if source.emitter else math.inf
+            )
+            times.append(
+                min(
+                    fed,
+                    form_of(source.strength).zero_from,
+                    math.inf if source.stop is None else source.stop,
+                )
+            )
+        if max(times) + fluid.fading_seconds == math.inf:
+            raise SchemaError(
+                f"is auto, but fluids.{name} never clears; give its sources a stop, and it "
+                "dissipation and cooling, or give seconds",
+                "duration",
+            )
     return max(times)
 
 
@@ -62,6 +80,23 @@ def check_ending(effect: Effect) -> None:
     check_simulation(
         effect, last_birth(effect) + max(map(effect.history_seconds, effect.emitters), default=0)
     )
+
+
+def _check_fluids(effect: Effect, span: float) -> None:
+    cells = 0
+    for name, fluid in effect.fluids.items():
+        cells += math.prod(size := fluid.cells(effect.output.fluid_resolution)[0])
+        if cells > limits.FLUID_CELLS:
+            raise SchemaError(
+                f"makes {' x '.join(map(str, size))} cells; {cells:,} in all would need "
+                f"{cells * limits.FLUID_BYTES_A_CELL / 1e9:,.1f} GB, "
+                f"and the limit is {limits.FLUID_CELLS:,}; lower it",
+                *("fluids", name, "resolution"),
+            )
+        if span * fluid.step_rate > limits.STEPS:
+            raise SchemaError(
+                f"passes the limit of {limits.STEPS:,} steps; lower it", "fluids", name, "step_rate"
+            )
 
 
 def check_simulation(effect: Effect, until: float) -> None:
@@ -76,13 +111,19 @@ def check_simulation(effect: Effect, until: float) -> None:
             "step_rate",
         )
     run_in = span - until - effect.prewarm
-    if effect.loop and run_in * effect.step_rate > limits.LOOP_RUN_IN and run_in > 100 * until:
+    if (
+        effect.loop
+        and effect.emitters
+        and run_in * effect.step_rate > limits.LOOP_RUN_IN
+        and run_in > 100 * until
+    ):
         raise SchemaError(
             f"a loop first simulates its longest life, here {run_in:,.0f} s, and the limit is "
             f"{limits.LOOP_RUN_IN:,} steps; shorten it, or for lasting particles use emit.pool "
             "with a lifetime of one period",
             *("emitters", max(effect.emitters, key=effect.history_seconds), "lifetime"),
         )
+    _check_fluids(effect, span)
     total = 0.0
     for name in effect.parents_first():
         emitter = effect.emitters[name]

@@ -50,7 +50,7 @@ def yaml_entry(key: str | None, value: Any, indent: int, unfold: int = 0) -> Ite
 
 def unfolding(path: tuple[str | int, ...]) -> int:
     """Return `unfold` for the entry at a path: each emitter and mesh is written as a block."""
-    return 3 - len(path) if path[0] in ("emitters", "beams", "meshes") else 0
+    return 3 - len(path) if path[0] in ("emitters", "beams", "fluids", "meshes") else 0
 
 
 def as_yaml(data: dict[str, Any]) -> str:

@@ -1,8 +1,9 @@
 """The forces. Each changes the velocities in place, for one step."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache, singledispatch
+from typing import Any
 
 import numpy as np
 
@@ -31,22 +32,23 @@ from fxreel.sim.transforms import AnimatedTransform
 
 @dataclass
 class Step:
-    """One step of some particles."""
+    """One step of some particles, or of a fluid's nodes, which lack what follows `scene`."""
 
     transform: AnimatedTransform
-    spawn_origin: Floats | None  # a sub-emitter's origin, which differs for each particle
     seed: int
     position: Floats
     velocity: Floats
     dt: Floats  # one value, or one per particle after a spawn, as that step is shorter
     time: Floats | float  # the middle of the step
-    period: float | None  # of a loop
-    appearance_after: Callable[[float], Appearance]  # at this fraction of the step
-    scene: Scene
-    particles: Particles
     end: Floats | float
-    targets: list[Target]  # of the `gather` forces
-    spawn_position: Floats | None  # set only for particles spawned in this step
+    period: float | None  # of a loop
+    scene: Scene
+    systems: Mapping[tuple[str, str], Any] = field(default_factory=dict)
+    particles: Particles | None = None
+    spawn_origin: Floats | None = None  # a sub-emitter's origin, which differs for each particle
+    appearance_after: Callable[[float], Appearance] | None = None  # at this fraction of the step
+    targets: Sequence[Target] = ()  # of the `gather` forces
+    spawn_position: Floats | None = None  # set only for particles spawned in this step
 
     def target_of(self, force: forces.Force) -> Target | None:
         return next((target for target in self.targets if target.force is force), None)
@@ -54,7 +56,11 @@ class Step:
     def delay(self, force: forces.Force) -> Floats | float:
         """Return how much later each particle reads the keys of a force's strength."""
         target = self.target_of(force)
-        return 0.0 if target is None else target.delay(self.particles, self.time, self.period)
+        return (
+            0.0
+            if target is None or self.particles is None
+            else target.delay(self.particles, self.time, self.period)
+        )
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:
         self.velocity += direction * (amount * self.dt)
@@ -95,6 +101,12 @@ def _drag(force: forces.Drag, step: Step, strength: Floats) -> None:
 @apply.register
 def _wind(force: forces.Wind, step: Step, strength: Floats) -> None:
     air = evaluate(force.velocity, step.time)
+    step.velocity += (air - step.velocity) * (1 - step.decay(strength))
+
+
+@apply.register
+def _fluid(force: forces.FluidDrag, step: Step, strength: Floats) -> None:
+    air = step.systems["fluids", force.name].velocity_at(step.position)
     step.velocity += (air - step.velocity) * (1 - step.decay(strength))
 
 
@@ -144,6 +156,7 @@ def _tangential(force: forces.Tangential, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _steer(force: forces.Steer, step: Step, strength: Floats) -> None:
+    assert step.appearance_after is not None
     appearance = step.appearance_after(0.5)
     if force.heading is None:
         step.velocity[:] = normalize(step.offset_from(force) * column((1, 1, 0))) * strength
@@ -157,6 +170,7 @@ def _steer(force: forces.Steer, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _spiral(force: forces.Spiral, step: Step, strength: Floats) -> None:
+    assert step.appearance_after is not None
     axis = column(force.axis)
     reference = normalize(cross(column((0, 1, 0)), axis), column((1, 0, 0)))
 
@@ -178,7 +192,7 @@ def _spiral(force: forces.Spiral, step: Step, strength: Floats) -> None:
 @apply.register
 def _gather(force: forces.Gather, step: Step, strength: Floats) -> None:
     target = step.target_of(force)
-    assert target is not None
+    assert target is not None and step.particles is not None
     target.pull(step.particles, strength, step.dt, step.end)
 
 

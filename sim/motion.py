@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -33,10 +34,11 @@ class Motion:
         rng: Rng,
         period: float | None,
         scene: Scene,
+        systems: Mapping[tuple[str, str], Any],
     ) -> None:
         self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
         self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
-        self._scene, self._seeks = scene, emitter.seeks
+        self._scene, self._systems, self._seeks = scene, systems, emitter.seeks
         self.targets = targets_of(emitter, scene, rng)
         # RNG names use the force's type, not its index, so adding a force reseeds no other.
         seen: Counter[str] = Counter()
@@ -108,6 +110,7 @@ class Motion:
             period=self._period,
             appearance_after=appearance_after,
             scene=self._scene,
+            systems=self._systems,
             particles=p,
             end=time_step.end,
             targets=self.targets,

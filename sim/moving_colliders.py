@@ -61,7 +61,7 @@ class StillCollider:
 
 @singledispatch
 def _unit_shape(collider: colliders.Collider) -> tuple[dict[str, object], Frame]:
-    """Return the keys that make it a still shape at the origin, and what places that."""
+    """Return the keys that make it a unit shape, and its frame."""
     raise NotImplementedError(type(collider).__name__)
 
 
@@ -101,8 +101,8 @@ def _box(box: colliders.BoxCollider) -> tuple[dict[str, object], Frame]:
 
 class MovingCollider(StillCollider):
     def __init__(self, collider: colliders.Collider) -> None:
-        still, self._frame = _unit_shape(collider)
-        super().__init__(collider.model_copy(update=still | {"position": ORIGIN}))
+        still, self._frame = unit_shape(collider)
+        super().__init__(still)
         self._jumps = Jumps(collider)
 
     def _begin(self, during: Interval) -> Floats:
@@ -143,6 +143,12 @@ class MovingCollider(StillCollider):
         return Contact(
             fraction, frame.direction_to_world(normal), point - start - move * reached, velocity
         )
+
+
+def unit_shape(collider: colliders.Collider) -> tuple[colliders.Collider, Frame]:
+    """Return it as a still shape at the origin, and what places that."""
+    keys, frame = _unit_shape(collider)
+    return collider.model_copy(update=keys | {"position": ORIGIN}), frame
 
 
 def collider_of(collider: colliders.Collider) -> StillCollider:

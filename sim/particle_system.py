@@ -19,7 +19,7 @@ from fxreel.sim.self_collision import resolve_touches
 from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.spawn_requests import NO_REQUESTS, Events
 from fxreel.sim.spawner import SpawnBatch, Spawner
-from fxreel.sim.systems import System, simulates
+from fxreel.sim.systems import System, Systems, simulates
 from fxreel.sim.trails import PathRecorder, TrailPaths, swept_paths
 
 _COMPACT_EVERY = 4  # steps
@@ -34,13 +34,15 @@ class ParticleSystem:
         scene: Scene,
         parent: "ParticleSystem | None",
         is_parent: bool,
+        systems: Systems,
     ) -> None:
         emitter = self._emitter = effect.emitters[name]
         self._rng = Rng(effect.seed, name, NO_REQUESTS.key)
         self._parent, trail = parent, emitter.trail
         self._transform = scene.transform_of(emitter)
         self._last_step = TimeStep.of(0, effect.step_rate)
-        self._motion = Motion(emitter, self._transform, self._rng, effect.period, scene)
+        self._latest_step = self._last_step  # the same, but on a loop's rewound clock
+        self._motion = Motion(emitter, self._transform, self._rng, effect.period, scene, systems)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         span = (trail.span or ()) if trail else ()
         anchors = (
@@ -50,10 +52,15 @@ class ParticleSystem:
             for e in span
         )
         self._span, self._period = [scene.anchored(each, True) for each in anchors], effect.period
-        self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder)
+        self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder, systems)
         # If nothing reads each step's motion, steps are deferred and run together, in cache.
         self._can_defer = not (
-            is_parent or trail or emitter.colliders or emitter.seeks or emitter.on_touch != "none"
+            is_parent
+            or trail
+            or emitter.colliders
+            or emitter.seeks
+            or emitter.fluids
+            or emitter.on_touch != "none"
         )
         self._deferred: list[TimeStep] = []
         self._born = 0
@@ -71,7 +78,7 @@ class ParticleSystem:
 
     def step(self, time_step: TimeStep) -> None:
         """Advance to the end of the step. A parent must have taken the step already."""
-        emitter, self._last_step = self._emitter, time_step
+        emitter, self._last_step, self._latest_step = self._emitter, time_step, time_step
         if len(self._deferred) >= _MAX_DEFERRED_STEPS:
             self._run_deferred()
         if time_step.index % _COMPACT_EVERY == 0:
@@ -104,6 +111,7 @@ class ParticleSystem:
         """Make the end of a loop's last step the new time 0, and number particles from there."""
         self._run_deferred()
         p = self._store.particles
+        self._latest_step = TimeStep(0, time_step.begin - time_step.end, 0.0)
         p.birth -= time_step.end
         p.death -= time_step.end
         first = int(p.id[p.death > TIME_EPSILON].min(initial=self._born))
@@ -186,6 +194,10 @@ class ParticleSystem:
             stored.headings(rows),
         )
 
+    def latest(self) -> EmitterSnapshot:
+        """Return the particles at the end of the last step. It holds until the next."""
+        return self.snapshot(self._latest_step.end, self._latest_step, True)
+
     def _paths(self, stored: Particles, time: float, time_step: TimeStep) -> TrailPaths | None:
         if self._recorder is None:
             return None
@@ -204,12 +216,12 @@ class ParticleSystem:
 
 
 @simulates("emitters")
-def particle_systems(effect: Effect, scene: Scene) -> dict[str, System]:
+def particle_systems(effect: Effect, scene: Scene, every: Systems) -> dict[str, System]:
     systems: dict[str, ParticleSystem] = {}
     parents = {emitter.emit.parent for emitter in effect.emitters.values()}
     for name in effect.parents_first():
         parent = effect.emitters[name].emit.parent
         systems[name] = ParticleSystem(
-            effect, name, scene, None if parent is None else systems[parent], name in parents
+            effect, name, scene, None if parent is None else systems[parent], name in parents, every
         )
     return dict(systems)

@@ -22,10 +22,13 @@ class TimeStep:
     index: int
     begin: float
     end: float
+    cycle: int = (
+        0  # in a loop: 0 in the period that shows, and negative in those that lead up to it
+    )
 
     @classmethod
-    def of(cls, index: int, step_rate: float) -> "TimeStep":
-        return cls(index, (index - 1) / step_rate, index / step_rate)
+    def of(cls, index: int, step_rate: float, cycle: int = 0) -> "TimeStep":
+        return cls(index, (index - 1) / step_rate, index / step_rate, cycle)
 
     def contains(self, times: Floats) -> Mask:
         return (times > self.begin + TIME_EPSILON) & (times <= self.end + TIME_EPSILON)

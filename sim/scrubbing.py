@@ -1,6 +1,7 @@
 """Timeline scrubbing: seeks to any time in an effect being edited, in as few steps as possible.
 
-An emitter and its sub-emitters form a family, which is independent of all others. A family is
+An emitter and its sub-emitters form a family, which is independent of all others; the fluids form
+one with the emitters that feed or ride them. A family is
 resimulated only if its motion was edited, and only from the spawn of the oldest particle that
 matters. Particles are bit-identical to a full simulation's, except for `id` and `born`.
 """
@@ -13,11 +14,12 @@ from typing import Any
 from fxreel.effects.identity import to_data
 from fxreel.effects.schema.base import Section, parts_of
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.fluid import Fluid
 from fxreel.effects.schema.placed import Anchor, Attachment
 from fxreel.effects.schema.shapes import BeamShape, Mesh
 from fxreel.sim.scene import Scene
 from fxreel.sim.simulation import Simulation
-from fxreel.sim.snapshot import EmitterSnapshot, section_of
+from fxreel.sim.snapshot import EmitterSnapshot, States, section_of
 
 CHECKPOINT_SECONDS = 0.5  # at first; they thin out as they pass the budget
 BUDGET = 400_000_000  # bytes in a family's checkpoints
@@ -74,6 +76,8 @@ def _followed(effect: Effect, section: Section) -> Iterator[Any]:
 
 def _history_seconds(family: Effect) -> float:
     """Return how many seconds of history can affect the current state."""
+    if family.fluids:
+        return math.inf
     for each in family.emitters.values():
         counts = each.emit.pool or each.emit.per_distance or each.emit.max_alive is not None
         if counts or each.uses_spawn_order or each.on_touch != "none":
@@ -86,11 +90,24 @@ def _families(effect: Effect) -> list[Effect]:
     for name in effect.parents_first():
         parent = effect.emitters[name].emit.parent
         roots[name] = name if parent is None else roots[parent]
-    members = (
-        {name: emitter for name, emitter in effect.emitters.items() if roots[name] == root}
-        for root in dict.fromkeys(roots.values())
-    )
-    return [effect.model_copy(update={"emitters": emitters}) for emitters in members]
+    fed = {source.emitter for fluid in effect.fluids.values() for source in fluid.sources}
+    coupled = {roots[name] for name, each in effect.emitters.items() if each.fluids or name in fed}
+
+    def family(chosen: set[str], fluids: dict[str, Fluid]) -> Effect:
+        emitters = {name: each for name, each in effect.emitters.items() if roots[name] in chosen}
+        return effect.model_copy(update={"emitters": emitters, "fluids": fluids})
+
+    alone = [family({root}, {}) for root in dict.fromkeys(roots.values()) if root not in coupled]
+    return [*alone, family(coupled, effect.fluids)] if effect.fluids else alone
+
+
+def _fluid_keys(effect: Effect, family: Effect) -> list[Any]:
+    """Return all that decides its fluids' states."""
+    keys: list[Any] = [family.output.fluid_resolution] if family.fluids else []
+    for name, fluid in family.fluids.items():
+        keys += [name, to_data(fluid) | {"material": None}, *_followed(effect, fluid)]
+        keys += (to_data(family.emitters[each.emitter]) for each in fluid.sources if each.emitter)
+    return keys
 
 
 class _FamilyCache:
@@ -103,7 +120,7 @@ class _FamilyCache:
         self._time = self._complete_from = start  # before that, its older particles are missing
         self._checkpoints: dict[float, tuple[Simulation, int]] = {}
         self._spacing = CHECKPOINT_SECONDS
-        self._last: tuple[float, dict[str, EmitterSnapshot]] | None = None
+        self._last: tuple[float, States] | None = None
 
     def _resume_for(self, time: float) -> None:
         saved = max((moment for moment in self._checkpoints if moment <= time), default=-math.inf)
@@ -133,21 +150,24 @@ class _FamilyCache:
             self._checkpoints = dict(sorted(self._checkpoints.items())[::2])
             self._spacing *= 2
 
-    def at(self, time: float, pause: Callable[[], None]) -> dict[str, EmitterSnapshot]:
+    def at(self, time: float, pause: Callable[[], None]) -> States:
         if self._last is not None and self._last[0] == time:
             return self._last[1]
         self._resume_for(time)
-        stride = min(_STEPS_AT_ONCE / self._family.step_rate, CHECKPOINT_SECONDS / 2)
+        stride = min(
+            _STEPS_AT_ONCE / self._family.step_rate,
+            CHECKPOINT_SECONDS / (8 if self._family.fluids else 2),
+        )
         while (later := self._time + stride) < time:
             self._simulation.advance(later)
             self._time = later
             if later >= max(self._complete_from, 0):
                 self._checkpoint()
             pause()
-        emitters, self._time = section_of(self._simulation.states_at(time), "emitters"), time
+        states, self._time = self._simulation.states_at(time), time
         self._checkpoint()
-        self._last = time, emitters
-        return emitters
+        self._last = time, states
+        return states
 
 
 class Scrubber:
@@ -164,7 +184,12 @@ class Scrubber:
         for family in _families(effect):
             start = effect.start_time if effect.loop else family.start_time
             key = repr(
-                (clock, start, {name: _motion_keys(effect, name) for name in family.emitters})
+                (
+                    clock,
+                    start,
+                    {name: _motion_keys(effect, name) for name in family.emitters},
+                    _fluid_keys(effect, family),
+                )
             )
             self._caches[key] = earlier.get(key) or _FamilyCache(family, start, self.scene)
 
@@ -177,7 +202,7 @@ class Scrubber:
         """
         emitters = {}
         for cache in self._caches.values():
-            for name, particles in cache.at(time, pause).items():
+            for name, particles in section_of(cache.at(time, pause), "emitters").items():
                 emitter, paths = self._effect.emitters[name], particles.paths
                 emitters[name] = replace(
                     particles,
@@ -186,3 +211,12 @@ class Scrubber:
                     and replace(paths, appearance=paths.appearance.with_emitter(emitter)),
                 )
         return emitters
+
+    def states_at(self, time: float, pause: Callable[[], None]) -> States:
+        """As `emitters_at`, with the fluids."""
+        states = {
+            key: each
+            for cache in self._caches.values()
+            for key, each in cache.at(time, pause).items()
+        }
+        return states | {("emitters", name): each for name, each in self.emitters_at(time).items()}

@@ -6,11 +6,12 @@ import math
 from fxreel.core.exact import TIME_EPSILON
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim import particle_system  # noqa: F401 (it registers itself)
+from fxreel.sim.fluids import system  # noqa: F401 (it does too)
 from fxreel.sim.lights import Lighting
 from fxreel.sim.particles import TimeStep
 from fxreel.sim.scene import Scene
 from fxreel.sim.snapshot import Snapshot, States, section_of
-from fxreel.sim.systems import FACTORIES
+from fxreel.sim.systems import FACTORIES, Systems
 
 
 class Simulation:
@@ -29,11 +30,11 @@ class Simulation:
     def _restart(self) -> None:
         self._steps = self._step_containing(self._begin) - 1
         self._is_at_seam = False
-        self._systems = {
-            (section, name): system
-            for section, factory in FACTORIES.items()
-            for name, system in factory(self.effect, self._scene).items()
-        }
+        self._latest = -math.inf
+        self._systems: Systems = {}
+        for section, factory in FACTORIES:
+            made = factory(self.effect, self._scene, self._systems)
+            self._systems |= {(section, name): each for name, each in made.items()}
 
     def _step_containing(self, time: float) -> int:
         rate = self.effect.step_rate
@@ -45,21 +46,24 @@ class Simulation:
         index = (self._steps - 1) % self._loop_steps + 1 if self._loop_steps else self._steps
         if index == 1:
             self._rewind()
-        time_step = TimeStep.of(index, self.effect.step_rate)
-        for system in self._systems.values():
-            system.step(time_step)
+        cycle = (self._steps - 1) // self._loop_steps if self._loop_steps else 0
+        time_step = TimeStep.of(index, self.effect.step_rate, cycle)
+        for each in self._systems.values():
+            each.step(time_step)
         self._is_at_seam = index == self._loop_steps > 0
 
     def _rewind(self) -> None:
         """Begin a loop's next period. Resetting the clock makes every period bit-identical."""
-        for system in self._systems.values() if self._is_at_seam else ():
-            system.rewind(TimeStep.of(self._loop_steps, self.effect.step_rate))
+        for each in self._systems.values() if self._is_at_seam else ():
+            each.rewind(TimeStep.of(self._loop_steps, self.effect.step_rate))
         self._is_at_seam = False
 
     def advance(self, time: float) -> None:
         target = self._step_containing(time)
-        if target < self._steps:
+        # A fluid has steps of its own, and may have passed an earlier time within this one.
+        if target < self._steps or (self.effect.fluids and time < self._latest):
             self._restart()
+        self._latest = time
         while self._steps < target:
             self._step()
 
@@ -92,7 +96,7 @@ class Simulation:
 
     @property
     def nbytes(self) -> int:
-        return sum(system.nbytes for system in self._systems.values())
+        return sum(each.nbytes for each in self._systems.values())
 
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""

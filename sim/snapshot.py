@@ -11,6 +11,7 @@ from fxreel.core.exact import Floats
 from fxreel.effects.schema.lights import BeamLight, Light, ParticleLight
 from fxreel.sim.appearance import Appearance
 from fxreel.sim.beams import BeamSnapshot
+from fxreel.sim.fluids.state import FluidSnapshot
 from fxreel.sim.hashing import digest
 from fxreel.sim.particles import SpawnAttributes
 from fxreel.sim.scene import MeshSnapshot
@@ -91,6 +92,10 @@ class Snapshot:
     @cached_property
     def emitters(self) -> dict[str, EmitterSnapshot]:
         return section_of(self.states, "emitters")
+
+    @cached_property
+    def fluids(self) -> dict[str, FluidSnapshot]:
+        return section_of(self.states, "fluids")
 
     @cached_property
     def beams(self) -> dict[str, BeamSnapshot]:

@@ -5,9 +5,10 @@ batched over many steps, with bit-identical results.
 """
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -55,11 +56,12 @@ class Spawner:
         transform: AnimatedTransform,
         rng: Rng,
         recorder: PathRecorder | None,
+        systems: Mapping[tuple[str, str], Any],
     ) -> None:
         emitter = self._emitter = effect.emitters[rng.emitter]
         self._effect, self._transform, self._rng = effect, transform, rng
         self._source, self._recorder = scene.source_of(emitter.shape), recorder
-        self._motion = motion.Motion(emitter, transform, rng, effect.period, scene)
+        self._motion = motion.Motion(emitter, transform, rng, effect.period, scene, systems)
         self._emission = (
             Emission(emitter, transform, rng, effect.prewarm)
             if effect.period is None
@@ -69,7 +71,7 @@ class Spawner:
             workload.estimate_spawns(emitter, STEPS_AHEAD / effect.step_rate) > 50 * MAX_BATCH
         )
         self._looks_ahead = not (
-            is_heavy or emitter.emit.pool or emitter.emit.max_alive is not None
+            is_heavy or emitter.fluids or emitter.emit.pool or emitter.emit.max_alive is not None
         )
         self._due, self._steps_due = NO_REQUESTS, 0  # scheduled, but not yet spawned
         self._ready: deque[SpawnBatch | None] = deque()

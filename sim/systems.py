@@ -27,18 +27,20 @@ class System(Protocol):
         """Return the state at a time within the last step."""
 
 
-# Makes the systems of one section, by name and in the order in which they step.
-Factory = Callable[[Effect, Scene], dict[str, System]]
+Systems = dict[tuple[str, str], System]  # by the effect's section and the name in it
+# Makes the systems of one section, by name and in the order in which they step. By their
+# first step, `Systems` holds those of all sections.
+Factory = Callable[[Effect, Scene, Systems], dict[str, System]]
 _Factory = TypeVar("_Factory", bound=Factory)
 
-FACTORIES: dict[str, Factory] = {}  # by section
+FACTORIES: list[tuple[str, Factory]] = []  # each with its section
 
 
-def simulates(section: str) -> Callable[[_Factory], _Factory]:
+def simulates(section: str, is_first: bool = False) -> Callable[[_Factory], _Factory]:
     """Register a factory. Its module must be imported by simulation.py."""
 
     def register(factory: _Factory) -> _Factory:
-        FACTORIES[section] = factory
+        FACTORIES.insert(0 if is_first else len(FACTORIES), (section, factory))
         return factory
 
     return register

@@ -16,7 +16,7 @@ from fxreel.media.ownership import is_fxreel_json
 Note = Callable[[str], None]
 
 _EXTENSIONS = (*loader.PARSERS, *importers.FORMATS)
-_DRAWING_KEYS = "emitters", "beams", "meshes", "sprites", "water", "extend"
+_DRAWING_KEYS = "emitters", "beams", "fluids", "meshes", "sprites", "water", "extend"
 _EFFECT_KEYS = *_DRAWING_KEYS, "lights", "duration", "camera", "prewarm", "background"
 
 

@@ -1,4 +1,4 @@
-"""The list of emitters, beams, meshes, lights and sprites."""
+"""The list of emitters, beams, fluids, meshes, lights and sprites."""
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -20,7 +20,9 @@ from fxreel.editor.widgets.style import (
 )
 from fxreel.effects.document import SECTIONS, KeyPath
 
-NEW_NAMES = dict(zip(SECTIONS, ("emitter", "beam", "mesh", "light", "sprite"), strict=True))
+NEW_NAMES = dict(
+    zip(SECTIONS, ("emitter", "beam", "fluid", "mesh", "light", "sprite"), strict=True)
+)
 
 
 class Outline:

@@ -1,5 +1,6 @@
 """The whole effect."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from fxreel.effects.schema.beam import Beam
 from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.check import Check
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.fluid import Fluid, FluidSource
+from fxreel.effects.schema.forces import FluidDrag
 from fxreel.effects.schema.lights import DirectionalLight, Light
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.output import Background, Output, Post, Sound, VideoBackground
@@ -23,6 +26,7 @@ from fxreel.effects.schema.shapes import BeamShape, Mesh
 from fxreel.effects.schema.water import Water
 
 FORMAT_VERSION = 1
+_FLUID_RUN_IN = 3.0  # seconds
 
 
 @dataclass
@@ -121,6 +125,7 @@ class Effect(Section):
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
     beams: dict[str, Beam] = Field({}, description="Lasers and lightning, by name.")
+    fluids: dict[str, Fluid] = Field({}, description="Smoke and fire on a grid, by name.")
     meshes: dict[str, SceneMesh] = Field({}, description="Models in the scene, by name.")
     lights: dict[str, Annotated[Light, by_type(Light)]] = Field({}, description="Lights, by name.")
     water: Water | None = Field(None, description="An infinite plane of water.")
@@ -171,10 +176,17 @@ class Effect(Section):
     @model_validator(mode="after")
     def _scene_fits_together(self) -> Self:
         for path, part in parts_of(
-            {"emitters": self.emitters, "lights": self.lights, "beams": self.beams}
+            {
+                "emitters": self.emitters,
+                "lights": self.lights,
+                "beams": self.beams,
+                "fluids": self.fluids,
+            }
         ):
-            if isinstance(part, Attachment | Anchor | Mesh | BeamShape):
+            if isinstance(part, Attachment | Anchor | Mesh | BeamShape | FluidSource | FluidDrag):
                 self._check_reference(part, path)
+        for name in self.fluids.keys() & self.emitters.keys():
+            raise SchemaError("is also an emitter's name; rename one of them", "fluids", name)
         lights = self.lights.items()
         casting = [n for n, each in lights if isinstance(each, DirectionalLight) and each.shadow]
         if len(casting) > 1:
@@ -200,11 +212,18 @@ class Effect(Section):
         return self.model_copy(update={"emitters": emitters}) if self.beams and emitters else self
 
     def _check_reference(self, part: Section, path: tuple[str | int, ...]) -> None:
-        for key, section in (("mesh", "meshes"), ("emitter", "emitters"), ("beam", "beams")):
+        for key, section in (
+            ("mesh", "meshes"),
+            ("emitter", "emitters"),
+            ("beam", "beams"),
+            ("name", "fluids"),
+        ):
             name, known = getattr(part, key, None), getattr(self, section)
             if name is not None and name not in known:
                 hint = suggestion(name, known) if known else f"add it under {section}"
-                raise SchemaError(f'there is no {key} "{name}"; {hint}', *path, key)
+                raise SchemaError(
+                    f'there is no {"fluid" if key == "name" else key} "{name}"; {hint}', *path, key
+                )
         if isinstance(part, Anchor) and part.emitter and self.emitters[part.emitter].emit.parent:
             raise SchemaError("a sub-emitter has no one place; name another", *path, "emitter")
         if isinstance(part, Attachment | Anchor) and part.bone is not None:
@@ -281,12 +300,28 @@ class Effect(Section):
         """When the simulation begins: at -prewarm, or at an earlier burst or `start`. A loop
         begins early enough for all that shows at time 0 to be born."""
         if self.loop:
-            return -self.prewarm - max(map(self.history_seconds, self.emitters), default=0.0)
+            history = max(map(self.history_seconds, self.emitters), default=0.0)
+            if self.fluids:  # one must be under way, and then repeat for as long as its embers live
+                history += self.carried_periods * self.duration + max(self.duration, _FLUID_RUN_IN)
+            return -self.prewarm - history
         times = [-self.prewarm]
         for emitter in self.emitters.values():
             times += [burst.time for burst in emitter.emit.bursts]
             times.append(emitter.emit.start or 0.0)
+        times += [source.start or 0.0 for fluid in self.fluids.values() for source in fluid.sources]
         return min(times)
+
+    @property
+    def carried_periods(self) -> int:
+        """In a loop, for how many periods before time 0 a fluid may have carried what shows."""
+
+        def is_carried(name: str | None) -> bool:
+            return name is not None and bool(
+                self.emitters[name].fluids or is_carried(self.emitters[name].emit.parent)
+            )
+
+        seconds = max(map(self.history_seconds, filter(is_carried, self.emitters)), default=0.0)
+        return math.ceil(seconds / self.duration) if self.loop else 0
 
     def history_seconds(self, name: str | None) -> float:
         """Return for how many seconds a spawn can affect an emitter's particles."""

@@ -8,7 +8,7 @@ from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section, by_type
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.emission import Emit
-from fxreel.effects.schema.forces import Force, Gather, Seek
+from fxreel.effects.schema.forces import FluidDrag, Force, Gather, Seek
 from fxreel.effects.schema.lights import ParticleLight
 from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.mesh import ParticleMesh
@@ -224,6 +224,11 @@ class Emitter(Turning):
     @property
     def has_sprites(self) -> bool:
         return self.mesh is None and self.material.visible
+
+    @property
+    def fluids(self) -> list[str]:
+        """Those that carry its particles."""
+        return [force.name for force in self.forces if isinstance(force, FluidDrag)]
 
     @property
     def seeks(self) -> list[Seek]:

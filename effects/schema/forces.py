@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Section, by_type
+from fxreel.effects.schema.base import Section, by_type, naming
 from fxreel.effects.schema.placed import Place
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Value, keyed, random_keyed_or_over_life, random_or_keyed
@@ -17,6 +17,9 @@ Amount = Annotated[Value, random_keyed_or_over_life("NonNegative")]
 class Force(Section):
     """Changes velocities at every step, in world space and in the order listed. Its `strength`
     may be random, keyed over the effect's time, or `{over_life: keys}`."""
+
+    moves_air: ClassVar[bool] = False  # in a fluid, all of it and not only the smoke and fire
+    needs_particles: ClassVar[bool] = False
 
     type: str
     strength: Value
@@ -33,6 +36,8 @@ class Gravity(Force):
 class Drag(Force):
     """Slows particles in proportion to their speed."""
 
+    moves_air: ClassVar = True
+
     type: Literal["drag"]
     strength: Amount = Field(1.0, description="Fraction of speed lost per second, at first.")
 
@@ -40,12 +45,27 @@ class Drag(Force):
 class Wind(Force):
     """Carries particles along: a drag towards the air's velocity."""
 
+    moves_air: ClassVar = True
+
     type: Literal["wind"]
     strength: Amount = Field(
         1.0, description="Fraction of the difference in velocity lost per second, at first."
     )
     velocity: Annotated[Value, keyed("Vector")] = Field(
         (1.0, 0.0, 0.0), description="The air's velocity."
+    )
+
+
+class FluidDrag(Force):
+    """Carries particles with a fluid: a drag towards its velocity."""
+
+    needs_particles: ClassVar = True
+    example: ClassVar = {"name": "fluid"}
+
+    type: Literal["fluid"]
+    name: str = Field(description="A name under `fluids`.", json_schema_extra=naming("fluids"))
+    strength: Amount = Field(
+        20.0, description="Fraction of the difference in velocity lost per second, at first."
     )
 
 
@@ -82,6 +102,8 @@ class Centred(Force):
 class Vortex(Centred):
     """Swirls particles round an axis, on circles unless it pulls. Motion along the axis is left
     alone."""
+
+    moves_air: ClassVar = True
 
     type: Literal["vortex"]
     strength: Strength = Field(
@@ -123,6 +145,8 @@ class Tangential(Centred):
 class Steer(Centred):
     """Sets the velocity directly, in the xy plane, as 2D engines do. List it first."""
 
+    needs_particles: ClassVar = True
+
     type: Literal["steer"]
     strength: Strength = Field(1.0, description="The speed.")
     heading: Annotated[Value | None, random_keyed_or_over_life("Number")] = Field(
@@ -139,6 +163,8 @@ class Steer(Centred):
 class Spiral(Centred):
     """Holds each particle on a circle that may grow or shrink, wherever it was born."""
 
+    needs_particles: ClassVar = True
+
     type: Literal["spiral"]
     strength: Strength = Field(90.0, description="Degrees a second, anticlockwise about the axis.")
     radius: Strength = Field(1.0, description="The distance from the centre.")
@@ -151,6 +177,8 @@ class Gather(Force):
     points cover the shape evenly."""
 
     example: ClassVar = {"target": {"type": "sphere"}}
+
+    needs_particles: ClassVar = True
 
     type: Literal["gather"]
     strength: Amount = Field(
@@ -188,6 +216,8 @@ class Seek(Force):
 
 class SpeedLimit(Force):
     """Caps speed and keeps direction. List it last."""
+
+    moves_air: ClassVar = True
 
     type: Literal["speed_limit"]
     strength: Amount = Field(1.0, description="The highest speed.")

@@ -144,6 +144,11 @@ class Material(Styled):
     )
     depth_write: bool = Field(False, description="Hide later sprites and trails behind it.")
     lit: bool = Field(False, description="Shade each sprite by the lights, as a soft sphere.")
+    self_shadow: s.NonNegative = Field(
+        0.0,
+        description="Darkens each sprite by those of its emitter that lie between it and the main "
+        "light. At 1, they block light as they block the view.",
+    )
     soft: s.NonNegative = Field(
         0.0, description="Soft particles: fade over this distance in front of meshes and water."
     )

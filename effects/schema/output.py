@@ -54,6 +54,9 @@ class Output(Section):
         description="`pixel` lets compiled code draw meshes, shaded once for each triangle in a "
         "pixel. `sample` has OpenGL shade all 2x2 samples, which is far slower without a GPU.",
     )
+    fluid_resolution: Annotated[float, *s.number_in(ge=0.05, le=4)] = Field(
+        1.0, description="Multiplies every fluid's `resolution`. `--quality draft` halves it."
+    )
     snap: bool = Field(
         False, description="Put sprites and the ends of ribbons on the pixel grid, at whole sizes."
     )

@@ -535,6 +535,8 @@ def keys_run_over(path: tuple[str | int, ...]) -> str:
     """Return the input axis of the keys at a path. All but time and speed end at 1."""
     if path[0] == "background":
         return "frame"
+    if path[0] == "fluids" and "ramp" in path[2:]:
+        return "heat"
     if path[0] == "beams" and path[2:3] == ("along",):
         return "beam"
     axes = {"along": "way", "over_life": "life", "by_speed": "speed", "ramp": "brightness"}

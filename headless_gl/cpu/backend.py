@@ -24,6 +24,13 @@ class CpuBackend(Backend):
         made: Made = self._cache[key]
         return made
 
+    def while_needed(self, key: Hashable, make: Callable[[], Made], is_last_use: bool) -> Made:
+        """As `cached`, for something large that several batches of one frame share."""
+        made = self.cached(key, make)
+        if is_last_use:
+            del self._cache[key]
+        return made
+
     def scratch(self, shape: tuple[int, ...], name: str = "") -> HdrImage:
         """Return an image for use within one batch. Its contents are undefined."""
         return self.cached((name, shape), lambda: aligned_zeros(shape))

@@ -15,6 +15,7 @@ from fxreel.sim.snapshot import Snapshot
 if TYPE_CHECKING:
     from fxreel.headless_gl.draw_list.lights import Lighting
     from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances
+    from fxreel.headless_gl.draw_list.shadows import ShadowCasters
     from fxreel.headless_gl.draw_list.shutter import Exposure
 
 
@@ -98,6 +99,7 @@ class SceneView:
     meshes: "list[MeshInstances]"
     lighting: "Lighting | None" = None
     reflection: DrawList | None = None
+    casters: "ShadowCasters | None" = None
     has_only_meshes: bool = False  # so no other drawable reads their depth
 
 

@@ -17,6 +17,7 @@ from fxreel.headless_gl.draw_list.batch import (
     SceneView,
 )
 from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.fire import fire_lights
 from fxreel.headless_gl.draw_list.footage import draws_on_plate, with_plate
 from fxreel.headless_gl.draw_list.lights import lighting_of
 from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer, has_solids
@@ -59,7 +60,9 @@ class DrawListBuilder:
         self._has_footage = setup.footage is not None
         self._draws_on_plate = self._has_footage and draws_on_plate(setup)
         materials = [emitter.material for emitter in effect.emitters.values()]
-        self._is_lit = has_solids(effect) or any(material.lit for material in materials)
+        self._is_lit = has_solids(effect) or any(
+            material.lit or material.self_shadow for material in materials
+        )
         self._features = (
             Feature.LINEAR.when(setup.linear)
             | Feature.OCCLUDED.when(has_solids(effect))
@@ -88,9 +91,14 @@ class DrawListBuilder:
         level = evaluate(effect.water.height, time).item() if effect.water else np.inf
         casters = shadow_casters(meshes, snapshot, min(level, camera.eye[1, 0]))
 
+        burning = snapshot.fluids.items() if self._is_lit else ()
+        fires = [fire_lights(state, effect.fluids[name].material, time) for name, state in burning]
+
         def seen_from(view: View, features: Feature) -> SceneView:
-            lighting = lighting_of(snapshot, view, camera, casters) if self._is_lit else None
-            return SceneView(snapshot, view, camera, features, exposure, meshes, lighting)
+            lighting = lighting_of(snapshot, view, camera, casters, fires) if self._is_lit else None
+            return SceneView(
+                snapshot, view, camera, features, exposure, meshes, lighting, casters=casters
+            )
 
         scene = replace(seen_from(camera, self._features), has_only_meshes=self._has_only_meshes)
         if effect.water:

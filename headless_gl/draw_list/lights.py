@@ -1,6 +1,7 @@
 """The lights of one view, as the tables that shading reads."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,7 +64,11 @@ def _brightest(local: Floats) -> Floats:
 
 
 def lighting_of(
-    snapshot: Snapshot, view: View, camera: View, casters: ShadowCasters | None
+    snapshot: Snapshot,
+    view: View,
+    camera: View,
+    casters: ShadowCasters | None,
+    fires: Sequence[tuple[Floats, Floats]] = (),
 ) -> Lighting:
     ambient, directional, locals_ = np.zeros(3), list[Floats](), [np.zeros((12, 0))]
     for state in snapshot.lights:
@@ -74,6 +79,11 @@ def lighting_of(
             directional.insert(0 if light.shadow else len(directional), rows)
         else:
             locals_.append(rows)
+    for position, color in fires:
+        reach = color.max(axis=0, initial=0) / FAINTEST + 1e-12  # squared
+        locals_.append(
+            np.array(np.broadcast_arrays(*view.points(position), 1 / reach, *color, 0, 0, 0, 0, 1))
+        )
     if not snapshot.lights:
         directional, ambient = _rig(view, camera), ambient + _RIG_AMBIENT
 

@@ -51,7 +51,7 @@ class Exposure:
 
 def sample_count(effect: Effect) -> int:
     # Sprites and trails work out their own defocus; meshes are seen from many points on the lens.
-    samples_lens = effect.camera.depth_of_field and has_solids(effect)
+    samples_lens = effect.camera.depth_of_field and (has_solids(effect) or effect.fluids)
     return effect.output.samples if effect.output.motion_blur or samples_lens else 1
 
 

@@ -17,6 +17,7 @@ from fxreel.headless_gl.draw_list.batch import (
     SceneView,
 )
 from fxreel.headless_gl.draw_list.features import Feature, union
+from fxreel.headless_gl.draw_list.self_shadow import main_direction, transmittance
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.sprite_columns import sprite_columns, textures_of
 from fxreel.headless_gl.draw_list.sprites import Sprites, concatenated
@@ -46,7 +47,7 @@ class SpriteRun(Drawable):
         for name, material in _sprite_materials(setup).items():
             if material.distortion:
                 continue
-            if material.blend == "additive" and not material.sort:
+            if material.blend == "additive" and not (material.sort or setup.effect.fluids):
                 yield cls({name: material}, setup, Queue.ADDITIVE)
             else:
                 by_order.setdefault(material.order, {})[name] = material
@@ -65,6 +66,13 @@ class SpriteRun(Drawable):
             ),
             strict=True,
         )
+        for part, material in zip(parts, shown.values(), strict=True):
+            if material.self_shadow and scene.lighting is not None:
+                light = main_direction(scene.lighting, np.array([part[axis] for axis in "xyz"]))
+                shade = transmittance(part, light, material.self_shadow)
+                part["intensity"] = part["intensity"] * (
+                    shade if Feature.LINEAR in scene.features else shade ** (1 / 2.2)
+                )
         values, writes = concatenated(parts), [material.depth_write for material in shown.values()]
         sprites = Sprites(
             features=self._features | union(features) | Feature.DEPTH_WRITE.when(all(writes)),

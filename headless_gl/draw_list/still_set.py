@@ -31,7 +31,9 @@ def has_still_set(setup: RenderSetup) -> bool:
     view_changes = (
         camera.moves or camera.depth_of_field or (is_animated(setup) and not setup.footage)
     )
-    return bool(effect.meshes) and not (lights_change or view_changes or effect.water)
+    return bool(effect.meshes) and not (
+        lights_change or view_changes or effect.water or effect.fluids
+    )
 
 
 def with_still_set(draw_list: DrawList) -> DrawList:

@@ -31,6 +31,8 @@ class Backends:
 
     def choose(self, batch: Batch, context: PassContext) -> Backend:
         """The choice rests on this frame alone, never on timing or on the frames before it."""
+        if type(batch) not in self._gl.implementations:  # volumes
+            return self._cpu
         prefers_cpu = self._rasterizer == "splat" or (
             self._rasterizer == "auto"
             and (

@@ -12,6 +12,7 @@ from fxreel.headless_gl.draw_list import background
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.draw_list.volumes import VolumeSlab
 from fxreel.headless_gl.gl import clusters, context
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.draw import draw
@@ -30,7 +31,7 @@ def test_four_things_are_at_the_top():
 
 def test_every_kind_of_batch_has_a_pass_and_a_gl_implementation():
     picture(sprite())
-    assert set(Batch.__subclasses__()) == set(GlBackend.implementations)
+    assert set(Batch.__subclasses__()) == {*GlBackend.implementations, VolumeSlab}
     assert {kind.pass_name for kind in Batch.__subclasses__()} == set(PASSES)
 
 

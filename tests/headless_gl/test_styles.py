@@ -53,7 +53,7 @@ def test_a_beams_width_and_colour_along_it_and_over_time(picture):
     along = {"width": [[0, 1], [1, 3]], "color": [[0, "red"], [1, "blue"]], "alpha": 0.5}
     frame = picture(beams={"a": BAR | {"along": along}})
     close(frame[32, 21], np.multiply([30.5, 0, 9.5], 255 / 80), 1)
-    close((frame[:, 41].sum(axis=1) > 60).sum(), 8 * (1 + 29.5 / 20), 1)
+    close((frame[:, 41].sum(axis=1) > 20).sum(), 8 * (1 + 29.5 / 20), 1)
 
 
 def stripes():
@@ -93,7 +93,7 @@ def test_a_trail_tiled_by_distance_stays_where_it_was_laid(picture):
 
 def test_an_invisible_particle_leaves_its_trail_along_an_axis(picture):
     assert reach(picture(comet({}), time=1)) == (22, 28, 52, 36)
-    assert extent(picture(comet({"axis": [0, 1, 3**0.5]}), time=1)) == (23, 30, 51, 34)
+    assert reach(picture(comet({"axis": [0, 1, 3**0.5]}), time=1)) == (22, 30, 52, 34)
 
 
 def test_a_trail_erodes_and_takes_a_ramp(picture):

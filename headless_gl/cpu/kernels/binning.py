@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fxreel.core.jit import compiled
-from fxreel.headless_gl.cpu.kernels.tracing import inline
+from fxreel.core.simd.tracing import inline
 
 NO_EDGES = np.zeros((0, 3, 3))
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.camera import srgb_to_linear
-from fxreel.headless_gl.cpu.kernels.memory import (
+from fxreel.core.simd.functions import floor, limit, maximum, minimum, vec
+from fxreel.core.simd.memory import (
     address_of,
     bilinear,
     block_pixels,
@@ -17,7 +17,7 @@ from fxreel.headless_gl.cpu.kernels.memory import (
     store,
     store_block,
 )
-from fxreel.headless_gl.cpu.kernels.simd import floor, limit, maximum, minimum, vec
+from fxreel.headless_gl.cpu.kernels.camera import srgb_to_linear
 
 
 def prefilter(

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     dot,
     maximum,
     normalize,
@@ -12,7 +12,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec3, vec4, vectorized
+from fxreel.core.simd.tracing import f32x16, inline, vec2, vec3, vec4, vectorized
 
 FAR_AWAY = 1e30  # the depth where no mesh is
 

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
 from fxreel.core.jit import compiled
+from fxreel.core.simd.functions import absolute, clamp, saturate, vec
+from fxreel.core.simd.memory import alpha, load, rgba, run_pixels, store
+from fxreel.core.simd.tracing import inline
 from fxreel.headless_gl.cpu.kernels.camera import Camera
-from fxreel.headless_gl.cpu.kernels.memory import alpha, load, rgba, run_pixels, store
 from fxreel.headless_gl.cpu.kernels.sampling import SOFT_MEAN, quartic_falloff
-from fxreel.headless_gl.cpu.kernels.simd import absolute, clamp, saturate, vec
 from fxreel.headless_gl.cpu.kernels.sprite_setup import smooth
 from fxreel.headless_gl.cpu.kernels.sprites import BAND
-from fxreel.headless_gl.cpu.kernels.tracing import inline
 from fxreel.headless_gl.draw_list.attributes import SLOT
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from fxreel.headless_gl.cpu.kernels.memory import (
+from fxreel.core.simd.functions import absolute, any_lane, limit, total, vec, where
+from fxreel.core.simd.memory import (
     address_of,
     bilinear,
     blend_block,
@@ -14,7 +15,6 @@ from fxreel.headless_gl.cpu.kernels.memory import (
     store,
     store_block,
 )
-from fxreel.headless_gl.cpu.kernels.simd import absolute, any_lane, limit, total, vec, where
 
 
 def upsample(layer: Any, size: Any, rows: Any, pixels: Any) -> None:

@@ -3,8 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from fxreel.headless_gl.cpu.kernels.memory import address_of, gather_texels, load_two_rows
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     absolute,
     any_lane,
     bits_of,
@@ -27,7 +26,8 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec3, vectorized
+from fxreel.core.simd.memory import address_of, gather_texels, load_two_rows
+from fxreel.core.simd.tracing import f32x16, inline, vec2, vec3, vectorized
 from fxreel.headless_gl.draw_list.shadow_bounds import BOUNDS_CELL
 
 _window = lane_constant([n % 8 for n in range(16)], [n // 8 for n in range(16)])

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.core.simd.functions import set_lane
+from fxreel.core.simd.memory import load_floats
+from fxreel.core.simd.tracing import f32x16, inline
 from fxreel.headless_gl.cpu.kernels.camera import Camera
-from fxreel.headless_gl.cpu.kernels.memory import load_floats
-from fxreel.headless_gl.cpu.kernels.simd import set_lane
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline
 from fxreel.headless_gl.cpu.kernels.triangles import (
     ORIGIN,
     Triangles,

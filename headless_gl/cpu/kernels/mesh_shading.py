@@ -9,18 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.camera import Camera, linear_to_srgb, to_eye, unproject
-from fxreel.headless_gl.cpu.kernels.lighting import Lights, direct_light, shadow_pcf
-from fxreel.headless_gl.cpu.kernels.memory import fetch
-from fxreel.headless_gl.cpu.kernels.mesh_setup import (
-    COLOR,
-    INSTANCE_LAYERS,
-    INSTANCE_SIZE,
-    NORMAL,
-    UV,
-)
-from fxreel.headless_gl.cpu.kernels.sampling import sample_tiled
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     absolute,
     any_lane,
     dot,
@@ -35,7 +24,18 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec3, vec4
+from fxreel.core.simd.memory import fetch
+from fxreel.core.simd.tracing import f32x16, inline, vec2, vec3, vec4
+from fxreel.headless_gl.cpu.kernels.camera import Camera, linear_to_srgb, to_eye, unproject
+from fxreel.headless_gl.cpu.kernels.lighting import Lights, direct_light, shadow_pcf
+from fxreel.headless_gl.cpu.kernels.mesh_setup import (
+    COLOR,
+    INSTANCE_LAYERS,
+    INSTANCE_SIZE,
+    NORMAL,
+    UV,
+)
+from fxreel.headless_gl.cpu.kernels.sampling import sample_tiled
 from fxreel.headless_gl.cpu.kernels.triangles import PLANE_SIZE
 
 # A row of the table of materials. Colours and transforms take several columns.

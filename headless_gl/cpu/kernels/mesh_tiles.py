@@ -9,24 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.binning import Bins
-from fxreel.headless_gl.cpu.kernels.camera import FAR_AWAY, Camera
-from fxreel.headless_gl.cpu.kernels.lighting import Lights, lights_in_box
-from fxreel.headless_gl.cpu.kernels.memory import (
-    add_pixel,
-    alpha,
-    load,
-    load_floats,
-    load_repeated,
-    mean_of_samples,
-    store,
-    store_block,
-    store_floats,
-    transposed_lanes,
-)
-from fxreel.headless_gl.cpu.kernels.mesh_setup import HAS_BACK, HAS_FRONT, PER_SAMPLE
-from fxreel.headless_gl.cpu.kernels.mesh_shading import MATERIAL, shade
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     absolute,
     all_lanes,
     any_lane,
@@ -39,7 +22,24 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import Mask, f32x16, inline, unaliased, vec2, vec4
+from fxreel.core.simd.memory import (
+    add_pixel,
+    alpha,
+    load,
+    load_floats,
+    load_repeated,
+    mean_of_samples,
+    store,
+    store_block,
+    store_floats,
+    transposed_lanes,
+)
+from fxreel.core.simd.tracing import Mask, f32x16, inline, unaliased, vec2, vec4
+from fxreel.headless_gl.cpu.kernels.binning import Bins
+from fxreel.headless_gl.cpu.kernels.camera import FAR_AWAY, Camera
+from fxreel.headless_gl.cpu.kernels.lighting import Lights, lights_in_box
+from fxreel.headless_gl.cpu.kernels.mesh_setup import HAS_BACK, HAS_FRONT, PER_SAMPLE
+from fxreel.headless_gl.cpu.kernels.mesh_shading import MATERIAL, shade
 from fxreel.headless_gl.cpu.kernels.triangles import (
     Triangles,
     is_inside,

@@ -2,16 +2,7 @@
 
 from typing import Any
 
-from fxreel.headless_gl.cpu.kernels.memory import (
-    alpha,
-    load,
-    load_floats,
-    load_repeated,
-    run_pixels,
-    store,
-    store_floats,
-)
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     any_lane,
     get_lane,
     maximum,
@@ -21,7 +12,16 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline
+from fxreel.core.simd.memory import (
+    alpha,
+    load,
+    load_floats,
+    load_repeated,
+    run_pixels,
+    store,
+    store_floats,
+)
+from fxreel.core.simd.tracing import f32x16, inline
 
 
 def search_rows(coverage: Any, radius: int, rows: Any, distances: Any, amounts: Any) -> None:

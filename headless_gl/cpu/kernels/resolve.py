@@ -4,19 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.camera import srgb_to_linear
-from fxreel.headless_gl.cpu.kernels.memory import (
-    address_of,
-    bilinear,
-    line_pixels,
-    load_block,
-    load_bytes,
-    load_floats,
-    store_bytes,
-    store_floats,
-    transposed_lanes,
-)
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     any_lane,
     clamp,
     floor,
@@ -32,7 +20,19 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec3, vectorized
+from fxreel.core.simd.memory import (
+    address_of,
+    bilinear,
+    line_pixels,
+    load_block,
+    load_bytes,
+    load_floats,
+    store_bytes,
+    store_floats,
+    transposed_lanes,
+)
+from fxreel.core.simd.tracing import f32x16, inline, unaliased, vec3, vectorized
+from fxreel.headless_gl.cpu.kernels.camera import srgb_to_linear
 
 _SRGB_CURVE: tuple[float, ...] = (-0.0449706, 1.6663061, -2.9755808, 9.9845007, -23.6533717)
 _SRGB_CURVE += (36.0592603, -33.5199926, 17.2280562, -3.744243)

@@ -4,17 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.binning import Bins
-from fxreel.headless_gl.cpu.kernels.camera import Camera, soft_visibility, unproject
-from fxreel.headless_gl.cpu.kernels.memory import (
-    blend_block,
-    block_pixels,
-    load_block,
-    load_floats,
-    multiply_block,
-)
-from fxreel.headless_gl.cpu.kernels.sampling import quartic_falloff, ramp_color, sample_tiled
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     absolute,
     any_lane,
     limit,
@@ -26,8 +16,18 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
+from fxreel.core.simd.memory import (
+    blend_block,
+    block_pixels,
+    load_block,
+    load_floats,
+    multiply_block,
+)
+from fxreel.core.simd.tracing import f32x16, inline, unaliased, vec2, vec4
+from fxreel.headless_gl.cpu.kernels.binning import Bins
+from fxreel.headless_gl.cpu.kernels.camera import Camera, soft_visibility, unproject
+from fxreel.headless_gl.cpu.kernels.sampling import quartic_falloff, ramp_color, sample_tiled
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec2, vec4
 from fxreel.headless_gl.cpu.kernels.triangles import (
     Triangles,
     is_inside,

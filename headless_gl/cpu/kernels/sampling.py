@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     absolute,
     dot,
     floor,
@@ -18,8 +18,8 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     sqrt,
     vec,
 )
+from fxreel.core.simd.tracing import f32x16, inline, vec2, vec4, vectorized
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL, level_at, read_level
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec2, vec4, vectorized
 from fxreel.headless_gl.draw_list.ramps import RAMP_TEXELS
 from fxreel.headless_gl.draw_list.shapes import SHAPES
 

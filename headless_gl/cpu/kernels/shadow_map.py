@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from fxreel.headless_gl.cpu.kernels.binning import Bins
-from fxreel.headless_gl.cpu.kernels.memory import load_floats, store_floats
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     get_lane,
     lane_constant,
     maximum,
@@ -12,6 +10,8 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
+from fxreel.core.simd.memory import load_floats, store_floats
+from fxreel.headless_gl.cpu.kernels.binning import Bins
 from fxreel.headless_gl.cpu.kernels.triangles import Triangles, is_inside, local_edges, plane_rows
 from fxreel.headless_gl.draw_list.shadow_bounds import BOUNDS_CELL
 

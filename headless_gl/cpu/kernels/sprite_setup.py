@@ -4,6 +4,8 @@ import math
 from collections import namedtuple
 from typing import Any
 
+from fxreel.core.simd.functions import clamp
+from fxreel.core.simd.tracing import inline
 from fxreel.headless_gl.cpu.kernels.camera import Camera
 from fxreel.headless_gl.cpu.kernels.sampling import (
     GLOW,
@@ -11,9 +13,7 @@ from fxreel.headless_gl.cpu.kernels.sampling import (
     SOFT_MEAN,
     shape_mean,
 )
-from fxreel.headless_gl.cpu.kernels.simd import clamp
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL
-from fxreel.headless_gl.cpu.kernels.tracing import inline
 from fxreel.headless_gl.draw_list.attributes import SLOT
 
 THINNEST = 1.5  # half a width, in pixels, that sampling still covers evenly

@@ -5,25 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.binning import Bins
-from fxreel.headless_gl.cpu.kernels.camera import Camera, soft_visibility, to_eye, unproject
-from fxreel.headless_gl.cpu.kernels.lighting import direct_light, shadow_pcf
-from fxreel.headless_gl.cpu.kernels.memory import (
-    blend_block,
-    block_pixels,
-    load_block,
-    multiply_block,
-)
-from fxreel.headless_gl.cpu.kernels.sampling import (
-    DISC,
-    RING,
-    SPARK,
-    SQUARE,
-    ramp_color,
-    sample_tiled,
-    shape_alpha,
-)
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     absolute,
     any_lane,
     bits_of,
@@ -43,9 +25,27 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
+from fxreel.core.simd.memory import (
+    blend_block,
+    block_pixels,
+    load_block,
+    multiply_block,
+)
+from fxreel.core.simd.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
+from fxreel.headless_gl.cpu.kernels.binning import Bins
+from fxreel.headless_gl.cpu.kernels.camera import Camera, soft_visibility, to_eye, unproject
+from fxreel.headless_gl.cpu.kernels.lighting import direct_light, shadow_pcf
+from fxreel.headless_gl.cpu.kernels.sampling import (
+    DISC,
+    RING,
+    SPARK,
+    SQUARE,
+    ramp_color,
+    sample_tiled,
+    shape_alpha,
+)
 from fxreel.headless_gl.cpu.kernels.sprite_setup import VARYING, pixel_at, read_record, smooth
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL, PEAK_TILES, level_at, peak_near, read_level
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
 from fxreel.headless_gl.draw_list.attributes import SLOT
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 

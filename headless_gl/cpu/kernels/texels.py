@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fxreel.headless_gl.cpu.kernels.memory import bilinear, gather_texel_pairs, gather_texels
-from fxreel.headless_gl.cpu.kernels.simd import floor, fract, limit, minimum, mix, vec
-from fxreel.headless_gl.cpu.kernels.tracing import Traced, f32x16, inline, vec2, vec4, vectorized
+from fxreel.core.simd.functions import floor, fract, limit, minimum, mix, vec
+from fxreel.core.simd.memory import bilinear, gather_texel_pairs, gather_texels
+from fxreel.core.simd.tracing import Traced, f32x16, inline, vec2, vec4, vectorized
 from fxreel.headless_gl.draw_list.mipmaps import MAX_LEVELS, MipLevel
 
 _REPACKED_BELOW = 1 << 22  # texels

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fxreel.core.simd.functions import clamp, set_lane, vec
+from fxreel.core.simd.memory import store_floats
+from fxreel.core.simd.tracing import f32x16, inline, vec3, vec4
 from fxreel.headless_gl.cpu.kernels.camera import Camera
-from fxreel.headless_gl.cpu.kernels.memory import store_floats
-from fxreel.headless_gl.cpu.kernels.simd import clamp, set_lane, vec
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, vec3, vec4
 
 NEARNESS = 0  # 1 / depth in perspective, and otherwise -depth: it is linear on the screen
 CLIP_DISTANCE = 1

@@ -3,18 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from fxreel.headless_gl.cpu.kernels.camera import FAR_AWAY, Camera, to_eye, unproject
-from fxreel.headless_gl.cpu.kernels.lighting import Lights, direct_light, lights_in_box, shadow_pcf
-from fxreel.headless_gl.cpu.kernels.memory import (
-    address_of,
-    bilinear,
-    block_pixels,
-    gather_texels,
-    load_block,
-    store_block,
-)
-from fxreel.headless_gl.cpu.kernels.sampling import sample_tiled
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     absolute,
     any_lane,
     cosine,
@@ -32,7 +21,18 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     vec,
     where,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
+from fxreel.core.simd.memory import (
+    address_of,
+    bilinear,
+    block_pixels,
+    gather_texels,
+    load_block,
+    store_block,
+)
+from fxreel.core.simd.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
+from fxreel.headless_gl.cpu.kernels.camera import FAR_AWAY, Camera, to_eye, unproject
+from fxreel.headless_gl.cpu.kernels.lighting import Lights, direct_light, lights_in_box, shadow_pcf
+from fxreel.headless_gl.cpu.kernels.sampling import sample_tiled
 
 
 class Water(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from fxreel.headless_gl.cpu.kernels.tracing import (
+from fxreel.core.simd.tracing import (
     FLOAT,
     FLOATS,
     INTS,

@@ -25,6 +25,7 @@ f32x16: TypeAlias = Any
 vec2: TypeAlias = Any
 vec3: TypeAlias = Any
 vec4: TypeAlias = Any
+vec8: TypeAlias = Any
 Mask: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,6 +37,7 @@ _SWIZZLES = {
     for letters in ("xyzw", "rgba")
     for name in (*letters, letters[:2], letters[:3], letters[2:])
 }
+_SWIZZLES |= {"lo": [0, 1, 2, 3], "hi": [4, 5, 6, 7]}  # of a vec8
 
 
 def inline(function: Function) -> Function:

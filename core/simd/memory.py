@@ -8,7 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from fxreel.headless_gl.cpu.kernels.simd import (
+from fxreel.core.simd.functions import (
     all_lanes,
     floor,
     lane_constant,
@@ -16,7 +16,7 @@ from fxreel.headless_gl.cpu.kernels.simd import (
     permuted,
     vec,
 )
-from fxreel.headless_gl.cpu.kernels.tracing import (
+from fxreel.core.simd.tracing import (
     FLOAT,
     FLOATS,
     INT,
@@ -41,7 +41,7 @@ block_pixels = lane_constant([n // 4 for n in range(LANES)], [n % 4 for n in ran
 run_pixels = lane_constant([n // 4 for n in range(LANES)])
 
 
-def _address(data: Any, width: int, *offsets: Any) -> Any:
+def pointer_to(data: Any, width: int, *offsets: Any) -> Any:
     """Point to `width` floats. `data` is an array or an address; offsets count floats."""
     builder, pointer = data.builder, data.value
     if pointer.type == LONG:
@@ -51,11 +51,11 @@ def _address(data: Any, width: int, *offsets: Any) -> Any:
     return builder.bitcast(pointer, ir.VectorType(FLOAT, width).as_pointer())
 
 
-def _read(data: Any, width: int, *offsets: Any) -> Any:
-    return data.builder.load(_address(data, width, *offsets), align=4)
+def read_floats(data: Any, width: int, *offsets: Any) -> Any:
+    return data.builder.load(pointer_to(data, width, *offsets), align=4)
 
 
-def _times(index: Any, factor: int) -> Any:
+def times(index: Any, factor: int) -> Any:
     return index.builder.mul(index.value, LONG(factor))
 
 
@@ -80,7 +80,7 @@ def _transposed(builder: Any, a: Any, b: Any, c: Any, d: Any) -> Traced:
     return Traced(builder, *(interleave(x, y, half) for x, y in (low, high) for half in halves))
 
 
-def _offsets(builder: Any, ints: Any) -> list[Any]:
+def lane_offsets(builder: Any, ints: Any) -> list[Any]:
     """Return the lanes as scalars. Through the stack is faster than extracting each."""
     with builder.goto_entry_block():
         slot = builder.alloca(INTS)
@@ -92,7 +92,7 @@ def _offsets(builder: Any, ints: Any) -> list[Any]:
     return [builder.zext(lane, LONG) for lane in lanes]
 
 
-def _scaled(rows: Any, size: Any) -> Any:
+def scaled_ints(rows: Any, size: Any) -> Any:
     builder = rows.builder
     factor = broadcast(builder, builder.trunc(size, INT))
     return builder.mul(builder.fptosi(rows.parts[0], INTS), factor)
@@ -101,35 +101,35 @@ def _scaled(rows: Any, size: Any) -> Any:
 @vectorized
 def load(data: Any, pixel: int) -> f32x16:
     """Load a run."""
-    return Traced(data.builder, _read(data, LANES, _times(pixel, 4)))
+    return Traced(data.builder, read_floats(data, LANES, times(pixel, 4)))
 
 
 @vectorized
 def store(data: Any, pixel: int, run: f32x16) -> None:
-    data.builder.store(run.parts[0], _address(data, LANES, _times(pixel, 4)), align=4)
+    data.builder.store(run.parts[0], pointer_to(data, LANES, times(pixel, 4)), align=4)
 
 
 @vectorized
 def load_repeated(data: Any, pixel: int) -> f32x16:
     """Load a run of one pixel four times."""
-    return Traced(data.builder, _joined(data.builder, *[_read(data, 4, _times(pixel, 4))] * 4))
+    return Traced(data.builder, _joined(data.builder, *[read_floats(data, 4, times(pixel, 4))] * 4))
 
 
 @vectorized
 def load_floats(data: Any, index: int) -> f32x16:
-    return Traced(data.builder, _read(data, LANES, _times(index, 1)))
+    return Traced(data.builder, read_floats(data, LANES, times(index, 1)))
 
 
 @vectorized
 def store_floats(data: Any, index: int, values: f32x16) -> None:
-    data.builder.store(values.parts[0], _address(data, LANES, _times(index, 1)), align=4)
+    data.builder.store(values.parts[0], pointer_to(data, LANES, times(index, 1)), align=4)
 
 
 @vectorized
 def load_two_rows(data: Any, index: int, stride: int) -> f32x16:
     """Load eight floats, and the eight below them."""
-    first = _times(index, 1)
-    rows = _read(data, 8, first), _read(data, 8, first, _times(stride, 1))
+    first = times(index, 1)
+    rows = read_floats(data, 8, first), read_floats(data, 8, first, times(stride, 1))
     return Traced(data.builder, _joined(data.builder, *rows))
 
 
@@ -140,14 +140,16 @@ def store_bytes(data: Any, pixel: int, levels: vec4) -> None:
     for index, part in enumerate(levels.parts):
         shift = ir.Constant(INTS, [8 * index] * LANES)
         packed = builder.or_(packed, builder.shl(builder.fptosi(part, INTS), shift))
-    builder.store(builder.bitcast(packed, FLOATS), _address(data, LANES, _times(pixel, 1)), align=1)
+    builder.store(
+        builder.bitcast(packed, FLOATS), pointer_to(data, LANES, times(pixel, 1)), align=1
+    )
 
 
 @vectorized
 def load_bytes(data: Any, pixel: int) -> vec4:
     """Load one pixel of uint8 RGBA into each lane."""
     builder = data.builder
-    packed = builder.bitcast(builder.load(_address(data, LANES, _times(pixel, 1)), align=1), INTS)
+    packed = builder.bitcast(builder.load(pointer_to(data, LANES, times(pixel, 1)), align=1), INTS)
     shifted = (builder.lshr(packed, ir.Constant(INTS, [8 * n] * LANES)) for n in range(4))
     mask = ir.Constant(INTS, [255] * LANES)
     return Traced(builder, *(builder.sitofp(builder.and_(bits, mask), FLOATS) for bits in shifted))
@@ -155,14 +157,14 @@ def load_bytes(data: Any, pixel: int) -> vec4:
 
 @vectorized
 def load_block(data: Any, pixel: int, stride: int) -> vec4:
-    runs = (_read(data, LANES, _times(pixel, 4), _times(stride, 4 * row)) for row in range(4))
+    runs = (read_floats(data, LANES, times(pixel, 4), times(stride, 4 * row)) for row in range(4))
     return _transposed(data.builder, *runs)
 
 
 @vectorized
 def store_block(data: Any, pixel: int, stride: int, block: vec4) -> None:
     for row, run in enumerate(_transposed(data.builder, *block.parts).parts):
-        address = _address(data, LANES, _times(pixel, 4), _times(stride, 4 * row))
+        address = pointer_to(data, LANES, times(pixel, 4), times(stride, 4 * row))
         data.builder.store(run, address, align=4)
 
 
@@ -191,7 +193,7 @@ def blend_block(data: Any, pixel: int, stride: int, color: vec4) -> None:
     """Composite a block of premultiplied colour over the pixels."""
     builder = data.builder
     for row, part in enumerate(_transposed(builder, *color.parts).parts):
-        address = _address(data, LANES, _times(pixel, 4), _times(stride, 4 * row))
+        address = pointer_to(data, LANES, times(pixel, 4), times(stride, 4 * row))
         run, below = Traced(builder, part), Traced(builder, builder.load(address, align=4))
         builder.store((below * (1 - alpha(run)) + run).parts[0], address, align=4)
 
@@ -212,15 +214,17 @@ def transposed_lanes(value: Any) -> Any:
 
 @vectorized
 def add_pixel(data: Any, pixel: int, source: Any, index: int) -> None:
-    added = data.builder.fadd(_read(data, 4, _times(pixel, 4)), _read(source, 4, _times(index, 4)))
-    data.builder.store(added, _address(data, 4, _times(pixel, 4)), align=4)
+    added = data.builder.fadd(
+        read_floats(data, 4, times(pixel, 4)), read_floats(source, 4, times(index, 4))
+    )
+    data.builder.store(added, pointer_to(data, 4, times(pixel, 4)), align=4)
 
 
 @vectorized
 def mean_of_samples(data: Any, pixel: int) -> f32x16:
     """Return a run from an array that has four RGBA samples for each pixel."""
     builder = data.builder
-    a, b, c, d = (_read(data, LANES, _times(pixel, 16), LONG(16 * n)) for n in range(4))
+    a, b, c, d = (read_floats(data, LANES, times(pixel, 16), LONG(16 * n)) for n in range(4))
 
     def pair_sums(x: Any, y: Any) -> Any:
         even = [8 * group + n for group in range(4) for n in range(4)]
@@ -233,22 +237,22 @@ def mean_of_samples(data: Any, pixel: int) -> f32x16:
 
 
 def _gathered(data: Any, offsets: list[Any], *more: Any) -> Traced:
-    pieces = [_read(data, 4, *more, offset) for offset in offsets]
+    pieces = [read_floats(data, 4, *more, offset) for offset in offsets]
     return _transposed(data.builder, *(_joined(data.builder, *pieces[row::4]) for row in range(4)))
 
 
 @vectorized
 def fetch(table: Any, rows: f32x16, row_size: int, column: int) -> vec4:
     """Return four floats, from `column` on, of each lane's own row."""
-    builder, size, start = table.builder, _times(row_size, 1), _times(column, 1)
+    builder, size, start = table.builder, times(row_size, 1), times(column, 1)
     with builder.if_else(all_lanes(rows == permuted(rows, [0] * LANES)).value) as (same, mixed):
         with same:
             row = builder.fptosi(builder.extract_element(rows.parts[0], INT(0)), LONG)
-            numbers = _read(table, 4, start, builder.mul(row, size))
+            numbers = read_floats(table, 4, start, builder.mul(row, size))
             shared = [shuffle(builder, numbers, numbers, [n] * LANES) for n in range(4)]
             branches = [(shared, builder.block)]
         with mixed:
-            gathered = _gathered(table, _offsets(builder, _scaled(rows, size)), start)
+            gathered = _gathered(table, lane_offsets(builder, scaled_ints(rows, size)), start)
             branches.append((list(gathered.parts), builder.block))
     merged = [builder.phi(FLOATS) for _ in range(4)]
     for values, block in branches:
@@ -259,8 +263,9 @@ def fetch(table: Any, rows: f32x16, row_size: int, column: int) -> vec4:
 
 def _texel_offsets(at: Any, stride: Any, channels: int) -> list[Any]:
     builder = at.builder
-    return _offsets(
-        builder, builder.add(_scaled(at.y, _times(stride, channels)), _scaled(at.x, LONG(channels)))
+    return lane_offsets(
+        builder,
+        builder.add(scaled_ints(at.y, times(stride, channels)), scaled_ints(at.x, LONG(channels))),
     )
 
 
@@ -282,9 +287,9 @@ def bilinear(address: int, stride: int, at: vec2) -> vec4:
             upper, lower = (
                 Traced(
                     builder,
-                    _joined(builder, *(_read(address, 8, down, offsets[n]) for n in (a, b))),
+                    _joined(builder, *(read_floats(address, 8, down, offsets[n]) for n in (a, b))),
                 )
-                for down in (LONG(0), _times(stride, 4))
+                for down in (LONG(0), times(stride, 4))
             )
             columns += mix(upper, lower, permuted(weights.y, [a] * 8 + [b] * 8)).parts
         left, right = (
@@ -298,7 +303,7 @@ def bilinear(address: int, stride: int, at: vec2) -> vec4:
 def gather_texel_pairs(address: int, stride: int, at: vec2) -> Any:
     """Read an image of eight channels at whole coordinates."""
     builder, offsets = at.builder, _texel_offsets(at, stride, 8)
-    pieces = [_read(address, 8, offset) for offset in offsets]
+    pieces = [read_floats(address, 8, offset) for offset in offsets]
     pairs = [
         [_joined(builder, pieces[n], pieces[n + 4]) for n in (row, row + 8)] for row in range(4)
     ]

@@ -1,0 +1,1 @@
+"""Sixteen-lane vectors for numba kernels. They give the same bits on every CPU."""

@@ -1,0 +1,117 @@
+"""Fluids, as slabs of a volume that sorted sprites can lie between."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from fxreel.core.exact import Floats, column
+from fxreel.effects.schema.fluid import VolumeMaterial
+from fxreel.effects.schema.values import evaluate
+from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
+from fxreel.headless_gl.draw_list.color import srgb_to_linear
+from fxreel.headless_gl.draw_list.fire import Glow, glow_of
+from fxreel.headless_gl.draw_list.lights import Lighting, lighting_of
+from fxreel.headless_gl.draw_list.view import Box, View
+
+if TYPE_CHECKING:
+    from fxreel.sim.fluids.grid import Grid
+
+SLABS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Medium:
+    """One fluid at one instant, as one view sees it."""
+
+    grid: "Grid"
+    material: VolumeMaterial
+    density: float
+    albedo: Floats  # linear
+    glow: Glow
+    detail_weights: tuple[float, float]
+    lighting: Lighting  # without the fire's own
+    to_cells: Floats  # 3x4, from view space to positions in the grid's array
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VolumeSlab(Batch):
+    pass_name = "transparent"
+    medium: Medium
+    depths: tuple[float, float]  # in view space
+    box: Box
+    is_nearest: bool  # so it is its medium's last
+
+
+def _detail_weights(phases: tuple[float, float]) -> tuple[float, float]:
+    """Each set fades out before it starts again. Together they keep the noise's strength."""
+    first, second = (1 - abs(2 * (phase % 1) - 1) for phase in phases)
+    total = float(np.hypot(first, second))
+    return first / total, second / total
+
+
+def _to_cells(grid: "Grid", view: View) -> Floats:
+    return np.hstack([view.axes.T / grid.domain.cell, grid.to_array(view.eye)])
+
+
+class Volumes(Drawable):
+    """One fluid."""
+
+    def __init__(self, name: str, setup: RenderSetup) -> None:
+        effect = setup.effect
+        self._name, self._material = name, effect.fluids[name].material
+        sorts = len(effect.fluids) > 1 or any(
+            mesh.blend == "alpha" for mesh in effect.meshes.values()
+        )
+        sorts |= any(
+            each.has_sprites and each.material.order == self._material.order
+            for each in effect.emitters.values()
+        )
+        self._slabs = SLABS if sorts else 1
+
+    @classmethod
+    def of(cls, setup: RenderSetup) -> Iterator[Self]:
+        return (cls(name, setup) for name in sorted(setup.effect.fluids))
+
+    def batches(self, scene: SceneView) -> Iterator[VolumeSlab]:
+        state, material, view, time = (
+            scene.snapshot.fluids[self._name],
+            self._material,
+            scene.view,
+            scene.snapshot.time,
+        )
+        if (grid := state.grid) is None:
+            return
+        cells = np.array([*product((0, 1), repeat=3)]).T * column(grid.region.size) + column(
+            grid.region.low
+        )
+        corners = view.points(grid.domain.to_world(cells - 0.5))
+        near, far = max(corners[2].min(), view.near), min(corners[2].max(), view.far)
+        box, pixels = (0, 0, *view.size), view.projected(corners)
+        if corners[2].min() > view.near:
+            box = view.box(pixels.min(axis=1), pixels.max(axis=1) + 1)
+        if near >= far or not all(box[2:]):
+            return
+        color = evaluate(material.color, time)[:, 0].clip(0, 1)
+        medium = Medium(
+            grid,
+            material,
+            max(evaluate(material.density, time).item(), 0) * float(color[3]),
+            srgb_to_linear(color[:3]).astype(np.float64),
+            glow_of(material, time),
+            _detail_weights(state.detail_phases),
+            lighting_of(scene.snapshot, view, scene.camera, scene.casters),
+            _to_cells(grid, view),
+        )
+        for begin, end in pairwise(np.linspace(near, far, self._slabs + 1).tolist()):
+            yield VolumeSlab(
+                order=material.order,
+                queue=Queue.SORTED,
+                depth=(begin + end) / 2,
+                medium=medium,
+                depths=(begin, end),
+                box=box,
+                is_nearest=begin == near,
+            )

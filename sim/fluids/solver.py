@@ -1,0 +1,297 @@
+"""One step of a fluid: advect and burn, add the sources, apply forces, and project."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fxreel.core.exact import Floats, Indices, column, exp_neg
+from fxreel.core.grids import Cells, ghosts, in_slabs, interior, padded_shape
+from fxreel.core.jit import compiled
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.forces import Wind
+from fxreel.effects.schema.placed import Placed
+from fxreel.effects.schema.values import evaluate
+from fxreel.sim import forces
+from fxreel.sim.fluids import flow_kernels as kernels
+from fxreel.sim.fluids import pressure
+from fxreel.sim.fluids.grid import Domain, Grid, Region
+from fxreel.sim.fluids.obstacles import Obstacles
+from fxreel.sim.fluids.sources import Source
+from fxreel.sim.scene import Scene
+from fxreel.sim.snapshot import EmitterSnapshot
+from fxreel.sim.transforms import AnimatedTransform
+
+MARGIN = 6  # cells of clear air round the matter, beyond what it can reach in a step
+BRISK = 0.5  # cells a step; air that moves faster is simulated even where it is clear
+DETAIL_SECONDS = 0.7  # after which a set of texture coordinates has been stretched too far
+_NO_PUSHES = np.zeros((0, 0, 0, 8), np.float32)
+
+Particles = Callable[[str], tuple[EmitterSnapshot, float]]  # an emitter's, and their age
+
+
+@dataclass(frozen=True)
+class Step:
+    """Both grids cover the same region."""
+
+    before: Grid
+    after: Grid
+    wanted: Region | None  # by the next step
+    has_matter: bool
+
+
+class Solver:
+    """It has no state, so copies of a simulation share it."""
+
+    def __init__(self, effect: Effect, name: str, scene: Scene) -> None:
+        fluid = self._fluid = effect.fluids[name]
+        self._effect, self._scene, self.domain = (
+            effect,
+            scene,
+            Domain.of(fluid, effect.output.fluid_resolution),
+        )
+        period = effect.period
+        self.rate = max(round(period * fluid.step_rate), 1) / period if period else fluid.step_rate
+        self._detail_period = (
+            period / max(round(period / DETAIL_SECONDS), 1) if period else DETAIL_SECONDS
+        )
+        self._scale = 1 / (self.rate * self.domain.cell)
+        self._sources = [
+            Source(effect, each, f"fluids.{name}.{n}", self.domain, scene)
+            for n, each in enumerate(fluid.sources)
+        ]
+        self._obstacles = Obstacles(fluid.colliders, self.domain)
+        burn = fluid.combustion
+        kept = exp_neg(np.array([fluid.dissipation, fluid.cooling, burn.rate]) / self.rate).tolist()
+        self._chemistry = kernels.Chemistry(
+            kept[0],
+            kept[1],
+            1 - kept[2],
+            burn.ignition,
+            burn.heat,
+            burn.smoke,
+            burn.expansion,
+            fluid.traces,
+        )
+
+    def __deepcopy__(self, _: object) -> "Solver":
+        return self
+
+    def detail_phases(self, time: float) -> tuple[float, float]:
+        """Return how often each set of texture coordinates has started again, with fractions."""
+        return time / self._detail_period + 1e-9, time / self._detail_period + 0.5 + 1e-9
+
+    def _ambient(self, time: float) -> tuple[float, ...]:
+        winds = [
+            evaluate(f.velocity, time)[:, 0] for f in self._fluid.forces if isinstance(f, Wind)
+        ]
+        fastest = kernels.MOST_CELLS_A_STEP / self._scale
+        return tuple(np.clip(winds[-1], -fastest, fastest).tolist()) if winds else (0.0, 0.0, 0.0)
+
+    def _region(self, last: Step | None, rows: list[Floats]) -> Region | None:
+        """It grows at once, and shrinks only when that saves much."""
+        region = last and last.wanted
+        for table in filter(len, rows):
+            reach = table[:, 3:4] + MARGIN
+            fed = Region.around(
+                (table[:, :3] - reach).min(axis=0), (table[:, :3] + reach).max(axis=0), self.domain
+            )
+            region = fed if region is None else region.union(fed or region)
+        if region is None or last is None:
+            return region
+        kept = region.union(last.after.region)
+        return kept if math.prod(kept.size) < 1.5 * math.prod(region.size) else region
+
+    def step(
+        self, last: Step | None, begin: float, end: float, particles: Particles
+    ) -> Step | None:
+        rows = [source.rows(begin, end, particles) for source in self._sources]
+        if (region := self._region(last, rows)) is None:
+            return None
+        ambient = self._ambient(end)
+        before = last.after.within(region) if last else Grid.empty(self.domain, region, ambient)
+        room = np.empty_like(before.cells)
+        after = self.advected(replace(before, ambient=ambient), room, begin, end)
+        for source, table in zip(self._sources, rows, strict=True):
+            table[:, :3] -= np.subtract(region.low, 1)
+            compiled(kernels.splat)(
+                region.size, after.cells, table, float(source.source.sets_velocity)
+            )
+        planes = room.reshape(8, *room.shape[:3])
+        self._accelerate(after.with_ghosts(), planes, (begin + end) / 2)
+        self.project(after, planes, *self._obstacles.at(region, begin, end))
+        return self.surveyed(before, after)
+
+    def advected(self, grid: Grid, room: Cells, begin: float, end: float) -> Grid:
+        size, scale = grid.region.size, self._scale
+        in_slabs(compiled(kernels.advect), size, grid.cells, scale, room)
+        replace(grid, cells=room).with_ghosts()
+        cells = np.empty_like(room)
+        in_slabs(
+            compiled(kernels.correct_and_react),
+            size,
+            grid.cells,
+            room,
+            scale,
+            self._chemistry,
+            cells,
+        )
+        phases = zip(self.detail_phases(begin), self.detail_phases(end), strict=True)
+        first, second = (float(math.floor(was) == math.floor(now)) for was, now in phases)
+        return replace(
+            grid, cells=cells, offsets=self._carried_offsets(grid, scale, (first, second))
+        )
+
+    def _carried_offsets(self, grid: Grid, scale: float, kept: tuple[float, float]) -> Cells:
+        out, region = np.zeros_like(grid.offsets), grid.region
+        in_slabs(
+            compiled(kernels.advect_offsets),
+            region.halved.size,
+            grid.offsets,
+            grid.cells,
+            region.size,
+            scale,
+            kept,
+            out,
+        )
+        return out
+
+    def _pushes(self, grid: Grid, time: float) -> Cells:
+        """Run the forces on every second cell, as if those were particles."""
+        if not self._fluid.forces:
+            return _NO_PUSHES
+        last = np.add(grid.region.size, 1)
+        x, y, z = (np.minimum(np.arange(0, end + 2, 2), end) for end in last)
+        nodes = np.array(np.meshgrid(z, y, x, indexing="ij"))[::-1].reshape(3, -1)
+        position = self.domain.to_world(nodes + column(grid.region.low) - 1)
+        velocity = np.ascontiguousarray(
+            grid.cells[np.ix_(z, y, x)].reshape(-1, 8)[:, :3].T, np.float64
+        )
+        pushes, seconds = (
+            np.zeros((len(z), len(y), len(x), 8), np.float32),
+            np.array([1 / self.rate]),
+        )
+        centre = AnimatedTransform(Placed.model_construct(position=self._fluid.position))
+        for force in self._fluid.forces:
+            step = forces.Step(
+                centre,
+                self._effect.seed,
+                position,
+                velocity.copy(),
+                seconds,
+                time,
+                time,
+                self._effect.period,
+                self._scene,
+            )
+            forces.apply(force, step, evaluate(force.strength, time)[0])
+            fastest, first = kernels.MOST_CELLS_A_STEP / self._scale, 0 if force.moves_air else 4
+            pushes.reshape(-1, 8)[:, first : first + 3] += (
+                (step.velocity - velocity).clip(-fastest, fastest).T
+            )
+        return pushes
+
+    def _accelerate(self, grid: Grid, planes: Cells, time: float) -> None:
+        fluid, size = self._fluid, grid.region.size
+        confinement = 0.5 * max(evaluate(fluid.vorticity, time).item(), 0) / self.rate
+        if confinement:
+            in_slabs(compiled(kernels.curl), size, grid.cells, planes)
+            for axis, side in np.ndindex(3, 2):
+                planes[3][ghosts(size, axis, side)] = planes[3][ghosts(size, axis, side, 1)]
+        pushes, lift = self._pushes(grid, time), evaluate(fluid.buoyancy, time).item() / self.rate
+        lattice = tuple(side - 2 for side in pushes.shape[2::-1])
+        in_slabs(
+            compiled(kernels.accelerate),
+            size,
+            planes,
+            min(confinement, 1.0),
+            lift,
+            pushes,
+            lattice,
+            4 / max(fluid.size),
+            grid.cells,
+        )
+
+    def project(self, grid: Grid, planes: Cells, solid: Indices, velocities: Floats) -> None:
+        """Make the flow free of divergence. `planes` is room for six grids."""
+        size, walls, cells = grid.region.size, grid.region.walls(self.domain), grid.cells
+        planes[:6] = 0
+        openness, inflow, fastest = planes[0], planes[1], kernels.MOST_CELLS_A_STEP / self._scale
+        openness[interior(size)] = 1
+        pressure.open_sides(openness, size, walls, size)
+        if len(solid):
+            openness.ravel()[solid], cells.reshape(-1, 8)[solid] = 0, 0
+            cells.reshape(-1, 8)[solid, :3] = velocities.clip(-fastest, fastest).T
+        in_slabs(
+            compiled(kernels.convergence),
+            size,
+            grid.with_ghosts().cells,
+            openness,
+            self._scale,
+            inflow,
+        )
+        solved = pressure.solve(size, walls, openness, inflow, planes[2:6])
+        in_slabs(compiled(kernels.project), size, openness, solved, cells)
+        grid.with_ghosts()
+
+    def surveyed(self, before: Grid, after: Grid) -> Step:
+        region, found = after.region, np.zeros((after.region.size[2] + 1, 6))
+        in_slabs(
+            compiled(kernels.survey),
+            region.size,
+            after.cells,
+            self._fluid.traces,
+            after.ambient,
+            BRISK / self._scale,
+            found,
+        )
+        if not len(live := np.flatnonzero(found[1:, 0] < 1e8) + 1):
+            return Step(before, after, None, False)
+        margin = MARGIN + min(found[:, 4].max() * self._scale, kernels.MOST_CELLS_A_STEP)
+        low, high = (
+            np.append(found[live, :2].min(axis=0), live[0]),
+            np.append(found[live, 2:4].max(axis=0), live[-1]),
+        )
+        first = np.subtract(region.low, 1)
+        return Step(
+            before,
+            after,
+            Region.around(first + low - margin, first + high + margin, self.domain),
+            bool(found[:, 5].any()),
+        )
+
+    def between(self, step: Step, fraction: float) -> Grid:
+        before, after, cells = step.before, step.after, np.empty_like(step.after.cells)
+        in_slabs(
+            compiled(kernels.interpolate),
+            after.region.size,
+            before.cells,
+            after.cells,
+            self._scale,
+            fraction,
+            cells,
+        )
+        offsets = self._carried_offsets(after, self._scale * (fraction - 1), (1.0, 1.0))
+        return replace(after, cells=cells, offsets=offsets).with_ghosts()
+
+    def blended(self, own: Step | None, other: Step | None, share: float) -> Step | None:
+        """Move one run's state a share of the way to another's."""
+        if share >= 1 or own is other is None:
+            return other
+        given = [step for step in (own, other) if step is not None]
+        region, ambient = (
+            given[0].after.region.union(given[-1].after.region),
+            given[0].after.ambient,
+        )
+        mine, theirs = (
+            step.after.within(region) if step else Grid.empty(self.domain, region, ambient)
+            for step in (own, other)
+        )
+        arrays = {}
+        for name, size in (("cells", region.size), ("offsets", region.halved.size)):
+            ours, wanted = (getattr(grid, name)[interior(size)] for grid in (mine, theirs))
+            arrays[name] = np.zeros((*padded_shape(size), 8), np.float32)
+            arrays[name][interior(size)] = ours + (wanted - ours) * np.float32(share)
+        after = replace(mine, cells=arrays["cells"], offsets=arrays["offsets"]).with_ghosts()
+        return self.surveyed(own.before.within(region) if own else mine, after)
