@@ -32,8 +32,11 @@ def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str
         material, path = emitter.material, ("emitters", name, "material")
         if material.soft and not has_solids:
             yield (*path, "soft"), "does nothing without meshes or water; remove it"
-        is_parent = any(other.emit.parent == name for _, other in emitters)
-        if not (material.visible or emitter.trail or emitter.light or is_parent or name in anchors):
+        is_used = any(other.emit.parent == name for _, other in emitters)
+        is_used |= any(
+            source.emitter == name for fluid in effect.fluids.values() for source in fluid.sources
+        )
+        if not (material.visible or emitter.trail or emitter.light or is_used or name in anchors):
             yield (
                 (*path, "visible"),
                 "leaves nothing to show; add a trail, a light or a sub-emitter",

@@ -155,7 +155,7 @@ class Fluid(Section):
         2.0, description="Upward acceleration for each unit of heat."
     )
     vorticity: Amount = Field(
-        1.0, description="Vorticity confinement, which keeps small swirls turning."
+        1.0, description="Vorticity confinement, which keeps smoke and fire curling."
     )
     cooling: s.NonNegative = Field(
         1.0, description="Fraction of the heat lost per second, at first."

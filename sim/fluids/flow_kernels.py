@@ -23,13 +23,14 @@ from fxreel.core.simd.functions import (
     length,
     limit,
     maximum,
+    minimum,
     mix,
     saturate,
     vec,
     where,
 )
 from fxreel.core.simd.memory import load_floats, store_floats
-from fxreel.core.simd.tracing import f32x16, inline, vec3, vec8
+from fxreel.core.simd.tracing import Mask, f32x16, inline, vec3, vec8
 
 MOST_CELLS_A_STEP = 24.0
 _MOST = 1e6  # of smoke, heat or fuel
@@ -56,6 +57,12 @@ def _velocity(cells: Any, index: int) -> vec3:
 @inline
 def _midpoint_velocity(cells: Any, size: Any, here: vec3, own: vec3, scale: float) -> vec3:
     return sample(cells, size, here - own * (0.5 * scale)).xyz
+
+
+@inline
+def _is_within(size: Any, at: vec3) -> Mask:
+    inside = (at > 0.9) & (at < vec(size) + 0.1)
+    return inside.x & inside.y & inside.z
 
 
 def advect(size: Any, slab: Any, cells: Any, scale: float, out: Any) -> None:
@@ -93,9 +100,11 @@ def correct_and_react(
                 index, here = index_of(cells, x, y, z), row_positions((x, y, z))
                 own = load_cells(cells, index)
                 middle = _midpoint_velocity(cells, size, here, own.xyz, scale)
-                returned = sample(advected, size, here + (own.xyz * 2 - middle) * scale)
-                value = load_cells(advected, index) + (own - returned) * 0.5
-                value = clamp_to_neighbours(cells, size, here - middle * scale, value)
+                behind, ahead = here - middle * scale, here + (own.xyz * 2 - middle) * scale
+                # The error is unknown where a path leaves the grid, and a guess would feed itself.
+                share = where(_is_within(size, behind) & _is_within(size, ahead), 0.5, vec(0.0))
+                value = load_cells(advected, index) + (own - sample(advected, size, ahead)) * share
+                value = clamp_to_neighbours(cells, size, behind, value)
                 store_cells(out, index, _reacted(chemistry, value, scale))
 
 
@@ -144,6 +153,8 @@ def accelerate(
                 index = index_of(cells, x, y, z)
                 own = load_cells(cells, index)
                 velocity = own.xyz + vec(0.0, own.hi.y * lift, 0.0)
+                here = row_positions((x, y, z))
+                matter = saturate(own.hi.x * (1 / thick) + (own.hi.y + own.hi.z) * 4)
                 if confinement:
                     at = index + 3 * volume
                     towards = vec(
@@ -158,12 +169,13 @@ def accelerate(
                     )
                     # Where the vorticity hardly varies, its gradient's direction is only noise.
                     steepness = length(towards) + load_floats(planes, at) * 0.05 + 1e-20
-                    velocity += cross(towards, spin) * (confinement / steepness)
+                    # The still air beyond the sides looks like a swirl, which must not be fed.
+                    inset = minimum(here, vec(size) + 1 - here)
+                    within = saturate((minimum(minimum(inset.x, inset.y), inset.z) - 2) * 0.25)
+                    velocity += cross(towards, spin) * (confinement * within * matter / steepness)
                 if len(pushes):
-                    push = sample(pushes, lattice, row_positions((x, y, z)) * 0.5)
-                    velocity += push.xyz + push.hi.xyz * saturate(
-                        own.hi.x * (1 / thick) + (own.hi.y + own.hi.z) * 4
-                    )
+                    push = sample(pushes, lattice, here * 0.5)
+                    velocity += push.xyz + push.hi.xyz * matter
                 store_cells(cells, index, vec(velocity, own.w, own.hi))
 
 

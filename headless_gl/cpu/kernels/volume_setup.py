@@ -172,7 +172,7 @@ def lit_volume(medium: Medium, shadows: Any) -> tuple[Cells, Cells, Size]:
     for axis, side in np.ndindex(
         3, 2
     ):  # beyond the last cell there is light, but nothing to take it
-        lit[ghosts(size, axis, side)] = lit[ghosts(size, axis, side, 1)] * np.float32(
-            [1, 1, 1, 0, 0, 1, 1, 1]
-        )
+        layer = lit[ghosts(size, axis, side)]
+        layer[:] = lit[ghosts(size, axis, side, 1)]
+        layer[..., 3:5] = 0
     return lit, clear, bricks
