@@ -33,6 +33,7 @@ bench: setup
 	$(BIN)/python bench/scene.py
 	$(BIN)/python bench/editor.py
 	$(BIN)/python bench/title.py
+	$(BIN)/python bench/fluid.py
 
 docs: $(READY)
 	$(BIN)/python scripts/reference.py

@@ -110,7 +110,7 @@ def _lines(effect: Effect, section: str, name: str, time: float, view: View) -> 
         places = [thing.source, thing.to]
         yield scene.beams[name].trunk(np.linspace(0, 1, 65), time)[0]
     elif isinstance(thing, Fluid):
-        box = shapes.Box.model_construct(position=thing.position, size=thing.size)
+        box = shapes.Box.model_construct(type="box", position=thing.position, size=thing.size)
         yield from _shape_lines(box, scene, time, 0)
         for source in thing.sources:
             placed = AnimatedTransform(

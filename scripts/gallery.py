@@ -23,6 +23,8 @@ MOMENTS |= {
     "homing_missiles": 1.7,
     "pixel_explosion": 0.33,
     "sword_slash": 0.33,
+    "fireball": 1.1,
+    "burning_word": 2.5,
 }
 LOOPS = {"campfire": 2, "sparks": 1.6, "portal": 2}  # seconds
 

@@ -48,7 +48,7 @@ class PathRecorder:
         np.copyto(p.path_end, p.position, where=p.death > time_step.end + TIME_EPSILON)
         if len(dying := np.flatnonzero(time_step.contains(p.death))):
             p.path_end[:, dying] = p.motion_at(p.death[dying], time_step, dying)[0]
-        if before is not None:
+        if before is not None and p.travelled is not None:
             p.travelled += length(p.path_end - before)
         if time_step.index % self._stride == 0:
             p.path[:, time_step.index // self._stride % self._slots] = p.path_end

@@ -25,6 +25,9 @@ emitters:
 BEAM = {"beams": {"beam": {"from": [-1, 0, 0], "to": [1, 1, 0]}}}  # for the shape of that type
 
 
+COARSE = {"output.fluid_resolution": 0.2}  # for tests that run every preset
+
+
 def burst(count=1, time=0):
     return {"bursts": [{"time": time, "count": count}]}
 

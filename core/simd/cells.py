@@ -69,13 +69,11 @@ def _corners(data: Any, row: Any, plane: Any, corner: vec3) -> list[list[Traced]
     ]
 
 
-def _sides(first: Traced, second: Traced) -> list[Traced]:
+def _sides(first: Traced, second: Traced) -> tuple[Traced, Traced]:
     """From two lanes' pairs, return their left cells and their right cells."""
     builder = first.builder
-    return [
-        Traced(builder, shuffle(builder, first.parts[0], second.parts[0], lanes))
-        for lanes in _PAIRED
-    ]
+    left, right = (shuffle(builder, first.parts[0], second.parts[0], lanes) for lanes in _PAIRED)
+    return Traced(builder, left), Traced(builder, right)
 
 
 def _filtered(corners: list[list[Traced]], weights: vec3) -> Traced:
@@ -84,7 +82,7 @@ def _filtered(corners: list[list[Traced]], weights: vec3) -> Traced:
         y, z = (permuted(each, [lane] * LANES) for each in (weights.y, weights.z))
         lanes.append(mix(mix(a, b, y), mix(c, d, y), z))
     vectors = [
-        mix(*_sides(*lanes[n : n + 2]), permuted(weights.x, [n] * 8 + [n + 1] * 8)).parts[0]
+        mix(*_sides(lanes[n], lanes[n + 1]), permuted(weights.x, [n] * 8 + [n + 1] * 8)).parts[0]
         for n in range(0, LANES, 2)
     ]
     return _by_channel(weights.builder, vectors)

@@ -2,10 +2,10 @@ description: A looping campfire of fluid flames, which light their logs and carr
 duration: 2
 loop: true
 output: {size: [720, 720]}
-background: "#07080c"
+background: "#020203"
 camera: {position: [0, 1.1, 3.3], look_at: [0, 0.7, 0], fov: 33}
 lights:
-  moon: {type: ambient, color: "#6c80b0", intensity: 0.08}
+  moon: {type: ambient, color: "#6c80b0", intensity: 0.05}
 
 fluids:
   fire:
@@ -25,10 +25,10 @@ fluids:
         heat: 0.8
         noise: {strength: 1, size: 0.14, frequency: 3}
     forces: [{type: turbulence, strength: 3.5, size: 0.22, frequency: 2}]
-    material: {color: "#484440", temperature: 2000, intensity: 9, light: 0.8, detail: 0.6}
+    material: {color: "#484440", temperature: 2000, intensity: 6, light: 1.3, detail: 0.6}
 
 emitters:
-  embers:
+  embers:                         # the flames' own draught lifts them
     position: [0, 0.3, 0]
     emit: {rate: 24}
     shape: {type: circle, radius: 0.3}
@@ -41,7 +41,7 @@ emitters:
 
 meshes:
   ground: {shape: plane, scale: 30, color: "#4a4038"}
-  log1: &log {shape: cylinder, scale: [0.13, 0.95, 0.13], color: "#38261a", position: [0, 0.07, 0.12], rotation: [90, 70, 0]}
+  log1: &log {shape: cylinder, scale: [0.13, 0.95, 0.13], color: "#604430", texture: noise, position: [0, 0.07, 0.12], rotation: [90, 70, 0]}
   log2: {<<: *log, position: [0, 0.13, 0], rotation: [80, -48, 0]}
   log3: {<<: *log, position: [0.03, 0.17, 0], rotation: [104, 25, 0]}
 

@@ -14,7 +14,7 @@ fluids:
     vorticity: 2.5
     cooling: 3.2
     dissipation: 2
-    combustion: {rate: 4, heat: 1.15, smoke: 1.5, expansion: 0.3}
+    combustion: {rate: 4, heat: 1.15, smoke: 0.8, expansion: 0.3}
     sources:
       - shape: {type: text, text: $word, height: 0.95, max_width: 4.2, letter_spacing: 0.08, position: [0, 0, -0.1]}
         strength: [[0, 0.5], [0.5, 1]]

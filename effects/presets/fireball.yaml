@@ -1,8 +1,8 @@
 description: A fluid fireball that rolls up into a mushroom of dark smoke.
-duration: 4
+duration: 3.4
 output: {size: [720, 720]}
 background: {type: gradient, color: [[0, "#3c4c64"], [0.75, "#7c8088"], [1, "#4a4440"]]}
-camera: {position: [0, 2.4, 12.6], look_at: [0, 3.25, 0], fov: 32}
+camera: {position: [0, 2.2, 11.2], look_at: [0, 2.9, 0], fov: 32}
 lights:
   sun: {type: directional, position: [-4, 5, 2], color: "#fff0dc", intensity: 2.2}
   sky: {type: ambient, color: "#9cb4dc", intensity: 0.6}
@@ -11,7 +11,7 @@ fluids:
   blast:
     position: [0, 3.5, 0]
     size: [5.2, 7, 5.2]
-    resolution: 144
+    resolution: 168
     step_rate: 30
     closed: [bottom]
     buoyancy: 2.6
@@ -29,13 +29,13 @@ fluids:
         noise: {strength: 0.6, speed: 2, size: 0.25}
       - {emitter: debris, fuel: 0.25, heat: 1, smoke: 3, inherit_velocity: 0.1}
       - shape: {type: sphere, radius: 0.3, position: [0, 0.1, 0]}    # feeds the stem
-        strength: [[0.3, 1], [2.6, 0]]
+        strength: [[0.3, 1], [2, 0]]
         fuel: 0.4
         heat: 0.9
         smoke: 6
         noise: {strength: 1, size: 0.3}
     forces: [{type: turbulence, strength: 1.4, size: 0.5, frequency: 1.5}]
-    material: {color: "#5a5652", temperature: 1750, intensity: 0.9}
+    material: {color: "#4c4846", temperature: 1750, intensity: 0.9}
 
 emitters:
   debris:                         # never shown: each piece draws an arm of fire
@@ -50,7 +50,7 @@ emitters:
 
   embers:
     position: [0, 0.6, 0]
-    emit: {bursts: [{time: 0.05, count: 260}]}
+    emit: {bursts: [{time: 0.05, count: 160}]}
     shape: {type: sphere, radius: 0.5, hemisphere: true}
     lifetime: {min: 0.6, max: 2.4}
     speed: {min: 3, max: 11}

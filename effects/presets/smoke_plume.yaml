@@ -1,6 +1,6 @@
 description: A plume of fluid smoke that parts round a ball and shades itself.
-duration: 4
-prewarm: 0.6
+duration: 3.5
+prewarm: 1.6
 output: {size: [720, 720]}
 background: {type: gradient, runs: outwards, color: [[0, "#2c323c"], [1, "#101216"]]}
 camera: {position: [0, 2.1, 7.4], look_at: [0, 2, 0], fov: 32}
@@ -24,8 +24,8 @@ fluids:
         velocity: [0, 0.8, 0]
         noise: {strength: 0.8, speed: 0.5, size: 0.14}
     forces: [{type: turbulence, strength: 0.6, size: 0.4}]
-    colliders: [{type: sphere, position: [0.04, 1.75, 0], radius: 0.42}]
-    material: {color: "#c4c4c4", intensity: 0, multiple_scattering: 0.25}
+    colliders: [{type: sphere, position: [0.04, 1.75, 0], radius: 0.42}]   # as the mesh
+    material: {color: "#c4c4c4", intensity: 0, shadow: 2.5}
 
 meshes:
   ball: {shape: sphere, position: [0.04, 1.75, 0], scale: 0.84, color: "#c84828"}

@@ -180,7 +180,7 @@ class Fluid(Section):
                 part, "needs_particles", False
             ):
                 raise SchemaError("is for particles, and a fluid has none; remove it", *path)
-            given = getattr(part, "model_fields_set", set())
+            given: set[str] = getattr(part, "model_fields_set", set())
             for key in sorted(given & {"bounce", "friction", "die", "radius_scale"}):
                 raise SchemaError("is for particles, and a fluid has none; remove it", *path, key)
         return self

@@ -45,15 +45,20 @@ def _volume(medium: Medium, context: PassContext) -> Any:
     (lit, clear, bricks), grid = lit_volume(medium, shadows), medium.grid
     first, second = (weight * medium.material.detail for weight in medium.detail_weights)
     return Volume(
-        *(
-            lit,
-            grid.region.size,
-            inputs.as_tuples(grid.region.low),
-            clear[..., None].repeat(4, axis=-1),
-            bricks,
-        ),
-        *(grid.offsets, grid.region.halved.size, _noise(NOISE_SIDE), (first, second), *medium.glow),
-        *(inputs.as_tuples(medium.to_cells), grid.domain.cell, STEP * grid.domain.cell),
+        lit=lit,
+        size=grid.region.size,
+        low=inputs.as_tuples(grid.region.low),
+        clearance=clear[..., None].repeat(4, axis=-1),
+        bricks=bricks,
+        offsets=grid.offsets,
+        half=grid.region.halved.size,
+        noise=_noise(NOISE_SIDE),
+        detail=(first, second),
+        glow=medium.glow.table,
+        glow_entries=medium.glow.entries_a_unit,
+        to_cells=inputs.as_tuples(medium.to_cells),
+        cell=grid.domain.cell,
+        step=STEP * grid.domain.cell,
     )
 
 

@@ -46,8 +46,8 @@ def black_body(kelvin: Floats) -> Floats:
     ]
     planck = nm**-5 / np.expm1(1.4388e7 / (nm * kelvin[:, None]))
     color = np.maximum(planck @ np.array(observer).T @ _XYZ_TO_SRGB.T, 0)
-    brightest: Floats = color.max(axis=1, keepdims=True)
-    return color / brightest
+    scaled: Floats = color / color.max(axis=1, keepdims=True)
+    return scaled
 
 
 @lru_cache(8)
@@ -79,7 +79,7 @@ def fire_lights(
     glow, stride = glow_of(material, time), 2 + min(grid.region.size) // 48
     some, side = grid.values[::stride, ::stride, ::stride], stride * grid.domain.cell
     entries = np.minimum(some[..., 5] * glow.entries_a_unit, TABLE_SIZE - 1).astype(np.intp)
-    z, y, x = np.nonzero(glow.table.any(axis=1)[entries])
+    z, y, x = np.nonzero(glow.table.max(axis=1)[entries])
     smoke = some[z, y, x, 4] * max(evaluate(material.density, time).item(), 0)
     # Of what glows within smoke, only the outer part gets out.
     escaping = (1 + smoke) / (1 + 0.5 * smoke * (len(x) ** (1 / 3) * side))

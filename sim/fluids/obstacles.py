@@ -9,7 +9,7 @@ import numpy as np
 from fxreel.core.exact import Floats, Indices, Mask, column
 from fxreel.core.grids import padded_shape
 from fxreel.effects.schema import colliders
-from fxreel.effects.schema.values import varies
+from fxreel.effects.schema.values import evaluate, varies
 from fxreel.sim.fluids.grid import Domain, Region
 from fxreel.sim.jumps import Jumps
 from fxreel.sim.moving_colliders import unit_shape
@@ -23,7 +23,7 @@ def _is_solid(collider: colliders.Collider, local: list[Floats], half_cell: Floa
 
 @_is_solid.register
 def _plane(plane: colliders.PlaneCollider, local: list[Floats], half_cell: Floats) -> Any:
-    x, y, z = column(plane.normal)[:, 0]
+    x, y, z = evaluate(plane.normal, 0.0)[:, 0]
     return local[0] * x + local[1] * y + local[2] * z < 0
 
 

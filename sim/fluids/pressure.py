@@ -12,7 +12,7 @@ from fxreel.core.grids import Cells, Size, ghosts, in_slabs, interior, padded_sh
 from fxreel.core.jit import compiled
 from fxreel.sim.fluids import pressure_kernels as kernels
 
-ITERATIONS = 3
+ITERATIONS = 4
 _COARSEST_SWEEPS = 8  # pairs
 
 Walls = tuple[tuple[bool, bool], ...]  # for x, y and z: whether the low and the high side is closed
@@ -93,7 +93,7 @@ def solve(size: Size, walls: Walls, openness: Cells, inflow: Cells, room: Cells)
         in_slabs(compiled(kernels.combine), size, kept, other, weight, out)
 
     if all(map(all, walls)):  # nothing can leave, so what expands must squeeze the rest
-        fluid = np.count_nonzero(openness[interior(size)])
+        fluid = int(np.count_nonzero(openness[interior(size)]))
         combine(1.0, inflow, -inner(inflow, openness) / max(fluid, 1), openness)
     previous = math.inf
     for _ in range(ITERATIONS):

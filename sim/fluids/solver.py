@@ -91,7 +91,7 @@ class Solver:
 
     def _region(self, last: Step | None, rows: list[Floats]) -> Region | None:
         """It grows at once, and shrinks only when that saves much."""
-        region = last and last.wanted
+        region = last.wanted if last else None
         for table in filter(len, rows):
             reach = table[:, 3:4] + MARGIN
             fed = Region.around(

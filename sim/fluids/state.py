@@ -28,8 +28,10 @@ class FluidSnapshot:
             whole[*map(slice, grid.region.low, grid.region.high)] = grid.values.transpose(
                 2, 1, 0, 3
             )
-        fields = {"smoke": 4, "heat": 5, "fuel": 6, "velocity": slice(0, 3)}
-        return {name: np.ascontiguousarray(whole[..., channel]) for name, channel in fields.items()}
+        fields: dict[str, int | slice] = {"smoke": 4, "heat": 5, "fuel": 6, "velocity": slice(0, 3)}
+        return {
+            name: np.ascontiguousarray(whole[:, :, :, channel]) for name, channel in fields.items()
+        }
 
     def occupied_points(self, stride: int = 3) -> Floats:
         """Return some of the places where there is enough smoke or heat to show."""

@@ -6,6 +6,7 @@ each other where a cross-fade of frames would show two at once.
 """
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -65,6 +66,8 @@ class FluidSystem:
         if self._loop_steps and blended == 0:
             self._lead_in = self._last if self._steps < self._periodic_from else self._lead_in
             self._other = self._lead_in
+        if self._last is not None:  # free the older grid before two more are made
+            self._last = replace(self._last, before=self._last.after)
         self._last = solver.step(self._last, *times, self._particles)
         if self._loop_steps and blended >= 0 and self._steps >= self._periodic_from:
             self._other = solver.step(self._other, *times, self._particles)

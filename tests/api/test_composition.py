@@ -15,11 +15,11 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets
-from helpers import close, read_image
+from helpers import COARSE, close, read_image
 
 SIZE, LAST = (96, 54), range(2, 3)
 BRIEF = {"size": SIZE, "fps": 5, "duration": 0.6}
-QUICK = {"step_rate": 20}  # only the rendering is under test
+QUICK = COARSE | {"step_rate": 20}  # only the rendering is under test
 REFITTED = ".*to complete one cycle in the loop"  # as the loops are cut short here
 
 pytestmark = pytest.mark.filterwarnings(f"ignore:{REFITTED}")

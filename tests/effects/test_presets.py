@@ -8,12 +8,12 @@ from fxreel.effects.schema.base import kinds, parts_of
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.forces import Force
 from fxreel.effects.schema.shapes import Shape
-from helpers import close, norm
+from helpers import COARSE, close, norm
 
 
 @pytest.mark.parametrize("name", presets.files())
 def test_every_preset_is_visible_unclipped_and_commented(name):
-    effect = fxreel.load(name, size=(160, 90))
+    effect = fxreel.load(name, size=(160, 90), set=COARSE)
     [frame] = fxreel.frames(effect, frames=range(15, 16))
     with pytest.warns(fxreel.FxreelWarning, match="nothing was visible"):
         [bare] = fxreel.frames(

@@ -9,6 +9,7 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets
+from fxreel.effects.schema.fluid import Fluid
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.features import NO_FEATURES
 from fxreel.headless_gl.draw_list.mesh_instances import has_solids
@@ -16,7 +17,7 @@ from fxreel.headless_gl.draw_list.meshes import Solids
 from fxreel.headless_gl.draw_list.sprites import Sprites
 from fxreel.headless_gl.gl import context, devices
 from fxreel.media.metrics import Tolerance, measure
-from helpers import close, moving, picture, run, save_image, sprite, write
+from helpers import COARSE, close, moving, picture, run, save_image, sprite, write
 from recordings import clip, counting
 
 CROWD = {
@@ -143,6 +144,11 @@ SCENES = {
         "emitters": emitters_of(
             {"texture": "disc"}, {"texture": "checker.png", "filter": "nearest"}
         ),
+    },
+    "fluid": SET
+    | {
+        "fluids": {"a": Fluid.example | {"resolution": 16, "size": 4, "buoyancy": 300}},
+        "meshes": {"ball": BALL},
     },
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
@@ -321,7 +327,7 @@ def test_a_texture_is_sampled_the_same_whatever_is_beside_it(size, rasterizer, s
 @pytest.mark.parametrize("name", presets.files())
 def test_every_preset_agrees(name):
     number = min(18, fxreel.load(name).frame_count // 2)
-    sampled = both(name, number, False, (256, 144), set={"output.shading": "sample"})
+    sampled = both(name, number, False, (256, 144), set=COARSE | {"output.shading": "sample"})
     assert measure(*sampled, Tolerance()).passes
 
 
@@ -330,7 +336,7 @@ def test_every_preset_agrees(name):
 )
 def test_pixel_shading_is_close_to_sample_shading(name):
     # Lone samples differ where meshes intersect, and wires on faces that are seen edge-on.
-    assert measure(*both(name, 18, False, (256, 144)), Tolerance(local=4)).passes
+    assert measure(*both(name, 18, False, (256, 144), set=COARSE), Tolerance(local=4)).passes
 
 
 def test_the_choice_rests_on_the_frame_and_threads_change_no_bit(splatted, monkeypatch):

@@ -11,7 +11,11 @@ CLOUD = {"shape": {"type": "sphere"}, "speed": {"min": 1, "max": 3}}
 
 
 def pushed(force, time=DT, **settings):
-    return particles(time, forces=[force], **settings)
+    draught = {"shape": {"type": "sphere", "radius": 2}, "speed": 1, "velocity": [0, 2, 0]}
+    air = {"fluids": {"fluid": {"size": 8, "resolution": 8, "sources": [draught]}}}
+    return particles(
+        time, forces=[force], **({"effect": air} if force["type"] == "fluid" else {}), **settings
+    )
 
 
 def test_semi_implicit_euler_and_interpolation():

@@ -9,6 +9,7 @@ from fxreel.sim import scrubbing, spawner
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import Simulation, wrap_time
+from helpers import COARSE
 
 
 def assert_same_particles(scrubber, effect, time, whole=None):
@@ -115,7 +116,7 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
     "name", sorted({*presets.files()} - {"galaxy", "dissolve", "crystal"})[::3]
 )
 def test_batched_spawning_is_bit_identical(monkeypatch, name):
-    effect = fxreel.load(name, set={"prewarm": 0.5})
+    effect = fxreel.load(name, set=COARSE | {"prewarm": 0.5})
     expected = fxreel.simulate(effect, 1).hash
     monkeypatch.setattr(spawner, "STEPS_AHEAD", 1)
     assert fxreel.simulate(effect, 1).hash == expected

@@ -113,7 +113,7 @@ def _textured(material: Material, strip: int, band: f32x16, uv: vec2, rate: vec2
 def _shaded(
     camera: Camera,
     material: Material,
-    strip: int | np.int64,
+    strip: Any,
     plane: Any,
     shape: vec4,
     overlap: vec2,

@@ -78,7 +78,7 @@ def clearances(is_occupied: Any, reach: float) -> Cells:
     return found
 
 
-def _indirect(means: Cells, medium: Medium) -> tuple[Cells, Cells]:
+def _indirect(means: Cells, medium: Medium) -> tuple[Any, Any]:
     """Return the fire's light at each brick, and the share of the ambient light that reaches it."""
     material, side = medium.material, BRICK * medium.grid.domain.cell
     thickness = means[..., 3] * np.float32(side * material.shadow)
@@ -93,7 +93,7 @@ def _indirect(means: Cells, medium: Medium) -> tuple[Cells, Cells]:
     for _ in range(_DIFFUSION_STEPS if spreading.any() else 0):
         spreading = _neighbours(spreading, lambda a, b, c: (a + b + c) / 3) * passing
         fire += spreading
-    return fire / 4, sky
+    return fire / np.float32(4), sky
 
 
 def _phase(anisotropy: float, cosine: Floats) -> Floats:
@@ -117,7 +117,7 @@ def lit_volume(medium: Medium, shadows: Any) -> tuple[Cells, Cells, Size]:
     layers = [(layer, layer + 1) for layer in range(1, z + 1)]
     given = grid.cells, smoke, size, fades, glow.table, glow.entries_a_unit, coarse
     parallel_map(lambda slab: compiled(kernels.coarsen)(bricks, slab, *given), layers)
-    means = coarse[interior(bricks)][..., :4] / BRICK**3
+    means = coarse[interior(bricks)][..., :4] / np.float32(BRICK**3)
     is_occupied = (means[..., 3] * grid.domain.cell > 2e-6) | (
         means[..., :3].sum(axis=-1) * grid.domain.cell > 1e-7
     )
