@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from fxreel.media.comparison import Comparison
     from fxreel.regression.checking import check
     from fxreel.regression.comparing import compare
-    from fxreel.rendering import Rendered, frames, render
+    from fxreel.rendering import Rendered, frames, passes, render
     from fxreel.simulating import EmitterState, FluidState, State, simulate
 
 _MODULES = {
@@ -40,6 +40,7 @@ _MODULES = {
     "import_effect": "importing",
     "inspect": "inspecting",
     "load": "loading",
+    "passes": "rendering",
     "render": "rendering",
     "simulate": "simulating",
 }
@@ -66,6 +67,7 @@ __all__ = [
     "import_effect",
     "inspect",
     "load",
+    "passes",
     "render",
     "simulate",
 ]

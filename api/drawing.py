@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from fxreel.core.images import COLOR, Frame, ImageRequest, Images
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.headless_gl.renderer.styled import open_renderer
-from fxreel.sim.simulation import Simulation
+from fxreel.sim.simulation import Simulation, wrap_time
 from fxreel.sim.snapshot import Snapshot
 
 Item = TypeVar("Item")
@@ -57,17 +58,26 @@ def draw(
                 "with --transparent; use blend: alpha with a dark colour"
             )
     simulation, reason = resumed or Simulation(effect), 0
+    # Motion vectors look a frame ahead. Without a shutter, that state is then the next frame's.
+    has_motion = "motion" in (effect.output.show, *(each.name for each in requests))
+    recent = (
+        lru_cache(2)(simulation.at_wrapped)
+        if has_motion and not effect.output.motion_blur
+        else None
+    )
 
     def state_at(instant: float) -> Snapshot:
         nonlocal reason
-        snapshot = simulation.at(instant, no_copy=True)
+        snapshot = (
+            recent(wrap_time(effect, instant)) if recent else simulation.at(instant, no_copy=True)
+        )
         if on_state is not None:
             on_state(instant, snapshot)
         if empty is not None:  # afterwards the snapshot is gone
             reason = max(reason, visibility.reason_index(effect, snapshot))
         return snapshot
 
-    with open_renderer(effect, transparent, requests) as renderer:
+    with open_renderer(effect, transparent, requests, recent) as renderer:
         empty: Frame | None = None  # while all frames so far have been this one
         if not renderer.is_background_animated:
             empty = renderer.frame(0, lambda _: None)[requests[0]]().view(np.uint32)

@@ -145,4 +145,9 @@ def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
     }
     if not view.perspective:
         changes["ortho_height"] = needed * view.size[1] / view.focal
-    return effect.model_copy(update={"camera": camera.model_copy(update=changes)})
+    effect = effect.model_copy(update={"camera": camera.model_copy(update=changes)})
+    if not camera.tight:
+        return effect
+    from fxreel.tight_framing import tightened
+
+    return tightened(effect, from_all_sides)

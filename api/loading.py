@@ -19,7 +19,7 @@ Source = Effect | AnyPath | Mapping[str, Any]
 
 
 _PATHS = {"size": "output.size", "fps": "output.fps", "duration": "duration", "seed": "seed"}
-_PATHS |= {name: f"output.{name}" for name in ("supersample", "motion_blur", "rasterizer")}
+_PATHS |= {name: f"output.{name}" for name in ("supersample", "motion_blur", "rasterizer", "only")}
 QUALITIES: dict[str, dict[str, Any]] = {
     "draft": {
         "output.supersample": None,
@@ -59,6 +59,8 @@ def overrides_of(changes: Changes) -> list[Override]:
     else:
         overrides = [*map(parse_assignment, [settings] if isinstance(settings, str) else settings)]
     overrides = _quality(given.pop("quality", None) or "normal") + overrides
+    if isinstance(given.get("only"), str):
+        given["only"] = [given["only"]]
     for name, value in given.items():
         if name not in _PATHS:
             raise TypeError(f"unexpected keyword argument {name!r}")

@@ -1,6 +1,6 @@
 """The keyword options that several functions share. It is light, so that commands can read it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from fxreel.media.options import OUTPUT_OPTIONS, flag_of
@@ -20,3 +20,4 @@ class Changes(TypedDict, total=False):
     supersample: int | None
     motion_blur: float | None
     rasterizer: str | None
+    only: str | Sequence[str] | None

@@ -73,6 +73,7 @@ def plan_outputs(
         angles,
         soundtrack_of(effect),
         palette=b"" if effect.footage and not options["transparent"] else effect.post.colors,
+        loops=effect.loop,
         has_two_alphas=effect.post.alpha_threshold is not None,
     )
     if effect.footage is not None and not options["transparent"]:
@@ -93,8 +94,14 @@ def plan_outputs(
         if contact_sheet is not None:
             writers.append(ContactSheetWriter(angle_path(Writer, Path(contact_sheet)), clip))
         plan.angles.append(writers + sheets)
-    if options["bit_depth"] == 16 and all(writer.image.dtype == "uint8" for writer in plan.writers):
+    if options["bit_depth"] == 16 and all(
+        writer.image.dtype == "uint8" or writer.image.is_pass for writer in plan.writers
+    ):
         raise InputError("--bit-depth 16 is for PNG, APNG and sheets; write one, or leave it out")
+    if options["multilayer"] and not any(writer.layers for writer in plan.writers):
+        raise InputError(
+            "--multilayer is for OpenEXR stills and sequences; write one, or leave it out"
+        )
     if options["crf"] is not None and not any(writer.supports_crf for writer in plan.writers):
         supported = ", ".join(
             f".{extension}" for extension, kind in FORMATS.items() if kind.supports_crf

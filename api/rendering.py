@@ -5,16 +5,17 @@ import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import tee
 from pathlib import Path
 from time import perf_counter
-from typing import Unpack, overload
+from typing import Any, Unpack, overload
 
 import numpy as np
 
-from fxreel.core.images import COLOR, Frame, Images
+from fxreel.core.images import COLOR, Frame, Images, pass_requests
+from fxreel.core.pass_names import PASSES
 from fxreel.core.plain import plain
 from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.schema.camera import CameraOrbit
@@ -44,6 +45,7 @@ class Rendered:
     fps: float
     seconds: float
     warnings: list[str]
+    scales: dict[str, dict[str, Any]] = field(default_factory=dict)  # of passes, by output
 
 
 @overload
@@ -86,6 +88,23 @@ def frames(
             warnings.warn(message, FxreelWarning, stacklevel=2)
 
     return arrays() if time is None else [*arrays()][-1]
+
+
+def passes(
+    effect: Source, names: str | Sequence[str], *, frames: Sequence[int] | None = None
+) -> Iterator[dict[str, Frame]]:
+    """Yield each frame's passes by name, as float32 arrays of (rows, columns, 4).
+
+    They hold what OpenEXR files do. `six_way` gives `six_way_a` and `six_way_b`.
+    """
+    effect, requests = effect_of(effect), pass_requests(with_defaults({"passes": names})["passes"])
+    if not requests:
+        raise InputError(f"names is empty; give some of {', '.join(PASSES)}")
+    times = map(effect.frame_time, frame_numbers(effect, frames))
+    return (
+        {each.name: images[each] for each in requests}
+        for images in draw(effect, times, True, [], requests)
+    )
 
 
 def render(
@@ -170,7 +189,9 @@ def execute_plan(
 ) -> Rendered:
     started, writers, messages = perf_counter(), plan.writers, [*effect.warnings, *plan.warnings]
     time = _still_time(effect, plan, time)
-    requests = sorted({writer.image.source for writer in writers}) or [COLOR]
+    wanted = {each.source for writer in writers for each in (writer.image, *writer.layers)}
+    discarded = [COLOR, *pass_requests(plan.clip.options["passes"])]
+    requests = sorted(wanted or discarded)
     done, total = (
         0,
         sum(1 for each in plan.angles for _ in _frame_schedule(effect, plan, each, time)),
@@ -198,4 +219,5 @@ def execute_plan(
         effect.output.fps,
         round(perf_counter() - started, 3),
         list(dict.fromkeys(messages)),
+        {str(writer.path): writer.scales for writer in writers if writer.scales},
     )

@@ -80,6 +80,7 @@ def _output_option(name: str) -> Callable[[Command], Command]:
         "flag": {"is_flag": True},
         "number": {"type": int},
         "word": {"type": click.Choice(option.choices, case_sensitive=False)},
+        "words": {"type": click.Choice(option.choices, case_sensitive=False), "multiple": True},
         "pair": {"callback": _size},
     }
     shown = (
@@ -88,7 +89,12 @@ def _output_option(name: str) -> Callable[[Command], Command]:
         else {"metavar": option.metavar or None}
     )
     return click.option(
-        flag_of(name), default=option.default, help=option.help, **settings[option.kind], **shown
+        flag_of(name),
+        name,
+        default=option.default,
+        help=option.help,
+        **settings[option.kind],
+        **shown,
     )
 
 
@@ -160,6 +166,14 @@ drawing = _all(
         help="Only these frames, both included. Files keep their numbers.",
     ),
     _output_option("transparent"),
+    _output_option("passes"),
+    click.option(
+        "--only",
+        multiple=True,
+        metavar="NAME",
+        callback=lambda _, __, names: names or None,
+        help="Draw just this emitter, mesh, beam or fluid, and simulate all. Repeatable.",
+    ),
     click.option(
         "--quality",
         **completion.one_of("draft", "normal", "high"),
@@ -181,7 +195,7 @@ drawing = _all(
     device,
 )
 storing = _all(
-    *(_output_option(name) for name in OUTPUT_OPTIONS if name != "transparent"),
+    *(_output_option(name) for name in OUTPUT_OPTIONS if name not in ("transparent", "passes")),
     click.option("--angles", type=int, default=1, metavar="N", help="Render from N camera angles."),
 )
 comparing = _all(

@@ -34,7 +34,9 @@ class _OutputOption(click.Option):
     help="Repeatable. By default out/NAME.mp4.",
 )
 @click.option("--time", type=float, metavar="SECONDS", help="A still's time. By default half way.")
-@options.path("--sheet", metavar="FILE.png", help="Pack a sprite sheet, and write FILE.json.")
+@options.path(
+    "--sheet", metavar="FILE.png", help="Pack a sprite sheet, PNG or EXR, and write FILE.json."
+)
 @options.path("--contact-sheet", metavar="FILE.png", help="Show the clip in one labelled image.")
 @click.option(
     "--watch", is_flag=True, help="Render again whenever one of its files is saved, until Ctrl-C."
@@ -66,6 +68,10 @@ def render(
         else:
             for path in result.outputs:
                 console.print_out(path)
+            for path, scales in result.scales.items():
+                console.print_err(
+                    f"{path}: {', '.join(f'{key} {value}' for key, value in scales.items())}"
+                )
 
     def ended(error: fxreel.FxreelError | None) -> None:
         if error is not None:

@@ -1,21 +1,28 @@
 """The images that an output can request for each frame, and their pixel formats."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
+from fxreel.core.pass_names import PASSES, PassImage
+
 Frame = NDArray[Any]  # (rows, columns, RGBA), top row first
-Dtype = Literal["uint8", "uint16", "float16"]
+Dtype = Literal["uint8", "uint16", "float16", "float32"]
 
 
 class ImageRequest(NamedTuple):
     """Integer colour is sRGB. `float16` is linear light before the tone map, and is always
     premultiplied. A `matte` is the alpha as an opaque grey. With `coverage`, colour is the
-    picture over black, and added light has no alpha."""
+    picture over black, and added light has no alpha. A pass is `float32`, in its own units."""
 
-    name: Literal["color", "matte"] = "color"
+    name: Literal["color", "matte"] | PassImage = "color"
     dtype: Dtype = "uint8"
     alpha: Literal["straight", "premultiplied", "opaque", "coverage"] = "straight"
+
+    @property
+    def is_pass(self) -> bool:
+        return self.name not in ("color", "matte")
 
     @property
     def source(self) -> "ImageRequest":
@@ -29,3 +36,7 @@ class ImageRequest(NamedTuple):
 COLOR = ImageRequest()
 
 Images = dict[ImageRequest, Frame]  # of one frame
+
+
+def pass_requests(names: Iterable[str]) -> list[ImageRequest]:
+    return [ImageRequest(image, "float32") for name in names for image in PASSES[name]]

@@ -5,6 +5,22 @@ import numpy as np
 from fxreel.core.images import Frame, ImageRequest, Images
 
 
+def full_scale(frame: Frame) -> int:
+    return 1 if frame.dtype.kind == "f" else np.iinfo(frame.dtype).max
+
+
+def faded_at_edges(frame: Frame, width: int, channels: slice) -> Frame:
+    if not width:
+        return frame
+    y, x = (
+        np.minimum(np.arange(side), np.arange(side)[::-1]).clip(max=width) / width
+        for side in frame.shape[:2]
+    )
+    faded, fade = frame.copy(), np.outer(y * y * (3 - 2 * y), x * x * (3 - 2 * x))[..., None]
+    faded[..., channels] = frame[..., channels] * fade + (frame.dtype.kind != "f") / 2
+    return faded
+
+
 def premultiplied(frame: Frame) -> Frame:
     full = np.iinfo(frame.dtype).max
     alpha = frame[..., 3:].astype(np.uint16 if full == 255 else np.uint32)
@@ -22,7 +38,7 @@ def with_least_alpha(frame: Frame) -> Frame:
 
 def opaque(frame: Frame) -> Frame:
     result = frame.copy()
-    result[..., 3] = np.iinfo(frame.dtype).max
+    result[..., 3] = full_scale(frame)
     return result
 
 
@@ -38,13 +54,13 @@ def bleed_alpha(frame: Frame) -> Frame:
         return frame
     height, width = visible.shape
     # Pixels next to visible ones take their mean. The rest come from a half-size image.
-    weighted = np.pad(frame * visible[..., None], ((1, 1), (1, 1), (0, 0))).astype(np.uint32)
+    weighted = np.pad(frame * visible[..., None], ((1, 1), (1, 1), (0, 0))).astype(np.float32)
     weighted[1:-1, 1:-1, 3] = visible
     near = weighted[:-2] + weighted[1:-1] + weighted[2:]
     near = near[:, :-2] + near[:, 1:-1] + near[:, 2:]
     rim = ~visible & (near[..., 3] > 0)
     result = frame.copy()
-    result[rim] = near[rim] // near[rim][:, 3:]
+    result[rim] = near[rim] / near[rim][:, 3:]
     coarse = bleed_alpha(result[::2, ::2]).repeat(2, axis=0).repeat(2, axis=1)[:height, :width]
     np.copyto(result, coarse, where=~(visible | rim)[..., None])
     result[..., 3] = frame[..., 3]

@@ -4,13 +4,16 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from fxreel.core.images import ImageRequest, pass_requests
 from fxreel.errors import InputError
 from fxreel.media.gif import GifWriter
 from fxreel.media.images import SequenceWriter, StillWriter
 from fxreel.media.ownership import check_inside
+from fxreel.media.passes import PassWriter
 from fxreel.media.pattern import DEFAULT_NAME, Pattern
 from fxreel.media.png import ApngWriter
-from fxreel.media.video import MovWriter, Mp4Writer, WebmWriter
+from fxreel.media.sheet import SheetWriter
+from fxreel.media.video import DataVideoWriter, MovWriter, Mp4Writer, VideoWriter, WebmWriter
 from fxreel.media.webp import WebpWriter
 from fxreel.media.writer import Clip, Writer
 
@@ -52,6 +55,39 @@ def companion(kind: type[Writer], path: Path, word: str) -> Path:
 
 
 def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
+    """Return the writers of one output: its picture's, and those of the passes."""
+    first, *_ = writers = _picture_writers(kind, path, clip)
+    requests = pass_requests(clip.options["passes"])
+    if clip.options["multilayer"] and first.image.dtype == "float16" and kind is not SheetWriter:
+        first.layers = requests
+        return writers
+    passes = [_pass_writer(kind, first, request) for request in requests]
+    if isinstance(first, SheetWriter):
+        first.passes = passes
+    return writers + passes
+
+
+def _pass_writer(kind: type[Writer], picture: Writer, request: ImageRequest) -> Writer:
+    clip, path, is_six_way = picture.clip, picture.path, request.name.startswith("six_way")
+    if kind in (GifWriter, WebpWriter) or (is_six_way and kind in (Mp4Writer, WebmWriter)):
+        raise InputError(
+            f"{path}: this format cannot hold the pass {request.name}; "
+            "use .png, .apng, .mov or .exr"
+        )
+    # Emission is light over black, which only OpenEXR's alpha can stand beside.
+    has_alpha = clip.options["transparent"] and (
+        request.name != "emission" or picture.image.dtype == "float16"
+    )
+    options = clip.options | {"transparent": has_alpha or is_six_way, "alpha": None}
+    plain, path = replace(clip, options=options), companion(kind, path, request.name)
+    if isinstance(picture, SheetWriter):
+        return PassWriter(SheetWriter(path, plain, picture), request)
+    return PassWriter(
+        (DataVideoWriter if issubclass(kind, VideoWriter) else kind)(path, plain), request
+    )
+
+
+def _picture_writers(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     """Return one writer, or two for a colour and matte pair."""
     options, writer = clip.options, kind(path, clip)
     if writer.image.dtype == "float16":  # OpenEXR knows one kind of alpha
@@ -63,6 +99,8 @@ def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     if options["alpha"] == "matte":
         if options["trim"] or options["bleed"]:
             raise InputError("--trim and --bleed need an alpha channel; leave out --alpha matte")
+        if options["fade_edges"]:
+            raise InputError("--fade-edges needs an alpha channel; leave out --alpha matte")
         solid = replace(clip, options=options | {"transparent": False, "alpha": None})
         color, matte = kind(path, solid), kind(companion(kind, path, "matte"), solid)
         color.image = color.image._replace(alpha="opaque")

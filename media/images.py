@@ -1,6 +1,7 @@
 """Stills and sequences, as PNG or OpenEXR."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,27 @@ from fxreel.media.png import encode_png
 from fxreel.media.staging import StagingDir, check_replaceable, same_file, writing
 from fxreel.media.writer import Clip, Writer
 
+# The channels of a multi-layer file, as Nuke names them. An empty name is left out.
+_CHANNELS = {
+    "emission": ("emission.R", "emission.G", "emission.B", ""),
+    "motion": ("forward.u", "forward.v", "", ""),
+    "normal": ("normal.X", "normal.Y", "normal.Z", ""),
+    "depth": ("depth.Z", "", "", ""),
+} | {name: tuple(f"{name}.{channel}" for channel in "RGBA") for name in ("six_way_a", "six_way_b")}
 
-def encode_exr(frame: Frame, with_alpha: bool, comment: str) -> bytes:
+
+def encode_exr(
+    frame: Frame, with_alpha: bool, comment: str, layers: Sequence[ImageRequest] = ()
+) -> bytes:
     import OpenEXR
 
     header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
-    channels = {"RGBA": frame} if with_alpha else {"RGB": np.ascontiguousarray(frame[..., :3])}
+    color = np.ascontiguousarray(
+        frame[..., : 3 + with_alpha], np.float16 if layers else frame.dtype
+    )
+    channels = {"RGBA" if with_alpha else "RGB": color}
+    for index, name in enumerate((name for each in layers for name in _CHANNELS[each.name]), 4):
+        channels |= {name: np.ascontiguousarray(frame[..., index])} if name else {}
     stream = io.BytesIO()
     with OpenEXR.File(header | {"comments": comment}, channels) as image:
         image.write(stream)
@@ -29,12 +45,12 @@ class ImageWriter(Writer):
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)
-        is_exr = path.suffix.lower() == ".exr"
+        self.is_exr = is_exr = path.suffix.lower() == ".exr"
         self.image = ImageRequest(dtype="float16" if is_exr else clip.dtype)
-        self._encode = encode_exr if is_exr else encode_png
 
     def save(self, name: str, frame: Frame) -> None:
-        data = self._encode(frame, self.clip.options["transparent"], self.clip.provenance)
+        given = frame, self.clip.options["transparent"], self.clip.provenance
+        data = encode_exr(*given, self.layers) if self.is_exr else encode_png(*given)
         (self.temp_dir / name).write_bytes(data)
 
 

@@ -4,10 +4,11 @@ This is their one declaration: the API's keyword arguments, the command-line fla
 and the checks all come from it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, cast
 
+from fxreel.core.pass_names import PASSES
 from fxreel.core.plain import plain
 from fxreel.errors import InputError
 
@@ -17,15 +18,18 @@ DEFAULT_CRF = 18
 @dataclass(frozen=True)
 class Option:
     help: str
-    kind: Literal["flag", "number", "word", "pair"] = "flag"
+    kind: Literal["flag", "number", "word", "words", "pair"] = "flag"
     metavar: str = ""
     default: Any = False
     choices: tuple[Any, ...] = ()
     within: tuple[int, int | None] | None = None  # of a number, or of both in a pair
     hint: str = ""  # for a value that is not allowed
     needs: tuple[Literal["sheet", "transparent"], ...] = ()
+    flag: str = ""  # if it is not the option's name
 
     def allows(self, value: Any) -> bool:
+        if self.kind == "words":
+            return all(word in self.choices for word in value)
         if self.within is None:
             return not self.choices or value in self.choices
         low, high = self.within
@@ -122,6 +126,41 @@ class OutputOptions(TypedDict, total=False):
         bool,
         Option("Spread colour into a sheet's transparent texels.", needs=("sheet", "transparent")),
     ]
+    fade_edges: Annotated[
+        int,
+        Option(
+            "Fade a sheet's frames out over this width at their edges.",
+            "number",
+            "PIXELS",
+            default=0,
+            within=(0, 8192),
+            hint="give 0 to 8192 pixels",
+            needs=("sheet", "transparent"),
+        ),
+    ]
+    sheet_formats: Annotated[
+        Sequence[str],
+        Option(
+            "The files beside a sheet. Repeatable. By default texturepacker.",
+            "words",
+            default=(),
+            choices=("texturepacker", "aseprite", "godot"),
+            needs=("sheet",),
+            flag="--sheet-format",
+        ),
+    ]
+    passes: Annotated[
+        Sequence[str],
+        Option(
+            "Also draw this pass, as NAME_PASS. Repeatable.",
+            "words",
+            default=(),
+            choices=tuple(PASSES),
+            flag="--pass",
+        ),
+    ]
+    multilayer: Annotated[bool, Option("Put the passes inside OpenEXR frames, as layers.")]
+    directx: Annotated[bool, Option("Make green point down in motion vectors and normals.")]
 
 
 OUTPUT_OPTIONS: dict[str, Option] = {
@@ -130,7 +169,7 @@ OUTPUT_OPTIONS: dict[str, Option] = {
 
 
 def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return getattr(OUTPUT_OPTIONS.get(name), "flag", "") or "--" + name.replace("_", "-")
 
 
 def with_defaults(given: Mapping[str, Any]) -> OutputOptions:
@@ -143,9 +182,18 @@ def with_defaults(given: Mapping[str, Any]) -> OutputOptions:
     options["transparent"] = options["transparent"] or options["alpha"] is not None
     for name, option in OUTPUT_OPTIONS.items():
         value = options[name]
+        if option.kind == "words":
+            value = options[name] = tuple(
+                dict.fromkeys([value] if isinstance(value, str) else value or ())
+            )
         if value != option.default and not option.allows(value):
+            shown = " ".join(map(str, value)) if option.kind == "words" else value
             hint = option.hint or f"use one of {', '.join(option.choices)}"
-            raise InputError(f"{flag_of(name)} {value}: {hint}")
+            raise InputError(f"{flag_of(name)} {shown}: {hint}")
         if value and "transparent" in option.needs and not options["transparent"]:
             raise InputError(f"{flag_of(name)} works on transparent pixels; add --transparent")
+    if options["multilayer"] and not options["passes"]:
+        raise InputError("--multilayer stores passes; add one, such as --pass depth")
+    if options["directx"] and not {"motion", "normal"} & {*options["passes"]}:
+        raise InputError("--directx flips vectors; add --pass motion or --pass normal")
     return cast(OutputOptions, options)

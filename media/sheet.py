@@ -1,23 +1,33 @@
-"""Sprite sheets: equal cells in time order, and JSON in TexturePacker's hash layout."""
+"""Sprite sheets: equal cells in time order."""
 
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from fxreel.core.images import Frame
 from fxreel.errors import InputError
-from fxreel.media.alpha import bleed_alpha, opaque
+from fxreel.media.alpha import bleed_alpha, faded_at_edges, full_scale, opaque
+from fxreel.media.atlases import ATLASES, Atlas, suffixes
 from fxreel.media.images import ImageWriter
-from fxreel.media.ownership import check_inside, is_fxreel_json
+from fxreel.media.ownership import check_are_renders, check_inside, is_fxreel_json
 from fxreel.media.staging import check_replaceable
-from fxreel.media.writer import Clip, angle_name
+from fxreel.media.writer import Clip, Writer, angle_name
 
 MAX_SIDE = 16384
 WARNING_SIDE = 8192
+_FAINTEST_LIGHT = 1.5e-4  # linear: half of sRGB's first level
+_CUT_FROM = 0.04  # of alpha, at an edge
+
+
+def _spans(numbers: set[int]) -> str:
+    firsts, lasts = (sorted(n for n in numbers if n + step not in numbers) for step in (-1, 1))
+    spans = [
+        f"{first}-{last}" if last > first else str(first)
+        for first, last in zip(firsts, lasts, strict=True)
+    ]
+    return ", ".join(spans[:8]) + " and more" * (len(spans) > 8)
 
 
 def _power_of_two(number: int) -> int:
@@ -43,13 +53,24 @@ class _Layout:
 
 
 class SheetWriter(ImageWriter):
-    """Frames wait on disk until the last has shown how far all can be trimmed."""
+    """Frames wait on disk until the last has shown how far all can be trimmed.
 
-    def __init__(self, path: Path, clip: Clip) -> None:
-        if path.suffix.lower() != ".png":
-            raise InputError(f"--sheet {path}: a sheet is a PNG; end the name with .png")
+    The sheet of a pass takes its layout from the `picture`'s, and has no files beside it.
+    """
+
+    def __init__(self, path: Path, clip: Clip, picture: "SheetWriter | None" = None) -> None:
+        if path.suffix.lower() not in (".png", ".exr"):
+            raise InputError(
+                f"--sheet {path}: a sheet is a PNG or OpenEXR; end the name with .png or .exr"
+            )
         super().__init__(path, clip)
-        self.paths.append(path.with_suffix(".json"))
+        self._picture = picture
+        self.passes: list[Writer] = []
+        self.blank: Frame | int = 0  # what fills the space between frames
+        chosen = {} if picture else suffixes(clip.options["sheet_formats"])
+        self._atlases = {name: path.with_suffix(suffix) for name, suffix in chosen.items()}
+        self.paths += self._atlases.values()
+        self._cut: set[int] = set()  # the frames that reach an edge
         self._count = len(clip.numbers) * clip.angles
         self._seen = np.zeros(clip.size[0], bool), np.zeros(clip.size[1], bool)
         if (grid := clip.options["grid"]) and math.prod(grid) < self._count:
@@ -76,87 +97,125 @@ class SheetWriter(ImageWriter):
         )
 
     def open(self) -> None:
-        check_replaceable(atlas := self.paths[1])
-        if atlas.exists() and not is_fxreel_json(atlas):
-            raise InputError(
-                f"{atlas}: is not a sheet's JSON by fxreel; move it, or write elsewhere"
-            )
-        check_inside(atlas, atlas.parent)
+        for atlas in self._atlases.values():
+            check_replaceable(atlas)
+            if atlas.suffix == ".json" and atlas.exists() and not is_fxreel_json(atlas):
+                raise InputError(
+                    f"{atlas}: is not a sheet's JSON by fxreel; move it, or write elsewhere"
+                )
+            check_are_renders([atlas] if atlas.suffix != ".json" else [])
+            check_inside(atlas, atlas.parent)
         super().open()
 
     def write(self, number: int, frame: Frame) -> None:
-        shows = frame if self.image.alpha == "coverage" else frame[..., 3:]
-        for axis, seen in enumerate(self._seen):
-            seen |= shows.any(axis=(axis, 2))
+        if self._picture is None and self.clip.options["transparent"]:
+            is_straight = self.image.alpha == "straight" and not self.is_exr
+            frame = faded_at_edges(
+                frame, self.clip.options["fade_edges"], slice(3 * is_straight, 4)
+            )
+            self._note_extent(
+                number, frame if self.is_exr or self.image.alpha == "coverage" else frame[..., 3:]
+            )
         with (self.temp_dir / "frames").open("ab") as spool:
             spool.write(frame.data)
+
+    def _note_extent(self, number: int, shows: Frame) -> None:
+        for axis, seen in enumerate(self._seen):
+            peaks = shows.max(axis=axis).max(axis=1) / full_scale(shows)
+            seen |= peaks > (_FAINTEST_LIGHT if self.is_exr else 0)
+            if max(peaks[0], peaks[-1]) > _CUT_FROM:
+                self._cut.add(number)
 
     def _box(self) -> tuple[slice, slice]:
         """Return the columns and rows that are kept: the same for all, so that cells are equal."""
         if not self.clip.options["trim"]:
             return slice(0, self.clip.size[0]), slice(0, self.clip.size[1])
-        x, y = (np.flatnonzero(seen).tolist() or [0] for seen in self._seen)
+        x, y = (np.flatnonzero(seen).tolist() or [0] for seen in (self._picture or self)._seen)
         return slice(x[0], x[-1] + 1), slice(y[0], y[-1] + 1)
 
-    def finish(self) -> None:
-        options, (width, height) = self.clip.options, self.clip.size
+    def _final_layout(self) -> _Layout:
         columns, rows = self._box()
-        layout = self._layout((columns.stop - columns.start, rows.stop - rows.start))
-        sheet = np.zeros((layout.size[1], layout.size[0], 4), self.image.dtype)
+        return self._layout((columns.stop - columns.start, rows.stop - rows.start))
+
+    def uv_sizes(self) -> dict[str, tuple[float, float]]:
+        """Return the pixels that make 1 in a flipbook cell's uv, and in the whole sheet's."""
+        layout = self._final_layout()
+        return {
+            "cell": (layout.size[0] / layout.grid[0], layout.size[1] / layout.grid[1]),
+            "sheet": layout.size,
+        }
+
+    def finish(self) -> None:
+        width, height = self.clip.size
+        (columns, rows), layout = self._box(), self._final_layout()
+        sheet = np.full((layout.size[1], layout.size[0], 4), self.blank, self.image.dtype)
         with (self.temp_dir / "frames").open("rb") as spool:
             for index in range(self._count):
                 frame = np.fromfile(spool, self.image.dtype, width * height * 4).reshape(
                     height, width, 4
                 )
                 cell = self._padded(frame[rows, columns])
-                x, y = (side - options["padding"] for side in layout.corner(index))
+                x, y = (side - (len(cell) - layout.frame[1]) // 2 for side in layout.corner(index))
                 sheet[y : y + cell.shape[0], x : x + cell.shape[1]] = cell
         self.save("file", sheet)
-        atlas = self._atlas_json(layout, columns.start, rows.start)
-        (self.temp_dir / "atlas").write_text(json.dumps(atlas, indent=1) + "\n")
-        if max(layout.size) > WARNING_SIDE:
+        for name in self._atlases:
+            text = ATLASES[name](self._atlas(layout, columns.start, rows.start))
+            (self.temp_dir / name).write_text(text, encoding="utf-8")
+        if max(layout.size) > WARNING_SIDE and self._picture is None:
             self.warnings.append(
                 f"{self.path}: is {layout.size[0]}x{layout.size[1]}, more than many devices "
                 "load; lower --size, --fps or --duration"
+            )
+        if self._cut:
+            self.warnings.append(
+                f"{self.path}: the cell's edge cuts the effect in frames {_spans(self._cut)}; move "
+                "the camera back, use camera: {auto: true, tight: true}, or add --fade-edges 8"
             )
 
     def _padded(self, frame: Frame) -> Frame:
         options = self.clip.options
         border = (options["padding"],) * 2, (options["padding"],) * 2, (0, 0)
+        if self._picture is not None:  # a pass has been bled already
+            if not options["bleed"]:
+                return frame
+            padded = np.pad(frame, border, mode="edge")
+            padded[..., 3] = np.pad(frame[..., 3], options["padding"])
+            return padded
         if not options["transparent"]:  # its own edge, so that filtering shows no seam
             return opaque(np.pad(frame, border, mode="edge"))
-        return bleed_alpha(np.pad(frame, border)) if options["bleed"] else np.pad(frame, border)
+        return (
+            bleed_alpha(np.pad(frame, border))
+            if options["bleed"] and not self.is_exr
+            else np.pad(frame, border)
+        )
 
-    def _atlas_json(self, layout: _Layout, left: int, top: int) -> dict[str, Any]:
-        clip, (w, h), fps = self.clip, layout.frame, float(self.clip.rate)
+    def _atlas(self, layout: _Layout, left: int, top: int) -> Atlas:
+        clip, corners = self.clip, map(layout.corner, range(self._count))
         sides = [f"{clip.name}_{angle_name(index, clip.angles)}" for index in range(clip.angles)]
-        animations = {
-            side: [f"{side}_{number:04d}" for number in clip.numbers]
-            for side in (sides if clip.angles > 1 else [clip.name])
-        }
-        frames = {
-            name: {
-                "frame": dict(zip("xywh", (*layout.corner(index), w, h), strict=True)),
-                "rotated": False,
-                "trimmed": layout.frame != clip.size,
-                "spriteSourceSize": {"x": left, "y": top, "w": w, "h": h},
-                "sourceSize": {"w": clip.size[0], "h": clip.size[1]},
-            }
-            for index, name in enumerate(name for names in animations.values() for name in names)
-        }
-        meta = {
-            "app": "fxreel",
-            "comment": clip.provenance,
-            "image": self.path.name,
-            "format": "RGBA8888" if clip.options["transparent"] else "RGB888",
-            "premultipliedAlpha": clip.is_premultiplied,
-            "size": {"w": layout.size[0], "h": layout.size[1]},
-            "scale": "1",
-            "flipbook": {"grid": layout.grid, "frames": self._count, "fps": fps},
-        }
-        return {"meta": meta, "frames": frames, "animations": animations}
+        channels = "RGBA" if clip.options["transparent"] else "RGB"
+        green = {"green": "down" if clip.options["directx"] else "up"}
+        return Atlas(
+            clip,
+            self.path.name,
+            channels + ("16F" if self.is_exr else "8" * len(channels)),
+            clip.is_premultiplied or self.is_exr,
+            layout.size,
+            layout.grid,
+            (left, top, *layout.frame),
+            {
+                side: [next(corners) for _ in clip.numbers]
+                for side in (sides if clip.angles > 1 else [clip.name])
+            },
+            {
+                each.image.name: {"image": each.path.name}
+                | each.scales
+                | (green if each.image.name in ("motion", "normal") else {})
+                for each in self.passes
+            },
+        )
 
     def publish(self) -> None:
         assert self._staging is not None
         super().publish()
-        self._staging.publish("atlas", self.paths[1])
+        for name, path in self._atlases.items():
+            self._staging.publish(name, path)

@@ -29,6 +29,9 @@ class EncodedWriter(Writer):
 
     def open(self) -> None:
         super().open()
+        self._start()
+
+    def _start(self) -> None:
         pixels = self.piped_format()
         source = (
             f"-f rawvideo -pix_fmt {pixels} -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
@@ -157,3 +160,30 @@ class MovWriter(VideoWriter):
     def codec(self) -> tuple[str, str]:
         pixels = "yuva444p10le" if self.clip.options["transparent"] else "yuv444p10le"
         return pixels, "-c:v prores_ks -profile:v 4444 -movflags +faststart -f mov"
+
+
+class DataVideoWriter(EncodedWriter):
+    """Lossless RGB, for passes. ffmpeg starts with the first frame, when the scale is known."""
+
+    CODECS: ClassVar = {
+        ".mp4": "-c:v libx264rgb -preset veryfast -crf 0 -pix_fmt rgb24 "
+        "-movflags +faststart -f mp4",
+        ".webm": "-c:v libvpx-vp9 -lossless 1 -cpu-used 4 -row-mt 1 -pix_fmt gbrp -f webm",
+        ".mov": "-c:v png -pix_fmt rgba64be -movflags +faststart -f mov",
+    }
+
+    def __init__(self, path: Path, clip: Clip) -> None:
+        super().__init__(path, clip)
+        self.image = ImageRequest(dtype="uint16" if path.suffix.lower() == ".mov" else "uint8")
+
+    def encoding(self) -> list[str]:
+        codec = f"{self.CODECS[self.path.suffix.lower()]} -fflags +bitexact".split()
+        return [*codec, "-metadata", f"comment={self.clip.provenance}", "file"]
+
+    def open(self) -> None:
+        Writer.open(self)
+
+    def write(self, number: int, frame: Frame) -> None:
+        if self._ffmpeg is None:
+            self._start()
+        super().write(number, frame)

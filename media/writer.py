@@ -1,12 +1,12 @@
 """What every output format has in common."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from fxreel.core.images import COLOR, Dtype, Frame
+from fxreel.core.images import COLOR, Dtype, Frame, ImageRequest
 from fxreel.media.options import DEFAULT_CRF, OutputOptions, with_defaults
 from fxreel.media.staging import StagingDir, same_file
 
@@ -30,6 +30,7 @@ class Clip:
     palette: bytes = b""  # red, green and blue of all its colours, if they are known
     has_two_alphas: bool = False
     has_footage: bool = False
+    loops: bool = False
     transfer: str = (
         "iec61966-2-1"  # the curve that a video is tagged with: sRGB's, or its footage's
     )
@@ -54,8 +55,9 @@ class Writer:
 
     supports_alpha: ClassVar[bool] = False
     supports_crf: ClassVar[bool] = False
-    is_still: ClassVar[bool] = False
+    is_still = False
     image = COLOR  # what it wants of each frame
+    layers: Sequence[ImageRequest] = ()  # more, whose channels follow that image's
 
     def __init__(self, path: Path, clip: Clip) -> None:
         self.path, self.clip = path, clip
@@ -69,6 +71,11 @@ class Writer:
         """The folder in which the output is made, under the name `file`."""
         assert self._staging is not None
         return self._staging.folder
+
+    @property
+    def scales(self) -> dict[str, Any]:
+        """What turns its integers back into a pass's values. It holds once all is written."""
+        return {}
 
     def files(self) -> list[Path]:
         return self.paths

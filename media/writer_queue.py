@@ -5,17 +5,28 @@ from contextlib import ExitStack
 from queue import SimpleQueue
 from threading import Thread
 
+import numpy as np
+
 from fxreel.core.images import Frame, Images
 from fxreel.core.signals import uninterrupted
 from fxreel.media.alpha import derive
 from fxreel.media.staging import is_stream, writing
-from fxreel.media.writer import Clip, Writer
+from fxreel.media.writer import Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
 
 
-def enlarged(frame: Frame, clip: Clip) -> Frame:
-    factor = int(clip.options["enlarge"])
+def _frame_for(writer: Writer, images: Images) -> Frame:
+    options, frames = writer.clip.options, []
+    factor = int(options["enlarge"])
+    for request in (writer.image, *writer.layers):
+        frame, gain = derive(request, images), factor if request.name == "motion" else 1
+        if request.name in ("motion", "normal") and (options["directx"] or gain > 1):
+            frame = frame * np.array(
+                [gain, -gain if options["directx"] else gain, 1, 1], np.float32
+            )
+        frames.append(frame)
+    frame = np.concatenate(frames, axis=2) if writer.layers else frames[0]
     return frame if factor == 1 else frame.repeat(factor, axis=1).repeat(factor, axis=0)
 
 
@@ -58,7 +69,7 @@ class WriterQueue:
             try:
                 for writer in writers if self._failure is None else ():
                     with writing(writer.path):
-                        writer.write(number, enlarged(derive(writer.image, images), writer.clip))
+                        writer.write(number, _frame_for(writer, images))
             except BaseException as error:
                 self._failure = error
             self._tickets.put(None)

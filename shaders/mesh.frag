@@ -3,6 +3,7 @@
 #include "view.glsl"
 #include "shapes.glsl"
 #include "textures.glsl"
+#include "data.glsl"
 #ifdef LIT
 #include "brdf.glsl"
 #include "lighting.glsl"
@@ -17,6 +18,9 @@ flat in vec4 v_layers[4];  // uv scale and shift
 #endif
 #ifdef WIREFRAME
 in vec3 v_barycentric;
+#endif
+#ifdef MOTION_LAYER
+in vec3 v_later;
 #endif
 
 uniform vec4 u_base_color;
@@ -128,5 +132,11 @@ void main() {
     o_depth = v_point.z;
 #else
     o_color = vec4(light, u_coverage) * color.a;
+#endif
+#if defined(MOTION_LAYER)
+    vec2 moved = v_later.z > 1e-6 ? v_later.xy / v_later.z - 0.5 * gl_FragCoord.xy : vec2(0.0);
+    o_color = as_data(o_color, v_point, normal, vec3(moved, 0.0));
+#elif defined(DATA)
+    o_color = as_data(o_color, v_point, normal, vec3(1.0));
 #endif
 }

@@ -20,8 +20,18 @@ flat out vec4 v_layers[4];
 in vec3 a_barycentric;  // 0 on each edge that is drawn, and 1 at the opposite corner
 out vec3 v_barycentric;
 #endif
+#ifdef MOTION_LAYER
+in vec4 a_later_x, a_later_y, a_later_w;  // from the model to the next frame's homogeneous pixels
+in vec3 a_later_position;
+out vec3 v_later;
+#endif
 
 void main() {
+#if defined(MOTION_LAYER) && defined(DEFORMS)
+    v_later = vec4(a_later_position, 1.0) * mat3x4(a_later_x, a_later_y, a_later_w);
+#elif defined(MOTION_LAYER)
+    v_later = vec4(a_position, 1.0) * mat3x4(a_later_x, a_later_y, a_later_w);
+#endif
     v_point = a_origin + mat3(a_x_axis, a_y_axis, a_z_axis) * a_position;
     gl_Position = snap_to_subpixel(to_clip(v_point, 1.0));
     float size = max(length(a_x_axis), max(length(a_y_axis), length(a_z_axis))) + 1e-20;

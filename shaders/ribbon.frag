@@ -4,11 +4,15 @@
 #include "ramp.glsl"
 #include "blend.glsl"
 #include "occlusion.glsl"
+#include "data.glsl"
 
 in vec4 v_color;
 in vec2 v_across, v_to_ends, v_overlap;
 in float v_along, v_erosion;
 in vec3 v_point;
+#ifdef MOTION_LAYER
+in vec2 v_motion;
+#endif
 uniform float u_texture, u_soft, u_erosion_softness, u_layer_gain;
 uniform vec4 u_layer_textures;
 uniform vec3 u_ramp;
@@ -67,5 +71,13 @@ void main() {
 #endif
     // Under a newer part of itself, it adds only what that lacks.
     float weight = edge * (1.0 - covered * clamp(v_overlap.y, 0.0, 1.0)) * clamp(min(v_to_ends.x, v_to_ends.y), 0.0, 1.0);
-    blend(v_color * texel * weight, true);
+    vec4 color = v_color * texel * weight;
+#ifdef DATA
+    vec3 normal = normalize(cross(dFdx(v_point), dFdy(v_point)) + 1e-18), own = vec3(1.0);
+#ifdef MOTION_LAYER
+    own.xy = v_motion;
+#endif
+    color = as_data(color, v_point, normal * sign(dot(normal, to_eye(v_point))), own);
+#endif
+    blend(color, true);
 }

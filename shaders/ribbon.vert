@@ -18,8 +18,15 @@ in mat4 a_layers;  // each layer's scale and shift
 flat out mat4 v_layers;
 #endif
 out vec3 v_point;
+#ifdef MOTION_LAYER
+in vec2 a_motion;
+out vec2 v_motion;
+#endif
 
 void main() {
+#ifdef MOTION_LAYER
+    v_motion = a_motion;
+#endif
     gl_Position = snap_to_subpixel(to_clip(a_position, 1.0));
     v_color = tint(a_color, a_intensity, u_blend_mode) * a_dimming;
     v_across = a_across;

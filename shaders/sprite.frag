@@ -6,33 +6,50 @@
 #include "ramp.glsl"
 #include "blend.glsl"
 #include "occlusion.glsl"
+#include "data.glsl"
 
 #define VARYING(type, name) flat type name;
 in Sprite {
 #include "sprite_varyings.glsl"
 } sprite;
 
-#ifdef IMAGES
-vec4 cell_texel(vec2 cell, vec2 uv) {
-    vec4 fine = sprite.fine, coarse = sprite.coarse;
-#ifdef FLIPBOOK
-    fine.xy += cell * (fine.zw + 1.0);
-    coarse.xy += cell * (coarse.zw + 1.0);
+#ifdef SIX_WAY
+#define IS_SIX_WAY (sprite.sheets.y >= 0.0)
+#else
+#define IS_SIX_WAY false
 #endif
-    return mix(bilinear(fine, uv, false), bilinear(coarse, uv, false), sprite.source.y);
+
+#ifdef IMAGES
+vec4 in_cell(vec4 rect, vec2 cell) {
+#ifdef FLIPBOOK
+    rect.xy += cell * (rect.zw + 1.0);
+#endif
+    return rect;
 }
 
-vec4 image_texel(vec2 at) {
-    vec2 uv = at * vec2(0.5, -0.5) + 0.5;
+vec4 cell_texel(vec4 fine, vec4 coarse, vec2 cell, vec2 uv) {
 #ifdef FLIPBOOK
     uv = clamp(uv, sprite.inset, 1.0 - sprite.inset);
 #endif
+    return mix(bilinear(in_cell(fine, cell), uv, false), bilinear(in_cell(coarse, cell), uv, false), sprite.source.y);
+}
+
+vec4 image_texel(vec4 fine, vec4 coarse, vec2 at) {
+    vec2 uv = at * vec2(0.5, -0.5) + 0.5, next_uv = uv;
+#ifdef FLIPBOOK_MOTION
+    if (sprite.sheets.x >= 0.0) {  // this frame is carried forwards, and the next back
+        vec4 vectors = mip_rect(sprite.sheets.x, 0.0);
+        next_uv += bilinear(in_cell(vectors, sprite.cells.zw), uv, false).xy * (1.0 - sprite.frame_blend);
+        uv -= bilinear(in_cell(vectors, sprite.cells.xy), uv, false).xy * sprite.frame_blend;
+    }
+#endif
 #if defined(FLIPBOOK_BLEND)
-    return mix(cell_texel(sprite.cells.xy, uv), cell_texel(sprite.cells.zw, uv), sprite.frame_blend);
+    vec4 next = cell_texel(fine, coarse, sprite.cells.zw, next_uv);
+    return mix(cell_texel(fine, coarse, sprite.cells.xy, uv), next, sprite.frame_blend);
 #elif defined(FLIPBOOK)
-    return cell_texel(sprite.cells.xy, uv);
+    return cell_texel(fine, coarse, sprite.cells.xy, uv);
 #else
-    return cell_texel(vec2(0.0), uv);
+    return cell_texel(fine, coarse, vec2(0.0), uv);
 #endif
 }
 #endif
@@ -60,23 +77,35 @@ vec4 layers_texel(vec2 at, vec2 rate) {
 }
 #endif
 
-#ifdef LIT
-vec3 sphere_normal, V;
+#if defined(LIT) || defined(DATA)
+vec3 sphere_normal(vec3 point) {
+    vec2 outwards = (point - unproject(sprite.center, sprite.sphere.x)).xy / max(sprite.sphere.y, 1e-9);
+    return normalize(vec3(outwards, -sqrt(max(1.0 - dot(outwards, outwards), 0.0))));
+}
+#endif
 
-// Half-Lambert wrap lighting, and forward scattering towards the eye.
+#ifdef LIT
+vec3 N, V;
+vec3 positive, negative;  // six-way: how it looks when lit along each of its axes, and against it
+
 vec3 brdf(vec3 L) {
-    float wrapped = 0.5 + 0.5 * dot(sphere_normal, L);
-    float forward = max(-dot(V, L), 0.0);
-    return vec3(0.1 + 0.9 * wrapped * wrapped + 0.3 * forward * forward);
+#ifdef SIX_WAY
+    if (IS_SIX_WAY) {
+        vec3 back = cross(sprite.right.xyz, sprite.up);
+        vec3 local = L * mat3(sprite.right.xyz, sprite.up, back.z < 0.0 ? -back : back);
+        return vec3(dot(local * local, mix(negative, positive, step(0.0, local))));
+    }
+#endif
+    return smoke_brdf(vec3(dot(N, L)), vec3(dot(V, L)));
 }
 #include "lighting.glsl"
 
 // Return what the lights multiply the sprite's colour by, at a point of it.
 vec3 shading(vec3 point) {
-    vec2 outwards = (point - unproject(sprite.center, sprite.sphere.x)).xy / max(sprite.sphere.y, 1e-9);
-    sphere_normal = normalize(vec3(outwards, -sqrt(max(1.0 - dot(outwards, outwards), 0.0))));
+    N = sphere_normal(point);
     V = to_eye(point);
-    vec3 light = u_ambient + direct_light(point, vec3(0.0), 0.1 * sprite.sphere.y * sprite.sphere.y);
+    vec3 light = u_ambient * (IS_SIX_WAY ? dot(positive + negative, vec3(1.0 / 6.0)) : 1.0);
+    light += direct_light(point, vec3(0.0), 0.1 * sprite.sphere.y * sprite.sphere.y);
 #ifdef LINEAR
     return light;
 #else
@@ -87,6 +116,7 @@ vec3 shading(vec3 point) {
 
 vec2 at;               // in the sprite's -1..1
 float inverse_w = 1.0;  // at that point, relative to the centre
+vec4 image = vec4(0.0);
 
 // Return what the sprite shows at so many pixels from its centre.
 vec4 texel_at(vec2 offset) {
@@ -143,7 +173,10 @@ vec4 texel_at(vec2 offset) {
 
     vec4 texel = vec4(shape);
 #ifdef IMAGES
-    if (source >= 0.0) texel *= image_texel(at);
+    if (source >= 0.0) {
+        image = image_texel(sprite.fine, sprite.coarse, at);
+        texel *= IS_SIX_WAY ? vec4(1.0, 1.0, 1.0, image.a) : image;
+    }
 #endif
 #ifdef LAYER_0
     texel *= layers_texel(at, rate);
@@ -159,7 +192,7 @@ vec4 texel_at(vec2 offset) {
     texel *= left;
 #endif
 #ifdef RAMP
-    if (sprite.ramp.x >= 0.0) {
+    if (sprite.ramp.x >= 0.0 && !IS_SIX_WAY) {
         vec4 color = ramp_color(sprite.ramp.x, texel.r, max(rate.x, rate.y) * sprite.ramp.z);
         color *= mix(texel.a, 1.0, sprite.ramp.y);
 #ifdef SUBPIXEL
@@ -191,10 +224,27 @@ vec4 motion_blurred_texel(vec2 offset) {
 #define texel_at motion_blurred_texel
 #endif
 
+#ifdef SIX_WAY
+// Read the other lightmaps, and return the light that it gives off.
+vec3 six_way_emission() {
+    vec4 other = image_texel(mip_rect(sprite.sheets.y, sprite.sheets.z), mip_rect(sprite.sheets.y, sprite.sheets.z + 1.0), at);
+    positive = image.rgb / max(image.a, 1e-6);
+    negative = other.rgb / max(image.a, 1e-6);
+    vec3 light = vec3(other.a * sprite.right.w);
+#ifndef LINEAR
+    light = pow(light, vec3(1.0 / 2.2));
+#endif
+#ifdef RAMP
+    if (sprite.ramp.x >= 0.0) light *= ramp_color(sprite.ramp.x, other.a, 0.0).rgb;
+#endif
+    return light;
+}
+#endif
+
 void main() {
     vec2 offset = gl_FragCoord.xy - sprite.center;
     vec4 texel = texel_at(offset);
-#if defined(OCCLUDED) || defined(LIT)
+#if defined(OCCLUDED) || defined(LIT) || defined(DATA)
     vec3 point = unproject(gl_FragCoord.xy, sprite.sphere.x / inverse_w);
 #if defined(TILTED)
     if (u_perspective == 0.0) point.z += dot(sprite.z_gradient, at);
@@ -202,6 +252,13 @@ void main() {
 #endif
 #ifdef OCCLUDED
     texel *= soft_visibility(point, sprite.scene.x);
+#endif
+    vec4 emitted = vec4(0.0);
+#ifdef SIX_WAY
+    if (IS_SIX_WAY) {
+        emitted.rgb = six_way_emission() * texel.r;
+        texel.rgb = texel.aaa;
+    }
 #endif
 #ifdef LIT
     if (sprite.scene.y > 0.0) texel.rgb *= shading(point);
@@ -211,9 +268,15 @@ void main() {
 #endif
 #if defined(DISTORTION)
     blend(vec4(-offset * sprite.scene.z * texel.a, 0.0, 0.0), false);
+#elif defined(DATA)
+    vec4 data = sprite.data;
+#ifdef MOTION_LAYER
+    data.xy += offset * data.z + vec2(-offset.y, offset.x) * data.w;
+#endif
+    blend(as_data(sprite.color * texel + emitted, point, sphere_normal(point), data.xyz), false);
 #elif defined(MULTIPLY)
-    blend(sprite.color * texel, sprite.mode == BLEND_MULTIPLY);
+    blend(sprite.color * texel + emitted, sprite.mode == BLEND_MULTIPLY);
 #else
-    blend(sprite.color * texel, false);
+    blend(sprite.color * texel + emitted, false);
 #endif
 }

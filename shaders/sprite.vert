@@ -111,6 +111,16 @@ void main() {
     sprite.inset = 0.5 * a_is_cell / mip_rect(source, ceil(level)).zw;
 #endif
 #endif
+#if defined(FLIPBOOK_MOTION) || defined(SIX_WAY)
+    sprite.sheets = vec3(a_vector_texture, a_six_way_texture, level);
+#endif
+#ifdef SIX_WAY
+    sprite.right = vec4(normalize(a_right + 1e-12), a_emission_scale * a_color.a * dim);
+    sprite.up = normalize(a_up + 1e-12);
+#endif
+#ifdef DATA
+    sprite.data = a_data;
+#endif
 #ifdef LAYER_0
     sprite.layer_textures = a_layer_textures;
     sprite.gain = a_layer_gain;
@@ -126,7 +136,7 @@ void main() {
     sprite.layer_3 = a_layer_3;
 #endif
 #ifdef EROSION
-    sprite.erosion = a_erosion;
+    sprite.erosion = a_fades.zw;
 #endif
 #ifdef RAMP
     sprite.ramp = a_gradient_map;
@@ -137,7 +147,7 @@ void main() {
 #ifdef DEPTH_WRITE
     sprite.alpha = a_color.a * dim;
 #endif
-#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION)
+#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION) || defined(DATA)
     sprite.sphere = vec2(a_center.z, 0.5 * a_width);
     sprite.scene = vec3(a_soft, a_lit, a_distortion * a_color.a * dim);
 #endif
@@ -162,10 +172,10 @@ void main() {
 #ifdef MOTION_BLUR
     // Copies along its motion join the samples into one streak. Large ones can lie farther apart.
     float apart = max(min(half_width.x, half_width.y) / 24.0, 1.0);
-    float copies = clamp(ceil(length(a_motion) / apart), 1.0, 256.0);
-    sprite.streak = vec4(a_motion / copies, copies, length(extent));
-    extent += 0.5 * abs(a_motion);
-    grow += 0.5 * abs(inverse(axes) * a_motion);
+    float copies = clamp(ceil(length(a_motion.xy) / apart), 1.0, 256.0);
+    sprite.streak = vec4(a_motion.xy / copies, copies, length(extent));
+    extent += 0.5 * abs(a_motion.xy);
+    grow += 0.5 * abs(inverse(axes) * a_motion.xy);
 #endif
 
     gl_Position = to_clip(a_center.xyz, 1.0);

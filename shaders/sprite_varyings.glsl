@@ -33,6 +33,16 @@ VARYING(vec4, cells)      // the column and row of this frame and of the next
 VARYING(float, frame_blend)
 VARYING(vec2, inset)      // half a texel of the coarser level, by which reads stay inside a cell
 #endif
+#if defined(FLIPBOOK_MOTION) || defined(SIX_WAY)
+VARYING(vec3, sheets)     // the texture of its vectors, that of its other lightmaps, the mip level
+#endif
+#ifdef SIX_WAY
+VARYING(vec4, right)      // a unit axis, and the emission's scale
+VARYING(vec3, up)
+#endif
+#ifdef DATA
+VARYING(vec4, data)
+#endif
 #ifdef LAYER_0
 VARYING(vec4, layer_textures)
 VARYING(float, gain)
@@ -59,7 +69,7 @@ VARYING(float, mode)
 #ifdef DEPTH_WRITE
 VARYING(float, alpha)
 #endif
-#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION)
+#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION) || defined(DATA)
 VARYING(vec2, sphere)       // depth and radius, in view space
 VARYING(vec3, scene)      // soft distance, whether it is lit, distortion
 #endif

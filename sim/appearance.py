@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fxreel.core.exact import Floats, length
+from fxreel.core.exact import Floats, Indices, length
 from fxreel.core.rng import Rng
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.forces import Steer
@@ -36,6 +36,10 @@ class Appearance:
         """Return the same particles, evaluated with another emitter's settings."""
         motion = self._stored_velocity, self._frame_velocity
         return Appearance(emitter, self.rng, self._attributes, self._time, *motion)
+
+    @property
+    def ids(self) -> Indices:
+        return self._attributes.id
 
     @cached_property
     def age(self) -> Floats:

@@ -83,7 +83,10 @@ class Simulation:
 
         A `no_copy` snapshot saves a copy, and holds only until the next call.
         """
-        time = wrap_time(self.effect, time)
+        return self.at_wrapped(wrap_time(self.effect, time), no_copy)
+
+    def at_wrapped(self, time: float, no_copy: bool = False) -> Snapshot:
+        """As `at`, for a time within a loop's period or at its very end."""
         return snapshot_of(self.effect, self._scene, time, self.states_at(time, no_copy))
 
     def states_at(self, time: float, no_copy: bool = False) -> States:

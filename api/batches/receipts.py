@@ -13,7 +13,7 @@ from fxreel.jobs.job import Job, JobResult
 from fxreel.media.options import OUTPUT_OPTIONS
 from fxreel.media.staging import atomic_write
 
-_LATER_OPTIONS = ("enlarge",)
+_LATER_OPTIONS = "enlarge", "fade_edges", "sheet_formats", "passes", "multilayer", "directx"
 
 
 def key_of(job: Job, effect: Effect) -> str:

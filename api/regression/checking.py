@@ -7,15 +7,19 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Unpack
 
+from fxreel.core.images import pass_requests
 from fxreel.core.plain import plain
 from fxreel.drawing import frame_range
+from fxreel.effects.overrides import Override
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects, is_excluded, listed
 from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, select_shard
 from fxreel.jobs.pool import OnResult, run_all
+from fxreel.jobs.variations import Variation
 from fxreel.loading import Source, overrides_of
 from fxreel.media.comparison import Comparison
 from fxreel.media.metrics import Tolerance
+from fxreel.media.options import with_defaults
 from fxreel.media.ownership import is_inside
 from fxreel.media.pattern import Pattern
 from fxreel.media.reports import Case
@@ -95,6 +99,7 @@ def check(
     every: int | None = None,
     frames: Sequence[int] | None = None,
     transparent: bool = False,
+    passes: Sequence[str] = (),
     tolerance: float | None = None,
     bias: float | None = None,
     exact: bool = False,
@@ -121,7 +126,10 @@ def check(
         raise InputError(f"--every {every}: give 1 or more")
     allowed = Tolerance(plain(tolerance), plain(bias), exact)
     given, frames = listed(effects), frame_range(frames)
-    loaded = load_all(find_effects(given, presets, exclude, on_note), overrides_of(changes))
+    shown = (each.name for each in pass_requests(with_defaults({"passes": passes})["passes"]))
+    views = [Variation(f"_{name}", (Override("output.show", name, "--pass"),)) for name in shown]
+    sources = find_effects(given, presets, exclude, on_note)
+    loaded = load_all(sources, overrides_of(changes), [Variation(), *views])
     span = None if frames is None else (frames.start, frames.stop - 1)
     options = {**changes, "transparent": transparent, "frames": span, "every": every}
     settings = {

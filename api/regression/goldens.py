@@ -41,6 +41,7 @@ class Options(BaseModel):
     quality: str | None = None
     supersample: int | None = None
     motion_blur: float | None = None
+    only: str | list[str] | None = None
     transparent: bool = False
     frames: tuple[int, int] | None = None  # the first and the last
     every: int | None = Field(None, ge=1)

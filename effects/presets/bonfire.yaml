@@ -11,7 +11,7 @@ fluids:
   fire:
     position: [0, 0.95, 0]
     size: [1.1, 1.9, 1.1]
-    resolution: 112
+    resolution: 100
     step_rate: 60
     closed: [bottom]
     buoyancy: 7

@@ -8,7 +8,7 @@ fluids:
   fire:
     position: [0, 0.7, -0.1]
     size: [5.2, 2.8, 0.9]
-    resolution: 256
+    resolution: 224
     step_rate: 60
     buoyancy: 6
     vorticity: 2.5

@@ -52,6 +52,11 @@ class Camera(Section):
         description="Move it so that the whole effect is framed. It keeps its direction and `fov`; "
         "an orthographic one gets a new height.",
     )
+    tight: bool = Field(
+        False,
+        description="With `auto`, it then draws the clip, and zooms in until what shows fills the "
+        "frame. That suits the cells of a sheet.",
+    )
     position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
     look_at: Annotated[Value, keyed("Vector")] = Field(
         s.ORIGIN, description="The point in the middle of the frame."
@@ -85,6 +90,8 @@ class Camera(Section):
         for key in ("position", "look_at", "fov", "ortho_height") if self.auto else ():
             if is_animated(getattr(self, key)):
                 raise SchemaError("an auto camera stands still; give a constant, or use orbit", key)
+        if self.tight and not self.auto:
+            raise SchemaError("refines an automatic camera; add auto: true", "tight")
         if self.look_ahead and not is_animated(self.position):
             raise SchemaError("needs a path; key position", "look_ahead")
         tracks = map(form_of, (self.position, self.look_at, self.up))

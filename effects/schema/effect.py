@@ -185,6 +185,11 @@ class Effect(Section):
         ):
             if isinstance(part, Attachment | Anchor | Mesh | BeamShape | FluidSource | FluidDrag):
                 self._check_reference(part, path)
+        drawn = [*self.emitters, *self.meshes, *self.beams, *self.fluids, *self.sprites]
+        for name in sorted({*self.output.only} - {*drawn, self.water and "water"}):
+            raise SchemaError(
+                f'there is no "{name}"; use one of: {", ".join(drawn)}', "output", "only"
+            )
         for name in self.fluids.keys() & self.emitters.keys():
             raise SchemaError("is also an emitter's name; rename one of them", "fluids", name)
         lights = self.lights.items()

@@ -47,6 +47,7 @@ class Flipbook(Section):
     """Plays the texture as a grid of frames, row by row from the top left."""
 
     excludes: ClassVar = {"cycles": ("fps",)}
+    requires: ClassVar = {"motion_scale": "motion", "emission_scale": "six_way"}
     example: ClassVar = {"grid": [4, 4]}
 
     grid: Annotated[tuple[Cells, Cells], s.list_of("columns", "rows")] = Field(
@@ -61,9 +62,30 @@ class Flipbook(Section):
     cycles: s.Positive = Field(1.0, description="How often the frames play in a life.")
     random_start: bool = Field(False, description="Each particle starts at a random frame.")
     interpolate: bool = Field(False, description="Blend each frame with the next.")
+    motion: TextureName | None = Field(
+        None, description="A sheet of motion vectors, along which each frame blends into the next."
+    )
+    motion_scale: s.Pair = Field(
+        (0.1, 0.1),
+        description="The longest vector, in a cell's width and height, as its render printed it. "
+        "For DirectX's green, make the second negative.",
+    )
+    six_way: TextureName | None = Field(
+        None,
+        description="The second sheet of six-way light; `texture` is the first. The scene's lights "
+        "shade the sprite, and `ramp` colours its emission.",
+    )
+    emission_scale: s.NonNegative = Field(1.0, description="Multiplies that emission.")
+
+    @property
+    def blends(self) -> bool:
+        return self.interpolate or self.motion is not None
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
+        for key in ("motion", "six_way"):
+            if (sheet := getattr(self, key)) is not None and sheet.computed:
+                raise SchemaError("is a shape, and no sheet; give an image file", key)
         cells = self.grid[0] * self.grid[1]
         if (self.frames or cells) > cells:
             raise SchemaError(f"the grid has only {cells} cells; enlarge it or use fewer", "frames")
@@ -191,6 +213,10 @@ class Material(Styled):
         None,
         description="Alpha erosion, which dissolves faint texels first: 0 is whole and 1 is gone.",
     )
+
+    @property
+    def six_way(self) -> Texture | None:
+        return None if self.flipbook is None else self.flipbook.six_way
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:

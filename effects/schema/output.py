@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from fxreel.core.pass_names import PassImage
 from fxreel.effects import limits
 from fxreel.effects.palettes import Palette
 from fxreel.effects.schema import scalars as s
@@ -56,6 +57,14 @@ class Output(Section):
     )
     fluid_resolution: Annotated[float, *s.number_in(ge=0.05, le=4)] = Field(
         1.0, description="Multiplies every fluid's `resolution`. `--quality draft` halves it."
+    )
+    only: tuple[str, ...] = Field(
+        (),
+        description="Draw just these emitters, meshes, beams, fluids or 2D sprites, or `water`. "
+        "The rest is still simulated, and gives light and shadow.",
+    )
+    show: Literal["color", PassImage] = Field(
+        "color", description="Draw a pass in place of the picture, at a fixed scale, to look at it."
     )
     snap: bool = Field(
         False, description="Put sprites and the ends of ribbons on the pixel grid, at whole sizes."

@@ -12,6 +12,7 @@ from fxreel.headless_gl.cpu import inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.attributes import columns
 from fxreel.headless_gl.draw_list.features import (
+    DATA_FEATURES,
     MATERIAL_FEATURES,
     STYLE_FEATURES,
     VIEW_FEATURES,
@@ -21,10 +22,11 @@ from fxreel.headless_gl.draw_list.sprites import Sprites
 from fxreel.headless_gl.renderer.backend import PassContext
 from fxreel.headless_gl.renderer.targets import HdrImage
 
+_LAYERED = DATA_FEATURES | Feature.FLIPBOOK_MOTION | Feature.SIX_WAY  # the larger kernel draws them
 SUPPORTED = (
     (VIEW_FEATURES | MATERIAL_FEATURES | STYLE_FEATURES | Feature.MULTIPLY | Feature.DISTORTION)
     | (Feature.ROTATED | Feature.TILTED | Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND)
-    | (Feature.MOTION_BLUR | Feature.DEFOCUS)
+    | (Feature.MOTION_BLUR | Feature.DEFOCUS | _LAYERED)
 )
 _CHUNK = 1 << 15  # sprites that are set up and binned together
 _MEMORY = 16 << 20  # floats in all the chunks that wait to be drawn
@@ -50,7 +52,13 @@ def _disc_chunk(every: list[Any], camera: Any, rows: Rows) -> DrawBand:
 
 
 def _sprite_chunk(
-    every: list[Any], camera: Any, levels: Any, lights: Any, depths: HdrImage, rows: Rows
+    every: list[Any],
+    camera: Any,
+    levels: Any,
+    layer: int | None,
+    lights: Any,
+    depths: HdrImage,
+    rows: Rows,
 ) -> DrawBand:
     from fxreel.headless_gl.cpu.kernels import binning, sprite_setup, sprites
 
@@ -75,7 +83,9 @@ def _sprite_chunk(
     def draw(band: int, pixels: HdrImage) -> None:
         if bins.starts[band] < bins.starts[band + 1]:
             nearby = np.empty(2 + (len(lights.table) if lights else 0), np.int64)
-            kernel(camera, chunk, shared.copy(), band, levels, lights, nearby, pixels, depths)
+            kernel(
+                camera, chunk, shared.copy(), band, levels, layer, lights, nearby, pixels, depths
+            )
 
     return draw
 
@@ -117,7 +127,13 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
         levels = backend.levels(sprites.textures, "radius")
         lights = inputs.lights_of(context) if Feature.LIT in features else None
         prepare = partial(
-            _sprite_chunk, every, camera, levels, lights, inputs.scene_depths(context)
+            _sprite_chunk,
+            every,
+            camera,
+            levels,
+            int(context.draw_list.layer or 0) if features & _LAYERED else None,
+            lights,
+            inputs.scene_depths(context),
         )
         floats_each += 20
 

@@ -11,7 +11,8 @@ from fxreel.core.threads import parallel_map
 from fxreel.effects import noise
 from fxreel.headless_gl.cpu import inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.features import VIEW_FEATURES, Feature
+from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.features import DATA_FEATURES, VIEW_FEATURES, Feature
 from fxreel.headless_gl.draw_list.volumes import Medium, VolumeSlab
 from fxreel.headless_gl.renderer.backend import PassContext
 
@@ -39,17 +40,28 @@ def _noise(side: int) -> Cells:
 
 def _volume(medium: Medium, context: PassContext) -> Any:
     from fxreel.headless_gl.cpu.kernels.volume_marching import NOISE_SIDE, Volume
-    from fxreel.headless_gl.cpu.kernels.volume_setup import lit_volume
+    from fxreel.headless_gl.cpu.kernels.volume_setup import (
+        described_volume,
+        lit_volume,
+        occupancy_of,
+    )
 
-    shadows = inputs.lights_of(context) if Feature.SHADOW in medium.lighting.features else None
-    (lit, clear, bricks), grid = lit_volume(medium, shadows), medium.grid
+    grid, layer = medium.grid, context.draw_list.layer
+    occupancy = medium.shared.get("occupancy") or occupancy_of(medium)
+    if layer is not None:
+        medium.shared["occupancy"], medium = occupancy, medium.in_layer(layer)
+    if is_described := layer in (Layer.MOTION, Layer.NORMAL):
+        lit = described_volume(medium, occupancy, context.draw_list.view, layer is Layer.NORMAL)
+    else:
+        shadows = inputs.lights_of(context) if Feature.SHADOW in medium.lighting.features else None
+        lit = lit_volume(medium, occupancy, shadows)
     first, second = (weight * medium.material.detail for weight in medium.detail_weights)
     return Volume(
         lit=lit,
         size=grid.region.size,
         low=inputs.as_tuples(grid.region.low),
-        clearance=clear[..., None].repeat(4, axis=-1),
-        bricks=bricks,
+        clearance=occupancy.clearance[..., None].repeat(4, axis=-1),
+        bricks=occupancy.bricks,
         offsets=grid.offsets,
         half=grid.region.halved.size,
         noise=_noise(NOISE_SIDE),
@@ -59,10 +71,11 @@ def _volume(medium: Medium, context: PassContext) -> Any:
         to_cells=inputs.as_tuples(medium.to_cells),
         cell=grid.domain.cell,
         step=STEP * grid.domain.cell,
+        glow_is_opacity=is_described,
     )
 
 
-@CpuBackend.draws(VolumeSlab, VIEW_FEATURES | Feature.DEPTH_BUFFER)
+@CpuBackend.draws(VolumeSlab, VIEW_FEATURES | DATA_FEATURES | Feature.DEPTH_BUFFER)
 def draw_slab(slab: VolumeSlab, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels.camera import Camera
     from fxreel.headless_gl.cpu.kernels.volume_marching import march
@@ -73,7 +86,9 @@ def draw_slab(slab: VolumeSlab, context: PassContext, backend: CpuBackend) -> No
     target, (_, top, _, height) = context.write("color"), slab.box
     if Feature.DEPTH_BUFFER in context.draw_list.features:
         target.device_image(writes=True)  # GL's depth buffer is cleared only with its colour
-    camera = Camera.of(context.draw_list.view, inputs.is_linear(context))
+    camera = Camera.of(
+        context.draw_list.view, inputs.is_linear(context) or bool(context.draw_list.layer)
+    )
     pixels, depths, kernel = (
         target.host_pixels(writes=True),
         inputs.scene_depths(context),

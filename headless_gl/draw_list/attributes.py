@@ -14,10 +14,9 @@ SPRITE_ATTRIBUTES: dict[str, dict[str, float]] = {
     "up": {"up_x": 0, "up_y": 1, "up_z": 0},
     "color": {"red": 1, "green": 1, "blue": 1, "alpha": 1},  # sRGB
     "material": {"intensity": 1, "blend_mode": 0, "texture": -1, "layer_gain": 1},
-    "scene": {"soft": 0, "lit": 0, "distortion": 0},
-    "flipbook": {"frame_blend": 0, "is_cell": 0},
+    "scene": {"soft": 0, "lit": 0, "distortion": 0, "emission_scale": 0},
+    "fades": {"frame_blend": 0, "is_cell": 0, "erosion_amount": 0, "erosion_softness": 1},
     "cells": {"column": 0, "row": 0, "next_column": 0, "next_row": 0},
-    "erosion": {"erosion_amount": 0, "erosion_softness": 1},
     # Its texture or -1; whether its alpha replaces the texture's; whether steps are smoothed.
     "gradient_map": {"ramp": -1, "ramp_replaces": 0, "ramp_smoothing": 0},
     "layer_textures": {f"layer_{n}_texture": -1 for n in range(4)},
@@ -28,7 +27,10 @@ SPRITE_ATTRIBUTES: dict[str, dict[str, float]] = {
         }
         for n in range(4)
     },
-    "motion": {"motion_x": 0, "motion_y": 0},  # pixels, during one sample of motion blur
+    # Pixels during one sample of motion blur; and a flipbook's other sheets.
+    "motion": {"motion_x": 0, "motion_y": 0, "vector_texture": -1, "six_way_texture": -1},
+    # In a pass: pixels moved, and the growth and turn of an offset; or the light that arrives.
+    "data": {"data_x": 0, "data_y": 0, "data_z": 0, "data_w": 0},
 }
 
 DEFAULTS = {

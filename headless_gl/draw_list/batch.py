@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 from fxreel.core.images import ImageRequest
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.output import VideoBackground
+from fxreel.headless_gl.draw_list.data_layers import Layer, NextFrame
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
@@ -55,6 +56,10 @@ class Batch:
         """Return the part of it that changes what lies behind, and so must act on footage too."""
         return self if Feature.MULTIPLY in self.features else None
 
+    def in_layer(self, layer: Layer) -> Self | None:
+        """Return what it adds to a layer of the passes, if anything."""
+        return None
+
     def software_seconds(self) -> float:
         """Estimate what llvmpipe needs for it, from the batch alone."""
         return 0.0
@@ -68,6 +73,11 @@ class DrawList:
     features: Feature  # that hold for all of its batches
     batches: list[Batch]  # in order
     lighting: "Lighting | None" = None
+    layer: Layer | None = None
+
+    def in_layer(self, layer: Layer) -> "DrawList":
+        batches = [each for batch in self.batches if (each := batch.in_layer(layer)) is not None]
+        return DrawList(self.view, self.features | layer.features, batches, self.lighting, layer)
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,7 @@ class RenderSetup:
     effect: Effect
     transparent: bool
     requests: tuple[ImageRequest, ...]
+    layers: tuple[Layer, ...] = ()  # if it draws those of the passes, and no colour
 
     @property
     def linear(self) -> bool:
@@ -100,6 +111,7 @@ class SceneView:
     lighting: "Lighting | None" = None
     reflection: DrawList | None = None
     casters: "ShadowCasters | None" = None
+    next_frame: NextFrame | None = None  # for motion vectors
     has_only_meshes: bool = False  # so no other drawable reads their depth
 
 

@@ -37,6 +37,7 @@ class Beams(Drawable):
         )
         width = np.maximum(now(beam.width, "width")[0] * at_nodes(beam.along.width, along)[0], 0)
         life = 0.0 if beam.end is None else age / (beam.end - (beam.start or 0))
+        later = (scene.next_frame or scene).snapshot.beams[self._name].points
         strips = Strips(
             state.points,
             width * state.taper / 2,
@@ -49,5 +50,6 @@ class Beams(Drawable):
                 for n, each in enumerate(beam.layers)
             ],
             tangents=state.tangents,
+            later_points=later if later.shape == state.points.shape else None,
         )
         yield self._style.batch(strips, scene)

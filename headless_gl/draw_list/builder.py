@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from fxreel.core.discovery import import_modules
+from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.draw_list.batch import (
     Batch,
@@ -16,11 +17,13 @@ from fxreel.headless_gl.draw_list.batch import (
     RenderSetup,
     SceneView,
 )
+from fxreel.headless_gl.draw_list.data_layers import NextFrame
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.fire import fire_lights
 from fxreel.headless_gl.draw_list.footage import draws_on_plate, with_plate
-from fxreel.headless_gl.draw_list.lights import lighting_of
-from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer, has_solids
+from fxreel.headless_gl.draw_list.lights import DARK, lighting_of
+from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer, MeshInstances, has_solids
+from fxreel.headless_gl.draw_list.mesh_motion import with_motion
 from fxreel.headless_gl.draw_list.meshes import Meshes
 from fxreel.headless_gl.draw_list.shadows import shadow_casters
 from fxreel.headless_gl.draw_list.shutter import Exposure
@@ -49,19 +52,39 @@ def _in_order(batches: Iterable[Batch]) -> Iterator[Batch]:
         yield from _back_to_front(members) if queue is Queue.SORTED else members
 
 
+def _shown(effect: Effect, has_layers: bool) -> Effect:
+    """Return the effect without what is not drawn. Passes have neither water nor 2D sprites."""
+    changes: dict[str, object] = {"water": None, "sprites": {}} if has_layers else {}
+    if only := effect.output.only:
+        sections = "emitters", "meshes", "beams", "fluids", "sprites"
+        kept = {
+            key: {n: each for n, each in getattr(effect, key).items() if n in only}
+            for key in sections
+        }
+        changes = kept | {"water": effect.water if "water" in only else None} | changes
+    return effect.model_copy(update=changes) if changes else effect
+
+
 class DrawListBuilder:
     def __init__(self, setup: RenderSetup) -> None:
         import_modules(__name__.rpartition(".")[0])
-        effect = self._effect = setup.effect
-        self._drawables = [each for kind in Drawable.__subclasses__() for each in kind.of(setup)]
+        self._whole, self._has_layers = setup.effect, bool(setup.layers)
+        effect = self._effect = _shown(setup.effect, self._has_layers)
+        self._drawables = [
+            each
+            for kind in Drawable.__subclasses__()
+            if kind.is_content or not self._has_layers
+            for each in kind.of(replace(setup, effect=effect) if kind.is_content else setup)
+        ]
         self._has_only_meshes = all(isinstance(d, Meshes) for d in self._drawables if d.is_content)
         self._still_camera = None if effect.camera.moves else View.of(effect, 0)
-        self._instancer, self._has_still_set = MeshInstancer(effect), has_still_set(setup)
+        self._instancer = MeshInstancer(setup.effect)
+        self._has_still_set = effect is setup.effect and has_still_set(setup)
         self._has_footage = setup.footage is not None
         self._draws_on_plate = self._has_footage and draws_on_plate(setup)
         materials = [emitter.material for emitter in effect.emitters.values()]
         self._is_lit = has_solids(effect) or any(
-            material.lit or material.self_shadow for material in materials
+            material.lit or material.self_shadow or material.six_way for material in materials
         )
         self._features = (
             Feature.LINEAR.when(setup.linear)
@@ -78,6 +101,22 @@ class DrawListBuilder:
         draw_list = self._build(snapshot, exposure)
         return with_plate(draw_list, self._draws_on_plate) if self._has_footage else draw_list
 
+    def build_for_layers(
+        self, snapshot: Snapshot, exposure: Exposure, later: NextFrame | None
+    ) -> DrawList:
+        """Return the list that each layer's is made from."""
+        view = View.of(self._effect, snapshot.time).through(exposure.lens_point)
+        meshes = self._drawn(self._instancer.at(snapshot))
+        if later is not None:
+            meshes = with_motion(meshes, self._instancer.at(later.snapshot), snapshot, later, view)
+        scene = SceneView(
+            snapshot, view, view, self._features, exposure, meshes, DARK, next_frame=later
+        )
+        return self._list(scene, self._drawables)
+
+    def _drawn(self, meshes: Iterable[MeshInstances]) -> list[MeshInstances]:
+        return [each for each in meshes if each.key[1] in getattr(self._effect, each.key[0])]
+
     def _build(self, snapshot: Snapshot | None, exposure: Exposure) -> DrawList:
         effect, time = self._effect, exposure.time if snapshot is None else snapshot.time
         camera = (self._still_camera or View.of(effect, time)).through(exposure.lens_point)
@@ -90,9 +129,12 @@ class DrawListBuilder:
         meshes = list(self._instancer.at(snapshot))
         level = evaluate(effect.water.height, time).item() if effect.water else np.inf
         casters = shadow_casters(meshes, snapshot, min(level, camera.eye[1, 0]))
+        meshes = self._drawn(meshes)
 
         burning = snapshot.fluids.items() if self._is_lit else ()
-        fires = [fire_lights(state, effect.fluids[name].material, time) for name, state in burning]
+        fires = [
+            fire_lights(state, self._whole.fluids[name].material, time) for name, state in burning
+        ]
 
         def seen_from(view: View, features: Feature) -> SceneView:
             lighting = lighting_of(snapshot, view, camera, casters, fires) if self._is_lit else None

@@ -14,6 +14,11 @@ class Feature(Flag):
     OCCLUDED = auto()  # the `depth` target hides transparent things
     CLIPPED = auto()  # by the view's clip plane, in a reflection
     DEPTH_BUFFER = auto()  # the colour target has one, for sprites that write depth
+    DATA = auto()  # a pass's values are drawn in place of colour: those of one of these layers
+    MOTION_LAYER = auto()
+    NORMAL_LAYER = auto()
+    SIX_WAY_A_LAYER = auto()
+    SIX_WAY_B_LAYER = auto()
 
     # Of the lights
     LOCAL_LIGHTS = auto()
@@ -47,6 +52,8 @@ class Feature(Flag):
     TILTED = auto()  # not parallel to the image plane
     FLIPBOOK = auto()
     FLIPBOOK_BLEND = auto()
+    FLIPBOOK_MOTION = auto()
+    SIX_WAY = auto()
     EROSION = auto()
     MOTION_BLUR = auto()
     DEFOCUS = auto()
@@ -102,3 +109,4 @@ MATERIAL_FEATURES = (
 STYLE_FEATURES = (
     Feature.NEAREST | Feature.RAMP | Feature.ALIASED | Feature.EROSION
 )  # of sprites and ribbons
+DATA_FEATURES = Feature.DATA | union(each for each in Feature if str(each.name).endswith("_LAYER"))

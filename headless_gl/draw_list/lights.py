@@ -11,7 +11,7 @@ from fxreel.core.exact import Floats, column, normalize
 from fxreel.effects import limits
 from fxreel.effects.schema import lights
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
-from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.shadows import ShadowCasters
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import LightState, Snapshot
@@ -34,6 +34,16 @@ class Lighting:
     ambient: tuple[float, ...]
     to_shadow: Floats  # 4x4, to the shadow map's texels and depth
     filter_radius: float
+
+
+def suns(directions: Floats, colors: Floats) -> Lighting:
+    """Return directional lights alone. Each row is one's way, or its colour."""
+    table = np.zeros((len(colors), 12), np.float32)
+    table[:, 4:7], table[:, 8:11], table[:, 11] = colors, directions, 1
+    return Lighting(NO_FEATURES, table, len(table), (0.0, 0.0, 0.0), np.eye(4), 0.0)
+
+
+DARK = suns(np.zeros((0, 3)), np.zeros((0, 3)))
 
 
 def _rows(state: LightState, view: View) -> Floats:

@@ -40,6 +40,8 @@ class MeshInstances:
     layers: list[UvTransform]
     vertices: Floats  # posed, in the model's space
     skin: Floats | None  # each vertex's matrix
+    later_pixels: Floats | None = None  # (3, 4, instances), to the next frame's homogeneous pixels
+    later_vertices: Floats | None = None  # if the pose changes
 
     @property
     def surface(self) -> Surface:
@@ -84,7 +86,10 @@ class MeshInstances:
         model = self.surface.model
         normals = model.corner_looks[:3].astype(np.float64)
         normals = normalize(poses.transform_normals(self.skin[..., model.corners], normals))
-        return {"position": pack(*self.vertices[:, model.corners]), "normal": pack(*normals)}
+        arrays = {"position": pack(*self.vertices[:, model.corners]), "normal": pack(*normals)}
+        if self.later_vertices is not None:
+            arrays["later_position"] = pack(*self.later_vertices[:, model.corners])
+        return arrays
 
     def instance_arrays(self, view: View) -> dict[str, Packed]:
         """Return one row for each instance, or one for all; back to front if they are blended."""
@@ -94,6 +99,10 @@ class MeshInstances:
         arrays |= {
             f"layer_{n}": pack(*scale, *shift) for n, (scale, shift) in enumerate(self.layers)
         }
+        if self.later_pixels is not None:
+            arrays |= {
+                f"later_{n}": pack(*row) for n, row in zip("xyw", self.later_pixels, strict=True)
+            }
         if self.surface.blend == "alpha":
             order = back_to_front(origins[2])
             arrays = {name: a[order] if len(a) > 1 else a for name, a in arrays.items()}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
+from fxreel.headless_gl.draw_list.data_layers import Layer
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.mesh_instances import (
     MeshInstances,
@@ -30,6 +31,9 @@ class Solids(Batch):
     box: Box
     keeps_depth: bool  # False if nothing will read it
 
+    def in_layer(self, layer: Layer) -> Self:
+        return self
+
     def software_seconds(self) -> float:
         return triangle_seconds(self.meshes) + shading_seconds(self.box)
 
@@ -42,6 +46,9 @@ class BlendedMeshes(Batch):
 
     meshes: list[MeshInstances]
     box: Box
+
+    def in_layer(self, layer: Layer) -> Self:
+        return self
 
     def software_seconds(self) -> float:
         return triangle_seconds(self.meshes) + shading_seconds(self.box)

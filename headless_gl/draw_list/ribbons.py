@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.batch import Batch, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.billboards import snapped
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
+from fxreel.headless_gl.draw_list.data_layers import Layer
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
 from fxreel.headless_gl.draw_list.layers import UvTransform
 from fxreel.headless_gl.draw_list.ramps import ramp_settings, ramp_use, styled_use
@@ -58,6 +59,16 @@ class Ribbons(Batch):
     ramp: tuple[float, float, float]  # as a sprite's `gradient_map`
     blend_mode: float
     soft: float
+    motion: Packed | None = None  # of each vertex until the next frame, in pixels
+
+    def in_layer(self, layer: Layer) -> "Ribbons | None":
+        if Feature.MULTIPLY in self.features:
+            return None
+        if layer is not Layer.EMISSION or self.blend_mode == BLEND_MODES["additive"]:
+            return self
+        dark = replace(self, vertices=self.vertices.copy())
+        dark.attribute("intensity")[:] = 0
+        return dark
 
     def attribute(self, name: str) -> Packed:
         """Return one attribute's columns of `vertices`."""
@@ -82,12 +93,19 @@ class Strips:
     head_distance: Floats | float = 0.0  # a texture that tiles by distance stays behind by this
     sides: Floats | None = None  # unit vectors along the width, unless it faces the camera
     tangents: Floats | None = None  # it is sheared along these, in place of mitred
+    later_points: Floats | None = None  # in the next frame, if they move
 
 
 def at_nodes(value: Value, along: Floats) -> Floats:
     """Evaluate keys that run along a ribbon."""
     curve = evaluate(value, along.ravel())
     return curve.reshape(-1, *along.shape) if curve.shape[1] > 1 else curve[..., None]
+
+
+def _motion(strips: Strips, view: View, later: View) -> Packed:
+    ends = strips.points if strips.later_points is None else strips.later_points
+    moved = later.pixels(ends.reshape(3, -1)) - view.pixels(strips.points.reshape(3, -1))
+    return np.tile(pack(*moved), (2, 1))
 
 
 class RibbonStyle:
@@ -144,6 +162,9 @@ class RibbonStyle:
             ),
             indices=(back_to_front(points[2, 0])[:, None] + strip).astype(np.uint32).ravel(),
             view=view,
+            motion=None
+            if scene.next_frame is None
+            else _motion(strips, view, scene.next_frame.view),
             layer_transforms=pack(*transforms, *[np.zeros(count)] * (16 - len(transforms) + 1))[
                 :, :16
             ].copy(),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fxreel.core.exact import Floats
 from fxreel.effects import textures
 from fxreel.effects.schema.material import Flipbook, Material
 from fxreel.effects.schema.output import Output
@@ -22,7 +23,21 @@ def _color_texture(texture: textures.Texture, material: Material) -> TextureUse:
     is_file = texture is not textures.BUILT_IN.get(texture.name)
     is_premultiplied = material.blend == "premultiplied" and is_file
     grid = material.flipbook.grid if material.flipbook else (1, 1)
+    if material.six_way and not texture.computed:
+        return TextureUse(texture, "lightmaps", grid, coverage=texture)
     return styled_use(texture, material, is_premultiplied, grid)
+
+
+def _other_sheets(material: Material) -> dict[str, TextureUse]:
+    """Return a flipbook's, by the column that names each."""
+    book, first, sheets = material.flipbook, material.textures[0], {}
+    if book is not None and book.motion is not None:
+        sheets["vector_texture"] = TextureUse(
+            book.motion, "vectors", book.grid, scale=book.motion_scale
+        )
+    if book is not None and book.six_way is not None and not first.computed:
+        sheets["six_way_texture"] = TextureUse(book.six_way, "lightmaps", book.grid, coverage=first)
+    return sheets
 
 
 def _base_textures(material: Material) -> list[TextureUse]:
@@ -42,7 +57,20 @@ def _layer_textures(material: Material) -> list[TextureUse]:
 
 
 def textures_of(material: Material) -> list[TextureUse]:
-    return _base_textures(material) + _layer_textures(material) + ramp_use(material)
+    own = _base_textures(material) + _layer_textures(material)
+    return [*own, *ramp_use(material), *_other_sheets(material).values()]
+
+
+def placement(
+    material: Material, particles: EmitterSnapshot, view: View, output: Output
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the centres, widths and two axes, in view space."""
+    center = view.points(particles.position)
+    width = sprite_width(material, particles.appearance.size, center, view)
+    right, up = billboard_axes(material, particles, view, center, width)
+    if output.snap or not output.antialias:
+        width, right, up = fit_to_pixels(center, width, right, up, view, output)
+    return center, width, right, up
 
 
 def sprite_columns(
@@ -54,12 +82,7 @@ def sprite_columns(
     output: Output,
 ) -> tuple[Columns, Feature]:
     appearance = particles.appearance
-    center = view.points(particles.position)
-    width = sprite_width(material, appearance.size, center, view)
-    right, up = billboard_axes(material, particles, view, center, width)
-
-    if output.snap or not output.antialias:
-        width, right, up = fit_to_pixels(center, width, right, up, view, output)
+    center, width, right, up = placement(material, particles, view, output)
     bases = np.array([texture_set.number(use) for use in _base_textures(material)])
     values = DEFAULTS | columns(
         intensity=np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0),
@@ -83,12 +106,19 @@ def sprite_columns(
         | Feature.ROTATED.when(is_rotated)
         | Feature.TILTED.when(material.facing in ("upright", "fixed"))
     )
-    if motion is not None:
-        values |= attribute("motion", *motion.pixels_moved(particles))
+    if motion is not None and not material.six_way:
+        values["motion_x"], values["motion_y"] = motion.pixels_moved(particles)
         features |= Feature.MOTION_BLUR
     if material.flipbook is not None:
         values |= _flipbook(material.flipbook, appearance)
-        features |= Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND.when(material.flipbook.interpolate)
+        features |= Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND.when(material.flipbook.blends)
+        values |= columns(
+            **{name: texture_set.number(use) for name, use in _other_sheets(material).items()}
+        )
+        features |= Feature.FLIPBOOK_MOTION.when(material.flipbook.motion)
+        if values["six_way_texture"][0] >= 0:
+            values |= columns(lit=1, emission_scale=material.flipbook.emission_scale)
+            features |= Feature.SIX_WAY | Feature.LIT
     for index, (layer, use) in enumerate(
         zip(material.layers, _layer_textures(material), strict=True)
     ):
@@ -97,7 +127,7 @@ def sprite_columns(
         values[f"layer_{index}_texture"] = np.full(1, texture_set.number(use))
     if material.erosion is not None:
         amount = appearance.now(material.erosion, "material.erosion")[0]
-        values |= attribute("erosion", amount, material.erosion_softness)
+        values |= columns(erosion_amount=amount, erosion_softness=material.erosion_softness)
         features |= Feature.EROSION
     for use in ramp_use(material):
         replaces, is_smooth = ramp_settings(material)
@@ -123,6 +153,6 @@ def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:
     start = appearance.rng.integers("material.flipbook", frames) if flipbook.random_start else 0
     row, column = np.divmod((frame + start) % frames, across)
     next_row, next_column = np.divmod((following + start) % frames, across)
-    blend = np.clip(playhead - frame, 0, 1) if flipbook.interpolate else 0
+    blend = np.clip(playhead - frame, 0, 1) if flipbook.blends else 0
     cells = attribute("cells", column, row, next_column, next_row)
-    return cells | attribute("flipbook", blend, across * down > 1)
+    return cells | columns(frame_blend=blend, is_cell=across * down > 1)

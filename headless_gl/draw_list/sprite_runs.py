@@ -1,13 +1,15 @@
 """Groups the emitters into runs of sprites, each of which is one draw."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from fxreel.effects.schema.material import Material
 from fxreel.headless_gl.draw_list import half_resolution
+from fxreel.headless_gl.draw_list.attributes import Columns
 from fxreel.headless_gl.draw_list.batch import (
     Batch,
     Drawable,
@@ -16,12 +18,15 @@ from fxreel.headless_gl.draw_list.batch import (
     RenderSetup,
     SceneView,
 )
+from fxreel.headless_gl.draw_list.data_layers import Layer
 from fxreel.headless_gl.draw_list.features import Feature, union
 from fxreel.headless_gl.draw_list.self_shadow import main_direction, transmittance
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.sprite_columns import sprite_columns, textures_of
+from fxreel.headless_gl.draw_list.sprite_data import layer_columns, sprite_motion
 from fxreel.headless_gl.draw_list.sprites import Sprites, concatenated
 from fxreel.headless_gl.draw_list.textures import TextureSet
+from fxreel.headless_gl.draw_list.view import View
 
 
 def _sprite_materials(setup: RenderSetup) -> dict[str, Material]:
@@ -30,7 +35,7 @@ def _sprite_materials(setup: RenderSetup) -> dict[str, Material]:
 
 class SpriteRun(Drawable):
     def __init__(self, materials: dict[str, Material], setup: RenderSetup, queue: Queue) -> None:
-        self._materials, self._queue = materials, queue
+        self._materials, self._queue, self._layers = materials, queue, setup.layers
         self._output, linear = setup.effect.output, setup.linear
         every = list(materials.values())
         self._order = every[0].order
@@ -52,6 +57,23 @@ class SpriteRun(Drawable):
             else:
                 by_order.setdefault(material.order, {})[name] = material
         yield from (cls(materials, setup, Queue.SORTED) for materials in by_order.values())
+
+    def _layer_columns(
+        self, shown: dict[str, Material], parts: Sequence[Columns], view: View, scene: SceneView
+    ) -> dict[Layer, Columns]:
+        later, emitters = scene.next_frame, scene.snapshot.emitters
+        motions = [
+            None
+            if later is None
+            else sprite_motion(material, name, emitters[name], view, later, self._output)
+            for name, material in shown.items()
+        ]
+        return {
+            layer: concatenated(
+                [*map(partial(layer_columns, layer), shown.values(), parts, motions)]
+            )
+            for layer in self._layers
+        }
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
         view, emitters = scene.view.through((0.0, 0.0)), scene.snapshot.emitters
@@ -82,8 +104,9 @@ class SpriteRun(Drawable):
             textures=self._textures,
             view=view,
             indices=back_to_front(values["z"]) if self._queue is Queue.SORTED else None,
+            layers=self._layer_columns(shown, parts, view, scene),
         )
-        if half_resolution.suits(sprites, self._smooth_width, scene.features):
+        if not self._layers and half_resolution.suits(sprites, self._smooth_width, scene.features):
             yield half_resolution.upsampled(sprites, scene.features)
             return
         yield sprites

@@ -1,7 +1,7 @@
 """Runs of sprites: one additive emitter, or several emitters that are sorted together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,7 +12,8 @@ from fxreel.core.exact import Floats, Indices
 from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, Columns, Packed, pack
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
-from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.features import Feature, layer_features
 from fxreel.headless_gl.draw_list.textures import TextureSet
 from fxreel.headless_gl.draw_list.view import View
 
@@ -29,6 +30,7 @@ class Sprites(Batch):
     textures: TextureSet
     view: View  # through the centre of the lens, since sprites defocus themselves
     indices: NDArray[np.uint32] | None = None  # which to draw, in order; None is all, in any order
+    layers: dict[Layer, Columns] = field(default_factory=dict)  # in place of `columns`
 
     @property
     def count(self) -> int:
@@ -58,6 +60,9 @@ class Sprites(Batch):
         )
         return replace(self, indices=self.indices[multiplies[self.indices]])
 
+    def in_layer(self, layer: Layer) -> Self:
+        return replace(self, columns=self.layers[layer], features=self.features & ~Feature.MULTIPLY)
+
     def reordered(self, rows: Indices) -> Self:
         values = {
             name: column if len(column) < self.count else column.take(rows)
@@ -71,7 +76,8 @@ class Sprites(Batch):
             across, up = np.minimum(self.pixel_sizes.T, max(self.view.size))
             area = float((across * up).sum(dtype=float))
         rate = _SECONDS_A_TEXTURED_PIXEL if Feature.IMAGES in self.features else _SECONDS_A_PIXEL
-        return float(self.count * _SECONDS_A_SPRITE + area * rate)
+        reads = 1 + len(self.features & (layer_features(4) | Feature.RAMP))
+        return float(self.count * _SECONDS_A_SPRITE + area * rate * reads)
 
 
 def concatenated(parts: Sequence[Columns]) -> Columns:

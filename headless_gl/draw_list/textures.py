@@ -10,12 +10,21 @@ import numpy as np
 from fxreel.effects.textures import BUILT_IN, Pixels, Texture
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.features import Feature, union
-from fxreel.headless_gl.draw_list.mipmaps import MipLevel, mip_chain
+from fxreel.headless_gl.draw_list.mipmaps import MipLevel, mip_chain, resized
 from fxreel.headless_gl.draw_list.shapes import SHAPES
 
 MAX_TEXELS = 36 << 20  # in the largest levels of one batch's images; past it, those are dropped
 
-AlphaMode = Literal["straight", "premultiplied", "opaque", "mask", "brightness", "running_sum"]
+AlphaMode = Literal[
+    "straight",
+    "premultiplied",
+    "opaque",
+    "mask",
+    "brightness",
+    "running_sum",
+    "vectors",
+    "lightmaps",
+]
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,8 @@ class TextureUse:
     grid: tuple[int, int] = (1, 1)  # of a flipbook
     texture_alpha: str = "auto"
     is_nearest: bool = False
+    scale: tuple[float, float] = (1.0, 1.0)  # of vectors
+    coverage: Texture | None = None  # of lightmaps: the texture whose alpha they share
 
 
 def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straight") -> Pixels:
@@ -48,6 +59,12 @@ def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straigh
 
 def _texels(use: TextureUse, linear: bool) -> Pixels:
     pixels = use.texture.pixels()
+    if use.alpha_mode == "vectors":  # in a cell's uv, which has v down
+        return (2 * pixels - 1) * np.array([use.scale[0], -use.scale[1], 0, 0], np.float32)
+    if use.coverage is not None:
+        alpha = use.coverage.pixels()[..., 3:]
+        pixels = resized(pixels, (alpha.shape[1], alpha.shape[0]))
+        return np.concatenate([pixels[..., :3] * alpha, pixels[..., 3:]], axis=-1)
     is_srgb = use.texture.is_render if use.texture_alpha == "auto" else use.texture_alpha == "srgb"
     if not (linear and is_srgb and use.alpha_mode not in ("mask", "brightness")):
         return premultiplied(pixels, linear, use.alpha_mode)

@@ -10,10 +10,12 @@ from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.values import is_animated
 from fxreel.headless_gl.draw_list.batch import Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.billboards import sprite_width
+from fxreel.headless_gl.draw_list.data_layers import NextFrame, matched, where_found
 from fxreel.headless_gl.draw_list.layers import particle_uv_transform
 from fxreel.headless_gl.draw_list.ribbon_geometry import resampled, smoothed
 from fxreel.headless_gl.draw_list.ribbons import Ribbons, RibbonStyle, Strips, at_nodes
 from fxreel.sim.appearance import Appearance
+from fxreel.sim.trails import TrailPaths
 
 
 class Trails(Drawable):
@@ -39,6 +41,17 @@ class Trails(Drawable):
             else appearance.now(erosion, "trail.erosion")
         )[0]
         return amount
+
+    def _moves(self, paths: TrailPaths, next_frame: NextFrame) -> Floats:
+        """Each node goes to the place that the same node has in the next frame."""
+        later = next_frame.snapshot.emitters[self._name].paths
+        if later is None or later.points.shape[1] != paths.points.shape[1]:
+            return np.zeros(1)
+        match = matched(paths.appearance.ids, later.appearance.ids)
+        moves = where_found(match, later.points, paths.points) - paths.points
+        return (
+            moves if paths.across is not None else resampled(moves, self._trail.pieces_in_segment)
+        )
 
     def batches(self, scene: SceneView) -> Iterator[Ribbons]:
         paths, trail = scene.snapshot.emitters[self._name].paths, self._trail
@@ -73,5 +86,8 @@ class Trails(Drawable):
             ],
             0.0 if paths.travelled is None else paths.travelled,
             sides,
+            later_points=None
+            if scene.next_frame is None
+            else points + self._moves(paths, scene.next_frame),
         )
         yield self._style.batch(strips, scene)

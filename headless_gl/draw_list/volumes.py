@@ -1,9 +1,9 @@
 """Fluids, as slabs of a volume that sorted sprites can lie between."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, product
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from fxreel.effects.schema.fluid import VolumeMaterial
 from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
+from fxreel.headless_gl.draw_list.data_layers import SIX_WAY_LAYERS, Layer, NextFrame
 from fxreel.headless_gl.draw_list.fire import Glow, glow_of
-from fxreel.headless_gl.draw_list.lights import Lighting, lighting_of
+from fxreel.headless_gl.draw_list.lights import DARK, Lighting, lighting_of, suns
 from fxreel.headless_gl.draw_list.view import Box, View
 
 if TYPE_CHECKING:
@@ -34,6 +35,20 @@ class Medium:
     detail_weights: tuple[float, float]
     lighting: Lighting  # without the fire's own
     to_cells: Floats  # 3x4, from view space to positions in the grid's array
+    next_frame: NextFrame | None
+    later_grid: "Grid | None"
+    shared: dict[str, Any] = field(default_factory=dict)  # what a back end made for all layers
+
+    def in_layer(self, layer: Layer) -> "Medium":
+        """Emission is the fire in the dark. Six-way light is a red, a green and a blue sun."""
+        lighting, glow = DARK, self.glow
+        if layer in SIX_WAY_LAYERS:
+            lighting, glow = (
+                suns(-layer.to_lights, np.eye(3)),
+                glow._replace(table=np.zeros_like(glow.table)),
+            )
+        material = self.material.model_copy(update={"light": 0.0})
+        return replace(self, lighting=lighting, glow=glow, albedo=np.ones(3), material=material)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,6 +58,9 @@ class VolumeSlab(Batch):
     depths: tuple[float, float]  # in view space
     box: Box
     is_nearest: bool  # so it is its medium's last
+
+    def in_layer(self, layer: Layer) -> Self:
+        return self
 
 
 def _detail_weights(phases: tuple[float, float]) -> tuple[float, float]:
@@ -104,6 +122,8 @@ class Volumes(Drawable):
             _detail_weights(state.detail_phases),
             lighting_of(scene.snapshot, view, scene.camera, scene.casters),
             _to_cells(grid, view),
+            scene.next_frame,
+            (scene.next_frame or scene).snapshot.fluids[self._name].grid,
         )
         for begin, end in pairwise(np.linspace(near, far, self._slabs + 1).tolist()):
             yield VolumeSlab(

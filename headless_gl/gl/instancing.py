@@ -56,6 +56,14 @@ def draw_instances(
     buffers = backend.cached(mesh, partial(_upload, mesh.vertex_arrays)) | backend.cached(
         (mesh, "pose"), partial(_upload, instances.skinned_arrays), instances
     )
+    variant, left_out = (
+        Variant.SILHOUETTE if silhouette else NO_VARIANT,
+        Feature.LIT.when(silhouette),
+    )
+    if instances.later_vertices is not None:
+        variant |= Variant.DEFORMS
+    if Feature.MOTION_LAYER in features and (variant or instances.surface.wireframe):
+        left_out |= Feature.LAYER_2 | Feature.LAYER_3  # a vertex has only sixteen attributes
     with Resources(backend.gl) as scratch:
         buffers |= _upload(instances.instance_arrays(view), scratch, instanced=True)
         for facing in facings:
@@ -65,8 +73,8 @@ def draw_instances(
                     target,
                     _SHADER,
                     uniforms | own | common.texture_uniforms(submesh.textures, backend),
-                    (features | submesh.features) & ~Feature.LIT.when(silhouette),
-                    Variant.SILHOUETTE if silhouette else NO_VARIANT,
+                    (features | submesh.features) & ~left_out,
+                    variant,
                     geometry=Geometry(
                         count=3 * submesh.part.count,
                         buffers=buffers,

@@ -26,6 +26,7 @@ class Variant(Flag):
     QUADS = auto()  # sprites are expanded by the geometry shader
     SUBPIXEL = auto()  # some sprites are too small to show their shape
     SILHOUETTE = auto()
+    DEFORMS = auto()  # a mesh has another pose in the next frame
     FOUR_TAPS = auto()
     GRADIENT_DOWN = auto()
     GRADIENT_OUTWARDS = auto()

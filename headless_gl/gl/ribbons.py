@@ -38,6 +38,8 @@ def draw_ribbons(batch: Ribbons, context: PassContext, backend: GlBackend) -> No
             repeats = len(batch.vertices) // len(batch.layer_transforms)
             layers = backend.gl.buffer(np.tile(batch.layer_transforms, (repeats, 1)))
             buffers["layers",] = scratch.own(layers), "16f"
+        if batch.motion is not None:
+            buffers["motion",] = scratch.own(backend.gl.buffer(batch.motion)), "2f"
         draw(
             backend.framebuffer(context.write("color")),
             _SHADER,

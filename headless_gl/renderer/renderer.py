@@ -10,6 +10,7 @@ from fxreel.errors import MachineError
 from fxreel.headless_gl.draw_list import background
 from fxreel.headless_gl.draw_list.batch import Batch, DrawList, RenderSetup
 from fxreel.headless_gl.draw_list.builder import DrawListBuilder
+from fxreel.headless_gl.draw_list.data_layers import Layer
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.mesh_instances import has_solids
 from fxreel.headless_gl.draw_list.post import accumulates
@@ -29,14 +30,20 @@ _AVERAGES = {"color": "accumulated", "plate": "accumulated_plate"}
 class Renderer:
     """Draws an effect's snapshots. Close it, or use it in a `with`, to free its GL objects."""
 
-    def __init__(self, effect: Effect, transparent: bool, requests: Iterable[ImageRequest]) -> None:
+    def __init__(
+        self,
+        effect: Effect,
+        transparent: bool,
+        requests: Iterable[ImageRequest],
+        layers: tuple[Layer, ...] = (),
+    ) -> None:
         most = gl_context.describe()["max_frame_side"] // (2 if has_solids(effect) else 1)
         most //= effect.output.supersample
         if max(effect.output.size) > most:
             raise MachineError(
                 f"the OpenGL driver draws this at most {most} pixels a side; lower --size"
             )
-        setup = RenderSetup(effect, transparent, tuple(requests))
+        setup = RenderSetup(effect, transparent, tuple(requests), layers)
         self._effect, self._builder = effect, DrawListBuilder(setup)
         self.is_background_animated = background.is_animated(setup)
         self._targets: dict[Hashable, RenderTarget] = {}

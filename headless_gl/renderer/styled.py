@@ -1,14 +1,13 @@
-"""Opens the renderer that an effect needs: the plain one, or that with pixel art's last steps."""
+"""Opens the renderer that an effect needs: the plain one, or those for pixel art and passes."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 
-import numpy as np
-
-from fxreel.core.color import decode_srgb
 from fxreel.core.images import COLOR, Frame, ImageRequest
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.renderer.backend import Readbacks
+from fxreel.headless_gl.renderer.conversion import converted
+from fxreel.headless_gl.renderer.data_passes import PassRenderer, StateAt
 from fxreel.headless_gl.renderer.pixel_art import Quantizer, cut_out, laid_over
 from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.sim.snapshot import Snapshot
@@ -40,7 +39,7 @@ class PixelArtRenderer(Renderer):
             if self._quantizer is not None and not self._has_footage:
                 self._quantizer.apply(self._background)
         styled = cache(partial(self._styled, drawn, self._background))
-        return {request: partial(_converted, styled, request) for request in self._requests}
+        return {request: partial(converted, styled, request) for request in self._requests}
 
     def _styled(self, drawn: Callable[[], Frame], background: Frame | None) -> Frame:
         frame, has_two_alphas = drawn(), self._post.alpha_threshold is not None
@@ -56,20 +55,26 @@ class PixelArtRenderer(Renderer):
         super().close()
 
 
-def _converted(styled: Callable[[], Frame], request: ImageRequest) -> Frame:
-    if request == COLOR:
-        return styled()
-    values = styled() / np.float32(255)
-    if request.dtype == "float16":
-        values[..., :3] = decode_srgb(values[..., :3])
-    if request.dtype == "float16" or request.alpha == "coverage":
-        values[..., :3] *= values[..., 3:]
-    scaled: Frame = (
-        values if request.dtype == "float16" else np.rint(values * np.iinfo(request.dtype).max)
+def open_renderer(
+    effect: Effect,
+    transparent: bool,
+    requests: Iterable[ImageRequest],
+    state_at: StateAt | None = None,
+) -> Renderer:
+    """`state_at` gives motion vectors the next frame. Without it, they simulate that anew."""
+    kind = (
+        PixelArtRenderer
+        if effect.post.palette or effect.post.alpha_threshold is not None
+        else Renderer
     )
-    return scaled.astype(request.dtype)
-
-
-def open_renderer(effect: Effect, transparent: bool, requests: Iterable[ImageRequest]) -> Renderer:
-    is_pixel_art = effect.post.palette or effect.post.alpha_threshold is not None
-    return (PixelArtRenderer if is_pixel_art else Renderer)(effect, transparent, requests)
+    wanted = list(requests)
+    pictures = [each for each in wanted if not each.is_pass and effect.output.show == "color"]
+    if pictures == wanted:
+        return kind(effect, transparent, wanted)
+    return PassRenderer(
+        effect,
+        transparent,
+        wanted,
+        kind(effect, transparent, pictures) if pictures else None,
+        state_at,
+    )

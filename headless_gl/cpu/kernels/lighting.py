@@ -59,17 +59,17 @@ def _ggx(L: vec3, N: vec3, V: vec3, diffuse: vec3, f0: vec3, roughness: f32x16) 
 
 
 @vectorized
-def _half_lambert(L: vec3, N: vec3, V: vec3) -> vec3:
-    wrapped, forward = 0.5 + 0.5 * dot(N, L), maximum(-dot(V, L), 0)
-    grey = 0.1 + 0.9 * wrapped * wrapped + 0.3 * forward * forward
-    return vec(grey, grey, grey)
+def smoke_brdf(NoL: Any, VoL: Any) -> Any:
+    wrapped, forward = 0.5 + 0.5 * NoL, maximum(-VoL, 0)
+    return 0.1 + 0.9 * wrapped * wrapped + 0.3 * forward * forward
 
 
 @inline
 def _brdf(L: vec3, N: vec3, V: vec3, material: Any) -> Any:
     """`material` is (diffuse, f0, roughness), or None for smoke."""
     if material is None:
-        return _half_lambert(L, N, V)
+        grey = smoke_brdf(dot(N, L), dot(V, L))
+        return vec(grey, grey, grey)
     return _ggx(L, N, V, material[0], material[1], material[2])
 
 

@@ -32,8 +32,15 @@ from fxreel.core.simd.memory import (
     multiply_block,
 )
 from fxreel.core.simd.tracing import f32x16, inline, unaliased, vec2, vec3, vec4
+from fxreel.headless_gl.cpu.kernels.baked_sprites import (
+    six_way_emission,
+    six_way_light,
+    warped_image,
+    warped_uvs,
+)
 from fxreel.headless_gl.cpu.kernels.binning import Bins
 from fxreel.headless_gl.cpu.kernels.camera import Camera, soft_visibility, to_eye, unproject
+from fxreel.headless_gl.cpu.kernels.data import MOTION, as_data
 from fxreel.headless_gl.cpu.kernels.lighting import direct_light, shadow_pcf
 from fxreel.headless_gl.cpu.kernels.sampling import (
     DISC,
@@ -100,10 +107,10 @@ def _spot(v: Any, offset: vec2) -> f32x16:
 
 
 @inline
-def _reads(s: Any, v: Any, levels: Any) -> Any:
+def _reads(s: Any, v: Any, levels: Any, texture: float) -> Any:
     """Prepare the bilinear reads of a sprite's image: count and step, levels, weights, inset."""
     image, lod, blend = (
-        int(max(s[SLOT.texture], 0)),
+        int(max(texture, 0)),
         v[VARYING.lod],
         np.float32(s[SLOT.frame_blend]),
     )
@@ -229,10 +236,23 @@ def _find_nearby(lights: Any, camera: Camera, s: Any, v: Any, box: Any, nearby: 
 
 
 @inline
+def _sphere_normal(s: Any, point: vec3) -> vec3:
+    outwards = (point.xy - vec(s[SLOT.x], s[SLOT.y])) * (1 / max(0.5 * s[SLOT.width], 1e-9))
+    return normalize(vec(outwards, -sqrt(maximum(1 - dot(outwards, outwards), 0))))
+
+
+@inline
+def _own_data(s: Any, layer: int, offset: vec2) -> vec3:
+    own = vec(s[SLOT.data_x], s[SLOT.data_y], s[SLOT.data_z])
+    if layer != MOTION:
+        return own
+    return vec(own.xy + offset * own.z + vec(-offset.y, offset.x) * s[SLOT.data_w], 0.0)
+
+
+@inline
 def _shading(camera: Camera, lights: Any, nearby: Any, s: Any, point: vec3) -> vec3:
     radius, none = 0.5 * s[SLOT.width], vec(0.0, 0.0, 0.0)
-    outwards = (point.xy - vec(s[SLOT.x], s[SLOT.y])) * (1 / max(radius, 1e-9))
-    N, shadow = normalize(vec(outwards, -sqrt(maximum(1 - dot(outwards, outwards), 0)))), vec(1.0)
+    N, shadow = _sphere_normal(s, point), vec(1.0)
     if lights.shadow_size:
         sun = -vec(lights.table[0, 8], lights.table[0, 9], lights.table[0, 10])
         shadow = shadow_pcf(lights, point, (none, none), sun)
@@ -289,7 +309,11 @@ def _draw_plain(
         _to_local(v),
         _color(s, v),
     )
-    radius, reads, rate = _radius(s, v, levels), _reads(s, v, levels), _rate(v, to_local)
+    radius, reads, rate = (
+        _radius(s, v, levels),
+        _reads(s, v, levels, s[SLOT.texture]),
+        _rate(v, to_local),
+    )
     can_skip = _can_skip(s, v, levels)
     has_shape, depth = radius > 1 or not has_image, vec(s[SLOT.z])
     for y in range(top & -4, bottom, 4):
@@ -330,6 +354,7 @@ def _draw_any(
     box: Any,
     levels: Any,
     has_layers: bool,
+    layer: Any,
     lights: Any,
     nearby: Any,
     pixels: Any,
@@ -341,10 +366,18 @@ def _draw_any(
         _to_local(v),
         _color(s, v),
     )
-    radius, reads, flat_rate = _radius(s, v, levels), _reads(s, v, levels), _rate(v, to_local)
+    radius, reads, flat_rate = (
+        _radius(s, v, levels),
+        _reads(s, v, levels, s[SLOT.texture]),
+        _rate(v, to_local),
+    )
     w_local, grow = vec(v[VARYING.w_u], v[VARYING.w_v]), vec(v[VARYING.grow_u], v[VARYING.grow_v])
     w_pixel, copies = to_local.xy * w_local.x + to_local.zw * w_local.y, int(v[VARYING.copies])
     z_local = vec(s[SLOT.right_z], s[SLOT.up_z]) * (0.5 * s[SLOT.width])
+    is_six_way = s[SLOT.six_way_texture] >= 0
+    is_shaded = s[SLOT.lit] != 0 and not is_six_way
+    if is_six_way or s[SLOT.vector_texture] >= 0:
+        radius = math.inf
     is_tilted, streak = _is_tilted(s), vec(s[SLOT.motion_x], s[SLOT.motion_y]) * (1 / copies)
     for y in range(top & -4, bottom, 4):
         start, end = (
@@ -353,6 +386,7 @@ def _draw_any(
         for x in range(start & -4, end, 4):
             pixel = block_pixels((x + 0.5, y + 0.5))
             texel, at, inverse_w, shows = vec(0.0, 0.0, 0.0, 0.0), vec(0.0, 0.0), vec(1.0), False
+            image, uvs = texel, texel
             for copy in range(copies):
                 offset = pixel - center - streak * (copy - 0.5 * (copies - 1))
                 at, gradient, rate = (
@@ -373,15 +407,18 @@ def _draw_any(
                     shape = mix(_spot(v, offset), shape, detail)
                 if not any_lane(shape > 0):
                     continue
-                own = (
-                    _image(reads, at) * shape
-                    if s[SLOT.texture] >= 0
-                    else vec(shape, shape, shape, shape)
-                )
+                own = vec(shape, shape, shape, shape)
+                if s[SLOT.texture] >= 0:
+                    if layer is None:
+                        own = _image(reads, at) * shape
+                    else:
+                        uvs = warped_uvs(s, levels, at)
+                        image = warped_image(reads, uvs)
+                        own = (vec(1.0, 1.0, 1.0, image.a) if is_six_way else image) * shape
                 if has_layers:
                     own *= _layers(s, levels, at, rate)
                 own = _eroded(s, own, detail)
-                if s[SLOT.ramp] >= 0:
+                if s[SLOT.ramp] >= 0 and not is_six_way:
                     own = _ramped(s, levels, own, rate, detail)
                 texel, shows = texel + own, True
             if not shows:
@@ -399,15 +436,28 @@ def _draw_any(
             if len(depths):
                 scene = load_block(depths, y * stride + x, stride)
                 texel *= soft_visibility(camera, scene, point, slope, s[SLOT.soft])
-            if lights is not None and s[SLOT.lit] and any_lane(texel.r + texel.g + texel.b > 0):
+            emitted = vec(0.0, 0.0, 0.0)
+            if lights is not None and layer is not None and is_six_way:
+                other = warped_image(_reads(s, v, levels, s[SLOT.six_way_texture]), uvs)
+                emitted = six_way_emission(camera, levels, s, other.a, color.a) * texel.r
+                scale = 1 / maximum(image.a, 1e-6)
+                light = six_way_light(
+                    camera, lights, nearby, s, point, image.rgb * scale, other.rgb * scale
+                )
+                texel = vec(light * texel.a, texel.a)
+            if lights is not None and is_shaded and any_lane(texel.r + texel.g + texel.b > 0):
                 texel = vec(texel.rgb * _shading(camera, lights, nearby, s, point), texel.a)
+            drawn = texel * color + vec(emitted, 0.0)
+            if layer is not None and layer > 0:
+                data = _own_data(s, layer, pixel - center)
+                drawn = as_data(camera, layer, drawn, point, _sphere_normal(s, point), data)
             if s[SLOT.distortion]:
                 pull = texel.a * color.a * -s[SLOT.distortion]
                 blend_block(pixels, y * stride + x, stride, vec((pixel - center) * pull, 0.0, 0.0))
             elif s[SLOT.blend_mode] == _MULTIPLY:
-                multiply_block(pixels, y * stride + x, stride, texel * color)
+                multiply_block(pixels, y * stride + x, stride, drawn)
             else:
-                blend_block(pixels, y * stride + x, stride, texel * color)
+                blend_block(pixels, y * stride + x, stride, drawn)
 
 
 @unaliased
@@ -417,6 +467,7 @@ def _draw_band(
     s: Any,
     band: int,
     levels: Any,
+    layer: Any,
     lights: Any,
     nearby: Any,
     pixels: Any,
@@ -431,18 +482,19 @@ def _draw_band(
         if lights is not None and s[SLOT.lit]:
             _find_nearby(lights, camera, s, v, box, nearby)
         has_layers = s[SLOT.layer_gain] != 1
-        for layer in range(4):
-            has_layers |= s[SLOT.layer_0_texture + layer] != SQUARE
+        for number in range(4):
+            has_layers |= s[SLOT.layer_0_texture + number] != SQUARE
         is_special = s[SLOT.lit] != 0 or s[SLOT.distortion] != 0 or s[SLOT.blend_mode] == _MULTIPLY
         if (
             is_special
+            or layer is not None
             or has_layers
             or s[SLOT.ramp] >= 0
             or _is_tilted(s)
             or v[VARYING.detail] < 1
             or v[VARYING.copies] > 1
         ):
-            _draw_any(camera, s, v, box, levels, has_layers, lights, nearby, pixels, depths)
+            _draw_any(camera, s, v, box, levels, has_layers, layer, lights, nearby, pixels, depths)
         else:
             _draw_plain(camera, s, v, box, levels, pixels, depths)
 
@@ -453,10 +505,14 @@ def draw_band(
     s: Any,
     band: int,
     levels: Any,
+    layer: Any,
     lights: Any,
     nearby: Any,
     pixels: Any,
     depths: Any,
 ) -> None:
-    """`s` holds the attributes that all sprites share. Without lights, none of that is compiled."""
-    _draw_band(camera, chunk, s, band, levels, lights, nearby, pixels, depths)
+    """`s` holds the attributes that all sprites share. Without lights, none of that is compiled.
+
+    Nor, where `layer` is None, are passes and baked sheets; colour with such sheets is layer 0.
+    """
+    _draw_band(camera, chunk, s, band, levels, layer, lights, nearby, pixels, depths)

@@ -43,7 +43,7 @@ def transformed(rows: Any, point: vec3) -> vec3:
 
 
 @inline
-def _fade(fades: Any, x: int, y: int, z: int) -> f32x16:
+def fade_at(fades: Any, x: int, y: int, z: int) -> f32x16:
     return load_floats(fades, x) * (fades[1, y] * fades[2, z])
 
 
@@ -51,7 +51,7 @@ def condense(size: Any, slab: Any, cells: Any, fades: Any, density: float, smoke
     for z in range(slab[0], slab[1]):
         for y in range(1, size[1] + 1):
             for x in range(1, size[0] + 1, 16):
-                index, fade = index_of(cells, x, y, z), _fade(fades, x, y, z)
+                index, fade = index_of(cells, x, y, z), fade_at(fades, x, y, z)
                 store_floats(
                     smoke,
                     index,
@@ -185,5 +185,5 @@ def illuminate(
                     light += vec(s.suns[sun, 0], s.suns[sun, 1], s.suns[sun, 2]) * passed
                 for lamp in range(len(s.lamps)):
                     light += _lamp(s, lamp, cells, size, here, point, density)
-                heat = load_cells(cells, index).hi.y * _fade(fades, x, y, z)
+                heat = load_cells(cells, index).hi.y * fade_at(fades, x, y, z)
                 store_cells(out, index, vec(light * vec(s.albedo), own, heat, 0.0, 0.0, 0.0))

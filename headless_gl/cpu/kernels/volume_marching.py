@@ -44,6 +44,7 @@ class Volume(NamedTuple):
     to_cells: tuple[tuple[float, ...], ...]
     cell: float
     step: float  # in depth
+    glow_is_opacity: bool  # as in a pass, where fire has values to show
 
 
 @inline
@@ -121,6 +122,9 @@ def _marched(
         thickness = medium.w * weight
         entry = floor(limit(medium.hi.x * v.glow_entries + 0.5, 0, len(v.glow) - 1))
         glow = gather_texels(address_of(v.glow), 0, vec(entry, 0.0)).rgb
+        if v.glow_is_opacity:
+            thickness += maximum(maximum(glow.r, glow.g), glow.b) * (weight + thickness)
+            glow *= 0.0
         kept = exp2(thickness * -LOG2_E)
         # Within the step, its own smoke hides part of what it sends on (Hillaire 2015).
         reaching = (
@@ -148,7 +152,7 @@ def march(
             color = _marched(
                 camera, v, block_pixels((x + 0.5, y + 0.5)), depths, scene, is_occluded
             )
-            if not any_lane(total(color) > 0):
+            if not any_lane(total(absolute(color)) > 0):
                 continue
             color = vec(minimum(color.rgb, 1e6), minimum(color.a, 1))
             if not camera.linear:  # smoke keeps its colour, and fire its light over black

@@ -1,16 +1,19 @@
 """Prepares a fluid for ray marching: its light, and where it is empty."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fxreel.core.exact import Floats
+from fxreel.core.exact import Floats, column
 from fxreel.core.grids import Cells, Size, ghosts, in_slabs, interior, padded_shape
 from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.cpu.inputs import as_tuples
+from fxreel.headless_gl.cpu.kernels import volume_data as data_kernels
 from fxreel.headless_gl.cpu.kernels import volume_lighting as kernels
 from fxreel.headless_gl.cpu.kernels.volume_lighting import BRICK
+from fxreel.headless_gl.draw_list.data_layers import pixel_rows
+from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.draw_list.volumes import Medium
 
 _MOST_LAMPS, _MOST_SUNS = 32, 4
@@ -102,26 +105,75 @@ def _phase(anisotropy: float, cosine: Floats) -> Floats:
     return phase
 
 
-def lit_volume(medium: Medium, shadows: Any) -> tuple[Cells, Cells, Size]:
-    """Return the cells that rays read, each brick's clearance, and how many bricks there are."""
-    grid, material, lighting, size = (
-        medium.grid,
-        medium.material,
-        medium.lighting,
-        medium.grid.region.size,
-    )
-    fades, smoke, glow = fades_of(medium), np.zeros(grid.cells.shape[:3], np.float32), medium.glow
+class Occupancy(NamedTuple):
+    fades: Cells
+    smoke: Cells
+    means: Cells  # of each brick: glow and smoke
+    clearance: Cells
+    bricks: Size
+
+
+def occupancy_of(medium: Medium) -> Occupancy:
+    grid, size, glow = medium.grid, medium.grid.region.size, medium.glow
+    fades, smoke = fades_of(medium), np.zeros(grid.cells.shape[:3], np.float32)
     in_slabs(compiled(kernels.condense), size, grid.cells, fades, medium.density, smoke)
     x, y, z = (-(-side // BRICK) for side in size)
-    coarse = np.zeros((*padded_shape(bricks := (x, y, z)), 8), np.float32)
+    sums = np.zeros((*padded_shape(bricks := (x, y, z)), 8), np.float32)
     layers = [(layer, layer + 1) for layer in range(1, z + 1)]
-    given = grid.cells, smoke, size, fades, glow.table, glow.entries_a_unit, coarse
+    given = grid.cells, smoke, size, fades, glow.table, glow.entries_a_unit, sums
     parallel_map(lambda slab: compiled(kernels.coarsen)(bricks, slab, *given), layers)
-    means = coarse[interior(bricks)][..., :4] / np.float32(BRICK**3)
-    is_occupied = (means[..., 3] * grid.domain.cell > 2e-6) | (
-        means[..., :3].sum(axis=-1) * grid.domain.cell > 1e-7
+    means = sums[interior(bricks)][..., :4] / np.float32(BRICK**3)
+    has_smoke = means[..., 3] * grid.domain.cell > 2e-6
+    glows = means[..., :3].sum(axis=-1) * grid.domain.cell > 1e-7
+    return Occupancy(
+        fades, smoke, means, clearances(has_smoke | glows, 1 + 2 * medium.material.detail), bricks
     )
-    clear = clearances(is_occupied, 1 + 2 * material.detail)
+
+
+def _with_ghosts(lit: Cells, size: Size) -> Cells:
+    """Beyond the last cell there is light, but nothing to take it."""
+    for axis, side in np.ndindex(3, 2):
+        layer = lit[ghosts(size, axis, side)]
+        layer[:] = lit[ghosts(size, axis, side, 1)]
+        layer[..., 3:5] = 0
+    return lit
+
+
+def described_volume(medium: Medium, occupancy: Occupancy, view: View, has_normals: bool) -> Cells:
+    """As `lit_volume`, with normals, or motion and depth, in place of light."""
+    grid, later, coming = medium.grid, medium.next_frame, medium.later_grid or medium.grid
+    to_world = np.eye(4) * [*[grid.domain.cell] * 3, 1]
+    to_world[:3, 3:] = grid.domain.to_world(column(grid.region.low) - 1)
+    flow = data_kernels.Flow(
+        as_tuples(np.linalg.inv(np.vstack([medium.to_cells, [0, 0, 0, 1]]))[:3]),
+        as_tuples(pixel_rows(view) @ to_world),
+        as_tuples(pixel_rows(later.view.through(view.lens_point) if later else view) @ to_world),
+        coming.cells,
+        coming.region.size,
+        as_tuples(np.subtract(grid.region.low, coming.region.low)),
+        later.seconds / grid.domain.cell if later else 0.0,
+    )
+    out, size = np.empty_like(grid.cells), grid.region.size
+    in_slabs(
+        compiled(data_kernels.describe),
+        size,
+        grid.cells,
+        occupancy.fades,
+        occupancy.smoke,
+        occupancy.clearance,
+        flow,
+        has_normals,
+        out,
+    )
+    return _with_ghosts(out, size)
+
+
+def lit_volume(medium: Medium, occupancy: Occupancy, shadows: Any) -> Cells:
+    """Return the cells that rays read."""
+    grid, material, lighting = medium.grid, medium.material, medium.lighting
+    fades, smoke, means, clear, bricks = occupancy
+    (x, y, z), size = bricks, grid.region.size
+    coarse = np.zeros((*padded_shape(bricks), 8), np.float32)
     fire, sky = _indirect(means, medium)
     coarse[: z + 2, : y + 2, : x + 2, :5] = np.pad(
         np.concatenate([fire, sky[..., None], clear[..., None] < 0], axis=-1),
@@ -169,10 +221,4 @@ def lit_volume(medium: Medium, shadows: Any) -> tuple[Cells, Cells, Size]:
         shadows,
         lit,
     )
-    for axis, side in np.ndindex(
-        3, 2
-    ):  # beyond the last cell there is light, but nothing to take it
-        layer = lit[ghosts(size, axis, side)]
-        layer[:] = lit[ghosts(size, axis, side, 1)]
-        layer[..., 3:5] = 0
-    return lit, clear, bricks
+    return _with_ghosts(lit, size)

@@ -1,0 +1,184 @@
+"""Draws the passes beside the picture, from the same snapshots."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+
+import numpy as np
+
+from fxreel.core.color import decode_srgb
+from fxreel.core.exact import TIME_EPSILON, length
+from fxreel.core.images import Frame, ImageRequest
+from fxreel.core.threads import parallel_map
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.values import evaluate
+from fxreel.headless_gl.draw_list.batch import DrawList
+from fxreel.headless_gl.draw_list.data_layers import Layer, NextFrame
+from fxreel.headless_gl.draw_list.shutter import Exposure, exposures, sample_count
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.gl import context as gl_context
+from fxreel.headless_gl.renderer import passes
+from fxreel.headless_gl.renderer.backend import Readbacks
+from fxreel.headless_gl.renderer.conversion import converted
+from fxreel.headless_gl.renderer.renderer import Renderer
+from fxreel.sim.jumps import Jumps
+from fxreel.sim.simulation import Simulation, wrap_time
+from fxreel.sim.snapshot import Snapshot
+
+StateAt = Callable[[float], Snapshot]  # at a time within a loop's period, or at its end
+Sums = dict[Layer, Frame]
+
+FAINTEST = 1e-5  # a pixel of less weight is empty
+_LAYERS = {
+    "emission": (Layer.EMISSION,),
+    "motion": (Layer.MOTION,),
+    "depth": (Layer.MOTION,),
+    "normal": (Layer.NORMAL,),
+    "six_way_a": (Layer.SIX_WAY_A,),
+    "six_way_b": (Layer.SIX_WAY_B, Layer.EMISSION),
+}
+
+
+def _image(name: str, sums: Sums, effect: Effect) -> Frame:
+    """Divide the weight out of the pixels that have any."""
+    layer = sums[_LAYERS[name][0]]
+    if name == "emission":
+        return layer
+    shows, image = np.flatnonzero(layer.reshape(-1, 4)[:, 3] > FAINTEST), np.zeros_like(layer)
+    values = layer.reshape(-1, 4).take(shows, axis=0)
+    weight = np.minimum(values[:, 3], 1)
+    values /= values[:, 3:]
+    if name == "motion":
+        values = values.clip(-max(effect.output.size), max(effect.output.size))
+        values[:, 2] = 0
+    elif name == "depth":
+        values[:, 0] = values[:, 1] = values[:, 2]
+    elif name == "normal":
+        image[..., 2] = 1
+        values[:, 2] += 1e-6
+        values /= length(values.T[:3])[:, None]
+    values[:, 3] = weight
+    image.reshape(-1, 4)[shows] = values
+    if name == "six_way_b":
+        red, green, blue, _ = np.moveaxis(sums[Layer.EMISSION], 2, 0)
+        image[..., 3] = np.maximum(np.maximum(red, green), blue)
+    return image
+
+
+def _as_picture(values: Frame, effect: Effect, transparent: bool) -> Frame:
+    """For `output.show`. Its scales are fixed, so that any change of the values shows."""
+    name, camera, picture = effect.output.show, effect.camera, values.copy()
+    color = picture[..., :3]
+    if name == "motion":
+        color[..., :2] = 0.5 + color[..., :2] * (8 / effect.output.size[1])
+    elif name == "normal":
+        color[:] = 0.5 + 0.5 * color
+    elif name == "depth":
+        color /= color + length(camera.target_at(0.0) - evaluate(camera.position, 0.0))
+    elif name == "emission":
+        color[:] = (color / (1 + color)) ** (1 / 2.2)
+    if not transparent or name in ("emission", "six_way_b"):
+        picture[..., 3] = 1
+    levels: Frame = np.rint(picture.clip(0, 1) * 255).astype(np.uint8)
+    return levels
+
+
+class PassRenderer(Renderer):
+    """`picture` draws the colour, if that is wanted too."""
+
+    def __init__(
+        self,
+        effect: Effect,
+        transparent: bool,
+        requests: Iterable[ImageRequest],
+        picture: Renderer | None,
+        state_at: StateAt | None,
+    ) -> None:
+        self._picture, self._transparent = picture, transparent
+        self._names = {
+            each: each.name if each.is_pass else effect.output.show
+            for each in requests
+            if each.is_pass or picture is None
+        }
+        self._layers = tuple(
+            sorted({layer for name in self._names.values() for layer in _LAYERS[name]})
+        )
+        super().__init__(effect, True, (), self._layers)
+        self.is_background_animated = picture is not None and picture.is_background_animated
+        self._state_at = (
+            (state_at or Simulation(effect).at_wrapped)
+            if "motion" in self._names.values()
+            else None
+        )
+        self._cuts = Jumps(effect.camera)
+
+    def _next_frame(self, time: float) -> NextFrame | None:
+        if self._state_at is None:
+            return None
+        effect, fps = self._effect, self._effect.output.fps
+        is_on_frame = abs(time * fps - round(time * fps)) < 1e-6
+        later = effect.frame_time(round(time * fps) + 1) if is_on_frame else time + 1 / fps
+        if period := effect.period:  # past its end, the particles would be others
+            later = period if later > period - TIME_EPSILON else wrap_time(effect, later)
+        view = View.of(effect, time if self._cuts.within(time, later) else later)
+        return NextFrame(self._state_at(later), view, later - time)
+
+    def _drawn(self, draw_list: DrawList) -> Frame:
+        (width, height), zoom = self._effect.output.size, self._effect.output.supersample
+        with gl_context.current():
+            (target := self._target(draw_list, {}, "color", draw_list.view.size)).clear()
+            self._run(passes.VIEW_PASSES, draw_list, {})
+            pixels = target.host_pixels()[: height * zoom, : width * zoom]
+        return (
+            pixels.copy()
+            if zoom == 1
+            else pixels.reshape(height, zoom, width, zoom, 4).mean(axis=(1, 3))
+        )
+
+    def _add_sample(self, sums: Sums, snapshot: Snapshot, exposure: Exposure) -> None:
+        later, output = self._next_frame(snapshot.time), self._effect.output
+        whole, samples = (
+            self._builder.build_for_layers(snapshot, exposure, later),
+            sample_count(self._effect),
+        )
+        for layer in self._layers:
+            drawn = self._drawn(whole.in_layer(layer))
+            if layer is Layer.MOTION and later is not None:
+                gain = 1 / (max(later.seconds, 1e-6) * output.fps * output.supersample)
+                drawn[..., 0] *= gain
+                drawn[..., 1] *= -gain
+            sums[layer] = (
+                drawn if samples == 1 else sums.get(layer, 0) + drawn / np.float32(samples)
+            )
+
+    def frame(self, time: float, state_at: Callable[[float], Snapshot | None]) -> Readbacks:
+        effect, sums = self._effect, Sums()
+        samples = list(exposures(effect, time, sample_count(effect)))
+
+        def with_layers(instant: float) -> Snapshot | None:
+            if (snapshot := state_at(instant)) is not None:
+                self._add_sample(sums, snapshot, samples.pop(0))
+            return snapshot
+
+        readbacks = {} if self._picture is None else self._picture.frame(time, with_layers)
+        for exposure in samples.copy() if self._picture is None else ():
+            with_layers(exposure.time)
+        for layer in {*self._layers} - sums.keys():
+            sums[layer] = np.zeros((*effect.output.size[::-1], 4), np.float32)
+        if Layer.EMISSION in sums and effect.blending != "linear":
+            sums[Layer.EMISSION][..., :3] = decode_srgb(sums[Layer.EMISSION][..., :3])
+        names = sorted({*self._names.values()})
+        images = dict(
+            zip(names, parallel_map(lambda name: _image(name, sums, effect), names), strict=True)
+        )
+        shown = cache(lambda: _as_picture(images[effect.output.show], effect, self._transparent))
+        return readbacks | {
+            request: partial(images.__getitem__, name)
+            if request.is_pass
+            else partial(converted, shown, request)
+            for request, name in self._names.items()
+        }
+
+    def close(self) -> None:
+        if self._picture is not None:
+            self._picture.close()
+        super().close()
