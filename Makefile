@@ -34,6 +34,7 @@ bench: setup
 	$(BIN)/python bench/editor.py
 	$(BIN)/python bench/title.py
 	$(BIN)/python bench/fluid.py
+	$(BIN)/python bench/passes.py
 
 docs: $(READY)
 	$(BIN)/python scripts/reference.py

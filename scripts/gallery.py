@@ -24,6 +24,7 @@ MOMENTS |= {
     "pixel_explosion": 0.33,
     "sword_slash": 0.33,
     "fireball": 1.1,
+    "baked_blast": 2.1,
     "burning_word": 2.5,
 }
 LOOPS = {"campfire": 2, "sparks": 1.6, "portal": 2}  # seconds

@@ -38,9 +38,11 @@ vec4 image_texel(vec4 fine, vec4 coarse, vec2 at) {
     vec2 uv = at * vec2(0.5, -0.5) + 0.5, next_uv = uv;
 #ifdef FLIPBOOK_MOTION
     if (sprite.sheets.x >= 0.0) {  // this frame is carried forwards, and the next back
-        vec4 vectors = mip_rect(sprite.sheets.x, 0.0);
-        next_uv += bilinear(in_cell(vectors, sprite.cells.zw), uv, false).xy * (1.0 - sprite.frame_blend);
-        uv -= bilinear(in_cell(vectors, sprite.cells.xy), uv, false).xy * sprite.frame_blend;
+        vec4 vectors = in_cell(mip_rect(sprite.sheets.x, 0.0), sprite.cells.xy);
+        // A vector is stored where it begins, so a second read looks there.
+        vec2 moved = bilinear(vectors, uv - bilinear(vectors, uv, false).xy * sprite.frame_blend, false).xy;
+        uv -= moved * sprite.frame_blend;
+        next_uv = uv + moved;
     }
 #endif
 #if defined(FLIPBOOK_BLEND)

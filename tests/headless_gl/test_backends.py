@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import fxreel
+from fxreel.core.pass_names import PASSES
 from fxreel.effects import presets
 from fxreel.effects.schema.fluid import Fluid
 from fxreel.headless_gl.cpu.backend import CpuBackend
@@ -99,6 +100,7 @@ BLOOM = {"bloom": {"threshold": 0.3}, "tonemap": "filmic", "dither": True}
 SET = {"lights": LIGHTS, "camera": {"position": [0, 2.5, 7], "orbit": {"speed": 20}}}
 LAKE = SET | {"water": {"height": -0.8, "texture": "noise"}}
 # Together these use all that the compiled back end declares.
+BAKED = {"grid": [4, 4], "motion": "noise", "six_way": "smoke"}
 SCENES = {
     "solids": SET | {"meshes": row_of(SURFACES[:4]) | {"floor": FLOOR}},
     "outlines": {"meshes": row_of(SURFACES, outline={"width": 2}, highlight={})},
@@ -149,6 +151,12 @@ SCENES = {
     | {
         "fluids": {"a": Fluid.example | {"resolution": 16, "size": 4, "buoyancy": 300}},
         "meshes": {"ball": BALL},
+    },
+    "baked": SET
+    | {
+        "emitters": emitters_of(
+            {"texture": "flame_sheet", "flipbook": BAKED, "ramp": RAMP}, {"lit": True}
+        )
     },
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
@@ -243,6 +251,20 @@ def test_all_that_the_compiled_back_end_declares_agrees(splatted, monkeypatch):
     fxreel.render(
         fxreel.load(SCENES["srgb"], size=(32, 18), rasterizer="splat"), "a.png", alpha="coverage"
     )
+    for name in ("baked", "lit and tilted", "fluid", "materials"):
+        drawn, splat = (
+            next(
+                fxreel.passes(
+                    fxreel.load(SCENES[name], size=(96, 54), rasterizer=each), [*PASSES], frames=[3]
+                )
+            )
+            for each in ("gl", "splat")
+        )
+        for image in drawn:
+            first, second = (
+                each[image][..., :3] * each["depth"][..., 3:] for each in (drawn, splat)
+            )
+            assert abs(first - second).mean() <= 0.002 * abs(first).mean() + 1e-5, (name, image)
     untried = {
         kind.__name__: missing
         for kind, (_, declared) in CpuBackend.implementations.items()

@@ -29,12 +29,10 @@ def warped_uvs(s: Any, levels: Any, at: vec2) -> vec4:
     uv = at * vec(0.5, -0.5) + 0.5
     if s[SLOT.vector_texture] < 0:
         return vec(uv, uv)
-    image, blend = int(s[SLOT.vector_texture]), s[SLOT.frame_blend]
-    own = read_level(level_at(levels, image, 0, s[SLOT.column], s[SLOT.row]), uv, False)
-    following = read_level(
-        level_at(levels, image, 0, s[SLOT.next_column], s[SLOT.next_row]), uv, False
-    )
-    return vec(uv - own.xy * blend, uv + following.xy * (1 - blend))
+    vectors = level_at(levels, int(s[SLOT.vector_texture]), 0, s[SLOT.column], s[SLOT.row])
+    blend = s[SLOT.frame_blend]
+    moved = read_level(vectors, uv - read_level(vectors, uv, False).xy * blend, False).xy
+    return vec(uv - moved * blend, uv + moved * (1 - blend))
 
 
 @inline

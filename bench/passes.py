@@ -1,0 +1,41 @@
+"""What all passes together cost, beside the colour alone."""
+
+import tempfile
+from pathlib import Path
+
+import fxreel
+from fxreel.core.pass_names import PASSES
+
+SCENES = {
+    "a fluid": Path(__file__).parent / "scenes" / "fluid.yaml",
+    "sprites": "explosion",
+    "ribbons": "sword_slash",
+    "meshes": "mesh_burst",
+}
+
+
+def seconds(source: Path | str, passes: list[str], has_sheet: bool, duration: float = 1.5) -> float:
+    effect = fxreel.load(source, size=(256, 256), duration=duration)
+    with tempfile.TemporaryDirectory() as folder:
+        sheet, outputs = (Path(folder, "sheet.png"), []) if has_sheet else (None, ["null"])
+        return fxreel.render(effect, outputs, sheet=sheet, transparent=True, passes=passes).seconds
+
+
+def main() -> None:
+    print("| 45 frames of 256x256 | a colour sheet | with all passes | ratio | without writing |")
+    print("|---|---|---|---|---|")
+    for name, source in SCENES.items():
+        for passes in ([], [*PASSES]):
+            seconds(source, passes, False, 0.5)  # compiles, on a new machine
+        color, every, drawn, all_drawn = (
+            seconds(source, passes, has_sheet)
+            for has_sheet in (True, False)
+            for passes in ([], [*PASSES])
+        )
+        print(
+            f"| {name} | {color:.2f} s | {every:.2f} s | {every / color:.1f}x | {all_drawn / drawn:.1f}x |"
+        )
+
+
+if __name__ == "__main__":
+    main()
