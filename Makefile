@@ -42,6 +42,7 @@ docs: $(READY)
 gallery: setup
 	$(BIN)/python scripts/gallery.py
 
+# Those of the fluid presets were stored with --quality draft, and keep it.
 goldens: setup
 	$(BIN)/fxreel check --presets --golden tests/golden --size 160x90 --update --prune
 

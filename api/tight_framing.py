@@ -54,7 +54,8 @@ def _shown_box(effect: Effect) -> Floats:
     if not shown.any():
         return np.array([[-1.0, -1.0], [1.0, 1.0]])
     found = np.argwhere(shown)[:, ::-1]
-    return np.array([found.min(axis=0), found.max(axis=0) + 1]) / effect.output.size * 2 - 1
+    ends: Floats = np.array([found.min(axis=0), found.max(axis=0) + 1]) / effect.output.size
+    return ends * 2 - 1
 
 
 def tightened(effect: Effect, from_all_sides: bool) -> Effect:

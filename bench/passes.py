@@ -6,7 +6,7 @@ from pathlib import Path
 import fxreel
 from fxreel.core.pass_names import PASSES
 
-SCENES = {
+SCENES: dict[str, Path | str] = {
     "a fluid": Path(__file__).parent / "scenes" / "fluid.yaml",
     "sprites": "explosion",
     "ribbons": "sword_slash",
@@ -32,9 +32,8 @@ def main() -> None:
             for has_sheet in (True, False)
             for passes in ([], [*PASSES])
         )
-        print(
-            f"| {name} | {color:.2f} s | {every:.2f} s | {every / color:.1f}x | {all_drawn / drawn:.1f}x |"
-        )
+        ratios = f"{every / color:.1f}x | {all_drawn / drawn:.1f}x"
+        print(f"| {name} | {color:.2f} s | {every:.2f} s | {ratios} |")
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ def _quoted(text: str) -> str:
 def _godot(atlas: Atlas) -> str:
     """A SpriteFrames resource in Godot 3's syntax, which Godot 4 reads too."""
     clip, (left, top, w, h), ids = atlas.clip, atlas.kept, count(1)
-    textures, animations = [], []
+    textures, animations = list[str](), list[str]()
     for name, corners in atlas.animations.items():
         own = [next(ids) for _ in corners]
         textures += (

@@ -80,7 +80,9 @@ class PassWriter(Writer):
         elif name == "depth":
             gain[:3] = 1 / (scales["far"] - scales["near"])
             offset[:3] = -scales["near"] * gain[0]
-            frame = np.where(frame[..., :1] == 0, np.float32([*[scales["far"]] * 3, 0]), frame)
+            frame = np.where(
+                frame[..., :1] == 0, np.array([*[scales["far"]] * 3, 0], np.float32), frame
+            )
         elif scales:
             gain[slice(3) if name == "emission" else 3] = 1 / scales["emission_scale"]
         full, rows = np.iinfo(dtype := self._inner.image.dtype).max, frame.reshape(len(frame), -1)
@@ -115,7 +117,9 @@ class PassWriter(Writer):
                     values = np.frombuffer(zlib_ng.decompress(spool.read(size)), np.float32)
                     inner.write(number, self._encoded(values.reshape(height, width, 4)))
         if isinstance(inner, SheetWriter):
-            inner.blank = self._encoded(np.float32([[[0, 0, self.image.name == "normal", 0]]]))
+            inner.blank = self._encoded(
+                np.array([[[0, 0, self.image.name == "normal", 0]]], np.float32)
+            )
         inner.finish()
 
     def files(self) -> list[Path]:

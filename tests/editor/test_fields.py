@@ -46,8 +46,10 @@ def test_every_value_of_every_preset_has_a_widget():
     for name in presets.files():
         for path, kind in (document := EffectDocument.open(name, Path())).walk(()):
             around = (document.look_up(path[:end])[1] for end in range(1, len(path) + 1))
-            # Such a value, or a list with one in it, is edited as text.
-            is_parameter = any("$" in str(each) for each in around if not isinstance(each, dict))
+            # Such a value, or a list or keys with one in it, is edited as text.
+            is_parameter = any(
+                "$" in str(each) for each in around if not isinstance(each, dict) or "keys" in each
+            )
             assert kind is not None or is_parameter or path[-1] in ("type", "wireframe"), (
                 name,
                 path,

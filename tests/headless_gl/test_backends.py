@@ -152,6 +152,11 @@ SCENES = {
         "fluids": {"a": Fluid.example | {"resolution": 16, "size": 4, "buoyancy": 300}},
         "meshes": {"ball": BALL},
     },
+    "reflected fluid": LAKE
+    | {
+        "fluids": {"a": Fluid.example | {"resolution": 16, "size": 6, "buoyancy": 900}},
+        "emitters": emitters_of({"depth_write": True, "texture": "disc"}),
+    },
     "baked": SET
     | {
         "emitters": emitters_of(

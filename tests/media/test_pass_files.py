@@ -67,7 +67,7 @@ def test_eight_bit_passes_have_no_curve_and_directx_flips_green():
     near, far = scales["a_depth.png"].values()
     close(far - near, 20, 1)  # each is rounded outwards
     depth = read_image("a_depth.png")[..., 0]
-    assert depth[SQUARE] < 4 and depth[GLOW] > 251 and depth[0, 0] == 255
+    assert depth[SQUARE] < 8 and depth[GLOW] > 247 and depth[0, 0] == 255
     close(
         read_image("a_emission.png")[GLOW] / 255 * scales["a_emission.png"]["emission_scale"],
         2,

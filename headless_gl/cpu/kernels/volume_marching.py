@@ -102,7 +102,9 @@ def _marched(
     if is_occluded:
         last = minimum(last, maximum(maximum(scene.x, scene.y), maximum(scene.z, scene.w)) + v.step)
     # A phase for each pixel (R2) turns slices into a fine grain. All slabs share it.
-    phase = fract(pixel.x * 0.7548777 + pixel.y * 0.5698403)
+    phase = fract(
+        dot(pixel - vec(camera.width // 2, camera.height // 2), vec(0.7548777, 0.5698403))
+    )
     number = -floor(phase - first * (1 / v.step))
     clip, stride = vec(camera.clip_plane), cells_a_step * v.cell
     height, climb = dot(clip, vec(start, 1.0)), dot(clip.xyz, ahead - start)
