@@ -13,14 +13,14 @@ LARGE_FRAME = 2_000_000  # pixels, from which bloom or footage alone does
 
 
 class Backends:
-    def __init__(self, effect: Effect, gl: GlBackend) -> None:
+    def __init__(self, effect: Effect, gl: GlBackend, has_layers: bool) -> None:
         self._gl, self._rasterizer = gl, effect.output.rasterizer
         if self._rasterizer == "auto" and gl.is_on_gpu:
             self._rasterizer = "gl"
         is_large = (effect.post.bloom or effect.footage) and math.prod(
             effect.output.size
         ) >= LARGE_FRAME
-        if self._rasterizer == "auto" and is_large:
+        if self._rasterizer == "auto" and (is_large or has_layers):  # those multiply the work
             self._rasterizer = "splat"
 
     @cached_property

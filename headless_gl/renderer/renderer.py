@@ -50,7 +50,10 @@ class Renderer:
         self._readbacks: Readbacks = {}
         with gl_context.current() as gl:
             self._gl = GlBackend(gl)
-        self._backends, self.is_on_gpu = Backends(effect, self._gl), self._gl.is_on_gpu
+        self._backends, self.is_on_gpu = (
+            Backends(effect, self._gl, bool(layers)),
+            self._gl.is_on_gpu,
+        )
 
     def frame(self, time: float, state_at: Callable[[float], Snapshot | None]) -> Readbacks:
         """Draw a frame, and return what fetches each requested image.
