@@ -17,6 +17,7 @@ from fxreel.sim.simulation import Simulation, wrap_time
 from fxreel.sim.snapshot import Snapshot
 
 Item = TypeVar("Item")
+_UNSEEN_LEVELS = 2
 
 
 def frame_range(frames: Sequence[int] | None) -> range | None:
@@ -80,16 +81,22 @@ def draw(
     with open_renderer(effect, transparent, requests, recent) as renderer:
         empty: Frame | None = None  # while all frames so far have been this one
         if not renderer.is_background_animated:
-            empty = renderer.frame(0, lambda _: None)[requests[0]]().view(np.uint32)
+            empty = renderer.frame(0, lambda _: None)[requests[0]]().copy()
         frames = (renderer.frame(time, state_at) for time in times)
         for readbacks in _one_ahead(frames) if renderer.is_on_gpu else frames:
             images = {request: fetch() for request, fetch in readbacks.items()}
-            if empty is not None and not np.array_equal(images[requests[0]].view(np.uint32), empty):
+            if empty is not None and _differs_visibly(images[requests[0]], empty):
                 empty = None
             yield images
     if empty is not None:
         why = visibility.REASONS[reason]
         warnings.append(f"{effect.origin}: nothing was visible in any frame: {why}")
+
+
+def _differs_visibly(frame: Frame, empty: Frame) -> bool:
+    if frame.dtype != np.uint8:
+        return not np.array_equal(frame, empty)
+    return bool((np.maximum(frame, empty) - np.minimum(frame, empty)).max() > _UNSEEN_LEVELS)
 
 
 def _one_ahead(items: Iterable[Item]) -> Iterator[Item]:

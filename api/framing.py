@@ -1,4 +1,4 @@
-"""`camera: auto`: moves the camera until all that the effect ever shows is in the frame."""
+"""`camera: auto`: moves the camera until what the effect shows is in the frame."""
 
 import logging
 import math
@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, column, cross, dot, length, normalize, rotate_about
+from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.material import Material
 from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer
 from fxreel.headless_gl.draw_list.view import View
+from fxreel.light_framing import Light
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 
@@ -95,7 +97,7 @@ def _outermost(spheres: Floats) -> Floats:
     return spheres[:, kept]
 
 
-def _extent(effect: Effect) -> Floats:
+def _extent(effect: Effect, light: Light) -> Floats:
     simulation, instancer, none = Simulation(effect), MeshInstancer(effect), np.zeros((4, 0))
     bounds: dict[str | None, Floats] = {}
     count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
@@ -106,9 +108,10 @@ def _extent(effect: Effect) -> Floats:
             _LOG.info(
                 "%s: camera: auto has seen %d%% of the clip", effect.name, 100 * index / count
             )
-        for name, spheres in _bounding_spheres(
-            effect, instancer, simulation.at(effect.duration * index / count)
-        ):
+        snapshot = simulation.at(effect.duration * index / count)
+        if index % (1 + count // 200) == 0:
+            light.add(effect, snapshot)
+        for name, spheres in _bounding_spheres(effect, instancer, snapshot):
             if spheres.size:
                 bounds[name] = _outermost(np.hstack([bounds.get(name, none), spheres]))
     spans = {name: length(_box(spheres)[1]).item() for name, spheres in bounds.items()}
@@ -117,11 +120,26 @@ def _extent(effect: Effect) -> Floats:
 
 
 def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
-    camera, spheres = effect.camera, _extent(effect)
+    camera, spheres = effect.camera, _extent(effect, light := Light())
     if not spheres.size:
         return effect
     still = camera.model_copy(update={"orbit": None, "shake": None})
     view = View.of(effect.model_copy(update={"camera": still}), 0)
+    changes, height = _holding(spheres, camera, view, from_all_sides)
+    if not camera.hold_all and (core := light.core(view, height)) is not None:
+        changes, _ = _holding(core, camera, view, from_all_sides)
+    effect = effect.model_copy(update={"camera": camera.model_copy(update=changes)})
+    if not camera.tight:
+        return effect
+    from fxreel.tight_framing import tightened
+
+    return tightened(effect, from_all_sides)
+
+
+def _holding(
+    spheres: Floats, camera: Camera, view: View, from_all_sides: bool
+) -> tuple[dict[str, object], float]:
+    """Return the changes to the camera that frame these, and the frame's height where they are."""
     middle, radii = _box(spheres)[0], spheres[3]
     points, up = spheres[:3] - middle, normalize(evaluate(camera.up, 0))
     turns = range(0, 360, 10) if from_all_sides or camera.orbit else [0]
@@ -145,9 +163,4 @@ def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
     }
     if not view.perspective:
         changes["ortho_height"] = needed * view.size[1] / view.focal
-    effect = effect.model_copy(update={"camera": camera.model_copy(update=changes)})
-    if not camera.tight:
-        return effect
-    from fxreel.tight_framing import tightened
-
-    return tightened(effect, from_all_sides)
+    return changes, (back if view.perspective else needed) * view.size[1] / view.focal

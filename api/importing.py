@@ -1,7 +1,8 @@
-"""Turns another engine's particle file into an effect file, with its textures beside it."""
+"""Turns another engine's particle file into an effect file, with its assets beside it."""
 
 import json
 import os
+import re
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,9 +26,9 @@ class Imported:
 
 
 def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
-    """Write a .plist, .pex or .p file as an effect file, by default NAME.yaml in this folder."""
+    """Write another engine's file as an effect file, by default NAME.yaml in this folder."""
     path = loader.locate(source)
-    if path.suffix.lower() not in importers.FORMATS:
+    if not loader.is_foreign(path):
         raise InputError(f"{source}: only {', '.join(importers.FORMATS)} files need importing")
     target = Path(f"{path.stem}.yaml" if output is None else output)
     if target.suffix.lower() not in loader.PARSERS:
@@ -36,24 +37,27 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
         raise InputError(f"{target}: already exists; to replace it, name it with -o")
     document, files = loader.read(path), dict[Path, bytes]()
 
+    prefix = re.sub(r"[^\w-]+", "_", target.stem)[:60]
+
     def with_file(value: Any) -> Any:
         if not isinstance(value, Embedded):
             return value
-        texture_path = unused_path(target.parent / f"{Path(value).stem}.png", value.data, files)
-        files[texture_path] = value.data
-        return texture_path.name
+        # Under its plain name, another engine's file in this folder might pick it up.
+        asset = unused_path(target.parent / f"{prefix}.{value}", value.data, files)
+        files[asset] = value.data
+        return asset.name
 
     data = map_leaves(document.data, with_file)
     effect = loader.load_document(document, path)
     check_not_input(target, effect.inputs)
-    comments = [f"Imported from {path.name}. One unit is one of its pixels."]
+    comments = [f"Imported from {path.name}. Its units are kept."]
     comments += [warning.removeprefix(f"{effect.origin}: ") for warning in effect.warnings]
     notes = "".join(f"# {''.join(filter(str.isprintable, comment))}\n" for comment in comments)
     is_json = target.suffix.lower() == ".json"
     text = json.dumps(data, indent=2) + "\n" if is_json else notes + as_yaml(data)
     with ExitStack() as stack:
         stack.enter_context(atomic_write(target)).write_text(text, encoding="utf-8")
-        for texture_path, image in files.items():
-            if not texture_path.exists():
-                stack.enter_context(atomic_write(texture_path)).write_bytes(image)
+        for asset, content in files.items():
+            if not asset.exists():
+                stack.enter_context(atomic_write(asset)).write_bytes(content)
     return Imported(str(target), [*map(str, files)], list(effect.warnings))

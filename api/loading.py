@@ -19,6 +19,7 @@ Source = Effect | AnyPath | Mapping[str, Any]
 
 
 _PATHS = {"size": "output.size", "fps": "output.fps", "duration": "duration", "seed": "seed"}
+_PATHS |= {"move": "move"}
 _PATHS |= {name: f"output.{name}" for name in ("supersample", "motion_blur", "rasterizer", "only")}
 QUALITIES: dict[str, dict[str, Any]] = {
     "draft": {

@@ -19,5 +19,6 @@ class Changes(TypedDict, total=False):
     quality: str | None
     supersample: int | None
     motion_blur: float | None
+    move: str | None
     rasterizer: str | None
     only: str | Sequence[str] | None

@@ -150,6 +150,11 @@ changes = _all(
     ),
     click.option("--seed", type=int, metavar="N", help="The random seed."),
     click.option(
+        "--move",
+        **completion.one_of("circle", "sweep"),
+        help="Carry the emitters along a path, for an effect that trails behind something.",
+    ),
+    click.option(
         "--set",
         multiple=True,
         metavar="PATH=VALUE",

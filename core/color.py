@@ -18,6 +18,13 @@ def decode_srgb(value: Any) -> Frame:
     return light
 
 
+def encode_srgb(light: Any) -> Frame:
+    value: Frame = np.where(
+        light <= 0.0031308, light * 12.92, 1.055 * np.maximum(light, 0) ** (1 / 2.4) - 0.055
+    )
+    return value
+
+
 def oklab(levels: Frame) -> Frame:
     """From 8-bit sRGB to Oklab (Ottosson 2020)."""
     lab: Frame = np.cbrt(decode_srgb(levels / 255) @ _TO_CONES.T) @ _TO_LAB.T

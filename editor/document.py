@@ -13,7 +13,7 @@ from fxreel.editor import moving, splicing, storage
 from fxreel.editor.fields import Curve, Field, Kind, Text
 from fxreel.editor.schema import effect_field
 from fxreel.editor.splicing import same
-from fxreel.effects import importers, loader, presets
+from fxreel.effects import loader, presets
 from fxreel.effects.document import Document, KeyPath, map_leaves
 from fxreel.effects.extending import merges_with
 from fxreel.effects.paths import Inherited
@@ -84,7 +84,7 @@ class EffectDocument:
     def open(cls, source: str, scratch: Path) -> "EffectDocument":
         """Another engine's file is imported into the folder `scratch`."""
         path = loader.locate(source)
-        if path.suffix.lower() in importers.FORMATS:
+        if loader.is_foreign(path):
             return cls(Path(import_effect(path, scratch / f"{path.stem}.yaml").output), True)
         return cls(path, path.resolve().parent == presets.FOLDER.resolve())
 

@@ -38,7 +38,7 @@ class Document:
     inherited: dict[str, Any] = field(default_factory=dict)  # all that the extended file has
     problems: list[tuple[int, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)  # the images that an importer read
+    files: list[Path] = field(default_factory=list)  # the others that an importer read
 
     def report(self, path: KeyPath, message: str, line: int | None = None) -> None:
         """Record an error about the value at `path`."""

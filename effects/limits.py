@@ -1,6 +1,9 @@
 """The largest inputs that fxreel accepts. All are checked before any work."""
 
 FILE_BYTES = 10_000_000
+SCENE_BYTES = 200_000_000  # of a Godot or Unity file
+SCENE_OBJECTS = 500_000  # in one, with its instances expanded
+IMPORTED_EMITTERS = 200
 NODES = 100_000  # values in an effect file, with aliases expanded
 NESTING = 64
 NUMBER = 1e9  # keeps every product in the simulation finite

@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -77,9 +78,19 @@ def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] 
 
 def read(path: Path) -> Document:
     check_links(path)
+    data = read_bytes(path, importers.size_limit(path))
+    if module := importers.format_of(path, data):
+        return importers.translate(module, data, path)
+    return parse_text(decode_text(data, path), path)
+
+
+def is_foreign(path: Path) -> bool:
+    """Tell whether a file is another engine's."""
     if path.suffix.lower() in importers.FORMATS:
-        return importers.translate(read_bytes(path, limits.FILE_BYTES), path)
-    return parse_text(decode_text(read_bytes(path, limits.FILE_BYTES), path), path)
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        return importers.format_of(path, file.read(importers.SNIFFED_BYTES)) is not None
+    return False
 
 
 def parse_text(text: str, path: Path) -> Document:
@@ -154,7 +165,7 @@ def _validated(
     context.written = document.data
     context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:
-        effect = Effect.model_validate(document.data, context=context).with_beam_times()
+        effect = Effect.model_validate(document.data, context=context).completed()
         if context.assets:
             effect = recorded_timing.fitted(effect, document.warn)
         may_blur = any(change.path == "output.motion_blur" for change in changes)

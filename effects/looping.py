@@ -122,6 +122,9 @@ class _LoopQuantizer:
         if emitter.on_touch != "none":
             message = "particles that touch each other cannot be periodic, so the loop may jump"
             self._warn((*path, "on_touch"), f"{message}; remove this")
+        if emit.min_alive:
+            message = "the spawns that it adds may differ between periods, so the loop may jump"
+            self._warn((*path, "emit", "min_alive"), f"{message}; use a pool instead")
         if emit.max_alive is not None:
             message = "the spawns that it drops may differ between periods, so the loop may jump"
             self._warn((*path, "emit", "max_alive"), f"{message}; lower the rate instead")

@@ -43,7 +43,7 @@ class Inherited(str):
 
 
 class Embedded(str):
-    """The name of an image that an importer holds in memory."""
+    """The name of an image, a model or a point cloud that an importer holds in memory."""
 
     data: bytes
 

@@ -23,7 +23,8 @@ from fxreel.errors import InputError
 
 Columns = dict[str, NDArray[Any]]
 _NAMES = "x", "y", "z", "r", "g", "b", "a"
-_ALIASES = {name: name for name in _NAMES} | {"//x": "x", "# x": "x", "#x": "x"}
+_NORMAL = "nx", "ny", "nz"
+_ALIASES = {name: name for name in (*_NAMES, *_NORMAL)} | {"//x": "x", "# x": "x", "#x": "x"}
 _ALIASES |= {
     f"{p}{word}": word[0] for word in ("red", "green", "blue", "alpha") for p in ("", "diffuse_")
 }
@@ -34,6 +35,7 @@ class PointCloud(Asset):
     name: str
     positions: Floats  # (3, n)
     colors: Floats | None  # (4, n): sRGB and alpha
+    normals: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +146,10 @@ def _cloud(name: str, columns: Columns) -> PointCloud:
     colors = as_colors(np.array(color[:3])) if has_color else None
     if colors is not None and "a" in columns:  # CSS and others give it on a scale of its own
         colors[3] = as_colors(columns["a"][None])[0]
-    return PointCloud(name, as_positions(np.array(place)), colors)
+    normals = None
+    if {*_NORMAL} <= columns.keys():  # scanners write NaN where they found none
+        normals = np.nan_to_num(np.array([columns[c] for c in _NORMAL], float), posinf=0, neginf=0)
+    return PointCloud(name, as_positions(np.array(place)), colors, normals)
 
 
 @lru_cache(4)
@@ -162,6 +167,11 @@ def _cached(name: str, path: Path, stamp: Stamp) -> PointCloud:
         raise
     except Exception as error:  # the libraries raise many kinds
         raise InputError(f"{path} is damaged ({error}); export it again") from error
+
+
+def from_memory(name: str, data: bytes) -> PointCloud:
+    """Read the .npy file that an importer made."""
+    return _cloud(name, _by_name(np.load(io.BytesIO(data), allow_pickle=False)))
 
 
 def from_file(name: str, path: Path) -> PointCloud:

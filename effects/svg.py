@@ -7,6 +7,8 @@ from fxreel.effects.text import decode_text
 from fxreel.errors import InputError
 
 SIDE = 1024  # pixels, along the longer side
+_NUMBER = re.compile(r"[-+]?(?:\d{1,9}\.?\d{0,20}|\.\d{1,20})")
+_PIXELS_IN = {"in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 96 / 72, "pc": 16}
 
 
 def _check_contents(root: ElementTree.Element, name: object) -> None:
@@ -20,19 +22,39 @@ def _check_contents(root: ElementTree.Element, name: object) -> None:
                 raise InputError(f'{name} links to the image "{link[:60]}"; embed it')
 
 
-def rasterized(data: bytes, name: object) -> bytes:
-    """Return it as a PNG."""
-    import resvg_py
+def own_size(data: bytes, name: object) -> tuple[float, float]:
+    """Return the width and the height that it declares, in pixels."""
+    root = _parsed(data, name)[1]
+    box = [*map(float, _NUMBER.findall(root.get("viewBox", ""))), 0, 0, SIDE, SIDE][2:4]
 
+    def pixels(key: str, otherwise: float) -> float:
+        found = re.fullmatch(rf"\s*({_NUMBER.pattern})\s*([a-z]*)\s*", root.get(key, ""))
+        return float(found[1]) * _PIXELS_IN.get(found[2], 1) if found else otherwise
+
+    return pixels("width", box[0] or SIDE), pixels("height", box[1] or SIDE)
+
+
+def _parsed(data: bytes, name: object) -> tuple[str, ElementTree.Element]:
     # The declaration may name an encoding that the file no longer has.
     text = re.sub(r"^\s*<\?xml[^>]*>", "", decode_text(data, name))
     try:
-        _check_contents(ElementTree.fromstring(text), name)
+        return text, ElementTree.fromstring(text)
+    except (ElementTree.ParseError, ValueError) as error:
+        raise InputError(f"{name} is damaged or no SVG ({error}); export it again") from error
+
+
+def rasterized(data: bytes, name: object, side: int = SIDE) -> bytes:
+    """Return it as a PNG."""
+    import resvg_py
+
+    text, root = _parsed(data, name)
+    _check_contents(root, name)
+    try:
         return bytes(
-            resvg_py.svg_to_bytes(text, skip_system_fonts=True, width=SIDE, height=SIDE, dpi=96)
+            resvg_py.svg_to_bytes(text, skip_system_fonts=True, width=side, height=side, dpi=96)
         )
     except BaseException as error:
         is_panic = type(error).__name__ == "PanicException"  # of Rust; it cannot be imported
-        if not (is_panic or isinstance(error, ElementTree.ParseError | ValueError)):
+        if not (is_panic or isinstance(error, ValueError)):
             raise
         raise InputError(f"{name} is damaged or no SVG ({error}); export it again") from error

@@ -22,7 +22,7 @@ from fxreel.errors import InputError
 Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0..1, top row first
 
 # Pillow reads more, but some of its other readers start outside programs.
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "TGA")
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "TGA", "PSD")
 MAX_SIDE = 4096
 _FXREEL_PNG_COMMENT = b"tEXtComment\0fxreel "
 

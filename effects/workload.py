@@ -9,6 +9,7 @@ from fxreel.effects import limits
 from fxreel.effects.schema.base import SchemaError
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.placed import Placed
 from fxreel.effects.schema.values import bounds, form_of
 
 _COLLISIONS_PER_SECOND = 30  # assumed of each parent; the simulation enforces the real count
@@ -42,11 +43,12 @@ def last_birth(effect: Effect) -> float:
         ends = [burst.last_time for burst in emit.bursts]
         if emit.rate:
             ends.append(form_of(emit.rate).zero_from)
-        if emit.pool:
+        if emit.pool or emit.min_alive:
             ends.append(math.inf)
         if emit.per_distance:
-            is_attached = emitter.orbit or emitter.anchor
-            ends.append(math.inf if is_attached else form_of(emitter.position).constant_from)
+            for path in _paths(effect, emitter):
+                is_endless = path.orbit or emitter.anchor
+                ends.append(math.inf if is_endless else form_of(path.position).constant_from)
         if emit.parent is None:
             times.append(min(max(ends, default=0.0), math.inf if emit.stop is None else emit.stop))
         if times[-1] == math.inf:
@@ -175,22 +177,26 @@ def _births(effect: Effect, emitter: Emitter, interval: float, span: float) -> f
             break
         emitter = parent
     return factor * max(
-        estimate_spawns(emitter, interval, capped=is_child), emitter.emit.parent is not None
+        estimate_spawns(effect, emitter, interval, capped=is_child), emitter.emit.parent is not None
     )
 
 
-def estimate_spawns(emitter: Emitter, interval: float, capped: bool = False) -> float:
+def estimate_spawns(
+    effect: Effect, emitter: Emitter, interval: float, capped: bool = False
+) -> float:
     """Return an upper bound on the spawns without a parent within any `interval` seconds."""
     emit = emitter.emit
     if emit.start is not None and emit.stop is not None:
         interval = min(interval, emit.stop - emit.start)
     births = bounds(emit.rate or 0.0)[1] * interval
-    births += (emit.per_distance or 0) * _distance(emitter, interval)
+    births += (emit.per_distance or 0) * sum(
+        _distance(path, interval) for path in _paths(effect, emitter)
+    )
     for burst in emit.bursts:
         births += bounds(burst.count)[1] * burst.most_within(interval)
-    if emit.pool:
+    if kept := emit.pool or emit.min_alive:
         life = emitter.max_lifetime / 2  # about the mean of a random lifetime
-        births += emit.pool * (1 + interval / life)
+        births += kept * (1 + interval / life)
     if (
         emit.max_alive is not None
         and not (emitter.colliders or emitter.seeks)
@@ -201,10 +207,14 @@ def estimate_spawns(emitter: Emitter, interval: float, capped: bool = False) -> 
     return births
 
 
-def _distance(emitter: Emitter, interval: float) -> float:
-    """Return an upper bound on how far the emitter moves within any `interval` seconds."""
-    distance = form_of(emitter.position).path_length(interval)
-    if orbit := emitter.orbit:
+def _paths(effect: Effect, emitter: Emitter) -> list[Placed]:
+    return [emitter, effect.carrier] if effect.carrier and emitter.is_carried else [emitter]
+
+
+def _distance(path: Placed, interval: float) -> float:
+    """Return an upper bound on how far it moves within any `interval` seconds."""
+    distance = form_of(path.position).path_length(interval)
+    if orbit := path.orbit:
         low, high = bounds(orbit.radius)
         distance += high * math.radians(abs(orbit.speed)) * interval + high - low
     return distance

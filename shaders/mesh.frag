@@ -16,6 +16,9 @@ in vec4 v_color;
 #ifdef LAYER_0
 flat in vec4 v_layers[4];  // uv scale and shift
 #endif
+#ifdef ONE_SIDED
+flat in float v_handedness;
+#endif
 #ifdef WIREFRAME
 in vec3 v_barycentric;
 #endif
@@ -28,7 +31,8 @@ uniform vec3 u_emissive;
 uniform float u_metallic, u_roughness;
 uniform vec4 u_uv_transform;  // scale and shift
 uniform vec4 u_layer_textures;
-uniform float u_mask_texture, u_layer_gain;
+uniform float u_mask_texture, u_emissive_texture, u_layer_gain;
+uniform vec4 u_wrap;  // repeat (0), clamp (1) or mirror (2) along u and v, and half a texel along each
 uniform vec3 u_rim_light;
 uniform float u_rim_power, u_rim_fade;
 uniform float u_intensity, u_alpha_cutoff, u_wire_half_width;
@@ -45,12 +49,22 @@ vec4 texel_at(float source, vec2 uv) {
     return sample_texture(source, uv, max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9), true);
 }
 
+// Read a texture as the model's sampler says.
+vec4 wrapped_texel_at(float source, vec2 uv) {
+#ifdef WRAPPED
+    vec2 folded = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), step(1.5, u_wrap.xy));
+    vec2 at = mix(uv, clamp(folded, u_wrap.zw, 1.0 - u_wrap.zw), step(0.5, u_wrap.xy));
+    return sample_texture(source, at, max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9), true);
+#else
+    return texel_at(source, uv);
+#endif
+}
+
 // Return colour and straight alpha.
-vec4 sample_material() {
-    vec2 uv = v_uv * u_uv_transform.xy + u_uv_transform.zw;
+vec4 sample_material(vec2 uv) {
     vec4 texel = vec4(1.0);
 #ifdef TEXTURE
-    texel = texel_at(u_layer_textures[0], uv);
+    texel = wrapped_texel_at(u_layer_textures[0], uv);
 #endif
 #ifdef LAYER_0
     texel = texel_at(u_layer_textures[0], uv * v_layers[0].xy + v_layers[0].zw);
@@ -81,10 +95,18 @@ void main() {
     face_normal *= sign(dot(face_normal, V));
     float facing = dot(v_normal, face_normal) < 0.0 ? -1.0 : 1.0;
     vec3 normal = normalize(v_normal) * facing;
-    vec4 texel = sample_material();
+    vec2 uv = v_uv * u_uv_transform.xy + u_uv_transform.zw;
+    vec4 texel = sample_material(uv);
+    vec3 emissive = u_emissive;
+#ifdef EMISSIVE_MAP
+    emissive *= wrapped_texel_at(u_emissive_texture, uv).rgb;
+#endif
     vec4 color = vec4(texel.rgb, min(texel.a, 1.0)) * v_color * u_base_color;
 
     bool hidden = dot(u_clip_plane, vec4(v_point, 1.0)) < 0.0 || facing == -u_facing;
+#ifdef ONE_SIDED
+    hidden = hidden || gl_FrontFacing == (v_handedness < 0.0);
+#endif
 #ifdef ALPHA_TEST
     hidden = hidden || color.a < u_alpha_cutoff;
 #endif
@@ -103,7 +125,7 @@ void main() {
     float nearest = texelFetch(u_scene_depth, position / 2, 0)[position.y % 2 * 2 + position.x % 2];
     hidden = hidden || v_point.z > nearest * 1.0001;
 #endif
-#if defined(CLIPPED) || defined(ALPHA_TEST) || defined(WIREFRAME) || defined(OCCLUDED)
+#if defined(CLIPPED) || defined(ALPHA_TEST) || defined(WIREFRAME) || defined(OCCLUDED) || defined(ONE_SIDED)
     if (hidden) discard;
 #endif
 
@@ -113,7 +135,7 @@ void main() {
     surface = Surface(0.99 * color.rgb * (1.0 - u_metallic), f0, u_roughness, normal, V);
     light = u_ambient * color.rgb + direct_light(v_point, normal, 0.0);
 #endif
-    light = (light + u_emissive) * u_intensity;
+    light = (light + emissive) * u_intensity;
 #ifdef RIM
     float rim = pow(max(1.0 - abs(dot(normal, V)), 1e-6), u_rim_power);
     light += u_rim_light * rim;

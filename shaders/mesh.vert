@@ -16,6 +16,9 @@ out vec4 v_color;
 #ifdef LAYER_0
 flat out vec4 v_layers[4];
 #endif
+#ifdef ONE_SIDED
+flat out float v_handedness;
+#endif
 #ifdef WIREFRAME
 in vec3 a_barycentric;  // 0 on each edge that is drawn, and 1 at the opposite corner
 out vec3 v_barycentric;
@@ -38,6 +41,9 @@ void main() {
     vec3 x = a_x_axis / size, y = a_y_axis / size, z = a_z_axis / size;
     v_normal = normalize(mat3(cross(y, z), cross(z, x), cross(x, y)) * a_normal + 1e-18);
     v_normal *= dot(cross(x, y), z) < 0.0 ? -1.0 : 1.0;
+#ifdef ONE_SIDED
+    v_handedness = dot(cross(x, y), z);
+#endif
     v_uv = a_uv;
     v_color = a_color * vec4(srgb_to_linear(a_tint.rgb), 1.0);
 #if !defined(OPAQUE)

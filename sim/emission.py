@@ -70,6 +70,14 @@ class Emission:
             [SpawnRequests.individual(time_step.index, particles.death[rows], keys)]
         )
 
+    def top_up(self, alive: int, time_step: TimeStep) -> SpawnRequests:
+        """Return the births at the step's end that make up `min_alive`."""
+        if not self._start - TIME_EPSILON <= time_step.end <= self._stop + TIME_EPSILON:
+            return NO_REQUESTS
+        step, missing = np.array([time_step.index]), max((self._emit.min_alive or 0) - alive, 0)
+        keys = derive(key_of("min_alive"), step)
+        return self._burst(step, np.array([time_step.end]), keys, [missing])
+
     def from_events(self, events: Events, time_step: TimeStep) -> SpawnRequests:
         """Return a sub-emitter's burst at each event."""
         accepted = self._rng.of(events.key).uniform("emit.chance") < self._emit.chance

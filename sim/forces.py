@@ -65,6 +65,12 @@ class Step:
     def accelerate(self, direction: Floats, amount: Floats) -> None:
         self.velocity += direction * (amount * self.dt)
 
+    def drift(self, velocity: Floats) -> None:
+        """Add a velocity for this step only."""
+        assert self.particles is not None and self.particles.drift is not None
+        self.velocity += velocity
+        self.particles.drift += velocity
+
     def decay(self, rate: Floats | float) -> Floats:
         """Return the exponential decay factor over this step: exp(-rate * dt)."""
         exponent = rate * self.dt
@@ -95,7 +101,16 @@ def _gravity(force: forces.Gravity, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _drag(force: forces.Drag, step: Step, strength: Floats) -> None:
-    step.velocity *= step.decay(strength)
+    if force.quadratic:  # the exact solution of dv/dt = -k v^2
+        step.velocity /= 1 + np.maximum(strength, 0) * length(step.velocity) * step.dt
+    else:
+        step.velocity *= step.decay(strength)
+
+
+@apply.register
+def _thrust(force: forces.Thrust, step: Step, strength: Floats) -> None:
+    speed = np.maximum(length(step.velocity) + strength * step.dt, 0)
+    step.velocity[:] = normalize(step.velocity) * speed
 
 
 @apply.register
@@ -113,7 +128,15 @@ def _fluid(force: forces.FluidDrag, step: Step, strength: Floats) -> None:
 @apply.register
 def _turbulence(force: forces.Turbulence, step: Step, strength: Floats) -> None:
     settings = force.seed, force.size, force.octaves, force.gain, force.frequency, step.period
-    step.accelerate(turbulence.field(step.seed, *settings).at(step.position, step.time), strength)
+    swirl = turbulence.field(step.seed, *settings).at(step.position, step.time)
+    if force.mode == "accelerate":
+        step.accelerate(swirl, strength)
+    elif force.mode == "drift":
+        step.drift(swirl * strength)
+    else:
+        wanted, kept = normalize(swirl), step.decay(abs(strength))
+        heading = normalize(normalize(step.velocity) * kept + wanted * (1 - kept), wanted)
+        step.velocity[:] = heading * length(step.velocity)
 
 
 @apply.register
@@ -155,11 +178,32 @@ def _tangential(force: forces.Tangential, step: Step, strength: Floats) -> None:
 
 
 @apply.register
+def _drift(force: forces.Drift, step: Step, strength: Floats) -> None:
+    assert step.appearance_after is not None
+    now, dt = step.appearance_after(0.5).now, np.maximum(step.dt, TIME_EPSILON)
+    velocity = now(force.velocity, "forces.drift.velocity") * strength
+    if force.radial:
+        offset, speed = step.offset_from(force), now(force.radial, "forces.drift.radial")[0]
+        velocity = velocity + normalize(offset) * np.maximum(speed * strength, -length(offset) / dt)
+    if force.orbital:  # along the chord, or particles would spiral outwards
+        offset, rate = step.offset_from(force), now(force.orbital, "forces.drift.orbital")[0]
+        ahead = rotate_about(column(force.axis), rate * strength * dt, offset)
+        velocity = velocity + (ahead - offset) / dt
+    step.drift(velocity)
+
+
+@apply.register
 def _steer(force: forces.Steer, step: Step, strength: Floats) -> None:
     assert step.appearance_after is not None
     appearance = step.appearance_after(0.5)
     if force.heading is None:
-        step.velocity[:] = normalize(step.offset_from(force) * column((1, 1, 0))) * strength
+        outwards = normalize(step.offset_from(force) * column((1, 1, 0)))
+        if force.keep_heading:
+            assert step.particles is not None and step.particles.spawn_heading is not None
+            if step.spawn_position is not None:
+                step.particles.spawn_heading[:] = outwards
+            outwards = step.particles.spawn_heading
+        step.velocity[:] = outwards * strength
     else:
         step.velocity[:] = (
             in_plane(appearance.now(force.heading, "forces.steer.heading")[0]) * strength
@@ -204,4 +248,7 @@ def _seek(force: forces.Seek, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _speed_limit(force: forces.SpeedLimit, step: Step, strength: Floats) -> None:
-    step.velocity *= np.clip(strength / np.maximum(length(step.velocity), 1e-100), 0, 1)
+    allowed = np.clip(strength / np.maximum(length(step.velocity), 1e-100), 0, 1)
+    step.velocity *= (
+        allowed if force.grip is None else allowed + (1 - allowed) * step.decay(force.grip)
+    )

@@ -94,6 +94,9 @@ class Motion:
         if is_last:
             p.last_velocity[:] = p.velocity
 
+        if p.drift is not None:
+            p.velocity -= p.drift
+            p.drift[:] = 0
         self._accelerate(p, dt)
 
         def appearance_after(fraction: float) -> Appearance:
@@ -156,7 +159,8 @@ class Motion:
     @staticmethod
     def _follow_emitter(p: Particles, before: Transform, after: Transform) -> None:
         """Move local-space particles with their emitter. They are stored in world space."""
-        p.velocity[:] = after.direction_to_world(before.direction_to_local(p.velocity))
+        for velocity in (p.velocity,) if p.drift is None else (p.velocity, p.drift):
+            velocity[:] = after.direction_to_world(before.direction_to_local(velocity))
         earlier = (
             [] if p.path is None or p.path_end is None else [*p.path.swapaxes(0, 1), p.path_end]
         )

@@ -82,6 +82,8 @@ class Particles(SpawnAttributes):
     last_velocity: Floats
     acceleration: Floats | None = None  # if it differs between particles
     spawn_origin: Floats | None = None  # its sub-emitter's origin, the centre of forces
+    spawn_heading: Floats | None = None  # that a `steer` force keeps
+    drift: Floats | None = None  # the part of `velocity` that lasts for one step only
     goals: Floats | None = None  # (gather forces, rows, n)
     path: Floats | None = None  # (3, slots, n): a ring buffer of positions, for the trail
     path_end: Floats | None = None  # the latest position, frozen at death

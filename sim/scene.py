@@ -53,6 +53,7 @@ class Scene:
             for name, mesh in meshes
         }
         self._emitters = effect.emitters
+        self._carrier = AnimatedTransform(effect.carrier) if effect.carrier else None
         self._anchors: dict[tuple[Anchor, bool], AnimatedTransform] = {}
         self.beams = {name: BeamPath(effect, name, self.locate) for name in effect.beams}
 
@@ -107,6 +108,8 @@ class Scene:
         anchor = emitter.anchor
         jumps = () if anchor is None else (self._transforms[anchor.mesh].jumps,)
         parent = self.attachment_transform(anchor, is_exact)
+        if self._carrier is not None and emitter.is_carried:
+            parent, jumps = self._carrier.at, (self._carrier.jumps,)
         return AnimatedTransform(emitter, emitter.rotation, emitter.scale, parent, jumps)
 
     def attachment_transform(

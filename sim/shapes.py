@@ -53,7 +53,12 @@ def sample(shape: shapes.Shape, context: SampleContext) -> Sample:
     """Sample a shape, with the settings that all shapes share."""
     local, rng, rotation = _sample(shape, context), context.rng, euler_matrix(shape.rotation)
     position = rotate(rotation, local.position * column(shape.scale)) + column(shape.position)
-    direction = rotate(rotation, local.direction)
+    direction = column(shape.direction) if shape.direction else rotate(rotation, local.direction)
+    if shape.scatter:
+        along = 1 - rng.uniform("scatter") * (1 - sin_cos(shape.scatter)[1])  # by solid angle
+        aside = normalize(cross(direction, rng.direction("scatter.side")))
+        aside = aside * np.sqrt(np.maximum(1 - along * along, 0)) * column(shape.scatter_scale)
+        direction = normalize(direction * along + aside, direction)
     if shape.random_position:
         distance = shape.random_position * rng.ball_radius("random_position.distance")
         position = position + distance * rng.direction("random_position")
@@ -131,6 +136,17 @@ def _sample_uniformly(
     return points
 
 
+def _radius_in_shell(rng: Rng, inner: float) -> Floats:
+    """Return the radius of a point that is uniform between `inner` and 1, by volume."""
+    if not inner:
+        return rng.ball_radius("shape.radius")
+    hollow = inner * inner * inner
+    cube, radius = hollow + (1 - hollow) * rng.uniform("shape.radius"), np.ones(len(rng))
+    for _ in range(16):  # Newton's method, since a cube root is not the same on every CPU
+        radius = (2 * radius + cube / (radius * radius)) / 3
+    return radius
+
+
 @_sample.register
 def _sphere(shape: shapes.Sphere, context: SampleContext) -> Sample:
     def normals(rng: Rng) -> Floats:
@@ -141,7 +157,7 @@ def _sphere(shape: shapes.Sphere, context: SampleContext) -> Sample:
         outwards = _sample_uniformly(shape, context, normals)
         return Sample(outwards * shape.radius, normalize(outwards / column(shape.scale)))
     outwards = normals(context.rng)
-    radius = shape.radius * context.rng.ball_radius("shape.radius")
+    radius = shape.radius * _radius_in_shell(context.rng, 1 - shape.thickness)
     return Sample(outwards * radius, normalize(outwards / column(shape.scale)))
 
 
@@ -151,15 +167,18 @@ def _disc(shape: shapes.Cone | shapes.Circle, context: SampleContext) -> tuple[F
         return _sample_uniformly(
             shape, context, lambda rng: _arc_direction(shape, context, rng)
         ), np.ones(1)
-    return _arc_direction(shape, context, context.rng), context.rng.uniform("shape")
+    hollow = (1 - shape.thickness) * (1 - shape.thickness)
+    area = hollow + (1 - hollow) * context.rng.uniform("shape")
+    return _arc_direction(shape, context, context.rng), area
 
 
 @_sample.register
 def _circle(shape: shapes.Circle, context: SampleContext) -> Sample:
     outwards, area = _disc(shape, context)
-    return Sample(
-        outwards * (shape.radius * np.sqrt(area)), normalize(outwards / column(shape.scale))
-    )
+    position = outwards * (shape.radius * np.sqrt(area))
+    if shape.height:
+        position[1] += shape.height * (context.rng.uniform("shape.height") - 0.5)
+    return Sample(position, normalize(outwards / column(shape.scale)))
 
 
 @_sample.register
@@ -167,7 +186,10 @@ def _cone(shape: shapes.Cone, context: SampleContext) -> Sample:
     outwards, area = _disc(shape, context)
     y = 1 - area * (1 - sin_cos(shape.angle)[1])  # uniform over the solid angle
     direction = outwards * np.sqrt(np.maximum(1 - y * y, 0)) + column(UP) * y
-    return Sample(outwards * (shape.radius * np.sqrt(area)), direction)
+    position = outwards * (shape.radius * np.sqrt(area))
+    if shape.length:
+        position = position + direction * (shape.length * context.rng.uniform("shape.length"))
+    return Sample(position, direction)
 
 
 @lru_cache(maxsize=8)
@@ -225,9 +247,12 @@ def _points(shape: shapes.Points, context: SampleContext) -> Sample:
     index = context.serial % count * stride % count
     if shape.mode == "random":
         index = context.rng.integers("shape.point", count)
+    direction = context.rng.direction("shape")
+    if shape.file is not None and shape.file.normals is not None:
+        direction = normalize(shape.file.normals.take(index, axis=1), direction)
     return Sample(
         (positions.take(index, axis=1) - middle) * factor,
-        context.rng.direction("shape"),
+        direction,
         None if colors is None else colors.take(index, axis=1),
     )
 

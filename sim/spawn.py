@@ -5,7 +5,7 @@ import numpy as np
 from fxreel.core.exact import TIME_EPSILON, Floats, in_plane
 from fxreel.core.rng import Rng
 from fxreel.effects.schema.emitter import Emitter
-from fxreel.effects.schema.forces import Centred
+from fxreel.effects.schema.forces import Centred, Steer
 from fxreel.effects.schema.scalars import ORIGIN
 from fxreel.effects.schema.values import Form, Value, evaluate
 from fxreel.sim import shapes
@@ -74,6 +74,7 @@ def spawn(
         lifetimes(emitter, rng, time) if births.lifetime is None else births.lifetime
     )
     varies = isinstance(emitter.acceleration, Form)
+    keeps_heading = any(isinstance(each, Steer) and each.keep_heading for each in emitter.forces)
     may_jump = emitter.space == "local" and transform.jumps
     return Particles(
         key=births.key.copy(),
@@ -90,7 +91,9 @@ def spawn(
         if varies
         else None,
         spawn_origin=spawn_origin,
-        heading=per_particle(velocity) if emitter.material.facing == "velocity" else None,
+        spawn_heading=np.zeros((3, count)) if keeps_heading else None,
+        drift=np.zeros((3, count)) if emitter.drifts else None,
+        heading=per_particle(velocity) if emitter.faces_velocity else None,
         jump=np.zeros((3, count)) if may_jump else None,
         jump_time=np.zeros(count) if may_jump else None,
         tint=tint,

@@ -68,11 +68,12 @@ class Spawner:
             else LoopEmission(emitter, transform, rng, effect.period, effect.step_rate)
         )
         is_heavy = (
-            workload.estimate_spawns(emitter, STEPS_AHEAD / effect.step_rate) > 50 * MAX_BATCH
+            workload.estimate_spawns(effect, emitter, STEPS_AHEAD / effect.step_rate)
+            > 50 * MAX_BATCH
         )
-        self._looks_ahead = not (
-            is_heavy or emitter.fluids or emitter.emit.pool or emitter.emit.max_alive is not None
-        )
+        emit = emitter.emit
+        counts_the_living = emit.pool or emit.min_alive or emit.max_alive is not None
+        self._looks_ahead = not (is_heavy or emitter.fluids or counts_the_living)
         self._due, self._steps_due = NO_REQUESTS, 0  # scheduled, but not yet spawned
         self._ready: deque[SpawnBatch | None] = deque()
         self._next_id = self._first_id = 0  # of a loop's period
@@ -95,6 +96,9 @@ class Spawner:
         )
         if self._emitter.emit.pool and len(particles):
             births = SpawnRequests.merge([births, self._emission.respawns(particles, time_step)])
+        if self._emitter.emit.min_alive:
+            alive = len(births) + int(particles.alive(time_step.end).sum())
+            births = SpawnRequests.merge([births, self._emission.top_up(alive, time_step)])
         return self._spawn_batch(self._capped(births, particles, time_step), time_step)
 
     def child_batch(

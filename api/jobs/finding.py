@@ -16,6 +16,8 @@ from fxreel.media.ownership import is_fxreel_json
 Note = Callable[[str], None]
 
 _EXTENSIONS = (*loader.PARSERS, *importers.FORMATS)
+_UNITY_GENERATED = "Library", "Temp", "Logs", "obj"
+_MOST_NOTES = 10
 _DRAWING_KEYS = "emitters", "beams", "fluids", "meshes", "sprites", "water", "extend"
 _EFFECT_KEYS = *_DRAWING_KEYS, "lights", "duration", "camera", "prewarm", "background"
 
@@ -40,14 +42,18 @@ def is_excluded(path: Path, folder: Path, patterns: Sequence[str]) -> bool:
     return any(step.match(pattern) for pattern in patterns if Path(pattern).parts for step in steps)
 
 
+def _may_be_effect(path: Path) -> bool:
+    if path.suffix.lower() in importers.OTHER_ENDINGS:
+        return path.is_file() and loader.is_foreign(path)
+    return path.suffix.lower() in _EXTENSIONS and not is_fxreel_json(path)
+
+
 def _files_in(folder: Path, exclude: Sequence[str]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        generated = _UNITY_GENERATED if {"Assets", "ProjectSettings"} <= {*folders} else ()
+        folders[:] = sorted(n for n in folders if not n.startswith(".") and n not in generated)
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            is_wanted = path.suffix.lower() in _EXTENSIONS and not is_excluded(
-                path, folder, exclude
-            )
-            if is_wanted and not is_fxreel_json(path):
+            if _may_be_effect(path) and not is_excluded(path, folder, exclude):
                 yield path
 
 
@@ -58,10 +64,15 @@ def _effects_in(folder: Path, exclude: Sequence[str], note: Note) -> Iterator[Pa
         for path, keys in peeked.items()
         if keys and "extend" in keys
     }
+    others = [path for path, keys in peeked.items() if keys is None]
+    for path in others[:_MOST_NOTES]:
+        note(f"{path}: is not an effect, so it is skipped")
+    if len(others) > _MOST_NOTES:
+        note(f"{folder}: {len(others) - _MOST_NOTES:,} more files are skipped for that reason")
     for path, keys in peeked.items():
         if keys is None:
-            note(f"{path}: is not an effect, so it is skipped")
-        elif keys and os.path.normpath(path) in bases and not keys.keys() & _DRAWING_KEYS:
+            continue
+        if keys and os.path.normpath(path) in bases and not keys.keys() & _DRAWING_KEYS:
             note(f"{path}: is extended by others and draws nothing, so it is skipped")
         else:
             yield path

@@ -1,6 +1,7 @@
 """The work on one effect of a batch or a check, as plain data that can go to another process."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from importlib import import_module
 from itertools import starmap
@@ -11,8 +12,10 @@ from fxreel.core.plain import plain
 from fxreel.effects import loader
 from fxreel.effects.identity import effect_hash
 from fxreel.effects.overrides import Override
+from fxreel.effects.params import Verbatim
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError, InputError, MachineError
+from fxreel.jobs.twins import distinct_names
 from fxreel.jobs.variations import Variation
 from fxreel.loading import resolve_auto
 
@@ -92,6 +95,24 @@ def _loaded(job: Job, overrides: list[Override], suffix: str) -> tuple[Job, Effe
     return replace(job, name=effect.name, overrides=[*map(astuple, overrides)]), effect
 
 
+def _names_itself(job: Job) -> bool:
+    try:
+        return "name" in job.read().loading.locations
+    except InputError:
+        return False
+
+
+def _with_twins_renamed(jobs: list[Job]) -> Iterator[Job]:
+    files = [job for job in jobs if job.mapping is None and os.path.isfile(job.source)]
+    clashing = distinct_names(job.source for job in files)
+    names = distinct_names(j.source for j in files if j.source in clashing and not _names_itself(j))
+    for job in jobs:
+        if name := names.get(job.source):
+            renaming = astuple(Override("name", Verbatim(name), "its path"))
+            job = replace(job, name=name, own_overrides=[*job.own_overrides, renaming])
+        yield job
+
+
 def load_all(
     sources: Iterable[str | Mapping[str, Any] | Effect],
     overrides: list[Override],
@@ -104,7 +125,7 @@ def load_all(
     """
     loaded: Loaded = []
     bad_rows: list[str] = []
-    for job in map(_job_of, sources):
+    for job in _with_twins_renamed([*map(_job_of, sources)]):
         rows = [Variation()] if rows_of is None else rows_of(job.read(*overrides))
         for each in (row + variation for row in rows for variation in variations):
             loaded.append(entry := _loaded(job, [*overrides, *each.overrides], each.suffix))

@@ -41,6 +41,7 @@ class Options(BaseModel):
     quality: str | None = None
     supersample: int | None = None
     motion_blur: float | None = None
+    move: str | None = None
     only: str | list[str] | None = None
     transparent: bool = False
     frames: tuple[int, int] | None = None  # the first and the last
@@ -67,6 +68,10 @@ class Defaults(BaseModel):
 
     shading: Shading = "pixel"  # for an effect that names none
     alpha: Literal["least", "straight"] = "straight"
+    hold_all: bool = False  # of an automatic camera
+
+
+_FIRST_RELEASE = Defaults(shading="sample", alpha="least", hold_all=True)
 
 
 class State(BaseModel):
@@ -80,7 +85,7 @@ class Record(BaseModel):
     driver: str
     source: str  # a preset, or the effect's file from the golden folder
     options: Options
-    defaults: Defaults = Defaults(shading="sample", alpha="least")  # of a record that has none
+    defaults: Defaults = _FIRST_RELEASE  # whose records have none
     frame_count: int
     frames: dict[int, State] = Field(min_length=1)
     assets: dict[str, str]

@@ -32,7 +32,10 @@ class Subject:
         self.hashes: dict[int, str] = {}  # of the state in the frames drawn with `hashing`
 
     def prepared(self, unresolved: Effect) -> Effect:
-        effect = resolve_auto(unresolved)
+        camera = unresolved.camera
+        if self.defaults.hold_all and "hold_all" not in camera.model_fields_set:
+            camera = camera.model_copy(update={"hold_all": True})
+        effect = resolve_auto(unresolved.model_copy(update={"camera": camera}))
         changes: dict[str, str] = {"rasterizer": self.unresolved.output.rasterizer}
         if "shading" not in effect.output.model_fields_set:
             changes["shading"] = self.defaults.shading

@@ -126,7 +126,11 @@ def _emission(get: Settings, is_starling: bool) -> tuple[dict[str, Any], Any]:
         raise get.error("particleLifespan", "and its variance are 0, so nothing is seen; raise one")
     visible_fraction = min((life + variance) / (2 * variance), 1.0) if variance else 1.0
     lifetime = range_or_constant(max(life - variance, limits.MIN_LIFETIME), life + variance)
-    rate = get("emissionRate") or (count / life if life else float("inf"))
+    rate = count / life if life else float("inf")
+    if (given := get("emissionRate")) and abs(given / rate - 1) > 0.01:
+        others = "Starling ignores" if is_starling else "cocos2d-x ignores"
+        get.warn(f"emissionRate is obeyed, as in Cocos Creator; {others} it, and emits {rate:.4g}")
+    rate = given or rate
     stop = max(duration, FRAME) if duration >= 0 else None
     if rate * FRAME < count:
         return without_defaults(
@@ -177,7 +181,7 @@ def _radius_mode(get: Settings, up: float, is_starling: bool) -> dict[str, Any]:
     return {"speed": 0, "forces": [spiral]}
 
 
-def _blending(get: Settings) -> tuple[str, bool, bool]:
+def _blending(get: Settings, is_starling: bool) -> tuple[str, bool, bool]:
     """Return our blend mode, whether the texture's alpha counts twice, and whether the particle's
     counts at all. Both engines premultiply textures, and then apply these factors."""
     given = (
@@ -186,8 +190,14 @@ def _blending(get: Settings) -> tuple[str, bool, bool]:
     )
     source, target = (_WITH_OPAQUE_DESTINATION.get(factor, factor) for factor in given)
     if source in (_ONE, _SRC_ALPHA) and target in (_ONE, _ONE_MINUS_SRC_ALPHA):
+        alphas = (
+            f"{end}Color{kind}Alpha" for end in ("start", "finish") for kind in ("", "Variance")
+        )
+        if source == _ONE and target != _ONE and not (is_starling or any(map(get, alphas))):
+            get.warn("its alpha is 0 throughout, so it is drawn as added light, as in cocos2d 1.x")
+            target = _ONE
         blend = "additive" if target == _ONE else "alpha"
-        return blend, source == _SRC_ALPHA, (source, target) != (_ONE, _ONE)
+        return blend, source == _SRC_ALPHA, is_starling or (source, target) != (_ONE, _ONE)
     multiplies = source == _DST_COLOR or (source, target) == (_ZERO, _SRC_COLOR)
     blend = (
         "multiply"
@@ -238,7 +248,7 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
         else _gravity_mode(get, up, flip)
     )
     emit, lifetime = _emission(get, is_starling)
-    blend, darkens, uses_alpha = _blending(get)
+    blend, darkens, uses_alpha = _blending(get, is_starling)
     name, image = _image(get, path.parent)
     texture = image_io.embed(
         name, image_io.premultiply(image) if darkens else image, "_premultiplied" * darkens
@@ -261,7 +271,7 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
         "color": _from_to(*colors),
         "angle": _from_to(*angles) or None,
     }
-    emitter = {
+    emitter: dict[str, Any] = {
         # Starling leaves the emitter's position to the game.
         "position": None if is_starling else [get("sourcePositionx"), get("sourcePositiony"), 0],
         "emit": emit,
@@ -275,6 +285,10 @@ def effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
         "over_life": without_defaults({}, over_life),
         "material": {"texture": texture, "blend": blend},
     }
+    alphas = [min(max(get(f"{end}ColorAlpha"), 0.0), 1.0) for end in ("start", "finish")]
+    if is_starling and darkens and alphas != [1, 1]:  # it premultiplies the particle's colour too
+        fading = _from_to(*alphas)
+        emitter["material"]["intensity"] = fading if len({*alphas}) == 1 else {"over_life": fading}
     if unread := get.unread():
         get.warn(f"these settings are unknown, and dropped: {', '.join(unread[:20])}")
     origin = [0, 0, 0]

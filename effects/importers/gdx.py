@@ -15,19 +15,23 @@ from fxreel.effects import limits
 from fxreel.effects.document import Document
 from fxreel.effects.importers import image_io
 from fxreel.effects.importers.gdx_file import Section, Source, parse
+from fxreel.effects.importers.gdx_images import GdxImages
 from fxreel.effects.importers.gdx_values import Cycle, Scaled, clamped, paired, span_of, timeline_of
 from fxreel.effects.importers.translation import effect_2d, range_or_constant, without_defaults
 from fxreel.effects.text import decode_text
 
-MAX_EMITTERS, MAX_IMAGES = 200, 256
+MAX_IMAGES = 256
+_FRAME = 0.016  # libGDX counts whole milliseconds
 _NEEDED = ("duration", "count", "emission", "life", "x scale", "tint", "transparency", "options")
 _OPTIONAL = {"delay", "life offset", "x offset", "y offset", "y scale", "rotation", "angle", "wind"}
 _OPTIONAL |= {"spawn shape", "spawn width", "spawn height", "velocity", "gravity"}
 
 
 class _Emitter:
-    def __init__(self, source: Source, document: Document, images: image_io.ImageCache) -> None:
-        self._source, self._document, self._images = source, document, images
+    def __init__(
+        self, source: Source, document: Document, images: GdxImages, assets: image_io.Assets
+    ) -> None:
+        self._source, self._document, self._images, self._assets = source, document, images, assets
         for name in (*_NEEDED, "image paths"):
             if name not in source.sections:
                 message = (
@@ -40,7 +44,9 @@ class _Emitter:
         delay, duration = (
             self._mean(name, span_of(self._section(name))) / 1000 for name in ("delay", "duration")
         )
-        self.cycle = Cycle(max(delay, 0.0), max(duration, 0.002), self._is("continuous"))
+        self._is_one_frame = 0 < duration < _FRAME  # it then emits for the whole of that frame
+        duration = _FRAME if self._is_one_frame else max(duration, 0.002)
+        self.cycle = Cycle(max(delay, 0.0), duration, self._is("continuous"))
         self.max_lifetime = max(self._scaled("life").extreme(1)) / 1000
 
     def _section(self, name: str) -> Section:
@@ -69,14 +75,18 @@ class _Emitter:
         }
         if least > 0 and (least >= most or max(emission.extreme(1)) <= 0):
             return without_defaults({}, {"pool": min(least, most), **active_span})
-        if least > 0:
-            self._warn(f"the minimum count of {least} spawns at the start, but is not maintained")
+        if self._is_one_frame:
+            emission = replace(emission, times=(0.0,), scaling=emission.scaling[-1:])
+        kept = max(least, 0) or None
+        if kept and cycle.repeats and cycle.delay:
+            self._warn("the minimum count is kept up during the delay too")
         if emission.is_random and cycle.repeats:
             self._warn("the emission rate is sampled once, not again for each run")
         first = {"time": cycle.delay, "count": max(least, 1)}  # libGDX begins with one at once
         rate = cycle.random_between(emission, 1, 0.0, idle=0)
         return without_defaults(
-            {}, {"rate": rate, "bursts": [first], "max_alive": most, **active_span}
+            {},
+            {"rate": rate, "bursts": [first], "min_alive": kept, "max_alive": most} | active_span,
         )
 
     def _lifetime(self) -> Any:
@@ -152,12 +162,20 @@ class _Emitter:
             "drift_x": self._scaled("wind").random_keyed_or_over_life(),
             "drift_y": self._scaled("gravity").random_keyed_or_over_life(),
             "align": self._is("aligned") and not outwards,
+            "keep_heading": outwards or None,
         }
-        if outwards:
-            self._warn("particles on the ellipse's edge keep heading away from its centre")
         if outwards and self._is("aligned"):
             self._warn("aligned is dropped for particles on the ellipse's edge")
         return [without_defaults({"drift_x": 0, "drift_y": 0, "align": False}, steer)]
+
+    def _resting_angle(self) -> Any:
+        """Without a velocity, libGDX aligns a sprite once, and only if its rotation is constant."""
+        angle, rotation = self._scaled("angle"), self._scaled("rotation")
+        is_still = not self._section("velocity").is_active and self._section("rotation").is_active
+        is_constant = len(angle.times) == len(rotation.times) == 1
+        if not (self._is("aligned") and is_still and is_constant):
+            return None
+        return range_or_constant(angle.extreme(0)[0], angle.extreme(1)[0]) or None
 
     def _appearance(self, aspect: float) -> dict[str, Any]:
         tint = self._section("tint")
@@ -184,7 +202,12 @@ class _Emitter:
         else:
             over_life["size"] = clamped(wide, limits.NUMBER)
         return without_defaults(
-            {}, {"stretch": stretch, "over_life": without_defaults({"alpha": 1}, over_life)}
+            {},
+            {
+                "angle": self._resting_angle(),
+                "stretch": stretch,
+                "over_life": without_defaults({"alpha": 1}, over_life),
+            },
         )
 
     def _material(self) -> tuple[dict[str, Any], float]:
@@ -201,23 +224,24 @@ class _Emitter:
             )
         additive = self._is("additive")
         form = ("_light" if additive else "_straight") * self._is("premultipliedAlpha")
-        images = [self._images.found(name, form, section.line) for name in names]
-        material: dict[str, Any] = {"texture": self._images.embed(names[0], form, images[0])}
+        images = [self._images.found(name, section.line) for name in names]
+        if form:
+            images = [image_io.unpremultiply(image, not additive) for image in images]
+        material: dict[str, Any] = {"texture": self._assets.image(names[0], images[0], form)}
         if len({image.shape for image in images}) > 1:
             self._warn("the images differ in size; all are drawn in the shape of the first")
         if len(names) > 1 and mode == "animated":
             sheet, grid = image_io.as_flipbook(images)
-            texture = self._images.embed(names[0], f"{form}_frames", sheet)
+            texture = self._assets.image(names[0], sheet, f"{form}_frames")
             material = {"texture": texture, "flipbook": {"grid": grid, "frames": len(names)}}
         elif len(names) > 1:
             textures = (
-                self._images.embed(name, form, image)
+                self._assets.image(name, image, form)
                 for name, image in zip(names, images, strict=True)
             )
             material = {"texture": {"choose": list(textures)}}
-        return material | {"blend": "additive" if additive else "alpha"}, images[0].shape[
-            0
-        ] / images[0].shape[1]
+        height, width = images[0].shape[:2]
+        return material | {"blend": "additive" if additive else "alpha"}, height / width
 
     def translated(self, order: int) -> dict[str, Any]:
         (spawn_shape, on_edge), (material, aspect) = self._spawn_shape(), self._material()
@@ -231,16 +255,16 @@ class _Emitter:
 
 def translate(data: bytes, path: Path) -> Document:
     document = Document(str(path))
-    sources, images = (
-        parse(decode_text(data, path), document),
-        image_io.ImageCache(document, path.parent),
-    )
-    if len(sources) > MAX_EMITTERS:
-        raise document.fatal(0, f"has more emitters than the limit of {MAX_EMITTERS}; use fewer")
+    sources = parse(decode_text(data, path), document)
+    images, assets = GdxImages(document, path.parent), image_io.Assets()
+    if len(sources) > limits.IMPORTED_EMITTERS:
+        raise document.fatal(
+            0, f"has more emitters than the limit of {limits.IMPORTED_EMITTERS}; use fewer"
+        )
     emitters: dict[str, Any] = {}
     seconds, ends = 0.0, True
     for order, source in enumerate(sources):
-        emitter, name = _Emitter(source, document, images), source.name or "particles"
+        emitter, name = _Emitter(source, document, images, assets), source.name or "particles"
         while name in emitters:
             name += f"_{order + 1}"
         emitters[name], cycle = emitter.translated(order), emitter.cycle

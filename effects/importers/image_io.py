@@ -1,6 +1,7 @@
 """The images of an imported effect: found beside it or unpacked from it, and held in memory."""
 
 import base64
+import hashlib
 import io
 import re
 import zlib
@@ -9,9 +10,11 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.effects import limits, textures
+from fxreel.core.exact import Floats
+from fxreel.effects import textures
 from fxreel.effects.document import Document
 from fxreel.effects.paths import Embedded, OutsideRoot, find_asset
+from fxreel.effects.stamps import note
 from fxreel.errors import InputError
 
 Image = NDArray[np.uint8]  # (rows, columns, RGBA)
@@ -21,6 +24,33 @@ MAX_UNPACKED_BYTES = 100_000_000  # bytes
 
 def _in_8_bits(levels: NDArray[np.uint8 | np.uint16]) -> Image:
     return (levels if levels.dtype == np.uint8 else levels >> 8).astype(np.uint8)
+
+
+def decode(source: Path | bytes, name: object) -> Image:
+    return _in_8_bits(
+        textures.decode(io.BytesIO(source) if isinstance(source, bytes) else source, name)
+    )
+
+
+def read_image(document: Document, path: Path) -> Image:
+    note(path)
+    document.files.append(path)
+    return decode(path, path)
+
+
+def opaque(image: Image) -> Image:
+    return image | np.array([0, 0, 0, 255], np.uint8)
+
+
+def from_floats(pixels: Floats) -> Image:
+    return np.rint(np.clip(pixels, 0, 1) * 255).astype(np.uint8)
+
+
+def soft_disc(is_premultiplied: bool = False) -> Image:
+    """Stands in for an engine's own round particle, where that must be an image."""
+    side = np.linspace(-1, 1, 32)
+    alpha = np.maximum(1 - side * side - (side * side)[:, None], 0) ** 2
+    return from_floats(np.dstack([alpha if is_premultiplied else alpha**0] * 3 + [alpha]))
 
 
 def find_image(document: Document, name: str, folder: Path) -> Image | None:
@@ -33,9 +63,8 @@ def find_image(document: Document, name: str, folder: Path) -> Image | None:
         except InputError as error:
             refusal = error if isinstance(error, OutsideRoot) else refusal
             continue
-        document.files.append(path)
         try:
-            return _in_8_bits(textures.decode(path, path))
+            return read_image(document, path)
         except InputError as error:
             raise document.fatal(0, str(error)) from error
     if refusal is not None:
@@ -59,19 +88,23 @@ def decode_embedded(data: str | bytes) -> Image:
     except (ValueError, zlib.error) as error:
         raise InputError(f"is damaged ({error})") from error
     try:
-        return _in_8_bits(textures.decode(io.BytesIO(packed), "it"))
+        return decode(packed, "it")
     except InputError as error:
         raise InputError(
             "is too large" if "limit" in str(error) else "is damaged or no image"
         ) from error
 
 
+def _safe_stem(name: str) -> str:
+    stem = re.sub(r"[^\w-]+", "_", PureWindowsPath(name).stem, flags=re.ASCII).strip("_-")[:60]
+    return stem or "texture"
+
+
 def embed(name: str, image: Image, remark: str = "") -> Embedded:
     """Return a texture for the effect. Its name is safe to write into any folder."""
     from PIL import Image as Pillow
 
-    stem = re.sub(r"[^\w-]+", "_", PureWindowsPath(name).stem, flags=re.ASCII).strip("_-")[:60]
-    texture = Embedded(f"{stem or 'texture'}{remark}.png")
+    texture = Embedded(f"{_safe_stem(name)}{remark}.png")
     Pillow.fromarray(image).save(stream := io.BytesIO(), "png", compress_level=3)
     texture.data = stream.getvalue()
     return texture
@@ -104,27 +137,39 @@ def as_flipbook(images: list[Image]) -> tuple[Image, list[int]]:
     return np.asarray(sheet), [columns, rows]
 
 
-class ImageCache:
-    """Emitters often share an image, and two images may have one name in different folders."""
+def turned_cells(image: Image, grid: tuple[int, int]) -> Image:
+    """Turn each cell clockwise, so that its left side is at the top."""
+    (columns, rows), (height, width) = grid, image.shape[:2]
+    tall, wide = height // rows, width // columns
+    cells = image[: tall * rows, : wide * columns].reshape(rows, tall, columns, wide, 4)
+    return np.rot90(cells, -1, (1, 3)).reshape(rows * wide, columns * tall, 4)
 
-    def __init__(self, document: Document, folder: Path) -> None:
-        self._document, self._folder = document, folder
-        self._found: dict[tuple[str, str], Image] = {}
-        self._embedded: dict[str, bytes] = {}
 
-    def found(self, name: str, form: str, line: int) -> Image:
-        if (name, form) not in self._found:
-            if (image := find_image(self._document, name, self._folder)) is None:
-                message = f"there is no image {name}; put it in {self._folder.absolute()}"
-                raise self._document.fatal(line, message)
-            self._found[name, form] = unpremultiply(image, form == "_straight") if form else image
-            if sum(each.size for each in self._found.values()) > 4 * limits.IMAGE_PIXELS:
-                message = f"its images pass the limit of {limits.IMAGE_PIXELS:,} pixels; use fewer"
-                raise self._document.fatal(line, message)
-        return self._found[name, form]
+class Assets:
+    """Emitters often share an image, and two may have one name in different folders."""
 
-    def embed(self, name: str, form: str, image: Image) -> str:
-        texture = embed(name, image, form)
-        if self._embedded.setdefault(texture.casefold(), texture.data) != texture.data:
-            return self.embed(name, f"{form}_{len(self._embedded)}", image)
-        return texture
+    def __init__(self) -> None:
+        self._by_content: dict[tuple[str, tuple[int, ...], bytes], Embedded] = {}
+        self._names: set[str] = set()
+
+    def _unused(self, name: str) -> str:
+        stem, dot, ending = name.rpartition(".")
+        if name.casefold() in self._names:
+            return self._unused(f"{stem}_{len(self._names)}{dot}{ending}")
+        self._names.add(name.casefold())
+        return name
+
+    def file(self, name: str, ending: str, data: bytes) -> Embedded:
+        key = name, (), hashlib.sha256(data).digest()
+        if key not in self._by_content:
+            self._by_content[key] = Embedded(self._unused(_safe_stem(name) + ending))
+            self._by_content[key].data = data
+        return self._by_content[key]
+
+    def image(self, name: str, image: Image, remark: str = "") -> Embedded:
+        key = name + remark, image.shape, hashlib.sha256(image.tobytes()).digest()
+        if key not in self._by_content:
+            made = embed(name, image, remark)
+            self._by_content[key] = Embedded(self._unused(made))
+            self._by_content[key].data = made.data
+        return self._by_content[key]

@@ -1,9 +1,13 @@
 """What the importers share: reading numbers, and writing values in our grammar."""
 
+import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
+
+import numpy as np
 
 from fxreel.effects import limits
 from fxreel.effects.document import Document, map_leaves
@@ -18,6 +22,49 @@ class NoEffect(EffectError):
 
 def no_effect(origin: object, reason: str) -> NoEffect:
     return NoEffect(f"{origin}: is no particle effect ({reason}); name another file")
+
+
+# What a file that breaks its format's rules makes a translation raise.
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+
+
+@contextmanager
+def refusing_malformed(document: Document, line: int, what: str) -> Iterator[None]:
+    try:
+        with np.errstate(all="ignore"):  # the schema refuses what is not finite
+            yield
+    except _MALFORMED as error:
+        message = f"{what} is malformed ({error!s:.80}); save it again in the engine"
+        raise document.fatal(line, message) from error
+
+
+class Notes:
+    """What is dropped or approximated. Each is said once, with all that it concerns."""
+
+    def __init__(self) -> None:
+        self._subjects: dict[str, dict[str, None]] = {}
+
+    def add(self, subject: str, message: str) -> None:
+        self._subjects.setdefault(message, {})[subject] = None
+
+    def warn_in(self, document: Document) -> None:
+        for message, subjects in self._subjects.items():
+            names = listing(f'"{subject}"' for subject in subjects if subject)
+            document.warn((), f"{names}: {message}" if names else message)
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    distinct = list(dict.fromkeys(names))
+    rest = f" and {len(distinct) - most} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + rest
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """Return a name for an emitter that a key path can hold."""
+    plain = re.sub(r"[^\w-]+", "_", name).strip("_")[:60] or "particles"
+    plain = f"_{plain}" if plain.isdecimal() else plain
+    names = (f"{plain}_{number}" if number > 1 else plain for number in itertools.count(1))
+    return next(each for each in names if each not in taken)
 
 
 def number(document: Document, line: int, key: str, raw: Any) -> float:
@@ -38,6 +85,8 @@ def number(document: Document, line: int, key: str, raw: Any) -> float:
 
 
 def _rounded(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return round_floats(value.tolist())
     if isinstance(value, float):
         value = float(f"{value:.7g}")
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
@@ -63,11 +112,45 @@ def without_defaults(defaults: dict[str, Any], values: dict[str, Any]) -> dict[s
     return {k: v for k, v in values.items() if v is not None and v != defaults.get(k)}
 
 
-def effect_2d(emitters: dict[str, Any], seconds: float, ends: bool) -> dict[str, Any]:
+def _clip_length(seconds: float, ends: bool) -> float | str:
     """`seconds` is about how long the effect takes to show all that it does."""
-    duration = "auto" if ends and seconds <= 60 else min(max(math.ceil(seconds), 3), 20)
-    camera = {"auto": True, "ortho_height": 480}
-    result: dict[str, Any] = round_floats(
-        {"duration": duration, "blending": "srgb", "camera": camera, "emitters": emitters}
-    )
-    return result
+    return "auto" if ends and seconds <= 60 else min(max(math.ceil(seconds), 3), 20)
+
+
+def effect_2d(emitters: dict[str, Any], seconds: float, ends: bool, **more: Any) -> dict[str, Any]:
+    flat = {"blending": "srgb", "camera": {"auto": True, "ortho_height": 480}}
+    return effect_3d(emitters, seconds, ends, **flat | more)
+
+
+def effect_3d(emitters: dict[str, Any], seconds: float, ends: bool, **more: Any) -> dict[str, Any]:
+    """The camera looks down a little, so that what lies flat shows."""
+    more.setdefault("camera", {"auto": True, "position": [0, 2, 6]})
+    effect = {"duration": _clip_length(seconds, ends), **more, "emitters": emitters}
+    return without_defaults({}, round_floats(effect))
+
+
+_EMITTER_DEFAULTS: dict[str, Any] = {
+    **{key: [0, 0, 0] for key in ("position", "rotation", "acceleration", "pivot")},
+    **dict.fromkeys(("angle", "spin", "inherit_velocity", "order", "streak", "tumble"), 0),
+    **dict.fromkeys(("alpha", "intensity"), 1),
+    **{key: {} for key in ("over_life", "by_speed", "material")},
+    "scale": [1, 1, 1],
+    "stretch": [1, 1],
+    "color": [1, 1, 1, 1],
+    "shape": {"type": "point"},
+    "forces": [],
+    "colliders": [],
+}
+
+
+def tidied(emitter: dict[str, Any]) -> dict[str, Any]:
+    """Round an emitter's numbers, and leave out what changes nothing."""
+    emitter = round_floats(emitter)
+    for section in emitter.keys() & {"shape", "material", "mesh"}:
+        emitter[section] = without_defaults(_EMITTER_DEFAULTS, emitter[section])
+    for section in emitter.keys() & {"over_life", "by_speed"}:
+        neutral = _EMITTER_DEFAULTS | {"size": 1, "speed": 1, "spin": 1}
+        emitter[section] = without_defaults(neutral, emitter[section])
+    for section in emitter.keys() & {"emit", "trail"}:
+        emitter[section] = without_defaults({"start": 0, "bursts": []}, emitter[section])
+    return without_defaults(_EMITTER_DEFAULTS, emitter)

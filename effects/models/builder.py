@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
 from fxreel.effects.models import poses
-from fxreel.effects.models.model import Clip, Model, Part, face_normals
+from fxreel.effects.models.model import Clip, Model, ModelLight, Part, face_normals
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Builder:
     def __init__(self) -> None:
         self.materials: list[Part] = []
         self.images: list[bytes] = []
+        self.lights: list[ModelLight] = []
         self._nodes: list[tuple[str, int, ArrayLike]] = []
         self._bindings: list[tuple[int, ArrayLike]] = []
         self._pieces: list[dict[str, Any]] = []
@@ -164,6 +165,7 @@ class Builder:
             joints=self._joined("joints").astype(np.int32),
             weights=self._joined("weights"),
             clips=tuple(self._clips),
+            lights=tuple(self.lights),
         )
         model = model if model.clips else _baked(model)
         attributes = model.corner_looks

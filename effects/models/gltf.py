@@ -8,16 +8,19 @@ from fxreel.core.exact import Floats
 from fxreel.effects.models import poses
 from fxreel.effects.models.builder import Builder, Piece, Track
 from fxreel.effects.models.gltf_data import GltfData
-from fxreel.effects.models.model import Model
+from fxreel.effects.models.model import CLAMP, MIRROR, REPEAT, Model, ModelLight
 from fxreel.effects.models.sources import Sources
 
 _SUPPORTED_EXTENSIONS = {
+    "KHR_lights_punctual",
+    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_materials_emissive_strength",
     "KHR_texture_transform",
 }
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _CUBIC_SEGMENTS = 16
+_WRAPS, _NEAREST = {33071: CLAMP, 33648: MIRROR}, 9728
 
 
 def _matrix(columns: Any) -> Floats:
@@ -47,8 +50,9 @@ def _as_triangles(indices: np.ndarray, mode: int) -> np.ndarray:
 def _linearized(times: Floats, values: Floats, interpolation: str) -> tuple[Floats, Floats]:
     """Resample STEP and CUBICSPLINE keys, so that linear interpolation gives the same motion."""
     if interpolation == "STEP":
-        key_times = np.repeat(times, 2)[1:]
-        key_times[1::2] -= 1e-6
+        # As a float32, 9.6 is a little later than the frame at 9.6 s, which must show that key.
+        key_times = np.repeat(times * (1 - 2.0**-23), 2)[1:]
+        key_times[1::2] -= 1e-9
         return key_times, np.repeat(values, 2, axis=0)[:-1]
     if interpolation != "CUBICSPLINE":
         return times, values
@@ -64,6 +68,7 @@ class _Importer:
     def __init__(self, data: GltfData) -> None:
         self._data, self._builder = data, Builder()
         self._nodes: dict[int, int] = {}
+        self._is_mirrored = {-1: False}  # by the builder's nodes
         self._materials: dict[int | None, int] = {}
 
     def model(self) -> Model:
@@ -78,6 +83,8 @@ class _Importer:
         for index in shown:
             if "mesh" in nodes[index]:
                 self._add_mesh(nodes[index], self._nodes[index])
+            if light := nodes[index].get("extensions", {}).get("KHR_lights_punctual"):
+                self._add_light(light["light"], self._nodes[index])
         for number, animation in enumerate(data.json.get("animations", [])):
             self._add_clip(str(animation.get("name", number)), animation)
         return self._builder.finish()
@@ -90,36 +97,57 @@ class _Importer:
             if index in self._nodes:
                 raise ValueError(f"node {index} has two parents")
             name = str(node.get("name", index))
-            self._nodes[index] = self._builder.node(name, parent, _pose(node))
+            self._nodes[index] = self._builder.node(name, parent, pose := _pose(node))
+            mirrors = bool(np.count_nonzero(pose[7:] < 0) % 2)
+            self._is_mirrored[self._nodes[index]] = self._is_mirrored[parent] != mirrors
             pending += [(child, self._nodes[index]) for child in reversed(node.get("children", []))]
             added.append(index)
         return added
 
+    def _add_light(self, index: int, node: int) -> None:
+        light = self._data.json["extensions"]["KHR_lights_punctual"]["lights"][index]
+        color, spot = tuple(map(float, light.get("color", [1] * 3))), light.get("spot", {})
+        cone = float(spot.get("innerConeAngle", 0)), float(spot.get("outerConeAngle", np.pi / 4))
+        reach = float(light.get("intensity", 1)), float(light.get("range", 0))
+        self._builder.lights.append(ModelLight(node, light["type"], color, *reach, cone))
+
+    def _image(self, texture: dict[str, Any]) -> int:
+        source = self._data.item("textures", texture["index"]).get("source") if texture else None
+        return -1 if source is None else self._builder.image(self._data.image(source))
+
+    def _sampler(self, texture: dict[str, Any]) -> dict[str, Any]:
+        index = self._data.item("textures", texture["index"]).get("sampler") if texture else None
+        sampler = {} if index is None else self._data.item("samplers", index)
+        wrap = tuple(_WRAPS.get(sampler.get(key, 0), REPEAT) for key in ("wrapS", "wrapT"))
+        return {"wrap": wrap, "nearest": sampler.get("magFilter") == _NEAREST}
+
     def _material(self, index: int | None) -> tuple[int, dict[str, Any]]:
-        """Return the material's index, and its base colour textureInfo."""
+        """Return the material's index, and the textureInfo that its uv are for."""
         material = {} if index is None else self._data.item("materials", index)
-        pbr = material.get("pbrMetallicRoughness", {})
-        texture = pbr.get("baseColorTexture", {})
+        pbr, extensions = material.get("pbrMetallicRoughness", {}), material.get("extensions", {})
+        is_unlit, base = "KHR_materials_unlit" in extensions, pbr.get("baseColorTexture", {})
+        glow = {} if is_unlit else material.get("emissiveTexture", {})
         if index not in self._materials:
-            source = (
-                self._data.item("textures", texture["index"]).get("source") if texture else None
-            )
-            boost = material.get("extensions", {}).get("KHR_materials_emissive_strength", {})
-            # Maps other than the base colour are not read, and a factor alone would overstate them.
-            emission = boost.get("emissiveStrength", 1) * ("emissiveTexture" not in material)
+            boost = extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
+            emissive = [0] * 3 if is_unlit else material.get("emissiveFactor", [0] * 3)
+            # The map of metalness is not read, and its factor alone would overstate it.
             is_metal = index is not None and "metallicRoughnessTexture" not in pbr
-            is_alpha_tested = material.get("alphaMode", "OPAQUE") != "OPAQUE"
+            mode = str(material.get("alphaMode", "OPAQUE")).lower()
+            red, green, blue, alpha = map(float, pbr.get("baseColorFactor", [1] * 4))
             self._materials[index] = self._builder.material(
-                color=tuple(map(float, pbr.get("baseColorFactor", [1] * 4))),
-                emissive=tuple(
-                    float(c * emission) for c in material.get("emissiveFactor", [0] * 3)
-                ),
+                color=(red, green, blue, 1.0 if mode == "opaque" else alpha),
+                emissive=tuple(float(channel * boost) for channel in emissive),
                 metallic=float(pbr.get("metallicFactor", 1)) * is_metal,
                 roughness=float(pbr.get("roughnessFactor", 1)),
-                cutoff=float(material.get("alphaCutoff", 0.5)) * is_alpha_tested,
-                image=-1 if source is None else self._builder.image(self._data.image(source)),
+                cutoff=float(material.get("alphaCutoff", 0.5)) * (mode != "opaque"),
+                image=self._image(base),
+                emissive_image=self._image(glow),
+                alpha_mode=mode,
+                one_sided=index is not None and not material.get("doubleSided"),
+                unlit=is_unlit,
+                **self._sampler(base or glow),
             )
-        return self._materials[index], texture
+        return self._materials[index], base or glow
 
     def _uvs(self, attributes: dict[str, int], texture: dict[str, Any]) -> Floats | None:
         transform = texture.get("extensions", {}).get("KHR_texture_transform", {})
@@ -153,12 +181,17 @@ class _Importer:
                 )
             corners = _as_triangles(indices, primitive.get("mode", _TRIANGLES))
             material, texture = self._material(primitive.get("material"))
+            part = self._builder.materials[material]
+            if part.one_sided and bones is None and self._is_mirrored[node_index]:
+                corners = corners.reshape(-1, 3)[:, ::-1].ravel()  # its front is clockwise
             normals, colors = (
                 data.accessor(attributes[name])[corners] if name in attributes else None
                 for name in ("NORMAL", "COLOR_0")
             )
             if colors is not None:
                 colors = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
+                if part.alpha_mode == "opaque":
+                    colors[:, 3] = 1
             uvs = self._uvs(attributes, texture)
             uvs = None if uvs is None else uvs[corners]
             skin = (rigid, 1.0) if bones is None else self._influences(attributes, bones, rigid)

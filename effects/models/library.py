@@ -1,7 +1,5 @@
 """Opens a model of any format. Each is converted once, and then found in a cache by its content."""
 
-import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fxreel.effects import cache
 from fxreel.effects.models import packed
 from fxreel.effects.models.fbx import read_fbx
 from fxreel.effects.models.gltf import read_gltf
@@ -24,15 +23,10 @@ IMPORTERS: dict[str, Callable[[Sources], Model]] = {
     ".fbx": read_fbx,
 }
 PACKED = ".fxm"
-_REVISION = 1  # raise it when an importer's results change, so that cached ones are not used
+_REVISION = 2  # raise it when an importer's results change, so that cached ones are not used
 
 # What a file that breaks its format's rules makes the importers raise, besides ValueError.
 _MALFORMED = (KeyError, IndexError, TypeError, AttributeError, OverflowError, RecursionError)
-
-
-def cache_folder() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(os.environ.get("FXREEL_CACHE") or Path(base, "fxreel")) / "models"
 
 
 def _cached(entry: Path, sources: Sources) -> Model | None:
@@ -43,23 +37,16 @@ def _cached(entry: Path, sources: Sources) -> Model | None:
     return None
 
 
-def _store(entry: Path, data: bytes) -> None:
-    with suppress(OSError):  # without a cache it is only slower
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=entry.parent) as folder:
-            Path(folder, entry.name).write_bytes(data)
-            Path(folder, entry.name).replace(entry)
-
-
 def _converted(sources: Sources, ending: str) -> Model:
-    entry = cache_folder() / f"{digest(sources.main)}-{packed.VERSION}-{_REVISION}{PACKED}"
+    entry = cache.folder("models") / f"{digest(sources.main)}-{packed.VERSION}-{_REVISION}{PACKED}"
     if (model := _cached(entry, sources)) is None:
         with np.errstate(all="ignore"):  # bad numbers are refused as a whole afterwards
             data = packed.pack(IMPORTERS[ending](sources), sources.digests)
         model, _ = packed.unpack(data)
         for texture in model.textures:
             texture.pixels()  # refuse a damaged image now, and never cache it
-        _store(entry, data)
+        if not sources.warnings:  # a file that is missing may come
+            cache.store(entry, data)
     return model
 
 
@@ -76,4 +63,10 @@ def open_model(name: str, path: Path) -> tuple[Model, list[Path]]:
     except (ValueError, *_MALFORMED) as error:
         cause = error if isinstance(error, ValueError) else f"it is malformed ({error!r})"
         raise InputError(f"{path}: {cause}; export the model again") from error
-    return replace(model, name=name), list(dict.fromkeys(sources.paths))
+    warnings = tuple(f"{path}: {warning}" for warning in sources.warnings)
+    return replace(model, name=name, warnings=warnings), list(dict.fromkeys(sources.paths))
+
+
+def from_memory(name: str, data: bytes) -> Model:
+    """Read a model that an importer has packed."""
+    return replace(packed.unpack(data)[0], name=name)

@@ -11,6 +11,7 @@ from fxreel.effects import textures
 from fxreel.effects.models import poses
 
 Indices = NDArray[np.int32]
+REPEAT, CLAMP, MIRROR = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,24 @@ class Part:
     roughness: float = 1.0
     cutoff: float = 0.0  # alpha test threshold, when drawn opaque
     image: int = -1  # its index in the model's images, if it has one
+    emissive_image: int = -1
+    alpha_mode: str = ""  # glTF's opaque, mask or blend; other formats have none
+    one_sided: bool = False
+    unlit: bool = False
+    wrap: tuple[int, ...] = (REPEAT, REPEAT)  # of its images, along u and v
+    nearest: bool = False
+
+
+@dataclass(frozen=True)
+class ModelLight:
+    """A light at a node, which shines along the node's -z."""
+
+    node: int
+    type: str  # point, spot or directional
+    color: tuple[float, ...]  # linear
+    intensity: float  # candela, or lux
+    range: float  # 0 has no end
+    cone: tuple[float, ...]  # the inner and the outer angle, in radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +74,8 @@ class Model:
     joints: Indices  # (influences, v) bindings; no rows if nothing moves
     weights: Floats
     clips: tuple[Clip, ...]
+    lights: tuple[ModelLight, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def triangles(self) -> Indices:

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from fxreel.effects import limits
-from fxreel.effects.models.model import Clip, Model, Part
+from fxreel.effects.models.model import CLAMP, MIRROR, REPEAT, Clip, Model, ModelLight, Part
 
-VERSION = 1
+VERSION = 2  # which only added fields; a file of version 1 gets their defaults
 MAGIC = b"FXREELM\0"
 _HEADER = struct.Struct("<8sIII4x")  # magic, version, bytes of JSON, CRC-32 of all that follows
 _ARRAYS = {
@@ -43,6 +43,7 @@ def pack(model: Model, sources: dict[str, str] | None = None) -> bytes:
     description = {
         "arrays": index,
         "parts": [asdict(part) for part in model.parts],
+        "lights": [asdict(light) for light in model.lights],
         "images": [stored(np.frombuffer(image, "u1"), "u1") for image in model.images],
         "nodes": model.node_names,
         "clips": [
@@ -77,6 +78,7 @@ def unpack(file: bytes) -> tuple[Model, dict[str, str]]:
     model = Model(
         name="",
         parts=tuple(Part(**part) for part in description["parts"]),
+        lights=tuple(ModelLight(**light) for light in description.get("lights", ())),
         images=tuple(array(entry, "u1").tobytes() for entry in description["images"]),
         node_names=tuple(map(str, description["nodes"])),
         clips=tuple(
@@ -111,7 +113,12 @@ def check(model: Model) -> None:
     wrong |= bool((m.parents >= np.arange(nodes)).any())
     for part in m.parts:
         wrong |= not 0 <= part.first <= part.first + part.count <= m.corners.size // 3
-        wrong |= not -1 <= part.image < len(m.images) or len((*part.color, *part.emissive)) != 7
+        wrong |= not all(-1 <= each < len(m.images) for each in (part.image, part.emissive_image))
+        wrong |= [*map(len, (part.color, part.emissive, part.wrap))] != [4, 3, 2]
+        wrong |= not {*part.wrap} <= {REPEAT, CLAMP, MIRROR}
+    for light in m.lights:
+        wrong |= light.node not in range(nodes) or (len(light.color), len(light.cone)) != (3, 2)
+        wrong |= light.type not in ("point", "spot", "directional")
     if wrong:
         raise ValueError("an index is out of range")
     factors = [(*p.color, *p.emissive, p.metallic, p.roughness, p.cutoff) for p in m.parts]
@@ -122,6 +129,7 @@ def check(model: Model) -> None:
         m.bindings,
         m.weights,
         np.array(factors, float),
+        np.array([(*x.color, x.intensity, x.range, *x.cone) for x in m.lights], float),
     ]
     for array in (*numbers, *(a for clip in m.clips for a in (clip.times, clip.poses))):
         if array.size and not -limits.NUMBER <= array.min() <= array.max() <= limits.NUMBER:

@@ -31,10 +31,15 @@ def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Read]) -> 
     return asset
 
 
-def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
-    if isinstance(raw, Embedded) and info.context:
+def _read_embedded(raw: Embedded, info: ValidationInfo, read: Callable[[str, bytes], Read]) -> Read:
+    if info.context:
         info.context.embedded[str(raw)] = raw.data
-        return textures.from_memory(str(raw), raw.data)
+    return read(str(raw), raw.data)
+
+
+def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
+    if isinstance(raw, Embedded):
+        return _read_embedded(raw, info, textures.from_memory)
     if isinstance(raw, str) and raw.lower() in textures.BUILT_IN:
         return textures.BUILT_IN[raw.lower()]
     try:
@@ -47,11 +52,14 @@ def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
 
 
 def _model(raw: Any, info: ValidationInfo) -> Model:
-    from fxreel.effects.models.library import open_model
+    from fxreel.effects.models.library import from_memory, open_model
 
+    if isinstance(raw, Embedded):
+        return _read_embedded(raw, info, from_memory)
     model, (_, *others) = _read(raw, info, open_model)
     if info.context:
         info.context.assets += others
+        info.context.warnings += model.warnings
     return model
 
 
@@ -69,6 +77,8 @@ def _font(raw: Any, info: ValidationInfo) -> fonts.Font:
 def _point_cloud(raw: Any, info: ValidationInfo) -> Asset:
     from fxreel.effects import point_clouds
 
+    if isinstance(raw, Embedded):
+        return _read_embedded(raw, info, point_clouds.from_memory)
     return _read(raw, info, point_clouds.from_file)
 
 

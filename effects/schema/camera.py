@@ -57,6 +57,11 @@ class Camera(Section):
         description="With `auto`, it then draws the clip, and zooms in until what shows fills the "
         "frame. That suits the cells of a sheet.",
     )
+    hold_all: bool = Field(
+        False,
+        description="With `auto`, back off until every particle is in the frame, even if they "
+        "become too small to see. If not, it then frames where most of the light is.",
+    )
     position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
     look_at: Annotated[Value, keyed("Vector")] = Field(
         s.ORIGIN, description="The point in the middle of the frame."
@@ -90,8 +95,9 @@ class Camera(Section):
         for key in ("position", "look_at", "fov", "ortho_height") if self.auto else ():
             if is_animated(getattr(self, key)):
                 raise SchemaError("an auto camera stands still; give a constant, or use orbit", key)
-        if self.tight and not self.auto:
-            raise SchemaError("refines an automatic camera; add auto: true", "tight")
+        for key in ("tight", "hold_all"):
+            if getattr(self, key) and not self.auto:
+                raise SchemaError("refines an automatic camera; add auto: true", key)
         if self.look_ahead and not is_animated(self.position):
             raise SchemaError("needs a path; key position", "look_ahead")
         tracks = map(form_of, (self.position, self.look_at, self.up))

@@ -21,7 +21,7 @@ from fxreel.effects.schema.lights import DirectionalLight, Light
 from fxreel.effects.schema.mesh import SceneMesh
 from fxreel.effects.schema.output import Background, Output, Post, Sound, VideoBackground
 from fxreel.effects.schema.overlay import ScreenSprite
-from fxreel.effects.schema.placed import Anchor, Attachment
+from fxreel.effects.schema.placed import Anchor, Attachment, Carrier, Move, named_path
 from fxreel.effects.schema.shapes import BeamShape, Mesh
 from fxreel.effects.schema.water import Water
 
@@ -37,7 +37,7 @@ class LoadContext:
     folder: Path = Path()
     files: list[Path] = field(default_factory=list)  # its own first; then any that it extends
     assets: list[Path] = field(default_factory=list)
-    embedded: dict[str, bytes] = field(default_factory=dict)  # images, by name
+    embedded: dict[str, bytes] = field(default_factory=dict)  # an importer's files, by name
     warnings: list[str] = field(default_factory=list)
     locations: dict[str, str] = field(
         default_factory=dict, compare=False
@@ -123,6 +123,11 @@ class Effect(Section):
         validate_default=True,
         description="The point of view. `auto` is short for `{auto: true}`.",
     )
+    move: Move = Field(
+        None,
+        description="Carries the emitters along a path, to show an effect that is meant to trail "
+        "behind something. `circle` and `sweep` are sized to its particles.",
+    )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
     beams: dict[str, Beam] = Field({}, description="Lasers and lightning, by name.")
     fluids: dict[str, Fluid] = Field({}, description="Smoke and fire on a grid, by name.")
@@ -192,6 +197,13 @@ class Effect(Section):
             )
         for name in self.fluids.keys() & self.emitters.keys():
             raise SchemaError("is also an emitter's name; rename one of them", "fluids", name)
+        for name, emitter in self.emitters.items():
+            if emitter.emit.per_distance and not (emitter.moves or self.move):
+                raise SchemaError(
+                    "emits nothing while it stands still; key its position, give it an orbit, or "
+                    "add --move circle",
+                    *("emitters", name, "emit", "per_distance"),
+                )
         lights = self.lights.items()
         casting = [n for n, each in lights if isinstance(each, DirectionalLight) and each.shadow]
         if len(casting) > 1:
@@ -199,7 +211,25 @@ class Effect(Section):
             raise SchemaError(message, "lights", casting[1], "shadow")
         return self
 
-    def with_beam_times(self) -> Self:
+    def completed(self) -> Self:
+        """Return the effect with what follows from its keys spelled out."""
+        effect = self._with_beam_times()
+        if isinstance(self.move, str):
+            largest = max((each.max_size for each in self.emitters.values()), default=1.0)
+            effect = effect.model_copy(update={"move": named_path(self.move, 4 * largest)})
+        if lights := {
+            f"{name}.{key}": light
+            for name, mesh in self.meshes.items()
+            for key, light in mesh.model_lights(name).items()
+        }:
+            effect = effect.model_copy(update={"lights": lights | self.lights})
+        return effect
+
+    @property
+    def carrier(self) -> Carrier | None:
+        return self.move if isinstance(self.move, Carrier) else None
+
+    def _with_beam_times(self) -> Self:
         """Return the effect in which emitters on a beam run only while that shows."""
         emitters = dict(self.emitters)
         for name, emitter in self.emitters.items():
@@ -259,7 +289,7 @@ class Effect(Section):
 
     @property
     def embedded(self) -> dict[str, bytes]:
-        """The images that an importer made or found inside the file, by name."""
+        """The assets that an importer made or found inside the file, by name."""
         return self._loading.embedded
 
     @property

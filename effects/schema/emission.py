@@ -74,8 +74,8 @@ class Emit(Timed):
     `from` makes a sub-emitter, whose particles are born at another emitter's particles."""
 
     excludes: ClassVar = {
-        "pool": ("rate", "bursts", "per_distance", "from", "max_alive"),
-        "from": ("bursts", "per_distance"),
+        "pool": ("rate", "bursts", "per_distance", "from", "max_alive", "min_alive"),
+        "from": ("bursts", "per_distance", "min_alive"),
         "when": ("rate",),
         "count": ("rate",),
         "chance": ("rate",),
@@ -101,6 +101,9 @@ class Emit(Timed):
         None, description="No births before this time. By default, the start of the prewarm."
     )
     stop: s.Number | None = Field(None, description="No births after this time.")
+    min_alive: s.Count | None = Field(
+        None, description="More are born whenever fewer than this are alive.", examples=[10]
+    )
     max_alive: s.Count | None = Field(
         None, description="Births are dropped while this many particles are alive.", examples=[1000]
     )
@@ -118,8 +121,11 @@ class Emit(Timed):
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        if not self.model_fields_set & {"rate", "per_distance", "bursts", "pool", "parent"}:
+        sources = {"rate", "per_distance", "bursts", "pool", "parent", "min_alive"}
+        if not self.model_fields_set & sources:
             raise SchemaError("emits nothing; give rate, per_distance, bursts, pool or from")
+        if self.max_alive is not None and (self.min_alive or 0) > self.max_alive:
+            raise SchemaError("is above max_alive; lower it", "min_alive")
         if form_of(self.rate or 0.0).follows_life and (self.stop or 0) <= (self.start or 0):
             raise SchemaError(
                 "over_life runs from start to stop; give a stop after the start", "rate"

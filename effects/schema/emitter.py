@@ -1,5 +1,6 @@
 """An emitter: a source of particles, with the settings of their motion and appearance."""
 
+import math
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,7 +9,7 @@ from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section, by_type
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.emission import Emit
-from fxreel.effects.schema.forces import FluidDrag, Force, Gather, Seek
+from fxreel.effects.schema.forces import Drift, FluidDrag, Force, Gather, Seek, Turbulence
 from fxreel.effects.schema.lights import ParticleLight
 from fxreel.effects.schema.material import Material, Trail
 from fxreel.effects.schema.mesh import ParticleMesh
@@ -186,15 +187,13 @@ class Emitter(Turning):
                 raise SchemaError(
                     "is for sprites; a mesh particle takes its appearance from mesh", *path
                 )
-        for key in ("angle", "random_direction") if self.heading is not None else ():
-            if key in self.shape.model_fields_set:
+        aiming = "angle", "random_direction", "direction", "scatter"
+        for key in aiming if self.heading is not None else ():
+            also_places = key == "angle" and bool(getattr(self.shape, "length", 0))
+            if key in self.shape.model_fields_set and not also_places:
                 raise SchemaError(
                     "heading replaces the shape's direction; remove one", "shape", key
                 )
-        moves = is_animated(self.position) or self.orbit or self.anchor
-        if self.emit.per_distance and not moves:
-            message = "emits nothing while it stands still; key its position, or give it an orbit"
-            raise SchemaError(message, "emit", "per_distance")
         if self.trail and self.trail.span and self.emit.parent is not None:
             raise SchemaError(
                 "a sub-emitter has no one place to sweep; remove this", "trail", "span"
@@ -220,6 +219,32 @@ class Emitter(Turning):
     def uses_spawn_order(self) -> bool:
         """Whether a particle's place depends on how many came before it."""
         return self.shape.uses_spawn_order or bool(self.gathers)
+
+    @property
+    def moves(self) -> bool:
+        return bool(is_animated(self.position) or self.orbit or self.anchor)
+
+    @property
+    def is_carried(self) -> bool:
+        """Whether the effect's `move` acts on it."""
+        return self.anchor is None and self.emit.parent is None
+
+    @property
+    def drifts(self) -> bool:
+        return any(
+            isinstance(each, Drift) or (isinstance(each, Turbulence) and each.mode == "drift")
+            for each in self.forces
+        )
+
+    @property
+    def faces_velocity(self) -> bool:
+        return self.mesh.forward is not None if self.mesh else self.material.facing == "velocity"
+
+    @property
+    def max_size(self) -> float:
+        """About the longest side that one of its particles can have."""
+        factors = self.size, self.stretch, self.over_life.size, self.over_life.stretch
+        return math.prod(max(map(abs, bounds(each))) for each in factors if each is not None)
 
     @property
     def has_sprites(self) -> bool:

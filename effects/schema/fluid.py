@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import SchemaError, Section, by_type, naming, parts_of
 from fxreel.effects.schema.colliders import Collider
-from fxreel.effects.schema.forces import Force
+from fxreel.effects.schema.forces import Force, Turbulence
 from fxreel.effects.schema.placed import Attachment, Placed, Timed
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Between, OverLife, Random, Value, bounds, keyed
@@ -180,6 +180,10 @@ class Fluid(Section):
                 part, "needs_particles", False
             ):
                 raise SchemaError("is for particles, and a fluid has none; remove it", *path)
+            if isinstance(part, Turbulence) and part.mode == "drift":
+                raise SchemaError(
+                    "is for particles, and a fluid has none; remove it", *path, "mode"
+                )
             given: set[str] = getattr(part, "model_fields_set", set())
             for key in sorted(given & {"bounce", "friction", "die", "radius_scale"}):
                 raise SchemaError("is for particles, and a fluid has none; remove it", *path, key)

@@ -40,6 +40,18 @@ class Drag(Force):
 
     type: Literal["drag"]
     strength: Amount = Field(1.0, description="Fraction of speed lost per second, at first.")
+    quadratic: bool = Field(False, description="Multiply that fraction by the speed, as air does.")
+
+
+class Thrust(Force):
+    """Accelerates each particle in the direction in which it moves."""
+
+    needs_particles: ClassVar = True
+
+    type: Literal["thrust"]
+    strength: Strength = Field(
+        1.0, description="Units a second squared. Negative brakes to a stop."
+    )
 
 
 class Wind(Force):
@@ -76,6 +88,11 @@ class Turbulence(Force):
     type: Literal["turbulence"]
     strength: Strength = Field(
         1.0, description="Typical (root mean square) acceleration, in units a second squared."
+    )
+    mode: Literal["accelerate", "drift", "turn"] = Field(
+        "accelerate",
+        description="With `drift`, `strength` is a speed, which is added as by that force. With "
+        "`turn`, particles keep their speed, and turn into the swirls at that rate a second.",
     )
     size: s.Positive = Field(1.0, description="Width of the largest swirls.")
     octaves: Annotated[int, *s.int_in(1, 8)] = Field(
@@ -142,6 +159,25 @@ class Tangential(Centred):
     axis: s.Direction = Field(s.UP, description="The direction of the axis.")
 
 
+class Drift(Centred):
+    """Adds a velocity that does not build up: Unity's velocity over lifetime. Only the forces that
+    are listed after it act on that."""
+
+    needs_particles: ClassVar = True
+    example: ClassVar = {"velocity": [0, 1, 0]}
+
+    type: Literal["drift"]
+    strength: Strength = Field(1.0, description="Multiplies the other three.")
+    velocity: Annotated[Value, random_keyed_or_over_life("Vector")] = Field(
+        s.ORIGIN, description="Units a second."
+    )
+    radial: Strength = Field(
+        0.0, description="Speed away from the centre. Negative goes to it, and stays."
+    )
+    orbital: Strength = Field(0.0, description="Degrees a second, anticlockwise about the axis.")
+    axis: s.Direction = Field(s.UP, description="The direction of the axis.")
+
+
 class Steer(Centred):
     """Sets the velocity directly, in the xy plane, as 2D engines do. List it first."""
 
@@ -155,9 +191,12 @@ class Steer(Centred):
     drift_x: Strength = Field(0.0, description="Added to the velocity.")
     drift_y: Strength = Field(0.0, description="Added to the velocity.")
     align: bool = Field(False, description="Add the heading to the sprite's roll.")
+    keep_heading: bool = Field(
+        False, description="Keep the way that led away from the centre at birth."
+    )
 
     requires: ClassVar = {"align": "heading"}
-    excludes: ClassVar = {"position": ("heading",)}
+    excludes: ClassVar = {"position": ("heading",), "keep_heading": ("heading",)}
 
 
 class Spiral(Centred):
@@ -221,3 +260,7 @@ class SpeedLimit(Force):
 
     type: Literal["speed_limit"]
     strength: Amount = Field(1.0, description="The highest speed.")
+    grip: s.Positive | None = Field(
+        None,
+        description="Fraction of the excess lost per second, at first. By default all at once.",
+    )

@@ -46,7 +46,7 @@ class PixelSize(Section):
 class Flipbook(Section):
     """Plays the texture as a grid of frames, row by row from the top left."""
 
-    excludes: ClassVar = {"cycles": ("fps",)}
+    excludes: ClassVar = {"cycles": ("fps",), "frame": ("fps", "cycles")}
     requires: ClassVar = {"motion_scale": "motion", "emission_scale": "six_way"}
     example: ClassVar = {"grid": [4, 4]}
 
@@ -60,6 +60,13 @@ class Flipbook(Section):
         None, description="Frames a second, looping. Without it, the frames span the life."
     )
     cycles: s.Positive = Field(1.0, description="How often the frames play in a life.")
+    frame: Annotated[Value | None, random_keyed_or_over_life("Number")] = Field(
+        None, description="Or the frame to show, from 0."
+    )
+    start_frame: Annotated[Value, random_or_keyed("Number")] = Field(
+        0.0, description="Added to the frame."
+    )
+    loop: bool = Field(True, description="After the last frame comes the first. If not, it stays.")
     random_start: bool = Field(False, description="Each particle starts at a random frame.")
     interpolate: bool = Field(False, description="Blend each frame with the next.")
     motion: TextureName | None = Field(
@@ -195,6 +202,11 @@ class Material(Styled):
     )
     streak: s.NonNegative = Field(
         0.0, description="With `facing: velocity`, seconds of travel added behind the sprite."
+    )
+    pivot: s.Pair = Field(
+        (0.0, 0.0),
+        description="The point that lies on the particle, from the sprite's centre in its width "
+        "and height: [0, -0.5] is the middle of its bottom edge.",
     )
     normal: Annotated[Value, random_or_keyed("Vector")] = Field(
         (0.0, 0.0, 1.0), description="With `facing: fixed`, where the sprite faces in the world."

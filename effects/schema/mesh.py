@@ -1,15 +1,20 @@
 """Models that are drawn: by themselves, or one for each particle."""
 
-from typing import Annotated, ClassVar, Literal, Self
+import math
+from typing import Annotated, ClassVar, Literal, Self, cast
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from fxreel.core.color import encode_srgb
+from fxreel.effects import limits
 from fxreel.effects.models.model import Model
 from fxreel.effects.models.primitives import primitive
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.animation import Animation
 from fxreel.effects.schema.assets import ModelFile, TextureAlpha, TextureName
-from fxreel.effects.schema.base import SchemaError, Section
+from fxreel.effects.schema.base import SchemaError, Section, kinds
+from fxreel.effects.schema.lights import Light
 from fxreel.effects.schema.material import Layer
 from fxreel.effects.schema.placed import Timed, Turning
 from fxreel.effects.schema.values import Value, keyed, random_or_keyed
@@ -68,14 +73,19 @@ class Surface(Section):
     blend: Literal["opaque", "alpha", "additive"] = Field(
         "opaque",
         description="`opaque` hides what is behind and casts shadows. A scene's mesh that has the "
-        "key `alpha` blends by default.",
+        "key `alpha` blends by default, and so do a glTF's BLEND materials.",
     )
     order: Annotated[int, *s.int_in(-1000, 1000)] = Field(
         0, description="Among transparent things, low is drawn first."
     )
     intensity: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Scales its light.")
     lit: bool | None = Field(
-        None, description="Shade it by the lights. By default unless additive."
+        None, description="Shade it by the lights. By default unless additive, or unlit in glTF."
+    )
+    double_sided: bool | None = Field(
+        None,
+        description="Draw back faces too. By default as a glTF says, unless this mesh blends or "
+        "is a wireframe.",
     )
     metallic: s.Unit | None = Field(None, description="By default the model's, or 0.")
     roughness: s.Unit | None = Field(None, description="By default the model's, or 1.")
@@ -117,6 +127,9 @@ class SceneMesh(Tint, Timed, Turning, Surface):
     )
     scale: Annotated[Value, keyed("Extent")] = Field(s.UNSCALED, description="Along its own axes.")
     animation: Animation | None = Field(None, description="Without it, the model is at rest.")
+    lights: s.NonNegative = Field(
+        0.0, description="Turns on a glTF's own lights, and multiplies their intensity."
+    )
     outline: Outline | None = Field(None, description="A line round it, over the frame.")
     highlight: Highlight | None = Field(None, description="A colour over it, over the frame.")
 
@@ -133,11 +146,36 @@ class SceneMesh(Tint, Timed, Turning, Surface):
             )
         if self.animation is not None:
             self.animation.check_clips(self.model)
+        if self.lights and not self.model.lights:
+            raise SchemaError(f"{self.model.name} has no lights; remove this", "lights")
         return self
+
+    def model_lights(self, name: str) -> dict[str, Light]:
+        """Return the model's lights, attached to this mesh, which has that name."""
+        found: dict[str, Light] = {}
+        for number, light in enumerate(self.model.lights if self.lights else ()):
+            inner, outer = light.cone
+            settings = {
+                "type": light.type,
+                "attach": {"mesh": name, "bone": self.model.node_names[light.node]},
+                "color": encode_srgb(np.clip(light.color, 0, 1)).clip(0, 1).tolist(),
+                "intensity": min(max(light.intensity * self.lights / math.pi, 0), limits.NUMBER),
+                "direction": [0, 0, -1],
+                "range": max(light.range, 1e-6) if light.range else None,
+                "angle": min(max(math.degrees(outer), 0.1), 180),
+                "softness": min(max(1 - inner / (outer or 1), 0), 1),
+            }
+            kind = cast(type[Light], kinds(Light)[light.type])
+            found[str(number)] = kind.model_validate(
+                {k: v for k, v in settings.items() if v is not None and k in kind.model_fields}
+            )
+        return found
 
 
 class ParticleMesh(Surface):
     """A model drawn in place of each sprite, scaled by the particle's size, in its colour."""
+
+    requires: ClassVar = Surface.requires | {"tumble_axis": "tumble"}
 
     scale: Annotated[Value, random_or_keyed("Scale")] = Field(
         s.UNSCALED, description="Multiplies the size."
@@ -147,4 +185,8 @@ class ParticleMesh(Surface):
     )
     tumble: Annotated[Value, random_or_keyed("Number")] = Field(
         0.0, description="Degrees a second about a random axis. `over_life.spin` scales it."
+    )
+    tumble_axis: s.Direction | None = Field(None, description="That axis, if it is not random.")
+    forward: s.Direction | None = Field(
+        None, description="Its own axis that turns to point where it is going, after those."
     )

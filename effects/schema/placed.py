@@ -1,8 +1,8 @@
 """What emitters, meshes and lights share: a position, an orbit and an attachment."""
 
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.base import OneOf, SchemaError, Section, naming
@@ -43,6 +43,32 @@ class Turning(Placed):
         if self.forward is not None and not (is_animated(self.position) or self.orbit):
             raise SchemaError("needs a path; key position, or add an orbit", "forward")
         return self
+
+
+class Carrier(Turning):
+    """A path that carries all emitters, except those that are attached or have a parent."""
+
+    example: ClassVar = {"orbit": {"radius": 1}}
+
+
+_PATH_NAMES = Annotated[Literal["circle", "sweep"], BeforeValidator(lambda raw: str(raw).lower())]
+Move = Annotated[
+    Carrier | str | None,
+    OneOf(
+        lambda raw: Carrier if isinstance(raw, dict) else _PATH_NAMES,
+        lambda: [_PATH_NAMES, Carrier],
+    ),
+]
+
+
+def named_path(name: str, reach: float) -> Carrier:
+    """Return a path in the xy plane that takes two seconds, and goes `reach` from its middle."""
+    reach = min(max(reach, 1e-3), 1e6)
+    if name == "circle":
+        orbit = {"radius": reach, "speed": 180, "rotation": [90, 0, 0]}
+        return Carrier.model_validate({"orbit": orbit})
+    keys = [[time, [side * reach, 0, 0]] for time, side in ((0, -1), (1, 1), (2, -1))]
+    return Carrier.model_validate({"position": {"keys": keys, "ease": "smooth", "loop": True}})
 
 
 class Anchor(Section):

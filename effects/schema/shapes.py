@@ -30,9 +30,20 @@ class Shape(Section):
     """Gives each particle a position and a direction. Sampling is uniform by volume, area or
     length."""
 
+    requires: ClassVar = {"scatter_scale": "scatter"}
+
     position: s.Vector = Field(s.ORIGIN, description="Offset from the emitter.")
     rotation: s.Vector = Field(s.ORIGIN, description="Degrees about x, then y, then z.")
     scale: s.Scale = Field(s.UNSCALED, description="Scales the shape along its own axes.")
+    direction: s.Direction | None = Field(
+        None, description="Replaces the shape's own. Only the emitter's `rotation` turns it."
+    )
+    scatter: Annotated[float, *s.number_in(ge=0, le=180)] = Field(
+        0.0, description="Each particle leaves at up to this many degrees from its direction."
+    )
+    scatter_scale: s.Extent = Field(
+        s.UNSCALED, description="Scales that along each axis: [1, 1, 0] keeps it in the xy plane."
+    )
     random_direction: s.Unit = Field(
         0.0, description="Mixes in a uniformly random direction: 0 none, 1 only that."
     )
@@ -77,8 +88,15 @@ class Round(Shape):
     )
     arc_speed: s.Number = Field(360.0, description="Degrees a second, for `loop` and `ping_pong`.")
 
+    thickness: s.Unit = Field(
+        1.0, description="The outer fraction of the radius that is used. Less makes it hollow."
+    )
+
     @model_validator(mode="after")
-    def _speed_has_a_use(self) -> Self:
+    def _settings_have_a_use(self) -> Self:
+        rim = "surface" if isinstance(self, Sphere) else "edge"
+        if self.thickness < 1 and getattr(self, "emit_from", "") == rim:
+            raise SchemaError(f"does nothing with emit_from: {rim}; remove one", "thickness")
         if "arc_speed" in self.model_fields_set and self.mode not in ("loop", "ping_pong"):
             raise SchemaError("does nothing without mode: loop or ping_pong; add one", "arc_speed")
         return self
@@ -104,6 +122,9 @@ class Cone(Round):
     emit_from: Literal["surface", "edge"] = Field(
         "surface", description="The whole disc, or its rim, which makes a hollow cone."
     )
+    length: s.NonNegative = Field(
+        0.0, description="Particles start up to this far along their way."
+    )
 
 
 class Circle(Round):
@@ -114,6 +135,7 @@ class Circle(Round):
     emit_from: Literal["surface", "edge"] = Field(
         "surface", description="The whole disc, or its rim."
     )
+    height: s.NonNegative = Field(0.0, description="Along y, centred. It makes a cylinder.")
 
 
 class Line(Shape):
@@ -219,13 +241,16 @@ class Text(Shape):
 
 
 class Points(Shape):
-    """A point cloud. Particles take its colours, and leave in all directions alike."""
+    """A point cloud. Particles take its colours, and leave along its normals, or else in all
+    directions alike."""
 
     excludes: ClassVar = {"file": ("positions", "colors")}
     example: ClassVar = {"positions": [[0, 0, 0], [1, 0, 0]]}
 
     type: Literal["points"]
-    file: PointsFile | None = Field(None, description="A PLY, .npy or CSV file.")
+    file: PointsFile | None = Field(
+        None, description="A PLY, .npy or CSV file. Normals are named nx, ny and nz."
+    )
     positions: Positions | None = Field(None, description="Or a row of x, y, z for each point.")
     colors: Colors | None = Field(
         None, description="With those, a row of r, g, b and perhaps a, up to 1 or 255."
@@ -287,7 +312,7 @@ class Mesh(Shape):
     """A model. Particles leave along its normals."""
 
     excludes: ClassVar = {"mesh": ("file",)}
-    requires: ClassVar = {"animation": "file"}
+    requires: ClassVar = Shape.requires | {"animation": "file"}
 
     type: Literal["mesh"]
     file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")

@@ -179,21 +179,36 @@ class Range(Random):
 
 
 class Choose(Random):
-    """One of several values, each as likely as the others."""
+    """One of several values or curves, each as likely as the others."""
 
     markers = ("choose",)
     choose: tuple[Any, ...] = Field(description="The values to choose from.")
 
     @classmethod
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
-        return {"choose": Annotated[tuple[ITEMS[item], ...], Field(min_length=1)]}  # type: ignore[valid-type]
+        option = Annotated[Value, written_as(item, Track)] if curves else ITEMS[item]
+        return {"choose": Annotated[tuple[option, ...], Field(min_length=1)]}  # type: ignore[valid-type]
 
     def evaluate(self, inputs: Inputs) -> Floats:
-        options = np.hstack([column(option) for option in self.choose])
-        return options.take(inputs.random.integers(inputs.attribute, len(self.choose)), axis=1)
+        chosen = inputs.random.integers(inputs.attribute, len(self.choose))
+        if not any(map(is_animated, self.choose)):
+            return np.hstack([column(option) for option in self.choose]).take(chosen, axis=1)
+        at = np.broadcast_to(inputs.at, len(chosen))
+        parts = [evaluate(option, at[chosen == n]) for n, option in enumerate(self.choose)]
+        values = np.empty((len(parts[0]), len(chosen)))
+        for number, part in enumerate(parts):
+            values[:, chosen == number] = part
+        return values
 
     def extremes(self) -> ArrayLike:
-        return self.choose
+        return [bounds(option) for option in self.choose]
+
+    def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
+        chosen = inputs.random.integers(inputs.attribute, len(self.choose))
+        area = np.zeros(1)
+        for number, option in enumerate(self.choose):
+            area = np.where(chosen == number, form_of(option).integrate(inputs, begin, end), area)
+        return area
 
 
 class Keys(Track):
@@ -449,7 +464,7 @@ def written_as(item: Item, *allowed: type[Form]) -> OneOf:
     forms = [kind for family in allowed for kind in family.kinds()]
 
     def typed(form: type[Form]) -> type[Form]:
-        return _typed(form, item, form is Between and Keys in forms)
+        return _typed(form, item, form in (Between, Choose) and Keys in forms)
 
     def pick(raw: Any) -> Any:
         if isinstance(raw, dict):

@@ -98,7 +98,8 @@ def set_up(
         is_closed = each.surface.shape in _CLOSED_SHAPES and not (
             _is_forward(submesh) or view.is_mirrored
         )
-        shading = material, _lobe_width(submesh, camera.linear), is_closed
+        is_one_sided = Feature.ONE_SIDED in submesh.features
+        shading = material, _lobe_width(submesh, camera.linear), is_closed, is_one_sided
         together = max(_JOB_TRIANGLES // max(part.count, 1), 1)
         for instance in range(0, each.count, together):
             count = min(together, each.count - instance)
@@ -126,7 +127,7 @@ def material_tables(
     rows, levels, first = [], [level_table([]).rows], 1
     for instances, submesh in geometry.submeshes:
         features, values = submesh.features, instances.material_values(submesh, view)
-        numbers = (*submesh.layer_textures, submesh.mask_texture)
+        numbers = (*submesh.layer_textures, submesh.mask_texture, submesh.emissive_texture)
         values |= {
             "textures": [number + first * (number >= 0) for number in numbers],
             "layers": len(features & (layer_features(4) | Feature.TEXTURE)),

@@ -21,6 +21,7 @@ from fxreel.headless_gl.renderer.targets import HdrImage, aligned_zeros
 MESH_FEATURES = (MATERIAL_FEATURES | VIEW_FEATURES | Feature.TEXTURE | Feature.MASK) | (
     Feature.OPAQUE | Feature.RIM | Feature.ALPHA_TEST | Feature.WIREFRAME
 )
+MESH_FEATURES |= Feature.ONE_SIDED | Feature.WRAPPED | Feature.EMISSIVE_MAP
 
 DrawBand = Callable[[int, HdrImage, HdrImage, HdrImage, HdrImage], None]  # see `draw_band`
 

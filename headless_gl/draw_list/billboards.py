@@ -23,7 +23,7 @@ def _apparent(velocity: Floats, view: View, center: Floats) -> Floats:
 def billboard_axes(
     material: Material, particles: EmitterSnapshot, view: View, center: Floats, width: Floats
 ) -> tuple[Floats, Floats]:
-    """Return the two axes. A streak also moves `center`, so that its head stays in place."""
+    """Return the two axes. A pivot also moves `center`, and so does a streak, whose head stays."""
     appearance = particles.appearance
     right, up, streak = _RIGHT, _UP, None
     if material.facing == "camera" and view.is_mirrored:
@@ -53,6 +53,9 @@ def billboard_axes(
         sine, cosine = sin_cos(appearance.angle)
         right, up = right * cosine + up * sine, up * cosine - right * sine
     height = appearance.stretch[1]
+    if any(material.pivot):
+        across, upwards = appearance.stretch * column(material.pivot) * width
+        center -= right * across + up * upwards
     if streak is not None:
         height = height + np.copysign(streak / np.maximum(width, 1e-9), height)
     return right * appearance.stretch[0], up * height

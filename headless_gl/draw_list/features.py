@@ -65,6 +65,9 @@ class Feature(Flag):
     OPAQUE = auto()
     MASK = auto()
     ALPHA_TEST = auto()
+    ONE_SIDED = auto()
+    WRAPPED = auto()  # the model's images do not simply repeat
+    EMISSIVE_MAP = auto()
     RIM = auto()
     WIREFRAME = auto()
     WATER = auto()

@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats, length, normalize, rotate_about, rotation_matrix
+from fxreel.core.exact import (
+    Floats,
+    column,
+    compose,
+    length,
+    look_along,
+    normalize,
+    rotate_about,
+    rotation_matrix,
+)
 from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.models import poses
 from fxreel.effects.schema.effect import Effect
@@ -119,6 +128,8 @@ class MeshInstances:
             "alpha_cutoff": submesh.alpha_cutoff * (Feature.ALPHA_TEST in features),
             "layer_textures": submesh.layer_textures,
             "mask_texture": submesh.mask_texture,
+            "emissive_texture": submesh.emissive_texture,
+            "wrap": submesh.wrap,
             "layer_gain": submesh.gain,
             "rim_power": surface.rim.power if surface.rim else 0.0,
             "rim_fade": surface.rim.fade if surface.rim else 0.0,
@@ -208,7 +219,12 @@ def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
     axes = axes * (appearance.at_birth(surface.scale, "mesh.scale") * appearance.size)
     if surface.tumble:
         degrees = appearance.at_birth(surface.tumble, "mesh.tumble")[0] * appearance.spin_time
-        axes = rotate_about(appearance.rng.direction("mesh.tumble.axis")[:, None], degrees, axes)
+        fixed = surface.tumble_axis
+        axis = column(fixed) if fixed else appearance.rng.direction("mesh.tumble.axis")
+        axes = rotate_about(axis[:, None], degrees, axes)
+    if surface.forward is not None and particles.heading is not None:
+        to_z = look_along(column(surface.forward)).swapaxes(0, 1)
+        axes = compose(look_along(particles.heading), compose(to_z, axes))
     return MeshInstances(
         ("emitters", name),
         mesh,
@@ -235,23 +251,25 @@ class MeshInstancer:
 
     def __init__(self, effect: Effect) -> None:
         self._effect, self._meshes = effect, meshes_of(effect)
-        self._still: dict[str, MeshInstances | None] = {
-            name: None for name, mesh in effect.meshes.items() if _is_still(mesh)
+        self._still: dict[Mesh, MeshInstances | None] = {
+            mesh: None
+            for name, surface in effect.meshes.items()
+            if _is_still(surface)
+            for mesh in self._meshes["meshes", name]
         }
 
     def is_still(self, instances: MeshInstances) -> bool:
-        return self._still.get(instances.key[1]) is instances
+        return self._still.get(instances.mesh) is instances
 
     def at(self, snapshot: Snapshot) -> Iterator[MeshInstances]:
         effect, meshes = self._effect, self._meshes
         for name in snapshot.meshes:
-            if effect.meshes[name].is_visible_at(snapshot.time):
-                instances = self._still.get(name) or _scene_mesh(
-                    name, meshes["meshes", name], snapshot, effect
-                )
-                if name in self._still:
-                    self._still[name] = instances
+            is_visible = effect.meshes[name].is_visible_at(snapshot.time)
+            for mesh in meshes["meshes", name] if is_visible else ():
+                instances = self._still.get(mesh) or _scene_mesh(name, mesh, snapshot, effect)
+                if mesh in self._still:
+                    self._still[mesh] = instances
                 yield instances
         for name, particles in snapshot.emitters.items():
-            if ("emitters", name) in meshes and particles.alive:
-                yield _mesh_particles(name, meshes["emitters", name], snapshot)
+            for mesh in meshes.get(("emitters", name), ()) if particles.alive else ():
+                yield _mesh_particles(name, mesh, snapshot)

@@ -27,29 +27,44 @@ class Submesh:
     textures: TextureSet
     layer_textures: tuple[float, ...]  # four numbers; a lone texture is the first
     mask_texture: float
+    emissive_texture: float
+    wrap: tuple[float, ...]  # the modes along u and v, and half a texel along each
     gain: float
     alpha_cutoff: float
     metallic: float
     roughness: float
 
 
-def _submesh(surface: Surface, part: Part, shared: Feature) -> Submesh:
-    own = surface.model.textures[part.image] if part.image >= 0 else None
+def _submesh(surface: Surface, part: Part, shared: Feature, is_double_sided: bool) -> Submesh:
+    own, glow = (
+        surface.model.textures[index] if index >= 0 else None
+        for index in (part.image, part.emissive_image)
+    )
     base, is_opaque = None if surface.layers else surface.texture or own, surface.blend == "opaque"
     use = partial(TextureUse, texture_alpha=surface.texture_alpha)
     layers = [use(layer.texture) for layer in surface.layers]
-    if base:  # a model's opaque material may keep anything in its alpha
-        ignores_alpha = base is own and is_opaque and not part.cutoff
-        layers = [use(base, "opaque" if ignores_alpha else "straight")]
+    if base is own and own:  # a model's opaque material may keep anything in its alpha
+        ignores_alpha = part.alpha_mode == "opaque" or (is_opaque and not part.cutoff)
+        layers = [use(own, "opaque" if ignores_alpha else "straight", is_nearest=part.nearest)]
+    elif base:
+        layers = [use(base)]
     masks = [TextureUse(surface.mask, "mask")] if surface.mask else []
-    textures = TextureSet(layers + masks, linear=True)
+    glows = [TextureUse(glow, "opaque", is_nearest=part.nearest)] if glow else []
+    textures = TextureSet(layers + masks + glows, linear=True)
+    wrap: tuple[float, ...] = (0.0,) * 4
+    if any(part.wrap) and textures.images and not (surface.layers or surface.texture):
+        columns, rows = textures.images[0][0].cell_size
+        wrap = *part.wrap, 0.5 / columns, 0.5 / rows
     cutoff = part.cutoff or (0.5 if masks else 0.0)
     features = (
         Feature.TEXTURE.when(base)
         | Feature.MASK.when(masks)
         | Feature.OPAQUE.when(is_opaque)
         | Feature.ALPHA_TEST.when(cutoff and is_opaque)
-        | Feature.LIT.when(surface.is_lit)
+        | Feature.LIT.when(surface.is_lit and (surface.lit or not part.unlit))
+        | Feature.ONE_SIDED.when(not is_double_sided)
+        | Feature.WRAPPED.when(any(wrap))
+        | Feature.EMISSIVE_MAP.when(glows)
         | Feature.RIM.when(surface.rim)
         | Feature.WIREFRAME.when(surface.wireframe)
     )
@@ -59,6 +74,8 @@ def _submesh(surface: Surface, part: Part, shared: Feature) -> Submesh:
         textures,
         layer_textures=(*map(textures.number, layers), *[WHITE] * 4)[:4],
         mask_texture=textures.number(masks[0]) if masks else WHITE,
+        emissive_texture=textures.number(glows[0]) if glows else WHITE,
+        wrap=wrap,
         gain=math.prod(layer.gain for layer in surface.layers),
         alpha_cutoff=cutoff,
         metallic=part.metallic if surface.metallic is None else surface.metallic,
@@ -88,6 +105,8 @@ class Mesh:
 
     surface: Surface
     features: Feature  # that all of the effect's meshes have
+    parts: tuple[Part, ...]
+    shows_back: bool  # even of the parts that have one side
 
     @cached_property
     def vertex_arrays(self) -> dict[str, Packed]:
@@ -101,12 +120,47 @@ class Mesh:
 
     @cached_property
     def submeshes(self) -> list[Submesh]:
-        return [_submesh(self.surface, part, self.features) for part in self.surface.model.parts]
+        surface = self.surface
+        return [
+            _submesh(
+                surface,
+                part,
+                self.features,
+                self.shows_back or not (part.one_sided or surface.double_sided is False),
+            )
+            for part in self.parts
+        ]
 
 
-def meshes_of(effect: Effect) -> dict[MeshKey, Mesh]:
+def _is_see_through(model: Model, part: Part) -> bool:
+    """Exporters often mark a material BLEND that is opaque all over."""
+    if part.alpha_mode != "blend":
+        return False
+    corners = model.corner_looks[8, 3 * part.first : 3 * (part.first + part.count)]
+    return bool(
+        min(part.color[3], corners.min(initial=1)) < 1
+        or (part.image >= 0 and model.textures[part.image].pixels()[..., 3].min() < 1)
+    )
+
+
+def _split_by_blending(surface: Surface, shared: Feature) -> list[Mesh]:
+    """A model's own blended parts are drawn as a second mesh, after the opaque ones."""
+    parts, shows_back = surface.model.parts, surface.double_sided
+    if shows_back is None:
+        shows_back = surface.blend != "opaque" or bool(surface.wireframe)
+    if "blend" in surface.model_fields_set:
+        return [Mesh(surface, shared, parts, shows_back)]
+    blended = tuple(part for part in parts if _is_see_through(surface.model, part))
+    opaque = tuple(part for part in parts if part not in blended)
+    return [
+        Mesh(surface.model_copy(update={"blend": blend}), shared, some, shows_back)
+        for blend, some in (("opaque", opaque), ("alpha", blended))
+        if some
+    ]
+
+
+def meshes_of(effect: Effect) -> dict[MeshKey, list[Mesh]]:
     shared = Feature.SAMPLE_SHADING.when(effect.output.shading == "sample")
-    meshes = {("meshes", name): Mesh(mesh, shared) for name, mesh in effect.meshes.items()}
-    return meshes | {
-        ("emitters", n): Mesh(e.mesh, shared) for n, e in effect.emitters.items() if e.mesh
-    }
+    surfaces: dict[MeshKey, Surface] = {("meshes", n): mesh for n, mesh in effect.meshes.items()}
+    surfaces |= {("emitters", n): e.mesh for n, e in effect.emitters.items() if e.mesh}
+    return {key: _split_by_blending(surface, shared) for key, surface in surfaces.items()}

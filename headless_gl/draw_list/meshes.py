@@ -59,9 +59,7 @@ class Meshes(Drawable):
         effect = setup.effect
         self._water = WaterMaterial(effect.water, effect.period) if effect.water else None
         self._features = Feature.DECODE_SRGB.when(effect.water and not setup.linear)
-        self._keeps_depth = bool(effect.water or effect.emitters or effect.beams) or any(
-            mesh.blend != "opaque" for mesh in effect.meshes.values()
-        )
+        self._keeps_depth = bool(effect.water or effect.emitters or effect.beams)
 
     @classmethod
     def of(cls, setup: RenderSetup) -> Iterator[Self]:
@@ -87,7 +85,9 @@ class Meshes(Drawable):
             meshes=opaque,
             water=None,
             box=(0, 0, *scene.view.size),
-            keeps_depth=self._keeps_depth or not scene.has_only_meshes,
+            keeps_depth=self._keeps_depth
+            or not scene.has_only_meshes
+            or len(opaque) < len(scene.meshes),
         )
         if self._water is None or scene.reflection is None:
             return solids

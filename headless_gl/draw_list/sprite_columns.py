@@ -141,18 +141,24 @@ def sprite_columns(
 def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:
     across, down = flipbook.grid
     frames = flipbook.frames or across * down
-    if flipbook.fps is None:
+    if flipbook.frame is not None:
+        playhead = appearance.now(flipbook.frame, "material.flipbook.frame")[0]
+    elif flipbook.fps is None:
         playhead = appearance.life * flipbook.cycles * frames
     else:
         playhead = appearance.age * flipbook.fps
+    first = appearance.at_birth(flipbook.start_frame, "material.flipbook.start_frame")[0]
+    playhead = playhead + first
     frame = np.floor(playhead + 1e-6)
     following = frame + 1
-    if flipbook.fps is None:  # a life ends on the last frame; it does not fade back to the first
-        following = np.minimum(following, np.ceil(flipbook.cycles * frames) - 1)
+    if flipbook.fps is None and flipbook.frame is None:  # a life does not fade back to the first
+        following = np.minimum(following, np.ceil(flipbook.cycles * frames + first) - 1)
         frame = np.minimum(frame, following)
     start = appearance.rng.integers("material.flipbook", frames) if flipbook.random_start else 0
-    row, column = np.divmod((frame + start) % frames, across)
-    next_row, next_column = np.divmod((following + start) % frames, across)
+    (row, column), (next_row, next_column) = (
+        np.divmod(each % frames if flipbook.loop else each.clip(0, frames - 1), across)
+        for each in (frame + start, following + start)
+    )
     blend = np.clip(playhead - frame, 0, 1) if flipbook.blends else 0
     cells = attribute("cells", column, row, next_column, next_row)
     return cells | columns(frame_blend=blend, is_cell=across * down > 1)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import fxreel
+from fxreel.effects import cache
 from fxreel.effects.models import library, primitives
 from fxreel.effects.models.model import face_normals
 from helpers import close, picture, run, save_image, write
@@ -183,7 +184,7 @@ def test_the_cache_is_keyed_by_content_and_rebuilds_damaged_entries(monkeypatch)
     first = corners(textured_obj())
     assert corners(write("copy.obj", Path("a.obj").read_text())) == first and len(imports) == 1
 
-    [entry] = library.cache_folder().iterdir()
+    [entry] = cache.folder("models").iterdir()
     whole = entry.read_bytes()
     entry.write_bytes(whole[:-9] + b"damaged!!")
     assert corners("a.obj") == first and len(imports) == 2 and entry.read_bytes() == whole

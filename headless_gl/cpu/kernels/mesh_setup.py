@@ -35,7 +35,8 @@ _MAX_TURN, _MAX_TURN_IN_LOBE = 0.02, 0.1
 
 Job = namedtuple(
     "Job",
-    "first_triangle triangle_count first_instance instance_count output material lobe_width closed",
+    "first_triangle triangle_count first_instance instance_count output material lobe_width closed "
+    "one_sided",
 )
 
 
@@ -127,7 +128,7 @@ def set_up_meshes(
         factors = load_floats(instances, instance * INSTANCE_SIZE + INSTANCE_FACTORS)
         # A closed mesh that the near plane leaves whole shows no back face.
         is_whole = m[2] - 0.5 * (abs(m[5]) + abs(m[8]) + abs(m[11])) > camera.near
-        winding = -handedness if job.closed and is_whole else 0.0
+        winding = -handedness if job.one_sided or (job.closed and is_whole) else 0.0
         for corner in range(
             3 * job.first_triangle, 3 * (job.first_triangle + job.triangle_count), 3
         ):

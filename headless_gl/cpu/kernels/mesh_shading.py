@@ -13,6 +13,7 @@ from fxreel.core.simd.functions import (
     absolute,
     any_lane,
     dot,
+    fract,
     limit,
     maximum,
     minimum,
@@ -26,6 +27,7 @@ from fxreel.core.simd.functions import (
 )
 from fxreel.core.simd.memory import fetch
 from fxreel.core.simd.tracing import f32x16, inline, vec2, vec3, vec4
+from fxreel.effects.models.model import MIRROR, REPEAT
 from fxreel.headless_gl.cpu.kernels.camera import Camera, linear_to_srgb, to_eye, unproject
 from fxreel.headless_gl.cpu.kernels.lighting import Lights, direct_light, shadow_pcf
 from fxreel.headless_gl.cpu.kernels.mesh_setup import (
@@ -39,7 +41,8 @@ from fxreel.headless_gl.cpu.kernels.sampling import sample_tiled
 from fxreel.headless_gl.cpu.kernels.triangles import PLANE_SIZE
 
 # A row of the table of materials. Colours and transforms take several columns.
-_WIDTHS = {"base_color": 4, "emissive": 3, "rim_light": 3, "uv_transform": 4, "textures": 5}
+_WIDTHS = {"base_color": 4, "emissive": 3, "rim_light": 3, "uv_transform": 4, "textures": 6}
+_WIDTHS |= {"wrap": 4}
 _WIDTHS |= dict.fromkeys(
     [
         *(
@@ -56,7 +59,7 @@ _WIDTHS |= dict.fromkeys(
     1,
 )
 MATERIAL: Any = namedtuple("Material", _WIDTHS)(*np.cumsum([0, *_WIDTHS.values()])[:-1].tolist())
-_MASK = 4  # among the textures
+_MASK, _EMISSIVE = 4, 5  # among the textures
 
 
 def material_row(**values: Any) -> Any:
@@ -92,23 +95,41 @@ def _vec3(row: Any, first: int) -> vec3:
 
 
 @inline
+def _wrapped(at: f32x16, mode: float, inset: float) -> f32x16:
+    if mode == MIRROR:
+        at = 1 - absolute(1 - 2 * fract(0.5 * at))
+    return limit(at, inset, 1 - inset) if mode != REPEAT else at
+
+
+@inline
 def _albedo(
     m: Any, levels: Any, instances: Any, instance: f32x16, uv: vec2, gradient: vec4, spread: vec2
-) -> vec4:
-    """Return premultiplied colour. `gradient` is that of uv along x, and then along y."""
-    texel, first = vec(1.0, 1.0, 1.0, 1.0), MATERIAL.uv_transform
-    shared = vec(_vec3(m, first), m[first + 3])
-    for step in range(int(m[MATERIAL.layers] + m[MATERIAL.has_mask])):
-        if step < m[MATERIAL.layers]:
+) -> tuple[vec4, vec4]:
+    """Return premultiplied colour, and the emissive map's. `gradient` is that of uv along x, and
+    then along y."""
+    texel, first, wrap = vec(1.0, 1.0, 1.0, 1.0), MATERIAL.uv_transform, MATERIAL.wrap
+    shared, glow = vec(_vec3(m, first), m[first + 3]), texel
+    count = int(m[MATERIAL.layers] + m[MATERIAL.has_mask])
+    for step in range(count + (m[MATERIAL.textures + _EMISSIVE] >= 0)):
+        if step == count:
+            source, scale = m[MATERIAL.textures + _EMISSIVE], shared.xy
+            at = uv * scale + shared.zw
+        elif step < m[MATERIAL.layers]:
             own = fetch(instances, instance, INSTANCE_SIZE, INSTANCE_LAYERS + 4 * step)
             source, scale = m[MATERIAL.textures + step], shared.xy * own.xy
             at = uv * scale + (shared.zw * own.xy + own.zw)
         else:  # kept off the border, where the repeating texture would show its other side
             source, scale, at = m[MATERIAL.textures + _MASK], vec(1.0, 1.0), limit(uv, 0.004, 0.996)
+        if step == count or step < m[MATERIAL.layers]:
+            at = vec(_wrapped(at.x, m[wrap], m[wrap + 2]), _wrapped(at.y, m[wrap + 1], m[wrap + 3]))
         across, down = gradient.xy * scale, gradient.zw * scale
         rate = maximum(sqrt(across * across + down * down), 1e-9)
-        texel *= sample_tiled(levels, source, at, rate, vec(across * spread.x, down * spread.y))
-    return texel
+        read = sample_tiled(levels, source, at, rate, vec(across * spread.x, down * spread.y))
+        if step == count:
+            glow = read
+        else:
+            texel *= read
+    return texel, glow
 
 
 @inline
@@ -145,7 +166,8 @@ def shade(
     normal = _interpolated(normals, offset, w)
     is_opaque, is_cut = m[MATERIAL.is_opaque] > 0, m[MATERIAL.alpha_cutoff] > 0
     texel, kept = vec(1.0, 1.0, 1.0, 1.0), where(side == -facing, 0.0, 1.0)
-    if m[MATERIAL.layers] + m[MATERIAL.has_mask] + m[MATERIAL.wire_half_width] > 0:
+    glow, has_glow = texel, m[MATERIAL.textures + _EMISSIVE] >= 0
+    if has_glow or m[MATERIAL.layers] + m[MATERIAL.has_mask] + m[MATERIAL.wire_half_width] > 0:
         uvs = _planes(planes, triangle, UV)
         uv = _interpolated(uvs, offset, w)
         uv_across, uv_down = uvs[1] * w + uv * w_rate.x, uvs[2] * w + uv * w_rate.y
@@ -162,7 +184,7 @@ def shade(
             if not any_lane(kept > 0):
                 return nothing, nearness
         gradient = vec(uv_across.xy, uv_down.xy)
-        texel = _albedo(m, scene.levels, scene.instances, base[0].w, uv.xy, gradient, spread)
+        texel, glow = _albedo(m, scene.levels, scene.instances, base[0].w, uv.xy, gradient, spread)
         if is_opaque and not is_cut:
             texel = vec(texel.rgb * m[MATERIAL.layer_gain], 1.0)
         else:
@@ -190,7 +212,7 @@ def shade(
         light = light * vec(lights.ambient) + direct_light(
             lights, nearby, point, corners, N, V, material, shadow, 0.0
         )
-    light = (light + _vec3(m, MATERIAL.emissive)) * m[MATERIAL.intensity]
+    light = (light + _vec3(m, MATERIAL.emissive) * glow.rgb) * m[MATERIAL.intensity]
     if m[MATERIAL.rim_power] > 0:
         rim, fade = (
             power(maximum(1 - absolute(dot(N, V)), 1e-6), m[MATERIAL.rim_power]),

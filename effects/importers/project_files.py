@@ -1,0 +1,77 @@
+"""Looks for a file in the project round an effect: within bounds, and within `--root`."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fxreel.effects.paths import OutsideRoot, check_in_root
+
+MAX_CLIMB = 6  # folders
+MAX_ENTRIES = 100_000
+_MARKERS = {".git", "build.gradle", "build.gradle.kts", "pom.xml", "project.godot", "package.json"}
+_ASSET_FOLDERS = "assets", "resources"
+_SKIPPED = "build", "node_modules", "target"
+
+
+def is_readable(path: Path) -> bool:
+    try:
+        check_in_root(path)
+    except OutsideRoot:
+        return False
+    return True
+
+
+def enclosing(folder: Path, most: int = MAX_CLIMB) -> Iterator[Path]:
+    """Yield a folder and those round it, up to a repository's top. A relative one stays so."""
+    for _ in range(most + 1):
+        whole = Path(os.path.abspath(folder))
+        is_shared = whole == whole.parent or whole == Path(os.path.expanduser("~"))
+        if is_shared or not is_readable(folder):
+            return
+        yield folder
+        if os.path.exists(folder / ".git"):
+            return
+        folder = Path(os.path.normpath(folder / ".."))
+
+
+def project_of(folder: Path) -> Path:
+    """Return the nearest folder that looks like a project's top; or else the parent."""
+    folders = list(enclosing(folder))
+    for each in folders:
+        is_marked = any(os.path.exists(each / marker) for marker in _MARKERS)
+        if is_marked or Path(os.path.abspath(each)).name.lower() in _ASSET_FOLDERS:
+            return each
+    return folders[:2][-1] if folders else folder
+
+
+def files_in(top: Path, is_wanted: Callable[[str], bool]) -> list[Path]:
+    """Return the files with a wanted name, in lower case. Links to folders are not followed."""
+    found, pending, seen = [], deque([top] if is_readable(top) else []), 0
+    while pending and seen < MAX_ENTRIES:
+        try:
+            entries = sorted(os.scandir(pending.popleft()), key=lambda entry: entry.name)
+        except OSError:
+            continue
+        seen += len(entries)
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if not entry.name.startswith(".") and entry.name not in _SKIPPED:
+                    pending.append(Path(entry.path))
+            elif is_wanted(entry.name.lower()) and entry.is_file() and is_readable(Path(entry)):
+                found.append(Path(entry))
+    return found
+
+
+def nearest_first(paths: list[Path], folder: Path, named: tuple[str, ...] = ()) -> list[Path]:
+    """Order files by how much of the path `named` they end in, and then by their distance."""
+
+    def rank(path: Path) -> tuple[int, int]:
+        parts = [part.lower() for part in path.parts]
+        shared = max(
+            (n for n in range(1, len(named) + 1) if parts[-n:] == [p.lower() for p in named[-n:]]),
+            default=0,
+        )
+        return -shared, len(Path(os.path.relpath(path, folder)).parts)
+
+    return sorted(paths, key=rank)
