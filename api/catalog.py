@@ -17,7 +17,15 @@ def preset_names() -> list[str]:
 
 def list_presets() -> list[dict[str, str]]:
     effects = map(loader.load_file, presets.files().values())
-    return [{"name": effect.name, "description": effect.description} for effect in effects]
+    kinds = {name: kind for kind, names in presets.by_kind().items() for name in names}
+    return [
+        {"name": effect.name, "description": effect.description, "kind": kinds[effect.name]}
+        for effect in effects
+    ]
+
+
+def preset_kinds() -> list[str]:
+    return list(presets.by_kind())
 
 
 def copy_preset(preset: str, name: str) -> list[Path]:

@@ -1,5 +1,6 @@
 """Finds where an effect's light is, for a camera that must back off too far to hold all of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +13,8 @@ from fxreel.sim.snapshot import Snapshot
 # Sizes are in frame heights, so that the frame's size does not matter.
 _HARD_TO_SEE, _EASY_TO_SEE = 1 / 150, 1 / 90  # a typical sprite
 _ENOUGH_COVERAGE = 0.002  # of the frame, at the fullest moment
+_STRAGGLERS = 0.1  # of the light; they are left out if they widen the frame so many times:
+_WIDENING = 4
 _LEAST_KEPT = 0.25  # of the light
 _TRIM = 0.05  # of the light that is left, at a time
 _SAMPLES = 500  # of an emitter's particles, at one moment
@@ -51,17 +54,31 @@ class Light:
         )
         size = 2 * by_size[3, np.searchsorted(by_size[4].cumsum(), by_size[4].sum() / 2)]
         is_covered = self._fullest > _ENOUGH_COVERAGE * aspect * frame_height**2
-        if is_covered or size > _HARD_TO_SEE * frame_height:
-            return None
-        seen, whole = view.directions(samples[:3]) / [[aspect], [1], [2]], samples[4].sum()
-        kept = np.arange(samples.shape[1])
-        while samples[4, kept].sum() > _LEAST_KEPT * whole:
-            spans = np.ptp(seen[:, kept], axis=1)[: 2 + view.perspective]
-            inner = _densest(seen[spans.argmax(), kept], samples[4, kept])
-            if size > _EASY_TO_SEE * spans.max() or len(inner) == len(kept):
+        seen = view.directions(samples[:3]) / [[aspect], [1], [2]]
+        trimmings = _trimmings(seen[: 2 + view.perspective], samples[4])
+        if not is_covered and size <= _HARD_TO_SEE * frame_height:
+            every = list(trimmings)
+            shown = (kept for kept, _, span in every if size > _EASY_TO_SEE * span)
+            return samples[:4, next(shown, every[-1][0])]
+        *_, whole_span = next(trimmings)
+        for kept, share, span in trimmings:
+            if share < 1 - _STRAGGLERS:
                 break
-            kept = kept[inner]
-        return samples[:4, kept]
+            if _WIDENING * (span + size) < whole_span:
+                return samples[:4, kept]
+        return None
+
+
+def _trimmings(places: Floats, weights: Floats) -> Iterator[tuple[np.ndarray, float, float]]:
+    """Yield ever fewer rows, at first all, with their share of the weight and their widest span."""
+    kept, whole = np.arange(len(weights)), weights.sum()
+    while True:
+        spans, share = np.ptp(places[:, kept], axis=1), weights[kept].sum() / whole
+        yield kept, float(share), float(spans.max())
+        inner = _densest(places[spans.argmax(), kept], weights[kept])
+        if share <= _LEAST_KEPT or len(inner) == len(kept):
+            return
+        kept = kept[inner]
 
 
 def _densest(places: Floats, weights: Floats) -> np.ndarray:

@@ -51,16 +51,18 @@ def validate(
 @click.command("list")
 @options.json_output
 def list_presets(as_json: bool) -> None:
-    """List the presets."""
+    """List the presets, by kind."""
     from fxreel import catalog
 
     presets = catalog.list_presets()
     if as_json:
         console.print_json(presets)
-    else:
-        console.print_table(
-            ("preset", "description"), [list(preset.values()) for preset in presets]
-        )
+        return
+    width = max(len(preset["name"]) for preset in presets)
+    for kind in catalog.preset_kinds():
+        console.print_out(f"{kind}:")
+        for preset in (each for each in presets if each["kind"] == kind):
+            console.print_out(f"  {preset['name']:{width}}  {preset['description']}")
 
 
 @click.command()
@@ -102,7 +104,8 @@ def edit(effect: str) -> None:
 def import_effect(file: str, output: str | None, as_json: bool) -> None:
     """Write another engine's particle file as an effect file.
 
-    FILE is a Cocos2d .plist, a Starling .pex or a libGDX .p.
+    FILE is Godot's .tscn or .tres, Unity's .prefab or .unity, Cocos2d's .plist, Starling's .pex
+    or libGDX's .p.
     """
     result = fxreel.import_effect(file, output)
     console.warn(result.warnings)

@@ -7,6 +7,7 @@ import click
 
 import fxreel
 from fxreel.cli import completion, console, options
+from fxreel.cli.grouped_help import GroupedCommand
 from fxreel.cli.jobs import job_progress, print_results
 
 
@@ -27,7 +28,7 @@ def compare(expected: str, actual: str, as_json: bool, **rest: Any) -> int:
     return 0 if verdict.same else 1
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @options.many
 @options.path("--golden", required=True, metavar="DIR", help="The folder of stored frames.")
 @click.option("--update", is_flag=True, help="Store the frames that are missing or differ.")

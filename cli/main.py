@@ -24,8 +24,8 @@ INTERRUPTED = 130
 def cli() -> None:
     """Render particle effects to video: no engine, no GPU, the same frames every time.
 
-    EFFECT is a YAML or JSON file, a .plist, .pex or .p file, or the name of a preset.
-    Try: fxreel render campfire
+    EFFECT is a YAML or JSON file, the name of a preset, or a particle file of Godot, Unity,
+    Cocos2d, Starling or libGDX. Try: fxreel render campfire
     """
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from fxreel.cli import completion
+from fxreel.cli.grouped_help import under
 from fxreel.options import OUTPUT_OPTIONS, Changes, flag_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -74,6 +75,10 @@ def _all(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+def _group(heading: str, *options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return under(heading, _all(*options))
+
+
 def _output_option(name: str) -> Callable[[Command], Command]:
     option = OUTPUT_OPTIONS[name]
     settings: dict[str, dict[str, Any]] = {
@@ -108,7 +113,7 @@ as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print the result as one JSON document."
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
-reporting = _all(as_json, quiet, debug)
+reporting = _group("Messages", as_json, quiet, debug)
 # So that a script can pass it to every command, also to those that show no progress.
 always_quiet = click.option("-q", "--quiet", is_flag=True, hidden=True, expose_value=False)
 json_output = _all(as_json, always_quiet, debug)
@@ -140,7 +145,8 @@ scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster, such as tcp://HOST:8786."
 )
 
-changes = _all(
+changes = _group(
+    "Changing the effect",
     click.option("--size", metavar="WxH", callback=_size, help="Frame size in pixels."),
     click.option("--fps", metavar="RATE", help="Frames a second, such as 60 or 30000/1001."),
     click.option(
@@ -163,7 +169,8 @@ changes = _all(
     ),
     root,
 )
-drawing = _all(
+drawing = _group(
+    "Drawing",
     click.option(
         "--frames",
         metavar="A-B",
@@ -199,11 +206,20 @@ drawing = _all(
     ),
     device,
 )
+_FOR_SHEETS = [name for name, option in OUTPUT_OPTIONS.items() if "sheet" in option.needs]
+_FOR_ALL = [name for name in OUTPUT_OPTIONS if name not in ("transparent", "passes", *_FOR_SHEETS)]
 storing = _all(
-    *(_output_option(name) for name in OUTPUT_OPTIONS if name not in ("transparent", "passes")),
-    click.option("--angles", type=int, default=1, metavar="N", help="Render from N camera angles."),
+    _group(
+        "Storing",
+        *map(_output_option, _FOR_ALL),
+        click.option(
+            "--angles", type=int, default=1, metavar="N", help="Render from N camera angles."
+        ),
+    ),
+    _group("Sprite sheets", *map(_output_option, _FOR_SHEETS)),
 )
-comparing = _all(
+comparing = _group(
+    "Comparing",
     click.option(
         "--tolerance",
         type=float,
@@ -228,7 +244,8 @@ exclude = click.option(
     metavar="PATTERN",
     help="In folders, skip what matches, such as '_*' or 'config/*.yaml'. Repeatable.",
 )
-many = _all(
+many = _group(
+    "Choosing effects",
     click.argument(
         "effects", nargs=-1, metavar="[EFFECT or DIR]...", shell_complete=completion.effects
     ),

@@ -8,6 +8,7 @@ import click
 
 import fxreel
 from fxreel.cli import completion, console, options
+from fxreel.cli.grouped_help import GroupedCommand
 from fxreel.cli.jobs import job_progress, print_results
 from fxreel.startup import preload_driver
 
@@ -22,7 +23,7 @@ class _OutputOption(click.Option):
         return usage, f"{described_outputs()}. {text}"
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @options.effect
 @options.path(
     "-o",
@@ -89,7 +90,7 @@ def render(
     on_every_save(once, ended)
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @options.many
 @options.path("-o", "--output", required=True, metavar="DIR", help="The folder to write to.")
 @click.option(

@@ -55,6 +55,13 @@ def cell(name: str) -> str:
     return f"![{name}](gallery/{name}.webp)<br>**{link}**<br>{effect.description}"
 
 
+def table(kind: str, names: list[str]) -> str:
+    cells = [*map(cell, names)]
+    rows = [" | ".join(cells[start : start + COLUMNS]) for start in range(0, len(cells), COLUMNS)]
+    lines = ["| " * COLUMNS + "|", "|---" * COLUMNS + "|", *(f"| {row} |" for row in rows)]
+    return "\n".join([f"## {kind}\n", *lines, ""])
+
+
 def draw_tutorial() -> None:
     text = (DOCS / "tutorial.md").read_text(encoding="utf-8")
     steps: list[np.ndarray] = []
@@ -67,10 +74,8 @@ def draw_tutorial() -> None:
 
 def main() -> None:
     shutil.rmtree(DOCS / "gallery", ignore_errors=True)
-    cells = [*map(cell, presets.files())]
-    rows = [" | ".join(cells[start : start + COLUMNS]) for start in range(0, len(cells), COLUMNS)]
-    table = ["| " * COLUMNS + "|", "|---" * COLUMNS + "|", *(f"| {row} |" for row in rows)]
-    (DOCS / "gallery.md").write_text(HEAD + "\n".join(table) + "\n", encoding="utf-8")
+    tables = "\n".join(table(kind, names) for kind, names in presets.by_kind().items())
+    (DOCS / "gallery.md").write_text(HEAD + tables, encoding="utf-8")
     for name, seconds in LOOPS.items():
         changes = {"loop": True, "post.dither": None}
         effect = fxreel.load(name, size=(272, 153), fps=25, duration=seconds, set=changes)

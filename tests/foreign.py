@@ -5,11 +5,13 @@ import gzip
 import io
 import plistlib
 import re
+import warnings
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+import fxreel
 from helpers import save_image, write
 
 CHANNELS = ("Red", "Green", "Blue", "Alpha")
@@ -87,3 +89,14 @@ def gdx_emitter(name="Fire", old=False, images=("dot.png",), options=None, **cha
 
 def gdx(**changes):
     return write("a.p", gdx_emitter(**changes))
+
+
+def middle_pixel(name, background="#000000", time=0.1):
+    changes = {"camera": {"ortho_height": 4}, "background": background}
+    with warnings.catch_warnings(action="ignore", category=fxreel.FxreelWarning):
+        return fxreel.frames(fxreel.load(name, size=(4, 4), set=changes), time=time)[2, 2]
+
+
+def same_frames(first, second):
+    clips = (fxreel.frames(fxreel.load(name, size=(64, 48), fps=2)) for name in (first, second))
+    return all(np.array_equal(a, b) for a, b in zip(*clips, strict=True))

@@ -52,6 +52,27 @@ class Gltf:
         return name
 
 
+def quad(**material):
+    file = Gltf()
+    attributes = {"POSITION": file.accessor([[-1, 1, 0], [-1, -1, 0], [1, 1, 0], [1, -1, 0]])}
+    uvs = [[0, 0], [0, 255], [255, 0], [255, 255]]
+    attributes["TEXCOORD_0"] = file.accessor(uvs, "u1", normalized=True)
+    file.json |= {"nodes": [{"mesh": 0}], "materials": [material]}
+    file.json["meshes"] = [{"primitives": [{"attributes": attributes, "mode": 5, "material": 0}]}]
+    return file
+
+
+def glowing_tiles(image, **sampler):
+    """A black quad with one side, across which an emissive image lies twice."""
+    black = {"baseColorFactor": [0, 0, 0, 1]}
+    file = quad(pbrMetallicRoughness=black, emissiveFactor=[1, 1, 1], emissiveTexture={"index": 0})
+    uvs = file.accessor([[0, 0], [0, 1], [2, 0], [2, 1]])
+    file.json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = uvs
+    file.json |= {"images": [{"uri": image}], "textures": [{"source": 0, "sampler": 0}]}
+    file.json["samplers"] = [sampler or {"wrapS": 33648, "wrapT": 33071}]
+    return file
+
+
 def arm():
     """A triangle on two bones. Its vertices: one on the root, one half and half, one on the elbow,
     which stands at y = 1. `bend` turns the elbow by 90 degrees about z in a second; `slide` moves

@@ -77,6 +77,11 @@ class Curve:
     def mapped(self, change: Callable[[Floats], Floats]) -> "Curve":
         return Curve(self.times, change(self.values))
 
+    def refined(self) -> "Curve":
+        """Return the same curve with enough points to be bent."""
+        times = np.union1d(self.times, np.linspace(0, 1, _SAMPLES + 1))
+        return Curve(times, self.at(times))
+
     def combined(self, other: "Curve", join: Callable[[Floats, Floats], Floats]) -> "Curve":
         times = np.union1d(self.times, other.times)
         if len(self.times) > 1 and len(other.times) > 1:  # a product bends between the keys

@@ -123,8 +123,11 @@ def effect_2d(emitters: dict[str, Any], seconds: float, ends: bool, **more: Any)
 
 
 def effect_3d(emitters: dict[str, Any], seconds: float, ends: bool, **more: Any) -> dict[str, Any]:
-    """The camera looks down a little, so that what lies flat shows."""
-    more.setdefault("camera", {"auto": True, "position": [0, 2, 6]})
+    """The camera looks down a little, so that what lies flat shows; and from the side at emitters
+    that stand in a long row, which would hide each other."""
+    wide, _, deep = np.ptp([each.get("position", [0, 0, 0]) for each in emitters.values()], axis=0)
+    eye = [6, 2, 2] if len(emitters) > 3 and deep > 4 * (wide + 1) else [0, 2, 6]
+    more.setdefault("camera", {"auto": True, "position": eye})
     effect = {"duration": _clip_length(seconds, ends), **more, "emitters": emitters}
     return without_defaults({}, round_floats(effect))
 

@@ -1,6 +1,7 @@
 """`camera: auto`, `duration: auto` and `inspect`."""
 
 import json
+import warnings
 
 import numpy as np
 import pytest
@@ -99,3 +100,16 @@ def test_an_auto_camera_leaves_out_a_floor_and_replaces_an_inherited_camera():
     floor = {"meshes": {"floor": {"shape": "plane", "scale": 200}}}
     assert fxreel.load(effect | floor).camera == fxreel.load(effect).camera
     assert fxreel.load({"extend": "comet", "camera": "auto", "duration": 0.1}).camera.auto
+
+
+def test_an_auto_camera_leaves_out_stragglers_unless_told_to_hold_all():
+    cloud = emitter(200, shape={"type": "sphere"}, size=0.3)
+    effect = {"duration": 1, "emitters": {"a": cloud, "b": emitter(2, speed=900, size=0.3)}}
+
+    def covered(**camera):
+        loaded = fxreel.load(effect | {"camera": {"auto": True} | camera}, size=(64, 64))
+        return (fxreel.frames(loaded, time=0.5).max(axis=2) > 20).mean()
+
+    assert covered() > 0.2
+    with warnings.catch_warnings(action="ignore"):
+        assert covered(hold_all=True) < 0.01

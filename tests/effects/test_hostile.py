@@ -18,6 +18,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import engines
 import foreign
 import fxreel
 from fxreel import catalog
@@ -33,7 +34,7 @@ from helpers import SMALL, moving, particles, picture, run, write
 from models import arm
 
 KINDS = "yaml json plist bplist pex p obj mtl glb gltf fxm png golden"
-KINDS += " ply bply npy csv svg ttf wav gif hex gpl"
+KINDS += " ply bply npy csv svg ttf wav gif hex gpl tscn tscn3d prefab mat atlas"
 EXAMPLES = int(os.getenv("FXREEL_FUZZ", "40"))
 PLY = "ply\nformat {} 1.0\nelement vertex 2\n" + "".join(f"property float {c}\n" for c in "xyz")
 PLY += "end_header\n"
@@ -69,6 +70,45 @@ def mutated(data, edits):
             start, end = found.span()
         data = data[:start] + new + data[end:]
     return data
+
+
+def godot_scene(kind):
+    resources = {"scale_amount_curve": 1, "color_ramp": 2, "mesh": 3, "material": 4}
+    return engines.tscn(
+        engines.external(1, "Texture2D", "res://dot.png"),
+        engines.godot_curve(1, (0, 0.5, 1), (1, 1, 0)),
+        engines.resource(2, "Gradient", offsets="PackedFloat32Array(0, 0.5)"),
+        engines.resource(3, "QuadMesh", size="Vector2(1, 2)"),
+        engines.resource(4, "CanvasItemMaterial", particles_animation=1, particles_anim_h_frames=2),
+        engines.node(
+            "Puff",
+            kind,
+            "",
+            **{key: f"SubResource({number})" for key, number in resources.items()},
+            amount=9,
+            lifetime=2,
+            explosiveness=0.5,
+            preprocess=1,
+            spread=20,
+            scale="Vector2(2, 3)",
+            emission_shape=1,
+            hue_variation_max=0.1,
+            texture="ExtResource(1)",
+        ),
+    )
+
+
+def unity_prefab():
+    rising, on = engines.curve(2, (0, 0, 1, 1), (1, 1, 1, 1)), engines.on
+    paint = engines.material("Assets/a.mat", 211, floats={"_Mode": 2}, _Color=(1, 1, 0, 1))
+    return engines.prefab(
+        transform={"m_LocalRotation": engines.xyz(0, 0.6, 0, 0.8)},
+        renderer={"m_Materials": [paint], "m_RenderMode": 1},
+        ShapeModule=on(type=4, radius=2, arc=90),
+        SizeModule=on(curve=rising),
+        VelocityModule=on(x=engines.two_constants(1, 2)),
+        TrailModule=on(lifetime=1),
+    )
 
 
 def seeds():
@@ -110,6 +150,17 @@ def seeds():
         "bplist": (lambda: foreign.plist(binary=True, emitterType=1, **inside), effect),
         "pex": (lambda: foreign.pex(**inside), effect),
         "p": (lambda: foreign.gdx(**active, **shaped, options={"continuous": True}), effect),
+        "tscn": (lambda: godot_scene("CPUParticles2D"), effect),
+        "tscn3d": (lambda: godot_scene("CPUParticles3D"), effect),
+        "prefab": (unity_prefab, effect),
+        "mat": (
+            lambda: unity_prefab() and "Assets/a.mat",
+            lambda _: effect(Path("Assets/a.prefab")),
+        ),
+        "atlas": (
+            lambda: write("a.atlas", "dot.png\nleaf\nbounds: 1, 1, 2, 2\noffsets: 1, 0, 3, 3\n"),
+            lambda _: effect(Path(foreign.gdx(images=["leaf.png"]))),
+        ),
         "obj": (lambda: "a.obj", model),
         "mtl": (lambda: "a.mtl", model),
         "glb": (lambda: arm().save("a.glb"), model),

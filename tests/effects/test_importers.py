@@ -8,8 +8,22 @@ import numpy as np
 import pytest
 
 import fxreel
-from foreign import active, dot, embedded, gdx, gdx_emitter, listed, pex, plist, ranged, scaled
-from helpers import assert_uniform, close, files, run, write
+from engines import state
+from foreign import (
+    active,
+    dot,
+    embedded,
+    gdx,
+    gdx_emitter,
+    listed,
+    middle_pixel,
+    pex,
+    plist,
+    ranged,
+    same_frames,
+    scaled,
+)
+from helpers import assert_uniform, close, files, run, save_image, write
 
 RISING = ((0, 0), (1, 1))
 
@@ -17,17 +31,6 @@ RISING = ((0, 0), (1, 1))
 @pytest.fixture(autouse=True)
 def texture(in_empty_folder):
     dot()
-
-
-def state(name, time, **changes):
-    effect = fxreel.load(name, set={"camera.auto": False}, **changes)
-    return next(iter(fxreel.simulate(effect, time).emitters.values()))
-
-
-def middle_pixel(name, background="#000000"):
-    changes = {"camera": {"ortho_height": 4}, "background": background}
-    effect = fxreel.load(name, size=(4, 4), set=changes)
-    return next(fxreel.frames(effect, frames=range(3, 4)))[2, 2]
 
 
 @pytest.mark.parametrize(("make", "up", "flip"), [(plist, 1, 1), (pex, -1, 1), (plist, 1, -1)])
@@ -292,15 +295,10 @@ def test_gdx_emitters_draw_in_order_and_images_take_their_modes():
     assert [each.name for each in chosen.textures] == ["blue.png", "dot.png"]
 
 
-def same_frames(first, second):
-    clips = (fxreel.frames(fxreel.load(name, size=(64, 48), fps=2)) for name in (first, second))
-    return all(np.array_equal(a, b) for a, b in zip(*clips, strict=True))
-
-
 @pytest.mark.parametrize("make", [plist, pex, gdx])
 @pytest.mark.parametrize("output", ["new/b.yaml", "new/b.json"])
 def test_an_imported_file_renders_the_same_frames_by_itself(make, output):
-    taken = [write(f"new/dot{ending}.png", "mine") for ending in ("", "_premultiplied")]
+    taken = [write(f"new/b.dot{ending}.png", "mine") for ending in ("", "_premultiplied")]
     done = run("import", make(), "-o", output)
     assert done.returncode == 0 and same_frames(make(), output)
     assert all(path.parent == Path("new") for path in fxreel.load(output).inputs)
@@ -308,7 +306,7 @@ def test_an_imported_file_renders_the_same_frames_by_itself(make, output):
 
 
 def test_two_textures_never_get_one_name():
-    dot((255, 0, 0, 255), name="dot_2.png"), write("new/dot.png", "mine")
+    dot((255, 0, 0, 255), name="dot_2.png"), write("new/a.dot.png", "mine")
     write("a.p", gdx_emitter("A") + gdx_emitter("B", images=["dot_2.png"]))
     assert len(fxreel.import_effect("a.p", "new/a.yaml").textures) == 2
     assert same_frames("a.p", "new/a.yaml")
@@ -330,8 +328,8 @@ def test_texture_names_cannot_escape_the_output_folder():
         "fx",
         "fx/a.plist",
         "fx/out",
+        "fx/out/a.up_premultiplied.png",
         "fx/out/a.yaml",
-        "fx/out/up_premultiplied.png",
     ]
 
 
@@ -360,6 +358,67 @@ def test_a_check_sees_a_changed_texture():
     fxreel.check([pex()], "golden", update=True, size=(32, 24))
     dot((255, 0, 0, 255))
     assert [cause["kind"] for cause in fxreel.check(["a.pex"], "golden")[0].causes] == ["asset"]
+
+
+def test_an_import_leaves_its_neighbours_their_own_textures():
+    for name, color in (("red", (255, 0, 0, 255)), ("blue", (0, 0, 255, 255))):
+        still = {"speed": 0, "blendFuncSource": 1, "blendFuncDestination": 771}
+        plist(f"{name}.plist", textureFileName="t.png", textureImageData=embedded(color), **still)
+    fxreel.import_effect("red.plist")
+    close(middle_pixel("blue.plist"), [0, 0, 255])
+
+
+def test_twins_get_names_that_other_files_do_not_change():
+    plist("fire.plist"), pex("fire.pex"), write("b/Fire.yaml"), write("smoke.yaml")
+    for sources in (["."], ["smoke.yaml", "b", "fire.plist", "fire.pex"]):
+        names = {each.name for each in fxreel.batch(sources, "../reel", size=(8, 8), duration=0.2)}
+        assert names == {"Fire_yaml", "fire_pex", "fire_plist", "smoke"}
+
+
+def test_gdx_images_are_found_in_the_project_but_not_outside_the_root():
+    one = {"images": ["art/blue.png"], "Count": {"min": 1, "max": 1}}
+    name = write("game/assets/effects/a.p", gdx_emitter(**one))
+    os.mkdir("game/assets/sprites"), dot((0, 0, 255, 255), name="game/assets/sprites/blue.png")
+    close(middle_pixel(name), [0, 0, 255])
+    assert "sprites/blue.png is taken" in fxreel.load(name).warnings[0]
+    assert "no image" in run("render", name, "--root", "game/assets/effects").stderr
+    assert "soft disc" in fxreel.load(gdx(images=["particle.png"])).warnings[0]
+
+
+@pytest.mark.parametrize("fields", ["bounds: 4, 0, 4, 2", "  xy: 4, 0\n  size: 4, 2"])
+def test_gdx_images_are_cut_from_an_atlas(fields):
+    os.mkdir(".git")  # which ends the search
+    save_image("page.png", [[(255, 0, 0), (0, 255, 0)]], 4)
+    write("game.atlas", f"\npage.png\nsize: 8, 4\nother\nbounds: 0, 0, 4, 4\nleaf\n{fields}\n")
+    name = gdx(images=["leaf.png"], Count={"min": 1, "max": 1})
+    close(middle_pixel(name), [0, 255, 0]), close(state(name, 0).stretch, [1, 0.5])
+
+
+@pytest.mark.parametrize("name", ["a.pfx", "a.party", "bare"])
+@pytest.mark.parametrize("make", [plist, pex, gdx])
+def test_a_format_is_known_by_its_content(make, name):
+    expected = state(original := make(), 1).hash
+    os.rename(original, name)
+    assert state(name, 1).hash == expected
+
+
+def test_gdx_minimum_count_short_bursts_alignment_and_inward_edges():
+    assert state(gdx(Count={"min": 50, "max": 99}, Life=scaled(300)), 0.9).alive >= 50
+    assert state(gdx(Duration=ranged(1), Emission=scaled(10_000)), 0.5).born == 161
+    turned = {"Angle": active(scaled(90)), "Rotation": active(scaled(0))}
+    close(state(gdx(options={"aligned": True}, **turned), 0.5).angle, 90)
+    ring = {"Spawn_Shape": {"shape": "ellipse", "edges": True, "side": "both"}}
+    ring |= {"Spawn_Width": scaled(100), "Spawn_Height": scaled(100), "Angle": active(scaled(90))}
+    name = gdx(Velocity=active(scaled(-200)), **ring)
+    close(state(name, 0.5).position[0], -state(name, 0).position[0], 1e-3)
+
+
+def test_starling_premultiplies_colours_and_cocos_adds_light_at_alpha_zero():
+    one = {"maxParticles": 1, "speed": 0, "particleLifespan": 10}
+    close(middle_pixel(pex(startColorAlpha=0.5, finishColorAlpha=0.5, **one), time=12), 64, 1)
+    clear = {"startColorAlpha": 0, "finishColorAlpha": 0, "blendFuncDestination": 771}
+    close(middle_pixel(plist(blendFuncSource=1, **clear, **one), time=12), 255)
+    assert "Cocos Creator" in fxreel.load(plist(emissionRate=2)).warnings[0]
 
 
 SAMPLES = [

@@ -10,7 +10,7 @@ from fxreel.effects import cache
 from fxreel.effects.models import library, primitives
 from fxreel.effects.models.model import face_normals
 from helpers import close, picture, run, save_image, write
-from models import FBX, HALF, Gltf, arm, bent
+from models import FBX, HALF, arm, bent, glowing_tiles, quad
 
 RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
 QUAD = "mtllib a.mtl\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
@@ -80,16 +80,6 @@ def test_obj_with_several_libraries_and_texture_options():
     assert corners(write("a.obj", text)) == [RED] * 4
 
 
-def quad(**material):
-    file = Gltf()
-    attributes = {"POSITION": file.accessor([[-1, 1, 0], [-1, -1, 0], [1, 1, 0], [1, -1, 0]])}
-    uvs = [[0, 0], [0, 255], [255, 0], [255, 255]]
-    attributes["TEXCOORD_0"] = file.accessor(uvs, "u1", normalized=True)
-    file.json |= {"nodes": [{"mesh": 0}], "materials": [material]}
-    file.json["meshes"] = [{"primitives": [{"attributes": attributes, "mode": 5, "material": 0}]}]
-    return file
-
-
 @pytest.mark.parametrize("embedded", [True, False])
 def test_gltf_textures_stand_upright(embedded):
     image = Path(
@@ -114,6 +104,60 @@ def test_gltf_factors_vertex_colours_and_sparse_accessors():
     values = {"bufferView": file.view(struct.pack("<3f", 7, 8, 9))}
     file.json["accessors"][0]["sparse"] = {"count": 1, "indices": places, "values": values}
     close(vertices(file.save("a.glb"))[1:3], [[-1, -1, 0], [7, 8, 9]])
+
+
+def test_obj_names_with_a_hash_a_library_elsewhere_and_a_missing_one():
+    write("art/a.mtl", "newmtl M_#1\nKd 0 0 1\nnewmtl M_#2\nmap_Kd -o 0 0 -bm 1 g.png # green")
+    save_image("art/g.png", [[GREEN]])
+    faces = "usemtl M_#1\nf 1 2 3\nusemtl M_#2\nf 1/1 3/3 4/4"
+    assert corners(write("a.obj", QUAD.replace("a.mtl", "art/a.mtl") + faces))[::3] == [GREEN, BLUE]
+    [warning] = fxreel.load({"meshes": {"a": {"file": write("b.obj", QUAD + faces)}}}).warnings
+    assert "a.mtl" in warning and corners("b.obj") == [WHITE] * 4
+
+
+def centre(file, rasterizer, **mesh):
+    meshes = {"a": {"file": file.save("a.glb"), "scale": 32} | mesh}
+    output = {"size": [64, 64], "fps": 100, "rasterizer": rasterizer}
+    return picture(meshes=meshes, output=output, background="#404040")[20, 40]
+
+
+@pytest.mark.parametrize("rasterizer", ["gl", "splat"])
+def test_gltf_alpha_modes_sides_and_unlit(rasterizer):
+    unlit = {"extensions": {"KHR_materials_unlit": {}}}
+    red = unlit | {"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 0.5]}}
+    close(centre(quad(**red), rasterizer), RED)
+    close(centre(quad(**red, alphaMode="BLEND"), rasterizer), [160, 32, 32], 1)
+    back = {"rotation": [0, 180, 0]}
+    close(centre(quad(**red), rasterizer, **back), 64)
+    (mirrored := quad(**red)).json["nodes"][0]["scale"] = [-1, 1, 1]
+    close(centre(mirrored, rasterizer), RED)
+    close(centre(quad(**red, doubleSided=True), rasterizer, **back), RED)
+    close(centre(quad(**red), rasterizer, double_sided=True, **back), RED)
+
+
+@pytest.mark.parametrize("rasterizer", ["gl", "splat"])
+@pytest.mark.parametrize(("wrap", "expected"), [(10497, RED), (33071, GREEN), (33648, GREEN)])
+def test_gltf_samplers_and_emissive_textures(wrap, expected, rasterizer):
+    file = glowing_tiles(save_image("a.png", [[RED, GREEN]]), wrapS=wrap, magFilter=9728)
+    close(centre(file, rasterizer, lit=False), expected)
+
+
+def test_gltf_lights_shine_when_asked_and_survive_packing():
+    file, name = quad(pbrMetallicRoughness={"metallicFactor": 0}), "KHR_lights_punctual"
+    sun = {"type": "directional", "color": [0, 1, 0], "intensity": np.pi}
+    file.json |= {"extensionsRequired": [name], "extensions": {name: {"lights": [sun]}}}
+    file.json["nodes"].append({"extensions": {name: {"light": 0}}})
+    red, green, _ = centre(file, "gl", lights=1)
+    assert green > 240 > 2 * red and np.ptp(centre(file, "gl")) < 30
+    assert run("pack", "a.glb").returncode == 0
+    assert len(fxreel.load({"meshes": {"a": {"file": "a.fxm", "lights": 1}}}).lights) == 1
+
+
+def test_a_step_falls_on_its_frame_though_its_time_is_a_float32():
+    file = arm()
+    file.clip("own", 1, "translation", [0, 9.6, 20], [[0, 0, 0], [5, 0, 0], [9, 0, 0]], "STEP")
+    name = file.save("a.glb")
+    assert [vertices(name, n / 30, animation={"clip": "own"})[0, 0] for n in (287, 288)] == [0, 5]
 
 
 def test_gltf_node_transforms():
@@ -231,7 +275,7 @@ def test_truncated_foreign_and_incomplete_models():
         assert f"{name}: it is truncated" in error_message(name)
         Path(name).write_text("solid cube\n")
         assert "export the model again" in error_message(name)
-    Path("a.fxm").write_bytes(b"FXREELM\0" + struct.pack("<4I", 2, 0, 0, 0))
+    Path("a.fxm").write_bytes(b"FXREELM\0" + struct.pack("<4I", 99, 0, 0, 0))
     assert "upgrade fxreel" in error_message("a.fxm")
     assert "unknown model format" in error_message(write("a.stl"))
     assert "opens no URL" in error_message(

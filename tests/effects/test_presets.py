@@ -32,6 +32,12 @@ def test_the_presets_show_every_shape_force_collider_and_texture():
     assert set(textures.BUILT_IN.values()) <= {p for p in used if isinstance(p, textures.Texture)}
 
 
+def test_every_preset_is_of_one_kind():
+    assert sorted(name for names in presets.by_kind().values() for name in names) == [
+        *presets.files()
+    ]
+
+
 def alive(name, time):
     return {name: state.alive for name, state in fxreel.simulate(name, time).emitters.items()}
 

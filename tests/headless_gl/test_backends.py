@@ -19,6 +19,7 @@ from fxreel.headless_gl.draw_list.sprites import Sprites
 from fxreel.headless_gl.gl import context, devices
 from fxreel.media.metrics import Tolerance, measure
 from helpers import COARSE, close, moving, picture, run, save_image, sprite, write
+from models import glowing_tiles
 from recordings import clip, counting
 
 CROWD = {
@@ -103,6 +104,13 @@ LAKE = SET | {"water": {"height": -0.8, "texture": "noise"}}
 BAKED = {"grid": [4, 4], "motion": "noise", "six_way": "smoke"}
 SCENES = {
     "solids": SET | {"meshes": row_of(SURFACES[:4]) | {"floor": FLOOR}},
+    "gltf": LAKE
+    | {
+        "meshes": {
+            "a": {"file": "tiles.glb"},
+            "b": {"file": "tiles.glb", "alpha": 0.5, "double_sided": False, "position": [2, 0, 0]},
+        }
+    },
     "outlines": {"meshes": row_of(SURFACES, outline={"width": 2}, highlight={})},
     "reflected solids": LAKE | {"meshes": row_of(SURFACES, cast_shadow=False) | {"b": BALL}},
     "blended": LAKE | {"meshes": row_of(SURFACES, blend="alpha", alpha=0.7)},
@@ -182,6 +190,7 @@ def splatted(monkeypatch):
     save_image(
         "checker.png", [[(255, 0, 0, 255), (0, 0, 0, 0)], [(0, 0, 0, 0), (0, 9, 255, 255)]], 8
     )
+    glowing_tiles("odd.png").save("tiles.glb")
     clip("clip.mkv", counting(3) + 99)
     return counts
 

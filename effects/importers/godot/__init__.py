@@ -108,11 +108,11 @@ class _Translator:
             emitter["material"]["order"] = self._orders[node] % 1000
         name = unused_name(node.name, self.emitters)
         self.emitters[name] = tidied(emitter)
-        self.seconds = max(self.seconds, delay + 2 * particles.lifetime)
+        self.seconds = max(self.seconds, delay + particles.lifetime + min(particles.lifetime, 3))
         self.ends &= bool(emit) or node.flag("one_shot")
         for holder in dict.fromkeys([node, particles.process]):
             if unread := holder.unread(_NO_MATTER):
-                particles.warn(f"these are dropped: {', '.join(unread)}")
+                particles.warn(f"these properties are dropped: {', '.join(unread)}")
         for child, child_emit in self._sub_emitter(particles, name, [*chain, node]):
             self._add(child, child_emit, [*chain, node], delay + particles.lifetime)
 

@@ -172,15 +172,19 @@ class Appearance:
             "by_speed": by_speed,
             "material": look,
         }
-        if node.flag("trail_enabled"):
-            particles.warn("its trail is approximated by a ribbon behind the sprite")
-            emitter["trail"] = self._trail(look, Curve.constant(1))
-        return emitter
+        return emitter | self._ribbon_behind(look)
+
+    def _ribbon_behind(self, look: dict[str, Any]) -> dict[str, Any]:
+        if not motion.trail_seconds(self.particles):
+            return {}
+        self.particles.warn("its trail is approximated by a ribbon behind the sprite")
+        width = self.particles.curve("trail_size_modifier") or Curve.constant(1)
+        is_chain = self.particles.trail_divisor > 1  # of whole sprites, and not of one stretched
+        return {"trail": self._trail(look, width) | ({"texture": None} if is_chain else {})}
 
     def _trail(self, look: dict[str, Any], width: Curve) -> dict[str, Any]:
-        node = self.particles.node
         return {
-            "length": max(node.number("trail_lifetime", 0.3) / self.particles.pace, 0.01),
+            "length": motion.trail_seconds(self.particles),
             "width": width.mapped(abs).written(),
             "alpha": 1,
             "texture": None if look["flipbook"] else look["texture"],
@@ -196,7 +200,7 @@ class Appearance:
             particles.warn("its material's emission is approximated by a brighter colour")
             tint[:3] = np.maximum(glow, tint[:3] * 0.3)
         is_used = material.flag("vertex_color_use_as_albedo")
-        is_linear = not material.flag("vertex_color_is_srgb") and particles.is_cpu
+        is_linear = not material.flag("vertex_color_is_srgb")
         picture = picture_of(texture, particles, self.project) if texture else None
         return picture, *colors.colors(particles, tint, is_used, is_linear)
 
@@ -247,6 +251,7 @@ class Appearance:
         return (
             emitter
             | (roll if turns else {})
+            | (self._ribbon_behind(look) if particles.trail_divisor > 1 else {})
             | {
                 "size": (scale * abs(width)).written(),
                 "stretch": [1, height / width],
@@ -270,6 +275,8 @@ class Appearance:
         particles, model = self.particles, self._model(mesh)
         picture, color, ramp, intensity = self._albedo(material)
         scale, over_life, by_speed = self._sizes(True)
+        if motion.trail_seconds(particles):
+            particles.warn("a mesh's trail is dropped")
         if over_life.pop("stretch", None):
             particles.warn("a mesh's scale curves for each axis are dropped")
         model["scale"] = np.maximum(abs(model["scale"]), 1e-6)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.color import encode_srgb
+from fxreel.core.color import decode_srgb, encode_srgb
 from fxreel.core.exact import Floats
 from fxreel.effects.importers.godot.parameters import Particles, gradient_of
 from fxreel.effects.importers.sampled_curves import Curve
@@ -41,6 +41,8 @@ def own_colors(particles: Particles, is_linear: bool) -> tuple[list[Floats], lis
     """Return the colours at birth and those over a life, of each of which a particle gets one."""
     process, shares = particles.process, (np.arange(_CHOICES) + 0.5) / _CHOICES
     color = process.vector("color", (1.0,) * 4)
+    if process.version > 3 and not (particles.is_cpu or particles.node.is_2d):
+        color[:3] = decode_srgb(color[:3])  # but its ramps are taken as they are
     ramp = gradient_of(process.resource("color_ramp")) or Curve.constant([1] * 4)
     if alpha := particles.curve("alpha_curve"):
         ramp = ramp * Curve.constant([1] * 3).beside(alpha)
@@ -62,7 +64,7 @@ def own_colors(particles: Particles, is_linear: bool) -> tuple[list[Floats], lis
         def encoded(colors: Floats) -> Floats:
             return np.concatenate([encode_srgb(colors[..., :3]), colors[..., 3:]], axis=-1)
 
-        return [*map(encoded, births)], [each.mapped(encoded) for each in lives]
+        return [*map(encoded, births)], [each.refined().mapped(encoded) for each in lives]
     return births, lives
 
 

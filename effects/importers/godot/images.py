@@ -67,9 +67,9 @@ def _gradient(texture: Resource) -> Picture | None:
     start, end = texture.vector("fill_from", (0, 0)), texture.vector("fill_to", (1, 0))
     points, way = np.dstack(np.meshgrid(*sides)) - start, end - start
     along = {
-        0: points @ way / max(way @ way, 1e-12),
+        0: points @ way / max(float(way @ way), 1e-12),
         1: np.linalg.norm(points, axis=2) / max(float(np.linalg.norm(way)), 1e-6),
-        2: abs(points).max(axis=2) / max(abs(way).max(), 1e-6),
+        2: abs(points).max(axis=2) / max(float(abs(way).max()), 1e-6),
     }.get(int(texture.number("fill")), np.arctan2(points[..., 1], points[..., 0]) / (2 * np.pi) % 1)
     along = {1: along % 1, 2: 1 - abs(along % 2 - 1)}.get(int(texture.number("repeat")), along)
     pixels = gradient.at(along.ravel()).reshape(*along.shape, 4)

@@ -23,13 +23,26 @@ _FLATTENED = 1e-4  # of z
 
 def amount(particles: Particles) -> int:
     node = particles.node
-    return max(round(node.number("amount", 8) * (node.number("amount_ratio", 1) or 1)), 1)
+    count = node.number("amount", 8) * (node.number("amount_ratio", 1) or 1)
+    return max(round(count / particles.trail_divisor), 1)
+
+
+def _window(particles: Particles) -> float:
+    """Return the seconds at the start of each cycle in which particles are born."""
+    return particles.lifetime * (1 - min(max(particles.node.number("explosiveness"), 0), 1))
+
+
+def trail_seconds(particles: Particles) -> float:
+    """Return how much of its path a particle's trail shows, or 0."""
+    if particles.node.flag("trail_enabled"):
+        return max(particles.node.number("trail_lifetime", 0.3) / particles.pace, 0.01)
+    return _window(particles) / amount(particles) * (1 - 1 / particles.trail_divisor)
 
 
 def emission(particles: Particles) -> dict[str, Any]:
     """Particle i of n is born i / n of the way through a window at the start of each cycle."""
     node, count, cycle = particles.node, amount(particles), particles.lifetime
-    window = cycle * (1 - min(max(node.number("explosiveness"), 0), 1))
+    window = _window(particles)
     start, repeats = -node.number("preprocess") / particles.pace, not node.flag("one_shot")
     if not node.flag("emitting", default=True) and repeats:
         particles.warn("is not emitting until a script or an animation says so; it is played")

@@ -127,6 +127,11 @@ class Particles:
         """In real seconds."""
         return max(self.node.number("lifetime", 1) / self.pace, 0.002)
 
+    @property
+    def trail_divisor(self) -> int:
+        """In Godot 3, so many particles in a row take one path, and so draw a trail."""
+        return max(int(self.process.number("trail_divisor", 1)), 1)
+
     def curve(self, key: str) -> Curve | None:
         return curve_of(self.process.resource(key))
 
