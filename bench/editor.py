@@ -1,6 +1,7 @@
 """How long the editor takes from an edit to the new image, half way through each preset.
 
-The edits are of the emitter with the most particles. It needs no window.
+The edits are of the emitter with the most particles. It needs no window. Fluid presets are
+timed only if they are named.
 """
 
 import statistics
@@ -10,11 +11,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import fxreel
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.session import Session
 from fxreel.effects import presets
 
 ROUNDS = 3
+PANEL = 960, 540
 
 
 def seconds_until_shown(session: Session) -> float:
@@ -23,6 +26,11 @@ def seconds_until_shown(session: Session) -> float:
         session.tick(0.05)
     assert not session.problem, session.problem
     return time.perf_counter() - started
+
+
+def settle(session: Session) -> None:
+    while not session.is_idle:
+        session.tick(0.05)
 
 
 def median_edit(session: Session, key: str, values: list[Any]) -> float:
@@ -34,7 +42,7 @@ def median_edit(session: Session, key: str, values: list[Any]) -> float:
         session.set(place, value)
         times.append(time.perf_counter() - started + seconds_until_shown(session))
         session.document.undo()
-        seconds_until_shown(session)
+        settle(session)
     return statistics.median(times)
 
 
@@ -50,8 +58,11 @@ def main() -> None:
     rows = []
     print("| preset | colour, ms | motion, ms | a frame back, ms |\n|---|---|---|---|")
     for name in sys.argv[1:] or presets.files():
+        if not sys.argv[1:] and fxreel.load(name).fluids:
+            continue
         with closing(Session(EffectDocument.open(name, Path()))) as session:
-            seconds_until_shown(session)
+            session.room = PANEL
+            settle(session)
             if not (session.preview and session.preview.alive):
                 continue
             color = median_edit(session, "color", [[0.5, 0.1 * n, 1] for n in range(ROUNDS)])

@@ -46,6 +46,7 @@ class Request:
     transparent: bool = False
     saves: int = 0  # rises when one of its files has changed
     # A draft is smaller, has no supersampling or blur, and keeps what `auto` last came to.
+    # After an edit of motion, its simulation may be rough too.
     is_draft: bool = False
 
 
@@ -102,6 +103,7 @@ class Previewer:
         self._settled: tuple[Effect, Effect] | None = None  # as written, and with `auto` worked out
         self._renderers: dict[bool, tuple[Any, Renderer]] = {}  # for drafts, and for final frames
         self._draft_pixels = MAX_DRAFT_PIXELS
+        self._time: float | None = None  # of the last request
 
     def _keep(self, name: str, key: Any, make: Callable[[], Kept]) -> Kept:
         if name not in self._kept or self._kept[name][0] != key:
@@ -163,7 +165,14 @@ class Previewer:
         is_coarse = request.is_draft and bool(written.fluids)
         scrubber = self._keep(f"scrubber {is_coarse}", source[1:], Scrubber)
         followed = _drafted(written, math.inf) if is_coarse else written
-        self._keep(f"followed {is_coarse}", source, lambda: scrubber.follow(followed))
+        # While it plays or is scrubbed, the steps of the real thing are used again.
+        is_paused_draft = request.is_draft and request.time == self._time
+        self._time = request.time
+        self._keep(
+            f"followed {is_coarse}", source, lambda: scrubber.follow(followed, is_paused_draft)
+        )
+        if not is_paused_draft:
+            scrubber.refine()
 
         whole = self._settle(_sized(written, request.room), request)
         if request.viewpoint is not None:
@@ -178,7 +187,7 @@ class Previewer:
         emitters = scrubber.emitters_at(wrap_time(effect, time), pause)
         return Preview(
             pixels=self._pixels(effect, time, scrubber, request, pause),
-            is_final=not (request.is_draft and (is_auto or is_less)),
+            is_final=not (request.is_draft and (is_auto or is_less or scrubber.is_rough)),
             number=number,
             frame_count=effect.frame_count,
             fps=effect.output.fps,

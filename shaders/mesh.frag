@@ -32,7 +32,7 @@ uniform float u_metallic, u_roughness;
 uniform vec4 u_uv_transform;  // scale and shift
 uniform vec4 u_layer_textures;
 uniform float u_mask_texture, u_emissive_texture, u_layer_gain;
-uniform vec4 u_wrap;  // repeat (0), clamp (1) or mirror (2) along u and v, and half a texel along each
+uniform vec2 u_wrap;  // repeat (0), clamp (1) or mirror (2) along u and v
 uniform vec3 u_rim_light;
 uniform float u_rim_power, u_rim_fade;
 uniform float u_intensity, u_alpha_cutoff, u_wire_half_width;
@@ -49,12 +49,21 @@ vec4 texel_at(float source, vec2 uv) {
     return sample_texture(source, uv, max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9), true);
 }
 
+#ifdef WRAPPED
+vec4 wrapped_level(float source, float level, vec2 uv) {
+    vec4 rect = mip_rect(source, level);
+    vec2 folded = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), step(1.5, u_wrap));
+    vec2 at = mix(uv, clamp(folded, 0.5 / rect.zw, 1.0 - 0.5 / rect.zw), step(0.5, u_wrap));
+    return bilinear(rect, vec2(at.x, 1.0 - at.y), true);
+}
+#endif
+
 // Read a texture as the model's sampler says.
 vec4 wrapped_texel_at(float source, vec2 uv) {
 #ifdef WRAPPED
-    vec2 folded = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), step(1.5, u_wrap.xy));
-    vec2 at = mix(uv, clamp(folded, u_wrap.zw, 1.0 - u_wrap.zw), step(0.5, u_wrap.xy));
-    return sample_texture(source, at, max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9), true);
+    vec2 rate = max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9);
+    float level = mip_level(rate * mip_rect(source, 0.0).zw);
+    return mix(wrapped_level(source, level, uv), wrapped_level(source, level + 1.0, uv), fract(level));
 #else
     return texel_at(source, uv);
 #endif

@@ -17,6 +17,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.fluid import Fluid
 from fxreel.effects.schema.placed import Anchor, Attachment
 from fxreel.effects.schema.shapes import BeamShape, Mesh
+from fxreel.sim.rough_drafts import roughened, thinned
 from fxreel.sim.scene import Scene
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, States, section_of
@@ -47,7 +48,7 @@ def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
     if trail := emitter.trail:
         sweep = trail.span and (to_data(trail.span), trail.pieces_in_segment)
         keys["trail"] = trail.length, trail.segments, trail.tile_length is None, sweep
-    keys["has_heading"] = emitter.material.facing == "velocity"
+    keys["has_heading"] = emitter.faces_velocity
     return keys | {"followed": [*_followed(effect, emitter)]}
 
 
@@ -79,7 +80,8 @@ def _history_seconds(family: Effect) -> float:
     if family.fluids:
         return math.inf
     for each in family.emitters.values():
-        counts = each.emit.pool or each.emit.per_distance or each.emit.max_alive is not None
+        emit = each.emit
+        counts = emit.pool or emit.per_distance or emit.min_alive or emit.max_alive is not None
         if counts or each.uses_spawn_order or each.on_touch != "none":
             return math.inf
     return max(map(family.history_seconds, family.emitters)) + 3 / family.step_rate
@@ -175,11 +177,14 @@ class Scrubber:
 
     def __init__(self) -> None:
         self._caches: dict[str, _FamilyCache] = {}
+        self._stand_ins: dict[str, _FamilyCache] = {}
 
-    def follow(self, effect: Effect) -> None:
-        """Show this version of the effect from now on."""
+    def follow(self, effect: Effect, may_be_rough: bool = False) -> None:
+        """Show this version of the effect from now on. With `may_be_rough`, a family whose motion
+        was edited has a stand-in until `refine` is called."""
         self._effect, self.scene, earlier = effect, Scene(effect), self._caches
-        clock = effect.seed, effect.step_rate, effect.prewarm, effect.period
+        clock = effect.seed, effect.step_rate, effect.prewarm, effect.period, to_data(effect.move)
+        stand_ins, self._stand_ins = self._stand_ins, {}
         self._caches = {}
         for family in _families(effect):
             start = effect.start_time if effect.loop else family.start_time
@@ -192,6 +197,19 @@ class Scrubber:
                 )
             )
             self._caches[key] = earlier.get(key) or _FamilyCache(family, start, self.scene)
+            if may_be_rough and key in stand_ins:
+                self._stand_ins[key] = stand_ins[key]
+            elif may_be_rough and earlier and key not in earlier:
+                seconds = min(_history_seconds(family), effect.duration - start)
+                if rough := roughened(family, seconds):
+                    self._stand_ins[key] = _FamilyCache(rough, start, self.scene)
+
+    @property
+    def is_rough(self) -> bool:
+        return bool(self._stand_ins)
+
+    def refine(self) -> None:
+        self._stand_ins = {}
 
     def emitters_at(
         self, time: float, pause: Callable[[], None] = lambda: None
@@ -201,9 +219,10 @@ class Scrubber:
         `pause` is called often. It may raise, and the steps so far are not lost.
         """
         emitters = {}
-        for cache in self._caches.values():
+        for key, cache in (self._caches | self._stand_ins).items():
             for name, particles in section_of(cache.at(time, pause), "emitters").items():
                 emitter, paths = self._effect.emitters[name], particles.paths
+                emitter = thinned(emitter) if key in self._stand_ins else emitter
                 emitters[name] = replace(
                     particles,
                     appearance=particles.appearance.with_emitter(emitter),
@@ -216,7 +235,7 @@ class Scrubber:
         """As `emitters_at`, with the fluids."""
         states = {
             key: each
-            for cache in self._caches.values()
+            for cache in (self._caches | self._stand_ins).values()
             for key, each in cache.at(time, pause).items()
         }
         return states | {("emitters", name): each for name, each in self.emitters_at(time).items()}

@@ -40,7 +40,7 @@ emitters:
 
   leaves:
     emit: {rate: 70}
-    shape: {type: circle, radius: 0.3, emit_from: edge, direction: [0, 1, 0], scatter: 6}
+    shape: {type: circle, radius: 0.3, emit_from: edge, direction: [0, 1, 0], scatter: 32}
     speed: {min: 0.4, max: 0.9}
     lifetime: {min: 2, max: 2.8}
     size: {min: 0.07, max: 0.13}
@@ -48,8 +48,8 @@ emitters:
     angle: {min: 0, max: 360}
     spin: {min: -500, max: 500}
     forces:
-      - {type: thrust, strength: 0.2}    # along the way that each already goes
-      - {type: drift, orbital: {over_life: [[0, 620], [1, 160]]}, radial: {over_life: [[0, 0], [0.4, 0.3], [1, 2]]}}
+      - {type: thrust, strength: 0.6}    # along the way that each already goes
+      - {type: drift, orbital: {over_life: [[0, 620], [1, 160]]}}
     over_life:
       stretch: [[0, [1, 0.6]], [0.25, [1, 0.15]], [0.5, [1, 0.6]], [0.75, [1, 0.15]], [1, [1, 0.6]]]
       alpha: [[0, 0], [0.08, 1], [0.85, 1], [1, 0]]

@@ -28,7 +28,7 @@ class Submesh:
     layer_textures: tuple[float, ...]  # four numbers; a lone texture is the first
     mask_texture: float
     emissive_texture: float
-    wrap: tuple[float, ...]  # the modes along u and v, and half a texel along each
+    wrap: tuple[float, ...]  # the modes along u and v
     gain: float
     alpha_cutoff: float
     metallic: float
@@ -51,10 +51,8 @@ def _submesh(surface: Surface, part: Part, shared: Feature, is_double_sided: boo
     masks = [TextureUse(surface.mask, "mask")] if surface.mask else []
     glows = [TextureUse(glow, "opaque", is_nearest=part.nearest)] if glow else []
     textures = TextureSet(layers + masks + glows, linear=True)
-    wrap: tuple[float, ...] = (0.0,) * 4
-    if any(part.wrap) and textures.images and not (surface.layers or surface.texture):
-        columns, rows = textures.images[0][0].cell_size
-        wrap = *part.wrap, 0.5 / columns, 0.5 / rows
+    has_own_images = textures.images and not (surface.layers or surface.texture)
+    wrap = tuple(map(float, part.wrap)) if has_own_images else (0.0, 0.0)
     cutoff = part.cutoff or (0.5 if masks else 0.0)
     features = (
         Feature.TEXTURE.when(base)

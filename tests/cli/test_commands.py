@@ -99,8 +99,10 @@ def test_batch_check_and_compare(cli):
 
 def test_presets_can_be_listed_copied_and_batched(cli):
     listed = cli("list --json")
-    assert {"name": "torch", "description": fxreel.load("torch").description} in listed
-    assert len(cli("list").out.splitlines()) == len(listed) + 1
+    [torch] = (each for each in listed if each["name"] == "torch")
+    assert torch["description"] == fxreel.load("torch").description
+    shown = cli("list").out
+    assert all(each["name"] in shown and each["kind"] in shown for each in listed)
     assert len(cli("check --presets --golden none --jobs 1 --json", 1)["jobs"]) == len(listed)
 
     assert cli("new fx/mine --from dissolve").out.split() == [

@@ -18,7 +18,6 @@ from fxreel.editor import splicing
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.storage import Conflict
 from fxreel.effects import loader, presets
-from fxreel.effects.identity import effect_hash
 from helpers import files, save_image, write
 
 TEXT = """\
@@ -319,7 +318,10 @@ def test_an_imported_file_is_left_alone(tmp_path_factory):
     )
     assert document.is_template
     document.save_as(Path("new/fx.yaml"))
-    assert effect_hash(fxreel.load("new/fx.yaml")) == effect_hash(fxreel.load(source))
+    saved, imported = (
+        fxreel.frames(fxreel.load(each, size=(32, 32)), time=1) for each in ("new/fx.yaml", source)
+    )
+    assert saved.any() and (saved == imported).all()
     assert Path(source).read_bytes() == before
 
 

@@ -142,6 +142,17 @@ def test_gltf_samplers_and_emissive_textures(wrap, expected, rasterizer):
     close(centre(file, rasterizer, lit=False), expected)
 
 
+@pytest.mark.parametrize("rasterizer", ["gl", "splat"])
+@pytest.mark.parametrize("wrap", [33071, 33648])
+def test_a_texture_that_does_not_repeat_takes_nothing_from_its_far_edge(wrap, rasterizer):
+    file = glowing_tiles(save_image("a.png", [[RED, GREEN]], 200), wrapS=wrap, wrapT=wrap)
+    output = {"size": [64, 64], "fps": 100, "rasterizer": rasterizer}
+    mesh = {"file": file.save("a.glb"), "scale": 21.3, "position": [0.3, 0, 0], "lit": False}
+    row = picture(meshes={"a": mesh}, output=output)[28]
+    first, last = np.flatnonzero(row.any(axis=1))[[0, -1]]
+    close(row[(first + last) // 2 - 3 :][:8], GREEN, 1)
+
+
 def test_gltf_lights_shine_when_asked_and_survive_packing():
     file, name = quad(pbrMetallicRoughness={"metallicFactor": 0}), "KHR_lights_punctual"
     sun = {"type": "directional", "color": [0, 1, 0], "intensity": np.pi}

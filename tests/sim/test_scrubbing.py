@@ -9,7 +9,7 @@ from fxreel.sim import scrubbing, spawner
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import Simulation, wrap_time
-from helpers import COARSE
+from helpers import COARSE, close, norm
 
 
 def assert_same_particles(scrubber, effect, time, whole=None):
@@ -93,6 +93,27 @@ def test_only_a_family_whose_motion_was_edited_is_stepped_again(stepped, before,
     scrubber.emitters_at(3.0)
     assert set(stepped) == ({"a", "b"} if is_motion else set())
     assert_same_particles(scrubber, effect, 3.0)
+
+
+def test_moving_the_whole_effect_or_topping_it_up_is_simulated_as_in_a_render():
+    (scrubber := Scrubber()).follow(edited())
+    scrubber.emitters_at(3.0)
+    for change in ({"move": "circle"}, {"emitters.a.emit": {"rate": 3, "min_alive": 7}}):
+        scrubber.follow(effect := fxreel.load("family.yaml", set=change))
+        assert_same_particles(scrubber, effect, 3.0)
+
+
+def test_a_rough_draft_takes_fewer_steps_keeps_the_light_and_is_refined(stepped):
+    crowd = "other.emit.pool=48000", "other.lifetime=9"
+    (scrubber := Scrubber()).follow(edited(*crowd), may_be_rough=True)
+    assert not scrubber.is_rough  # nothing was edited yet
+    scrubber.follow(effect := edited(*crowd, "other.speed=2"), may_be_rough=True)
+    rough = scrubber.emitters_at(1.0)["other"].arrays()
+    assert scrubber.is_rough and stepped.count("other") <= 16 and len(rough["size"]) == 12_000
+    close((rough["size"] ** 2).sum(), 48_000 * 0.1**2, rtol=1e-6)
+    close(norm(rough["position"]), 2, 1e-6)
+    scrubber.refine()
+    assert_same_particles(scrubber, effect, 1.0)
 
 
 def test_it_skips_the_far_past_and_goes_back_by_checkpoints(stepped):

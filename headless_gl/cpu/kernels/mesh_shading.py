@@ -13,7 +13,6 @@ from fxreel.core.simd.functions import (
     absolute,
     any_lane,
     dot,
-    fract,
     limit,
     maximum,
     minimum,
@@ -27,7 +26,6 @@ from fxreel.core.simd.functions import (
 )
 from fxreel.core.simd.memory import fetch
 from fxreel.core.simd.tracing import f32x16, inline, vec2, vec3, vec4
-from fxreel.effects.models.model import MIRROR, REPEAT
 from fxreel.headless_gl.cpu.kernels.camera import Camera, linear_to_srgb, to_eye, unproject
 from fxreel.headless_gl.cpu.kernels.lighting import Lights, direct_light, shadow_pcf
 from fxreel.headless_gl.cpu.kernels.mesh_setup import (
@@ -42,7 +40,7 @@ from fxreel.headless_gl.cpu.kernels.triangles import PLANE_SIZE
 
 # A row of the table of materials. Colours and transforms take several columns.
 _WIDTHS = {"base_color": 4, "emissive": 3, "rim_light": 3, "uv_transform": 4, "textures": 6}
-_WIDTHS |= {"wrap": 4}
+_WIDTHS |= {"wrap": 2}
 _WIDTHS |= dict.fromkeys(
     [
         *(
@@ -95,13 +93,6 @@ def _vec3(row: Any, first: int) -> vec3:
 
 
 @inline
-def _wrapped(at: f32x16, mode: float, inset: float) -> f32x16:
-    if mode == MIRROR:
-        at = 1 - absolute(1 - 2 * fract(0.5 * at))
-    return limit(at, inset, 1 - inset) if mode != REPEAT else at
-
-
-@inline
 def _albedo(
     m: Any, levels: Any, instances: Any, instance: f32x16, uv: vec2, gradient: vec4, spread: vec2
 ) -> tuple[vec4, vec4]:
@@ -120,11 +111,10 @@ def _albedo(
             at = uv * scale + (shared.zw * own.xy + own.zw)
         else:  # kept off the border, where the repeating texture would show its other side
             source, scale, at = m[MATERIAL.textures + _MASK], vec(1.0, 1.0), limit(uv, 0.004, 0.996)
-        if step == count or step < m[MATERIAL.layers]:
-            at = vec(_wrapped(at.x, m[wrap], m[wrap + 2]), _wrapped(at.y, m[wrap + 1], m[wrap + 3]))
         across, down = gradient.xy * scale, gradient.zw * scale
         rate = maximum(sqrt(across * across + down * down), 1e-9)
-        read = sample_tiled(levels, source, at, rate, vec(across * spread.x, down * spread.y))
+        offsets = vec(across * spread.x, down * spread.y)
+        read = sample_tiled(levels, source, at, rate, offsets, (m[wrap], m[wrap + 1]))
         if step == count:
             glow = read
         else:

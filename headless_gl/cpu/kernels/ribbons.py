@@ -104,7 +104,7 @@ def _textured(material: Material, strip: int, band: f32x16, uv: vec2, rate: vec2
                 material.levels[int(source), 0, LEVEL.width] if source >= 0 else 1.0, 64.0
             )
             at, scale = vec(limit(uv.x, inset, 1 - inset), uv.y), vec(1.0, 1.0)
-        texel = sample_tiled(material.levels, source, at, rate * absolute(scale), None)
+        texel = sample_tiled(material.levels, source, at, rate * absolute(scale), None, None)
         base, layers = (base, layers * texel) if index else (texel, layers)
     return base * vec(layers.rgb * gain, layers.a) * (1 / maximum(layers.a, 1))
 

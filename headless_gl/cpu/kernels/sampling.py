@@ -10,6 +10,7 @@ from fxreel.core.simd.functions import (
     fract,
     lane_max,
     lane_min,
+    limit,
     log2,
     maximum,
     minimum,
@@ -19,6 +20,7 @@ from fxreel.core.simd.functions import (
     vec,
 )
 from fxreel.core.simd.tracing import f32x16, inline, vec2, vec4, vectorized
+from fxreel.effects.models.model import MIRROR, REPEAT
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL, level_at, read_level
 from fxreel.headless_gl.draw_list.ramps import RAMP_TEXELS
 from fxreel.headless_gl.draw_list.shapes import SHAPES
@@ -84,10 +86,18 @@ def _tap_offset(spread: vec4, across: f32x16, down: f32x16) -> vec2:
 
 
 @inline
-def sample_tiled(levels: Any, source: float, uv: vec2, rate: vec2, spread: Any) -> vec4:
+def _wrapped(at: f32x16, mode: float, texels: float) -> f32x16:
+    if mode == MIRROR:
+        at = 1 - absolute(1 - 2 * fract(0.5 * at))
+    return limit(at, 0.5 / texels, 1 - 0.5 / texels) if mode != REPEAT else at
+
+
+@inline
+def sample_tiled(levels: Any, source: float, uv: vec2, rate: vec2, spread: Any, wrap: Any) -> vec4:
     """Read an image or a procedural shape. `uv` has v up, and moves by `rate` between samples.
 
-    With `spread`, return the mean at uv +- spread.xy +- spread.zw.
+    With `spread`, return the mean at uv +- spread.xy +- spread.zw. `wrap` is None, or an image's
+    modes along u and v.
     """
     reach, texel = 0.0, vec(0.0, 0.0, 0.0, 0.0)
     if source == SQUARE:
@@ -119,6 +129,12 @@ def sample_tiled(levels: Any, source: float, uv: vec2, rate: vec2, spread: Any) 
             at = uv
             if spread is not None and taps > 1:
                 at = uv + _tap_offset(spread, tap % 2 * 2 - 1, tap // 2 * 2 - 1)
+            if wrap is not None:
+                columns, rows = (
+                    levels[image, level, LEVEL.width],
+                    levels[image, level, LEVEL.height],
+                )
+                at = vec(_wrapped(at.x, wrap[0], columns), _wrapped(at.y, wrap[1], rows))
             texel += read_level(sampler, vec(at.x, 1 - at.y), True) * weight
     return texel
 

@@ -158,7 +158,7 @@ def _layers(s: Any, levels: Any, at: vec2, rate: vec2) -> vec4:
             first = SLOT.layer_0_scale_u + 4 * layer
             scale, shift = vec(s[first], s[first + 1]), vec(s[first + 2], s[first + 3])
             uv = (at * 0.5 + 0.5) * scale + shift
-            texel *= sample_tiled(levels, source, uv, 0.5 * rate * absolute(scale), None)
+            texel *= sample_tiled(levels, source, uv, 0.5 * rate * absolute(scale), None, None)
     return vec(texel.rgb * gain, texel.a) * (1 / maximum(texel.a, 1))
 
 

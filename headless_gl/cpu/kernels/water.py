@@ -124,7 +124,7 @@ def _shade(
         (xz - vec(water.drift)) * vec(water.uv_scale, -water.uv_scale),
     )
     rate = vec(width, footprint) * water.uv_scale
-    color = vec(water.color) * sample_tiled(water.levels, water.texture, uv, rate, None).rgb
+    color = vec(water.color) * sample_tiled(water.levels, water.texture, uv, rate, None, None).rgb
 
     black = vec(0.0, 0.0, 0.0)
     shadow, deep, specular = shadow_pcf(lights, point, (black, black), up), black, black
