@@ -103,6 +103,8 @@ def load(source: AnyPath | Mapping[str, Any], **changes: Unpack[Changes]) -> Eff
     """
     if isinstance(source, Mapping):
         return resolve_auto(loader.load_mapping(plain(source), overrides_of(changes)))
+    if isinstance(source, Effect):
+        raise InputError(f"{source.origin}: is already loaded; to change it, load its source again")
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"{source!r:.60}: is no effect; give a path, a preset's name or a mapping")
     return resolve_auto(loader.load_file(loader.locate(source), overrides_of(changes)))

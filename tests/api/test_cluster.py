@@ -13,6 +13,7 @@ import pytest
 
 import fxreel
 from helpers import EARLIER, ROOT, SMALL, command, files, run, save_image, write
+from parts import PARTS, save_parts
 
 TEXTURED = SMALL + "    material: {texture: dot.png}\nmeshes: {m: {shape: cube, scale: 0.3}}\n"
 
@@ -106,6 +107,15 @@ def test_a_batch_is_the_same_bytes_though_a_worker_dies_midway(dask):
     manual = (ROOT / "docs/clusters.md").read_text().replace("tcp://HOST:8786", dask.address)
     examples = [line.split()[1:] for line in manual.splitlines() if line.startswith("fxreel ")]
     assert [run(*arguments).returncode for arguments in examples] == [0, 0]
+
+
+def test_every_part_is_the_same_bytes_on_a_cluster(dask):
+    dask.workers(1)
+    folder = save_parts("parts")
+    fxreel.batch([folder], "here", formats=["png"], jobs=1)
+    results = fxreel.batch([folder], "there", formats=["png"], scheduler=dask.address)
+    assert [each.status for each in results] == ["ok"] * len(PARTS)
+    assert contents("there") == contents("here")
 
 
 def test_a_worker_with_another_version_is_refused(dask):

@@ -299,25 +299,17 @@ def repaired(effect):
     return None
 
 
+# Those that name other things, and those that only cost time.
+NOT_RANDOM = "emitters", "extend", "params", "duration", "prewarm", "step_rate"
+
+
 @pytest.mark.parametrize("batch", range(4))
 def test_random_effects_render_without_nan(batch):
     foreign.dot(), [seeds()[kind][0]() for kind in ("csv", "gif", "hex")]
     rendered = 0
     for seed in range(batch, EXAMPLES, 4):
         rng, parts = random.Random(seed), schema()["properties"]
-        optional = (
-            "camera",
-            "post",
-            "meshes",
-            "beams",
-            "lights",
-            "water",
-            "sprites",
-            "background",
-            "blending",
-            "loop",
-            "output",
-        )
+        optional = [key for key in parts if key not in NOT_RANDOM]
         chosen = ["emitters", *(key for key in optional if rng.random() < 0.25)]
         described = {key: random_value(parts[key], rng) for key in chosen}
         print(seed, described)
