@@ -11,7 +11,7 @@ from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
 
 # Sizes are in frame heights, so that the frame's size does not matter.
-_HARD_TO_SEE, _EASY_TO_SEE = 1 / 150, 1 / 90  # a typical sprite
+_HARD_TO_SEE, _EASY_TO_SEE = 1 / 150, 1 / 90  # a typical sprite's side, if it were square
 _ENOUGH_COVERAGE = 0.002  # of the frame, at the fullest moment
 _STRAGGLERS = 0.1  # of the light; they are left out if they widen the frame so many times:
 _WIDENING = 4
@@ -24,7 +24,7 @@ _SAMPLES = 500  # of an emitter's particles, at one moment
 class Light:
     """A sample of the sprites over the clip."""
 
-    _parts: list[Floats] = field(default_factory=list)  # x, y, z, radius, and alpha times area
+    _parts: list[Floats] = field(default_factory=list)  # x, y, z, radius, alpha times area, side
     _fullest: float = 0.0
     _has_others: bool = False
 
@@ -37,7 +37,9 @@ class Light:
             if particles.alive and (emitter.material.visible or emitter.trail):
                 step, (wide, tall) = -(-particles.alive // _SAMPLES), abs(look.stretch) * look.size
                 radius, weight = np.maximum(wide, tall) / 2, wide * tall * look.color[3] * step
-                rows = np.broadcast_arrays(*particles.position, radius, weight)
+                rows = np.broadcast_arrays(
+                    *particles.position, radius, weight, np.sqrt(wide * tall)
+                )
                 self._parts.append(np.array([row[::step] for row in rows]))
                 total += float(self._parts[-1][4].sum())
         self._fullest = max(self._fullest, total)
@@ -49,10 +51,10 @@ class Light:
         samples = np.hstack(self._parts)
         samples = samples[:, samples[4] > 0]
         by_size, aspect = (
-            samples[:, np.argsort(samples[3], kind="stable")],
+            samples[:, np.argsort(samples[5], kind="stable")],
             view.size[0] / view.size[1],
         )
-        size = 2 * by_size[3, np.searchsorted(by_size[4].cumsum(), by_size[4].sum() / 2)]
+        size = by_size[5, np.searchsorted(by_size[4].cumsum(), by_size[4].sum() / 2)]
         is_covered = self._fullest > _ENOUGH_COVERAGE * aspect * frame_height**2
         seen = view.directions(samples[:3]) / [[aspect], [1], [2]]
         trimmings = _trimmings(seen[: 2 + view.perspective], samples[4])

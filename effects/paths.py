@@ -52,13 +52,15 @@ def find_asset(name: str, folder: Path) -> Path:
     """Return the file `name`, relative to `folder`.
 
     Backslashes and a different letter case are accepted. An absolute path that does not exist falls
-    back to the file of that name in `folder`.
+    back to the file of that name in `folder`. A preset also looks in the working folder.
     """
     folder = name.folder if isinstance(name, Inherited) else folder
     written = Path(name.replace("\\", "/"))
     candidates = [folder / name, folder / written]
     if written.is_absolute() or name[1:2] == ":":
         candidates.append(folder / written.name)
+    if is_preset := folder == presets.FOLDER:
+        candidates.append(written)
     refusal = None
     for candidate in candidates:
         try:
@@ -71,6 +73,5 @@ def find_asset(name: str, folder: Path) -> Path:
             refusal = refusal or error
         except (OSError, ValueError):
             continue
-    raise refusal or InputError(
-        f"there is no file {folder / written}; paths start at the effect file's folder"
-    )
+    missing, start = (written, "working") if is_preset else (folder / written, "effect file's")
+    raise refusal or InputError(f"there is no file {missing}; paths start at the {start} folder")

@@ -27,7 +27,7 @@ MOMENTS |= {
     "baked_blast": 2.1,
     "burning_word": 2.5,
 }
-LOOPS = {"campfire": 2, "sparks": 1.6, "portal": 2}  # seconds
+CLIPS = {"bonfire": (180, 180), "title": (320, 180), "chain_lightning": (320, 180)}  # the README's
 
 HEAD = """\
 <!-- Written by `make gallery`. Change the presets, not this page. -->
@@ -76,11 +76,9 @@ def main() -> None:
     shutil.rmtree(DOCS / "gallery", ignore_errors=True)
     tables = "\n".join(table(kind, names) for kind, names in presets.by_kind().items())
     (DOCS / "gallery.md").write_text(HEAD + tables, encoding="utf-8")
-    for name, seconds in LOOPS.items():
-        changes = {"loop": True, "post.dither": None}
-        effect = fxreel.load(name, size=(272, 153), fps=25, duration=seconds, set=changes)
-        for warning in fxreel.render(effect, DOCS / f"gallery/{name}-loop.webp").warnings:
-            print(warning)
+    for name, size in CLIPS.items():
+        effect = fxreel.load(name, size=size, fps=20, supersample=2, set={"post.dither": None})
+        fxreel.render(effect, DOCS / f"gallery/{name}-clip.webp", crf=25)
     draw_tutorial()
 
 

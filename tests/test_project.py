@@ -9,11 +9,13 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fxreel
 from fxreel.cli.main import cli
-from helpers import ROOT, write
+from helpers import ROOT, close, read_image, run, write
+from recordings import clip, heard, sound, tones
 
 READERS = "readers footage pattern probing sound"
 MAY_IMPORT = {
@@ -94,10 +96,11 @@ def test_the_reference_pages_are_current():
 
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RECIPES = ROOT / "docs/recipes.md"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_links_resolve_and_its_examples_run(page):
+def test_a_pages_links_resolve(page):
     text = page.read_text()
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
         target = page.parent / file if file else page
@@ -105,6 +108,10 @@ def test_a_pages_links_resolve_and_its_examples_run(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+
+
+def run_examples(page):
+    text = page.read_text()
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if language == "yaml":  # a first line such as "# embers.yaml" names the file
@@ -119,6 +126,40 @@ def test_a_pages_links_resolve_and_its_examples_run(page):
         elif language == "sh":
             lines = [line for line in code.splitlines() if line.startswith(("fxreel ", "printf "))]
             subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)
+
+
+@pytest.mark.parametrize("page", sorted({*PAGES} - {RECIPES}), ids=lambda page: page.name)
+def test_a_pages_examples_run(page):
+    run_examples(page)
+
+
+def test_the_recipes_give_what_they_promise():
+    music = sound("music.wav", tones(1, (0.3, 0.6, 440, 0.5)))
+    clip("clip.mp4", np.full((10, 64, 36, 3), 40), more=f"-i {music}")
+    write("guests.csv", "Word;\nAda;\nZoë;\n")
+    write("palette.hex", "102030\n40c060\nffffff\n")
+    write("my_game/project.godot", "")
+    scene = write(
+        "my_game/sparks.tscn",
+        '[gd_scene format=3]\n[node name="a" type="CPUParticles2D"]\namount = 20\n'
+        "scale_amount_min = 9\nscale_amount_max = 9\n",
+    )
+    run_examples(RECIPES)
+
+    for name in ("Ada", "Zoë"):
+        starts, length = heard(f"greetings/greeting_{name}.mp4")
+        close([*starts, length], [0.3, 1], 0.05)
+    assert read_image("fire.png").shape == read_image("fire_motion.png").shape == (256, 256, 4)
+    assert "fire.png" in Path("fire.tres").read_text()
+    sheet = read_image("heal.png")
+    assert {*map(tuple, sheet[sheet[..., 3] > 0])} == {
+        (16, 32, 48, 255),
+        (64, 192, 96, 255),
+        (255,) * 4,
+    }
+    assert "sparks" in Path("gallery/index.html").read_text()
+    write(scene, Path(scene).read_text().replace("amount = 20", "amount = 30"))
+    assert run("check", "my_game", "--golden", "golden").returncode == 1
 
 
 def test_a_cached_kernel_is_compiled_again_when_a_helper_in_another_file_changes():

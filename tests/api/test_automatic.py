@@ -113,3 +113,14 @@ def test_an_auto_camera_leaves_out_stragglers_unless_told_to_hold_all():
     assert covered() > 0.2
     with warnings.catch_warnings(action="ignore"):
         assert covered(hold_all=True) < 0.01
+
+
+def test_an_auto_camera_closes_in_on_thin_streaks():
+    rain = {"emit": {"rate": 40}, "lifetime": 4, "speed": 0, "velocity": [0, -1500, 0], "size": 1}
+    rain |= {"shape": {"type": "line", "length": 500}, "stretch": [2, 200]}
+
+    def light(**camera):
+        described = {"camera": {"auto": True} | camera, "emitters": {"a": rain}}
+        return fxreel.frames(fxreel.load(described, size=(320, 180)), time=3.9).sum()
+
+    assert light() > 2 * light(hold_all=True)
