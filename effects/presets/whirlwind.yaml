@@ -1,4 +1,4 @@
-description: A dust devil that sucks up autumn leaves, and flings them out at the top.
+description: A dust devil that lifts autumn leaves and whirls them round.
 duration: 4
 prewarm: 3
 background: {type: gradient, color: [[0, "#2b3442"], [0.75, "#5c5348"], [1, "#3a3028"]]}
@@ -40,16 +40,16 @@ emitters:
 
   leaves:
     emit: {rate: 70}
-    shape: {type: circle, radius: 0.3, emit_from: edge, direction: [0, 1, 0], scatter: 32}
+    shape: {type: circle, radius: 0.8, thickness: 0.6, direction: [0, 1, 0], scatter: 20}
     speed: {min: 0.4, max: 0.9}
     lifetime: {min: 2, max: 2.8}
-    size: {min: 0.07, max: 0.13}
+    size: {min: 0.09, max: 0.16}
     color: {choose: ["#e8892b", "#c7431f", "#f2c14b", "#8f5a22"]}
     angle: {min: 0, max: 360}
     spin: {min: -500, max: 500}
     forces:
-      - {type: thrust, strength: 0.6}    # along the way that each already goes
-      - {type: drift, orbital: {over_life: [[0, 620], [1, 160]]}}
+      - {type: thrust, strength: 0.2}    # along the way that each already goes
+      - {type: drift, orbital: {over_life: [[0, 480], [1, 160]]}, radial: {over_life: [[0, -0.3], [0.3, 0.3], [1, 0.9]]}}
     over_life:
       stretch: [[0, [1, 0.6]], [0.25, [1, 0.15]], [0.5, [1, 0.6]], [0.75, [1, 0.15]], [1, [1, 0.6]]]
       alpha: [[0, 0], [0.08, 1], [0.85, 1], [1, 0]]
