@@ -126,7 +126,7 @@ def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
     still = camera.model_copy(update={"orbit": None, "shake": None})
     view = View.of(effect.model_copy(update={"camera": still}), 0)
     changes, height = _holding(spheres, camera, view, from_all_sides)
-    if not camera.hold_all and (core := light.core(view, height)) is not None:
+    if not camera.frame_all and (core := light.core(view, height)) is not None:
         changes, _ = _holding(core, camera, view, from_all_sides)
     effect = effect.model_copy(update={"camera": camera.model_copy(update=changes)})
     if not camera.tight:

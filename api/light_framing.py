@@ -56,7 +56,7 @@ class Light:
         )
         size = by_size[5, np.searchsorted(by_size[4].cumsum(), by_size[4].sum() / 2)]
         is_covered = self._fullest > _ENOUGH_COVERAGE * aspect * frame_height**2
-        seen = view.directions(samples[:3]) / [[aspect], [1], [2]]
+        seen: Floats = view.directions(samples[:3]) / np.array([[aspect], [1.0], [2.0]])
         trimmings = _trimmings(seen[: 2 + view.perspective], samples[4])
         if not is_covered and size <= _HARD_TO_SEE * frame_height:
             every = list(trimmings)

@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -87,11 +88,11 @@ def in_godot(scene: Path, effect: fxreel.Effect) -> np.ndarray:
         return np.array([Image.open(path).convert("RGB") for path in paths])
 
 
-def summary(frames: np.ndarray) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+def summary(frames: np.ndarray) -> list[Any]:
     """Return the pixels covered, their middle, their spread and their colour."""
     covered = abs(frames.astype(int) - BACKGROUND).max(axis=3) > 8
     places = np.argwhere(covered)[:, :0:-1]
-    return len(places) / len(frames), places.mean(0), places.std(0), frames[covered].mean(0)
+    return [len(places) / len(frames), places.mean(0), places.std(0), frames[covered].mean(0)]
 
 
 def main() -> None:

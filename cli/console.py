@@ -116,16 +116,18 @@ def progress(label: str, unit: str, quiet: bool) -> Iterator[Callable[[int, int]
 def _log(label: str, unit: str) -> Callable[[int, int], None]:
     started = last = time.monotonic()
 
+    first: tuple[float, int] | None = None
+
     def update(done: int, total: int) -> None:
-        nonlocal last
+        nonlocal last, first
         now = time.monotonic()
+        first = first or (now, done)  # which may have waited for compiling or a run-in
         if done == total:
             print_err(f"{label}: {done}/{total} {unit} in {now - started:.1f} s")
         elif now - last >= LOG_EVERY:
-            last = now
-            print_err(
-                f"{label}: {done}/{total} {unit}, {(now - started) * (total / done - 1):.0f} s left"
-            )
+            last, since = now, done - first[1]
+            left = f", {(now - first[0]) / since * (total - done):.0f} s left" if since else ""
+            print_err(f"{label}: {done}/{total} {unit}{left}")
 
     return update
 

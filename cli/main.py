@@ -14,6 +14,7 @@ import click
 import fxreel
 from fxreel.cli import authoring, comparing, console, inspecting, options, rendering
 from fxreel.errors import one_line
+from fxreel.startup import STOP_SIGNALS
 
 INTERRUPTED = 130
 
@@ -75,13 +76,8 @@ def run(arguments: Sequence[str]) -> int:
         return code
 
 
-_STOP_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
-
-
 def _interrupt(*_: object) -> None:
-    for number in _STOP_SIGNALS:
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
     raise KeyboardInterrupt
 
@@ -96,7 +92,7 @@ def _exit_without_teardown(codes: list[int]) -> None:
 
 
 def main() -> None:
-    for number in _STOP_SIGNALS:
+    for number in STOP_SIGNALS:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
             signal.signal(number, _interrupt)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start

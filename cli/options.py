@@ -157,7 +157,7 @@ changes = _group(
     click.option("--seed", type=int, metavar="N", help="The random seed."),
     click.option(
         "--move",
-        **completion.one_of("circle", "sweep"),
+        **completion.one_of("circle", "side_to_side"),
         help="Carry the emitters along a path, for an effect that trails behind something.",
     ),
     click.option(
@@ -184,7 +184,8 @@ drawing = _group(
         multiple=True,
         metavar="NAME",
         callback=lambda _, __, names: names or None,
-        help="Draw just this emitter, mesh, beam or fluid, and simulate all. Repeatable.",
+        help="Draw just this emitter, mesh, beam, fluid, 2D sprite or water, and simulate "
+        "all. Repeatable.",
     ),
     click.option(
         "--quality",

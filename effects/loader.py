@@ -20,7 +20,6 @@ from fxreel.effects import (
     workload,
 )
 from fxreel.effects.document import Document
-from fxreel.effects.idle_settings import idle_settings
 from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_validation_errors
 from fxreel.effects.paths import check_links, find_asset
@@ -28,6 +27,7 @@ from fxreel.effects.schema.base import SchemaError, suggestion
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
 from fxreel.effects.stamps import note
 from fxreel.effects.text import decode_text, read_bytes
+from fxreel.effects.unused_settings import unused_settings
 from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
 
@@ -169,7 +169,7 @@ def _validated(
         if context.assets:
             effect = recorded_timing.fitted(effect, document.warn)
         may_blur = any(change.path == "output.motion_blur" for change in changes)
-        for idle in idle_settings(effect, may_blur):
+        for idle in unused_settings(effect, may_blur):
             document.warn(*idle)
         if effect.loop:
             from fxreel.effects import looping

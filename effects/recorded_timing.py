@@ -8,7 +8,8 @@ from fxreel.effects.document import KeyPath
 from fxreel.effects.schema.audio import Audio, Onsets
 from fxreel.effects.schema.base import SchemaError, parts_of
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.output import Output, SoundClip
+from fxreel.effects.schema.output import Output
+from fxreel.effects.schema.soundtrack import SoundClip
 from fxreel.effects.schema.values import keys_run_over
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 Warn = Callable[[KeyPath, str], None]
 
 
-def _check_listeners(effect: Effect, warn: Warn) -> None:
+def _check_audio_inputs(effect: Effect, warn: Warn) -> None:
     for path, part in parts_of(effect):
         if isinstance(part, Audio) and (axis := keys_run_over(path)) != "time":
             raise SchemaError(f"keys here run over the {axis}, not over time; give keys", *path)
@@ -45,7 +46,7 @@ def _seconds_of(effect: Effect) -> tuple[str, float] | None:
 
 def fitted(effect: Effect, warn: Warn) -> Effect:
     """Return the effect with the defaults that its footage or sound gives."""
-    _check_listeners(effect, warn)
+    _check_audio_inputs(effect, warn)
     if effect.footage is not None:
         effect = effect.model_copy(update={"output": _output_of(effect)})
     if (found := _seconds_of(effect)) is None:

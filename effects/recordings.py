@@ -24,7 +24,7 @@ from fxreel.media.readers import STILLS, files_of
 from fxreel.media.sound import Soundtrack
 
 if TYPE_CHECKING:
-    from fxreel.effects.schema.output import VideoBackground
+    from fxreel.effects.schema.background import VideoBackground
 
 
 @dataclass(frozen=True, eq=False)

@@ -95,7 +95,7 @@ def _check_fluids(effect: Effect, span: float) -> None:
                 f"and the limit is {limits.FLUID_CELLS:,}; lower it",
                 *("fluids", name, "resolution"),
             )
-        if span * fluid.step_rate > limits.STEPS:
+        if span * fluid.step_rate * effect.output.fluid_resolution > limits.STEPS:
             raise SchemaError(
                 f"passes the limit of {limits.STEPS:,} steps; lower it", "fluids", name, "step_rate"
             )

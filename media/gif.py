@@ -52,7 +52,7 @@ class GifWriter(EncodedWriter):
             )
         if clip.options["transparent"] and not clip.has_two_alphas:
             self.warnings.append(
-                f"{path}: GIF has only two alphas, so soft edges are cut at half; choose where "
+                f"{path}: GIF has only 1-bit alpha, so soft edges are cut at half; choose where "
                 "with post.alpha_threshold, or use .webp or .apng"
             )
         if self.rate < clip.rate:

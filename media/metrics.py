@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core.color import encode_srgb
 from fxreel.core.images import Frame
 from fxreel.errors import InputError, MissingExtra
 from fxreel.media.alpha import premultiplied
@@ -70,20 +71,16 @@ class FrameMetrics:
     ssim: float = 1.0
 
 
-def _encoded(light: Frame) -> Frame:
-    return np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-
-
 def as_8_bits(frame: Frame) -> Frame:
     if frame.dtype == np.uint16:
         frame = ((frame + np.uint32(128)) // 257).astype(np.uint8)
     if frame.dtype == np.uint8:
         return frame
     light = np.nan_to_num(frame.astype(np.float32)).clip(0, 1)
-    color, coverage = _encoded(light[..., :3]), light[..., 3:]
+    color, coverage = encode_srgb(light[..., :3]), light[..., 3:]
     brightest = light[..., :3].max(axis=2, keepdims=True)  # the alpha is that of resolve.frag
-    own = _encoded(np.minimum(brightest / np.maximum(coverage, 1e-6), 1))
-    alpha = np.maximum(coverage, _encoded(brightest) / np.maximum(own, 1e-6)).clip(0, 1)
+    own = encode_srgb(np.minimum(brightest / np.maximum(coverage, 1e-6), 1))
+    alpha = np.maximum(coverage, encode_srgb(brightest) / np.maximum(own, 1e-6)).clip(0, 1)
     levels: Frame = np.rint(255 * np.dstack([color / np.maximum(alpha, 1e-9), alpha]))
     return levels.astype(np.uint8)
 

@@ -11,15 +11,21 @@ import click
 from pydantic.fields import FieldInfo
 
 from fxreel.cli.main import cli
+from fxreel.effects.schema.audio import Audio
+from fxreel.effects.schema.background import GradientBackground
 from fxreel.effects.schema.base import OneOf, Section, words_of
+from fxreel.effects.schema.beam import LengthMultipliers
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.emitter import Multipliers
+from fxreel.effects.schema.fluid import Fluid
 from fxreel.effects.schema.forces import Force
 from fxreel.effects.schema.lights import Light
 from fxreel.effects.schema.shapes import Shape
 from fxreel.effects.schema.values import Form
 
 FAMILIES = Shape, Force, Collider, Light, Form  # what they say holds for each of their kinds
+NOT_OVER_TIME = GradientBackground, LengthMultipliers, Multipliers  # so they follow no sound
 NOTICE = "<!-- Written by `make docs`. Change the source, not this page. -->\n"
 
 
@@ -49,10 +55,14 @@ def link(section: type[Section]) -> str:
     return f"[{section.__name__}](#{section.__name__.lower()})"
 
 
-def row(name: str, field: FieldInfo) -> str:
+def row(section: type[Section], name: str, field: FieldInfo) -> str:
     held = held_by(field)
-    takes = [link(section) for section in held if not is_form(section)]
-    if forms := [section.markers[0] for section in held if issubclass(section, Form)]:
+    if name in ("ramp", "along", "over_life") or issubclass(section, NOT_OVER_TIME):
+        held = [each for each in held if each is not Audio]
+    if section is Fluid:
+        held = [each for each in held if not getattr(each, "needs_particles", False)]
+    takes = [link(each) for each in held if not is_form(each)]
+    if forms := [each.markers[0] for each in held if issubclass(each, Form)]:
         takes.append("also " + ", ".join("min/max" if form == "min" else form for form in forms))
     takes += [f"`{word}`" for word in words_of(field)]
     default = "required" if field.is_required() else ""
@@ -80,7 +90,7 @@ def section_page(section: type[Section], seen: set[type[Section]]) -> Iterator[s
         yield from heading(family)
     yield from heading(section)
     yield "\n| key | default | takes | meaning |\n|---|---|---|---|"
-    yield from (row(name, field) for name, field in fields.items())
+    yield from (row(section, name, field) for name, field in fields.items())
     for field in fields.values():
         for inner in held_by(field):
             if inner not in seen and not is_form(inner):

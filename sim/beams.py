@@ -79,10 +79,10 @@ class BeamPath:
         beam = self.beam
         along = share * self.value(beam.reach, "reach", times)[0].clip(0, 1)
         source, end = self._locate(beam.source, times), self._locate(beam.to, times)
-        arc, chord = self.value(beam.arc, "arc", times), end - source
-        points = source * (1 - along) + end * along + arc * (4 * along * (1 - along))
+        bend, chord = self.value(beam.bend, "bend", times), end - source
+        points = source * (1 - along) + end * along + bend * (4 * along * (1 - along))
         points += self._jitter(self._strikes(times), along, normalize(chord), times)
-        return points, chord + arc * (4 - 8 * along), along
+        return points, chord + bend * (4 - 8 * along), along
 
     def _branches(self, share: Floats, time: float) -> tuple[Floats, Floats, Floats, Floats]:
         beam, count, nodes = self.beam, self.beam.branches, len(share)

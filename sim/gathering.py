@@ -75,7 +75,7 @@ class Target:
         lost = 1 - kept
         p.velocity *= kept * kept
         p.velocity += (place - p.position) * (lost * lost / np.maximum(dt, TIME_EPSILON))
-        if p.dye is not None and self.force.take_color:
+        if p.dye is not None and self.force.use_target_color:
             p.dye += (goals[_COLOR] - p.dye) * (1 - np.sqrt(kept))  # about as fast as they arrive
 
 

@@ -30,9 +30,13 @@ def _direction(light: lights.AimedLight, transform: AnimatedTransform, time: flo
 def _beam_lights(path: BeamPath, light: lights.BeamLight, time: float) -> LightState:
     beam = path.beam
     position, _, along = path.trunk((np.arange(light.count) + 0.5) / light.count, time)
-    color = np.clip(path.value(beam.color, "color", time) * evaluate(beam.along.color, along), 0, 1)
+    color = np.clip(
+        path.value(beam.color, "color", time) * evaluate(beam.over_length.color, along), 0, 1
+    )
     alpha = (
-        path.value(beam.alpha, "alpha", time)[0] * evaluate(beam.along.alpha, along)[0] * color[3]
+        path.value(beam.alpha, "alpha", time)[0]
+        * evaluate(beam.over_length.alpha, along)[0]
+        * color[3]
     )
     strength = path.value(light.intensity, "light.intensity", time)[0] * alpha / light.count
     return LightState(light, position, _DOWN, color[:3], strength)

@@ -13,8 +13,8 @@ _QUICK_STEPS = 120  # summed over its emitters: so few need no stand-in
 def thinned(emitter: Emitter) -> Emitter:
     """Return the emitter with fewer and larger particles, which give about as much light."""
     emit = emitter.emit
-    counts = [each.count for each in emit.bursts]
-    if emit.rate or emit.per_distance or not all(isinstance(each, int) for each in counts):
+    counts = [each.count for each in emit.bursts if isinstance(each.count, int)]
+    if emit.rate or emit.per_distance or len(counts) < len(emit.bursts):
         return emitter
     if (ratio := (emit.pool or max(counts, default=0)) / MOST_AT_ONCE) <= 2:
         return emitter

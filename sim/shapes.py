@@ -157,7 +157,7 @@ def _sphere(shape: shapes.Sphere, context: SampleContext) -> Sample:
         outwards = _sample_uniformly(shape, context, normals)
         return Sample(outwards * shape.radius, normalize(outwards / column(shape.scale)))
     outwards = normals(context.rng)
-    radius = shape.radius * _radius_in_shell(context.rng, 1 - shape.thickness)
+    radius = shape.radius * _radius_in_shell(context.rng, 1 - shape.radius_thickness)
     return Sample(outwards * radius, normalize(outwards / column(shape.scale)))
 
 
@@ -167,7 +167,7 @@ def _disc(shape: shapes.Cone | shapes.Circle, context: SampleContext) -> tuple[F
         return _sample_uniformly(
             shape, context, lambda rng: _arc_direction(shape, context, rng)
         ), np.ones(1)
-    hollow = (1 - shape.thickness) * (1 - shape.thickness)
+    hollow = (1 - shape.radius_thickness) * (1 - shape.radius_thickness)
     area = hollow + (1 - hollow) * context.rng.uniform("shape")
     return _arc_direction(shape, context, context.rng), area
 
@@ -222,13 +222,13 @@ def _text(shape: shapes.Text, context: SampleContext) -> Sample:
     lettering, rng, is_filled = shape.lettering, context.rng, shape.emit_from == "surface"
     cells = lettering.surface if is_filled else lettering.edge
     share = rng.uniform("shape")
-    if shape.write is not None:  # the pen is a fifth of a letter wide, and folds at the ends
-        share = evaluate(shape.write, context.time)[0].clip(0, 1) + (share - 0.5) * (
+    if shape.write_on is not None:  # the pen is a fifth of a letter wide, and folds at the ends
+        share = evaluate(shape.write_on, context.time)[0].clip(0, 1) + (share - 0.5) * (
             0.2 / len(shape.text)
         )
         share = 1 - abs(1 - abs(share))
     cell = np.searchsorted(cells.cumulative[:-1], share * cells.cumulative[-1], side="right")
-    if is_filled and shape.write is None and isinstance(rng, EvenRng):
+    if is_filled and shape.write_on is None and isinstance(rng, EvenRng):
         cell = _along_hilbert_curve(cells)[cell]
     along = cells.along[:, cell]
     x, y = cells.corner[:, cell] + along * rng.uniforms("shape.cell", 2 if is_filled else 1)

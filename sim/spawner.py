@@ -156,7 +156,7 @@ class Spawner:
         if targets := self._motion.targets:
             serial = numbers[1] + np.arange(len(births))
             newborn.goals = np.stack([t.goals(births.key, serial, births.time) for t in targets])
-            if any(t.force.take_color and t.force.target.has_colors for t in targets):
+            if any(t.force.use_target_color and t.force.target.has_colors for t in targets):
                 newborn.dye = np.zeros((5, len(births)))
         if self._recorder is not None:
             self._recorder.begin(newborn)

@@ -14,7 +14,7 @@ import pytest
 
 import fxreel
 from fxreel.cli.main import cli
-from helpers import ROOT, close, read_image, run, write
+from helpers import COARSE, ROOT, close, read_image, run, write
 from recordings import clip, heard, sound, tones
 
 READERS = "readers footage pattern probing sound"
@@ -116,7 +116,11 @@ def run_examples(page):
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if language == "yaml":  # a first line such as "# embers.yaml" names the file
             named = re.match(r"# (\S+\.yaml)", code)
-            effect = fxreel.load(write(named[1] if named else "example.yaml", code), size=(64, 36))
+            effect = fxreel.load(
+                write(named[1] if named else "example.yaml", code),
+                size=(64, 36),
+                set=COARSE if "fluids" in code else {},
+            )
             assert not fxreel.render(effect, "example.png").warnings
         elif language == "python":
             subprocess.run([sys.executable, "-c", code], check=True)
@@ -149,7 +153,9 @@ def test_the_recipes_give_what_they_promise():
     for name in ("Ada", "Zoë"):
         starts, length = heard(f"greetings/greeting_{name}.mp4")
         close([*starts, length], [0.3, 1], 0.05)
-    assert read_image("fire.png").shape == read_image("fire_motion.png").shape == (256, 256, 4)
+    assert (
+        read_image("fire.png").shape == read_image("fire_motion.png").shape == (4 * 128, 8 * 96, 4)
+    )
     assert "fire.png" in Path("fire.tres").read_text()
     sheet = read_image("heal.png")
     assert {*map(tuple, sheet[sheet[..., 3] > 0])} == {

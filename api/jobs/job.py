@@ -15,7 +15,7 @@ from fxreel.effects.overrides import Override
 from fxreel.effects.params import Verbatim
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError, InputError, MachineError
-from fxreel.jobs.twins import distinct_names
+from fxreel.jobs.unique_names import distinct_names
 from fxreel.jobs.variations import Variation
 from fxreel.loading import resolve_auto
 

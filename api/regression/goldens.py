@@ -68,10 +68,10 @@ class Defaults(BaseModel):
 
     shading: Shading = "pixel"  # for an effect that names none
     alpha: Literal["least", "straight"] = "straight"
-    hold_all: bool = False  # of an automatic camera
+    frame_all: bool = False  # of an automatic camera
 
 
-_FIRST_RELEASE = Defaults(shading="sample", alpha="least", hold_all=True)
+_FIRST_RELEASE = Defaults(shading="sample", alpha="least", frame_all=True)
 
 
 class State(BaseModel):

@@ -33,8 +33,8 @@ class Subject:
 
     def prepared(self, unresolved: Effect) -> Effect:
         camera = unresolved.camera
-        if self.defaults.hold_all and "hold_all" not in camera.model_fields_set:
-            camera = camera.model_copy(update={"hold_all": True})
+        if self.defaults.frame_all and "frame_all" not in camera.model_fields_set:
+            camera = camera.model_copy(update={"frame_all": True})
         effect = resolve_auto(unresolved.model_copy(update={"camera": camera}))
         changes: dict[str, str] = {"rasterizer": self.unresolved.output.rasterizer}
         if "shading" not in effect.output.model_fields_set:

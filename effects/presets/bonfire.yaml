@@ -25,7 +25,7 @@ fluids:
         heat: 0.8
         noise: {strength: 1, size: 0.14, frequency: 3}
     forces: [{type: turbulence, strength: 3.5, size: 0.22, frequency: 2}]
-    material: {color: "#484440", temperature: 2000, intensity: 6, light: 1.3, detail: 0.6}
+    material: {color: "#484440", temperature: 2000, intensity: 6, light_scale: 1.3, detail: 0.6}
 
 emitters:
   embers:                         # the flames' own draught lifts them

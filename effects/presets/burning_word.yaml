@@ -22,7 +22,7 @@ fluids:
         heat: 0.8
         noise: {strength: 1, size: 0.16, frequency: 3}
     forces: [{type: turbulence, strength: 5, size: 0.22, frequency: 2}]
-    material: {color: "#484440", temperature: 2000, intensity: 10, fade: 0.06, detail: 0.6}
+    material: {color: "#484440", temperature: 2000, intensity: 10, fade_edges: 0.06, detail: 0.6}
 
 emitters:
   letters:                        # glowing coals, in front of the flames

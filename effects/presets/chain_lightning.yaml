@@ -21,8 +21,8 @@ beams:
     width: {over_life: [[0, 0.3], [0.15, 0.2], [1, 0.12]]}
     intensity: {over_life: [[0.08, 9], [0.2, 4], [0.45, 6], [0.6, 3], [0.7, 5], [1, 0]]}
     ramp: [[0, transparent], [0.1, "#1020a010"], [0.8, $glow], [0.97, $core]]   # a white-hot core
-    along: {width: [[0, 0.5], [0.3, 1], [1, 0.7]]}
-    arc: [0, 0.25, 0]
+    over_length: {width: [[0, 0.5], [0.3, 1], [1, 0.7]]}
+    bend: [0, 0.25, 0]
     jitter: {strength: 0.4, frequency: 14, gain: 0.62}
     branches: 5
     color: "#a0b8ff"

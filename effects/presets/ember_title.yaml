@@ -9,7 +9,7 @@ emitters:
   letters:
     emit: {rate: 22000, start: 0, stop: $seconds}
     shape: &pen
-      {type: text, text: $word, font: $font, height: 1.3, max_width: 7.2, write: [[0, 0], [$seconds, 1]]}
+      {type: text, text: $word, font: $font, height: 1.3, max_width: 7.2, write_on: [[0, 0], [$seconds, 1]]}
     lifetime: {min: 3.9, max: 4.45}
     speed: 0
     forces:

@@ -20,7 +20,7 @@ fluids:
     sources:
       - {emitter: fuel, fuel: 2, heat: 1.2, inherit_velocity: 0.8, noise: {strength: 0.7, speed: 1.2, size: 0.25}}
     forces: [{type: turbulence, strength: 5, size: 0.45, frequency: 2}]
-    material: {color: "#3c3836", temperature: 1800, intensity: 1.3, fade: 0.06}
+    material: {color: "#3c3836", temperature: 1800, intensity: 1.3, fade_edges: 0.06}
 
 emitters:
   fuel:                           # never shown: the drops that burn

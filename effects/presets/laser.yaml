@@ -12,7 +12,7 @@ beams:
     stop: 2.3
     reach: [[0.6, 0], [0.68, 1]]
     width: {over_life: [[0, 0.9], [0.12, 0.42], [0.9, 0.42], [1, 0]]}
-    along: {width: [[0, 0.3], [0.06, 1], [1, 0.8]]}
+    over_length: {width: [[0, 0.3], [0.06, 1], [1, 0.8]]}
     tile_length: 5
     layers: [{texture: noise, tiling: [0.5, 0.5], scroll: [0, 2.5], gain: 1.4}]   # energy runs down it
     ramp: [[0, "#ff000000"], [0.55, $glow], [0.8, $glow], [1, $core]]

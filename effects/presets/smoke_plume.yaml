@@ -25,7 +25,7 @@ fluids:
         noise: {strength: 0.8, speed: 0.5, size: 0.14}
     forces: [{type: turbulence, strength: 0.6, size: 0.4}]
     colliders: [{type: sphere, position: [0.04, 1.75, 0], radius: 0.42}]   # as the mesh
-    material: {color: "#c4c4c4", intensity: 0, shadow: 2.5}
+    material: {color: "#c4c4c4", intensity: 0, self_shadow: 2.5}
 
 meshes:
   ball: {shape: sphere, position: [0.04, 1.75, 0], scale: 0.84, color: "#c84828"}

@@ -28,7 +28,7 @@ emitters:
 
   skirt:
     emit: {rate: 50}
-    shape: {type: circle, radius: 1.7, thickness: 0.6}
+    shape: {type: circle, radius: 1.7, radius_thickness: 0.6}
     speed: 0
     lifetime: 1.6
     size: {min: 0.6, max: 1.1}
@@ -40,7 +40,7 @@ emitters:
 
   leaves:
     emit: {rate: 70}
-    shape: {type: circle, radius: 0.8, thickness: 0.6, direction: [0, 1, 0], scatter: 20}
+    shape: {type: circle, radius: 0.8, radius_thickness: 0.6, direction: [0, 1, 0], scatter: 20}
     speed: {min: 0.4, max: 0.9}
     lifetime: {min: 2, max: 2.8}
     size: {min: 0.09, max: 0.16}

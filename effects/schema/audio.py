@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Seconds = Annotated[float, *s.number_in(ge=0, le=10)]
 
 
-class Listening(Section):
+class AudioInput(Section):
     audio: SoundFile = Field(description="A sound, or a clip that has one.")
     band: Annotated[tuple[s.NonNegative, s.Positive], s.list_of("low", "high")] = Field(
         (20.0, 20_000.0), description="The frequencies that count, in hertz."
@@ -39,7 +39,7 @@ class Listening(Section):
             raise SchemaError(str(error), "audio") from error
 
 
-class Audio(Listening, Track):
+class Audio(AudioInput, Track):
     """A value that follows a sound's amplitude in a band. It may stand where keys run over time."""
 
     markers = ("audio", "band", "attack", "release")
@@ -49,7 +49,9 @@ class Audio(Listening, Track):
     attack: Seconds = Field(
         0.005, description="Seconds to get 63% of the way up to a louder level."
     )
-    release: Seconds = Field(0.12, description="And down to a quieter one.")
+    release: Seconds = Field(
+        0.12, description="Seconds to get 63% of the way down to a quieter level."
+    )
 
     _envelope: "Envelope" = PrivateAttr()
 
@@ -92,7 +94,7 @@ class Audio(Listening, Track):
         return math.inf if self.min else self.constant_from
 
 
-class Onsets(Listening):
+class Onsets(AudioInput):
     """The instants at which a band suddenly gets louder: beats, hits, syllables."""
 
     threshold: Annotated[float, *s.number_in(gt=0, le=1)] = Field(

@@ -25,7 +25,7 @@ class Jitter(Section):
     gain: s.Unit = Field(0.6, description="Each octave's strength, relative to the last.")
 
 
-class Along(Section):
+class LengthMultipliers(Section):
     """Multipliers whose keys run from 0 at `from` to 1 at `to`."""
 
     width: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Of the width.")
@@ -64,8 +64,10 @@ class Beam(Ribbon, Timed):
     erosion: Annotated[Value | None, keyed_or_over_life("Unit")] = Field(
         None, description="As a sprite's."
     )
-    along: Along = Field({}, validate_default=True, description="Changes along its length.")
-    arc: Annotated[Value, keyed_or_over_life("Vector")] = Field(
+    over_length: LengthMultipliers = Field(
+        {}, validate_default=True, description="Changes along its length."
+    )
+    bend: Annotated[Value, keyed_or_over_life("Vector")] = Field(
         s.ORIGIN, description="Bends it into a parabola, whose middle is displaced by this."
     )
     jitter: Jitter | None = Field(None, description="Makes it lightning.")

@@ -57,7 +57,7 @@ class Camera(Section):
         description="With `auto`, it then draws the clip, and zooms in until what shows fills the "
         "frame. That suits the cells of a sheet.",
     )
-    hold_all: bool = Field(
+    frame_all: bool = Field(
         False,
         description="With `auto`, back off until every particle is in the frame, even for a few "
         "stragglers, or until they are too small to see. If not, it then frames most of the light.",
@@ -95,7 +95,7 @@ class Camera(Section):
         for key in ("position", "look_at", "fov", "ortho_height") if self.auto else ():
             if is_animated(getattr(self, key)):
                 raise SchemaError("an auto camera stands still; give a constant, or use orbit", key)
-        for key in ("tight", "hold_all"):
+        for key in ("tight", "frame_all"):
             if getattr(self, key) and not self.auto:
                 raise SchemaError("refines an automatic camera; add auto: true", key)
         if self.look_ahead and not is_animated(self.position):

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
+from fxreel.effects.schema.background import Background, VideoBackground
 from fxreel.effects.schema.base import SchemaError, Section, by_type, parts_of, suggestion
 from fxreel.effects.schema.beam import Beam
 from fxreel.effects.schema.camera import Camera
@@ -19,10 +20,12 @@ from fxreel.effects.schema.fluid import Fluid, FluidSource
 from fxreel.effects.schema.forces import FluidDrag
 from fxreel.effects.schema.lights import DirectionalLight, Light
 from fxreel.effects.schema.mesh import SceneMesh
-from fxreel.effects.schema.output import Background, Output, Post, Sound, VideoBackground
+from fxreel.effects.schema.output import Output
 from fxreel.effects.schema.overlay import ScreenSprite
 from fxreel.effects.schema.placed import Anchor, Attachment, Carrier, Move, named_path
+from fxreel.effects.schema.post import Post
 from fxreel.effects.schema.shapes import BeamShape, Mesh
+from fxreel.effects.schema.soundtrack import Sound
 from fxreel.effects.schema.water import Water
 
 FORMAT_VERSION = 1
@@ -126,7 +129,7 @@ class Effect(Section):
     move: Move = Field(
         None,
         description="Carries the emitters along a path, to show an effect that is meant to trail "
-        "behind something. `circle` and `sweep` are sized to its particles.",
+        "behind something. `circle` and `side_to_side` are sized to its particles.",
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
     beams: dict[str, Beam] = Field({}, description="Lasers and lightning, by name.")

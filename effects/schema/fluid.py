@@ -51,13 +51,13 @@ class FluidSource(Timed, Placed):
     smoke: Amount = Field(0.0, description="Extinction for each world unit.")
     heat: Amount = Field(0.0, description="About 1 in a flame.")
     fuel: Amount = Field(0.0, description="It burns where there is heat.")
-    strength: Amount = Field(1.0, description="Multiplies those three.")
+    strength: Amount = Field(1.0, description="Multiplies its smoke, heat and fuel.")
     velocity: Annotated[Value, keyed("Vector")] = Field(
         s.ORIGIN,
         description="Sets the flow inside it, along its own axes. By default that is left alone.",
     )
     speed: Annotated[Value, keyed("Number")] = Field(
-        0.0, description="Adds to that, along the shape's direction."
+        0.0, description="Adds to `velocity`, along the shape's direction."
     )
     inherit_velocity: s.Number = Field(
         0.0, description="Adds this fraction of its own velocity, or of each particle's."
@@ -109,11 +109,11 @@ class VolumeMaterial(Section):
         examples=[[[0.2, "#ff200000"], [0.6, "#ff6010"], [1.5, "#fff0c0"]]],
     )
     intensity: Amount = Field(1.0, description="Scales the glow.")
-    light: s.NonNegative = Field(
+    light_scale: s.NonNegative = Field(
         1.0,
         description="Scales the light that fire sheds on its smoke, meshes and lit sprites.",
     )
-    shadow: s.NonNegative = Field(1.0, description="Scales how much the smoke shades itself.")
+    self_shadow: s.NonNegative = Field(1.0, description="Scales how much the smoke shades itself.")
     multiple_scattering: s.Unit = Field(
         0.35, description="The share of light that gets five times as deep, which softens shadows."
     )
@@ -123,7 +123,7 @@ class VolumeMaterial(Section):
     detail: Annotated[float, *s.number_in(ge=0, le=4)] = Field(
         1.0, description="Noise that moves with the flow and is finer than the grid, in cells."
     )
-    fade: Annotated[float, *s.number_in(ge=0, le=0.5)] = Field(
+    fade_edges: Annotated[float, *s.number_in(ge=0, le=0.5)] = Field(
         0.1,
         description="The share of the box over which all fades before an open side; "
         "half that at the bottom.",
@@ -160,13 +160,13 @@ class Fluid(Section):
     cooling: s.NonNegative = Field(
         1.0, description="Fraction of the heat lost per second, at first."
     )
-    dissipation: s.NonNegative = Field(0.0, description="And of the smoke.")
+    dissipation: s.NonNegative = Field(0.0, description="Fraction of the smoke lost per second.")
     combustion: Combustion = Field({}, validate_default=True, description="How fuel burns.")
     sources: tuple[FluidSource, ...] = Field(min_length=1, description="What feeds it.")
     forces: tuple[Annotated[Force, by_type(Force)], ...] = Field(
         (),
         description="`wind`, `drag`, `vortex` and `speed_limit` act on all the air, and the others "
-        "on smoke and fire.",
+        "on smoke and fire. Those that follow single particles, such as `gather`, are refused.",
     )
     colliders: tuple[Annotated[Collider, by_type(Collider)], ...] = Field(
         (), description="What it flows round."
@@ -200,7 +200,7 @@ class Fluid(Section):
         return {side for pair in SIDES for side in pair if {side, "all"} & {*self.closed}}
 
     @property
-    def traces(self) -> tuple[float, float, float]:
+    def thresholds(self) -> tuple[float, float, float]:
         """The least smoke, heat and fuel that count. So much smoke hides 1% across the box."""
         return 0.01 / max(self.size), 0.01, 0.01
 
@@ -213,5 +213,5 @@ class Fluid(Section):
         )
         heat = max(bounds(source.heat)[1] for source in self.sources) + fuel * self.combustion.heat
         lasting = ((smoke, self.dissipation), (heat, self.cooling), (fuel, self.combustion.rate))
-        # e to the 12 is more than any amount is above its trace.
+        # After 12 time constants, any amount is below its threshold.
         return math.fsum(12 / rate if rate else math.inf for amount, rate in lasting if amount)

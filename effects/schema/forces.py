@@ -167,7 +167,7 @@ class Drift(Centred):
     example: ClassVar = {"velocity": [0, 1, 0]}
 
     type: Literal["drift"]
-    strength: Strength = Field(1.0, description="Multiplies the other three.")
+    strength: Strength = Field(1.0, description="Multiplies `velocity`, `orbital` and `radial`.")
     velocity: Annotated[Value, random_keyed_or_over_life("Vector")] = Field(
         s.ORIGIN, description="Units a second."
     )
@@ -231,7 +231,7 @@ class Gather(Force):
         description="Seconds by which the keys of `strength` act later at the target's right end "
         "than at its left. Negative sweeps the other way.",
     )
-    take_color: bool = Field(
+    use_target_color: bool = Field(
         True,
         description="As they arrive, `color` turns into the target's; back to their own, if the "
         "target has none.",

@@ -127,7 +127,7 @@ class SceneMesh(Tint, Timed, Turning, Surface):
     )
     scale: Annotated[Value, keyed("Extent")] = Field(s.UNSCALED, description="Along its own axes.")
     animation: Animation | None = Field(None, description="Without it, the model is at rest.")
-    lights: s.NonNegative = Field(
+    light_scale: s.NonNegative = Field(
         0.0, description="Turns on a glTF's own lights, and multiplies their intensity."
     )
     outline: Outline | None = Field(None, description="A line round it, over the frame.")
@@ -146,20 +146,22 @@ class SceneMesh(Tint, Timed, Turning, Surface):
             )
         if self.animation is not None:
             self.animation.check_clips(self.model)
-        if self.lights and not self.model.lights:
-            raise SchemaError(f"{self.model.name} has no lights; remove this", "lights")
+        if self.light_scale and not self.model.lights:
+            raise SchemaError(f"{self.model.name} has no lights; remove this", "light_scale")
         return self
 
     def model_lights(self, name: str) -> dict[str, Light]:
         """Return the model's lights, attached to this mesh, which has that name."""
         found: dict[str, Light] = {}
-        for number, light in enumerate(self.model.lights if self.lights else ()):
+        for number, light in enumerate(self.model.lights if self.light_scale else ()):
             inner, outer = light.cone
             settings = {
                 "type": light.type,
                 "attach": {"mesh": name, "bone": self.model.node_names[light.node]},
                 "color": encode_srgb(np.clip(light.color, 0, 1)).clip(0, 1).tolist(),
-                "intensity": min(max(light.intensity * self.lights / math.pi, 0), limits.NUMBER),
+                "intensity": min(
+                    max(light.intensity * self.light_scale / math.pi, 0), limits.NUMBER
+                ),
                 "direction": [0, 0, -1],
                 "range": max(light.range, 1e-6) if light.range else None,
                 "angle": min(max(math.degrees(outer), 0.1), 180),

@@ -51,7 +51,9 @@ class Carrier(Turning):
     example: ClassVar = {"orbit": {"radius": 1}}
 
 
-_PATH_NAMES = Annotated[Literal["circle", "sweep"], BeforeValidator(lambda raw: str(raw).lower())]
+_PATH_NAMES = Annotated[
+    Literal["circle", "side_to_side"], BeforeValidator(lambda raw: str(raw).lower())
+]
 Move = Annotated[
     Carrier | str | None,
     OneOf(

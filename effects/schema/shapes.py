@@ -88,15 +88,15 @@ class Round(Shape):
     )
     arc_speed: s.Number = Field(360.0, description="Degrees a second, for `loop` and `ping_pong`.")
 
-    thickness: s.Unit = Field(
+    radius_thickness: s.Unit = Field(
         1.0, description="The outer fraction of the radius that is used. Less makes it hollow."
     )
 
     @model_validator(mode="after")
     def _settings_have_a_use(self) -> Self:
         rim = "surface" if isinstance(self, Sphere) else "edge"
-        if self.thickness < 1 and getattr(self, "emit_from", "") == rim:
-            raise SchemaError(f"does nothing with emit_from: {rim}; remove one", "thickness")
+        if self.radius_thickness < 1 and getattr(self, "emit_from", "") == rim:
+            raise SchemaError(f"does nothing with emit_from: {rim}; remove one", "radius_thickness")
         if "arc_speed" in self.model_fields_set and self.mode not in ("loop", "ping_pong"):
             raise SchemaError("does nothing without mode: loop or ping_pong; add one", "arc_speed")
         return self
@@ -197,7 +197,7 @@ class Text(Shape):
     emit_from: Literal["surface", "edge"] = Field(
         "surface", description="The filled letters, or their outline."
     )
-    write: Annotated[Value | None, keyed("Unit")] = Field(
+    write_on: Annotated[Value | None, keyed("Unit")] = Field(
         None,
         description="Particles are born only where a pen is: 0 is the start of the text and 1 its "
         "end, in reading order. Key it, and the text writes itself.",

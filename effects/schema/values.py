@@ -552,7 +552,7 @@ def keys_run_over(path: tuple[str | int, ...]) -> str:
         return "frame"
     if path[0] == "fluids" and "ramp" in path[2:]:
         return "heat"
-    if path[0] == "beams" and path[2:3] == ("along",):
+    if path[0] == "beams" and path[2:3] == ("over_length",):
         return "beam"
     axes = {"along": "way", "over_life": "life", "by_speed": "speed", "ramp": "brightness"}
     axes |= {"layers": "time", "trail": "trail"}

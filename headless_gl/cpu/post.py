@@ -21,12 +21,12 @@ _ALPHAS = Feature.TRANSPARENT | Feature.COVERAGE_ALPHA
 
 @CpuBackend.draws(Accumulate, VIEW_FEATURES & ~Feature.CLIPPED)
 def accumulate(batch: Accumulate, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import layers
+    from fxreel.headless_gl.cpu.kernels import compositing
 
     source, target = context.read("color").host_pixels(), context.write("accumulated", batch.size)
     pixels = target.overwritten_pixels() if batch.is_first else target.host_pixels(writes=True)
     kernel, given = (
-        compiled(layers.accumulate),
+        compiled(compositing.accumulate),
         (batch.supersample, batch.weight, batch.is_first, batch.size),
     )
     parallel_rows(lambda rows: kernel(source, *given, rows, pixels), len(pixels))

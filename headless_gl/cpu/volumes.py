@@ -11,7 +11,7 @@ from fxreel.core.threads import parallel_map
 from fxreel.effects import noise
 from fxreel.headless_gl.cpu import inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import DATA_FEATURES, VIEW_FEATURES, Feature
 from fxreel.headless_gl.draw_list.volumes import Medium, VolumeSlab
 from fxreel.headless_gl.renderer.backend import PassContext
@@ -50,8 +50,8 @@ def _volume(medium: Medium, context: PassContext) -> Any:
     occupancy = medium.shared.get("occupancy") or occupancy_of(medium)
     if layer is not None:
         medium.shared["occupancy"], medium = occupancy, medium.in_layer(layer)
-    if is_described := layer in (Layer.MOTION, Layer.NORMAL):
-        lit = described_volume(medium, occupancy, context.draw_list.view, layer is Layer.NORMAL)
+    if is_described := layer in (DataLayer.MOTION, DataLayer.NORMAL):
+        lit = described_volume(medium, occupancy, context.draw_list.view, layer is DataLayer.NORMAL)
     else:
         shadows = inputs.lights_of(context) if Feature.SHADOW in medium.lighting.features else None
         lit = lit_volume(medium, occupancy, shadows)

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from fxreel.effects.schema import output
+from fxreel.effects.schema.background import Backdrop, GradientBackground, ImageBackground
 from fxreel.effects.schema.values import evaluate
 from fxreel.effects.textures import MAX_SIDE, Pixels
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
@@ -48,7 +48,7 @@ def background_at(color: object, time: float, size: tuple[int, int], linear: boo
 
 @background_at.register
 def _gradient(
-    gradient: output.GradientBackground, time: float, size: tuple[int, int], linear: bool
+    gradient: GradientBackground, time: float, size: tuple[int, int], linear: bool
 ) -> Background:
     along = (np.arange(_GRADIENT_TEXELS) + 0.5) / _GRADIENT_TEXELS
     colors = np.broadcast_to(np.clip(evaluate(gradient.color, along), 0, 1), (4, len(along)))
@@ -59,9 +59,7 @@ def _gradient(
 
 
 @background_at.register
-def _image(
-    image: output.ImageBackground, time: float, size: tuple[int, int], linear: bool
-) -> Background:
+def _image(image: ImageBackground, time: float, size: tuple[int, int], linear: bool) -> Background:
     animation, extent = image.file.animation, np.array(size, float)  # as it shows, in pixels
     pixels = animation.frame(animation.number_at(time)) if animation else image.file.pixels()
     if image.fit != "stretch":
@@ -77,9 +75,7 @@ def _image(
 def is_animated(setup: RenderSetup) -> bool:
     """Tell whether the background differs from frame to frame. Nothing else may assume it."""
     background = setup.effect.background
-    return (
-        not setup.transparent and isinstance(background, output.Backdrop) and background.is_animated
-    )
+    return not setup.transparent and isinstance(background, Backdrop) and background.is_animated
 
 
 class Backgrounds(Drawable):

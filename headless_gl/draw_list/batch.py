@@ -6,9 +6,9 @@ from enum import IntEnum, auto
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from fxreel.core.images import ImageRequest
+from fxreel.effects.schema.background import VideoBackground
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.output import VideoBackground
-from fxreel.headless_gl.draw_list.data_layers import Layer, NextFrame
+from fxreel.headless_gl.draw_list.data_layers import DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
@@ -56,7 +56,7 @@ class Batch:
         """Return the part of it that changes what lies behind, and so must act on footage too."""
         return self if Feature.MULTIPLY in self.features else None
 
-    def in_layer(self, layer: Layer) -> Self | None:
+    def in_layer(self, layer: DataLayer) -> Self | None:
         """Return what it adds to a layer of the passes, if anything."""
         return None
 
@@ -73,9 +73,9 @@ class DrawList:
     features: Feature  # that hold for all of its batches
     batches: list[Batch]  # in order
     lighting: "Lighting | None" = None
-    layer: Layer | None = None
+    layer: DataLayer | None = None
 
-    def in_layer(self, layer: Layer) -> "DrawList":
+    def in_layer(self, layer: DataLayer) -> "DrawList":
         batches = [each for batch in self.batches if (each := batch.in_layer(layer)) is not None]
         return DrawList(self.view, self.features | layer.features, batches, self.lighting, layer)
 
@@ -87,7 +87,7 @@ class RenderSetup:
     effect: Effect
     transparent: bool
     requests: tuple[ImageRequest, ...]
-    layers: tuple[Layer, ...] = ()  # if it draws those of the passes, and no colour
+    layers: tuple[DataLayer, ...] = ()  # if it draws those of the passes, and no colour
 
     @property
     def linear(self) -> bool:

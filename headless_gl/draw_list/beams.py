@@ -8,8 +8,8 @@ import numpy as np
 from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.schema.beam import Beam
 from fxreel.headless_gl.draw_list.batch import Drawable, RenderSetup, SceneView
-from fxreel.headless_gl.draw_list.layers import mesh_uv_transform
 from fxreel.headless_gl.draw_list.ribbons import Ribbons, RibbonStyle, Strips, at_nodes
+from fxreel.headless_gl.draw_list.texture_layers import mesh_uv_transform
 
 
 class Beams(Drawable):
@@ -30,12 +30,14 @@ class Beams(Drawable):
             return
         now, along, age = state.now, state.along, time - (beam.start or 0)
         *rgb, alpha = np.clip(
-            now(beam.color, "color")[..., None] * at_nodes(beam.along.color, along), 0, 1
+            now(beam.color, "color")[..., None] * at_nodes(beam.over_length.color, along), 0, 1
         )
         alpha = alpha * np.clip(
-            now(beam.alpha, "alpha")[0] * at_nodes(beam.along.alpha, along)[0], 0, 1
+            now(beam.alpha, "alpha")[0] * at_nodes(beam.over_length.alpha, along)[0], 0, 1
         )
-        width = np.maximum(now(beam.width, "width")[0] * at_nodes(beam.along.width, along)[0], 0)
+        width = np.maximum(
+            now(beam.width, "width")[0] * at_nodes(beam.over_length.width, along)[0], 0
+        )
         life = 0.0 if beam.end is None else age / (beam.end - (beam.start or 0))
         later = (scene.next_frame or scene).snapshot.beams[self._name].points
         strips = Strips(

@@ -11,7 +11,7 @@ from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
 
 
-class Layer(IntEnum):
+class DataLayer(IntEnum):
     """Three values and a weight, which blend as premultiplied colour and alpha do."""
 
     EMISSION = 0  # is drawn as colour is, in the dark
@@ -27,10 +27,10 @@ class Layer(IntEnum):
     @property
     def to_lights(self) -> Floats:
         """Of a six-way layer: the view-space direction of each channel's light, as rows."""
-        return np.eye(3) * (1 if self is Layer.SIX_WAY_A else -1)
+        return np.eye(3) * (1 if self is DataLayer.SIX_WAY_A else -1)
 
 
-SIX_WAY_LAYERS = Layer.SIX_WAY_A, Layer.SIX_WAY_B
+SIX_WAY_LAYERS = DataLayer.SIX_WAY_A, DataLayer.SIX_WAY_B
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def fire_lights(
     state: FluidSnapshot, material: VolumeMaterial, time: float
 ) -> tuple[Floats, Floats]:
     """Return the positions and the linear intensities of a few lights, each as (3, n)."""
-    if (grid := state.grid) is None or not material.light:
+    if (grid := state.grid) is None or not material.light_scale:
         return np.zeros((3, 0)), np.zeros((3, 0))
     glow, stride = glow_of(material, time), 2 + min(grid.region.size) // 48
     some, side = grid.values[::stride, ::stride, ::stride], stride * grid.domain.cell
@@ -83,7 +83,7 @@ def fire_lights(
     smoke = some[z, y, x, 4] * max(evaluate(material.density, time).item(), 0)
     # Of what glows within smoke, only the outer part gets out.
     escaping = (1 + smoke) / (1 + 0.5 * smoke * (len(x) ** (1 / 3) * side))
-    power = glow.table[entries[z, y, x], :3].T * escaping * (material.light * side**3 / np.pi)
+    power = glow.table[entries[z, y, x], :3].T * escaping * (material.light_scale * side**3 / np.pi)
     if not (weights := power.sum(axis=0, dtype=np.float64)).any():
         return np.zeros((3, 0)), np.zeros((3, 0))
     places = grid.domain.to_world(np.array([x, y, z]) * stride + np.array(grid.region.low)[:, None])

@@ -25,13 +25,13 @@ from fxreel.effects.schema.values import bounds, evaluate, varies
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.color import srgb_to_linear, tint_at
 from fxreel.headless_gl.draw_list.features import Feature, union
-from fxreel.headless_gl.draw_list.layers import (
+from fxreel.headless_gl.draw_list.mesh_materials import Mesh, MeshKey, Submesh, meshes_of
+from fxreel.headless_gl.draw_list.sorting import back_to_front
+from fxreel.headless_gl.draw_list.texture_layers import (
     UvTransform,
     mesh_uv_transform,
     particle_uv_transform,
 )
-from fxreel.headless_gl.draw_list.mesh_materials import Mesh, MeshKey, Submesh, meshes_of
-from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.view import Box, View
 from fxreel.sim.snapshot import Snapshot
 

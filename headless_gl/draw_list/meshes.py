@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
-from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.mesh_instances import (
     MeshInstances,
@@ -31,7 +31,7 @@ class Solids(Batch):
     box: Box
     keeps_depth: bool  # False if nothing will read it
 
-    def in_layer(self, layer: Layer) -> Self:
+    def in_layer(self, layer: DataLayer) -> Self:
         return self
 
     def software_seconds(self) -> float:
@@ -47,7 +47,7 @@ class BlendedMeshes(Batch):
     meshes: list[MeshInstances]
     box: Box
 
-    def in_layer(self, layer: Layer) -> Self:
+    def in_layer(self, layer: DataLayer) -> Self:
         return self
 
     def software_seconds(self) -> float:

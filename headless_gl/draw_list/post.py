@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from fxreel.core.exact import LN2, exp_neg
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.output import Bloom
+from fxreel.effects.schema.post import Bloom
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.shutter import sample_count

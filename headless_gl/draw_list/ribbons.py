@@ -15,13 +15,13 @@ from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.batch import Batch, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.billboards import snapped
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
-from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
-from fxreel.headless_gl.draw_list.layers import UvTransform
 from fxreel.headless_gl.draw_list.ramps import ramp_settings, ramp_use, styled_use
 from fxreel.headless_gl.draw_list.ribbon_geometry import mitres, overlaps
 from fxreel.headless_gl.draw_list.shapes import WHITE
 from fxreel.headless_gl.draw_list.sorting import back_to_front
+from fxreel.headless_gl.draw_list.texture_layers import UvTransform
 from fxreel.headless_gl.draw_list.textures import TextureSet
 from fxreel.headless_gl.draw_list.view import View
 
@@ -61,10 +61,10 @@ class Ribbons(Batch):
     soft: float
     motion: Packed | None = None  # of each vertex until the next frame, in pixels
 
-    def in_layer(self, layer: Layer) -> "Ribbons | None":
+    def in_layer(self, layer: DataLayer) -> "Ribbons | None":
         if Feature.MULTIPLY in self.features:
             return None
-        if layer is not Layer.EMISSION or self.blend_mode == BLEND_MODES["additive"]:
+        if layer is not DataLayer.EMISSION or self.blend_mode == BLEND_MODES["additive"]:
             return self
         dark = replace(self, vertices=self.vertices.copy())
         dark.attribute("intensity")[:] = 0

@@ -10,9 +10,9 @@ from fxreel.headless_gl.draw_list.attributes import DEFAULTS, Columns, attribute
 from fxreel.headless_gl.draw_list.billboards import billboard_axes, fit_to_pixels, sprite_width
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
-from fxreel.headless_gl.draw_list.layers import particle_uv_transform
 from fxreel.headless_gl.draw_list.ramps import ramp_settings, ramp_use, styled_use
 from fxreel.headless_gl.draw_list.shutter import MotionInterval
+from fxreel.headless_gl.draw_list.texture_layers import particle_uv_transform
 from fxreel.headless_gl.draw_list.textures import TextureSet, TextureUse
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.appearance import Appearance

@@ -11,7 +11,7 @@ from fxreel.headless_gl.draw_list.attributes import Columns, attribute, columns
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.data_layers import (
     SIX_WAY_LAYERS,
-    Layer,
+    DataLayer,
     NextFrame,
     matched,
     where_found,
@@ -58,15 +58,15 @@ def sprite_motion(
 
 
 def layer_columns(
-    layer: Layer, material: Material, values: Columns, motion: Floats | None
+    layer: DataLayer, material: Material, values: Columns, motion: Floats | None
 ) -> Columns:
     """Return all of one emitter's columns, as a layer draws them."""
     if material.blend == "multiply":
         values = values | columns(alpha=0, blend_mode=BLEND_MODES["alpha"])
-    if layer is Layer.EMISSION:
+    if layer is DataLayer.EMISSION:
         return values if material.blend == "additive" else values | columns(intensity=0)
     values = values | columns(lit=values["six_way_texture"] >= 0)
-    if layer is Layer.MOTION and motion is not None:
+    if layer is DataLayer.MOTION and motion is not None:
         return values | attribute("data", *motion)
     if layer in SIX_WAY_LAYERS and material.blend != "additive":
         arriving = (

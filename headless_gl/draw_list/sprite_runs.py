@@ -18,7 +18,7 @@ from fxreel.headless_gl.draw_list.batch import (
     RenderSetup,
     SceneView,
 )
-from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature, union
 from fxreel.headless_gl.draw_list.self_shadow import main_direction, transmittance
 from fxreel.headless_gl.draw_list.sorting import back_to_front
@@ -60,7 +60,7 @@ class SpriteRun(Drawable):
 
     def _layer_columns(
         self, shown: dict[str, Material], parts: Sequence[Columns], view: View, scene: SceneView
-    ) -> dict[Layer, Columns]:
+    ) -> dict[DataLayer, Columns]:
         later, emitters = scene.next_frame, scene.snapshot.emitters
         motions = [
             None

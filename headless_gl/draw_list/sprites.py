@@ -12,7 +12,7 @@ from fxreel.core.exact import Floats, Indices
 from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, Columns, Packed, pack
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
-from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
 from fxreel.headless_gl.draw_list.textures import TextureSet
 from fxreel.headless_gl.draw_list.view import View
@@ -30,7 +30,7 @@ class Sprites(Batch):
     textures: TextureSet
     view: View  # through the centre of the lens, since sprites defocus themselves
     indices: NDArray[np.uint32] | None = None  # which to draw, in order; None is all, in any order
-    layers: dict[Layer, Columns] = field(default_factory=dict)  # in place of `columns`
+    layers: dict[DataLayer, Columns] = field(default_factory=dict)  # in place of `columns`
 
     @property
     def count(self) -> int:
@@ -60,7 +60,7 @@ class Sprites(Batch):
         )
         return replace(self, indices=self.indices[multiplies[self.indices]])
 
-    def in_layer(self, layer: Layer) -> Self:
+    def in_layer(self, layer: DataLayer) -> Self:
         return replace(self, columns=self.layers[layer], features=self.features & ~Feature.MULTIPLY)
 
     def reordered(self, rows: Indices) -> Self:

@@ -11,9 +11,9 @@ from fxreel.effects.schema.values import is_animated
 from fxreel.headless_gl.draw_list.batch import Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.billboards import sprite_width
 from fxreel.headless_gl.draw_list.data_layers import NextFrame, matched, where_found
-from fxreel.headless_gl.draw_list.layers import particle_uv_transform
 from fxreel.headless_gl.draw_list.ribbon_geometry import resampled, smoothed
 from fxreel.headless_gl.draw_list.ribbons import Ribbons, RibbonStyle, Strips, at_nodes
+from fxreel.headless_gl.draw_list.texture_layers import particle_uv_transform
 from fxreel.sim.appearance import Appearance
 from fxreel.sim.trails import TrailPaths
 

@@ -12,7 +12,7 @@ from fxreel.effects.schema.fluid import VolumeMaterial
 from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
-from fxreel.headless_gl.draw_list.data_layers import SIX_WAY_LAYERS, Layer, NextFrame
+from fxreel.headless_gl.draw_list.data_layers import SIX_WAY_LAYERS, DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.fire import Glow, glow_of
 from fxreel.headless_gl.draw_list.lights import DARK, Lighting, lighting_of, suns
 from fxreel.headless_gl.draw_list.view import Box, View
@@ -39,7 +39,7 @@ class Medium:
     later_grid: "Grid | None"
     shared: dict[str, Any] = field(default_factory=dict)  # what a back end made for all layers
 
-    def in_layer(self, layer: Layer) -> "Medium":
+    def in_layer(self, layer: DataLayer) -> "Medium":
         """Emission is the fire in the dark. Six-way light is a red, a green and a blue sun."""
         lighting, glow = DARK, self.glow
         if layer in SIX_WAY_LAYERS:
@@ -47,7 +47,7 @@ class Medium:
                 suns(-layer.to_lights, np.eye(3)),
                 glow._replace(table=np.zeros_like(glow.table)),
             )
-        material = self.material.model_copy(update={"light": 0.0})
+        material = self.material.model_copy(update={"light_scale": 0.0})
         return replace(self, lighting=lighting, glow=glow, albedo=np.ones(3), material=material)
 
 
@@ -59,7 +59,7 @@ class VolumeSlab(Batch):
     box: Box
     is_nearest: bool  # so it is its medium's last
 
-    def in_layer(self, layer: Layer) -> Self:
+    def in_layer(self, layer: DataLayer) -> Self:
         return self
 
 

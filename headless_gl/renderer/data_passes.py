@@ -12,7 +12,7 @@ from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.values import evaluate
 from fxreel.headless_gl.draw_list.batch import DrawList
-from fxreel.headless_gl.draw_list.data_layers import Layer, NextFrame
+from fxreel.headless_gl.draw_list.data_layers import DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.shutter import Exposure, exposures, sample_count
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.gl import context as gl_context
@@ -25,16 +25,16 @@ from fxreel.sim.simulation import Simulation, wrap_time
 from fxreel.sim.snapshot import Snapshot
 
 StateAt = Callable[[float], Snapshot]  # at a time within a loop's period, or at its end
-Sums = dict[Layer, Frame]
+Sums = dict[DataLayer, Frame]
 
 FAINTEST = 1e-5  # a pixel of less weight is empty
 _LAYERS = {
-    "emission": (Layer.EMISSION,),
-    "motion": (Layer.MOTION,),
-    "depth": (Layer.MOTION,),
-    "normal": (Layer.NORMAL,),
-    "six_way_a": (Layer.SIX_WAY_A,),
-    "six_way_b": (Layer.SIX_WAY_B, Layer.EMISSION),
+    "emission": (DataLayer.EMISSION,),
+    "motion": (DataLayer.MOTION,),
+    "depth": (DataLayer.MOTION,),
+    "normal": (DataLayer.NORMAL,),
+    "six_way_a": (DataLayer.SIX_WAY_A,),
+    "six_way_b": (DataLayer.SIX_WAY_B, DataLayer.EMISSION),
 }
 
 
@@ -59,7 +59,7 @@ def _image(name: str, sums: Sums, effect: Effect) -> Frame:
     values[:, 3] = weight
     image.reshape(-1, 4)[shows] = values
     if name == "six_way_b":
-        red, green, blue, _ = np.moveaxis(sums[Layer.EMISSION], 2, 0)
+        red, green, blue, _ = np.moveaxis(sums[DataLayer.EMISSION], 2, 0)
         image[..., 3] = np.maximum(np.maximum(red, green), blue)
     return image
 
@@ -142,7 +142,7 @@ class PassRenderer(Renderer):
         )
         for layer in self._layers:
             drawn = self._drawn(whole.in_layer(layer))
-            if layer is Layer.MOTION and later is not None:
+            if layer is DataLayer.MOTION and later is not None:
                 gain = 1 / (max(later.seconds, 1e-6) * output.fps * output.supersample)
                 drawn[..., 0] *= gain
                 drawn[..., 1] *= -gain
@@ -164,8 +164,8 @@ class PassRenderer(Renderer):
             with_layers(exposure.time)
         for layer in {*self._layers} - sums.keys():
             sums[layer] = np.zeros((*effect.output.size[::-1], 4), np.float32)
-        if Layer.EMISSION in sums and effect.blending != "linear":
-            sums[Layer.EMISSION][..., :3] = decode_srgb(sums[Layer.EMISSION][..., :3])
+        if DataLayer.EMISSION in sums and effect.blending != "linear":
+            sums[DataLayer.EMISSION][..., :3] = decode_srgb(sums[DataLayer.EMISSION][..., :3])
         names = sorted({*self._names.values()})
         images = dict(
             zip(names, parallel_map(lambda name: _image(name, sums, effect), names), strict=True)

@@ -1,4 +1,4 @@
-"""The last steps of `post`, on 8-bit pixels so that they are exact: two alphas, an outline and a
+"""The last steps of `post`, on 8-bit pixels so that they are exact: 1-bit alpha, an outline and a
 palette."""
 
 import math
@@ -8,7 +8,7 @@ import numpy as np
 from fxreel.core.color import oklab
 from fxreel.core.images import Frame
 from fxreel.core.threads import parallel_rows
-from fxreel.effects.schema.output import Post
+from fxreel.effects.schema.post import Post
 
 _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
 _CONTRAST = 0.02  # what a dither between far colours costs, so that near ones are preferred
@@ -62,7 +62,7 @@ class Quantizer:
 
 
 def cut_out(frame: Frame, post: Post) -> None:
-    """Leave two alphas, and draw the outline."""
+    """Leave 1-bit alpha, and draw the outline."""
     assert post.alpha_threshold is not None
     pixels, is_solid = (
         frame.view("<u4")[..., 0],

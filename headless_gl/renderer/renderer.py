@@ -10,7 +10,7 @@ from fxreel.errors import MachineError
 from fxreel.headless_gl.draw_list import background
 from fxreel.headless_gl.draw_list.batch import Batch, DrawList, RenderSetup
 from fxreel.headless_gl.draw_list.builder import DrawListBuilder
-from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.mesh_instances import has_solids
 from fxreel.headless_gl.draw_list.post import accumulates
@@ -35,7 +35,7 @@ class Renderer:
         effect: Effect,
         transparent: bool,
         requests: Iterable[ImageRequest],
-        layers: tuple[Layer, ...] = (),
+        layers: tuple[DataLayer, ...] = (),
     ) -> None:
         most = gl_context.describe()["max_frame_side"] // (2 if has_solids(effect) else 1)
         most //= effect.output.supersample

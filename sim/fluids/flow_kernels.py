@@ -46,7 +46,7 @@ class Chemistry(NamedTuple):
     heat_yield: float
     smoke_yield: float
     expansion: float
-    traces: tuple[float, float, float]  # less smoke, heat or fuel than this is none
+    thresholds: tuple[float, float, float]  # less smoke, heat or fuel than this is none
 
 
 @inline
@@ -87,7 +87,7 @@ def _reacted(c: Chemistry, value: vec8, scale: float) -> vec8:
     )
     # Numbers that fade for ever would become denormal, and very slow.
     velocity = where(absolute(value.xyz) > fastest * 1e-9, limit(value.xyz, -fastest, fastest), 0.0)
-    return vec(velocity, growth, where(matter > vec(c.traces) * 0.1, matter, 0.0), 0.0)
+    return vec(velocity, growth, where(matter > vec(c.thresholds) * 0.1, matter, 0.0), 0.0)
 
 
 def correct_and_react(
@@ -254,7 +254,7 @@ def project(size: Any, slab: Any, openness: Any, pressure: Any, cells: Any) -> N
 
 
 def survey(
-    size: Any, slab: Any, cells: Any, traces: Any, ambient: Any, brisk: float, out: Any
+    size: Any, slab: Any, cells: Any, thresholds: Any, ambient: Any, brisk: float, out: Any
 ) -> None:
     """For each z, write the least and the greatest x and y at which there is matter or brisk air,
     the greatest speed along any axis, and whether there is matter."""
@@ -264,7 +264,7 @@ def survey(
             for x in range(1, size[0] + 1, 16):
                 own, here = load_cells(cells, index_of(cells, x, y, z)), row_positions((x, y, z))
                 present, drift, speed = (
-                    own.hi.xyz > vec(traces),
+                    own.hi.xyz > vec(thresholds),
                     absolute(own.xyz - vec(ambient)) > brisk,
                     absolute(own.xyz),
                 )

@@ -51,8 +51,9 @@ class Solver:
             scene,
             Domain.of(fluid, effect.output.fluid_resolution),
         )
-        period = effect.period
-        self.rate = max(round(period * fluid.step_rate), 1) / period if period else fluid.step_rate
+        # The flow keeps its character only if it crosses as many cells in a step (the CFL number).
+        period, rate = effect.period, fluid.step_rate * effect.output.fluid_resolution
+        self.rate = max(round(period * rate), 1) / period if period else rate
         self._detail_period = (
             period / max(round(period / DETAIL_SECONDS), 1) if period else DETAIL_SECONDS
         )
@@ -72,7 +73,7 @@ class Solver:
             burn.heat,
             burn.smoke,
             burn.expansion,
-            fluid.traces,
+            fluid.thresholds,
         )
 
     def __deepcopy__(self, _: object) -> "Solver":
@@ -241,7 +242,7 @@ class Solver:
             compiled(kernels.survey),
             region.size,
             after.cells,
-            self._fluid.traces,
+            self._fluid.thresholds,
             after.ambient,
             BRISK / self._scale,
             found,

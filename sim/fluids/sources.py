@@ -236,7 +236,7 @@ def _is_solid(shape: shapes.Shape) -> bool:
     """Tell whether its inside has a closed form."""
     if (
         shape.random_position
-        or getattr(shape, "thickness", 1) < 1
+        or getattr(shape, "radius_thickness", 1) < 1
         or shape.random_direction
         or getattr(shape, "emit_from", "") != "volume"
     ):

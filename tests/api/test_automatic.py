@@ -102,7 +102,7 @@ def test_an_auto_camera_leaves_out_a_floor_and_replaces_an_inherited_camera():
     assert fxreel.load({"extend": "comet", "camera": "auto", "duration": 0.1}).camera.auto
 
 
-def test_an_auto_camera_leaves_out_stragglers_unless_told_to_hold_all():
+def test_an_auto_camera_leaves_out_stragglers_unless_told_to_frame_all():
     cloud = emitter(200, shape={"type": "sphere"}, size=0.3)
     effect = {"duration": 1, "emitters": {"a": cloud, "b": emitter(2, speed=900, size=0.3)}}
 
@@ -112,7 +112,7 @@ def test_an_auto_camera_leaves_out_stragglers_unless_told_to_hold_all():
 
     assert covered() > 0.2
     with warnings.catch_warnings(action="ignore"):
-        assert covered(hold_all=True) < 0.01
+        assert covered(frame_all=True) < 0.01
 
 
 def test_an_auto_camera_closes_in_on_thin_streaks():
@@ -123,4 +123,4 @@ def test_an_auto_camera_closes_in_on_thin_streaks():
         described = {"camera": {"auto": True} | camera, "emitters": {"a": rain}}
         return fxreel.frames(fxreel.load(described, size=(320, 180)), time=3.9).sum()
 
-    assert light() > 2 * light(hold_all=True)
+    assert light() > 2 * light(frame_all=True)

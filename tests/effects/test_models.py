@@ -158,10 +158,10 @@ def test_gltf_lights_shine_when_asked_and_survive_packing():
     sun = {"type": "directional", "color": [0, 1, 0], "intensity": np.pi}
     file.json |= {"extensionsRequired": [name], "extensions": {name: {"lights": [sun]}}}
     file.json["nodes"].append({"extensions": {name: {"light": 0}}})
-    red, green, _ = centre(file, "gl", lights=1)
+    red, green, _ = centre(file, "gl", light_scale=1)
     assert green > 240 > 2 * red and np.ptp(centre(file, "gl")) < 30
     assert run("pack", "a.glb").returncode == 0
-    assert len(fxreel.load({"meshes": {"a": {"file": "a.fxm", "lights": 1}}}).lights) == 1
+    assert len(fxreel.load({"meshes": {"a": {"file": "a.fxm", "light_scale": 1}}}).lights) == 1
 
 
 def test_a_step_falls_on_its_frame_though_its_time_is_a_float32():

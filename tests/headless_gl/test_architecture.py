@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fxreel
-from fxreel.effects.schema.output import GradientBackground
+from fxreel.effects.schema.background import GradientBackground
 from fxreel.headless_gl.draw_list import background
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.features import Feature

@@ -51,7 +51,7 @@ def test_a_beams_width_and_colour_along_it_and_over_time(picture):
     assert reach(frame) == (12, 28, 52, 36)
     close(frame[32, 32], [255, 128, 128], 1)
     along = {"width": [[0, 1], [1, 3]], "color": [[0, "red"], [1, "blue"]], "alpha": 0.5}
-    frame = picture(beams={"a": BAR | {"along": along}})
+    frame = picture(beams={"a": BAR | {"over_length": along}})
     close(frame[32, 21], np.multiply([30.5, 0, 9.5], 255 / 80), 1)
     close((frame[:, 41].sum(axis=1) > 20).sum(), 8 * (1 + 29.5 / 20), 1)
 
@@ -300,4 +300,4 @@ def test_a_transparent_gif_without_a_palette_keeps_time_and_warns():
     close(gif_frames("a.gif")[..., 3] > 0, frames[..., 3] > 127)
     with Image.open("a.gif") as gif:
         assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(gif)) == 500
-    assert "two alphas" in warning
+    assert "1-bit alpha" in warning

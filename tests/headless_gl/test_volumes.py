@@ -9,7 +9,7 @@ from fxreel.headless_gl.draw_list.fire import black_body
 from fxreel.sim.simulation import Simulation
 from helpers import close, decoded, sprite, stage
 
-PLAIN = {"detail": 0, "fade": 0, "multiple_scattering": 0, "color": "white", "light": 0}
+PLAIN = {"detail": 0, "fade_edges": 0, "multiple_scattering": 0, "color": "white", "light_scale": 0}
 RED = [[0, "#ff000000"], [1, "red"]]
 
 
@@ -58,7 +58,7 @@ def test_black_bodies_have_their_known_colours():
 def test_light_from_the_side_fades_through_the_smoke():
     row = decoded(picture(block(smoke=0.08), lights=sun(1, 0, 0))[32, 20:44, 0])
     close(row, (1 - np.exp(-0.08 * 16)) * np.exp(-0.08 * (48 - np.arange(20.5, 44))), 0.02)
-    for material, brighter in (({"shadow": 0}, 5), ({"multiple_scattering": 0.5}, 2)):
+    for material, brighter in (({"self_shadow": 0}, 5), ({"multiple_scattering": 0.5}, 2)):
         softer = picture(block(material=material, smoke=0.08), lights=sun(1, 0, 0))
         assert decoded(softer[32, 20, 0]) > brighter * row[0]
 
@@ -113,7 +113,8 @@ def test_fire_lights_meshes_and_the_smoke_beside_it():
     floor = {"a": {"shape": "plane", "rotation": [90, 0, 0], "scale": 200, "position": [0, 0, -30]}}
     none = {"a": {"type": "ambient", "intensity": 0}}
     lit, unlit = (
-        block(material={"ramp": RED, "intensity": 0.1, "light": light}, heat=1) for light in (1, 0)
+        block(material={"ramp": RED, "intensity": 0.1, "light_scale": light}, heat=1)
+        for light in (1, 0)
     )
     assert picture(lit, meshes=floor, lights=none)[4, 32, 0] > 60
     assert not picture(unlit, meshes=floor, lights=none)[4, 32].any()
@@ -126,7 +127,7 @@ def test_fire_lights_meshes_and_the_smoke_beside_it():
 
 
 def test_smoke_fades_before_an_open_side_and_detail_roughens_its_edge():
-    full = block(material={"fade": 0.2, "color": "black"}, smoke=0.02)
+    full = block(material={"fade_edges": 0.2, "color": "black"}, smoke=0.02)
     full["sources"][0]["shape"] = {"type": "box", "size": 99}
     opened, walled = (
         picture(full | {"closed": sides}, transparent=True)[32, :, 3] for sides in ([], ["all"])

@@ -61,7 +61,7 @@ def test_scatter_thickness_length_and_height():
 
     assert_uniform(born(type="box", direction=[1, 0, 0], scatter=60).velocity[:, 0], 0.5, 1)
     close(born(type="cone", scatter=60, scatter_scale=[1, 1, 0], angle=0).velocity[:, 2], 0)
-    assert_uniform(norm(born(type="sphere", radius=2, thickness=0.5).position) ** 3, 1, 8)
+    assert_uniform(norm(born(type="sphere", radius=2, radius_thickness=0.5).position) ** 3, 1, 8)
     assert_uniform(norm(born(type="cone", radius=0, length=3).position), 0, 3)
     assert_uniform(born(type="circle", height=4).position[:, 1], -2, 2)
     close(
@@ -93,12 +93,12 @@ def test_mesh_particles_point_forward_and_tumble_about_an_axis():
 
 
 @pytest.mark.parametrize(
-    "move", ["circle", "sweep", {"position": [[0, [0, 0, 0]], [1, [9, 0, 0]]]}]
+    "move", ["circle", "side_to_side", {"position": [[0, [0, 0, 0]], [1, [9, 0, 0]]]}]
 )
 def test_move_draws_a_trail_out(move):
     trail = {"emit": {"per_distance": 10}, "speed": 0, "size": 0.5, "lifetime": 9}
     found = fxreel.simulate({"move": move, "emitters": {"a": trail}}, 1).emitters["a"]
-    travelled = {"circle": 2 * np.pi, "sweep": 4}.get(str(move), 9)
+    travelled = {"circle": 2 * np.pi, "side_to_side": 4}.get(str(move), 9)
     close(found.born, 10 * travelled, 1.5), close(found.position[:, 2], 0, 1e-6)
 
 

@@ -180,7 +180,7 @@ def test_each_octave_is_weaker_by_the_gain():
 
 def test_arc_reach_and_times():
     close(
-        beam(0, jitter={"strength": 0}, arc=[0, 1, 0]).points[:, [16, 32], 0].T,
+        beam(0, jitter={"strength": 0}, bend=[0, 1, 0]).points[:, [16, 32], 0].T,
         [[-1, 0.75, 0], [0, 1, 0]],
     )
     timed = {"start": 1, "duration": 2, "reach": {"over_life": [[0, 0], [1, 1]]}}

@@ -94,7 +94,7 @@ def test_mixed_directions_are_ordered_as_unicode_says():
 @pytest.mark.parametrize("emit_from", ["surface", "edge"])
 @pytest.mark.parametrize(("word", "sign"), [("WRITE", 1), ("\u05e9\u05dc\u05d5\u05dd", -1)])
 def test_text_writes_itself_in_reading_order(word, sign, emit_from):
-    shape = {"type": "text", "text": f"{word}\n{word}", "write": [[0, 0], [1, 1]]}
+    shape = {"type": "text", "text": f"{word}\n{word}", "write_on": [[0, 0], [1, 1]]}
     x, y, _ = particles(1, emit={"rate": 4000}, shape=shape | {"emit_from": emit_from}).position.T
     assert (y[:1900] > 0).all() and (y[2100:] < 0).all()
     assert sign * np.corrcoef(x[:1900], np.arange(1900))[0, 1] > 0.98
@@ -273,7 +273,7 @@ def test_they_take_a_logos_colours_and_give_them_back():
     state = particles(2.5, 99, color="lime", forces=forces)
     close(state.color, np.where(state.position[:, :1] < 0, [1, 0, 0, 1], [0, 0, 1, 1]), 1e-6)
     close(particles(5, 99, color="lime", forces=forces).color, [0, 1, 0, 1], 1e-6)
-    forces[0]["take_color"] = False
+    forces[0]["use_target_color"] = False
     close(particles(2.5, 99, color="lime", forces=forces).color, [0, 1, 0, 1])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from fxreel.effects import limits
 from fxreel.effects.importers import image_io, meshes
-from fxreel.effects.importers.godot import colors, motion
+from fxreel.effects.importers.godot import colors, motion, primitives
 from fxreel.effects.importers.godot.images import Picture, picture_of
 from fxreel.effects.importers.godot.parameters import Particles, curve_of
 from fxreel.effects.importers.godot.project import Project, Resource
@@ -20,7 +20,6 @@ from fxreel.errors import InputError
 
 _BLENDS = "alpha", "additive", "subtractive", "multiply", "premultiplied"
 _SHADER_BLENDS = {"blend_add": 1, "blend_sub": 2, "blend_mul": 3, "blend_premul_alpha": 4}
-_FLAT_MESHES = "QuadMesh", "PlaneMesh", "PointMesh", "RibbonTrailMesh"
 _STAND_IN_PIXELS = 32
 _STAND_INS = "ShaderMaterial", "Missing"
 _NO_LOOK = re.compile(
@@ -241,7 +240,7 @@ class Appearance:
                 "trail": self._trail(look, curve_of(mesh.resource("curve")) or Curve.constant(1)),
             }
         look |= self._facing(mesh, mode)
-        width, height = _flat_size(mesh) * unit
+        width, height = primitives.flat_size(mesh) * unit
         if mesh.type == "PointMesh":
             pixels = max(material.number("point_size", 1, "params_point_size"), 1)
             look["pixel_size"] = {"min": pixels, "max": pixels}
@@ -264,7 +263,7 @@ class Appearance:
             model := meshes.packed_model(mesh.path, self.project.document)
         ):
             return {"file": self.assets.file(mesh.path.name, ".fxm", model), "scale": np.ones(3)}
-        if (solid := _solid(mesh)) is None:
+        if (solid := primitives.solid(mesh)) is None:
             self.particles.warn(f"its {mesh.type} is not read; a sphere stands in")
             surfaces = mesh.raw("_surfaces") or [mesh.raw("surfaces/0") or {}]
             box = surfaces[0].get("aabb")
@@ -320,7 +319,7 @@ class Appearance:
         is_clear |= material.flag("proximity_fade_enabled", "proximity_fade_enable")
         is_opaque = not is_clear and self._blend(material) == "alpha"
         is_shaded = material.number("shading_mode", 1) and not material.flag("flags_unshaded")
-        if mesh.type in _FLAT_MESHES or (
+        if mesh.type in primitives.FLAT or (
             mesh.type == "TubeTrailMesh" and node.flag("trail_enabled")
         ):
             emitter = self._quad(mesh, material, is_opaque)
@@ -331,41 +330,3 @@ class Appearance:
         material.flag("use_particle_trails")
         self._name_the_unread(material)
         return emitter
-
-
-def _flat_size(mesh: Resource) -> np.ndarray:
-    if mesh.type == "RibbonTrailMesh":
-        length = mesh.number("sections", 5) * mesh.number("section_length", 0.2)
-        size = np.array([mesh.number("size", 1), length])
-    else:
-        size = mesh.vector(
-            "size", {"PlaneMesh": (2, 2), "PointMesh": (0.05, 0.05)}.get(mesh.type, (1, 1))
-        )
-    return np.where(abs(size) < 1e-6, 1e-6, size)
-
-
-def _solid(mesh: Resource) -> tuple[str, Any] | None:
-    """Return the nearest of our shapes, and its size. Godot 3's are twice as large by default."""
-    unit = 1.0 if mesh.version > 3 else 2.0
-    if mesh.type in ("BoxMesh", "CubeMesh", "PrismMesh"):
-        return "cone" if mesh.type == "PrismMesh" else "cube", mesh.vector("size", (unit,) * 3)
-    if mesh.type == "TorusMesh":
-        inner, outer = mesh.number("inner_radius", 0.5), mesh.number("outer_radius", 1)
-        return "torus", (2 * outer, 5 * (outer - inner), 2 * outer)
-    width = 2 * mesh.number("radius", unit / 2)
-    if mesh.type == "CylinderMesh":
-        top, bottom = (mesh.number(f"{end}_radius", unit / 2) for end in ("top", "bottom"))
-        shape, width = ("cone", 2 * bottom) if top < bottom / 3 else ("cylinder", top + bottom)
-        return shape, (width, mesh.number("height", 2), width)
-    if mesh.type == "CapsuleMesh" and mesh.version < 4:
-        return "sphere", (width, width, width + mesh.number("mid_height", 1))
-    if mesh.type == "TubeTrailMesh":
-        length = mesh.number("sections", 5) * mesh.number("section_length", 0.2)
-        return "cylinder", (width, length, width)
-    if mesh.type in ("SphereMesh", "CapsuleMesh"):
-        return "sphere", (
-            width,
-            mesh.number("height", unit if mesh.type == "SphereMesh" else 2),
-            width,
-        )
-    return None

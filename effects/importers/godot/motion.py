@@ -80,7 +80,7 @@ def _ring(particles: Particles) -> dict[str, Any]:
     return {
         "type": "circle",
         "radius": radius,
-        "thickness": min(max(1 - hollow, 0), 1) if hollow else None,
+        "radius_thickness": min(max(1 - hollow, 0), 1) if hollow else None,
         "height": abs(process.number("emission_ring_height", 1)) or None,
         "rotation": euler_degrees(look_along(column(axis))[..., 0] @ turn(x=90)),
     }

@@ -37,7 +37,7 @@ def _round(system: System, module: Fields, number: int) -> tuple[dict[str, Any],
     if not thickness:
         shape["emit_from"] = "surface" if shape["type"] == "sphere" else "edge"
     shape |= {
-        "thickness": thickness if 0 < thickness < 1 else None,
+        "radius_thickness": thickness if 0 < thickness < 1 else None,
         "arc": arc if arc < 360 else None,
     }
     if shape["type"] == "cone":

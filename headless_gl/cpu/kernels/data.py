@@ -4,9 +4,9 @@ from fxreel.core.simd.functions import maximum, minimum, vec
 from fxreel.core.simd.tracing import inline, vec3, vec4
 from fxreel.headless_gl.cpu.kernels.camera import Camera, to_eye
 from fxreel.headless_gl.cpu.kernels.lighting import smoke_brdf
-from fxreel.headless_gl.draw_list.data_layers import Layer
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
 
-MOTION, NORMAL, SIX_WAY_A = map(int, (Layer.MOTION, Layer.NORMAL, Layer.SIX_WAY_A))
+MOTION, NORMAL, SIX_WAY_A = map(int, (DataLayer.MOTION, DataLayer.NORMAL, DataLayer.SIX_WAY_A))
 
 
 @inline

@@ -60,7 +60,6 @@ def condense(size: Any, slab: Any, cells: Any, fades: Any, density: float, smoke
 
 
 def coarsen(
-    bricks: Any,
     slab: Any,
     cells: Any,
     smoke: Any,

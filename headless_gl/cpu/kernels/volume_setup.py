@@ -31,7 +31,7 @@ def fades_of(medium: Medium) -> Cells:
         for is_wall, distance in zip(
             walls, (share * (2 if axis == 1 else 1), 1 - share), strict=True
         ):
-            t = np.minimum(distance / max(medium.material.fade, 1e-9), 1)
+            t = np.minimum(distance / max(medium.material.fade_edges, 1e-9), 1)
             fades[axis, 1 : count + 1] *= 1 if is_wall else t * t * (3 - 2 * t)
     return fades
 
@@ -84,14 +84,14 @@ def clearances(is_occupied: Any, reach: float) -> Cells:
 def _indirect(means: Cells, medium: Medium) -> tuple[Any, Any]:
     """Return the fire's light at each brick, and the share of the ambient light that reaches it."""
     material, side = medium.material, BRICK * medium.grid.domain.cell
-    thickness = means[..., 3] * np.float32(side * material.shadow)
+    thickness = means[..., 3] * np.float32(side * material.self_shadow)
     sky = np.zeros_like(thickness)
     for axis in range(3):
         before = thickness.cumsum(axis=axis)
         for depth in (before - 0.7 * thickness, before.take([-1], axis) - before + 0.3 * thickness):
             sky += np.exp(-0.5 * depth) / 6
     # It spreads a brick at a time, and the smoke on the way takes its toll.
-    spreading = means[..., :3] * (side * material.light / (1 + thickness))[..., None]
+    spreading = means[..., :3] * (side * material.light_scale / (1 + thickness))[..., None]
     fire, passing = np.zeros_like(spreading), (1 / (1 + 0.5 * thickness))[..., None]
     for _ in range(_DIFFUSION_STEPS if spreading.any() else 0):
         spreading = _neighbours(spreading, lambda a, b, c: (a + b + c) / 3) * passing
@@ -121,7 +121,7 @@ def occupancy_of(medium: Medium) -> Occupancy:
     sums = np.zeros((*padded_shape(bricks := (x, y, z)), 8), np.float32)
     layers = [(layer, layer + 1) for layer in range(1, z + 1)]
     given = grid.cells, smoke, size, fades, glow.table, glow.entries_a_unit, sums
-    parallel_map(lambda slab: compiled(kernels.coarsen)(bricks, slab, *given), layers)
+    parallel_map(lambda slab: compiled(kernels.coarsen)(slab, *given), layers)
     means = sums[interior(bricks)][..., :4] / np.float32(BRICK**3)
     has_smoke = means[..., 3] * grid.domain.cell > 2e-6
     glows = means[..., :3].sum(axis=-1) * grid.domain.cell > 1e-7
@@ -202,7 +202,7 @@ def lit_volume(medium: Medium, occupancy: Occupancy, shadows: Any) -> Cells:
         as_tuples(to_view),
         as_tuples(medium.to_cells),
         as_tuples(medium.albedo),
-        grid.domain.cell * material.shadow,
+        grid.domain.cell * material.self_shadow,
         float(material.multiple_scattering),
     )
     lit = np.empty_like(grid.cells)

@@ -13,9 +13,9 @@ from fxreel.headless_gl.renderer.backend import PassContext
 
 @CpuBackend.draws(Upsample, Feature.LINEAR)
 def upsample(batch: Upsample, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import layers
+    from fxreel.headless_gl.cpu.kernels import compositing
 
-    layer, kernel = context.read("half_resolution"), compiled(layers.upsample)
+    layer, kernel = context.read("half_resolution"), compiled(compositing.upsample)
     small, (pixels, initial) = layer.host_pixels(), context.write("color").unfilled_pixels()
 
     def draw(rows: tuple[int, int]) -> None:
@@ -28,7 +28,7 @@ def upsample(batch: Upsample, context: PassContext, backend: CpuBackend) -> None
 
 @CpuBackend.draws(Distort, VIEW_FEATURES & ~Feature.CLIPPED)
 def distort(batch: Distort, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import layers
+    from fxreel.headless_gl.cpu.kernels import compositing
 
     color, offsets = context.write("color"), context.read("offsets").host_pixels()
     pixels = color.host_pixels(writes=True)
@@ -36,7 +36,7 @@ def distort(batch: Distort, context: PassContext, backend: CpuBackend) -> None:
         backend.scratch(pixels.shape),
         np.empty((len(pixels) // 4, pixels.shape[1] // 4), bool),
     )
-    displace, copy_moved = compiled(layers.displace), compiled(layers.copy_moved)
+    displace, copy_moved = compiled(compositing.displace), compiled(compositing.copy_moved)
     parallel_rows(
         lambda rows: displace(pixels, color.size, rows, offsets, displaced, moved), len(pixels)
     )

@@ -11,7 +11,7 @@ from fxreel.effects.schema.values import Track, keys_run_over, varies
 from fxreel.effects.textures import Texture
 
 
-def idle_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str]]:
+def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str]]:
     """`may_blur` says that an option decided on blur, so the file is not to blame."""
     emitters, output = effect.emitters.items(), effect.output
     has_solids = effect.meshes or effect.water or any(emitter.mesh for _, emitter in emitters)
