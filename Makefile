@@ -2,16 +2,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+unexport PYTHONDONTWRITEBYTECODE  # modules are compiled as they are first used
 
-.PHONY: demo test setup bench docs gallery hashes surface goldens calibrate fuzz
+.PHONY: demo test lint setup bench docs gallery hashes surface goldens calibrate fuzz
 
 demo: setup
 	$(BIN)/fxreel render torch -o out/torch.mp4
 
-test: setup
+lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python scripts/typecheck.py
+
+# Compiling the kernels once, beside the linters, saves each test worker from doing it.
+kernels-%: setup
+	$(BIN)/fxreel render $* --rasterizer splat --quality draft --size 64x36 --time 0.2 -o out/kernels/$*.png
+
+test: setup
+	$(MAKE) -j2 kernels-lake lint kernels-fireball kernels-laser
 	$(BIN)/pytest -q -n auto --dist worksteal
 	$(BIN)/fxreel check --presets --golden tests/golden --report out/report
 
@@ -20,8 +28,7 @@ setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv || { echo "Python 3.11 or later is needed; on Debian and Ubuntu also python3-venv"; exit 1; }
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	@$(BIN)/python -m compileall -q api cli core editor effects headless_gl media shaders sim
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
 bench: setup

@@ -21,7 +21,6 @@ from fxreel.drawing import draw, frame_numbers
 from fxreel.effects.schema.camera import CameraOrbit
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelWarning, InputError
-from fxreel.framing import framed
 from fxreel.loading import Source, check_time, effect_of
 from fxreel.media.options import OutputOptions, with_defaults
 from fxreel.media.ownership import check_inside
@@ -171,6 +170,8 @@ def _camera_angles(effect: Effect, count: int) -> Iterator[Effect]:
     if count == 1:
         yield effect
         return
+    from fxreel.framing import framed
+
     effect = framed(effect, from_all_sides=True) if effect.camera.auto else effect
     orbit = effect.camera.orbit or CameraOrbit.model_validate({"speed": 0})
     for index in range(count):

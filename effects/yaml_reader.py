@@ -4,6 +4,7 @@ the limits stop an alias bomb early."""
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -29,10 +30,24 @@ def parse_scalar(text: str) -> Any:
     return text
 
 
+def _parsed(text: str) -> Iterator[Any]:
+    yield from YAML(typ="safe", pure=True).parse(text)
+
+
+@lru_cache(64)
+def _remembered(text: str) -> tuple[Any, ...]:
+    return tuple(_parsed(text))
+
+
+def _events(text: str) -> Iterator[Any]:
+    """Parsing is most of a load, and a batch loads one text for each row, seed and sweep."""
+    return iter(_remembered(text)) if len(text) < 20_000 else _parsed(text)
+
+
 class _Reader(Builder):
     def __init__(self, document: Document, text: str) -> None:
         super().__init__(document)
-        self._text, self._stream = text, YAML(typ="safe", pure=True).parse(text)
+        self._text, self._stream = text, _events(text)
         self._anchors: dict[str, Any] = {}
         self._end = 0  # of the last value
 

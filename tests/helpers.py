@@ -25,7 +25,13 @@ emitters:
 BEAM = {"beams": {"beam": {"from": [-1, 0, 0], "to": [1, 1, 0]}}}  # for the shape of that type
 
 
-COARSE = {"output.fluid_resolution": 0.2}  # for tests that run every preset
+COARSE = {"output.fluid_resolution": 0.2}
+
+
+def cheap(name):
+    """Settings that make a preset quick to simulate, where only the drawing is under test."""
+    stars = {f"emitters.{part}.emit.bursts.0.count": 9000 for part in ("arms", "disc", "bulge")}
+    return COARSE | {"step_rate": 20, "prewarm": 0.5} | (stars if name == "galaxy" else {})
 
 
 def burst(count=1, time=0):

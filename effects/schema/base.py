@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Literal, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationInfo, model_validator
 from pydantic.fields import FieldInfo
@@ -134,6 +134,23 @@ def words_of(field: FieldInfo) -> tuple[str, ...]:
 @cache
 def _adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
+
+
+class _BuiltOnUse:
+    """pydantic's `defer_build` does not reach the sections inside a section."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
+        def validate(raw: Any, info: ValidationInfo) -> Any:
+            return _adapter(source).validate_python(raw, context=info.context)
+
+        return core_schema.with_info_plain_validator_function(validate, metadata={"of": source})
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(_adapter(schema["metadata"]["of"]).core_schema)
+
+
+Held = TypeVar("Held")
+Deferred = Annotated[Held, _BuiltOnUse()]  # a field whose schema costs no start-up unless it is set
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from fxreel.core.exact import Floats, normalize
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import SchemaError, Section
+from fxreel.effects.schema.base import Deferred, SchemaError, Section
 from fxreel.effects.schema.values import Value, evaluate, form_of, is_animated, keyed, varies
 
 
@@ -84,9 +84,11 @@ class Camera(Section):
         0.01, description="Nothing nearer is drawn; a sprite goes by its centre."
     )
     far: s.Positive = Field(10_000.0, description="Nothing farther is drawn.")
-    orbit: CameraOrbit | None = Field(None, description="Circles round `look_at`.")
-    shake: Shake | None = Field(None, description="Camera shake.")
-    depth_of_field: DepthOfField | None = Field(None, description="Blurs what is out of focus.")
+    orbit: Deferred[CameraOrbit | None] = Field(None, description="Circles round `look_at`.")
+    shake: Deferred[Shake | None] = Field(None, description="Camera shake.")
+    depth_of_field: Deferred[DepthOfField | None] = Field(
+        None, description="Blurs what is out of focus."
+    )
 
     @model_validator(mode="after")
     def _has_a_view(self) -> Self:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.background import Background, VideoBackground
-from fxreel.effects.schema.base import SchemaError, Section, by_type, parts_of, suggestion
+from fxreel.effects.schema.base import Deferred, SchemaError, Section, by_type, parts_of, suggestion
 from fxreel.effects.schema.beam import Beam
 from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.check import Check
@@ -132,14 +132,16 @@ class Effect(Section):
         "behind something. `circle` and `side_to_side` are sized to its particles.",
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
-    beams: dict[str, Beam] = Field({}, description="Lasers and lightning, by name.")
-    fluids: dict[str, Fluid] = Field({}, description="Smoke and fire on a grid, by name.")
-    meshes: dict[str, SceneMesh] = Field({}, description="Models in the scene, by name.")
+    beams: Deferred[dict[str, Beam]] = Field({}, description="Lasers and lightning, by name.")
+    fluids: Deferred[dict[str, Fluid]] = Field({}, description="Smoke and fire on a grid, by name.")
+    meshes: Deferred[dict[str, SceneMesh]] = Field({}, description="Models in the scene, by name.")
     lights: dict[str, Annotated[Light, by_type(Light)]] = Field({}, description="Lights, by name.")
-    water: Water | None = Field(None, description="An infinite plane of water.")
-    sprites: dict[str, ScreenSprite] = Field({}, description="Screen-space sprites, by name.")
+    water: Deferred[Water | None] = Field(None, description="An infinite plane of water.")
+    sprites: Deferred[dict[str, ScreenSprite]] = Field(
+        {}, description="Screen-space sprites, by name."
+    )
     post: Post = Field({}, validate_default=True, description="Bloom, exposure and more.")
-    check: Check | None = Field(None, description="Tolerances for `fxreel check`.")
+    check: Deferred[Check | None] = Field(None, description="Tolerances for `fxreel check`.")
 
     _loading: LoadContext = PrivateAttr(default_factory=LoadContext)
 

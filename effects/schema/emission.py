@@ -11,7 +11,7 @@ from fxreel.core.exact import TIME_EPSILON, Floats, Indices
 from fxreel.effects import limits
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.audio import Onsets
-from fxreel.effects.schema.base import SchemaError, Section, naming
+from fxreel.effects.schema.base import Deferred, SchemaError, Section, naming
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.schema.values import (
     Random,
@@ -39,7 +39,7 @@ class Burst(Section):
     cycles: Annotated[int, *s.int_in(1, int(limits.NUMBER))] | None = Field(
         None, description="How many bursts in all. By default they never end."
     )
-    onsets: Onsets | None = Field(
+    onsets: Deferred[Onsets | None] = Field(
         None, description="Fire at each onset of a sound, `time` seconds after it."
     )
 
@@ -91,7 +91,7 @@ class Emit(Timed):
     per_distance: s.NonNegative | None = Field(
         None, description="Particles for each unit that the emitter moves."
     )
-    bursts: tuple[Burst, ...] = Field((), description="Bursts at set times.")
+    bursts: Deferred[tuple[Burst, ...]] = Field((), description="Bursts at set times.")
     pool: s.Count | None = Field(
         None,
         description="Start this many at once, and respawn each when it dies.",

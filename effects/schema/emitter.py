@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import SchemaError, Section, by_type
+from fxreel.effects.schema.base import Deferred, SchemaError, Section, by_type
 from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.emission import Emit
 from fxreel.effects.schema.forces import Drift, FluidDrag, Force, Gather, Seek, Turbulence
@@ -88,7 +88,9 @@ class Emitter(Turning):
     scale: Annotated[Value, keyed("Scale")] = Field(
         s.UNSCALED, description="Scales where particles are born, not their sizes or speeds."
     )
-    attach: Attachment | None = Field(None, description="Attaches it to a mesh or a bone.")
+    attach: Deferred[Attachment | None] = Field(
+        None, description="Attaches it to a mesh or a bone."
+    )
     space: Literal["world", "local"] = Field(
         "world", description="In `local` space, living particles move, turn and scale with it."
     )
@@ -146,7 +148,7 @@ class Emitter(Turning):
     inherit_size: bool = Field(False, description="Multiply by the parent particle's size.")
 
     over_life: LifeMultipliers = Field({}, validate_default=True, description="Changes with age.")
-    by_speed: Multipliers | None = Field(None, description="Changes with speed.")
+    by_speed: Deferred[Multipliers | None] = Field(None, description="Changes with speed.")
     forces: tuple[Annotated[Force, by_type(Force)], ...] = Field((), description="Forces.")
     colliders: tuple[Annotated[Collider, by_type(Collider)], ...] = Field(
         (), description="What they collide with."
@@ -156,9 +158,11 @@ class Emitter(Turning):
         description="What two of its particles do when they touch, as spheres of their size.",
     )
     material: Material = Field({}, validate_default=True, description="How they are drawn.")
-    trail: Trail | None = Field(None, description="A ribbon behind each.")
-    mesh: ParticleMesh | None = Field(None, description="Draws each as a model, not a sprite.")
-    light: ParticleLight | None = Field(None, description="Makes each a point light.")
+    trail: Deferred[Trail | None] = Field(None, description="A ribbon behind each.")
+    mesh: Deferred[ParticleMesh | None] = Field(
+        None, description="Draws each as a model, not a sprite."
+    )
+    light: Deferred[ParticleLight | None] = Field(None, description="Makes each a point light.")
 
     @model_validator(mode="after")
     def _settings_fit_together(self) -> Self:

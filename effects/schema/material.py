@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import TextureAlpha, TextureName
-from fxreel.effects.schema.base import OneOf, SchemaError, Section
+from fxreel.effects.schema.base import Deferred, OneOf, SchemaError, Section
 from fxreel.effects.schema.placed import Anchor, or_anchor
 from fxreel.effects.schema.values import (
     OverLife,
@@ -211,7 +211,7 @@ class Material(Styled):
     normal: Annotated[Value, random_or_keyed("Vector")] = Field(
         (0.0, 0.0, 1.0), description="With `facing: fixed`, where the sprite faces in the world."
     )
-    flipbook: Flipbook | None = Field(None, description="Animates the texture.")
+    flipbook: Deferred[Flipbook | None] = Field(None, description="Animates the texture.")
     layers: tuple[Layer, ...] = Field(
         (),
         min_length=1,

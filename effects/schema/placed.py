@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import OneOf, SchemaError, Section, naming
+from fxreel.effects.schema.base import Deferred, OneOf, SchemaError, Section, naming
 from fxreel.effects.schema.values import Value, is_animated, keyed
 
 
@@ -27,7 +27,7 @@ class Attachment(Section):
 
 class Placed(Section):
     position: Annotated[Value, keyed("Vector")] = Field(s.ORIGIN, description="Where it is.")
-    orbit: Orbit | None = Field(None, description="Circles round `position`.")
+    orbit: Deferred[Orbit | None] = Field(None, description="Circles round `position`.")
 
 
 class Turning(Placed):

@@ -8,7 +8,7 @@ from fxreel.effects import limits
 from fxreel.effects.palettes import Palette
 from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import PaletteFile
-from fxreel.effects.schema.base import OneOf, Section
+from fxreel.effects.schema.base import Deferred, OneOf, Section
 
 
 class Bloom(Section):
@@ -29,7 +29,7 @@ class Post(Section):
 
     requires: ClassVar = {"outline": "alpha_threshold"}
 
-    bloom: Bloom | None = Field(None, description="A glow round bright things.")
+    bloom: Deferred[Bloom | None] = Field(None, description="A glow round bright things.")
     exposure: Annotated[float, *s.number_in(ge=-20, le=20)] = Field(
         0.0, description="Stops: each doubles the light."
     )

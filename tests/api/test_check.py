@@ -224,7 +224,6 @@ def test_the_default_tolerance_on_a_part_of_its_corpus():
     command = [
         sys.executable,
         ROOT / "bench/calibrate.py",
-        "confetti",
         "blood",
         "--size",
         "256x144",

@@ -94,6 +94,7 @@ def test_a_batch_is_the_same_bytes_though_a_worker_dies_midway(dask):
     write("there/a_seed-1/0009.png", EARLIER)
     options = (
         "batch fx character_aura --seeds 1-3 --format gif --format png --size 64x48 --duration 0.2"
+        " --set prewarm=0"
     )
     assert run(*options.split(), "-o", "here").returncode == 1
     remote = [*options.split(), "-o", "there", "--scheduler", dask.address]

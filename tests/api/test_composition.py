@@ -15,18 +15,17 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets
-from helpers import COARSE, close, read_image
+from helpers import cheap, close, read_image
 
 SIZE, LAST = (96, 54), range(2, 3)
 BRIEF = {"size": SIZE, "fps": 5, "duration": 0.6}
-QUICK = COARSE | {"step_rate": 20}  # only the rendering is under test
 REFITTED = ".*to complete one cycle in the loop"  # as the loops are cut short here
 
 pytestmark = pytest.mark.filterwarnings(f"ignore:{REFITTED}")
 
 
 def last(name, transparent=False, **keys):
-    effect = fxreel.load(name, **BRIEF, set=QUICK | keys)
+    effect = fxreel.load(name, **BRIEF, set=cheap(name) | keys)
     [frame] = fxreel.frames(effect, frames=LAST, transparent=transparent)
     return frame.astype(int)
 
@@ -35,7 +34,7 @@ def light(name, frames=LAST, **changes):
     """Unclipped linear frames, without what follows the frame's shape, such as a vignette."""
     bare = {"background": "black", "post": {}, "output.samples": 3}
     bare |= {"output.snap": False, "output.antialias": True, "blending": "linear"}
-    effect = fxreel.load(name, **BRIEF | changes, set=QUICK | bare)
+    effect = fxreel.load(name, **BRIEF | changes, set=cheap(name) | bare)
     fxreel.render(effect, "%d.exr", frames=frames)
     return np.array([read_exr(f"{number}.exr") for number in frames]).mean(axis=0)
 
@@ -79,7 +78,8 @@ def test_blur_and_supersampling_conserve_energy_and_a_portrait_is_a_centre_crop(
     "names", [[*presets.files()][n::3] for n in range(3)], ids=lambda names: names[0]
 )
 def test_one_frame_by_itself_is_that_of_a_whole_clip_in_a_batch(names):
-    results = fxreel.batch(names[::-1], "reel", formats=["png"], jobs=1, **BRIEF, set=QUICK)
+    effects = [fxreel.load(name, **BRIEF, set=cheap(name)) for name in names[::-1]]
+    results = fxreel.batch(effects, "reel", formats=["png"], jobs=1)
     assert [(result.status, result.frames) for result in results] == [("ok", 3)] * len(names)
     for name in names:
         assert np.array_equal(read_image(f"reel/{name}/0002.png"), last(name)), name
@@ -112,7 +112,7 @@ def renders(count):
         name = ["lake", "mesh_burst", "character_aura", "resource_orb", "campfire"][n % 5]
         brief = {"prewarm": 0, "step_rate": 10, "output.samples": 2}
         effect = fxreel.load(
-            name, size=(160, 90), fps=2, duration=1, seed=n, set=brief, motion_blur=n % 4 // 3,
+            name, size=(64, 36), fps=2, duration=1, seed=n, set=brief, motion_blur=n % 4 // 3,
             rasterizer=["gl", "splat"][n % 2],
         )
         if n % 4 == 2:

@@ -13,7 +13,7 @@ from helpers import COARSE, close, norm
 
 @pytest.mark.parametrize("name", presets.files())
 def test_every_preset_is_visible_unclipped_and_commented(name):
-    effect = fxreel.load(name, size=(160, 90), set=COARSE)
+    effect = fxreel.load(name, size=(160, 90), set=COARSE | {"step_rate": 20})
     [frame] = fxreel.frames(effect, frames=range(15, 16))
     with pytest.warns(fxreel.FxreelWarning, match="nothing was visible"):
         [bare] = fxreel.frames(

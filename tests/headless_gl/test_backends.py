@@ -18,7 +18,7 @@ from fxreel.headless_gl.draw_list.meshes import Solids
 from fxreel.headless_gl.draw_list.sprites import Sprites
 from fxreel.headless_gl.gl import context, devices
 from fxreel.media.metrics import Tolerance, measure
-from helpers import COARSE, close, moving, picture, run, save_image, sprite, write
+from helpers import cheap, close, moving, picture, run, save_image, sprite, write
 from models import glowing_tiles
 from recordings import clip, counting
 
@@ -260,7 +260,8 @@ def test_all_that_the_compiled_back_end_declares_agrees(splatted, monkeypatch):
     monkeypatch.setattr(CpuBackend, "draw", draw)
     for name, scene in SCENES.items():
         # At the edge of a cut-out, rounding decides whether a sample is kept.
-        allowed = Tolerance(local=10 if name in WITH_CUT_OUTS else None)
+        # The glTF's texture is white noise, which shows where pixel shading differs at an edge.
+        allowed = Tolerance(local=10 if name in WITH_CUT_OUTS else 4 if name == "gltf" else None)
         assert measure(*both(scene, 3, name == "srgb", (241, 135)), allowed).passes, name
     fxreel.render(
         fxreel.load(SCENES["srgb"], size=(32, 18), rasterizer="splat"), "a.png", alpha="coverage"
@@ -363,7 +364,7 @@ def test_a_texture_is_sampled_the_same_whatever_is_beside_it(size, rasterizer, s
 @pytest.mark.parametrize("name", presets.files())
 def test_every_preset_agrees(name):
     number = min(18, fxreel.load(name).frame_count // 2)
-    sampled = both(name, number, False, (256, 144), set=COARSE | {"output.shading": "sample"})
+    sampled = both(name, number, False, (256, 144), set=cheap(name) | {"output.shading": "sample"})
     assert measure(*sampled, Tolerance()).passes
 
 
@@ -372,7 +373,7 @@ def test_every_preset_agrees(name):
 )
 def test_pixel_shading_is_close_to_sample_shading(name):
     # Lone samples differ where meshes intersect, and wires on faces that are seen edge-on.
-    assert measure(*both(name, 18, False, (256, 144), set=COARSE), Tolerance(local=4)).passes
+    assert measure(*both(name, 18, False, (256, 144), set=cheap(name)), Tolerance(local=4)).passes
 
 
 def test_the_choice_rests_on_the_frame_and_threads_change_no_bit(splatted, monkeypatch):

@@ -210,9 +210,6 @@ def test_motion_vectors_halve_the_squared_error_of_a_cross_fade(rasterizer):
         frames(sprite(64, "s.png", {"flipbook": meta["flipbook"] | keys})) - truth
         for keys in ({"interpolate": True}, vectors)
     )
-    print(
-        "cross-fade", (warped**2).mean() / (faded**2).mean(), abs(warped).mean() / abs(faded).mean()
-    )
     assert (warped**2).mean() < 0.5 * (faded**2).mean()
 
 
@@ -238,7 +235,6 @@ def test_six_way_smoke_is_close_to_the_volume_under_each_light(rasterizer):
             decoded(picture(fluids={"a": PLUME}, **scene)),
             decoded(picture(player, **scene)),
         )
-        print(position, abs(played - truth).sum() / truth.sum())
         assert abs(played - truth).sum() < allowed * truth.sum(), position
 
 

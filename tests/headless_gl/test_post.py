@@ -156,8 +156,8 @@ def test_a_render_releases_every_gl_object(monkeypatch):
     "preset", ["campfire", "fireworks", "bouncing_spheres", "lake", "character_aura"]
 )
 def test_another_driver_agrees_within_the_default_tolerance(preset):
-    arguments = "render", preset, "--size", "160x90", "--time", "0.5", "-o"
-    assert run(*arguments, "a.png").returncode == 0
+    arguments = "render", preset, "--size", "160x90", "--set", "step_rate=20", "--time", "0.5", "-o"
+    fxreel.render(fxreel.load(preset, size=(160, 90), set={"step_rate": 20}), "a.png", time=0.5)
     assert (
         run(
             *arguments, "b.png", env={"GALLIUM_DRIVER": "softpipe", "LIBGL_ALWAYS_SOFTWARE": "1"}

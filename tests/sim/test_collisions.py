@@ -3,9 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import fxreel
 from fxreel.effects.schema.base import kinds
 from fxreel.effects.schema.colliders import Collider
 from fxreel.sim import self_collision
+from fxreel.sim.simulation import Simulation
 from helpers import close, emitter, family, norm, particles
 
 TOPS = {"plane": {}, "sphere": {"position": [0, -1, 0]}, "box": {"position": [0, -0.5, 0]}}
@@ -38,9 +40,10 @@ def test_a_killing_collider_kills_at_the_point_and_time_of_impact(floor):
 @pytest.mark.parametrize("bounce", [0, 0.5, 0.9])
 def test_a_resting_particle_does_not_jitter(floor, bounce):
     settings = FALL | {"size": 0.5, "colliders": [floor | {"bounce": bounce, "radius_scale": 1}]}
+    simulation = Simulation(fxreel.load({"emitters": {"a": emitter(**settings)}}))
     for time in (9, 9.004, 9.0125):
-        state = particles(time, **settings)
-        close(np.c_[state.position, state.velocity], [0, 0.25, 0, 0, 0, 0], 1e-12)
+        state = simulation.at(time).emitters["a"].arrays()
+        close(np.c_[state["position"], state["velocity"]], [0, 0.25, 0, 0, 0, 0], 1e-12)
 
 
 def test_a_perfect_bounce_under_gravity_keeps_its_energy():

@@ -261,8 +261,13 @@ def test_a_loop_has_no_seam_and_keeps_its_contrast():
     ],
     ids=str,
 )
-def test_each_setting_moves_the_smoke(change):
-    assert abs(fluid(1.5, **change).smoke - fluid(1.5).smoke).max() > 0.2
+def test_each_setting_moves_the_smoke(change, plain_smoke):
+    assert abs(fluid(1.5, **change).smoke - plain_smoke).max() > 0.2
+
+
+@pytest.fixture(scope="module")
+def plain_smoke():
+    return fluid(1.5).smoke
 
 
 AMOUNTS = st.sampled_from([0, 1e-9, 1, 1e3, 1e9])

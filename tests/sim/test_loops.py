@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import fxreel
+from fxreel.sim.simulation import Simulation
 from helpers import close, read_image, run, write
 
 RANDOM = {"lifetime": {"min": 0.3, "max": 0.9}, "speed": {"min": 0.5, "max": 2}, "size": 0.3}
@@ -54,8 +55,8 @@ def test_another_period_of_history_changes_no_frame(case):
 
 @pytest.mark.parametrize("case", ["pool", "long pool"])
 def test_a_pool_stays_full(case):
-    effect = fxreel.load(looped(CASES[case]))
-    assert {fxreel.simulate(effect, t).emitters["a"].alive for t in np.arange(0, 1, 0.07)} == {30}
+    simulation = Simulation(fxreel.load(looped(CASES[case])))
+    assert {simulation.at(t).emitters["a"].alive for t in np.arange(0, 1, 0.07)} == {30}
 
 
 def test_a_loop_is_full_at_frame_0_and_rounds_its_births():

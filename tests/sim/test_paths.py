@@ -171,8 +171,10 @@ def test_lightning_is_pinned_and_strikes_at_its_frequency():
 
 def test_each_octave_is_weaker_by_the_gain():
     jitter = {"strength": 1, "frequency": 1, "gain": 0.4}
-    effect = fxreel.load({"beams": {"a": BOLT | {"jitter": jitter}}})
-    points = np.array([Simulation(effect).at(n).beams["a"].points[1:, :, 0] for n in range(300)])
+    simulation = Simulation(
+        fxreel.load({"step_rate": 1, "beams": {"a": BOLT | {"jitter": jitter}}})
+    )
+    points = np.array([simulation.at(n).beams["a"].points[1:, :, 0] for n in range(300)])
     for octave, middle in enumerate((32, 16, 8)):
         bend = points[..., middle] - (points[..., 0] + points[..., 2 * middle]) / 2
         close((bend**2).sum(axis=1).mean(), 2 / 3 * 0.16**octave, 0, 0.1)

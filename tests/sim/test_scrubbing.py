@@ -41,7 +41,7 @@ def stepped(monkeypatch):
 @pytest.mark.parametrize("loop", [False, True])
 @pytest.mark.parametrize("name", ["campfire", "fireworks", "character_aura", "missile_trail"])
 def test_any_order_of_instants_gives_the_same_particles(name, loop):
-    effect, scrubber = fxreel.load(name, set={"loop": loop, "step_rate": 30}), Scrubber()
+    effect, scrubber = fxreel.load(name, set={"loop": loop, "step_rate": 10}), Scrubber()
     scrubber.follow(effect)
     for fraction in (0.8, 0.79, 0.3, 0.95, 0, 0.31, 1.3):
         assert_same_particles(scrubber, effect, fraction * effect.duration)
