@@ -30,18 +30,20 @@ def parse_scalar(text: str) -> Any:
     return text
 
 
-def _parsed(text: str) -> Iterator[Any]:
-    yield from YAML(typ="safe", pure=True).parse(text)
-
-
 @lru_cache(64)
-def _remembered(text: str) -> tuple[Any, ...]:
-    return tuple(_parsed(text))
+def _remembered(text: str) -> list[Any]:
+    """Parsing is most of a load, and a batch loads one text for each row, seed and sweep."""
+    return []
 
 
 def _events(text: str) -> Iterator[Any]:
-    """Parsing is most of a load, and a batch loads one text for each row, seed and sweep."""
-    return iter(_remembered(text)) if len(text) < 20_000 else _parsed(text)
+    """A new text is parsed only as far as it is read, so that a limit stops the parser too."""
+    known = _remembered(text) if len(text) < 20_000 else []
+    seen = []
+    for event in known or YAML(typ="safe", pure=True).parse(text):
+        seen.append(event)
+        yield event
+    known[:] = seen
 
 
 class _Reader(Builder):

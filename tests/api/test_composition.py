@@ -112,7 +112,7 @@ def renders(count):
         name = ["lake", "mesh_burst", "character_aura", "resource_orb", "campfire"][n % 5]
         brief = {"prewarm": 0, "step_rate": 10, "output.samples": 2}
         effect = fxreel.load(
-            name, size=(64, 36), fps=2, duration=1, seed=n, set=brief, motion_blur=n % 4 // 3,
+            name, size=(160, 90), fps=2, duration=1, seed=n, set=brief, motion_blur=n % 4 // 3,
             rasterizer=["gl", "splat"][n % 2],
         )
         if n % 4 == 2:
