@@ -30,20 +30,28 @@ def parse_scalar(text: str) -> Any:
     return text
 
 
+def _parsed(text: str) -> Iterator[Any]:
+    yield from YAML(typ="safe", pure=True).parse(text)
+
+
 @lru_cache(64)
 def _remembered(text: str) -> list[Any]:
     """Parsing is most of a load, and a batch loads one text for each row, seed and sweep."""
-    return []
+    return []  # _events fills it once the whole text has been read
 
 
 def _events(text: str) -> Iterator[Any]:
     """A new text is parsed only as far as it is read, so that a limit stops the parser too."""
-    known = _remembered(text) if len(text) < 20_000 else []
-    seen = []
-    for event in known or YAML(typ="safe", pure=True).parse(text):
-        seen.append(event)
-        yield event
-    known[:] = seen
+    if len(text) >= 20_000:
+        yield from _parsed(text)
+    elif known := _remembered(text):
+        yield from known
+    else:
+        seen = []
+        for event in _parsed(text):
+            seen.append(event)
+            yield event
+        known[:] = seen
 
 
 class _Reader(Builder):
