@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fxreel.errors import EffectError, FxreelError, FxreelWarning, InputError, MachineError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from fxreel.batches.batching import batch

@@ -1,10 +1,11 @@
 """What helps to write an effect: the presets and the JSON Schema."""
 
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import loader, presets
+from fxreel.effects import importers, loader, presets
 from fxreel.effects.schema.base import suggestion
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
@@ -28,6 +29,10 @@ def preset_kinds() -> list[str]:
     return list(presets.by_kind())
 
 
+def foreign_formats() -> str:
+    return importers.described()
+
+
 def copy_preset(preset: str, name: str) -> list[Path]:
     """Copy a preset and its assets, for editing. Return the new files; none is overwritten."""
     known = presets.files()
@@ -42,12 +47,9 @@ def copy_preset(preset: str, name: str) -> list[Path]:
         destination = target.parent / asset.relative_to(presets.FOLDER)
         if not (destination.is_file() and destination.read_bytes() == asset.read_bytes()):
             copies[destination] = asset
-    for destination in copies:
-        if destination.exists():
-            raise InputError(f"{destination}: already exists; choose another name or remove it")
-    for destination, original in copies.items():
-        with atomic_write(destination) as file:
-            shutil.copyfile(original, file)
+    with ExitStack() as stack:
+        for destination, original in copies.items():
+            shutil.copyfile(original, stack.enter_context(atomic_write(destination, "nothing")))
     return list(copies)
 
 

@@ -29,7 +29,7 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
     """Write another engine's file as an effect file, by default NAME.yaml in this folder."""
     path = loader.locate(source)
     if not loader.is_foreign(path):
-        raise InputError(f"{source}: only {', '.join(importers.FORMATS)} files need importing")
+        raise InputError(f"{source}: only {', '.join(importers.BY_ENDING)} files need importing")
     target = Path(f"{path.stem}.yaml" if output is None else output)
     if target.suffix.lower() not in loader.PARSERS:
         raise InputError(f"{target}: end the name with .yaml or .json")
@@ -56,8 +56,10 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
     is_json = target.suffix.lower() == ".json"
     text = json.dumps(data, indent=2) + "\n" if is_json else notes + as_yaml(data)
     with ExitStack() as stack:
-        stack.enter_context(atomic_write(target)).write_text(text, encoding="utf-8")
+        stack.enter_context(
+            atomic_write(target, "nothing" if output is None else "anything")
+        ).write_text(text, encoding="utf-8")
         for asset, content in files.items():
             if not asset.exists():
-                stack.enter_context(atomic_write(asset)).write_bytes(content)
+                stack.enter_context(atomic_write(asset, "nothing")).write_bytes(content)
     return Imported(str(target), [*map(str, files)], list(effect.warnings))

@@ -97,6 +97,6 @@ def inspect(
             history.overdraw.append(_overdraw(effect, name, particles, view))
     inspection = Inspection(effect.name, effect.duration, times, emitters, list(effect.warnings))
     if output is not None:
-        with atomic_write(Path(output)) as file:
+        with atomic_write(Path(output), "anything") as file:
             file.write_bytes(_plot(inspection))
     return inspection

@@ -56,7 +56,10 @@ def overrides_of(changes: Changes) -> list[Override]:
     given: dict[str, Any] = plain(changes)
     settings = given.pop("set", None) or ()
     if isinstance(settings, Mapping):
-        overrides = [Override(path, value, f"--set {path}") for path, value in settings.items()]
+        overrides = [
+            Override(path, value, f"--set {path}", is_direct=True)
+            for path, value in settings.items()
+        ]
     else:
         overrides = [*map(parse_assignment, [settings] if isinstance(settings, str) else settings)]
     overrides = _quality(given.pop("quality", None) or "normal") + overrides
@@ -70,8 +73,8 @@ def overrides_of(changes: Changes) -> list[Override]:
     return overrides
 
 
-def resolve_auto(effect: Effect) -> Effect:
-    """Resolve `duration: auto` and `camera: auto`, each of which needs a simulation."""
+def with_duration(effect: Effect) -> Effect:
+    """Resolve `duration: auto`, which takes a simulation."""
     if effect.is_open_ended:
         from fxreel.sim.simulation import Simulation
 
@@ -89,6 +92,12 @@ def resolve_auto(effect: Effect) -> Effect:
             workload.check_clip(effect)
         except SchemaError as error:
             raise EffectError(f"{effect.origin}: {error.path[0]}: {error}") from error
+    return effect
+
+
+def resolve_auto(effect: Effect) -> Effect:
+    """Resolve `duration: auto` and `camera: auto`."""
+    effect = with_duration(effect)
     if effect.camera.auto:
         from fxreel.framing import framed
 

@@ -29,6 +29,7 @@ class Plan:
     angles: list[list[Writer]]  # the writers for each camera angle
     discards: bool  # every frame is drawn, though no writer may want it
     warnings: list[str] = field(default_factory=list)
+    typed: set[Path] = field(default_factory=set)  # the names that the user gave; none by default
 
     @property
     def writers(self) -> list[Writer]:

@@ -23,7 +23,6 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import FxreelWarning, InputError
 from fxreel.loading import Source, check_time, effect_of
 from fxreel.media.options import OutputOptions, with_defaults
-from fxreel.media.ownership import check_inside
 from fxreel.media.staging import AnyPath
 from fxreel.media.writer import Writer
 from fxreel.media.writer_queue import WriterQueue
@@ -125,12 +124,12 @@ def render(
     frame at `time` (by default half way), or "null". All appear whole, or none changes.
     """
     effect, time, angles = effect_of(effect), plain(time), plain(angles)
-    if outputs is None:
-        outputs = [Path("out", f"{effect.name}.mp4")] if sheet is contact_sheet is None else []
-        for path in outputs:
-            check_inside(Path(path), Path("out"))
-    names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
+    names = [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs or ())
+    typed = {Path(name) for name in (*names, sheet, contact_sheet) if name is not None}
+    if outputs is None and not typed:
+        names = [Path("out", f"{effect.name}.mp4")]
     plan = plan_outputs(effect, names, with_defaults(options), frames, sheet, contact_sheet, angles)
+    plan.typed.update(typed)
     if scheduler is None:
         return execute_plan(effect, plan, time, progress)
     from fxreel.cluster.chunks import draw_on
@@ -197,7 +196,7 @@ def execute_plan(
         0,
         sum(1 for each in plan.angles for _ in _frame_schedule(effect, plan, each, time)),
     )
-    with WriterQueue(writers) as queue:
+    with WriterQueue(writers, plan.typed) as queue:
         for view, receivers in zip(
             _camera_angles(effect, len(plan.angles)), plan.angles, strict=True
         ):

@@ -75,7 +75,7 @@ def simulate(effect: Source, time: float, output: AnyPath | None = None) -> Stat
             for key, a in group.items()
         }
         flat |= {f"{name}.vertices": array for name, array in vertices.items()}
-        with atomic_write(Path(output)) as path, path.open("wb") as file:
+        with atomic_write(Path(output), "anything") as path, path.open("wb") as file:
             np.savez(file, allow_pickle=False, **flat)
     emitters = {
         name: EmitterState(emitter.alive, emitter.born, emitter.hash, **arrays[name])

@@ -96,17 +96,25 @@ def edit(effect: str) -> None:
     launch.edit(effect, console.note)
 
 
-@click.command("import")
+class _ImportCommand(click.Command):
+    """Looks the formats up only when the help is shown."""
+
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from fxreel.catalog import foreign_formats
+
+        super().format_help_text(ctx, formatter)
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_text(f"FILE is {foreign_formats()}.")
+
+
+@click.command("import", cls=_ImportCommand)
 @click.argument("file", shell_complete=completion.files)
 @options.path("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")
 @options.root
 @options.json_output
 def import_effect(file: str, output: str | None, as_json: bool) -> None:
-    """Write another engine's particle file as an effect file.
-
-    FILE is Godot's .tscn or .tres, Unity's .prefab or .unity, Cocos2d's .plist, Starling's .pex
-    or libGDX's .p.
-    """
+    """Write another engine's particle file as an effect file."""
     result = fxreel.import_effect(file, output)
     console.warn(result.warnings)
     if as_json:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -97,6 +98,9 @@ def main() -> None:
             signal.signal(number, _interrupt)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow too
+    for stream in (sys.stdout, sys.stderr):  # a pipe on Windows has a code page with few letters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     gc.set_threshold(500_000)  # start-up makes many objects and no garbage
     codes: list[int] = []
     atexit.register(_exit_without_teardown, codes)  # after all later handlers

@@ -51,11 +51,12 @@ def _device(_: click.Context, __: click.Parameter, text: str | None) -> None:
         os.environ["FXREEL_DEVICE"] = text  # so that worker processes follow
 
 
-def _root(_: click.Context, __: click.Parameter, text: str | None) -> None:
-    if text is not None:
-        if not os.path.isdir(text):
-            raise click.BadParameter(f'"{text}" is no folder')
-        os.environ["FXREEL_ROOT"] = os.path.abspath(text)
+def _roots(_: click.Context, __: click.Parameter, folders: tuple[str, ...]) -> None:
+    for folder in folders:
+        if not os.path.isdir(folder):
+            raise click.BadParameter(f'"{folder}" is no folder')
+    if folders:  # so that worker processes follow
+        os.environ["FXREEL_ROOT"] = os.pathsep.join(map(os.path.abspath, folders))
 
 
 def _shard(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -137,9 +138,11 @@ device = click.option(
 root = path(
     "--root",
     metavar="DIR",
-    callback=_root,
+    multiple=True,
+    callback=_roots,
     expose_value=False,
-    help="Let no effect, model or imported file read outside this folder. Or set FXREEL_ROOT.",
+    help="Let effects read in this folder, in place of their own project. Repeatable. "
+    "Or set FXREEL_ROOT.",
 )
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster, such as tcp://HOST:8786."
@@ -164,8 +167,8 @@ changes = _group(
         "--set",
         multiple=True,
         metavar="PATH=VALUE",
-        help="Change a key, such as emitters.a.forces.0.strength=2. VALUE is YAML, and null "
-        "removes the key. Repeatable.",
+        help="Change a key, such as emitters.a.forces.0.strength=2. Text stays as typed, any other "
+        "VALUE is YAML, and null removes the key. Repeatable.",
     ),
     root,
 )

@@ -29,3 +29,26 @@ def oklab(levels: Frame) -> Frame:
     """From 8-bit sRGB to Oklab (Ottosson 2020)."""
     lab: Frame = np.cbrt(decode_srgb(levels / 255) @ _TO_CONES.T) @ _TO_LAB.T
     return lab.astype(np.float32)
+
+
+Chromaticities = tuple[float, ...]  # x and y of red, green, blue and white
+SRGB: Chromaticities = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329)
+_BRADFORD = np.array(
+    [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
+)
+
+
+def _to_adapted_cones(space: Chromaticities) -> Frame:
+    x, y = np.reshape(space, (4, 2)).T
+    xyz = np.array([x, y, 1 - x - y])
+    primaries, white = xyz[:, :3], xyz[:, 3] / y[3]
+    to_xyz = primaries * np.linalg.solve(primaries, white)
+    cones: Frame = _BRADFORD @ to_xyz / (_BRADFORD @ white)[:, None]
+    return cones
+
+
+def to_srgb_primaries(light: Frame, space: Chromaticities) -> Frame:
+    """Convert linear RGB in its last axis. White stays white, by Bradford's adaptation."""
+    matrix = np.linalg.solve(_to_adapted_cones(SRGB), _to_adapted_cones(space))
+    converted: Frame = light @ matrix.T.astype(np.float32)
+    return converted

@@ -10,3 +10,4 @@ PASSES: dict[str, tuple[PassImage, ...]] = {
     "depth": ("depth",),
     "six_way": ("six_way_a", "six_way_b"),
 }
+PASS_IMAGES = [image for images in PASSES.values() for image in images]

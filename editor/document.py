@@ -13,7 +13,7 @@ from fxreel.editor import moving, splicing, storage
 from fxreel.editor.fields import Curve, Field, Kind, Text
 from fxreel.editor.schema import effect_field
 from fxreel.editor.splicing import same
-from fxreel.effects import loader, presets
+from fxreel.effects import loader, presets, roots
 from fxreel.effects.document import Document, KeyPath, map_leaves
 from fxreel.effects.extending import merges_with
 from fxreel.effects.paths import Inherited
@@ -113,7 +113,8 @@ class EffectDocument:
             if isinstance(self._own.data, dict) and not self._own.problems:
                 self.data = self._own.data
                 whole = Document("", copy.copy(self.data), blank=self._own.blank)
-                loader.complete(whole, self.path.parent, self._chain)
+                with roots.confined_to(roots.default_roots(self.path)):
+                    loader.complete(whole, self.path.parent, self._chain)
                 self.data, self._base = whole.data, whole.inherited
 
     def refresh(self) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fxreel.effects import roots
 from fxreel.effects.document import KeyPath
 from fxreel.effects.paths import find_asset
 from fxreel.errors import InputError
@@ -14,7 +15,8 @@ from fxreel.media.staging import unused_path
 
 def file_named(name: str, folder: Path) -> Path | None:
     try:
-        return find_asset(name, folder)
+        with roots.confined_to(roots.default_roots(folder / "effect.yaml")):
+            return find_asset(name, folder)
     except InputError:
         return None
 

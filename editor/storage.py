@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from fxreel.effects import limits
-from fxreel.effects.text import decode_text, decode_verbatim, read_bytes
+from fxreel.effects.text import decode, decode_text, read_bytes
 from fxreel.errors import InputError
 from fxreel.media.staging import atomic_write
 
@@ -34,7 +34,7 @@ class StoredFile:
         return read_bytes(self.path, limits.FILE_BYTES) != self._known
 
     def _encoded(self, text: str) -> bytes:
-        before, encoding = decode_verbatim(self._known, self.path)
+        before, encoding, _ = decode(self._known, self.path)
         lines = re.findall(r"([^\r\n]*)(\r\n|\r|\n)", before)
         usual = Counter([*(ending for _, ending in lines), "\n"]).most_common(1)[0][0]
         odd = {line: ending for line, ending in lines if ending != usual and line.strip()}
@@ -52,7 +52,7 @@ class StoredFile:
         """`copies` are assets that must appear with it."""
         data = self._encoded(text)
         with ExitStack() as stack:
-            (draft := stack.enter_context(atomic_write(self.path))).write_bytes(data)
+            (draft := stack.enter_context(atomic_write(self.path, "anything"))).write_bytes(data)
             if not overwrite and self.has_changed():
                 problem = (
                     "has changed on disk since it was read" if self._known else "already exists"
@@ -62,5 +62,5 @@ class StoredFile:
                 shutil.copymode(self.path, draft)
             for asset_path, content in (copies or {}).items():
                 if not asset_path.exists():
-                    stack.enter_context(atomic_write(asset_path)).write_bytes(content)
+                    stack.enter_context(atomic_write(asset_path, "nothing")).write_bytes(content)
         self._known = data

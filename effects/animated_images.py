@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError
+from fxreel.media.color_profiles import of_image, to_srgb
 
 
 class AnimatedImage:
@@ -53,4 +54,5 @@ class AnimatedImage:
             if number < image.tell():
                 image.seek(0)
             image.seek(number)
-            return np.asarray(image.convert("RGBA"), np.float32) / np.float32(255)
+            levels = to_srgb(np.asarray(image.convert("RGBA")), of_image(image.info))
+            return levels.astype(np.float32) / np.float32(255)

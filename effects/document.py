@@ -83,6 +83,43 @@ def map_leaves(data: Any, change: Callable[[Any], Any]) -> Any:
     return change(data)
 
 
+def texts_in(data: Any) -> set[str]:
+    """Return every text among the values of nested data."""
+    if isinstance(data, dict | list | tuple):
+        return set().union(*map(texts_in, data.values() if isinstance(data, dict) else data))
+    return {data} if isinstance(data, str) else set()
+
+
+class Verbatim(str):
+    """Text that refers to no parameter, whatever it looks like."""
+
+
+class Unresolved(str):
+    """A reference to a parameter that has been reported as wrong."""
+
+
+class Spelled:
+    """A number such as 007 or 1.10, which keeps its spelling in case it stands for text."""
+
+    spelling: str
+
+
+class _SpelledInt(Spelled, int):
+    pass
+
+
+class _SpelledFloat(Spelled, float):
+    pass
+
+
+def spelled(number: float, spelling: str) -> float:
+    if str(number) == spelling:
+        return number
+    marked = _SpelledInt(number) if isinstance(number, int) else _SpelledFloat(number)
+    marked.spelling = spelling
+    return marked
+
+
 class Builder:
     """Base of the parsers: records each value's line, and enforces the size and depth limits."""
 

@@ -40,10 +40,14 @@ def resolved(effect: Effect) -> dict[str, Any]:
     return values | ({"duration": "auto"} if effect.is_open_ended else {})
 
 
-@lru_cache(4096)  # each job of a batch may have the same long clip
-def _file_hash(path: Path, stamp: Stamp) -> str:
+def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@lru_cache(4096)  # each job of a batch may have the same long clip
+def _asset_hash(path: Path, stamp: Stamp) -> str:
+    return file_hash(path)
 
 
 def asset_hashes(effect: Effect) -> dict[str, str]:
@@ -52,7 +56,7 @@ def asset_hashes(effect: Effect) -> dict[str, str]:
     for name, data in effect.embedded.items():
         digests[name] = [hashlib.sha256(data).hexdigest()]
     for path in effect.assets:
-        digests.setdefault(path.name, []).append(_file_hash(path, stamp_of(path)))
+        digests.setdefault(path.name, []).append(_asset_hash(path, stamp_of(path)))
     return {name: _short_hash(same_name) for name, same_name in sorted(digests.items())}
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fxreel.effects.document import Builder, Document, KeyPath, Span
+from fxreel.effects.document import Builder, Document, KeyPath, Span, spelled
 from fxreel.errors import EffectError
 
 _TOKEN = re.compile(
@@ -85,6 +85,7 @@ class _Reader(Builder):
                 value = parse(self._token)
             except ValueError:
                 continue
+            value = spelled(value, self._token) if type(value) in (int, float) else value
             self._advance()
             return value
         raise self._unexpected(

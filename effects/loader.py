@@ -17,16 +17,18 @@ from fxreel.effects import (
     params,
     presets,
     recorded_timing,
+    roots,
+    typed_text,
     workload,
 )
-from fxreel.effects.document import Document
+from fxreel.effects.document import Document, texts_in
 from fxreel.effects.json_reader import parse_json
 from fxreel.effects.messages import report_validation_errors
-from fxreel.effects.paths import check_links, find_asset
+from fxreel.effects.paths import find_asset
 from fxreel.effects.schema.base import SchemaError, suggestion
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
 from fxreel.effects.stamps import note
-from fxreel.effects.text import decode_text, read_bytes
+from fxreel.effects.text import decode, plain_newlines, read_bytes
 from fxreel.effects.unused_settings import unused_settings
 from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
@@ -66,30 +68,52 @@ def load_document(
     document: Document, path: Path, changes: Iterable[overrides.Override] = ()
 ) -> Effect:
     """Validate what was read from `path`. This modifies the document."""
-    return _validated(document, changes, LoadContext(document.origin, path.parent, [path]))
+    context = LoadContext(document.origin, path.parent, [path], roots=roots.default_roots(path))
+    return _validated(document, list(changes), context)
 
 
 def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] = ()) -> Effect:
-    """Validate data that a program made. Its assets are relative to the working folder."""
+    """Validate data that a program made. Its assets are relative to the working folder, and it
+    may name any. A file that it extends is confined to its own project."""
     document = Document("effect", copy.deepcopy(dict(data)))
     recipe = copy.deepcopy(document.data), list(changes)
-    return _validated(document, recipe[1], LoadContext(document.origin, Path(), recipe=recipe))
+    context = LoadContext(document.origin, Path(), recipe=recipe, named=texts_in(document.data))
+    if isinstance(base := document.data.get("extend"), str) and os.path.isfile(base):
+        context.roots = roots.default_roots(Path(base))
+    return _validated(document, recipe[1], context)
+
+
+def load_like(data: Mapping[str, Any], other: Effect) -> Effect:
+    """Validate stored data, which may read only what another effect may."""
+    like = other.loading
+    context = LoadContext(like.origin, like.folder, roots=like.roots, named=like.named)
+    return _validated(Document(like.origin, data), [], context)
 
 
 def read(path: Path) -> Document:
-    check_links(path)
+    """Read a file that the user named, or that lies in a folder that they named."""
+    with roots.confined_to(roots.default_roots(path)):
+        roots.check_links(path)
+        return _read(path)
+
+
+def _read(path: Path) -> Document:
     data = read_bytes(path, importers.size_limit(path))
-    if module := importers.format_of(path, data):
-        return importers.translate(module, data, path)
-    return parse_text(decode_text(data, path), path)
+    if importer := importers.importer_of(path, data):
+        return importer.translate(data, path)
+    text, _, doubt = decode(data, path)
+    document = parse_text(plain_newlines(text), path)
+    if doubt and not all(map(str.isascii, texts_in(document.data))):
+        document.warn((), f"{doubt}; if that is wrong, save it as UTF-8")
+    return document
 
 
 def is_foreign(path: Path) -> bool:
     """Tell whether a file is another engine's."""
-    if path.suffix.lower() in importers.FORMATS:
+    if path.suffix.lower() in importers.BY_ENDING:
         return True
     with suppress(OSError), path.open("rb") as file:
-        return importers.format_of(path, file.read(importers.SNIFFED_BYTES)) is not None
+        return importers.importer_of(path, file.read(importers.SNIFFED_BYTES)) is not None
     return False
 
 
@@ -131,6 +155,7 @@ def _inherit(document: Document, folder: Path, chain: list[Path]) -> None:
         if not (is_preset or Path(name).suffix or os.path.isfile(folder / name)):
             raise InputError(f"is neither a file nor a preset; {suggestion(name, presets.files())}")
         path = presets.files()[name.lower()] if is_preset else find_asset(name, folder)
+        roots.check_links(path)
         if any(path.samefile(earlier) for earlier in chain):
             cycle = " -> ".join(map(str, [*chain, path]))
             raise InputError(f"the files extend each other in a cycle ({cycle}); break it")
@@ -140,28 +165,43 @@ def _inherit(document: Document, folder: Path, chain: list[Path]) -> None:
         document.report(("extend",), str(error))
         raise document.error() from error
     chain.append(path)
-    complete(base := read(path), path.parent, chain)
+    complete(base := _read(path), path.parent, chain)
     if base.problems:
         raise base.error()
     extending.inherit(document, base, path.parent)
 
 
 def _validated(
-    document: Document, changes: Iterable[overrides.Override], context: LoadContext
+    document: Document, changes: list[overrides.Override], context: LoadContext
 ) -> Effect:
-    complete(document, context.folder, context.files)
+    with roots.confined_to(context.roots, context.named, context.folder):
+        complete(document, context.folder, context.files)
+        _apply_changes(document, changes, context)
+        return _effect_of(document, changes, context)
+
+
+def _apply_changes(
+    document: Document, changes: list[overrides.Override], context: LoadContext
+) -> None:
     if context.files:
         stem = os.fsencode(context.files[0].stem).decode(errors="replace")
         document.data.setdefault("name", stem)
     context.files += document.files
     declared = params.declared(document)
-    changes = list(changes)
     for change in changes:
         if change.path == "extend":
             raise InputError(f"{change.label}: only a file can extend another; write it there")
-        overrides.apply(change, document)
+        value = overrides.apply(change, document)
+        context.named |= texts_in(value) if change.is_direct else set()
         _expand_auto_camera(document)
+    context.with_references = dict(document.data)
     context.references = params.substitute(document, declared)
+    document.data = typed_text.restored(document.data)
+
+
+def _effect_of(
+    document: Document, changes: list[overrides.Override], context: LoadContext
+) -> Effect:
     context.written = document.data
     context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from fxreel.effects.document import Document, KeyPath
+from fxreel.effects.document import Document, KeyPath, Unresolved
 from fxreel.effects.schema.base import InvalidKey, SchemaError, suggestion
 
 _TEMPLATES = {
@@ -59,10 +59,18 @@ def _message(details: ErrorDetails) -> tuple[KeyPath, str]:
     return path, details["msg"]
 
 
+def _is_unresolved(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_is_unresolved, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Unresolved)
+
+
 def report_validation_errors(error: ValidationError, document: Document) -> None:
     """Record each validation error in the document, with its location."""
 
     for details in error.errors():
         # A list whose entries all failed is also called too short, which would only mislead.
-        if details["type"] != "too_short" or not details["input"]:
+        is_misleading = details["type"] == "too_short" and details["input"]
+        is_repeated = details["type"] != "missing" and _is_unresolved(details["input"])
+        if not (is_misleading or is_repeated):
             document.report(*_message(details))

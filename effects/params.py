@@ -1,9 +1,18 @@
 """`params`: named values that others refer to as `$name`, `$name * 2` or `$name * 2 + 1`."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from fxreel.effects.document import COMMENT_HINT, SECTIONS, Builder, Document, KeyPath
+from fxreel.effects.document import (
+    COMMENT_HINT,
+    SECTIONS,
+    Builder,
+    Document,
+    KeyPath,
+    Unresolved,
+    Verbatim,
+)
 from fxreel.effects.schema.base import suggestion
 
 _NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -14,10 +23,6 @@ _REFERENCE = re.compile(
 )
 _FILE = re.compile(r"\.[a-zA-Z]\w*$")
 _PLAIN_TEXT = ("name", "description", "$schema")
-
-
-class Verbatim(str):
-    """Text that refers to no parameter, whatever it looks like."""
 
 
 def _calculated(value: Any, found: re.Match[str]) -> Any:
@@ -52,20 +57,47 @@ class _Resolver(Builder):
             return value
         if not (found := _REFERENCE.fullmatch(value)):
             if not _FILE.search(value) and self.values.keys() & re.findall(rf"\$({_NAME})", value):
-                self.document.report(path, "write the parameter first, as in $name * -2 + 1")
+                return self._refused(path, value, "write the parameter first, as in $name * -2 + 1")
             return value
         name = found["name"] or found["braced"]
         if name not in self.values:
             hint = suggestion(name, self.values) if self.values else "declare it under params"
-            self.document.report(path, f'there is no parameter "{name}"; {hint}')
-            return value
+            return self._refused(path, value, f'there is no parameter "{name}"; {hint}')
+        if self.values[name] is None or isinstance(self.values[name], Unresolved):
+            return Unresolved(value)  # the parameter's own error has been reported
         self.references[".".join(map(str, path))] = name
         result = self.copy(self.values[name], path, 0)
         try:
             return _calculated(result, found) if found["times"] or found["plus"] else result
         except ArithmeticError as error:
-            self.document.report(path, f'cannot evaluate "{value}" ({error}); correct it')
-            return value
+            return self._refused(path, value, f'cannot evaluate "{value}" ({error}); correct it')
+
+    def _refused(self, path: KeyPath, value: str, message: str) -> Unresolved:
+        self.document.report(path, message)
+        return Unresolved(value)
+
+
+def refers_to_one(text: str, data: dict[str, Any]) -> bool:
+    """Tell whether a text is a reference to a parameter that exists."""
+    found, known = _REFERENCE.fullmatch(text), data.get("params")
+    return bool(found and isinstance(known, dict) and (found["name"] or found["braced"]) in known)
+
+
+def _references(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _references(item, (*path, key))
+    elif isinstance(value, str) and (found := _REFERENCE.fullmatch(value)):
+        yield path, found["name"] or found["braced"]
+
+
+def uses_of(name: str, data: dict[str, Any]) -> list[KeyPath]:
+    """Return the keys outside `params` that take a parameter's value, also through others."""
+    names, references = {name}, [*_references(data)]
+    for path, referred in references:  # a parameter refers only to those above it
+        if path[0] == "params" and len(path) == 2 and referred in names:
+            names.add(str(path[1]))
+    return [path for path, referred in references if referred in names and path[0] != "params"]
 
 
 def declared(document: Document) -> set[str]:
@@ -78,7 +110,7 @@ def substitute(document: Document, in_file: set[str]) -> dict[str, str]:
 
     A parameter may refer to those above it.
     """
-    data, resolver, known = document.data, _Resolver(document), len(document.problems)
+    data, resolver = document.data, _Resolver(document)
     if not isinstance(params := data.get("params", {}), dict):
         return {}  # the schema says so
     for name, value in params.items():
@@ -94,8 +126,6 @@ def substitute(document: Document, in_file: set[str]) -> dict[str, str]:
     for key in data:
         if key not in ("params", *_PLAIN_TEXT):
             data[key] = resolver.resolved(data[key], (key,))
-    if len(document.problems) > known:  # the schema would only repeat them
-        raise document.error()
     # Those of a shared base are there for whichever file wants them.
     is_base = not data.keys() & {*SECTIONS, "water"}
     exempt = {*resolver.references.values(), *(document.inherited.get("params") or ())}

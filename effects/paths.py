@@ -3,37 +3,10 @@
 import os
 from pathlib import Path
 
-from fxreel.effects import presets
+from fxreel.effects import presets, roots
 from fxreel.effects.letter_case import in_any_case
 from fxreel.effects.stamps import note
 from fxreel.errors import InputError
-
-ROOT_VARIABLE = "FXREEL_ROOT"
-
-
-class OutsideRoot(InputError):
-    pass
-
-
-def check_in_root(path: Path) -> None:
-    """With a root set, refuse a file that lies outside it once links are resolved."""
-    if not (root := os.environ.get(ROOT_VARIABLE)):
-        return
-    if not os.path.isdir(root):
-        raise OutsideRoot(f"--root {root}: there is no such folder; check the path")
-    real = Path(os.path.realpath(path))
-    if not any(real.is_relative_to(os.path.realpath(top)) for top in (root, presets.FOLDER)):
-        raise OutsideRoot(f"{path}: lies outside --root {root}; move the file inside it")
-
-
-def check_links(path: Path) -> None:
-    """A file that the user named may lie anywhere, but no link may lead from the root to it."""
-    root = os.path.realpath(os.environ.get(ROOT_VARIABLE) or ".")
-    if any(
-        Path(os.path.realpath(up)).is_relative_to(root)
-        for up in Path(os.path.abspath(path)).parents
-    ):
-        check_in_root(path)
 
 
 class Inherited(str):
@@ -48,13 +21,29 @@ class Embedded(str):
     data: bytes
 
 
+def folder_of(name: str, folder: Path) -> Path:
+    """Return the folder at which a name in the effect of `folder` starts."""
+    return name.folder if isinstance(name, Inherited) else folder
+
+
+def check_allowed(path: Path, name: str, folder: Path) -> None:
+    """Refuse the file that `name` leads to, unless it is in a root or the user named it."""
+    if not roots.is_named(name, folder_of(name, folder)):
+        roots.check_readable(path)
+
+
+def _may_be_here(path: Path) -> bool:
+    """A path such as /Users/fire.png on Linux is from another machine, so it is just missing."""
+    return not path.is_absolute() or os.path.exists(Path(*path.parts[:2]))
+
+
 def find_asset(name: str, folder: Path) -> Path:
     """Return the file `name`, relative to `folder`.
 
     Backslashes and a different letter case are accepted. An absolute path that does not exist falls
     back to the file of that name in `folder`. A preset also looks in the working folder.
     """
-    folder = name.folder if isinstance(name, Inherited) else folder
+    folder = folder_of(name, folder)
     written = Path(name.replace("\\", "/"))
     candidates = [folder / name, folder / written]
     if written.is_absolute() or name[1:2] == ":":
@@ -62,14 +51,14 @@ def find_asset(name: str, folder: Path) -> Path:
     if is_preset := folder == presets.FOLDER:
         candidates.append(written)
     refusal = None
-    for candidate in candidates:
+    for candidate in filter(_may_be_here, candidates):
         try:
-            check_in_root(candidate)  # first, so that no message tells whether it exists
+            check_allowed(candidate, name, folder)  # first, so that no message tells if it exists
             note(candidate)
             if found := in_any_case(candidate):
-                check_in_root(found)
+                check_allowed(found, name, folder)
                 return found
-        except OutsideRoot as error:
+        except roots.OutsideRoot as error:
             refusal = refusal or error
         except (OSError, ValueError):
             continue

@@ -5,8 +5,10 @@ import io
 import re
 import warnings
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +16,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
-from fxreel.effects import limits
+from fxreel.effects import limits, ply
 from fxreel.effects.asset import Asset
 from fxreel.effects.stamps import Stamp, stamp_of
-from fxreel.effects.tables import read_table
-from fxreel.effects.text import decode_text, read_bytes
+from fxreel.effects.tables import AmbiguousNumber, NumberReader, Table, read_table
+from fxreel.effects.text import read_bytes
 from fxreel.errors import InputError
 
 Columns = dict[str, NDArray[Any]]
 _NAMES = "x", "y", "z", "r", "g", "b", "a"
 _NORMAL = "nx", "ny", "nz"
-_ALIASES = {name: name for name in (*_NAMES, *_NORMAL)} | {"//x": "x", "# x": "x", "#x": "x"}
+_ALIASES = {name: name for name in (*_NAMES, *_NORMAL)}
 _ALIASES |= {
-    f"{p}{word}": word[0] for word in ("red", "green", "blue", "alpha") for p in ("", "diffuse_")
+    f"{prefix}{word}": word[0]
+    for word in ("red", "green", "blue", "alpha")
+    for prefix in ("", "diffuse_", "color_")
 }
+_ALIASES |= {f"{prefix}_{channel}": channel for channel in "rgba" for prefix in ("color", "cd")}
+_ALIASES |= {f"normal_{axis}": f"n{axis}" for axis in "xyz"}
+_COORDINATE = re.compile(
+    r"(?:p|pos|position|points?|location)[\s._:]*([xyz])|points:([012])|([xyz])[\s._]*(?:pos|coord)\w*"
+)
+_SPLAT_COLOR = "f_dc_0", "f_dc_1", "f_dc_2"  # Gaussian splats keep it as spherical harmonics
+_CONSTANT_HARMONIC = 0.28209479177387814
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +98,21 @@ def _by_position(table: NDArray[Any]) -> Columns:
     return dict(zip(_NAMES, table.T, strict=False))
 
 
+def _column_named(heading: str) -> str | None:
+    """Read a heading as programs write it, such as `//X`, `Z (m)`, `pos_x` or `Points:0`."""
+    word = re.sub(r"^(//|#)\s*(?=x\b)|\s*[(\[].*[)\]]$", "", heading.strip().lower())
+    if found := _COORDINATE.fullmatch(word):
+        return found[1] or found[3] or "xyz"[int(found[2])]
+    return _ALIASES.get(re.sub(r"[\s.:]+", "_", word))
+
+
+def _names_of(records: Any) -> Sequence[str]:
+    return (records.dtype.names or ()) if isinstance(records, np.ndarray) else list(records)
+
+
 def _by_name(records: Any) -> Columns:
-    names = records.dtype.names if isinstance(records, np.ndarray) else records
-    known = (name for name in names or () if name.lower() in _ALIASES)
-    return {_ALIASES[name.lower()]: np.ravel(records[name]) for name in known}
+    named = {name: _column_named(name) for name in _names_of(records)}
+    return {column: np.ravel(records[name]) for name, column in named.items() if column}
 
 
 def _npy(path: Path) -> Columns:
@@ -100,36 +122,52 @@ def _npy(path: Path) -> Columns:
 
 
 def _ply(path: Path) -> Columns:
-    from trimesh.exchange.ply import load_ply
-
-    data = read_bytes(path, limits.MODEL_BYTES)
-    if not re.match(rb"ply\s+format binary", data):
-        lines = decode_text(data, path.name).split("\n")
-        data = "".join(f"{line.strip()}\n" for line in lines if line.strip()).encode()
-    loaded = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
-    vertices = loaded["metadata"]["_ply_raw"]["vertex"]
-    columns = _by_name(vertices["data"])
-    if any(len(column) != vertices["length"] for column in columns.values()):
-        raise ValueError(f"its header promises {vertices['length']:,} points")
+    records = ply.vertices(read_bytes(path, limits.MODEL_BYTES), path.name)
+    columns, names = _by_name(records), _names_of(records)
+    if "r" not in columns and {*_SPLAT_COLOR} <= {*names}:
+        for channel, name in zip("rgb", _SPLAT_COLOR, strict=True):
+            columns[channel] = np.clip(0.5 + _CONSTANT_HARMONIC * records[name].astype(float), 0, 1)
     return columns
 
 
+def _holds_numbers(table: Table, column: int) -> bool:
+    cells = (cells[column] for _, cells in islice(table.rows(), 20) if column < len(cells))
+    return any(re.match(r"[-+\u2212]?[.,]?\d", cell) for cell in cells)
+
+
+def _header_of(table: Table) -> list[str | None]:
+    """Return what each column holds. One that may be z under another name is not dropped."""
+    header = [*map(_column_named, table.header[1])]
+    for index, (cell, name) in enumerate(zip(table.header[1], header, strict=True)):
+        place = f'{table.path}: row {table.header[0]}: the column "{cell}"'
+        if name is not None and header.index(name) < index:
+            raise InputError(f"{place} gives {name} again; remove one of them")
+        is_beside = {"x", "y"} <= {*header[:index]} and "z" not in header
+        if name is None and is_beside and _holds_numbers(table, index) and cell[:1] != "#":
+            raise InputError(
+                f"{place} is unknown, and there is no z; name it z, or begin it with # to skip it"
+            )
+    return header
+
+
 def _csv(path: Path) -> Columns:
-    table = read_table(path, limits.MODEL_BYTES, lambda cell: cell.lower() in _ALIASES)
-    header = [_ALIASES.get(cell.lower()) for cell in table.header[1]]
-    wanted, numbers = [index for index, name in enumerate(header) if name], array("d")
+    table = read_table(path, limits.MODEL_BYTES, lambda cell: _column_named(cell) is not None)
+    header, numbers = _header_of(table), array("d")
+    width = len(header) or next((len(cells) for _, cells in table.rows()), 3)
+    wanted = [index for index in range(width) if not header or header[index]]
+    read_number = NumberReader(table, wanted)
     for number, cells in table.rows():
-        if not (header or numbers):
-            wanted = list(range(len(cells)))
         try:
-            if len(cells) > len(header or wanted):
+            if len(cells) > width:
                 raise IndexError
-            numbers.extend([table.number(cells[index]) for index in wanted])
+            numbers.extend([read_number(cells[index]) for index in wanted])
+        except AmbiguousNumber as error:
+            raise InputError(f"{path}: row {number}: {error}") from None
         except (ValueError, IndexError):
             raise InputError(
                 f"{path}: row {number}: needs {len(wanted)} numbers, under a header such as x,y,z"
             ) from None
-    values = np.array(numbers).reshape(-1, len(wanted) or 3)
+    values = np.array(numbers).reshape(-1, len(wanted))
     return (
         dict(zip(filter(None, header), values.T, strict=True)) if header else _by_position(values)
     )
@@ -141,6 +179,8 @@ READERS = {".ply": _ply, ".npy": _npy, ".csv": _csv, ".tsv": _csv}
 def _cloud(name: str, columns: Columns) -> PointCloud:
     if not {"x", "y"} <= columns.keys():
         raise InputError("has no x and y; name its columns x, y, z, and perhaps r, g, b, a")
+    if 0 < len(given := columns.keys() & {*"rgb"}) < 3 and given != {"r"}:  # r may be a radius
+        raise InputError(f"has only {' and '.join(sorted(given))} of r, g and b; give all or none")
     place, color = ([columns[c] for c in group if c in columns] for group in ("xyz", "rgba"))
     has_color = {*"rgb"} <= columns.keys()
     colors = as_colors(np.array(color[:3])) if has_color else None

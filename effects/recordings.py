@@ -12,9 +12,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fxreel.effects import limits
+from fxreel.effects import limits, textures
 from fxreel.effects.asset import Asset
-from fxreel.effects.paths import Inherited, check_in_root
+from fxreel.effects.paths import check_allowed, folder_of
 from fxreel.effects.stamps import Stamp, note, stamp_of
 from fxreel.errors import InputError
 from fxreel.media.footage import FootageReader, Playback
@@ -46,10 +46,8 @@ class Recording(Asset):
     def soundtrack(
         self, start: float = 0.0, period: float | None = None, speed: float = 1.0
     ) -> Soundtrack:
-        video = self.contents.video
-        return Soundtrack(
-            self.source, None if video is None else video.origin, start, period, speed
-        )
+        origin = None if self.contents.video is None else self.contents.video.origin
+        return Soundtrack(self.source, self.contents.sound_stream, origin, start, period, speed)
 
     def play(
         self, settings: "VideoBackground", size: tuple[int, int], rate: Fraction, is_deep: bool
@@ -115,7 +113,7 @@ def open_sound(name: str, path: Path) -> Recording:
 
 
 def _path_of(name: str, folder: Path) -> Path:
-    return (name.folder if isinstance(name, Inherited) else folder) / name.replace("\\", "/")
+    return folder_of(name, folder) / name.replace("\\", "/")
 
 
 def is_sequence(name: str, folder: Path) -> bool:
@@ -137,7 +135,7 @@ def _pattern_of(path: Path) -> Pattern | None:
 
 def open_sequence(name: str, folder: Path) -> Recording:
     """`name` is a folder of numbered images, or a pattern such as `shot/%04d.png`."""
-    check_in_root(path := _path_of(name, folder))
+    check_allowed(path := _path_of(name, folder), name, folder)
     note(path if os.path.isdir(path) else path.parent)  # so that a new frame is noticed
     if not (pattern := _pattern_of(path)) or not (numbers := pattern.existing()):
         raise InputError(
@@ -150,9 +148,13 @@ def open_sequence(name: str, folder: Path) -> Recording:
             raise InputError(f"{pattern.path(expected)} is missing from the sequence; add it")
     files = tuple(pattern.path(number).absolute() for number in numbers)
     for file in files:
-        check_in_root(file)
+        check_allowed(file, name, folder)
         note(file)
     prefix, suffix = (part.replace("%", "%%") for part in (pattern.prefix, pattern.suffix))
     source = Source(Path(f"{prefix}%0{max(pattern.digits, 1)}d{suffix}"), numbers[0])
     source = replace(source, path=_escaped(pattern.folder, source) / source.path)
-    return Recording(name, source, files, _probed(source, stamp_of(files[0]), len(files)))
+    contents = _probed(source, stamp_of(files[0]), len(files))
+    if files[0].suffix.lower() != ".exr" and contents.video is not None:
+        video = replace(contents.video, profile=textures.profile_of(files[0]))
+        contents = replace(contents, video=video)
+    return Recording(name, source, files, contents)

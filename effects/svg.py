@@ -1,8 +1,12 @@
 """Rasterises an SVG file, which may read no other."""
 
+import gzip
 import re
+import zlib
+from io import BytesIO
 from xml.etree import ElementTree
 
+from fxreel.effects import limits, svg_colors
 from fxreel.effects.text import decode_text
 from fxreel.errors import InputError
 
@@ -14,8 +18,12 @@ _PIXELS_IN = {"in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "pt": 96 / 72, "pc": 1
 def _check_contents(root: ElementTree.Element, name: object) -> None:
     for element in root.iter():
         tag = element.tag.rpartition("}")[2]
-        if tag == "text" and "".join(element.itertext()).strip():
+        if tag in ("text", "flowRoot") and "".join(element.itertext()).strip():
             raise InputError(f"{name} has live text, which needs a font; convert it to outlines")
+        if tag == "foreignObject" and any(
+            "gradient(" in e.get("style", "") for e in element.iter()
+        ):
+            raise InputError(f"{name} has a gradient in HTML, which is not drawn; export a PNG")
         for key, link in element.attrib.items() if tag in ("image", "feImage") else ():
             is_inside = link.startswith("data:image/") or (tag == "feImage" and link[:1] == "#")
             if key.endswith("href") and not (is_inside and ".." not in link):
@@ -24,7 +32,7 @@ def _check_contents(root: ElementTree.Element, name: object) -> None:
 
 def own_size(data: bytes, name: object) -> tuple[float, float]:
     """Return the width and the height that it declares, in pixels."""
-    root = _parsed(data, name)[1]
+    root = _parsed(data, name)
     box = [*map(float, _NUMBER.findall(root.get("viewBox", ""))), 0, 0, SIDE, SIDE][2:4]
 
     def pixels(key: str, otherwise: float) -> float:
@@ -34,12 +42,13 @@ def own_size(data: bytes, name: object) -> tuple[float, float]:
     return pixels("width", box[0] or SIDE), pixels("height", box[1] or SIDE)
 
 
-def _parsed(data: bytes, name: object) -> tuple[str, ElementTree.Element]:
-    # The declaration may name an encoding that the file no longer has.
-    text = re.sub(r"^\s*<\?xml[^>]*>", "", decode_text(data, name))
+def _parsed(data: bytes, name: object) -> ElementTree.Element:
     try:
-        return text, ElementTree.fromstring(text)
-    except (ElementTree.ParseError, ValueError) as error:
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(limits.FILE_BYTES)
+        # The declaration may name an encoding that the file no longer has.
+        return ElementTree.fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", decode_text(data, name)))
+    except (ElementTree.ParseError, ValueError, OSError, EOFError, zlib.error) as error:
         raise InputError(f"{name} is damaged or no SVG ({error}); export it again") from error
 
 
@@ -47,14 +56,15 @@ def rasterized(data: bytes, name: object, side: int = SIDE) -> bytes:
     """Return it as a PNG."""
     import resvg_py
 
-    text, root = _parsed(data, name)
-    _check_contents(root, name)
+    _check_contents(root := _parsed(data, name), name)
+    svg_colors.make_plain(root, name)
     try:
+        text = ElementTree.tostring(root, "unicode")
         return bytes(
             resvg_py.svg_to_bytes(text, skip_system_fonts=True, width=side, height=side, dpi=96)
         )
     except BaseException as error:
         is_panic = type(error).__name__ == "PanicException"  # of Rust; it cannot be imported
-        if not (is_panic or isinstance(error, ValueError)):
+        if not (is_panic or isinstance(error, ValueError | RecursionError)):
             raise
         raise InputError(f"{name} is damaged or no SVG ({error}); export it again") from error

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from io import BytesIO
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +18,13 @@ from fxreel.effects.stamps import Stamp, stamp_of
 from fxreel.effects.text import read_bytes
 from fxreel.errors import InputError
 
+if TYPE_CHECKING:
+    from fxreel.media.color_profiles import Profile
+    from fxreel.media.stills import Still
+
+Levels = NDArray[np.uint8 | np.uint16]
 Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0..1, top row first
 
-# Pillow reads more, but some of its other readers start outside programs.
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "TGA", "PSD")
 MAX_SIDE = 4096
 _FXREEL_PNG_COMMENT = b"tEXtComment\0fxreel "
 
@@ -62,51 +64,58 @@ BUILT_IN = {name: Texture(name) for name in COMPUTED}
 BUILT_IN |= {name: Texture(name, cache(paint)) for name, paint in painting.PAINTERS.items()}
 
 
-def decode(source: Path | BytesIO, path: object) -> NDArray[np.uint8 | np.uint16]:
-    from PIL import Image, ImageOps
+def _scaled_down(pixels: Levels) -> Levels:
+    from PIL import Image
 
-    too_large = InputError(
-        f"{path} is larger than the limit of {limits.IMAGE_PIXELS:,} pixels, "
-        f"{limits.FRAME_SIDE:,} a side; scale it down"
-    )
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(source, formats=_FORMATS) as file:
-            if file.width * file.height > limits.IMAGE_PIXELS or max(file.size) > limits.FRAME_SIDE:
-                raise too_large
-            image = ImageOps.exif_transpose(file)
-            if max(image.size) > MAX_SIDE:  # before it becomes floats, four times as large
-                size = [max(side * MAX_SIDE // max(image.size), 1) for side in image.size]
-                image = image.convert("I" if image.mode.startswith("I") else "RGBA").resize(
-                    (size[0], size[1]), Image.Resampling.BOX
-                )
-            if not image.mode.startswith("I"):
-                return np.asarray(image.convert("RGBA"))
-            grey = np.asarray(image).clip(0, 65535).astype(np.uint16)  # convert() would clip at 255
-            return np.dstack([grey, grey, grey, np.full_like(grey, 65535)])
-    except Image.DecompressionBombError as error:
-        raise too_large from error
-    except (
-        OSError,
-        SyntaxError,
-        ValueError,
-        EOFError,
-        TypeError,
-        OverflowError,
-        struct.error,
-    ) as error:
-        raise InputError(
-            f"{path} is damaged or no image ({error}); "
-            f"save it again as one of {', '.join(_FORMATS)}"
-        ) from error
+    height, width = pixels.shape[:2]
+    if (side := max(width, height)) <= MAX_SIDE:
+        return pixels
+    size = max(width * MAX_SIDE // side, 1), max(height * MAX_SIDE // side, 1)
+    if pixels.dtype == np.uint8:
+        return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BOX))
+    planes = (Image.fromarray(pixels[..., channel].astype(np.int32)) for channel in range(4))
+    scaled = [np.asarray(each.resize(size, Image.Resampling.BOX)) for each in planes]
+    return np.dstack(scaled).astype(np.uint16)
 
 
-def _as_floats(levels: NDArray[np.uint8 | np.uint16]) -> Pixels:
+def _first_still(data: bytes, name: object) -> "Still":
+    from fxreel.media.stills import SizeLimit, first_still
+
+    return first_still(data, name, SizeLimit(limits.IMAGE_PIXELS, limits.FRAME_SIDE))
+
+
+def profile_of(path: Path) -> "Profile | None":
+    return _first_still(read_bytes(path, limits.IMAGE_BYTES), path).profile
+
+
+def decode(source: Path | bytes, name: object, uses_profile: bool = True) -> Levels:
+    """Return sRGB. Game engines and glTF ignore a colour profile, and so do their readers here."""
+    from fxreel.media.color_profiles import to_srgb
+
+    data = read_bytes(source, limits.IMAGE_BYTES) if isinstance(source, Path) else source
+    still = _first_still(data, name)
+    profile = still.profile if uses_profile else None
+    if profile is not None and profile.is_hdr:
+        raise InputError(f"{name} is {profile.name}, which is not read; export it in sRGB")
+    return _scaled_down(to_srgb(still.straight(), profile))
+
+
+def without_profile(data: bytes, name: object) -> bytes:
+    """Return an image file that looks right to a reader that ignores colour profiles."""
+    from fxreel.media.png import encode_png
+
+    if _first_still(data, name).profile is None:
+        return data
+    return encode_png(decode(data, name), with_alpha=True)
+
+
+def _as_floats(levels: Levels) -> Pixels:
     return levels.astype(np.float32) / np.float32(np.iinfo(levels.dtype).max)
 
 
 @lru_cache(maxsize=32)
 def _cached(name: str, path: Path, stamp: Stamp) -> Texture:
-    if path.suffix.lower() == ".svg":
+    if path.suffix.lower() in (".svg", ".svgz"):
         from fxreel.effects.svg import rasterized
 
         return from_memory(name, rasterized(read_bytes(path, limits.FILE_BYTES), path))
@@ -130,14 +139,13 @@ def _animation(path: Path) -> AnimatedImage | None:
 
 
 def from_memory(name: str, data: bytes) -> Texture:
-    return Texture(
-        name, partial(_as_floats, decode(BytesIO(data), name)), _FXREEL_PNG_COMMENT in data[:64]
-    )
+    return Texture(name, partial(_as_floats, decode(data, name)), _FXREEL_PNG_COMMENT in data[:64])
 
 
 def from_bytes(model: str, data: bytes) -> Texture:
     """Return an image that is part of a model. It is decoded when it is first drawn."""
-    return Texture(model, lambda: _as_floats(decode(BytesIO(data), f"an image in {model or 'it'}")))
+    name = f"an image in {model or 'it'}"
+    return Texture(model, lambda: _as_floats(decode(data, name, uses_profile=False)))
 
 
 def from_file(name: str, path: Path) -> Texture:

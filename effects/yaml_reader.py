@@ -10,7 +10,7 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from fxreel.effects.document import Builder, Document, KeyPath, Span
+from fxreel.effects.document import Builder, Document, KeyPath, Span, spelled
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
@@ -24,9 +24,9 @@ def parse_scalar(text: str) -> Any:
     if lower in _WORDS:
         return _WORDS[lower]
     if _INTEGER.fullmatch(text):
-        return int(text)
+        return spelled(int(text), text)
     if _FLOAT.fullmatch(lower):
-        return float(lower.replace(".inf", "inf").replace(".nan", "nan"))
+        return spelled(float(lower.replace(".inf", "inf").replace(".nan", "nan")), text)
     return text
 
 

@@ -1,5 +1,6 @@
 """Runs ffmpeg, and notices when it fails."""
 
+import re
 import subprocess
 from collections import deque
 from collections.abc import Sequence
@@ -98,3 +99,22 @@ class Ffmpeg:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def ffmpeg_input(path: Path, options: str) -> list[str]:
+    """Return the arguments that make ffmpeg read this file, and no URL."""
+    return ["-protocol_whitelist", "file", *options.split(), "-i", f"file:{path.absolute()}"]
+
+
+def alpha_decoder(path: Path) -> str:
+    """Return ffmpeg's option for a WebM, if it is one: its own decoders leave the alpha out."""
+    with path.open("rb") as file:
+        head, decoders = file.read(4096), {b"V_VP9": "libvpx-vp9", b"V_VP8": "libvpx"}
+    return next((f"-c:v {decoder}" for codec, decoder in decoders.items() if codec in head), "")
+
+
+def streams(log: str, kind: str) -> dict[int, str]:
+    """Return the description of each `Video` or `Audio` stream of a log's input, but no cover."""
+    inputs = re.split(r"(?m)^\[info\] (?:Stream mapping|Output #)", log)[0]
+    found = re.findall(rf"(?m)^\[info\] +Stream #0:(\d+)\S*: {kind}: (.*)", inputs)
+    return {int(index): text for index, text in found if "(attached pic)" not in text}

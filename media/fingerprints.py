@@ -7,6 +7,7 @@ row for each frame.
 
 import math
 from functools import cache
+from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,10 +70,11 @@ def estimate(frame: Frame, cell_shifts: NDArray[np.floating]) -> Frame:
 
 
 def encode(fingerprints: list[Fingerprint]) -> bytes:
-    import imagecodecs
+    from PIL import Image
 
     rows = np.array([each.transpose(2, 0, 1).ravel() for each in fingerprints])
-    return bytes(imagecodecs.png_encode(rows, level=9))
+    Image.fromarray(rows).save(file := BytesIO(), "png", optimize=True)
+    return file.getvalue()
 
 
 def decode(image: Frame, shape: tuple[int, ...]) -> Fingerprint:

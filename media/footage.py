@@ -4,6 +4,7 @@ Which frame shows when follows from its time stamp alone, never from where decod
 """
 
 import math
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -13,12 +14,14 @@ import numpy as np
 from fxreel.core.images import Frame
 from fxreel.media import yuv
 from fxreel.media.alpha import premultiplied
+from fxreel.media.color_profiles import Profile, to_srgb
 from fxreel.media.ffmpeg import Ffmpeg
 from fxreel.media.probing import Source, Video, damaged
 
 _EXACT = "accurate_rnd+full_chroma_int+bitexact"
 _HDR = "smpte2084", "arib-std-b67"
 _WIDE_GAMUTS = "bt2020", "smpte431", "smpte432"
+_FULL_CHROMA = re.compile("444|rgb|bgr|gbr|gray|ya|pal|xyz")
 _EARLY = 0.43  # of a frame: how much too late a time stamp may be. No common ratio of rates hits it
 _RUN_UP = 2  # frames that are decoded before the one that was sought
 _SKIPPED = 2.0  # seconds; a frame that lies farther ahead is sought
@@ -66,13 +69,37 @@ class Playback:
         return [*linear, *tone_map, "zscale=t=iec61966-2-1:agamma=0", "format=gbrp16le"]
 
     @property
+    def profile(self) -> Profile | None:
+        """That of numbered images, unless ffmpeg has read it as tags."""
+        return None if self._to_srgb else self.video.profile
+
+    @property
     def is_planar(self) -> bool:
         """Tell whether the decoder's own planes will do, which `yuv` converts."""
         video = self.video
         is_plain = video.pixel_format in ("yuv420p", "yuvj420p") and self.matrix in yuv.MATRICES
         fits = video.size == self.size and video.has_square_pixels
         is_even = not (self.size[0] % 2 or self.size[1] % 2)
-        return is_plain and fits and is_even and not (self.is_deep or self._to_srgb)
+        return is_plain and fits and is_even and not (self.is_deep or self._to_srgb or self.profile)
+
+    def _cropping(self, *shares: float) -> list[str]:
+        """Keep the middle of the picture. Subsampled chroma can be cut only between its samples,
+        and zscale takes only whole ones. So it is first brought to full size where need be."""
+        whole = self.video.stored_size
+        kept = [
+            min(side, math.ceil(side * share)) for side, share in zip(whole, shares, strict=True)
+        ]
+        corner = [round((side - part) / 2) for side, part in zip(whole, kept, strict=True)]
+        crop = [f"crop={kept[0]}:{kept[1]}:{corner[0]}:{corner[1]}:exact=1"] * (
+            tuple(kept) != whole
+        )
+        kind = self.video.pixel_format
+        sample = 4 if re.search("41[01]|mono", kind) else 2
+        is_aligned = not any(number % sample for number in (*kept, *corner))
+        if is_aligned or _FULL_CHROMA.search(kind) or not (crop or self._to_srgb):
+            return crop
+        full = "yuva444p16le" if "yuva" in kind else "yuv444p16le"
+        return [f"scale=flags=bicubic+{_EXACT}", f"format={full}", *crop]
 
     def _picture_filters(self) -> list[str]:
         (width, height), (wide, high) = self.size, self.video.size
@@ -86,13 +113,15 @@ class Playback:
         wide, high = (
             self.size if self.fit == "stretch" else (max(round(n * zoom), 1) for n in (wide, high))
         )
-        filters, bits = list(self._to_srgb), "rgba64le" if self.is_deep else "rgba"
-        if self.fit == "cover":  # first, so that a narrow clip is not enlarged without bound
-            share = f"min(iw,ceil(iw*{width / wide}))", f"min(ih,ceil(ih*{height / high}))"
-            filters, (wide, high) = [f"crop='{share[0]}':'{share[1]}':exact=1", *filters], self.size
+        filters, bits = [], "rgba64le" if self.is_deep else "rgba"
         if "space" not in self.video.tags and not self._to_srgb:
             filters.append(f"setparams=colorspace={self.matrix}")
-        filters += [f"scale={wide}:{high}:flags=bicubic+{_EXACT}", f"format={bits}"]
+        if self.fit == "cover":  # first, so that a narrow clip is not enlarged without bound
+            filters += self._cropping(width / wide, height / high)
+            wide, high = self.size
+        else:
+            filters += self._cropping(1, 1)
+        filters += [*self._to_srgb, f"scale={wide}:{high}:flags=bicubic+{_EXACT}", f"format={bits}"]
         if (wide, high) != self.size:
             filters += [f"pad={width}:{height}:(ow-iw)/2:(oh-ih)/2", f"format={bits}"]
         return filters
@@ -104,17 +133,19 @@ class Playback:
         early = _EARLY / max(float(rate), float(video.rate * self.speed))
         shift = (offset + early) * 1e6  # microseconds
         sought = video.origin + (offset + first / rate) * self.speed
-        seek = f"-noaccurate_seek -seek_timestamp 1 -ss {sought - 1 / video.rate:.6f}"
+        sought -= (3 if video.is_interlaced else 1) / video.rate  # bwdif reads a frame's neighbours
+        seek = f"-noaccurate_seek -seek_timestamp 1 -ss {sought:.6f}"
         filters = [
+            *["bwdif=mode=send_frame:deint=interlaced"] * video.is_interlaced,
             "settb=AVTB",
             f"setpts=round((PTS-({video.origin * 1e6:.0f}))/{self.speed!r}-({shift:.0f}))",
             f"fps={rate}:start_time={first / rate - 2e-6:.6f}:round=up:eof_action=pass",
             *self._picture_filters(),
         ]
-        seeks = video.can_seek and sought - 1 / video.rate > video.origin
+        seeks = video.can_seek and sought > video.origin
         return [
-            *("-xerror", "-copyts", *self.source.arguments(video.decoder, seek if seeks else "")),
-            *("-map", "0:V:0", "-vf", ",".join(filters)),
+            *("-copyts", *self.source.arguments(video.decoder, seek if seeks else "")),
+            *("-map", f"0:{video.stream}", "-vf", ",".join(filters)),
             *("-fps_mode", "passthrough", "-f", "rawvideo", "-"),
         ]
 
@@ -176,7 +207,7 @@ class FootageReader:
         assert self._data is not None
         if playback.is_planar:
             return yuv.to_rgba(self._data, playback.size, playback.matrix, playback.is_full_range)
-        return _over_black(self._data.reshape(*playback.size[::-1], 4))
+        return _over_black(to_srgb(self._data.reshape(*playback.size[::-1], 4), playback.profile))
 
     def close(self) -> None:
         if self._ffmpeg is not None:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from fxreel.core.images import ImageRequest, pass_requests
 from fxreel.errors import InputError
+from fxreel.media.apng import ApngWriter
 from fxreel.media.gif import GifWriter
 from fxreel.media.images import SequenceWriter, StillWriter
 from fxreel.media.ownership import check_inside
 from fxreel.media.passes import PassWriter
 from fxreel.media.pattern import DEFAULT_NAME, Pattern
-from fxreel.media.png import ApngWriter
 from fxreel.media.sheet import SheetWriter
 from fxreel.media.video import DataVideoWriter, MovWriter, Mp4Writer, VideoWriter, WebmWriter
 from fxreel.media.webp import WebpWriter
@@ -61,14 +61,14 @@ def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     if clip.options["multilayer"] and first.image.dtype == "float16" and kind is not SheetWriter:
         first.layers = requests
         return writers
-    passes = [_pass_writer(kind, first, request) for request in requests]
+    passes = [_pass_writer(kind, first, clip, request) for request in requests]
     if isinstance(first, SheetWriter):
         first.passes = passes
     return writers + passes
 
 
-def _pass_writer(kind: type[Writer], picture: Writer, request: ImageRequest) -> Writer:
-    clip, path, is_six_way = picture.clip, picture.path, request.name.startswith("six_way")
+def _pass_writer(kind: type[Writer], picture: Writer, clip: Clip, request: ImageRequest) -> Writer:
+    path, is_six_way = picture.path, request.name.startswith("six_way")
     if kind in (GifWriter, WebpWriter) or (is_six_way and kind in (Mp4Writer, WebmWriter)):
         raise InputError(
             f"{path}: this format cannot hold the pass {request.name}; "
@@ -79,7 +79,11 @@ def _pass_writer(kind: type[Writer], picture: Writer, request: ImageRequest) -> 
         request.name != "emission" or picture.image.dtype == "float16"
     )
     options = clip.options | {"transparent": has_alpha or is_six_way, "alpha": None}
-    plain, path = replace(clip, options=options), companion(kind, path, request.name)
+    said = f"{clip.provenance} pass={request.name}"
+    plain, path = (
+        replace(clip, options=options, provenance=said),
+        companion(kind, path, request.name),
+    )
     if isinstance(picture, SheetWriter):
         return PassWriter(SheetWriter(path, plain, picture), request)
     return PassWriter(
@@ -89,8 +93,12 @@ def _pass_writer(kind: type[Writer], picture: Writer, request: ImageRequest) -> 
 
 def _picture_writers(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     """Return one writer, or two for a colour and matte pair."""
-    options, writer = clip.options, kind(path, clip)
+    options = clip.options
+    if options["transparent"] and options["alpha"] != "matte":  # `compare` needs to know which
+        clip = replace(clip, provenance=f"{clip.provenance} alpha={options['alpha'] or 'straight'}")
+    writer = kind(path, clip)
     if writer.image.dtype == "float16":  # OpenEXR knows one kind of alpha
+        writer.clip = replace(clip, provenance=clip.provenance.partition(" alpha=")[0])
         if options["alpha"] and not clip.is_premultiplied:
             writer.warnings.append(
                 f"{path}: OpenEXR is always premultiplied, whatever --alpha says"

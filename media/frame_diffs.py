@@ -3,19 +3,20 @@
 import heapq
 import math
 from itertools import count
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
 from fxreel.core.images import Frame
+from fxreel.media.layer_metrics import Measured, as_pictures
 from fxreel.media.metrics import (
-    FrameMetrics,
     Tolerance,
     alpha_weighted,
     as_8_bits,
     ignored,
     largest_channel,
 )
+from fxreel.media.pictures import Layer
 from fxreel.media.png import encode_png
 from fxreel.media.previews import data_uri
 
@@ -49,45 +50,57 @@ class FrameDiff(TypedDict):
     heat: str
 
 
-def heat_map(expected: Frame, actual: Frame, tolerance: Tolerance) -> Frame:
+class LayerPair(NamedTuple):
+    """The layer in which two frames differ most."""
+
+    number: int
+    expected: Layer
+    actual: Layer
+    measured: Measured | None  # None if they cannot be measured against each other
+
+
+def heat_map(expected: Frame, actual: Frame, errors: Frame | None, tolerance: Tolerance) -> Frame:
     a, b = map(as_8_bits if tolerance.exact else alpha_weighted, (expected, actual))
-    errors = largest_channel(np.maximum(a, b) - np.minimum(a, b))
+    errors = largest_channel(np.maximum(a, b) - np.minimum(a, b)) if errors is None else errors
     image: Frame = np.where(errors[..., None] > 0, _HEAT[errors], a[..., 1:2] // 5)
     for region in ignored(a.shape, tolerance.ignore):
         image[region] = 20, 60, 40, 255
     return image
 
 
+def severity(measured: Measured | None, tolerance: Tolerance) -> float:
+    """Return a number that is larger for a worse difference."""
+    if measured is None:
+        return math.inf
+    metrics = measured.metrics
+    peaks = zip((metrics.local, metrics.bias), tolerance.limits, strict=True)
+    worst = max(peak.value / (limit or 1) for peak, limit in peaks)
+    return worst + 1000 * (not metrics.passes) + (not metrics.is_identical)
+
+
 class WorstFrames:
     def __init__(self, tolerance: Tolerance) -> None:
         self._tolerance, self._arrivals = tolerance, count()
-        self._kept: list[tuple[float, int, int, Frame, Frame, FrameMetrics | None]] = []
+        self._kept: list[tuple[float, int, LayerPair]] = []
 
-    def add(
-        self, number: int, expected: Frame, actual: Frame, metrics: FrameMetrics | None
-    ) -> None:
-        severity = math.inf
-        if metrics is not None:
-            peaks = zip((metrics.local, metrics.bias), self._tolerance.limits, strict=True)
-            severity = max(peak.value / (limit or 1) for peak, limit in peaks) + (
-                not metrics.passes
-            )
-        heapq.heappush(
-            self._kept, (severity, -next(self._arrivals), number, expected, actual, metrics)
-        )
-        if len(self._kept) > min(max(4 * PIXEL_BUDGET // expected.size, 3), 24):
+    def add(self, pair: LayerPair) -> None:
+        entry = severity(pair.measured, self._tolerance), -next(self._arrivals), pair
+        heapq.heappush(self._kept, entry)
+        pixels = math.prod(pair.expected.values.shape[:2])
+        if len(self._kept) > min(max(PIXEL_BUDGET // pixels, 3), 24):
             heapq.heappop(self._kept)
 
     def diffs(self) -> list[FrameDiff]:
         def uri(frame: Frame, with_alpha: bool = True) -> str:
-            return data_uri(encode_png(as_8_bits(frame), with_alpha), "png")
+            return data_uri(encode_png(frame, with_alpha), "png")
 
         found, worst = [], max(self._kept, default=None)
         for entry in sorted(self._kept, key=lambda entry: -entry[1]):
-            _, _, number, expected, actual, metrics = entry
-            mark, heat = None, ""
-            if metrics is not None:
-                heat = uri(heat_map(expected, actual, self._tolerance), with_alpha=False)
+            number, first, second, measured = entry[2]
+            (expected, actual), mark, heat = as_pictures(first, second), None, ""
+            metrics = None if measured is None else measured.metrics
+            if measured is not None and metrics is not None:
+                heat = uri(heat_map(expected, actual, measured.errors, self._tolerance), False)
                 (x, y), (height, width) = metrics.local.pixel, expected.shape[:2]
                 mark = None if metrics.passes else ((x + 0.5) / width, (y + 0.5) / height)
             found.append(

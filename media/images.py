@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest
-from fxreel.media.ownership import check_are_renders, is_render
+from fxreel.media.ownership import is_ours
 from fxreel.media.pattern import Pattern
 from fxreel.media.png import encode_png
-from fxreel.media.staging import StagingDir, check_replaceable, same_file, writing
+from fxreel.media.staging import StagingDir, same_file, writing
 from fxreel.media.writer import Clip, Writer
 
 # The channels of a multi-layer file, as Nuke names them. An empty name is left out.
@@ -85,9 +85,6 @@ class SequenceWriter(ImageWriter):
         return False
 
     def open(self) -> None:
-        for path in self.files():
-            check_replaceable(path)
-        check_are_renders(self.files())
         self._staging = StagingDir(self._pattern.folder)
 
     def write(self, number: int, frame: Frame) -> None:
@@ -101,7 +98,7 @@ class SequenceWriter(ImageWriter):
 
     def remove_stale(self) -> None:
         for path in map(self._pattern.path, filter(self._is_stale, self._pattern.existing())):
-            if is_render(path) and path.stat().st_mode & 0o222:
+            if is_ours(path, "render") and path.stat().st_mode & 0o222:
                 with writing(path):
                     path.unlink()
             else:

@@ -9,18 +9,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fxreel.core.color import encode_srgb
 from fxreel.core.images import Frame
 from fxreel.errors import InputError, MissingExtra
 from fxreel.media.alpha import premultiplied
+from fxreel.media.detail_color import hue_change
 from fxreel.media.palettes import quantized
+from fxreel.media.windows import Peak, peak_of, sums_across, sums_down, window_sums
 
 Region = tuple[float, float, float, float]  # left, top, width, height: fractions of the frame
 
+_NO_PEAK = Peak()
 _CELL = 8  # pixels
 _PALETTE_SLACK = 5  # times the limits: the most that a palette is forgiven
+_HUE_SHARE = 0.25  # of the local limit
 _BAND = 10 * _CELL  # rows
 
 
@@ -32,6 +35,7 @@ class Tolerance:
     bias: float | None = None
     exact: bool = False
     lossy: bool = False
+    are_both_lossy: bool = False
     ignore: tuple[Region, ...] = ()
     palette: bytes = b""  # of a GIF that is compared
 
@@ -50,23 +54,23 @@ class Tolerance:
         return local, bias if self.bias is None else self.bias
 
     @property
+    def hue_limit(self) -> float:
+        return _HUE_SHARE * self.limits[0]
+
+    @property
     def windows(self) -> tuple[int, int]:
         """The sides of the local window and of the region, in pixels."""
         return (_CELL, 4 * _CELL) if self.lossy else (3, 2 * _CELL)
 
 
 @dataclass(frozen=True)
-class Peak:
-    value: float = 0.0
-    pixel: tuple[int, int] = (0, 0)  # column and row
-
-
-@dataclass(frozen=True)
 class FrameMetrics:
     passes: bool = True
-    largest: Peak = Peak()  # in one channel of one pixel
-    local: Peak = Peak()
-    bias: Peak = Peak()
+    is_identical: bool = True
+    largest: Peak = _NO_PEAK  # in one channel of one pixel
+    local: Peak = _NO_PEAK
+    bias: Peak = _NO_PEAK
+    hue: Peak = _NO_PEAK  # of lossy files
     squared: float = 0.0  # the mean squared error
     ssim: float = 1.0
 
@@ -111,51 +115,24 @@ def largest_channel(difference: Frame) -> Frame:
     return result
 
 
-def _sums_down(values: Frame, side: int) -> Frame:
-    """Sum each `side` rows. What is left at the bottom is dropped."""
-    end = len(values) // side * side
-    return sum((values[n:end:side] for n in range(1, side)), values[:end:side])
-
-
-def _sums_across(values: Frame, side: int) -> Frame:
-    return _sums_down(values.swapaxes(0, 1), side).swapaxes(0, 1)
-
-
 def _in_bands(work: Callable[[Frame, Frame], list[Frame]], a: Frame, b: Frame) -> list[Frame]:
     """Return what `work` gives for whole frames. A band at a time stays in the CPU's cache."""
     bands = (work(a[top : top + _BAND], b[top : top + _BAND]) for top in range(0, len(a), _BAND))
     return [np.concatenate(parts) for parts in zip(*bands, strict=True)]
 
 
-def _window_sums(values: Frame, side: int, join: np.ufunc = np.add) -> Frame:
-    """Sum every square window. In a narrower image it is as wide as that."""
-    for axis in (0, 1):
-        along = values.swapaxes(0, axis)
-        count = max(len(along) - side, 0) + 1
-        total = along[:count].copy(order="K")
-        for start in range(1, len(along) - count + 1):
-            join(total, along[start : start + count], out=total)
-        values = total.swapaxes(0, axis)
-    return values
-
-
-def _peak(values: NDArray[np.number], scale: float = 1.0) -> Peak:
-    row, column = divmod(int(values.argmax()), values.shape[1])
-    return Peak(float(values[row, column]) * scale, (column, row))
-
-
 def _worst_shift(shifts: Frame, size: tuple[int, int], side: int) -> Peak:
     """Return the largest mean of signed errors in a window of cells, and the window's middle."""
     heights, widths = (np.diff(np.minimum(np.arange(0, n + _CELL, _CELL), n)) for n in size)
-    areas = _window_sums(np.outer(heights, widths), side // _CELL)
-    peak = _peak(largest_channel(abs(_window_sums(shifts, side // _CELL))) / areas)
+    areas = window_sums(np.outer(heights, widths), side // _CELL)
+    peak = peak_of(largest_channel(abs(window_sums(shifts, side // _CELL))) / areas)
     x, y = (
         min(n * _CELL + side // 2, end - 1) for n, end in zip(peak.pixel, size[::-1], strict=True)
     )
     return Peak(peak.value, (x, y))
 
 
-def _ssim(first: Frame, second: Frame) -> float:
+def ssim_of(first: Frame, second: Frame) -> float:
     """SSIM (Wang et al. 2004) of luma, in 8x8 box windows with a stride of 4."""
     from PIL import Image
 
@@ -164,10 +141,10 @@ def _ssim(first: Frame, second: Frame) -> float:
     def cells(*bands: Frame) -> list[Frame]:
         # These sums stay below 2^24, so they are exact.
         a, b = (np.asarray(Image.fromarray(band).convert("L")).astype(np.float32) for band in bands)
-        return [_sums_across(_sums_down(v, side), side) for v in (a, b, np.square(a - b), a * b)]
+        return [sums_across(sums_down(v, side), side) for v in (a, b, np.square(a - b), a * b)]
 
     count = side * side * math.prod(min(n // side, 2) for n in first.shape[:2])
-    x, y, difference, xy = (_window_sums(v, 2) / count for v in _in_bands(cells, first, second))
+    x, y, difference, xy = (window_sums(v, 2) / count for v in _in_bands(cells, first, second))
     unbiased, mean_difference, means = count / max(count - 1, 1), np.square(x - y), 2 * x * y
     structure = (2 * xy - means) * unbiased + 7.65**2
     light = means + 2.55**2
@@ -186,48 +163,64 @@ def _differences(a: Frame, b: Frame) -> list[Frame]:
     squares = (difference * difference).view(np.uint16).sum(dtype=np.uint64)
     margins = (0, -len(a) % _CELL), (0, -a.shape[1] % _CELL), (0, 0)
     whole = np.pad(signed, margins) if margins[0][1] or margins[1][1] else signed
-    shifts = _sums_across(_sums_down(whole, _CELL), _CELL)
+    shifts = sums_across(sums_down(whole, _CELL), _CELL)
     return [largest_channel(difference), shifts.astype(np.int32), np.array([squares])]
 
 
-def measure(expected: Frame, actual: Frame, tolerance: Tolerance) -> FrameMetrics:
-    """Measure two frames of one size."""
-    if expected.dtype != actual.dtype:
-        expected, actual = as_8_bits(expected), as_8_bits(actual)
-    actual = actual.copy() if tolerance.ignore else actual
-    for region in ignored(actual.shape, tolerance.ignore):
-        actual[region] = expected[region]
-    if np.array_equal(expected.view(np.uint32), actual.view(np.uint32)):
-        return FrameMetrics()
-    a, b = map(as_8_bits if tolerance.exact else alpha_weighted, (expected, actual))
+def measure_levels(a: Frame, b: Frame, tolerance: Tolerance, ssim: float) -> FrameMetrics:
+    """Measure four channels of integers that are not identical, and at most 255 apart."""
     (errors, shifts, squares), size = _in_bands(_differences, a, b), (a.shape[0], a.shape[1])
     window, region_side = tolerance.windows
-    bias = _worst_shift(shifts, size, region_side)
+    bias, hue = _worst_shift(shifts, size, region_side), Peak()
     if tolerance.lossy:  # an encoder's noise cancels in a signed mean
         local = _worst_shift(shifts, size, window)
+        hue = hue_change(a, b, tolerance.are_both_lossy) if a.dtype == np.uint8 else hue
     else:
         high, wide = (min(n, window) for n in size)
         # Drivers disagree on lone pixels at edges, so a window's worst pixel counts half.
-        doubled = 2 * _window_sums(errors, window) - _window_sums(errors, window, np.maximum)
-        local = _peak(doubled, 1 / (2 * high * wide))
+        doubled = 2 * window_sums(errors, window) - window_sums(errors, window, np.maximum)
+        local = peak_of(doubled, 1 / (2 * high * wide))
         local = Peak(local.value, (local.pixel[0] + wide // 2, local.pixel[1] + high // 2))
 
-    squared = float(squares.sum()) / (errors.size * (3 if _is_opaque(a) and _is_opaque(b) else 4))
+    has_alpha = a[..., 3].min() < 255 or b[..., 3].min() < 255
+    squared = float(squares.sum()) / (errors.size * (3 + has_alpha))
     limits = tolerance.limits
     passes = not tolerance.exact and local.value <= limits[0] + 1e-9 and bias.value <= limits[1]
-    return FrameMetrics(passes, _peak(errors), local, bias, squared, _ssim(a, b))
+    passes = passes and hue.value <= tolerance.hue_limit
+    return FrameMetrics(passes, False, peak_of(errors), local, bias, hue, squared, ssim)
 
 
-def measure_within_palette(expected: Frame, actual: Frame, tolerance: Tolerance) -> FrameMetrics:
-    """As `measure`, but forgive a GIF the colours that its palette lacks."""
-    metrics = measure(expected, actual, tolerance)
-    peaks = zip((metrics.local, metrics.bias), tolerance.limits, strict=True)
+def without_ignored(expected: Frame, actual: Frame, tolerance: Tolerance) -> Frame:
+    """Return the actual frame, with the expected one's values in the ignored regions."""
+    actual = actual.copy() if tolerance.ignore else actual
+    for region in ignored(actual.shape, tolerance.ignore):
+        actual[region] = expected[region]
+    return actual
+
+
+def measure(expected: Frame, actual: Frame, tolerance: Tolerance) -> FrameMetrics:
+    """Measure two 8-bit frames of one size, with straight alpha."""
+    actual = without_ignored(expected, actual, tolerance)
+    if np.array_equal(expected.view(np.uint32), actual.view(np.uint32)):
+        return FrameMetrics()
+    a, b = (expected, actual) if tolerance.exact else map(alpha_weighted, (expected, actual))
+    return measure_levels(a, b, tolerance, ssim_of(a, b))
+
+
+def within_palette(
+    metrics: FrameMetrics, expected: Frame, actual: Frame, tolerance: Tolerance
+) -> FrameMetrics:
+    """Forgive a GIF the colours that its palette lacks."""
+    limits = *tolerance.limits, tolerance.hue_limit
+    peaks = zip((metrics.local, metrics.bias, metrics.hue), limits, strict=True)
     is_far = any(peak.value > _PALETTE_SLACK * limit for peak, limit in peaks)
     if metrics.passes or is_far or not tolerance.palette:
         return metrics
     pair = [quantized(as_8_bits(frame), tolerance.palette) for frame in (expected, actual)]
     nearest = measure(pair[0], pair[1], tolerance)
-    forgiven = replace(metrics, passes=True, local=nearest.local, bias=nearest.bias)
+    forgiven = replace(
+        metrics, passes=True, local=nearest.local, bias=nearest.bias, hue=nearest.hue
+    )
     return forgiven if nearest.passes else metrics
 
 

@@ -1,4 +1,5 @@
-"""What fxreel may replace or delete: what it can show that it wrote, within the folder given."""
+"""What fxreel may replace or delete. Under a name that the user typed, anything. Under a name that
+fxreel chose, only what it can show that it wrote, within the folder given."""
 
 import mmap
 import os
@@ -6,40 +7,78 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
+from fxreel.core.pass_names import PASS_IMAGES
 from fxreel.errors import InputError
 
-_PROVENANCE = re.compile(rb"fxreel [\w.+]+ seed=-?\d+ effect=[0-9a-f]{32}")
+Kind = Literal["render", "sheet's JSON", "manifest", "gallery", "report", "packed model"]
+
+# Binary data follows it, so the words that may end it are spelled out.
+_NOTE = rf"alpha=(?:straight|premultiplied|coverage)|pass=(?:{'|'.join(PASS_IMAGES)})"
+_NOTE += r"|\w+=-?\d+(?:\.\d+)?(?:e[-+]\d\d)?"
+_PROVENANCE = re.compile(
+    rf"fxreel [\w.+]+ seed=-?\d+ effect=[0-9a-f]{{32}}((?: (?:{_NOTE}))*)".encode()
+)
+_PNG_COMMENT = slice(37, 49)  # where fxreel's PNGs have it, after its length
+_HEAD_BYTES = 400
+_BEGINNINGS: dict[Kind, bytes] = {
+    "sheet's JSON": rb'\s*{\s*"meta":\s*{\s*"app":\s*"fxreel"',
+    "manifest": rb'\s*{\s*"fxreel":',
+    "gallery": rb'.*content="fxreel gallery"',
+    "report": rb'.*content="fxreel report"',
+    "packed model": rb"FXREELM\0",
+}
 
 
-def is_fxreel_json(path: Path) -> bool:
-    """Tell whether a file is JSON that fxreel wrote, such as a manifest, rather than an effect."""
-    if path.suffix != ".json" or not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    with path.open("rb") as file:
-        return bool(re.match(rb'\s*{\s*("meta":\s*{\s*"app":\s*)?"fxreel"', file.read(64)))
-
-
-def is_render(path: Path) -> bool:
-    """Tell whether a file holds the provenance that every output format carries."""
+def provenance_of(path: Path) -> dict[str, str] | None:
+    """Return what follows the effect's hash in the comment that every render carries, or None."""
     with (
         suppress(OSError, ValueError),
         path.open("rb") as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
     ):
-        return _PROVENANCE.search(data) is not None
+        is_png = data[_PNG_COMMENT] == b"tEXtComment\0"
+        found = _PROVENANCE.search(data[: 41 + int.from_bytes(data[33:37])] if is_png else data)
+        words = found and found[1].decode().split()
+        del found  # it holds the map open
+        return None if words is None else dict(word.split("=") for word in words)
+    return None
+
+
+def is_ours(path: Path, kind: Kind) -> bool:
+    if not os.path.isfile(path):
+        return False
+    if kind == "render":
+        return provenance_of(path) is not None
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.match(_BEGINNINGS[kind], file.read(_HEAD_BYTES), re.DOTALL))
     return False
 
 
-def foreign(path: Path) -> InputError:
-    return InputError(f"{path}: was not written by fxreel; move it, or write elsewhere")
+def is_fxreel_json(path: Path) -> bool:
+    """Tell whether a file is JSON that fxreel wrote, rather than an effect."""
+    return path.suffix == ".json" and (is_ours(path, "manifest") or is_ours(path, "sheet's JSON"))
 
 
-def check_are_renders(paths: Iterable[Path]) -> None:
-    """Refuse to replace other people's files under names that fxreel chose. Empty ones may go."""
+def foreign(path: Path, kind: str = "") -> InputError:
+    is_vague = kind in ("", "render", "manifest", "packed model")
+    what = "was not written" if is_vague else f"is not a {kind}"
+    return InputError(f"{path}: {what} by fxreel; move it, or write elsewhere")
+
+
+def check_ours(path: Path, kind: Kind) -> None:
+    """The one rule for a name that fxreel chose. An empty file may go."""
+    check_inside(path, path.parent)
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"{path}: exists and is not a plain file; choose another name")
+    if os.path.exists(path) and os.path.getsize(path) and not is_ours(path, kind):
+        raise foreign(path, kind)
+
+
+def check_outputs_ours(paths: Iterable[Path]) -> None:
     for path in paths:
-        if os.path.isfile(path) and os.path.getsize(path) and not is_render(path):
-            raise foreign(path)
+        check_ours(path, "sheet's JSON" if path.suffix == ".json" else "render")
 
 
 def is_inside(path: Path, folder: Path) -> bool:

@@ -1,33 +1,37 @@
-"""PNG and animated PNG. Pillow cannot write 16-bit colour, and is several times slower."""
+"""PNG. Pillow cannot write 16-bit colour, and is several times slower."""
 
+import re
 import struct
-from pathlib import Path
 
 import numpy as np
 
-from fxreel.core.images import Frame, ImageRequest
-from fxreel.media.delays import DelayedWriter
-from fxreel.media.writer import Clip
+from fxreel.core.images import Frame
 
 _SUB = 1  # the filter that stores each byte less the one a pixel to its left
 _LEVEL = 4
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_OWN_LAYOUT = re.compile(
+    re.escape(_SIGNATURE) + rb"....IHDR(.{8}[\x08\x10][\x02\x06])\0\0\0...."
+    rb"(?:....tEXtComment\0fxreel [ -~]*?....)?....IDAT",
+    re.DOTALL,
+)
 
 
-def _chunk(kind: bytes, data: bytes = b"") -> bytes:
+def chunk(kind: bytes, data: bytes = b"") -> bytes:
     from zlib_ng import zlib_ng
 
     checksum = zlib_ng.crc32(data, zlib_ng.crc32(kind))
     return b"".join([struct.pack(">I", len(data)), kind, data, struct.pack(">I", checksum)])
 
 
-def _head(frame: Frame, with_alpha: bool, comment: str) -> bytes:
+def head(frame: Frame, with_alpha: bool, comment: str) -> bytes:
     height, width = frame.shape[:2]
     layout = struct.pack(">IIBB3x", width, height, 8 * frame.itemsize, 6 if with_alpha else 2)
-    text = _chunk(b"tEXt", b"Comment\0" + comment.encode()) if comment else b""
-    return b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", layout) + text
+    text = chunk(b"tEXt", b"Comment\0" + comment.encode()) if comment else b""
+    return _SIGNATURE + chunk(b"IHDR", layout) + text
 
 
-def _compressed(frame: Frame, with_alpha: bool) -> bytes:
+def compressed(frame: Frame, with_alpha: bool) -> bytes:
     from zlib_ng import zlib_ng
 
     height, width = frame.shape[:2]
@@ -43,39 +47,38 @@ def _compressed(frame: Frame, with_alpha: bool) -> bytes:
 
 
 def encode_png(frame: Frame, with_alpha: bool, comment: str = "") -> bytes:
-    pixels = _chunk(b"IDAT", _compressed(frame, with_alpha))
-    return b"".join([_head(frame, with_alpha, comment), pixels, _chunk(b"IEND")])
+    pixels = chunk(b"IDAT", compressed(frame, with_alpha))
+    return b"".join([head(frame, with_alpha, comment), pixels, chunk(b"IEND")])
 
 
-class ApngWriter(DelayedWriter):
-    supports_alpha = True
+def decode_own(data: bytes) -> Frame | None:
+    """Read a file that is laid out as `encode_png` does, twice as fast as Pillow. Else None."""
+    from zlib_ng import zlib_ng
 
-    def __init__(self, path: Path, clip: Clip) -> None:
-        super().__init__(path, clip)
-        self.image = ImageRequest(dtype=clip.dtype)
+    if not (found := _OWN_LAYOUT.match(data)):
+        return None
+    width, height, bits, kind = struct.unpack(">IIBB", found[1])
+    channels, stored = 3 if kind == 2 else 4, np.dtype(f">u{bits // 8}")
+    size = height * (1 + width * channels * stored.itemsize)
+    try:
+        body = zlib_ng.decompressobj().decompress(data[found.end() : -16], min(size, 1 << 31))
+    except zlib_ng.error:  # type: ignore[misc]  # its stub is wrong
+        return None
+    if not 0 < len(body) == size or body[:: size // height].strip(bytes([_SUB])):
+        return None
+    frame = np.full((height, width, 4 * stored.itemsize), 255, np.uint8)
+    differences = (
+        np.frombuffer(body, np.uint8).reshape(height, -1)[:, 1:].reshape(height, width, -1)
+    )
+    for byte in range(differences.shape[2]):
+        np.cumsum(differences[..., byte], axis=1, dtype=np.uint8, out=frame[..., byte])
+    return frame.view(stored).astype(stored.newbyteorder("="), copy=False)
 
-    def write(self, number: int, frame: Frame) -> None:
-        clip, index, (start, end) = self.clip, self.kept.index(number), self.span(number)
-        delay = (
-            (end - start)
-            .limit_denominator(min(int(0xFFFF / (end - start)), 0xFFFF))
-            .as_integer_ratio()
-        )
-        with_alpha = clip.options["transparent"]
-        # The first frame is the default image (IDAT), which takes no sequence number.
-        control = struct.pack(">III8xHH2x", max(2 * index - 1, 0), *clip.size, *delay)
-        parts, pixels = [_chunk(b"fcTL", control)], _compressed(frame, with_alpha)
-        if index:
-            parts.append(_chunk(b"fdAT", struct.pack(">I", 2 * index) + pixels))
-        else:
-            count = _chunk(b"acTL", struct.pack(">I4x", len(self.kept)))
-            parts = [
-                _head(frame, with_alpha, clip.provenance),
-                count,
-                *parts,
-                _chunk(b"IDAT", pixels),
-            ]
-        if number == self.kept[-1]:
-            parts.append(_chunk(b"IEND"))
-        with (self.temp_dir / "file").open("ab") as file:
-            file.writelines(parts)
+
+def demuxer_for(data: bytes) -> str | None:
+    """Return ffmpeg's name for a PNG that it reads better: Pillow drops half of 16-bit colour."""
+    if not data.startswith(_SIGNATURE):
+        return None
+    if b"acTL" in data[: data.find(b"IDAT")]:
+        return "apng"
+    return "png_pipe" if data[24:25] == b"\x10" and data[25:26] != b"\0" else None

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.errors import InputError
-from fxreel.media.ffmpeg import Ffmpeg
-from fxreel.media.readers import alpha_decoder, ffmpeg_input
+from fxreel.media.color_profiles import Profile
+from fxreel.media.ffmpeg import Ffmpeg, alpha_decoder, ffmpeg_input, streams
 
 # Only formats that hold their own data: others, such as playlists, open further files.
 _CONTAINERS = (
@@ -19,6 +19,7 @@ _CONTAINERS = (
 _USUAL_RATES = [Fraction(n) for n in (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)]
 _USUAL_RATES += [Fraction(1000 * n, 1001) for n in (24, 30, 48, 60, 120)]
 _PACKET = re.compile(r"^(\d),\s*(-?\d+),\s*(-?\d+),\s*(\d+),[^,]*,[^,\n]*(?:, F=(\w+))?", re.M)
+_CUT_SHORT = "ended prematurely", "partial file"
 _DISCARDED = 4  # the flag of a packet that an edit list cuts off
 _NO_TIME = -(2**63)
 
@@ -51,12 +52,17 @@ class Video:
     tags: dict[str, str]  # `range`, `space`, `primaries` and `trc`, where they are known
     decoder: str  # ffmpeg's option, if its own choice will not do
     can_seek: bool
+    stream: int  # its index in the file
+    stored_size: tuple[int, int]  # with the file's own pixel aspect
+    is_interlaced: bool
+    profile: Profile | None = None  # of numbered images
 
 
 @dataclass(frozen=True)
 class Contents:
     video: Video | None
     sound_seconds: float | None
+    sound_stream: int = 0  # the index in the file of its default sound track
 
 
 def damaged(name: object, reason: str) -> InputError:
@@ -91,17 +97,30 @@ def _timings(listing: str) -> dict[str, tuple[np.ndarray, float]]:
 
 
 def _run(source: Source, arguments: str) -> tuple[str, str]:
-    given = ["-loglevel", "level+info", "-nostats", "-xerror", "-copyts", *source.arguments()]
-    with Ffmpeg([*given, *arguments.split()], log_lines=10_000) as ffmpeg:
+    """Return what it prints, and its log. What ffmpeg gets past is no failure."""
+    given = ["-loglevel", "level+info", "-nostats", "-copyts", *source.arguments()]
+    with Ffmpeg([*given, *arguments.split()], log_lines=100_000) as ffmpeg:
         listing = ffmpeg.stdout.read().decode(errors="replace")
-        failure, log = ffmpeg.wait(), ffmpeg.log
-    errors = [line for line in log if re.search(r"\[(error|fatal)\]", line)]
-    if failure or any("ended prematurely" in line for line in errors):
-        raise damaged(source.path, errors[0] if errors else str(failure))
-    return listing, "\n".join(log)
+        failure, log = ffmpeg.wait(), "\n".join(ffmpeg.log)
+    if any(sign in error for error in _errors(log) for sign in _CUT_SHORT):
+        raise damaged(source.path, "it is cut short, so its end is missing")
+    if failure:
+        raise damaged(source.path, next(iter(_errors(log)), failure))
+    return listing, log
 
 
-def _video(source: Source, log: str, starts: np.ndarray, duration: float) -> Video:
+def _errors(log: str) -> list[str]:
+    return re.findall(r"\[(?:error|fatal)\] *(.*)", log)
+
+
+def _default_stream(log: str, kind: str) -> int | None:
+    """Return the stream that a player would take."""
+    found = streams(log, kind)
+    return next((n for n in found if "(default)" in found[n]), next(iter(found), None))
+
+
+def _video(source: Source, stream: int, starts: np.ndarray, duration: float) -> Video:
+    log = _run(source, f"-map 0:{stream} -frames:v 1 -vf showinfo=checksum=0 -f null -")[1]
     frame = re.search(r"n: +0 pts: *(-?\d+)? .* fmt:(\w+) .*sar:(\d+)/(\d+) s:(\d+)x(\d+)", log)
     unit = re.search(r"config in time_base: (\d+/[1-9]\d*)", log)
     if frame is None or unit is None:
@@ -118,17 +137,30 @@ def _video(source: Source, log: str, starts: np.ndarray, duration: float) -> Vid
         tags={key: tag for key, tag in tags if tag not in ("unknown", "reserved")},
         decoder="" if source.first is not None else alpha_decoder(source.path),
         can_seek=bool(re.search(r"Input #0, (mov|matroska|image2),", log)),
+        stream=stream,
+        stored_size=(int(frame[5]), int(frame[6])),
+        is_interlaced=bool(
+            re.match(r" i:[TB]", log[frame.end() :])
+            or re.search(r"(top|bottom)( coded)? first", streams(log, "Video").get(stream, ""))
+        ),
     )
 
 
 def probe(source: Source, count: int | None = None) -> Contents:
     """`count` is that of a sequence's images."""
-    first_frame = "-map 0:V:0 -frames:v 1 -vf showinfo=checksum=0 -f null -"
     if count is not None:
-        return Contents(_video(source, _run(source, first_frame)[1], np.arange(count), count), None)
-    timings = _timings(_run(source, "-map 0:V:0? -map 0:a:0? -c copy -f framecrc -")[0])
+        return Contents(_video(source, 0, np.arange(count), count), None)
+    scan = "-c copy -f framecrc -"
+    listing, log = _run(source, f"-map 0:V:0? -map 0:a:0? {scan}")
+    picture, sound = (_default_stream(log, kind) for kind in ("Video", "Audio"))
+    firsts = tuple(next(iter(streams(log, kind)), None) for kind in ("Video", "Audio"))
+    if (picture, sound) != firsts:
+        maps = (f"-map 0:{each}" for each in (picture, sound) if each is not None)
+        listing, log = _run(source, " ".join([*maps, scan]))
+    timings = _timings(listing)
     video = timings.get("video")
     return Contents(
-        video and _video(source, _run(source, first_frame)[1], *video),
+        video and _video(source, picture or 0, *video),
         timings["audio"][1] if "audio" in timings else None,
+        sound or 0,
     )

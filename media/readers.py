@@ -1,47 +1,57 @@
 """Reads images, sequences, animations and videos as streams of numbered frames."""
 
-import logging
 import os
 import re
-import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fxreel.core.images import Frame
 from fxreel.errors import InputError
-from fxreel.media.ffmpeg import Ffmpeg
+from fxreel.media import png
+from fxreel.media.ffmpeg import Ffmpeg, alpha_decoder, ffmpeg_input
+from fxreel.media.ownership import provenance_of
 from fxreel.media.pattern import Pattern
+from fxreel.media.pictures import COLOR, Layer, Picture, exr_picture, layer_of, profile_trait
+from fxreel.media.tracks import ONLY_VIDEO_FILES, VIDEOS, is_lossless, tracks_of, traits_of
 
-FrameSource = tuple[
-    int, Frame | Path
-]  # a frame's number, and it or its file, for any thread to decode
+if TYPE_CHECKING:
+    from fxreel.media.stills import Still
 
-VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
-# Only these containers: others, such as playlists, can make ffmpeg open further files.
-ONLY_VIDEO_FILES = "-format_whitelist mov,matroska,avi"
+# A frame's number, and it or its file, for any thread to decode.
+FrameSource = tuple[int, Frame | Picture | Path]
+
 STILLS = (".png", ".exr", ".tga", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg", ".webp")
-_IMAGES = (*STILLS, ".apng", ".gif")
+FORMATS = (*STILLS, ".apng", ".gif", *VIDEOS)
 
 
-def decoded_pair(first: Frame | Path, second: Frame | Path) -> tuple[Frame, Frame]:
+def decoded_pair(first: Frame | Picture | Path, second: Frame | Picture | Path) -> list[Picture]:
     if isinstance(first, Path) and isinstance(second, Path) and _head(first) == _head(second):
-        return (read_image(first),) * 2
-    a, b = (read_image(each) if isinstance(each, Path) else each for each in (first, second))
-    return a, b
+        return [read_picture(first)] * 2
+    read = (read_picture(each) if isinstance(each, Path) else each for each in (first, second))
+    return [each if isinstance(each, Picture) else Picture({COLOR: Layer(each)}) for each in read]
+
+
+def sequence_in(folder: Path) -> list[Path]:
+    """Return the images of a folder's commonest type, in natural order."""
+    inside = [p for p in folder.iterdir() if p.name[0] != "." and p.is_file()]
+    kinds = ([p for p in inside if p.suffix.lower() == extension] for extension in STILLS)
+    frames: list[Path] = max(kinds, key=len)
+    return sorted(
+        frames,
+        key=lambda p: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), p.name.casefold()),
+    )
 
 
 def files_of(source: str | os.PathLike[str]) -> list[Path]:
     """Return the one file that `source` names, or the frames of a folder or a pattern."""
     path = Path(source)
     if os.path.isdir(path):
-        inside = [p for p in path.iterdir() if p.name[0] != "." and p.is_file()]
-        kinds = ([p for p in inside if p.suffix.lower() == extension] for extension in STILLS)
-        files = max(kinds, key=len)  # a stray image of another kind is no frame
-        files.sort(key=lambda p: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), p.name.casefold()))
+        files = sequence_in(path)
     elif os.path.exists(path):
         return [path]
     elif pattern := Pattern.parse(path):
@@ -66,7 +76,10 @@ def is_lossy(source: str | os.PathLike[str]) -> bool:
     if path.suffix.lower() == ".webp":
         kind = re.search(rb"VP8[ L]|ALPH", _head(path, 4096))
         return kind is None or kind[0] != b"VP8L"
-    return path.suffix.lower() in (*VIDEOS, ".gif", ".jpg", ".jpeg")
+    if path.suffix.lower() in VIDEOS:
+        is_pass = (provenance_of(path) or {}).keys() - {"alpha"}
+        return not (is_pass or all(map(is_lossless, tracks_of(path).pictures.values())))
+    return path.suffix.lower() in (".gif", ".jpg", ".jpeg")
 
 
 def gif_palette(source: str | os.PathLike[str]) -> bytes:
@@ -76,113 +89,89 @@ def gif_palette(source: str | os.PathLike[str]) -> bytes:
     return head[13:][: 6 << (head[10] & 7)] if has_table else b""
 
 
-def read_frames(source: str | os.PathLike[str]) -> Generator[FrameSource, None, None]:
+def read_frames(
+    source: str | os.PathLike[str], track: int = 0
+) -> Generator[FrameSource, None, None]:
     """A sequence's frames have the numbers in their names."""
     files = files_of(source)
     if files == [Path(source)]:
-        with closing(_frames(files[0])) as frames:
-            yield from enumerate(frames)
+        with closing(_pictures(files[0], track)) as pictures:
+            yield from enumerate(pictures)
         return
     for index, file in enumerate(files):
         digits = re.findall(r"[0-9]+", file.stem)
         yield int(digits[-1]) if digits else index, file
 
 
-def read_image(path: Path) -> Frame:
-    with closing(_frames(path)) as frames:
-        frame, *more = islice(frames, 2)
+def read_picture(path: Path) -> Picture:
+    with closing(_pictures(path)) as pictures:
+        picture, *more = islice(pictures, 2)
     if more:
         raise InputError(
             f"{path}: is an animation, not one frame of a sequence; compare it by itself"
         )
-    return frame
+    return picture
 
 
-def alpha_decoder(path: Path) -> str:
-    """Return ffmpeg's option for a WebM, if it is one: its own decoders leave the alpha out."""
-    head, decoders = _head(path, 4096), {b"V_VP9": "libvpx-vp9", b"V_VP8": "libvpx"}
-    return next((f"-c:v {decoder}" for codec, decoder in decoders.items() if codec in head), "")
-
-
-def _frames(path: Path) -> Generator[Frame, None, None]:
-    extension = path.suffix.lower()
-    _head(path, 1)  # says why, if it cannot be read
-    if extension not in _IMAGES + VIDEOS:
-        raise InputError(f"{path}: unknown format; give one of {' '.join(_IMAGES + VIDEOS)}")
-    if extension in VIDEOS:
-        return _decoded(path, f"{ONLY_VIDEO_FILES} {alpha_decoder(path)}", "rgba")
-    return _exr(path) if extension == ".exr" else _images(path)
+def read_image(path: Path) -> Frame:
+    return next(iter(read_picture(path).layers.values())).values
 
 
 def _damaged(path: Path, reason: object) -> InputError:
     return InputError(f"{path}: is damaged or of another format ({reason}); make it again")
 
 
-def _png(path: Path) -> Frame:
-    import imagecodecs
-
-    logging.getLogger("imagecodecs").setLevel(logging.ERROR)  # libpng warns of harmless chunks
-    try:
-        pixels = np.atleast_3d(imagecodecs.png_decode(_head(path)))
-    except imagecodecs.PngError as error:
-        raise _damaged(path, error) from error
-    if (channels := pixels.shape[2]) == 4:
-        return pixels
-    frame = np.full((*pixels.shape[:2], 4), np.iinfo(pixels.dtype).max, pixels.dtype)
-    for channel, source in enumerate({1: (0, 0, 0), 2: (0, 0, 0, 1), 3: (0, 1, 2)}[channels]):
-        frame[..., channel] = pixels[..., source]
-    return frame
-
-
-def _images(path: Path) -> Generator[Frame, None, None]:
-    from PIL import Image, ImageSequence
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            file = Image.open(path, formats=("PNG", "GIF", "JPEG", "BMP", "TIFF", "WEBP", "TGA"))
-        with file:
-            if file.format == "PNG":  # Pillow would drop half of a 16-bit file's bits
-                is_animated = getattr(file, "is_animated", False)
-                yield from (
-                    _decoded(path, "-f apng", "rgba|rgba64be") if is_animated else [_png(path)]
-                )
-                return
-            for image in ImageSequence.Iterator(file):
-                if image.mode == "F":  # linear light, which convert() would round to 0 or 1
-                    light = np.asarray(image)
-                    yield np.dstack([light, light, light, np.ones_like(light)])
-                    continue
-                if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip
-                    image = Image.fromarray(np.rint(np.asarray(image) / 257).astype(np.uint8))
-                if image.mode != "RGBA" and (image.mode != "RGB" or "transparency" in image.info):
-                    image = image.convert("RGBA")
-                pixels = image.tobytes("raw", "RGBA" if image.mode == "RGBA" else "RGBX")
-                yield np.frombuffer(pixels, np.uint8).reshape(image.height, image.width, 4)
-    except (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError) as error:
-        raise _damaged(path, error) from error
+def _pictures(path: Path, track: int = 0) -> Generator[Picture, None, None]:
+    extension = path.suffix.lower()
+    _head(path, 1)  # says why, if it cannot be read
+    if extension not in FORMATS:
+        raise InputError(f"{path}: unknown format; give one of {' '.join(FORMATS)}")
+    if extension in VIDEOS:
+        yield from _video(path, track)
+    elif extension != ".exr":
+        yield from _images(path)
+    else:
+        try:
+            yield exr_picture(path, provenance_of(path))
+        except (RuntimeError, ValueError, LookupError, OSError) as error:
+            raise _damaged(path, error) from error
 
 
-def _exr(path: Path) -> Generator[Frame, None, None]:
-    import OpenEXR
-
-    try:
-        with path.open("rb") as file, OpenEXR.File(file, separate_channels=True) as image:
-            planes = {name: channel.pixels for name, channel in image.channels().items()}
-            color = [planes[name] for name in ("YYY" if "Y" in planes else "RGB")]
-            frame = np.dstack([*color, planes.get("A", np.ones_like(color[0]))])
-    except (RuntimeError, ValueError, LookupError, OSError) as error:
-        raise _damaged(path, error) from error
-    yield frame.astype(np.float32)
+def _video(path: Path, track: int) -> Iterator[Picture]:
+    descriptions, notes = list(tracks_of(path).pictures.values()), provenance_of(path)
+    traits: dict[str, object] = dict(traits_of("".join(descriptions[track:][:1])))
+    is_filled = path.suffix.lower() == ".webm"
+    with closing(_decoded(path, f"{ONLY_VIDEO_FILES} {alpha_decoder(path)}", track)) as frames:
+        for pixels in frames:
+            yield Picture({COLOR: layer_of(pixels, notes, False, is_filled)}, traits)
 
 
-def ffmpeg_input(path: Path, options: str) -> list[str]:
-    """Return the arguments that make ffmpeg read this file, and no URL."""
-    return ["-protocol_whitelist", "file", *options.split(), "-i", f"file:{path.absolute()}"]
+def _stills(path: Path) -> Iterator["Still"]:
+    from fxreel.media.stills import SizeLimit, Still, first_still, stills
+
+    data, name = _head(path), f"{path}:"
+    if (own := png.decode_own(data)) is not None:
+        return iter([Still(own)])
+    if demuxer := png.demuxer_for(data):
+        first = first_still(data, name, SizeLimit())
+        return (first._replace(pixels=each) for each in _decoded(path, f"-f {demuxer}"))
+    return stills(data, name, SizeLimit())
 
 
-def _decoded(path: Path, options: str, pixels: str) -> Generator[Frame, None, None]:
-    after = "-map 0:v:0 -fps_mode passthrough -sws_flags +accurate_rnd+full_chroma_int "
-    after += f"-vf format={pixels} -c:v pam -f image2pipe -"
+def _images(path: Path) -> Iterator[Picture]:
+    notes = provenance_of(path)
+    is_filled = path.suffix.lower() in (".webp", ".gif")
+    for pixels, profile, is_premultiplied, plays in _stills(path):
+        if pixels.dtype.kind == "f" and not is_premultiplied:
+            pixels = np.dstack([pixels[..., :3] * pixels[..., 3:], pixels[..., 3]])
+        layer = layer_of(pixels, notes, is_premultiplied or pixels.dtype.kind == "f", is_filled)
+        repeats = {} if plays is None else {"repeats": plays or "for ever"}
+        yield Picture({COLOR: layer}, profile_trait(profile) | repeats)
+
+
+def _decoded(path: Path, options: str, track: int = 0) -> Generator[Frame, None, None]:
+    after = f"-map 0:V:{track} -fps_mode passthrough -sws_flags +accurate_rnd+full_chroma_int "
+    after += "-vf format=rgba|rgba64be -c:v pam -f image2pipe -"
     count = 0
     with Ffmpeg(["-xerror", *ffmpeg_input(path, options), *after.split()]) as ffmpeg:
         while ffmpeg.stdout.readline():

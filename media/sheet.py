@@ -11,8 +11,6 @@ from fxreel.errors import InputError
 from fxreel.media.alpha import bleed_alpha, faded_at_edges, full_scale, opaque
 from fxreel.media.atlases import ATLASES, Atlas, suffixes
 from fxreel.media.images import ImageWriter
-from fxreel.media.ownership import check_are_renders, check_inside, is_fxreel_json
-from fxreel.media.staging import check_replaceable
 from fxreel.media.writer import Clip, Writer, angle_name
 
 MAX_SIDE = 16384
@@ -95,17 +93,6 @@ class SheetWriter(ImageWriter):
             f"{self.path}: {count} frames of {frame[0]}x{frame[1]} need {size[0]}x{size[1]} pixels "
             f"and the limit is {MAX_SIDE:,} a side; lower --size, --fps, --duration or --grid"
         )
-
-    def open(self) -> None:
-        for atlas in self._atlases.values():
-            check_replaceable(atlas)
-            if atlas.suffix == ".json" and atlas.exists() and not is_fxreel_json(atlas):
-                raise InputError(
-                    f"{atlas}: is not a sheet's JSON by fxreel; move it, or write elsewhere"
-                )
-            check_are_renders([atlas] if atlas.suffix != ".json" else [])
-            check_inside(atlas, atlas.parent)
-        super().open()
 
     def write(self, number: int, frame: Frame) -> None:
         if self._picture is None and self.clip.options["transparent"]:

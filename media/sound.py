@@ -14,6 +14,7 @@ from fxreel.media.probing import Source, damaged
 @dataclass(frozen=True)
 class Soundtrack:
     source: Source
+    stream: int  # its index in the file
     origin: (
         float | None
     )  # the time stamp of the first picture, in a clip; else its own first counts
@@ -47,7 +48,17 @@ class Soundtrack:
 def decode(track: Soundtrack, limit: int) -> tuple[NDArray[np.int16], int]:
     """Return (samples, channels) and their rate. Nothing is resampled, which could differ
     between CPUs."""
-    output = ["-map", "0:a:0", "-af", track.from_start(), "-c:a", "pcm_s16be", "-f", "au", "-"]
+    output = [
+        "-map",
+        f"0:{track.stream}",
+        "-af",
+        track.from_start(),
+        "-c:a",
+        "pcm_s16be",
+        "-f",
+        "au",
+        "-",
+    ]
     with Ffmpeg([*track.arguments(), *output]) as ffmpeg:
         if len(data := ffmpeg.stdout.read(limit + 1)) > limit:
             raise InputError(
@@ -58,3 +69,13 @@ def decode(track: Soundtrack, limit: int) -> tuple[NDArray[np.int16], int]:
             raise damaged(track.source.path, reason or "it has no samples")
     _, offset, _, _, rate, channels = struct.unpack_from(">6I", data)
     return np.frombuffer(data, ">i2", offset=offset).astype(np.int16).reshape(-1, channels), rate
+
+
+def digest(track: Soundtrack, seconds: float) -> str:
+    """Hash the samples that a video of this length gets."""
+    output = f"-map 0:{track.stream} -af {track.cut(0, seconds)} -c:a pcm_s16le -f hash -"
+    with Ffmpeg([*track.arguments(), *output.split()]) as ffmpeg:
+        text = ffmpeg.stdout.read().decode(errors="replace")
+        if reason := ffmpeg.wait():
+            raise damaged(track.source.path, reason)
+    return text.strip()[-32:]

@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from fxreel.errors import InputError, MachineError
+from fxreel.media.ownership import Kind, check_ours
 
 AnyPath = str | os.PathLike[str]
 
@@ -173,8 +174,16 @@ def resolve_symlink(path: Path) -> Path:
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
-    """Give a path to write to, which replaces `path` if all goes well."""
+def atomic_write(path: Path, replacing: Kind | Literal["anything", "nothing"]) -> Iterator[Path]:
+    """Give a path to write to, which becomes `path` if all goes well.
+
+    `replacing` says what may be there now. Under a name that fxreel chose among the user's
+    files, that is never "anything".
+    """
+    if replacing == "nothing" and os.path.lexists(path):
+        raise InputError(f"{path}: already exists; choose another name or remove it")
+    if replacing not in ("anything", "nothing"):
+        check_ours(path, replacing)
     with closing(StagingDir.for_file(path)) as staging:
         with writing(path):
             yield staging.folder / "file"

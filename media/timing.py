@@ -12,8 +12,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fxreel.core.exact import Floats
-from fxreel.media.ffmpeg import Ffmpeg
-from fxreel.media.readers import ONLY_VIDEO_FILES, VIDEOS, ffmpeg_input, files_of
+from fxreel.media.ffmpeg import Ffmpeg, ffmpeg_input
+from fxreel.media.readers import files_of
+from fxreel.media.tracks import ONLY_VIDEO_FILES, VIDEOS
 
 Item = TypeVar("Item")
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.errors import MachineError
-from fxreel.media.alpha import bleed_alpha
 from fxreel.media.ffmpeg import Ffmpeg
 from fxreel.media.writer import Clip, Writer
 
@@ -73,6 +72,7 @@ class EncodedWriter(Writer):
 
 class VideoWriter(EncodedWriter):
     sound_codec: ClassVar[str]
+    is_lossy = True
 
     def codec(self) -> tuple[str, str]:
         """Return the pixel format, and the options of the encoder and the container."""
@@ -99,8 +99,13 @@ class VideoWriter(EncodedWriter):
             float(clip.numbers.start / clip.rate), float(len(clip.numbers) / clip.rate)
         )
         # The file's own metadata may say where and when it was recorded.
-        streams = "-map 0:v -map 1:a:0 -map_metadata -1 -map_chapters -1 -flags:a +bitexact -c:a"
-        return [*clip.sound.arguments(), *f"{streams} {self.sound_codec}".split(), "-af", part]
+        streams = f"-map 0:v -map 1:{clip.sound.stream} -map_metadata -1 -map_chapters -1"
+        return [
+            *clip.sound.arguments(),
+            *f"{streams} -flags:a +bitexact -c:a {self.sound_codec}".split(),
+            "-af",
+            part,
+        ]
 
 
 class Mp4Writer(VideoWriter):
@@ -146,10 +151,6 @@ class WebmWriter(VideoWriter):
         # libvpx takes no alpha together with its hidden reference frames.
         arguments = f"-c:v libvpx-vp9 {quality} -cpu-used 4 -row-mt 1 -auto-alt-ref 0 -f webm"
         return "yuva420p" if options["transparent"] else "yuv420p", arguments
-
-    def write(self, number: int, frame: Frame) -> None:
-        is_straight = self.clip.options["transparent"] and not self.clip.is_premultiplied
-        super().write(number, bleed_alpha(frame) if is_straight else frame)
 
 
 class MovWriter(VideoWriter):

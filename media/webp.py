@@ -45,6 +45,7 @@ class WebpWriter(DelayedWriter):
         super().__init__(path, clip)
         if max(clip.size) > MAX_SIDE:
             raise InputError(f"{path}: WebP holds {MAX_SIDE} pixels a side; lower --size")
+        self.is_lossy = clip.crf > 0
         self._extent = _triples(clip.size[0] - 1, clip.size[1] - 1)
 
     def open(self) -> None:
@@ -60,14 +61,14 @@ class WebpWriter(DelayedWriter):
     def write(self, number: int, frame: Frame) -> None:
         import imageio.v3 as iio
 
-        clip, options = self.clip, self.clip.options
+        options = self.clip.options
         still = iio.imwrite(
             "<bytes>",
             frame if options["transparent"] else frame[..., :3],
             extension=".webp",
             lossless=self.clip.crf == 0,
             quality=100 - self.clip.crf if self.clip.crf else 50,  # lossless, it is the effort
-            exact=self.clip.crf == 0 or clip.is_premultiplied,
+            exact=True,  # it keeps the colour of clear pixels
         )
         # Delays are whole milliseconds. Rounding each frame's start keeps time.
         start, end = (round(1000 * time) for time in self.span(number))

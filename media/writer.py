@@ -55,6 +55,7 @@ class Writer:
 
     supports_alpha: ClassVar[bool] = False
     supports_crf: ClassVar[bool] = False
+    is_lossy = False
     is_still = False
     image = COLOR  # what it wants of each frame
     layers: Sequence[ImageRequest] = ()  # more, whose channels follow that image's
@@ -71,6 +72,14 @@ class Writer:
         """The folder in which the output is made, under the name `file`."""
         assert self._staging is not None
         return self._staging.folder
+
+    @property
+    def slack(self) -> float | None:
+        """Of a lossy format: how many levels may be given up, to smooth what is barely seen."""
+        has_alpha = self.clip.options["transparent"] or self.image.alpha == "opaque"
+        if not (self.is_lossy and has_alpha):
+            return None
+        return 1.5 if self.supports_crf and self.clip.crf else 0.0
 
     @property
     def scales(self) -> dict[str, Any]:

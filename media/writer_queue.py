@@ -1,7 +1,8 @@
 """Feeds frames to the writers on another thread, so that encoding overlaps with rendering."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 
@@ -10,7 +11,8 @@ import numpy as np
 from fxreel.core.images import Frame, Images
 from fxreel.core.signals import uninterrupted
 from fxreel.media.alpha import derive
-from fxreel.media.staging import is_stream, writing
+from fxreel.media.ownership import check_outputs_ours
+from fxreel.media.staging import check_replaceable, is_stream, writing
 from fxreel.media.writer import Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
@@ -20,7 +22,10 @@ def _frame_for(writer: Writer, images: Images) -> Frame:
     options, frames = writer.clip.options, []
     factor = int(options["enlarge"])
     for request in (writer.image, *writer.layers):
-        frame, gain = derive(request, images), factor if request.name == "motion" else 1
+        frame, gain = (
+            derive(request, images, writer.slack),
+            factor if request.name == "motion" else 1,
+        )
         if request.name in ("motion", "normal") and (options["directx"] or gain > 1):
             frame = frame * np.array(
                 [gain, -gain if options["directx"] else gain, 1, 1], np.float32
@@ -30,11 +35,22 @@ def _frame_for(writer: Writer, images: Images) -> Frame:
     return frame if factor == 1 else frame.repeat(factor, axis=1).repeat(factor, axis=0)
 
 
-class WriterQueue:
-    """Leaving the `with` publishes every output if all went well, and none if not."""
+def check_chosen_names(writers: Sequence[Writer], typed: Collection[Path] = ()) -> None:
+    chosen = [path for writer in writers for path in writer.files() if path not in typed]
+    check_outputs_ours(chosen)
+    for path in chosen:
+        check_replaceable(path)
 
-    def __init__(self, writers: Sequence[Writer]) -> None:
-        self._writers = writers
+
+class WriterQueue:
+    """Leaving the `with` publishes every output if all went well, and none if not.
+
+    Every writer passes through here, so here their files are held to the rule of ownership.
+    Only the `typed` paths, which the user named, may replace other people's files.
+    """
+
+    def __init__(self, writers: Sequence[Writer], typed: Collection[Path] = ()) -> None:
+        self._writers, self._typed = writers, typed
         # Ctrl-C inside Queue.put can lose a wake-up for good. SimpleQueue's calls are atomic, so a
         # second one, of tickets that the thread returns, is the semaphore that bounds the queue.
         self._queue: SimpleQueue[tuple[Sequence[Writer], int, Images] | None] = SimpleQueue()
@@ -45,6 +61,7 @@ class WriterQueue:
         self._failure: BaseException | None = None
 
     def __enter__(self) -> "WriterQueue":
+        check_chosen_names(self._writers, self._typed)
         with ExitStack() as opened:
             for writer in self._writers:
                 opened.callback(writer.close)

@@ -59,8 +59,9 @@ def _commands() -> Facts:
             yield f"command {name}", f"argument {index}{'...' * (option.nargs < 0)}"
         for flag in (p for p in command.params if isinstance(p, click.Option)):
             for spelling in flag.opts:
-                takes = "" if flag.is_flag else " VALUE" + "..." * flag.multiple
-                yield f"command {name}", spelling + takes
+                yield f"command {name}", spelling + " VALUE" * (not flag.is_flag)
+                if flag.multiple:
+                    yield f"command {name}", f"{spelling} VALUE..."
 
 
 def _json_fields(value: Any, path: str = "") -> Iterator[str]:
@@ -132,7 +133,7 @@ def _keys(field: fields.Field, path: str) -> Facts:
 def _names() -> Facts:
     lists: dict[str, Iterable[str]] = {}
     lists |= {"presets": presets.files(), "textures": textures.BUILT_IN, "outputs": BATCH_FORMATS}
-    lists |= {"particle files": importers.FORMATS, "models": [*library.IMPORTERS, library.PACKED]}
+    lists |= {"particle files": importers.BY_ENDING, "models": [*library.IMPORTERS, library.PACKED]}
     for name, known in lists.items():
         yield from ((name, each) for each in known)
 

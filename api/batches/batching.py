@@ -1,8 +1,7 @@
 """Rendering many effects into one folder."""
 
 import json
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -25,8 +24,7 @@ from fxreel.jobs.pool import OnResult, run_all
 from fxreel.jobs.variations import Sweeps, variations
 from fxreel.loading import Source, overrides_of
 from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, with_defaults
-from fxreel.media.ownership import check_are_renders, check_inside, foreign, is_fxreel_json
-from fxreel.media.page import check_is_fxreel_page
+from fxreel.media.ownership import check_inside, check_outputs_ours
 from fxreel.media.staging import AnyPath, atomic_write, check_not_input
 from fxreel.media.writer import Writer
 from fxreel.options import Changes
@@ -86,9 +84,16 @@ def batch(
     if name_column is not None and data is None:
         raise InputError("--name-column names a column of a table; add --data FILE.csv")
     tables = set() if data is None else {Path(data)}
-    rows_of = None if data is None else partial(row_variations, Path(data), name_column=name_column)
+    rows_of = (
+        None
+        if data is None
+        else partial(row_variations, Path(data), name_column=name_column, note=on_note)
+    )
     overrides = overrides_of(cast(Changes, given))
-    loaded = load_all(sources, overrides, variations(plain(seeds), plain(sweep)), rows_of)
+    sweep = plain(sweep if isinstance(sweep, str | Mapping) else [*(sweep or ())])
+    loaded = load_all(
+        sources, overrides, lambda job: variations(plain(seeds), sweep, job.takes_text), rows_of
+    )
 
     settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": stored}
     settings |= {"frames": frames and (frames.start, frames.stop), "angles": plain(angles)}
@@ -113,8 +118,8 @@ def batch(
         remote = partial(run_on_cluster, scheduler)
     with (
         ExitStack() as publishing,
-        atomic_write(folder / MANIFEST) as manifest,
-        atomic_write(folder / GALLERY) as gallery,
+        atomic_write(folder / MANIFEST, "manifest") as manifest,
+        atomic_write(folder / GALLERY, "gallery") as gallery,
     ):
         results = run_all(entries, jobs, on_result, remote)  # by now the folder has proved writable
         manifest.write_text(json.dumps(manifest_of(results, folder), indent=2) + "\n")
@@ -139,9 +144,6 @@ def _check_no_overwrites(inputs: set[Path], writers: list[Writer], folder: Path)
             raise InputError(f"{path}: would be written twice; rename an effect")
         taken.add(str(path).casefold())
     paths = [path for writer in writers for path in writer.paths]
-    for path in (*paths, folder / MANIFEST, folder / GALLERY):
+    for path in paths:
         check_inside(path, folder)
-    check_are_renders(paths)
-    check_is_fxreel_page(folder / GALLERY, "gallery")
-    if os.path.isfile(manifest := folder / MANIFEST) and not is_fxreel_json(manifest):
-        raise foreign(manifest)
+    check_outputs_ours(paths)

@@ -6,25 +6,17 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from fxreel import __version__
-from fxreel.effects.identity import effect_hash
+from fxreel.effects.identity import effect_hash, file_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.jobs.job import Job, JobResult
-from fxreel.media.options import OUTPUT_OPTIONS
+from fxreel.jobs.toolchain import toolchain
 from fxreel.media.staging import atomic_write
-
-_LATER_OPTIONS = "enlarge", "fade_edges", "sheet_formats", "passes", "multilayer", "directx"
 
 
 def key_of(job: Job, effect: Effect) -> str:
     """Hash all that affects the job's files. Their folder is left out, so it can be moved."""
     settings = {key: value for key, value in job.settings.items() if key != "folder"}
-    # Options that came later count only when they are used, so that earlier receipts still hold.
-    later = {name: OUTPUT_OPTIONS[name].default for name in _LATER_OPTIONS}
-    settings["storage"] = {
-        k: v for k, v in settings["storage"].items() if k not in later or v != later[k]
-    }
-    text = json.dumps([__version__, effect_hash(effect), job.name, settings], sort_keys=True)
+    text = json.dumps([toolchain(), effect_hash(effect), job.name, settings], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -32,16 +24,11 @@ def path_of(job: Job) -> Path:
     return Path(job.settings["folder"], ".fxreel", f"{job.name}.json")
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def write(job: Job, key: str, result: JobResult, files: list[Path]) -> None:
     folder = job.settings["folder"]
     outputs = [Path(path).relative_to(folder).as_posix() for path in result.outputs]
-    with atomic_write(path_of(job)) as draft:
-        digests = {path.relative_to(folder).as_posix(): _digest(path) for path in files}
+    with atomic_write(path_of(job), "anything") as draft:  # the hidden folder is fxreel's own
+        digests = {path.relative_to(folder).as_posix(): file_hash(path) for path in files}
         receipt = {"key": key, "files": digests, "result": asdict(replace(result, outputs=outputs))}
         draft.write_text(json.dumps(receipt))
 
@@ -52,7 +39,7 @@ def skipped(job: Job, key: str) -> JobResult | None:
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         receipt = json.loads(path_of(job).read_text())
         files = receipt["files"].items()
-        if receipt["key"] == key and all(_digest(folder / name) == was for name, was in files):
+        if receipt["key"] == key and all(file_hash(folder / name) == was for name, was in files):
             result = JobResult(**receipt["result"])
             outputs = [str(folder / name) for name in result.outputs]
             return replace(

@@ -19,8 +19,8 @@ from fxreel.errors import FxreelError
 from fxreel.jobs.job import Job, JobResult
 from fxreel.loading import resolve_auto
 from fxreel.media.images import SequenceWriter
-from fxreel.media.ownership import check_are_renders
-from fxreel.media.staging import StagingDir, check_replaceable, writing
+from fxreel.media.staging import StagingDir, writing
+from fxreel.media.writer_queue import check_chosen_names
 from fxreel.outputs import Plan
 
 CHUNK_BYTES = 16 << 20  # bytes
@@ -62,10 +62,9 @@ class _Task:
 
 def _fetch(cluster: Cluster, task: _Task, worker: str, remote_folder: str) -> None:
     folder, files = Path(task.job.settings["folder"]), task.plan.files()
-    check_are_renders(files)
+    check_chosen_names(task.plan.writers)
     with closing(StagingDir(folder)) as staging, writing(folder):
         for number, path in enumerate(files):
-            check_replaceable(path)
             with (staging.folder / str(number)).open("wb") as file:
                 name, size = path.relative_to(folder).as_posix(), CHUNK_BYTES
                 while size == CHUNK_BYTES:

@@ -1,17 +1,16 @@
 """`batch --data`: a table whose rows each vary an effect."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.document import SECTIONS
-from fxreel.effects.overrides import Override, parse_assignment
-from fxreel.effects.params import Verbatim
+from fxreel.effects.document import SECTIONS, Verbatim
+from fxreel.effects.overrides import Override, parse_value, sets_text
 from fxreel.effects.schema.base import suggestion
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.tables import Table, read_table
+from fxreel.effects.tables import AmbiguousNumber, NumberReader, read_table
 from fxreel.errors import EffectError, InputError
 from fxreel.jobs.variations import MAX_COMBINATIONS, Variation, file_word
 
@@ -48,24 +47,24 @@ def _path_of(column: str, written: dict[str, Any]) -> str | None:
     return path if top in _KEYS and is_named else None
 
 
-def _typed(cell: str, like: Any, table: Table, label: str) -> Any:
-    """Read a cell as the kind of value that it replaces."""
-    if isinstance(like, str) and like.lower() != "auto":
-        return Verbatim(cell)
+def _typed(cell: str, like: Any, read_number: NumberReader, label: str) -> Any:
+    """Read a cell as the kind of value that it replaces, which is no text."""
     if isinstance(like, bool):
         if cell.lower() not in _SWITCHES:
             raise InputError(f'{label}: must be true or false, not "{cell[:60]}"')
         return _SWITCHES[cell.lower()]
     try:
-        number = table.number(cell)
+        number = read_number(cell)
+    except AmbiguousNumber as error:
+        raise InputError(f"{label}: {error}") from None
     except ValueError:
         if isinstance(like, int | float) and cell[0] not in "[{":
             raise InputError(
                 f'{label}: must be a number such as 1000.5, not "{cell[:60]}"'
             ) from None
-        value = parse_assignment(f"cell={cell}", label).value
+        value = parse_value(cell, label)
         return Verbatim(value) if isinstance(value, str) else value
-    return int(cell) if re.fullmatch(r"-?[0-9]{1,20}", cell) else number
+    return parse_value(cell, label) if re.fullmatch(r"-?[0-9]{1,20}", cell) else number
 
 
 class _Columns:
@@ -86,6 +85,11 @@ class _Columns:
                 f"{path}: no column names a parameter of {effect.origin}{known} or a key such as "
                 "seed; put their names in the first row"
             )
+        if table.doubt:
+            raise InputError(f"{path}: {table.doubt}; save it as CSV UTF-8")
+        keys = {index: key for index, key in enumerate(self._paths) if key}
+        self._texts = {index for index, key in keys.items() if sets_text(key, effect)}
+        self._read_number = NumberReader(table, keys.keys() - self._texts)
         names = [*map(_folded, self._header)]
         if name_column is not None and _folded(name_column) not in names:
             raise InputError(
@@ -113,8 +117,10 @@ class _Columns:
                     f'"{self.table.delimiter}" in quotes'
                 )
             if cell and (key := self._paths[index]):
-                like = _look_up(self._written, key)[1]
-                yield Override(key, _typed(cell, like, self.table, f"{place}: {column}"), column)
+                like, label = _look_up(self._written, key)[1], f"{place}: {column}"
+                is_text = index in self._texts
+                value = Verbatim(cell) if is_text else _typed(cell, like, self._read_number, label)
+                yield Override(key, value, column)
 
     def variation(self, number: int, cells: list[str]) -> Variation:
         place = f"{self.table.path}: row {number}"
@@ -125,9 +131,13 @@ class _Columns:
         return Variation(f"_{word or f'row{number}'}", overrides, place)
 
 
-def row_variations(path: Path, effect: Effect, name_column: str | None) -> list[Variation]:
+def row_variations(
+    path: Path, effect: Effect, name_column: str | None, note: Callable[[str], None] | None = None
+) -> list[Variation]:
     """Return one for each row, or raise an error that lists all rows that are wrong."""
     columns, problems = _Columns(path, effect, name_column), []
+    if note is not None and columns.table.encoding == "cp1252":
+        note(f"{path}: is not Unicode, so it is read as Windows-1252; for others, save CSV UTF-8")
     found: dict[str, tuple[int, Variation]] = {}
     for count, (number, cells) in enumerate(columns.table.rows()):
         if count >= MAX_COMBINATIONS:

@@ -15,7 +15,7 @@ from fxreel.media.ownership import is_fxreel_json
 
 Note = Callable[[str], None]
 
-_EXTENSIONS = (*loader.PARSERS, *importers.FORMATS)
+_EXTENSIONS = (*loader.PARSERS, *importers.BY_ENDING)
 _UNITY_GENERATED = "Library", "Temp", "Logs", "obj"
 _MOST_NOTES = 10
 _DRAWING_KEYS = "emitters", "beams", "fluids", "meshes", "sprites", "water", "extend"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass, field, replace
 from importlib import import_module
 from itertools import starmap
@@ -10,9 +11,9 @@ from typing import Any, Literal
 
 from fxreel.core.plain import plain
 from fxreel.effects import loader
+from fxreel.effects.document import Verbatim
 from fxreel.effects.identity import effect_hash
-from fxreel.effects.overrides import Override
-from fxreel.effects.params import Verbatim
+from fxreel.effects.overrides import Override, sets_text
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError, InputError, MachineError
 from fxreel.jobs.unique_names import distinct_names
@@ -63,6 +64,11 @@ class Job:
             return loader.load_mapping(self.mapping, [*own, *first, *asked])
         return loader.load_file(loader.locate(self.source), [*own, *first, *asked])
 
+    def takes_text(self, path: str) -> bool:
+        with suppress(InputError):
+            return sets_text(path, self.read())
+        return False
+
     def failed(self, error: FxreelError) -> JobResult:
         return JobResult(self.name, self.source, "failed", error.exit_code, str(error))
 
@@ -84,7 +90,9 @@ def _job_of(source: str | Mapping[str, Any] | Effect) -> Job:
     raise InputError(f"{source.origin}: has changed since it was loaded; load it again")
 
 
-def _loaded(job: Job, overrides: list[Override], suffix: str) -> tuple[Job, Effect] | JobResult:
+def load_variant(
+    job: Job, overrides: list[Override], suffix: str
+) -> tuple[Job, Effect] | JobResult:
     try:
         effect = job.read(*overrides)
         if suffix:
@@ -116,7 +124,7 @@ def _with_twins_renamed(jobs: list[Job]) -> Iterator[Job]:
 def load_all(
     sources: Iterable[str | Mapping[str, Any] | Effect],
     overrides: list[Override],
-    variations: Sequence[Variation] = (Variation(),),
+    variations_of: Callable[[Job], Sequence[Variation]] = lambda _: [Variation()],
     rows_of: Callable[[Effect], list[Variation]] | None = None,
 ) -> Loaded:
     """Load each source, or say why not. Two effects of one name would share their outputs.
@@ -127,12 +135,18 @@ def load_all(
     bad_rows: list[str] = []
     for job in _with_twins_renamed([*map(_job_of, sources)]):
         rows = [Variation()] if rows_of is None else rows_of(job.read(*overrides))
+        variations = variations_of(job)
         for each in (row + variation for row in rows for variation in variations):
-            loaded.append(entry := _loaded(job, [*overrides, *each.overrides], each.suffix))
+            loaded.append(entry := load_variant(job, [*overrides, *each.overrides], each.suffix))
             if each.place and isinstance(entry, JobResult):
                 bad_rows += (f"{each.place}: {line}" for line in entry.message.split("\n"))
     if bad_rows:
         raise EffectError(*dict.fromkeys(bad_rows))
+    check_names_differ(loaded)
+    return loaded
+
+
+def check_names_differ(loaded: Loaded) -> None:
     owners: dict[str, Job] = {}
     for job, _ in (entry for entry in loaded if isinstance(entry, tuple)):
         # Some file systems do not tell letter cases apart.
@@ -141,7 +155,6 @@ def load_all(
                 f'{owner.source} and {job.source} are both named "{job.name}"; rename one, give '
                 "it another name: in the file, or --exclude it"
             )
-    return loaded
 
 
 def select_shard(loaded: Loaded, shard: tuple[int, int] | None) -> Loaded:

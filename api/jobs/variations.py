@@ -5,11 +5,13 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from fxreel.effects.overrides import Override, parse_assignment
+from fxreel.effects.overrides import Override, Typed, parse_value
+from fxreel.effects.yaml_reader import parse_yaml
 from fxreel.errors import InputError
 
 MAX_COMBINATIONS = 10_000
@@ -31,8 +33,22 @@ def _parsed(sweep: str) -> tuple[str, Sequence[Any]]:
     path, _, values = (part.strip() for part in sweep.partition("="))
     if not (path and values):
         raise InputError(f"--sweep {sweep}: write PATH=a,b,c, such as emitters.flame.size=0.1,0.2")
-    quoted = re.sub(r"(^|[,\[]) *(#[0-9a-fA-F]+)", r'\1"\2"', values)  # here, # is a colour
-    return path, parse_assignment(f"{path}=[{quoted}]", f"--sweep {sweep}").value
+    texts = values.split(",")
+    if re.search(r"""(^|,) *[\[{"']""", values):  # a comma may stand inside a value
+        listed = re.sub(r"([,\[]) *(#[0-9a-fA-F]+)", r'\1"\2"', f"[{values}]")  # colours
+        spans = parse_yaml(listed, f"--sweep {sweep}").spans
+        texts = [listed[span.start : span.end] for key, span in spans.items() if len(key) == 1]
+    return path, [Typed(text.strip()) for text in texts if text.strip()]
+
+
+def _word(path: str, value: Any, takes_text: Callable[[str], bool]) -> str:
+    if not isinstance(value, Typed):
+        return file_word(value)
+    with suppress(InputError):  # the job says so, if it is no text
+        word = file_word(parse_value(value, path))
+        if word == file_word(value) or not takes_text(path):
+            return word
+    return file_word(value)
 
 
 def file_word(value: Any) -> str:
@@ -53,7 +69,10 @@ def _label(path: str, paths: list[str]) -> str:
     return path
 
 
-def variations(seeds: Sequence[int] | None, sweeps: Sweeps | None) -> list[Variation]:
+def variations(
+    seeds: Sequence[int] | None, sweeps: Sweeps | None, takes_text: Callable[[str], bool]
+) -> list[Variation]:
+    """`takes_text` tells of a path whether the effect has text there, which names keep as typed."""
     sweeps = [sweeps] if isinstance(sweeps, str) else sweeps or ()
     axes = list(sweeps.items()) if isinstance(sweeps, Mapping) else [*map(_parsed, sweeps)]
     axes = axes if seeds is None else [("seed", seeds), *axes]
@@ -64,15 +83,15 @@ def variations(seeds: Sequence[int] | None, sweeps: Sweeps | None) -> list[Varia
         )
     choices = []
     for path, values in axes:
-        words = [f"_{file_word(_label(path, paths))}-{file_word(value)}" for value in values]
+        label = file_word(_label(path, paths))
+        words = [f"_{label}-{_word(path, value, takes_text)}" for value in values]
         if paths.count(path) > 1 or len({word.casefold() for word in words}) < len(words):
             raise InputError(
                 f"--sweep or --seeds: two values of {path} would give one file name; "
                 "give each once, and plainly"
             )
-        choices.append(
-            [(w, Override(path, v, f"--sweep {path}")) for w, v in zip(words, values, strict=True)]
-        )
+        changes = [Override(path, value, f"--sweep {path}", is_direct=True) for value in values]
+        choices.append([*zip(words, changes, strict=True)])
     return [
         Variation("".join(word for word, _ in chosen), tuple(change for _, change in chosen))
         for chosen in itertools.product(*choices)

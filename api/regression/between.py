@@ -1,51 +1,24 @@
-"""Looks for a change in the frames between the stored ones."""
+"""Looks for a change in the frames between the stored ones, by their fingerprints."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fxreel import __version__
 from fxreel.core.images import Frame
-from fxreel.effects.identity import asset_hashes
-from fxreel.effects.paths import check_links
+from fxreel.effects.roots import check_links
+from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.media import fingerprints
-from fxreel.media.comparison import Comparison, compare_frames
-from fxreel.media.frame_diffs import FrameDiff
+from fxreel.media.comparison import Finding, compare_frames
 from fxreel.media.metrics import Tolerance
 from fxreel.media.readers import read_image
-from fxreel.regression import values
 from fxreel.regression.goldens import FINGERPRINTS, Record
 from fxreel.regression.subject import Subject
-
-Finding = tuple[Comparison, list[FrameDiff]]
 
 _SHARE_OF_BIAS = 0.25  # a cell may shift by this much of the bias limit
 
 
-def is_edited(subject: Subject, stored: Record) -> bool:
-    is_alike = values.are_alike(stored.effect, values.values_of(subject.unresolved))
-    return not is_alike or stored.assets != asset_hashes(subject.effect)
-
-
-def has_fxreel_changed(subject: Subject, stored: Record) -> bool:
-    states = ((state.hash, subject.hashes.get(n, state.hash)) for n, state in stored.frames.items())
-    return stored.fxreel != __version__ or any(was != now for was, now in states)
-
-
-def against_old_effect(
-    subject: Subject, stored: Record, tolerance: Tolerance, with_flip: bool, with_diffs: bool
-) -> Finding | None:
-    """Draw every frame of both versions. Without the old one's assets, return None."""
-    names = next(iter(stored.frames.values())).emitters
-    old = values.rebuilt(stored.effect, stored.assets, names, subject.unresolved)
-    if old is None:
-        return None
-    expected = subject.drawn(subject.span, subject.prepared(old))
-    return compare_frames(expected, subject.drawn(subject.span), tolerance, with_flip, with_diffs)
-
-
 def against_fingerprints(
-    subject: Subject, stored: Record, tolerance: Tolerance, with_diffs: bool
+    subject: Subject, effect: Effect, stored: Record, tolerance: Tolerance, with_diffs: bool
 ) -> Finding | None:
     """Return what differs, if anything does. The stored frames must have passed."""
     assert stored.fingerprinted is not None
@@ -58,7 +31,7 @@ def against_fingerprints(
         raise InputError(f"{path}: does not fit; store it again with --update") from error
 
     def shifted(numbers: list[int]) -> Iterator[tuple[int, Frame, Frame]]:
-        for number, frame in subject.drawn(numbers):
+        for number, frame in subject.drawn(effect, numbers):
             yield number, frame, fingerprints.shifts(prints[number], frame, tolerance.ignore)
 
     numbers = [number for number in subject.span if number in prints]
@@ -81,5 +54,10 @@ def against_fingerprints(
         "the expected pictures are estimates"
     )
     return replace(
-        verdict, same=False, message=message, frames=len(numbers), differing_frames=len(failing)
+        verdict,
+        same=False,
+        identical=False,
+        message=message,
+        frames=len(numbers),
+        differing_frames=len(failing),
     ), diffs

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import count, takewhile
 from typing import Any
@@ -10,10 +10,13 @@ from typing import Any
 from fxreel.effects.document import SECTIONS
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import one_line
-from fxreel.regression.goldens import Record
+from fxreel.regression.engine_files import engine_changes
+from fxreel.regression.goldens import Record, State
 from fxreel.regression.values import Values
 
 MAX_LINES = 12
+_SEEDED_BY_NAME = "emitters", "beams", "fluids"
+_NOUNS = {"fluids": "fluid", "beams": "beam", "meshes": "mesh"}
 _COLOR = re.compile(r"color|^background")
 _ENTRY = re.compile(r"(.+\.(?:forces|colliders|bursts|layers|timeline|mix))\.\d+\.")
 
@@ -103,17 +106,37 @@ def _renumbered(values: Values, name: str, indices: dict[int, int]) -> Values:
     }
 
 
+def _parts_of(record: Record) -> dict[str, Values]:
+    """Return the values of each emitter, mesh and so on, by its key."""
+    keys = {".".join(key.split(".")[:2]) for key in record.effect}
+    parts = sorted(key for key in keys if key.partition(".")[0] in SECTIONS and "." in key)
+    return {part: _inside(record.effect, part) for part in parts}
+
+
+def _part_edits(old: Record, new: Record) -> Iterator[tuple[list[str], str]]:
+    """Yield what was renamed, removed or added, with the keys that this explains."""
+    before, after = _parts_of(old), _parts_of(new)
+    added = [part for part in after if part not in before]
+    for part in (part for part in before if part not in after):
+        section = part.partition(".")[0]
+        twins = (each for each in added if each.startswith(section) and after[each] == before[part])
+        if twin := next(twins, None):
+            added.remove(twin)
+            seeds = ", which gives it other random numbers" * (section in _SEEDED_BY_NAME)
+            yield [part, twin], f"was renamed to {twin.partition('.')[2]}{seeds}"
+        else:
+            yield [part], "was removed"
+    yield from (([part], "was added") for part in added)
+
+
 def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
     if old.options.transparent != new.options.transparent:
         how = "with" if old.options.transparent else "without"
         yield _cause("effect", "--transparent", f"the goldens were stored {how} --transparent")
-    whole = []  # emitters, meshes and so on that came or went, with all their keys
-    for first, second, verb in ((old, new, "was removed"), (new, old, "was added")):
-        parts = [{".".join(key.split(".")[:2]) for key in each.effect} for each in (first, second)]
-        for part in sorted(parts[0] - parts[1]):
-            if part.startswith(tuple(f"{section}." for section in SECTIONS)):
-                whole.append(f"{part}.")
-                yield _cause("effect", part, f"the effect changed: {part} {verb}")
+    whole: list[str] = []  # emitters, meshes and so on that came or went, with all their keys
+    for parts, what in _part_edits(old, new):
+        whole += (f"{part}." for part in parts)
+        yield _cause("effect", parts[0], f"the effect changed: {parts[0]} {what}")
     values, was, now = old.effect, _worded(old), _worded(new)
     for name, gone, added, kept in _list_edits(old.effect, new.effect):
         if f"{name}.".startswith(tuple(whole)):
@@ -139,33 +162,50 @@ def _edits(old: Record, new: Record, effect: Effect) -> Iterator[Cause]:
             yield _cause("asset", name, f"the asset {name} changed ({sources})")
 
 
-def _simulated(old: Record, new: Record) -> Iterator[Cause]:
-    first: dict[str, int] = {}
+def _changed_parts(before: State, now: State, edited: Sequence[str]) -> list[str]:
+    """Return the keys of the fluids, beams and meshes whose state differs."""
+    if before.parts:
+        return [key for key, digest in before.parts.items() if now.parts.get(key, digest) != digest]
+    if before.hash == now.hash or before.emitters != now.emitters:
+        return []
+    # An older record has one hash for them all.
+    return [
+        key for key in now.parts if any(f"{name}.".startswith(f"{key}.") for name in edited)
+    ] or ([*now.parts] if len(now.parts) == 1 else [""] * (not edited))
+
+
+def _simulated(old: Record, new: Record, edited: Sequence[str]) -> Iterator[Cause]:
+    first: dict[tuple[str, str], int] = {}
     for number in sorted(old.frames.keys() & new.frames.keys()):
         before, now = old.frames[number], new.frames[number]
         for name, digest in before.emitters.items():
             if now.emitters.get(name, digest) != digest:
-                first.setdefault(name, number)
-        if before.hash != now.hash and before.emitters == now.emitters:
-            first.setdefault("", number)
-    for name, number in first.items():
-        what = f"emitter {name}" if name else "the meshes"
+                first.setdefault(("emitter", name), number)
+        for section, _, name in (key.partition(".") for key in _changed_parts(before, now, edited)):
+            first.setdefault((_NOUNS.get(section, "a fluid, beam or mesh"), name), number)
+    for (noun, name), number in first.items():
+        what = f"{noun} {name}".strip()
         yield _cause("simulation", name, f"the simulation of {what} differs at frame {number}")
 
 
+def _tool_changes(old: Record, new: Record) -> Iterator[str]:
+    was, now = ({"fxreel": e.fxreel, "the driver": e.driver, **e.toolchain} for e in (old, new))
+    for label in (label for label in now if was.get(label, now[label]) != now[label]):
+        yield f"{label} was {was[label]} and is {now[label]}"
+    if not old.toolchain:
+        yield "the golden is from an earlier build of fxreel"
+
+
 def causes_of(old: Record, new: Record, effect: Effect) -> list[Cause]:
-    edits, simulated = [*_edits(old, new, effect)], [*_simulated(old, new)]
+    edits = [*_edits(old, new, effect)]
+    simulated = [*_simulated(old, new, [cause["name"] for cause in edits])]
     if edits:
-        return edits + simulated
-    tools = [
-        f"{label} was {before} and is {now}"
-        for label, before, now in (
-            ("fxreel", old.fxreel, new.fxreel),
-            ("the driver", old.driver, new.driver),
-        )
-        if before != now
-    ]
-    setting = "; ".join(tools) or "fxreel's version and the driver are the same"
+        changes = engine_changes(old.engine, new.engine)
+        own = [_cause("effect", *change) for change in changes if change.name]
+        return own + edits + simulated
+    setting = (
+        "; ".join(_tool_changes(old, new)) or "fxreel, its libraries and the driver are the same"
+    )
     if simulated:
         return [
             each | {"detail": f"{each['detail']}, though the effect is unchanged; {setting}"}

@@ -4,18 +4,31 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Unpack
 
 from fxreel.core.images import pass_requests
+from fxreel.core.pass_names import PASS_IMAGES
 from fxreel.core.plain import plain
 from fxreel.drawing import frame_range
 from fxreel.effects.overrides import Override
+from fxreel.effects.roots import confined_to
+from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects, is_excluded, listed
-from fxreel.jobs.job import Job, JobResult, Loaded, inputs_of, load_all, select_shard
+from fxreel.jobs.job import (
+    Job,
+    JobResult,
+    Loaded,
+    check_names_differ,
+    inputs_of,
+    load_all,
+    load_variant,
+    select_shard,
+)
 from fxreel.jobs.pool import OnResult, run_all
-from fxreel.jobs.variations import Variation
 from fxreel.loading import Source, overrides_of
 from fxreel.media.comparison import Comparison
 from fxreel.media.metrics import Tolerance
@@ -27,6 +40,27 @@ from fxreel.media.staging import AnyPath, same_file
 from fxreel.options import Changes
 from fxreel.regression import golden_job, goldens
 from fxreel.regression.reporting import reporting
+
+
+def _with_passes(
+    loaded: Loaded, golden: Path, asked: Sequence[str], forget: bool
+) -> Iterator[tuple[Job, Effect] | JobResult]:
+    """Follow each effect with its passes: those asked for, and those that its golden remembers."""
+    for entry in loaded:
+        if isinstance(entry, JobResult):
+            yield entry
+            continue
+        (job, effect), record, kept = entry, None, []
+        folder = golden / job.name
+        with suppress(InputError):  # the job reports it
+            record = goldens.read_record(folder)
+        if not forget:
+            kept = goldens.passes_beside(folder, record, goldens.source_of(effect, folder))
+        names = [name for name in PASS_IMAGES if name in (*asked, *kept)]
+        yield replace(job, settings={"passes": names}), effect
+        for name in names:
+            overrides = [*starmap(Override, job.overrides), Override("output.show", name, "--pass")]
+            yield load_variant(replace(job, overrides=[]), overrides, f"_{name}")
 
 
 def _orphans(
@@ -126,10 +160,13 @@ def check(
         raise InputError(f"--every {every}: give 1 or more")
     allowed = Tolerance(plain(tolerance), plain(bias), exact)
     given, frames = listed(effects), frame_range(frames)
-    shown = (each.name for each in pass_requests(with_defaults({"passes": passes})["passes"]))
-    views = [Variation(f"_{name}", (Override("output.show", name, "--pass"),)) for name in shown]
+    asked = [each.name for each in pass_requests(with_defaults({"passes": passes})["passes"])]
     sources = find_effects(given, presets, exclude, on_note)
-    loaded = load_all(sources, overrides_of(changes), [Variation(), *views])
+    confined = partial(confined_to, goldens.roots_of(Path(golden)))
+    with confined():
+        effects_alone = load_all(sources, overrides_of(changes))
+        loaded = list(_with_passes(effects_alone, Path(golden), asked, forget))
+    check_names_differ(loaded)
     span = None if frames is None else (frames.start, frames.stop - 1)
     options = {**changes, "transparent": transparent, "frames": span, "every": every}
     settings = {
@@ -138,12 +175,13 @@ def check(
         "tolerance": asdict(allowed),
         "update": update,
         "forget": forget,
+        "passes": [],
         "all_frames": all_frames,
         "flip": flip,
         "diffs": report is not None,
     }
     entries: list[Job | JobResult] = [
-        replace(entry[0], task=golden_job.__name__, settings=settings)
+        replace(entry[0], task=golden_job.__name__, settings=settings | entry[0].settings)
         if isinstance(entry, tuple)
         else entry
         for entry in select_shard(loaded, shard)
@@ -151,7 +189,7 @@ def check(
     inputs = inputs_of(loaded)
     _protect(inputs, [Path(golden, entry.name) for entry in entries if update])
     stored = [path for entry in entries for path in Path(golden, entry.name).glob("*")]
-    with reporting([*inputs, *stored], report, junit, markdown) as write:
+    with reporting([*inputs, *stored], report, junit, markdown) as write, confined():
         results = [
             *run_all(entries, jobs, on_result),
             *_orphans(Path(golden), loaded, given, exclude, prune),

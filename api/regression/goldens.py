@@ -4,24 +4,24 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from fxreel import __version__
+from fxreel.core.pass_names import PASS_IMAGES
 from fxreel.core.signals import uninterrupted
 from fxreel.effects import presets
-from fxreel.effects.identity import asset_hashes
-from fxreel.effects.paths import check_links
+from fxreel.effects.importers import OwnValues
+from fxreel.effects.roots import check_links, default_roots
+from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.output import Shading
+from fxreel.effects.schema.values import evaluate
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
-from fxreel.headless_gl.gl import context
 from fxreel.media.ownership import foreign
 from fxreel.media.staging import writing
-from fxreel.regression.values import values_of, written_of
-from fxreel.sim.simulation import Simulation
+from fxreel.regression.migration import migrated
 
 RECORD, FINGERPRINTS = "golden.json", "fingerprints.png"
 VERSION = 1
@@ -33,7 +33,7 @@ class NotReplaceable(InputError):
 
 
 class Options(BaseModel):
-    """What `check` was told when it stored the frames, and need not be told again."""
+    """What `check` was told when it stored the frames. All but `only` is remembered."""
 
     size: tuple[int, int] | None = None
     fps: float | str | None = None
@@ -46,6 +46,8 @@ class Options(BaseModel):
     transparent: bool = False
     frames: tuple[int, int] | None = None  # the first and the last
     every: int | None = Field(None, ge=1)
+    # Keys that hold where the effect does not give them. Only the migration sets them.
+    defaults: dict[Literal["output.shading", "camera.frame_all"], str | bool] = {}
 
     @classmethod
     def of(cls, arguments: dict[str, Any]) -> "Options":
@@ -60,23 +62,50 @@ class Options(BaseModel):
 
     def over(self, older: "Options") -> "Options":
         choice = {"frames": self.frames, "every": self.every} if self.frames or self.every else {}
-        return older.model_copy(update=self.given() | choice)
+        return older.model_copy(update=self.given() | choice | {"only": self.only})
 
-
-class Defaults(BaseModel):
-    """Choices in which releases differ. A golden keeps its own until `--forget`."""
-
-    shading: Shading = "pixel"  # for an effect that names none
-    alpha: Literal["least", "straight"] = "straight"
-    frame_all: bool = False  # of an automatic camera
-
-
-_FIRST_RELEASE = Defaults(shading="sample", alpha="least", frame_all=True)
+    @property
+    def shown(self) -> list[str]:
+        """The names that `only` gives. None stand for all."""
+        return sorted({self.only} if isinstance(self.only, str) else {*(self.only or ())})
 
 
 class State(BaseModel):
     hash: str
     emitters: dict[str, str]
+    parts: dict[str, str] = {}  # of each fluid, beam and mesh, by its key
+
+
+_Number = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class Framing(BaseModel):
+    """What an automatic camera was fitted to."""
+
+    position: tuple[_Number, _Number, _Number]
+    look_at: tuple[_Number, _Number, _Number]
+    far: _Number = Field(gt=0)
+    fov: _Number = Field(gt=0, lt=180)
+    ortho_height: _Number | None = Field(gt=0)
+
+    @classmethod
+    def of(cls, camera: Camera) -> "Framing":
+        values = {key: getattr(camera, key) for key in cls.model_fields}
+        return cls(**{k: v and evaluate(v, 0).squeeze().tolist() for k, v in values.items()})
+
+    def is_like(self, other: "Framing | None") -> bool:
+        """Fitting may differ in its last digits between machines."""
+        if other is None:
+            return False
+        a, b = (np.hstack([v or 0 for v in each.model_dump().values()]) for each in (self, other))
+        return np.allclose(a, b, 1e-9, 1e-9)
+
+
+class Sound(BaseModel):
+    """Both are empty for an effect that has none."""
+
+    source: str = ""  # a hash of its file, and of how that is played
+    samples: str = ""  # a hash of what is heard, which may differ between machines
 
 
 class Record(BaseModel):
@@ -85,13 +114,18 @@ class Record(BaseModel):
     driver: str
     source: str  # a preset, or the effect's file from the golden folder
     options: Options
-    defaults: Defaults = _FIRST_RELEASE  # whose records have none
     frame_count: int
     frames: dict[int, State] = Field(min_length=1)
     assets: dict[str, str]
     effect: dict[str, Any]  # its values by key path
     written: dict[str, Any] = {}  # some of those as the file had them, and its parameters
     fingerprinted: tuple[int, int] | None = None  # the first and the last frame
+    # What follows is absent from the records of 0.1 and 0.2.0.
+    toolchain: dict[str, str] = {}
+    passes: list[str] | None = None  # those that have a golden beside this one
+    framing: Framing | None = None
+    sound: Sound | None = None
+    engine: OwnValues | None = None  # for another engine's file, by file and object
 
     def text(self) -> str:
         """Return JSON with one line for each value, which keeps diffs short."""
@@ -104,7 +138,13 @@ class Record(BaseModel):
             )
             return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
 
-        return lines(self.model_dump(mode="json") | {"options": self.options.given()}, "") + "\n"
+        values = {key: v for key, v in self.model_dump(mode="json").items() if v is not None}
+        return lines(values | {"options": self.options.given()}, "") + "\n"
+
+
+def roots_of(golden: Path) -> list[Path]:
+    """Return where a link among the goldens may lead."""
+    return [golden.resolve(), *default_roots(golden / RECORD)]
 
 
 def frame_path(folder: Path, number: int) -> Path:
@@ -125,7 +165,7 @@ def read_record(folder: Path) -> Record | None:
             raise NotReplaceable(f"{path}: was stored by a newer fxreel; upgrade fxreel")
         if data and isinstance(data, dict) and not data.keys() & Record.model_fields.keys():
             raise NotReplaceable(str(foreign(path)))
-        return Record.model_validate(data)
+        return Record.model_validate(migrated(data))
     except (ValueError, RecursionError) as error:
         reason = str(error)
         if isinstance(error, ValidationError):
@@ -148,33 +188,19 @@ def source_file(record: Record, folder: Path) -> Path:
     return folder.resolve() / record.source
 
 
-def record_of(
-    unresolved: Effect,
-    effect: Effect,
-    folder: Path,
-    options: Options,
-    defaults: Defaults,
-    numbers: list[int],
-) -> Record:
-    """`unresolved` is the effect before its `auto` values were resolved from the others."""
-    simulation, states, driver = Simulation(effect), {}, context.describe()
-    for number in numbers:
-        snapshot = simulation.at(effect.frame_time(number))
-        hashes = {name: emitter.hash for name, emitter in snapshot.emitters.items()}
-        states[number] = State(hash=snapshot.hash, emitters=hashes)
-    return Record(
-        fxreel=__version__,
-        version=VERSION,
-        driver=f"{driver['renderer']}, {driver['version']}",
-        source=source_of(unresolved, folder),
-        options=options,
-        defaults=defaults,
-        frame_count=effect.frame_count,
-        frames=states,
-        assets=asset_hashes(effect),
-        effect=values_of(unresolved),
-        written=written_of(unresolved),
-    )
+def passes_beside(folder: Path, record: Record | None, source: str) -> list[str]:
+    """Return the passes that have goldens. An older record does not list them."""
+    if record is not None and record.passes is not None:
+        return [name for name in record.passes if name in PASS_IMAGES]
+
+    def holds(name: str) -> bool:
+        with suppress(InputError):
+            if other := read_record(folder.with_name(f"{folder.name}_{name}")):
+                sources = source, record and record.source
+                return other.effect.get("output.show") == name and other.source in sources
+        return False
+
+    return [*filter(holds, PASS_IMAGES)]
 
 
 def files_of(folder: Path, record: Record) -> list[Path]:

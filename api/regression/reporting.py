@@ -8,8 +8,6 @@ from pathlib import Path
 from fxreel.errors import InputError
 from fxreel.media import reports
 from fxreel.media.html_report import report_page
-from fxreel.media.ownership import check_inside
-from fxreel.media.page import check_is_fxreel_page
 from fxreel.media.reports import Case
 from fxreel.media.staging import (
     AnyPath,
@@ -36,11 +34,13 @@ def reporting(
     for (first, _), (second, _) in combinations(files, 2):
         if same_file(first, second) and not is_stream(first):
             raise InputError(f"{second}: is written twice; give each report its own name")
-    if page is not None:
-        check_inside(files[0][0], Path(page))
-        check_is_fxreel_page(files[0][0], "report")
     with ExitStack() as stack:
-        drafts = [stack.enter_context(atomic_write(path)) for path, _ in files]
+        drafts = [
+            stack.enter_context(
+                atomic_write(path, "report" if write is report_page else "anything")
+            )
+            for path, write in files
+        ]
 
         def report(cases: Sequence[Case]) -> list[str]:
             for draft, (path, write) in zip(drafts, files, strict=True):

@@ -1,45 +1,127 @@
-"""An effect as `check` draws it: with the options and defaults that its golden remembers."""
+"""An effect as `check` draws it: with the options and the framing that its golden remembers."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
-from fxreel.core.images import COLOR, Frame, ImageRequest
+from fxreel import __version__
+from fxreel.core.images import COLOR, Frame
 from fxreel.drawing import draw, frame_numbers
+from fxreel.effects.identity import asset_hashes
+from fxreel.effects.importers import OwnValues
+from fxreel.effects.overrides import Override
+from fxreel.effects.schema.base import SchemaError
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
+from fxreel.headless_gl.gl import context
 from fxreel.jobs.job import Job
-from fxreel.loading import overrides_of, resolve_auto
-from fxreel.media.alpha import with_least_alpha
+from fxreel.jobs.toolchain import toolchain
+from fxreel.loading import overrides_of, resolve_auto, with_duration
+from fxreel.media import ffmpeg
 from fxreel.options import Changes
-from fxreel.regression import goldens
+from fxreel.regression import goldens, values
 from fxreel.regression.choosing import representative_frames
-from fxreel.regression.goldens import Defaults, Options, Record
+from fxreel.regression.engine_files import engine_values
+from fxreel.regression.goldens import Framing, Options, Record, State
+from fxreel.regression.sounds import sound_of
+from fxreel.sim.hashing import digest
+from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import Snapshot
+
+
+def _state_of(snapshot: Snapshot) -> State:
+    parts = {
+        f"{key[0]}.{key[1]}": each.hash
+        for key, each in snapshot.states.items()
+        if key[0] != "emitters"
+    }
+    parts |= {
+        f"meshes.{name}": digest("", [mesh.vertices]) for name, mesh in snapshot.meshes.items()
+    }
+    emitters = {name: emitter.hash for name, emitter in snapshot.emitters.items()}
+    return State(hash=snapshot.hash, emitters=emitters, parts=parts)
+
+
+def with_framing(effect: Effect, framing: Framing) -> Effect | None:
+    """Return None if the camera's other keys no longer fit that framing."""
+    if (effect.camera.ortho_height is None) == (framing.ortho_height is None):
+        with suppress(SchemaError):
+            (camera := effect.camera.model_copy(update=framing.model_dump())).check_at([0.0])
+            return effect.model_copy(update={"camera": camera})
+    return None
 
 
 class Subject:
     def __init__(self, job: Job, folder: Path, stored: Record | None) -> None:
-        self.folder, self.given = folder, Options.model_validate(job.settings["options"])
+        self.folder, self.stored = folder, stored
+        self.given = Options.model_validate(job.settings["options"])
         remembered = None if job.settings["forget"] else stored
         self.options = self.given.over(remembered.options if remembered else Options())
-        self.defaults = remembered.defaults if remembered else Defaults()
-        changes = {k: v for k, v in self.options.given().items() if k in Changes.__annotations__}
-        self.unresolved = job.read(*overrides_of(cast(Changes, changes)))
-        self.effect = self.prepared(self.unresolved)
+        self.unresolved = self._read(job)
+        self.passes: list[str] = job.settings["passes"]
+        self.effect = with_duration(self.unresolved)  # an automatic camera is not yet fitted
         self.warnings = list(self.effect.warnings)
         self.hashes: dict[int, str] = {}  # of the state in the frames drawn with `hashing`
 
-    def prepared(self, unresolved: Effect) -> Effect:
-        camera = unresolved.camera
-        if self.defaults.frame_all and "frame_all" not in camera.model_fields_set:
-            camera = camera.model_copy(update={"frame_all": True})
-        effect = resolve_auto(unresolved.model_copy(update={"camera": camera}))
-        changes: dict[str, str] = {"rasterizer": self.unresolved.output.rasterizer}
-        if "shading" not in effect.output.model_fields_set:
-            changes["shading"] = self.defaults.shading
-        return effect.model_copy(update={"output": effect.output.model_copy(update=changes)})
+    def _read(self, job: Job) -> Effect:
+        changes = {k: v for k, v in self.options.given().items() if k in Changes.__annotations__}
+        overrides = overrides_of(cast(Changes, changes))
+        effect = job.read(*overrides)
+        kept = [
+            Override(key, value, str(self.folder), is_default=True)
+            for key, value in self.options.defaults.items()
+            if effect.camera.auto or not key.startswith("camera.")
+        ]
+        return job.read(*overrides, *kept) if kept else effect
+
+    @cached_property
+    def fitted(self) -> Effect:
+        """The effect as `render` would frame it now."""
+        return resolve_auto(self.effect)
+
+    @cached_property
+    def is_edited(self) -> bool:
+        assert self.stored is not None
+        is_alike = values.are_alike(self.stored.effect, values.values_of(self.unresolved))
+        return not is_alike or self.stored.assets != asset_hashes(self.effect)
+
+    @cached_property
+    def old(self) -> Effect | None:
+        """The effect that the golden was stored from, if its assets are still there."""
+        stored, now = self.stored, self.unresolved
+        assert stored is not None
+        names = next(iter(stored.frames.values())).emitters
+        if (old := values.rebuilt(stored.effect, stored.assets, names, now)) is None:
+            return None
+        output = old.output.model_copy(update={"rasterizer": now.output.rasterizer})
+        return with_duration(old.model_copy(update={"output": output}))
+
+    @cached_property
+    def driver(self) -> str:
+        described = context.describe()
+        return f"{described['renderer']}, {described['version']}"
+
+    @cached_property
+    def toolchain(self) -> dict[str, str]:
+        tools = toolchain() | {"the rasterizer": self.effect.output.rasterizer}
+        return tools | ({"ffmpeg": ffmpeg.describe()["version"]} if self.effect.footage else {})
+
+    @property
+    def is_drawn_otherwise(self) -> bool:
+        """Tell whether anything but the effect has changed since the golden was stored."""
+        stored = self.stored
+        assert stored is not None
+        is_alike = (stored.driver, stored.toolchain) == (self.driver, self.toolchain)
+        states = (
+            (state.hash, self.hashes.get(n, state.hash)) for n, state in stored.frames.items()
+        )
+        return not is_alike or any(was != now for was, now in states)
+
+    @cached_property
+    def engine(self) -> OwnValues | None:
+        return engine_values(self.unresolved, self.stored.engine if self.stored else None)
 
     @property
     def span(self) -> range:
@@ -58,11 +140,9 @@ class Subject:
         return representative_frames(self.effect, self.span)
 
     def drawn(
-        self, numbers: Iterable[int], other: Effect | None = None, hashing: bool = False
+        self, effect: Effect, numbers: Iterable[int], hashing: bool = False
     ) -> Iterator[tuple[int, Frame]]:
-        effect, numbers, transparent = other or self.effect, list(numbers), self.options.transparent
-        is_least = transparent and self.defaults.alpha == "least"
-        request = ImageRequest(alpha="coverage") if is_least else COLOR
+        numbers = list(numbers)
         times = {effect.frame_time(number): number for number in numbers}
 
         def note_state(time: float, snapshot: Snapshot) -> None:
@@ -70,11 +150,27 @@ class Subject:
                 self.hashes[times[time]] = snapshot.hash
 
         warnings = self.warnings if hashing else []
-        frames = draw(effect, times, transparent, warnings, [request], on_state=note_state)
+        frames = draw(effect, times, self.options.transparent, warnings, on_state=note_state)
         with closing(frames) as drawn:
             for images, number in zip(drawn, numbers, strict=True):
-                yield number, with_least_alpha(images[request]) if is_least else images[request]
+                yield number, images[COLOR]
 
     def record(self, numbers: list[int]) -> Record:
-        effects = self.unresolved, self.effect
-        return goldens.record_of(*effects, self.folder, self.options, self.defaults, numbers)
+        """Return all but the framing and the fingerprints."""
+        effect, simulation = self.effect, Simulation(self.effect)
+        return Record(
+            fxreel=__version__,
+            version=goldens.VERSION,
+            driver=self.driver,
+            source=goldens.source_of(self.unresolved, self.folder),
+            options=self.options,
+            frame_count=effect.frame_count,
+            frames={n: _state_of(simulation.at(effect.frame_time(n))) for n in numbers},
+            assets=asset_hashes(effect),
+            effect=values.values_of(self.unresolved),
+            written=values.written_of(self.unresolved),
+            toolchain=self.toolchain,
+            passes=self.passes,
+            sound=sound_of(effect, self.stored.sound if self.stored else None),
+            engine=self.engine,
+        )

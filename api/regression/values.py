@@ -10,6 +10,7 @@ from fxreel.effects import loader
 from fxreel.effects.document import SECTIONS, map_leaves
 from fxreel.effects.identity import asset_hashes, resolved
 from fxreel.effects.paths import Embedded, Inherited, find_asset
+from fxreel.effects.roots import confined_to
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 
@@ -85,7 +86,8 @@ def rebuilt(
     values: Values, assets: dict[str, str], names: Collection[str], now: Effect
 ) -> Effect | None:
     """Return the effect that had these values, if its assets are still there, unchanged."""
-    folders = [now.loading.folder, *(file.parent for file in now.loading.files)]
+    loading = now.loading
+    folders = [loading.folder, *(file.parent for file in loading.files)]
 
     def located(value: Any) -> Any:
         if not isinstance(value, str):
@@ -95,7 +97,7 @@ def rebuilt(
             image.data = now.embedded[value]
             return image
         for folder in folders if Path(value).suffix else ():
-            with suppress(InputError):
+            with suppress(InputError), confined_to(loading.roots, loading.named, loading.folder):
                 find_asset(value, folder)
                 name = Inherited(value)
                 name.folder = folder
@@ -104,7 +106,7 @@ def rebuilt(
 
     with suppress(InputError, TypeError, AttributeError):  # the last two, of a damaged record
         names = {*names, *(name for section in SECTIONS for name in getattr(now, section))}
-        old = loader.load_mapping(map_leaves(nested(values, names), located))
+        old = loader.load_like(map_leaves(nested(values, names), located), now)
         # An importer's sources are no assets of what it made of them.
         if (
             are_alike(_rounded(values_of(old)), _rounded(values))

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from fxreel.editor import fields
 from fxreel.editor.widgets.style import choice
-from fxreel.effects.overrides import parse_assignment
+from fxreel.effects.overrides import parse_value
 from fxreel.effects.writing import inline
 
 _typed: dict[int, str] = {}  # by widget, until it is left
@@ -67,7 +67,7 @@ def text(name: str, value: str, hint: str = "") -> str | None:
 def yaml(value: Any) -> Any:
     """Edit any value as it is written. Raises InputError for text that is no YAML."""
     written = text("##yaml", "" if value is None else inline(value), "YAML, or $parameter")
-    return parse_assignment(f"a={written}", "the text").value if written else None
+    return parse_value(written, "the text") if written else None
 
 
 def word(words: tuple[str, ...], value: str, name: str = "##word") -> str | None:

@@ -1,41 +1,67 @@
 """Translates other engines' particle files into effects, in the engines' own units."""
 
 import re
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 from fxreel.effects import limits
 from fxreel.effects.document import Document
 
-# The module that reads each.
-FORMATS = {".plist": "plist", ".pex": "pex", ".p": "gdx"}
-FORMATS |= {".tscn": "godot", ".tres": "godot", ".prefab": "unity", ".unity": "unity"}
 OTHER_ENDINGS = ".pfx", ".party", ""  # in a folder, these count if their content is known
 SNIFFED_BYTES = 4096
 
-_SIGNATURES = {
-    "gdx": rb"[\r\n]\s*- ?Delay ?-\s*[\r\n]\s*active",
-    "pex": rb"\A\W*(<\?xml.*?)?<particleEmitterConfig",
-    "plist": rb"\Abplist|\A\W*(<\?xml.*?)?<plist",
-    "godot": rb"\A\W*\[gd_(scene|resource)\b",
-    "unity": rb"\A\W*%YAML 1\.1\s+%TAG !u! ",
-}
+OwnValues = dict[str, dict[str, str]]  # of each object in a file, in the engine's own words
 
 
-def format_of(path: Path, data: bytes) -> str | None:
-    """Return the module that reads a file: by its name, or else by how it begins."""
-    if (ending := path.suffix.lower()) in FORMATS or ending in (".yaml", ".yml", ".json"):
-        return FORMATS.get(ending)
+@dataclass(frozen=True)
+class Importer:
+    """One format. Its module has `translate` and `own_values`, and is imported when first used."""
+
+    module: str
+    engine: str
+    endings: tuple[str, ...]
+    signature: bytes  # a pattern for how its files begin
+    size_limit: int = limits.FILE_BYTES
+
+    def translate(self, data: bytes, path: Path) -> Document:
+        document: Document = import_module(f"{__name__}.{self.module}").translate(data, path)
+        return document
+
+    def own_values(self, data: bytes, path: Path) -> OwnValues:
+        """Return what the file says, drawn or not, so that `check` can name what changed."""
+        values: OwnValues = import_module(f"{__name__}.{self.module}").own_values(data, path)
+        return values
+
+
+IMPORTERS = (
+    Importer(
+        "godot", "Godot", (".tscn", ".tres"), rb"\A\W*\[gd_(scene|resource)\b", limits.SCENE_BYTES
+    ),
+    Importer(
+        "unity", "Unity", (".prefab", ".unity"), rb"\A\W*%YAML 1\.1\s+%TAG !u! ", limits.SCENE_BYTES
+    ),
+    Importer("plist", "Cocos2d", (".plist",), rb"\Abplist|\A\W*(<\?xml.*?)?<plist"),
+    Importer("pex", "Starling", (".pex",), rb"\A\W*(<\?xml.*?)?<particleEmitterConfig"),
+    Importer("gdx", "libGDX", (".p",), rb"[\r\n]\s*- ?Delay ?-\s*[\r\n]\s*active"),
+)
+BY_ENDING = {ending: importer for importer in IMPORTERS for ending in importer.endings}
+
+
+def importer_of(path: Path, data: bytes) -> Importer | None:
+    """Return what reads a file: by its name, or else by how it begins."""
+    if (ending := path.suffix.lower()) in BY_ENDING or ending in (".yaml", ".yml", ".json"):
+        return BY_ENDING.get(ending)
     head = data[:SNIFFED_BYTES].replace(b"\0", b"")  # which UTF-16 has between its letters
-    found = (name for name, sign in _SIGNATURES.items() if re.search(sign, head, re.I | re.S))
-    return next(found, None)
+    return next((each for each in IMPORTERS if re.search(each.signature, head, re.I | re.S)), None)
 
 
 def size_limit(path: Path) -> int:
-    is_scene = FORMATS.get(path.suffix.lower()) in ("godot", "unity")
-    return limits.SCENE_BYTES if is_scene else limits.FILE_BYTES
+    importer = BY_ENDING.get(path.suffix.lower())
+    return limits.FILE_BYTES if importer is None else importer.size_limit
 
 
-def translate(module: str, data: bytes, path: Path) -> Document:
-    document: Document = import_module(f"{__name__}.{module}").translate(data, path)
-    return document
+def described() -> str:
+    """Return the formats in words, for the help."""
+    *others, last = (f"{each.engine}'s {' or '.join(each.endings)}" for each in IMPORTERS)
+    return f"{', '.join(others)} or {last}"

@@ -10,9 +10,10 @@ from typing import Any
 
 from fxreel.effects import limits
 from fxreel.effects.document import Document
-from fxreel.effects.importers import image_io
+from fxreel.effects.importers import OwnValues, image_io
 from fxreel.effects.importers.translation import (
     FRAME,
+    brief,
     effect_2d,
     no_effect,
     number,
@@ -68,6 +69,9 @@ class Settings:
 
     def add(self, key: str, value: Any, line: int) -> None:
         self._given[_canonical_key(key)] = key, value, line
+
+    def own_values(self) -> OwnValues:
+        return {"": {key: brief(str(value).strip()) for key, value, _ in self._given.values()}}
 
     def has_particle_keys(self) -> bool:
         return bool({"maxparticles", "particlelifespan", "startparticlesize"} & self._given.keys())
@@ -218,6 +222,7 @@ def _image(get: Settings, folder: Path) -> tuple[str, image_io.Image]:
         f"there is no file {folder / name}; put it there" if name else "no file is named; name one"
     )
     if not (data and isinstance(data, str | bytes)):
+        image_io.refuse_outside(get.document, name, folder)
         raise get.error("textureFileName", f"no texture is embedded, and {missing}")
     try:
         return name, image_io.decode_embedded(data)

@@ -13,11 +13,17 @@ import numpy as np
 
 from fxreel.effects import limits
 from fxreel.effects.document import Document
-from fxreel.effects.importers import image_io
+from fxreel.effects.importers import OwnValues, image_io
 from fxreel.effects.importers.gdx_file import Section, Source, parse
 from fxreel.effects.importers.gdx_images import GdxImages
 from fxreel.effects.importers.gdx_values import Cycle, Scaled, clamped, paired, span_of, timeline_of
-from fxreel.effects.importers.translation import effect_2d, range_or_constant, without_defaults
+from fxreel.effects.importers.translation import (
+    brief,
+    effect_2d,
+    range_or_constant,
+    unused_name,
+    without_defaults,
+)
 from fxreel.effects.text import decode_text
 
 MAX_IMAGES = 256
@@ -272,3 +278,14 @@ def translate(data: bytes, path: Path) -> Document:
         ends = ends and not cycle.repeats
     document.data = effect_2d(emitters, seconds, ends)
     return document
+
+
+def own_values(data: bytes, path: Path) -> OwnValues:
+    found: OwnValues = {}
+    for source in parse(decode_text(data, path), Document(str(path))):
+        values = found[unused_name(source.name, found)] = {}
+        for section in source.sections.values():
+            heading = section.name.title()
+            values |= {f"{heading} {key}": brief(text) for key, text in section.written.items()}
+            values |= {heading: brief(", ".join(section.paths))} if section.paths else {}
+    return found

@@ -18,6 +18,7 @@ class Section:
     line: int
     values: dict[str, tuple[str, int]] = field(default_factory=dict)
     paths: list[str] = field(default_factory=list)
+    written: dict[str, str] = field(default_factory=dict)  # in the file's own letter case
 
     def word(self, key: str, absent: str = "") -> str:
         return self.values.get(key.lower(), (absent, 0))[0].lower()
@@ -83,6 +84,7 @@ def parse(text: str, document: Document) -> list[Source]:
         elif section is not None and ":" in line:
             key, _, value = line.partition(":")
             section.values[key.strip().lower()] = value.strip(), number_
+            section.written[key.strip()] = value.strip()
         elif section is not None:
             raise document.fatal(number_, f'expected "key: value", found "{line[:40]}"; correct it')
     return sources

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from fxreel.effects import limits, textures
+from fxreel.effects import limits, roots, textures
 from fxreel.effects.document import Document
 from fxreel.effects.importers import image_io, project_files
 from fxreel.effects.importers.image_io import Image
@@ -99,7 +99,16 @@ class GdxImages:
         for find in (self._in_project, self._in_atlas):
             if (image := find(name)) is not None:
                 return image
-        if PureWindowsPath(name).name.lower() not in _EDITORS_OWN:
+        is_editors_own = PureWindowsPath(name).name.lower() in _EDITORS_OWN
+        if not is_editors_own:
+            image_io.refuse_outside(self._document, name, self._folder)
+        around = list(project_files.around(self._folder))
+        parent = [] if is_editors_own else around[1:2]
+        top = next(iter([*filter(project_files.is_project_top, around), *parent]), None)
+        if top is not None and not roots.is_readable(top):
+            refusal = roots.refusal(f"there is no image {name} beside it, so it may lie", top)
+            raise self._document.fatal(line, str(refusal))
+        if not is_editors_own:
             message = f"there is no image {name}; put it in {self._folder.absolute()}"
             raise self._document.fatal(line, message)
         self._document.warn((), f"the editor's own {name} is absent, so a soft disc stands in")

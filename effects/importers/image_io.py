@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from fxreel.core.exact import Floats
 from fxreel.effects import textures
 from fxreel.effects.document import Document
-from fxreel.effects.paths import Embedded, OutsideRoot, find_asset
+from fxreel.effects.paths import Embedded, find_asset
+from fxreel.effects.roots import OutsideRoot
 from fxreel.effects.stamps import note
 from fxreel.errors import InputError
 
@@ -27,9 +28,7 @@ def _in_8_bits(levels: NDArray[np.uint8 | np.uint16]) -> Image:
 
 
 def decode(source: Path | bytes, name: object) -> Image:
-    return _in_8_bits(
-        textures.decode(io.BytesIO(source) if isinstance(source, bytes) else source, name)
-    )
+    return _in_8_bits(textures.decode(source, name, uses_profile=False))
 
 
 def read_image(document: Document, path: Path) -> Image:
@@ -56,20 +55,26 @@ def soft_disc(is_premultiplied: bool = False) -> Image:
 def find_image(document: Document, name: str, folder: Path) -> Image | None:
     """Return the image of that name. Engines look for it in the effect's folder, whatever path
     the editor saved."""
-    refusal = None
     for candidate in (name, PureWindowsPath(name).name) if name else ():
         try:
             path = find_asset(candidate, folder)
-        except InputError as error:
-            refusal = error if isinstance(error, OutsideRoot) else refusal
+        except InputError:
             continue
         try:
             return read_image(document, path)
         except InputError as error:
             raise document.fatal(0, str(error)) from error
-    if refusal is not None:
-        raise document.fatal(0, str(refusal))
     return None
+
+
+def refuse_outside(document: Document, name: str, folder: Path) -> None:
+    """Call this if nothing stands in for an image that was not found: it may only be hidden."""
+    try:
+        find_asset(name, folder)
+    except OutsideRoot as error:
+        raise document.fatal(0, str(error)) from error
+    except InputError:
+        return
 
 
 def decode_embedded(data: str | bytes) -> Image:

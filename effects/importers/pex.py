@@ -3,14 +3,24 @@
 from pathlib import Path
 
 from fxreel.effects.document import Document
+from fxreel.effects.importers import OwnValues
 from fxreel.effects.importers.designer import Settings, effect_of
 from fxreel.effects.importers.xml import parse_xml
 
 
-def translate(data: bytes, path: Path) -> Document:
+def _settings(data: bytes, path: Path) -> Settings:
     settings = Settings(document := Document(str(path)))
     for element in parse_xml(data, document).children:
         for attribute, value in element.attributes.items():
             settings.add(element.name + attribute.removeprefix("value"), value, element.line)
-    document.data = effect_of(settings, path, is_starling=True)
-    return document
+    return settings
+
+
+def translate(data: bytes, path: Path) -> Document:
+    settings = _settings(data, path)
+    settings.document.data = effect_of(settings, path, is_starling=True)
+    return settings.document
+
+
+def own_values(data: bytes, path: Path) -> OwnValues:
+    return _settings(data, path).own_values()

@@ -4,11 +4,12 @@ import plistlib
 from pathlib import Path
 
 from fxreel.effects.document import Document
+from fxreel.effects.importers import OwnValues
 from fxreel.effects.importers.designer import Settings, effect_of
 from fxreel.effects.importers.xml import parse_xml
 
 
-def translate(data: bytes, path: Path) -> Document:
+def _settings(data: bytes, path: Path) -> Settings:
     settings = Settings(document := Document(str(path)))
     if data.startswith(b"bplist"):
         try:
@@ -24,5 +25,14 @@ def translate(data: bytes, path: Path) -> Document:
             if key.name == "key":
                 text = value.name if value.name in ("true", "false") else "".join(value.text)
                 settings.add("".join(key.text), text, value.line)
-    document.data = effect_of(settings, path, is_starling=False)
-    return document
+    return settings
+
+
+def translate(data: bytes, path: Path) -> Document:
+    settings = _settings(data, path)
+    settings.document.data = effect_of(settings, path, is_starling=False)
+    return settings.document
+
+
+def own_values(data: bytes, path: Path) -> OwnValues:
+    return _settings(data, path).own_values()

@@ -1,11 +1,12 @@
-"""Looks for a file in the project round an effect: within bounds, and within `--root`."""
+"""Looks for a file in the project round an effect: within bounds, and within the roots."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
-from fxreel.effects.paths import OutsideRoot, check_in_root
+from fxreel.effects.roots import is_readable
 
 MAX_CLIMB = 6  # folders
 MAX_ENTRIES = 100_000
@@ -14,20 +15,11 @@ _ASSET_FOLDERS = "assets", "resources"
 _SKIPPED = "build", "node_modules", "target"
 
 
-def is_readable(path: Path) -> bool:
-    try:
-        check_in_root(path)
-    except OutsideRoot:
-        return False
-    return True
-
-
-def enclosing(folder: Path, most: int = MAX_CLIMB) -> Iterator[Path]:
+def around(folder: Path, most: int = MAX_CLIMB) -> Iterator[Path]:
     """Yield a folder and those round it, up to a repository's top. A relative one stays so."""
     for _ in range(most + 1):
         whole = Path(os.path.abspath(folder))
-        is_shared = whole == whole.parent or whole == Path(os.path.expanduser("~"))
-        if is_shared or not is_readable(folder):
+        if whole == whole.parent or whole == Path(os.path.expanduser("~")):
             return
         yield folder
         if os.path.exists(folder / ".git"):
@@ -35,14 +27,20 @@ def enclosing(folder: Path, most: int = MAX_CLIMB) -> Iterator[Path]:
         folder = Path(os.path.normpath(folder / ".."))
 
 
+def enclosing(folder: Path, most: int = MAX_CLIMB) -> Iterator[Path]:
+    """Yield those of the folders `around` one that may be read."""
+    return takewhile(is_readable, around(folder, most))
+
+
+def is_project_top(folder: Path) -> bool:
+    is_marked = any(os.path.exists(folder / marker) for marker in _MARKERS)
+    return is_marked or Path(os.path.abspath(folder)).name.lower() in _ASSET_FOLDERS
+
+
 def project_of(folder: Path) -> Path:
     """Return the nearest folder that looks like a project's top; or else the parent."""
     folders = list(enclosing(folder))
-    for each in folders:
-        is_marked = any(os.path.exists(each / marker) for marker in _MARKERS)
-        if is_marked or Path(os.path.abspath(each)).name.lower() in _ASSET_FOLDERS:
-            return each
-    return folders[:2][-1] if folders else folder
+    return next(filter(is_project_top, folders), folders[:2][-1] if folders else folder)
 
 
 def files_in(top: Path, is_wanted: Callable[[str], bool]) -> list[Path]:

@@ -1,5 +1,6 @@
 """What the importers share: reading numbers, and writing values in our grammar."""
 
+import hashlib
 import itertools
 import math
 import re
@@ -57,6 +58,13 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     distinct = list(dict.fromkeys(names))
     rest = f" and {len(distinct) - most} more" if len(distinct) > most else ""
     return ", ".join(distinct[:most]) + rest
+
+
+def brief(text: str) -> str:
+    """Return a value's text, or if that is long its beginning and a hash."""
+    if len(text) <= 60:
+        return text
+    return f"{text[:40]}... #{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

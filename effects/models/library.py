@@ -14,6 +14,7 @@ from fxreel.effects.models.gltf import read_gltf
 from fxreel.effects.models.model import Model
 from fxreel.effects.models.obj import read_obj
 from fxreel.effects.models.sources import Sources, digest
+from fxreel.effects.textures import without_profile
 from fxreel.errors import InputError
 
 IMPORTERS: dict[str, Callable[[Sources], Model]] = {
@@ -23,7 +24,7 @@ IMPORTERS: dict[str, Callable[[Sources], Model]] = {
     ".fbx": read_fbx,
 }
 PACKED = ".fxm"
-_REVISION = 2  # raise it when an importer's results change, so that cached ones are not used
+_REVISION = 3  # raise it when an importer's results change, so that cached ones are not used
 
 # What a file that breaks its format's rules makes the importers raise, besides ValueError.
 _MALFORMED = (KeyError, IndexError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -41,7 +42,11 @@ def _converted(sources: Sources, ending: str) -> Model:
     entry = cache.folder("models") / f"{digest(sources.main)}-{packed.VERSION}-{_REVISION}{PACKED}"
     if (model := _cached(entry, sources)) is None:
         with np.errstate(all="ignore"):  # bad numbers are refused as a whole afterwards
-            data = packed.pack(IMPORTERS[ending](sources), sources.digests)
+            model = IMPORTERS[ending](sources)
+            if IMPORTERS[ending] is not read_gltf:  # whose specification has profiles ignored
+                images = (without_profile(each, "an image in it") for each in model.images)
+                model = replace(model, images=tuple(images))
+            data = packed.pack(model, sources.digests)
         model, _ = packed.unpack(data)
         for texture in model.textures:
             texture.pixels()  # refuse a damaged image now, and never cache it

@@ -5,7 +5,8 @@ import re
 from pathlib import Path, PurePath
 
 from fxreel.effects import limits
-from fxreel.effects.paths import OutsideRoot, find_asset
+from fxreel.effects.paths import find_asset
+from fxreel.effects.roots import OutsideRoot
 from fxreel.effects.text import read_bytes
 from fxreel.errors import InputError
 

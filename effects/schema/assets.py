@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
-from fxreel.effects import fonts, palettes, textures
+from fxreel.effects import fonts, palettes, roots, textures
 from fxreel.effects.asset import Asset
 from fxreel.effects.models.model import Model
-from fxreel.effects.paths import Embedded, find_asset
+from fxreel.effects.paths import Embedded, find_asset, folder_of
 from fxreel.effects.schema.base import SchemaError, suggestion
 from fxreel.errors import InputError
 
@@ -22,8 +22,12 @@ def _read(raw: Any, info: ValidationInfo, read: Callable[[str, Path], Read]) -> 
     if not isinstance(raw, str) or not raw:
         raise SchemaError("must be the name of a file")
     try:
-        path = find_asset(raw, info.context.folder if info.context else Path())
-        asset = read(raw, path)
+        folder = info.context.folder if info.context else Path()
+        path = find_asset(raw, folder)
+        # A model that the user named may read its own project, for its textures.
+        own = roots.default_roots(path) if roots.is_named(raw, folder_of(raw, folder)) else ()
+        with roots.confined_to([*roots.current_roots(), *own]):
+            asset = read(raw, path)
     except InputError as error:
         raise SchemaError(str(error)) from error
     if info.context:
@@ -135,9 +139,10 @@ def _sound(raw: Any, info: ValidationInfo) -> Asset:
 
 def _named_file(title: str, validate: Callable[..., Any], *known: str) -> tuple[Any, ...]:
     schema = {"title": title, "type": "string"} | ({"examples": list(known)} if known else {})
-    return PlainValidator(validate), _BY_NAME, WithJsonSchema(schema)
+    return NAMES_A_FILE, PlainValidator(validate), _BY_NAME, WithJsonSchema(schema)
 
 
+NAMES_A_FILE = object()  # marks the annotations below
 _BY_NAME = PlainSerializer(lambda asset: asset.name)
 TextureName = Annotated[textures.Texture, *_named_file("texture", _texture, *textures.BUILT_IN)]
 TextureAlpha = Annotated[

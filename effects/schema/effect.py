@@ -46,8 +46,11 @@ class LoadContext:
         default_factory=dict, compare=False
     )  # of keys, by dotted path
     written: Any = field(default=None, compare=False)  # the data, with parameters replaced
+    with_references: Any = field(default=None, compare=False)  # and before that
     references: dict[str, str] = field(default_factory=dict, compare=False)  # parameters, by key
     recipe: Any = field(default=None, compare=False)  # the source and the overrides of its load
+    roots: tuple[Path, ...] = field(default=(), compare=False)  # what it may read, by default
+    named: set[str] = field(default_factory=set, compare=False)  # text given by the user directly
     open_ended: bool = False  # `duration: auto`, which only a simulation can resolve
 
 

@@ -57,7 +57,7 @@ class Post(Section):
     ] = Field(
         None,
         description="Every pixel takes the nearest of these colours, in Oklab: a list, or a .hex, "
-        ".gpl or image file.",
+        ".gpl, .pal, .txt or image file.",
     )
 
     @property

@@ -124,3 +124,11 @@ def test_an_auto_camera_closes_in_on_thin_streaks():
         return fxreel.frames(fxreel.load(described, size=(320, 180)), time=3.9).sum()
 
     assert light() > 2 * light(frame_all=True)
+
+
+def test_thin_streaks_that_fall_far_are_framed_so_that_they_show():
+    rain = {"emit": {"rate": 20}, "shape": {"type": "line", "length": 800}, "lifetime": 10}
+    rain |= {"velocity": [-280, -480, 0], "speed": 0, "size": 2, "stretch": [1, 100]}
+    effect = {"duration": 11, "blending": "srgb", "camera": {"auto": True, "ortho_height": 480}}
+    frame = fxreel.frames(fxreel.load(effect | {"emitters": {"a": rain}}, size=(160, 160)), time=8)
+    assert (frame.max(axis=2) > 20).sum() > 100

@@ -143,7 +143,7 @@ def test_a_failure_says_what_changed():
     write("a.yaml", text.replace("speed: 2", "speed: {min: 2, max: 3}"))
     assert causes() == [("effect", "emitters.b.speed"), ("simulation", "b")]
     write("a.yaml", text.replace("  b:", "  c:"))
-    assert causes() == [("effect", "emitters.b"), ("effect", "emitters.c")]
+    assert causes() == [("effect", "emitters.b")] and "was renamed to c" in checked().message
 
     write("a.yaml", text), save_image("t.png", [[[255, 0, 255]]])
     assert causes() == [("asset", "t.png")]

@@ -76,7 +76,7 @@ def test_cells_stay_text_and_names_stay_inside():
         ("word,tall\nA,1\nB,x\nC,y", r"row 3: tall: must be a number.*\n.*row 4"),
         ("word,tall\nA,1\nB,-1", r"row 3: .*shape\.height: must be at least"),
         ("word\nA\n\u6f22", r"row 3: .*U\+6F22"),
-        ('word,tall\nA,"1,000"', r"row 2: tall: must be a number"),
+        ('word,tall\nA,"1,000"', r"row 2: tall: .* is ambiguous"),
         ("word,tall\nA,1,2", r'row 2: "2" has no column'),
         ("word,tall\n,1", r'row 2: "word" is empty'),
         ("word,tal\nA,1", r'"tal" is no parameter or key; did you mean "tall"'),
@@ -122,3 +122,47 @@ def test_a_notebook_shows_a_clip_and_a_picture():
     assert np.array_equal(fxreel.frames(effect, time=0.3), [*fxreel.frames(effect)][3])
     with pytest.raises(fxreel.InputError, match="leave one out"):
         fxreel.frames(effect, time=0, frames=range(1))
+
+
+@pytest.mark.parametrize(
+    ("data", "heights"),
+    [
+        ("word,tall\nA,1.500", [1.5]),
+        ("word;tall\nA;1,500\nB;0,25", [1.5, 0.25]),
+        ("word;tall\nA;2.000\nB;0,25", [2000, 0.25]),
+        ("word\ttall\nA\t2,000\nB\t0.25", [2000, 0.25]),
+        ("word;tall\nA;1.234,5\nB;1 000", [1234.5, 1000]),
+        ("word\ttall\nA\t2,000", None),
+        ("word;tall\n1.10;2.000", None),
+        ("word;tall\nA;1.500\nB;0.5\nC;0,5", None),
+        ("tall\n1.500", None),
+    ],
+)
+def test_thousands_are_told_from_decimals_or_the_number_is_refused(data, heights):
+    if heights is not None:
+        assert [row[2] for row in rows(data)] == heights
+        return
+    with pytest.raises(fxreel.InputError, match=r"row 2: tall: .* is ambiguous"):
+        rows(data)
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        ("\u0418\u0432\u0430\u043d \u041f\u0435\u0442\u0440\u043e\u0432", "cp1251"),
+        ("\u0141ukasz\nMa\u0142gorzata", "cp1250"),
+        ("\u5f20\u4e09\n\u674e\u56db", "gbk"),
+        ("M\xfcller", "mac_roman"),
+    ],
+)
+def test_a_table_in_another_code_page_is_refused(names, encoding):
+    with pytest.raises(fxreel.InputError, match=r"its encoding cannot be told.*UTF-8"):
+        rows(f"word\n{names}\n".encode(encoding))
+
+
+def test_a_row_of_known_words_is_not_taken_for_the_header():
+    assert [row[1] for row in rows("name,word\nfire,Fire\nwater,Water\nseed,tall")] == [
+        "Fire",
+        "Water",
+        "tall",
+    ]

@@ -9,7 +9,7 @@ from PIL import Image
 
 import fxreel
 from fxreel.effects import presets
-from fxreel.regression import between, values
+from fxreel.regression import between, subject, values
 from helpers import moving, read_image, run, save_image, write
 
 BURSTS = """\
@@ -45,7 +45,7 @@ def checked(text=None, **options):
 
 def as_first_release():
     record = json.loads((path := Path("golden/a/golden.json")).read_text())
-    for key in ("defaults", "written", "fingerprinted"):
+    for key in ("toolchain", "passes", "sound", "written", "fingerprinted"):
         del record[key]
     path.write_text(json.dumps(record))
     Path("golden/a/fingerprints.png").unlink()
@@ -106,7 +106,7 @@ def test_all_frames_sees_a_change_in_drawing_alone(monkeypatch):
     monkeypatch.setattr(between.Subject, "drawn", drawn)
     assert checked().status == "same"
     assert "in frame 17" in checked(all_frames=True).message
-    monkeypatch.setattr(between, "__version__", "99")
+    monkeypatch.setattr(subject, "toolchain", dict)
     assert "in frame 17" in checked().message
 
 

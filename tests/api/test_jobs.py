@@ -79,7 +79,7 @@ def test_a_job_is_skipped_until_something_that_matters_changes(monkeypatch):
         lambda: Path("reel/a/0003.png").unlink(),
         lambda: Path("reel/a.gif").write_bytes(Path("reel/a.gif").read_bytes()[:-1]),
         lambda: write("reel/.fxreel/a.json", "[]"),
-        lambda: monkeypatch.setattr("fxreel.batches.receipts.__version__", "9"),
+        lambda: monkeypatch.setattr("fxreel.batches.receipts.toolchain", dict),
     ):
         change()
         assert statuses() + statuses() == ["ok", "skipped"]

@@ -1,10 +1,13 @@
 """Transparent output over any background, and animations that keep still and keep time."""
 
+import os
+
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 import fxreel
+from fxreel.media.alpha import smoothly_filled
 from helpers import close, encoded, moving, picture, read_image, save_image, sprite, stage
 
 PUFF = sprite(60, "soft_disc", color="#808080")
@@ -90,3 +93,34 @@ def test_no_delay_is_so_short_that_browsers_stretch_it(kind, fps):
         delays = [(f.load(), f.info["duration"])[1] for f in ImageSequence.Iterator(file)]
     assert min(delays) >= 11 and max(delays) < 25
     close(sum(delays), 200, 0.01)
+
+
+@pytest.mark.parametrize("ending", ["webm", "webp"])
+def test_clear_pixels_cost_a_lossy_file_little(ending):
+    stars = {
+        "emit": {"rate": 60},
+        "speed": 2,
+        "size": 0.3,
+        "color": {"between": ["gold", "tomato"]},
+    }
+    stars["material"] = {"texture": "star", "blend": "additive"}
+    effect = {
+        "duration": 0.5,
+        "prewarm": 1,
+        "output": {"size": [320, 180]},
+        "emitters": {"a": stars},
+    }
+    fxreel.render(effect, f"opaque.{ending}", crf=40)
+    fxreel.render(effect, [f"clear.{ending}", "clear/"], crf=40, transparent=True)
+    assert os.path.getsize(f"clear.{ending}") < 4 * os.path.getsize(f"opaque.{ending}")
+    assert fxreel.compare("clear", f"clear.{ending}").same
+
+
+@pytest.mark.parametrize("slack", [0, 1.5])
+def test_filling_changes_no_more_than_its_slack(slack):
+    frame = np.random.default_rng(0).integers(0, 256, (30, 50, 4), np.uint8)
+    frame[:, 25:] = 0
+    filled = smoothly_filled(frame, slack).astype(int)
+    close(filled[..., 3], frame[..., 3])
+    close((filled - frame)[..., :3] * frame[..., 3:] / 255, 0, slack + 1e-9)
+    close(filled[:, 25:, :3], 127, 25)

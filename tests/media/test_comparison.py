@@ -202,7 +202,7 @@ def test_every_kind_of_png_is_read_as_ffmpeg_reads_it(pixels, ending):
     count, name = "1" if ending == "png" else "2", f"a.{ending}"
     made = [*source, "-frames:v", count, "-pix_fmt", pixels, "-update", "1", name]
     subprocess.run([ffmpeg.executable(), *made], check=True, capture_output=True)
-    frames = np.array([frame for _, frame in read_frames(name)])
+    frames = np.array([picture.layers[""].values for _, picture in read_frames(name)])
     is_deep = pixels.endswith("be")
     theirs, _ = decode(name, "rgba64le" if is_deep else "rgba", dtype=frames.dtype)
     assert frames.dtype == (np.uint16 if is_deep else np.uint8)

@@ -257,3 +257,68 @@ def test_a_plain_effect_imports_none_of_this():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     unwanted = "uharfbuzz bidi pymupdf_fonts resvg_py trimesh numba fxreel.media.probing"
     assert not {*loaded} & {*unwanted.split()}
+
+
+FORMATS = (
+    "yuv420p yuv422p yuv411p yuv410p yuv420p10le yuv422p10le yuv444p12le yuva420p10le gbrp10le"
+)
+
+
+@pytest.mark.parametrize("pixels", [*FORMATS.split(), "uyvy422", "hlg"])
+@pytest.mark.parametrize("stored", [(64, 40), (63, 41)])
+def test_footage_is_right_at_every_size_depth_and_subsampling(pixels, stored):
+    patches = PATCHES.repeat(21, 0).repeat(32, 1)[: stored[1], : stored[0]]
+    options = f"-c:v {'rawvideo' if pixels == 'uyvy422' else 'ffv1'} -pix_fmt {pixels}"
+    if pixels == "hlg":
+        tags = "setparams=color_trc=arib-std-b67:color_primaries=bt2020"
+        options = f"-vf scale=out_color_matrix=bt2020,{tags} -c:v ffv1 -pix_fmt yuv420p10le"
+    name = clip("a.nut" if pixels == "uyvy422" else "a.mkv", [patches], 10, options)
+
+    def corners(size):
+        frame = fxreel.frames(fxreel.load(over(name), size=size), time=0)
+        return frame[:: len(frame) - 1, :: frame.shape[1] - 1]
+
+    expected = corners(None) if pixels == "hlg" else PATCHES
+    for size in ((50, 50), (31, 40), (33, 40), (64, 31), (90, 51)):
+        close(corners(size), expected, 3)
+
+
+@pytest.mark.parametrize("order", ["top", "bottom"])
+def test_interlaced_footage_is_not_combed_wherever_decoding_begins(order):
+    fields = np.zeros((60, 32, 192, 3))
+    for number, field in enumerate(fields):
+        field[:, 3 * number : 3 * number + 12] = 255
+    weave = f"-vf tinterlace=interleave_{order} -flags +ildct+ilme -pix_fmt yuv420p -qp 1 -g 7"
+    effect = fxreel.load(over(clip("a.mp4", fields, 20, weave)))
+    frames = np.array(list(fxreel.frames(effect)), int)
+    close(frames[1:-1, 4:-4], fields[2:-2:2, 4:-4], 30)
+    for first in (7, 15, 23):
+        close(next(fxreel.frames(effect, frames=range(first, 30))), frames[first])
+
+
+def test_the_default_sound_track_is_taken():
+    inputs = f"-i {sound('none.wav', 0 * BEEPS)} -i {sound('a.wav', BEEPS)}"
+    tracks = "-map 0 -map 1 -map 2 -disposition:a:0 0 -disposition:a:1 default -c:a flac"
+    clip("a.mkv", counting(30), more=f"{inputs} {tracks}")
+    fxreel.render(over("a.mkv"), "b.mov")
+    close(heard("b.mov")[0], heard("a.wav")[0], 0.002)
+    alive = []
+    for name in ("a.mkv", "a.wav"):
+        emit = {"rate": {"audio": name, "min": 0, "max": 400}}
+        alive.append(fxreel.simulate({"emitters": {"a": {"emit": emit}}}, 1.5).emitters["a"].born)
+    assert alive[0] == alive[1] > 0
+
+
+@pytest.mark.parametrize("kind", ["wav", "flac", "mp3", "au"])
+def test_a_sound_that_was_piped_plays(kind):
+    Path(f"b.{kind}").write_bytes(ffmpeg(f"-i {sound('a.wav', BEEPS)} -f {kind} -"))
+    fxreel.render({"audio": f"b.{kind}", "output": {"size": [8, 8]}}, "b.mov")
+    close(heard("b.mov")[0], heard("a.wav")[0], 0.03)
+
+
+@pytest.mark.parametrize("kind", ["matroska", "avi", "mpegts"])
+def test_a_clip_that_was_piped_or_joined_late_plays(kind):
+    data = ffmpeg(f"-i {clip('a.mp4', counting(30))} -c:v libx264 -qp 1 -g 7 -bf 0 -f {kind} -")
+    Path("b.clip").write_bytes(data[188 * 13 :] if kind == "mpegts" else data)
+    found = numbers(fxreel.frames(over("b.clip")))
+    assert found == [*range(found[0], 30)] and found[0] <= 7 * (kind == "mpegts")

@@ -12,6 +12,7 @@ from fxreel.effects import limits
 from fxreel.effects.document import Document
 from fxreel.effects.importers.godot import motion
 from fxreel.effects.importers.godot.appearance import Appearance
+from fxreel.effects.importers.godot.own_keys import own_values as own_values
 from fxreel.effects.importers.godot.parameters import NODE_TYPES, PROCESS_TYPES, Particles
 from fxreel.effects.importers.godot.project import File, Project, Resource, parsed
 from fxreel.effects.importers.godot.scene_tree import Node, tree_of

@@ -16,12 +16,14 @@ from fxreel.effects.document import Document
 from fxreel.effects.importers import project_files
 from fxreel.effects.importers.godot.text_format import Call, FormatError, Packed, Section, parse
 from fxreel.effects.importers.translation import Notes
-from fxreel.effects.paths import OutsideRoot, find_asset
+from fxreel.effects.paths import find_asset
+from fxreel.effects.roots import OutsideRoot
 from fxreel.effects.stamps import Stamp, note, stamp_of
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import EffectError, InputError
 
 TEXT_ENDINGS = ".tscn", ".tres", ".escn"
+_NOT_RUN = "Shader", "Script", "VisualShader", "Animation", "AnimationLibrary"
 
 
 def parsed(data: bytes, path: Path) -> list[Section]:
@@ -88,6 +90,9 @@ class File:
         self._main_type = str(header.get("type", ""))
         self._by_id = {(each.tag, str(each.heading.get("id"))): each for each in sections}
         self._resources: dict[int, Resource | None] = {}
+        for section in sections:
+            if section.tag == "ext_resource" and section.heading.get("type") in _NOT_RUN:
+                project.depend_on(str(section.heading.get("path")), path.parent)
 
     def _section_of(self, value: Any) -> Section | None:
         if not (isinstance(value, Call) and value.name in ("SubResource", "ExtResource")):
@@ -141,6 +146,14 @@ class Project:
             except InputError:
                 continue
         return None
+
+    def depend_on(self, name: str, folder: Path) -> None:
+        """Count a file that is not run as the effect's, so that `check` sees it change."""
+        with suppress(InputError):
+            path = find_asset(
+                name.removeprefix("res://"), self._tops[0] if "://" in name else folder
+            )
+            self.document.files.append(path)
 
     def locate(self, name: str, folder: Path) -> Path | None:
         """Godot 4 finds a file that has moved by its uid. Here its name must do."""

@@ -24,6 +24,7 @@ from fxreel.effects.importers.unity import emission, motion
 from fxreel.effects.importers.unity.appearance import NOT_DRAWN, Appearance
 from fxreel.effects.importers.unity.fields import Fields
 from fxreel.effects.importers.unity.hierarchy import Object, Project, with_components
+from fxreel.effects.importers.unity.own_keys import own_values as own_values
 from fxreel.effects.importers.unity.serialized import records_in
 from fxreel.effects.importers.unity.shapes import shape
 from fxreel.effects.importers.unity.system import System

@@ -12,11 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import cache
+from fxreel.effects import cache, roots
+from fxreel.effects.document import Document
 from fxreel.effects.importers import project_files
 
 MAX_FOLDERS = 200_000
 _MAX_CLIMB = 3  # without an Assets folder or a package, so many folders up are searched
+_BUILT_IN = "0" * 16  # begins the GUIDs of what comes with Unity
 _GUID = re.compile(rb"guid: *([0-9a-fA-F]{32})")
 
 Listing = list[Any]  # a folder's time of change, its folders, and its assets' names by GUID
@@ -73,24 +75,32 @@ def _index(top: Path) -> dict[str, str]:
 
 
 class Guids:
-    def __init__(self, folder: Path) -> None:
-        around = list(project_files.enclosing(folder, 64))
+    def __init__(self, document: Document, folder: Path) -> None:
+        around = list(project_files.around(folder, 64))
         tops = (each for each in around if os.path.isdir(each / "Assets"))
-        self.project = next(tops, None)
+        self._document, self.project = document, next(tops, None)
+        self._tops = [each for each in around if os.path.isfile(each / "package.json")][:1]
         if self.project is not None:
-            self._tops = [
-                self.project / part for part in ("Assets", "Packages", "Library/PackageCache")
-            ]
-            self._tops += [each for each in around if os.path.isfile(each / "package.json")][:1]
-        else:
-            packages = [each for each in around if os.path.isfile(each / "package.json")]
-            self._tops = packages[:1] or around[: _MAX_CLIMB + 1]
+            parts = "Assets", "Packages", "Library/PackageCache"
+            self._tops[:0] = filter(os.path.isdir, (self.project / part for part in parts))
+        self._tops = self._tops or list(project_files.enclosing(folder, _MAX_CLIMB))
         self._indices: dict[Path, dict[str, str]] = {}
 
     def path_of(self, guid: str) -> Path | None:
-        for top in filter(project_files.is_readable, self._tops):
+        """Return None for an asset that is missing, but refuse one that may only be hidden."""
+        try:
+            return self._find(guid)
+        except roots.OutsideRoot as error:
+            raise self._document.fatal(0, str(error)) from error
+
+    def _find(self, guid: str) -> Path | None:
+        for top in filter(roots.is_readable, self._tops):
             if top not in self._indices:
                 self._indices[top] = _index(top)
             if (name := self._indices[top].get(guid)) and os.path.isfile(path := top / name):
-                return path if project_files.is_readable(path) else None
+                roots.check_readable(path)
+                return path
+        hidden = [top for top in self._tops if not roots.is_readable(top)]
+        if hidden and not guid.startswith(_BUILT_IN):
+            raise roots.refusal(f"the asset with the GUID {guid} may lie", hidden[0])
         return None

@@ -139,7 +139,7 @@ class Object:
 
 class Project:
     def __init__(self, document: Document, folder: Path) -> None:
-        self.document, self.notes, self.guids = document, Notes(), Guids(folder)
+        self.document, self.notes, self.guids = document, Notes(), Guids(document, folder)
         self._count = 0
         self._read: dict[Path, dict[int, Record]] = {}
 

@@ -12,6 +12,7 @@ from fxreel.effects.importers.image_io import Image
 from fxreel.effects.importers.unity.fields import Fields
 from fxreel.effects.importers.unity.hierarchy import Project
 from fxreel.effects.importers.unity.serialized import parse_yaml
+from fxreel.effects.paths import find_asset
 from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
 
@@ -26,8 +27,8 @@ class Picture:
 
 
 def meta_of(path: Path, project: Project) -> Fields:
-    meta = path.with_name(f"{path.name}.meta")
     with suppress(InputError):  # then the importer's defaults hold
+        meta = find_asset(f"{path.name}.meta", path.parent)
         values = parse_yaml(decode_text(read_bytes(meta, limits.FILE_BYTES), meta), meta)
         project.document.files.append(meta)
         return Fields(values if isinstance(values, dict) else {})
