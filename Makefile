@@ -12,7 +12,7 @@ demo: setup
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/python scripts/typecheck.py
+	$(BIN)/python scripts/check_source.py
 
 # Compiling the kernels once, beside the linters, saves each test worker from doing it.
 kernels-%: setup

@@ -17,21 +17,22 @@ if TYPE_CHECKING:
     from fxreel.inspecting import Inspection, inspect
     from fxreel.jobs.job import JobResult
     from fxreel.loading import load
-    from fxreel.media.comparison import Comparison
+    from fxreel.media.comparing.comparison import Comparison
+    from fxreel.outputs.executing import Rendered
     from fxreel.regression.checking import check
     from fxreel.regression.comparing import compare
-    from fxreel.rendering import Rendered, frames, passes, render
+    from fxreel.rendering import frames, passes, render
     from fxreel.simulating import EmitterState, FluidState, State, simulate
 
 _MODULES = {
-    "Comparison": "media.comparison",
+    "Comparison": "media.comparing.comparison",
     "Effect": "effects.schema.effect",
     "EmitterState": "simulating",
     "FluidState": "simulating",
     "Imported": "importing",
     "Inspection": "inspecting",
     "JobResult": "jobs.job",
-    "Rendered": "rendering",
+    "Rendered": "outputs.executing",
     "State": "simulating",
     "batch": "batches.batching",
     "check": "regression.checking",

@@ -9,7 +9,7 @@ from fxreel import __version__
 from fxreel.errors import MachineError
 from fxreel.headless_gl.gl import context
 from fxreel.headless_gl.gl.devices import find_devices
-from fxreel.media import ffmpeg
+from fxreel.media.files import ffmpeg
 
 
 def _examined(describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:

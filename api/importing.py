@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import importers, loader
-from fxreel.effects.document import map_leaves
-from fxreel.effects.paths import Embedded
-from fxreel.effects.writing import as_yaml
+from fxreel.effects import importers
+from fxreel.effects.files.document import map_leaves
+from fxreel.effects.files.paths import Embedded
+from fxreel.effects.files.yaml_writer import as_yaml
+from fxreel.effects.loading import loader
 from fxreel.errors import InputError
-from fxreel.media.staging import AnyPath, atomic_write, check_not_input, unused_path
+from fxreel.media.files.staging import AnyPath, atomic_write, check_not_input, unused_path
 
 
 @dataclass(frozen=True)

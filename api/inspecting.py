@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fxreel.drawing import frame_numbers
+from fxreel.drawing.frames import frame_numbers
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.headless_gl.draw_list.billboards import billboard_axes, sprite_width
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.loading import Source, effect_of
-from fxreel.media.plot import Panel, encode_plot
-from fxreel.media.staging import AnyPath, atomic_write, check_not_input
+from fxreel.media.files.staging import AnyPath, atomic_write, check_not_input
+from fxreel.media.reports.plot import Panel, encode_plot
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot
 

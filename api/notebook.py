@@ -6,7 +6,9 @@ import tempfile
 from pathlib import Path
 
 from fxreel.effects.schema.effect import Effect
-from fxreel.rendering import render
+from fxreel.media.writing.options import with_defaults
+from fxreel.outputs.executing import execute_plan
+from fxreel.outputs.planning import plan_outputs
 
 MAX_SIDE, MAX_SECONDS = 640, 10  # the clip is saved inside the notebook
 
@@ -17,7 +19,9 @@ def clip_html(effect: Effect) -> str:
     small = effect.model_copy(update={"output": effect.output.model_copy(update={"size": size})})
     count = min(effect.frame_count, max(round(MAX_SECONDS * effect.output.fps), 1))
     with tempfile.TemporaryDirectory() as folder:
-        done = render(small, path := Path(folder, "clip.mp4"), frames=range(count), crf=23)
+        path = Path(folder, "clip.mp4")
+        plan = plan_outputs(small, [path], with_defaults({"crf": 23}), range(count))
+        done = execute_plan(small, plan)
         data = base64.b64encode(path.read_bytes()).decode()
     notes = [f"The first {MAX_SECONDS} s of {effect.duration:g}."] * (count < effect.frame_count)
     return (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
-from fxreel.media.options import OUTPUT_OPTIONS, flag_of
+from fxreel.media.writing.options import OUTPUT_OPTIONS, flag_of
 
 __all__ = ["OUTPUT_OPTIONS", "Changes", "flag_of"]
 

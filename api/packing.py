@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import roots
-from fxreel.effects.models import library, packed
+from fxreel.effects.assets.models import library, packed
+from fxreel.effects.files import roots
 from fxreel.errors import InputError
-from fxreel.media.staging import atomic_write, check_not_input
+from fxreel.media.files.staging import atomic_write, check_not_input
 
 
 def pack_model(source: str, output: str | None = None) -> dict[str, Any]:

@@ -1,49 +1,26 @@
 """Rendering an effect to arrays or to files."""
 
-import heapq
 import os
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
-from itertools import tee
 from pathlib import Path
-from time import perf_counter
-from typing import Any, Unpack, overload
+from typing import Unpack, overload
 
 import numpy as np
 
-from fxreel.core.images import COLOR, Frame, Images, pass_requests
+from fxreel.core.images import COLOR, Frame, pass_requests
 from fxreel.core.pass_names import PASSES
 from fxreel.core.plain import plain
-from fxreel.drawing import draw, frame_numbers
-from fxreel.effects.schema.camera import CameraOrbit
-from fxreel.effects.schema.effect import Effect
+from fxreel.drawing.frames import draw, frame_numbers
+from fxreel.effects.analysis.workload import check_time
 from fxreel.errors import FxreelWarning, InputError
-from fxreel.loading import Source, check_time, effect_of
-from fxreel.media.options import OutputOptions, with_defaults
-from fxreel.media.staging import AnyPath
-from fxreel.media.writer import Writer
-from fxreel.media.writer_queue import WriterQueue
-from fxreel.outputs import Plan, plan_outputs
-
-Progress = Callable[[int, int], None]  # how many are done, of how many
-FrameRequest = tuple[float, int, list[Writer]]  # time, frame number, and the writers to get it
-
-
-@dataclass(frozen=True)
-class Rendered:
-    """What `render` did."""
-
-    name: str
-    outputs: list[str]
-    frames: int  # how many were drawn
-    size: tuple[int, int]
-    fps: float
-    seconds: float
-    warnings: list[str]
-    scales: dict[str, dict[str, Any]] = field(default_factory=dict)  # of passes, by output
+from fxreel.loading import Source, effect_of
+from fxreel.media.files.staging import AnyPath
+from fxreel.media.writing.options import OutputOptions, with_defaults
+from fxreel.outputs.executing import Progress, Rendered, execute_plan
+from fxreel.outputs.planning import plan_outputs
 
 
 @overload
@@ -137,87 +114,3 @@ def render(
 
     with connected(scheduler) as cluster:
         return execute_plan(effect, plan, time, progress, partial(draw_on, cluster))
-
-
-def _still_time(effect: Effect, plan: Plan, time: float | None) -> float:
-    numbers = plan.clip.numbers
-    if time is None:
-        return (
-            effect.duration / 2
-            if plan.clip.whole
-            else effect.frame_time(numbers[len(numbers) // 2])
-        )
-    if not any(writer.is_still for writer in plan.writers):
-        raise InputError("--time picks the frame of a still; add -o NAME.png, or use --frames")
-    check_time(effect, time)
-    return time
-
-
-def _frame_schedule(
-    effect: Effect, plan: Plan, writers: list[Writer], time: float
-) -> Iterator[FrameRequest]:
-    stills = [writer for writer in writers if writer.is_still]
-    animated = [writer for writer in writers if not writer.is_still]
-    wanted = (
-        (n, [writer for writer in animated if n in writer.numbers]) for n in plan.clip.numbers
-    )
-    clip = ((effect.frame_time(n), n, some) for n, some in wanted if some or plan.discards)
-    return heapq.merge([(time, 0, stills)] if stills else [], clip, key=lambda request: request[0])
-
-
-def _camera_angles(effect: Effect, count: int) -> Iterator[Effect]:
-    if count == 1:
-        yield effect
-        return
-    from fxreel.framing import framed
-
-    effect = framed(effect, from_all_sides=True) if effect.camera.auto else effect
-    orbit = effect.camera.orbit or CameraOrbit.model_validate({"speed": 0})
-    for index in range(count):
-        rotated = orbit.model_copy(update={"phase": orbit.phase + 360 * index / count})
-        yield effect.model_copy(
-            update={"camera": effect.camera.model_copy(update={"orbit": rotated})}
-        )
-
-
-def execute_plan(
-    effect: Effect,
-    plan: Plan,
-    time: float | None = None,
-    progress: Progress | None = None,
-    draw: Callable[..., Generator[Images, None, None]] = draw,
-) -> Rendered:
-    started, writers, messages = perf_counter(), plan.writers, [*effect.warnings, *plan.warnings]
-    time = _still_time(effect, plan, time)
-    wanted = {each.source for writer in writers for each in (writer.image, *writer.layers)}
-    discarded = [COLOR, *pass_requests(plan.clip.options["passes"])]
-    requests = sorted(wanted or discarded)
-    done, total = (
-        0,
-        sum(1 for each in plan.angles for _ in _frame_schedule(effect, plan, each, time)),
-    )
-    with WriterQueue(writers, plan.typed) as queue:
-        for view, receivers in zip(
-            _camera_angles(effect, len(plan.angles)), plan.angles, strict=True
-        ):
-            schedule, schedule_copy = tee(_frame_schedule(effect, plan, receivers, time))
-            times = (request[0] for request in schedule_copy)
-            with closing(
-                draw(view, times, plan.clip.options["transparent"], messages, requests)
-            ) as drawn:
-                for images, (_, number, targets) in zip(drawn, schedule, strict=True):
-                    queue.send(targets, number, images)
-                    done += 1
-                    if progress is not None:
-                        progress(done, total)
-    messages = [message for writer in writers for message in writer.warnings] + messages
-    return Rendered(
-        effect.name,
-        [str(path) for writer in writers for path in writer.paths],
-        total,
-        plan.clip.size,
-        effect.output.fps,
-        round(perf_counter() - started, 3),
-        list(dict.fromkeys(messages)),
-        {str(writer.path): writer.scales for writer in writers if writer.scales},
-    )

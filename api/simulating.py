@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.plain import plain
+from fxreel.effects.analysis.workload import check_time
 from fxreel.errors import InputError
-from fxreel.loading import Source, check_time, effect_of
-from fxreel.media.staging import AnyPath, atomic_write, check_not_input
+from fxreel.loading import Source, effect_of
+from fxreel.media.files.staging import AnyPath, atomic_write, check_not_input
 from fxreel.sim.simulation import Simulation
 
 

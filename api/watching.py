@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NoReturn
 
-from fxreel.effects.stamps import Stamps, current, recording
+from fxreel.effects.files.stamps import Stamps, current, recording
 from fxreel.errors import FxreelError
 
 POLL_SECONDS = 0.1

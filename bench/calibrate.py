@@ -19,13 +19,13 @@ import numpy as np
 
 import fxreel
 from fxreel.core.images import COLOR, Frame
-from fxreel.drawing import draw
+from fxreel.drawing.frames import draw
 from fxreel.effects import presets
-from fxreel.effects.identity import resolved
+from fxreel.effects.analysis.identity import resolved
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.renderer.renderer import Renderer
-from fxreel.media.metrics import Tolerance, measure
-from fxreel.media.previews import spread
+from fxreel.media.comparing.metrics import Tolerance, measure
+from fxreel.media.writing.previews import spread
 from fxreel.regression.choosing import DEFAULT_FRAME_COUNT
 from fxreel.sim.simulation import Simulation
 

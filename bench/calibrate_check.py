@@ -20,7 +20,7 @@ import numpy as np
 from PIL import Image
 
 import fxreel
-from fxreel.effects.writing import as_yaml
+from fxreel.effects.files.yaml_writer import as_yaml
 
 SHOWS_FROM = 0.1  # FLIP's largest error, as in calibrate.py
 DRIVERS = {

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 import fxreel
-from fxreel.media.png import encode_png
+from fxreel.media.pixels.png import encode_png
 from fxreel.sim.simulation import Simulation
 from run import fxreel as command
 from run import peak_megabytes

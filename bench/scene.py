@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 import fxreel
-from fxreel.effects.models import library, packed, primitives
-from fxreel.effects.models.sources import Sources
+from fxreel.effects.assets.models import library, packed, primitives
+from fxreel.effects.assets.models.sources import Sources
 
 
 def median_ms(work: Callable[[], object], rounds: int = 7) -> float:

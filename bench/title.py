@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from time import perf_counter
 
-from fxreel.media.ffmpeg import executable
+from fxreel.media.files.ffmpeg import executable
 
 EFFECT = Path(__file__).parent / "scenes" / "title.yaml"
 # A camera's clip has detail and grain. A smooth one costs ffmpeg least, so it is the harder case.

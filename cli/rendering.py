@@ -17,7 +17,7 @@ class _OutputOption(click.Option):
     """Looks the formats up only when the help is shown, since the writers are slow to import."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from fxreel.outputs import described_outputs
+        from fxreel.outputs.planning import described_outputs
 
         usage, text = super().get_help_record(ctx) or ("", "")
         return usage, f"{described_outputs()}. {text}"

@@ -13,14 +13,16 @@ from fxreel.editor import moving, splicing, storage
 from fxreel.editor.fields import Curve, Field, Kind, Text
 from fxreel.editor.schema import effect_field
 from fxreel.editor.splicing import same
-from fxreel.effects import loader, presets, roots
-from fxreel.effects.document import Document, KeyPath, map_leaves
-from fxreel.effects.extending import merges_with
-from fxreel.effects.paths import Inherited
-from fxreel.effects.writing import as_yaml
+from fxreel.effects import presets
+from fxreel.effects.files import roots
+from fxreel.effects.files.document import Document, KeyPath, map_leaves
+from fxreel.effects.files.paths import Inherited
+from fxreel.effects.files.yaml_writer import as_yaml
+from fxreel.effects.loading import loader
+from fxreel.effects.loading.extending import merges_with
 from fxreel.errors import InputError
 from fxreel.importing import import_effect
-from fxreel.media.staging import check_not_input
+from fxreel.media.files.staging import check_not_input
 
 MAX_UNDO_STEPS = 1000
 
@@ -128,6 +130,10 @@ class EffectDocument:
             field, value = field.inside(value, key), _child(value, key)
             value = field.default if value is None else value
         return field, value
+
+    def keys_run_over(self, path: KeyPath) -> str:
+        axes = (self.look_up(path[:length])[0].axis for length in range(len(path), 0, -1))
+        return next(filter(None, axes), "time")
 
     def given(self, path: KeyPath) -> Any:
         """Return the value that the file gives or inherits, or None."""

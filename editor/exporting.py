@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import fxreel
+from fxreel.changes import overrides_of
 from fxreel.core.workers import TaskControl
-from fxreel.effects import loader
-from fxreel.loading import overrides_of, resolve_auto
-from fxreel.media.formats import FORMATS
-from fxreel.media.options import DEFAULT_CRF
-from fxreel.media.pattern import Pattern
-from fxreel.media.writer import Writer
+from fxreel.effects.loading import loader
+from fxreel.framing.fitting import resolve_auto
+from fxreel.media.files.pattern import Pattern
+from fxreel.media.writing.formats import FORMATS
+from fxreel.media.writing.options import DEFAULT_CRF
+from fxreel.media.writing.writer import Writer
 from fxreel.options import Changes
 
 # How each kind of export ends its name.

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from fxreel.effects.schema.base import SchemaError
-from fxreel.effects.schema.scalars import channels_of
+from fxreel.effects.values.scalars import channels_of
+from fxreel.effects.values.sections import SchemaError
 
 FORMS = {  # by their first key
     "audio": "from a sound",
@@ -40,6 +40,7 @@ class Field:
     example: Any = None
     is_required: bool = False
     excludes: frozenset[str] = frozenset()  # keys that cannot stand beside it
+    axis: str = ""  # what the keys in it run over, if it says so
 
     def kind_of(self, value: Any) -> Kind | None:
         """Return None for what only text can show, such as `$heat * 2`."""
@@ -72,7 +73,8 @@ def constant_in(value: Any) -> Any:
 
 
 def is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < 2**31  # widgets hold 32 bits
+    is_real = isinstance(value, int | float) and not isinstance(value, bool)
+    return is_real and abs(value) < 2**31  # widgets hold 32 bits
 
 
 @dataclass(frozen=True)

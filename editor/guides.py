@@ -8,19 +8,19 @@ import numpy as np
 
 from fxreel.core.exact import Floats, column, length, rotate, sin_cos
 from fxreel.core.rng import Rng, derive, key_of
-from fxreel.effects.document import SECTIONS
-from fxreel.effects.schema import shapes
-from fxreel.effects.schema.beam import Beam
+from fxreel.effects.files.document import SECTIONS
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.fluid import Fluid
-from fxreel.effects.schema.lights import PlacedLight
-from fxreel.effects.schema.mesh import SceneMesh
+from fxreel.effects.schema.looks.beam import Beam
+from fxreel.effects.schema.looks.lights import PlacedLight
+from fxreel.effects.schema.looks.mesh import SceneMesh
+from fxreel.effects.schema.motion import shapes
 from fxreel.effects.schema.placed import Place
-from fxreel.effects.schema.values import varies
+from fxreel.effects.values.forms import varies
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim import shapes as sampling
-from fxreel.sim.scene import Scene
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.transforms import AnimatedTransform, euler_matrix
 
 SAMPLES, PATH_POINTS = 400, 200

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats
 from fxreel.editor import fields
-from fxreel.effects.curves import Curve
+from fxreel.effects.values.curves import Curve
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.session import Session
 from fxreel.errors import MachineError, MissingExtra
-from fxreel.media.staging import unused_path
+from fxreel.media.files.staging import unused_path
 
 
 def _save_recovery_file(document: EffectDocument) -> Path:

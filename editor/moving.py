@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import roots
-from fxreel.effects.document import KeyPath
-from fxreel.effects.paths import find_asset
+from fxreel.effects.files import roots
+from fxreel.effects.files.document import KeyPath
+from fxreel.effects.files.paths import find_asset
 from fxreel.errors import InputError
-from fxreel.media.staging import unused_path
+from fxreel.media.files.staging import unused_path
 
 
 def file_named(name: str, folder: Path) -> Path | None:

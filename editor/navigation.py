@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from fxreel.core.exact import Floats, column, cross, dot, length, normalize, rotate_about
-from fxreel.effects.schema.camera import Camera
-from fxreel.effects.schema.values import evaluate
+from fxreel.effects.schema.shot.camera import Camera
+from fxreel.effects.values.forms import evaluate
 
 Point = tuple[float, ...]
 

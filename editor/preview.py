@@ -13,16 +13,17 @@ from fxreel.core.images import COLOR, Frame
 from fxreel.core.workers import TaskControl
 from fxreel.editor.guides import guide_of
 from fxreel.editor.navigation import Viewpoint
-from fxreel.effects import loader, stamps
-from fxreel.effects.document import SECTIONS, KeyPath
-from fxreel.effects.schema.base import Section
+from fxreel.editor.scrubbing import Scrubber
+from fxreel.effects.files import stamps
+from fxreel.effects.files.document import SECTIONS, KeyPath
+from fxreel.effects.loading import loader
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.values.sections import Section
 from fxreel.errors import EffectError, FxreelError
+from fxreel.framing.fitting import resolve_auto
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.headless_gl.renderer.styled import open_renderer
-from fxreel.loading import resolve_auto
-from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import snapshot_of, wrap_time
 from fxreel.sim.snapshot import Snapshot
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from fxreel.catalog import json_schema
 from fxreel.editor import fields as f
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.values.sections import KEYS_OVER
 
 Node = dict[str, Any]
 
@@ -30,7 +31,8 @@ class _Reader:
         if len(kinds) > 1 and isinstance(kinds[0], f.Number) and isinstance(kinds[1], f.Vector):
             kinds[:2] = [replace(kinds[1], allows_scalar=True)]
         example = node.get("examples", [None])[0]
-        return f.Field(tuple(kinds), node.get("description", ""), node.get("default"), example)
+        facts = node.get("description", ""), node.get("default"), example
+        return f.Field(tuple(kinds), *facts, axis=node.get(KEYS_OVER, ""))
 
     def _kinds(self, node: Node, names: str) -> Iterator[f.Kind]:
         if "$ref" in node:
@@ -95,4 +97,4 @@ def read_schema(schema: Node) -> f.Field:
 
 @cache
 def effect_field() -> f.Field:
-    return read_schema(json_schema())
+    return read_schema(Effect.model_json_schema())

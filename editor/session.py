@@ -12,8 +12,8 @@ from fxreel.editor.fields import Curve
 from fxreel.editor.keys import Keys
 from fxreel.editor.navigation import Viewpoint
 from fxreel.editor.preview import Answer, Preview, Request, draw_preview
-from fxreel.effects import stamps
-from fxreel.effects.document import SECTIONS, KeyPath
+from fxreel.effects.files import stamps
+from fxreel.effects.files.document import SECTIONS, KeyPath
 from fxreel.errors import FxreelError
 
 REFINE_AFTER = 0.4  # seconds without a change, after which a draft is drawn again in full

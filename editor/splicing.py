@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from fxreel.effects.document import Document, KeyPath
-from fxreel.effects.writing import inline, unfolding, yaml_entry
+from fxreel.effects.files.document import Document, KeyPath
+from fxreel.effects.files.yaml_writer import inline, unfolding, yaml_entry
 
 Parse = Callable[[str], Document]
 

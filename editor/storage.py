@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from fxreel.effects import limits
-from fxreel.effects.text import decode, decode_text, read_bytes
+from fxreel.effects.files.text import decode, decode_text, read_bytes
 from fxreel.errors import InputError
-from fxreel.media.staging import atomic_write
+from fxreel.media.files.staging import atomic_write
 
 
 class Conflict(InputError):

@@ -5,8 +5,8 @@ from pathlib import Path
 import fxreel
 from fxreel.core.images import COLOR, Frame
 from fxreel.core.workers import TaskControl
-from fxreel.drawing import draw
-from fxreel.effects.paths import Inherited
+from fxreel.drawing.frames import draw
+from fxreel.effects.files.paths import Inherited
 
 THUMBNAIL = 96  # pixels
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fxreel.effects.models.builder import Builder, Track
-from fxreel.effects.models.model import Model
-from fxreel.effects.models.primitives import lathe
+from fxreel.effects.assets.models.builder import Builder, Track
+from fxreel.effects.assets.models.model import Model
+from fxreel.effects.assets.models.primitives import lathe
 
 Angles = dict[str, tuple[float, float, float]]  # degrees about x, y and z, by bone
 

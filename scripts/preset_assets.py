@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from figure import figure
-from fxreel.effects import noise
-from fxreel.effects.models import packed
+from fxreel.effects.assets import noise
+from fxreel.effects.assets.models import packed
 
 ASSETS = Path(__file__).resolve().parent.parent / "effects" / "presets" / "assets"
 

@@ -12,17 +12,17 @@ from pydantic.fields import FieldInfo
 
 from fxreel.cli.main import cli
 from fxreel.effects.schema.audio import Audio
-from fxreel.effects.schema.background import GradientBackground
-from fxreel.effects.schema.base import OneOf, Section, words_of
-from fxreel.effects.schema.beam import LengthMultipliers
-from fxreel.effects.schema.colliders import Collider
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Multipliers
 from fxreel.effects.schema.fluid import Fluid
-from fxreel.effects.schema.forces import Force
-from fxreel.effects.schema.lights import Light
-from fxreel.effects.schema.shapes import Shape
-from fxreel.effects.schema.values import Form
+from fxreel.effects.schema.looks.beam import LengthMultipliers
+from fxreel.effects.schema.looks.lights import Light
+from fxreel.effects.schema.motion.colliders import Collider
+from fxreel.effects.schema.motion.forces import Force
+from fxreel.effects.schema.motion.shapes import Shape
+from fxreel.effects.schema.shot.background import GradientBackground
+from fxreel.effects.values.forms import Form
+from fxreel.effects.values.sections import OneOf, Section, words_of
 
 FAMILIES = Shape, Force, Collider, Light, Form  # what they say holds for each of their kinds
 NOT_OVER_TIME = GradientBackground, LengthMultipliers, Multipliers  # so they follow no sound

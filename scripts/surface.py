@@ -22,9 +22,10 @@ from fxreel.batches.batch_job import BATCH_FORMATS
 from fxreel.cli.main import cli, run
 from fxreel.editor import fields
 from fxreel.editor.schema import effect_field
-from fxreel.effects import importers, presets, textures
-from fxreel.effects.models import library
-from fxreel.effects.writing import inline
+from fxreel.effects import importers, presets
+from fxreel.effects.assets import textures
+from fxreel.effects.assets.models import library
+from fxreel.effects.files.yaml_writer import inline
 
 PROMISED = Path(__file__).resolve().parent.parent / "tests/compatibility/surface.json"
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from fxreel.effects.curves import Curve
-from fxreel.effects.schema.base import parts_of
-from fxreel.effects.schema.values import Keys
+from fxreel.effects.values.curves import Curve
+from fxreel.effects.values.forms import Keys
+from fxreel.effects.values.sections import parts_of
 
 MARGIN = 1e-7  # seconds: so far before and after a jump, the two sides are evaluated
 

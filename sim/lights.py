@@ -7,11 +7,11 @@ import numpy as np
 
 from fxreel.core.exact import Floats, column, normalize
 from fxreel.core.value_noise import value_noise
-from fxreel.effects.schema import lights
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import evaluate
-from fxreel.sim.beams import BeamPath
-from fxreel.sim.scene import Scene
+from fxreel.effects.schema.looks import lights
+from fxreel.effects.values.forms import evaluate
+from fxreel.sim.scene.beams import BeamPath
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import EmitterSnapshot, LightState
 from fxreel.sim.transforms import AnimatedTransform
 

@@ -9,18 +9,18 @@ from fxreel.core.rng import Rng, derive
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Anchor
-from fxreel.sim.appearance import Appearance
-from fxreel.sim.collision import Impacts
-from fxreel.sim.emission import check_count
-from fxreel.sim.motion import Motion
-from fxreel.sim.particles import ParticleBuffer, Particles, SpawnAttributes, TimeStep
-from fxreel.sim.scene import Scene
-from fxreel.sim.self_collision import resolve_touches
+from fxreel.sim.collision.continuous import Impacts
+from fxreel.sim.collision.self_collision import resolve_touches
+from fxreel.sim.emission.births import check_count
+from fxreel.sim.emission.spawner import SpawnBatch, Spawner
+from fxreel.sim.forces.motion import Motion
+from fxreel.sim.particles.appearance import Appearance
+from fxreel.sim.particles.arrays import ParticleBuffer, Particles, SpawnAttributes, TimeStep
+from fxreel.sim.particles.spawn_requests import NO_REQUESTS, Events
+from fxreel.sim.particles.trails import PathRecorder, TrailPaths, swept_paths
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
-from fxreel.sim.spawn_requests import NO_REQUESTS, Events
-from fxreel.sim.spawner import SpawnBatch, Spawner
 from fxreel.sim.systems import System, Systems, simulates
-from fxreel.sim.trails import PathRecorder, TrailPaths, swept_paths
 
 _COMPACT_EVERY = 4  # steps
 _MAX_DEFERRED_STEPS = 64

@@ -12,17 +12,17 @@ import numpy as np
 from fxreel.core.exact import Floats, Indices, column, cross, length, normalize, rotate, sin_cos
 from fxreel.core.hilbert import hilbert_order
 from fxreel.core.rng import EvenRng, Rng, derive
-from fxreel.effects.models.model import Model, face_normals
-from fxreel.effects.schema import shapes
-from fxreel.effects.schema.scalars import UP
-from fxreel.effects.schema.values import evaluate
-from fxreel.effects.textures import Pixels, Texture
-from fxreel.sim.animation import Rig
-from fxreel.sim.beams import BeamPath
+from fxreel.effects.assets.models.model import Model, face_normals
+from fxreel.effects.assets.textures import Pixels, Texture
+from fxreel.effects.schema.motion import shapes
+from fxreel.effects.values.forms import evaluate
+from fxreel.effects.values.scalars import UP
+from fxreel.sim.scene.animation import Rig
+from fxreel.sim.scene.beams import BeamPath
 from fxreel.sim.transforms import euler_matrix
 
 if TYPE_CHECKING:
-    from fxreel.effects.lettering import Cells
+    from fxreel.effects.assets.lettering import Cells
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.sim import particle_system  # noqa: F401 (it registers itself)
 from fxreel.sim.fluids import system  # noqa: F401 (it does too)
 from fxreel.sim.lights import Lighting
-from fxreel.sim.particles import TimeStep
-from fxreel.sim.scene import Scene
+from fxreel.sim.particles.arrays import TimeStep
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import Snapshot, States, section_of
 from fxreel.sim.systems import FACTORIES, Systems
 

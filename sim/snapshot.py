@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
-from fxreel.effects.schema.lights import BeamLight, Light, ParticleLight
-from fxreel.sim.appearance import Appearance
-from fxreel.sim.beams import BeamSnapshot
-from fxreel.sim.fluids.state import FluidSnapshot
+from fxreel.effects.schema.looks.lights import BeamLight, Light, ParticleLight
+from fxreel.sim.grids.state import FluidSnapshot
 from fxreel.sim.hashing import digest
-from fxreel.sim.particles import SpawnAttributes
-from fxreel.sim.scene import MeshSnapshot
-from fxreel.sim.trails import TrailPaths
+from fxreel.sim.particles.appearance import Appearance
+from fxreel.sim.particles.arrays import SpawnAttributes
+from fxreel.sim.particles.trails import TrailPaths
+from fxreel.sim.scene.beams import BeamSnapshot
+from fxreel.sim.scene.meshes import MeshSnapshot
 
 
 class SystemState(Protocol):

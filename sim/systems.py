@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from fxreel.effects.schema.effect import Effect
-from fxreel.sim.particles import TimeStep
-from fxreel.sim.scene import Scene
+from fxreel.sim.particles.arrays import TimeStep
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import SystemState
 
 

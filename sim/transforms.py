@@ -20,8 +20,8 @@ from fxreel.core.exact import (
     unrotate,
 )
 from fxreel.effects.schema.placed import Orbit, Placed, Turning
-from fxreel.effects.schema.scalars import ORIGIN, UNSCALED
-from fxreel.effects.schema.values import Value, evaluate, form_of
+from fxreel.effects.values.forms import Value, evaluate, form_of
+from fxreel.effects.values.scalars import ORIGIN, UNSCALED
 from fxreel.sim.jumps import MARGIN, Jumps
 
 _VELOCITY_DT = 2.0**-16  # seconds: the finite-difference step for an attachment's velocity

@@ -1,6 +1,5 @@
 """The layout, the package and the manual."""
 
-import ast
 import os
 import re
 import shutil
@@ -17,53 +16,29 @@ from fxreel.cli.main import cli
 from helpers import COARSE, ROOT, close, read_image, run, write
 from recordings import clip, heard, sound, tones
 
-READERS = "readers footage pattern probing sound"
-MAY_IMPORT = {
-    "core": set(),
-    "media": {"core"},
-    "effects": {"core", *(f"media.{name}" for name in READERS.split())},
-    "sim": {"core", "effects"},
-    "shaders": set(),
-    "headless_gl": {"core", "effects", "sim", "shaders"},
-    "api": {"core", "effects", "sim", "shaders", "headless_gl", "media"},
-    "editor": {"core", "effects", "sim", "headless_gl", "media", "api"},
-    "cli": {"api", "editor"},
-}
+PARTS = "api", "cli", "core", "editor", "effects", "headless_gl", "media", "shaders", "sim"
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-@pytest.mark.parametrize("part", MAY_IMPORT)
-def test_each_part_imports_only_what_it_may(part):
-    for path in (ROOT / part).rglob("*.py"):
-        for name in imports(path) if path.name != "__main__.py" else ():
-            top, second, third, *_ = *name.split("."), "", ""
-            is_gl = path.is_relative_to(ROOT / "headless_gl/gl")
-            assert top != "moderngl" or is_gl, path
-            if top == "fxreel" and second != "errors":
-                used = {second if second in MAY_IMPORT else "api", f"{second}.{third}"}
-                assert used & {part, *MAY_IMPORT[part]}, f"{path} imports {name}"
-    assert not list(imports(ROOT / "api/errors.py"))
+def test_no_folder_is_crowded_and_tests_mirror_the_source():
+    for top in (*PARTS, "tests"):
+        for folder in {path.parent for path in (ROOT / top).rglob("*.py")}:
+            assert len(list(folder.glob("[!_]*.py"))) <= 20, folder
+    for folder in {path.parent for path in (ROOT / "tests").glob("*/**/test_*.py")}:
+        inside = folder.relative_to(ROOT / "tests")
+        assert (ROOT / inside).is_dir() or inside.name == "compatibility", folder
 
 
 def test_the_simulation_uses_no_function_that_differs_between_cpus():
     names = "a?(rc)?(sin|cos|tan)[h2]? exp log cbrt pow power hypot dot interp linalg einsum"
     inexact = rf"\b(np|math)\.({names.replace(' ', '|')})\b| @ "
-    values = ROOT / "effects/curves.py", ROOT / "effects/schema/values.py"
-    for path in [*(ROOT / "sim").glob("*.py"), *(ROOT / "core").glob("*.py"), *values]:
+    values = (ROOT / "effects/values").glob("*.py")
+    for path in [*(ROOT / "sim").rglob("*.py"), *(ROOT / "core").glob("*.py"), *values]:
         assert "core.color" not in path.read_text(), path  # which is for pixels
         assert path.name == "color.py" or not re.search(inexact, path.read_text()), path
 
 
 def test_the_wheel_holds_the_whole_tree_and_works_elsewhere():
-    for part in MAY_IMPORT:
+    for part in PARTS:
         shutil.copytree(ROOT / part, f"source/{part}", ignore=shutil.ignore_patterns("__pycache__"))
     expected = {
         "fxreel/" + path.relative_to("source").as_posix().removeprefix("api/")

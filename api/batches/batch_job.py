@@ -5,12 +5,12 @@ from pathlib import Path
 
 from fxreel.batches import receipts
 from fxreel.effects.schema.effect import Effect
+from fxreel.framing.fitting import resolve_auto
 from fxreel.jobs.job import Job, JobResult
-from fxreel.loading import resolve_auto
-from fxreel.media.formats import FORMATS
-from fxreel.media.previews import PosterWriter
-from fxreel.outputs import Plan, plan_outputs
-from fxreel.rendering import execute_plan
+from fxreel.media.writing.formats import FORMATS
+from fxreel.media.writing.previews import PosterWriter
+from fxreel.outputs.executing import execute_plan
+from fxreel.outputs.planning import Plan, plan_outputs
 
 SHEET = "sheet"
 BATCH_FORMATS = (*FORMATS, SHEET)

@@ -12,9 +12,10 @@ from fxreel import __version__
 from fxreel.batches import batch_job, receipts
 from fxreel.batches.batch_job import BATCH_FORMATS, plan_of
 from fxreel.batches.gallery import gallery_of
+from fxreel.changes import overrides_of
 from fxreel.core.plain import plain
 from fxreel.core.signals import uninterrupted
-from fxreel.drawing import frame_range
+from fxreel.drawing.frames import frame_range
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.data_rows import row_variations
@@ -22,13 +23,13 @@ from fxreel.jobs.finding import Note, find_effects
 from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, select_shard
 from fxreel.jobs.pool import OnResult, run_all
 from fxreel.jobs.variations import Sweeps, variations
-from fxreel.loading import Source, overrides_of
-from fxreel.media.options import OUTPUT_OPTIONS, OutputOptions, with_defaults
-from fxreel.media.ownership import check_inside, check_outputs_ours
-from fxreel.media.staging import AnyPath, atomic_write, check_not_input
-from fxreel.media.writer import Writer
+from fxreel.loading import Source
+from fxreel.media.files.ownership import check_inside, check_outputs_ours
+from fxreel.media.files.staging import AnyPath, atomic_write, check_not_input
+from fxreel.media.writing.options import OUTPUT_OPTIONS, OutputOptions, with_defaults
+from fxreel.media.writing.writer import Writer
 from fxreel.options import Changes
-from fxreel.outputs import check_inputs_safe
+from fxreel.outputs.planning import check_inputs_safe
 
 MANIFEST, GALLERY = "manifest.json", "index.html"
 MANIFEST_VERSION = 1
@@ -113,7 +114,7 @@ def batch(
 
     remote = None
     if scheduler is not None:
-        from fxreel.cluster.batch_jobs import run_on_cluster
+        from fxreel.batches.on_cluster import run_on_cluster
 
         remote = partial(run_on_cluster, scheduler)
     with (

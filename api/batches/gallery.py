@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fxreel import __version__
 from fxreel.jobs.job import JobResult
-from fxreel.media.page import page, text
+from fxreel.media.reports.page import page, text
 
 
 def _card(result: JobResult, folder: Path) -> str:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from fxreel.effects.identity import effect_hash, file_hash
+from fxreel.effects.analysis.identity import effect_hash, file_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.jobs.job import Job, JobResult
 from fxreel.jobs.toolchain import toolchain
-from fxreel.media.staging import atomic_write
+from fxreel.media.files.staging import atomic_write
 
 
 def key_of(job: Job, effect: Effect) -> str:

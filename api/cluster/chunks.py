@@ -14,7 +14,7 @@ from zlib_ng import zlib_ng
 
 from fxreel.cluster.connection import Cluster
 from fxreel.core.images import ImageRequest, Images
-from fxreel.drawing import draw
+from fxreel.drawing.frames import draw
 from fxreel.effects.schema.effect import Effect
 from fxreel.sim.simulation import Simulation
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.document import SECTIONS, Verbatim
-from fxreel.effects.overrides import Override, parse_value, sets_text
-from fxreel.effects.schema.base import suggestion
+from fxreel.effects.files.document import SECTIONS, Verbatim
+from fxreel.effects.files.tables import AmbiguousNumber, NumberReader, read_table
+from fxreel.effects.loading.overrides import Override, parse_value, sets_text
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.tables import AmbiguousNumber, NumberReader, read_table
+from fxreel.effects.values.sections import suggestion
 from fxreel.errors import EffectError, InputError
 from fxreel.jobs.variations import MAX_COMBINATIONS, Variation, file_word
 

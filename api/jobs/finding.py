@@ -6,12 +6,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import importers, loader, presets
+from fxreel.effects import importers, presets
 from fxreel.effects.importers.translation import NoEffect
+from fxreel.effects.loading import loader
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.loading import Source
-from fxreel.media.ownership import is_fxreel_json
+from fxreel.media.files.ownership import is_fxreel_json
 
 Note = Callable[[str], None]
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fxreel.core.plain import plain
-from fxreel.effects import loader
-from fxreel.effects.document import Verbatim
-from fxreel.effects.identity import effect_hash
-from fxreel.effects.overrides import Override, sets_text
+from fxreel.effects.analysis.identity import effect_hash
+from fxreel.effects.files.document import Verbatim
+from fxreel.effects.loading import loader
+from fxreel.effects.loading.overrides import Override, sets_text
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import EffectError, FxreelError, InputError, MachineError
+from fxreel.framing.fitting import resolve_auto
 from fxreel.jobs.unique_names import distinct_names
 from fxreel.jobs.variations import Variation
-from fxreel.loading import resolve_auto
 
 Status = Literal["ok", "skipped", "same", "different", "missing", "failed", "orphaned", "pruned"]
 

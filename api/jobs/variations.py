@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from fxreel.effects.overrides import Override, Typed, parse_value
-from fxreel.effects.yaml_reader import parse_yaml
+from fxreel.effects.files.yaml_reader import parse_yaml
+from fxreel.effects.loading.overrides import Override, Typed, parse_value
 from fxreel.errors import InputError
 
 MAX_COMBINATIONS = 10_000

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fxreel.core.images import Frame
-from fxreel.effects.roots import check_links
+from fxreel.effects.files.roots import check_links
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.media import fingerprints
-from fxreel.media.comparison import Finding, compare_frames
-from fxreel.media.metrics import Tolerance
-from fxreel.media.readers import read_image
+from fxreel.media.comparing import fingerprints
+from fxreel.media.comparing.comparison import Finding, compare_frames
+from fxreel.media.comparing.metrics import Tolerance
+from fxreel.media.reading.frames import read_image
 from fxreel.regression.goldens import FINGERPRINTS, Record
 from fxreel.regression.subject import Subject
 

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import count, takewhile
 from typing import Any
 
-from fxreel.effects.document import SECTIONS
+from fxreel.effects.files.document import SECTIONS
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import one_line
 from fxreel.regression.engine_files import engine_changes

@@ -9,12 +9,13 @@ from itertools import starmap
 from pathlib import Path
 from typing import Unpack
 
+from fxreel.changes import overrides_of
 from fxreel.core.images import pass_requests
 from fxreel.core.pass_names import PASS_IMAGES
 from fxreel.core.plain import plain
-from fxreel.drawing import frame_range
-from fxreel.effects.overrides import Override
-from fxreel.effects.roots import confined_to
+from fxreel.drawing.frames import frame_range
+from fxreel.effects.files.roots import confined_to
+from fxreel.effects.loading.overrides import Override
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects, is_excluded, listed
@@ -29,14 +30,14 @@ from fxreel.jobs.job import (
     select_shard,
 )
 from fxreel.jobs.pool import OnResult, run_all
-from fxreel.loading import Source, overrides_of
-from fxreel.media.comparison import Comparison
-from fxreel.media.metrics import Tolerance
-from fxreel.media.options import with_defaults
-from fxreel.media.ownership import is_inside
-from fxreel.media.pattern import Pattern
-from fxreel.media.reports import Case
-from fxreel.media.staging import AnyPath, same_file
+from fxreel.loading import Source
+from fxreel.media.comparing.comparison import Comparison
+from fxreel.media.comparing.metrics import Tolerance
+from fxreel.media.files.ownership import is_inside
+from fxreel.media.files.pattern import Pattern
+from fxreel.media.files.staging import AnyPath, same_file
+from fxreel.media.reports.summaries import Case
+from fxreel.media.writing.options import with_defaults
 from fxreel.options import Changes
 from fxreel.regression import golden_job, goldens
 from fxreel.regression.reporting import reporting

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Timed
-from fxreel.media.previews import spread
+from fxreel.media.writing.previews import spread
 from fxreel.sim.simulation import Simulation
 
 DEFAULT_FRAME_COUNT = 5

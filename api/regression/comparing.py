@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from fxreel.core.plain import plain
-from fxreel.media.comparison import Comparison
-from fxreel.media.file_comparison import FileComparer, files_in
-from fxreel.media.metrics import Tolerance
-from fxreel.media.reports import Case
-from fxreel.media.staging import AnyPath
+from fxreel.media.comparing.comparison import Comparison
+from fxreel.media.comparing.file_comparison import FileComparer, files_in
+from fxreel.media.comparing.metrics import Tolerance
+from fxreel.media.files.staging import AnyPath
+from fxreel.media.reports.summaries import Case
 from fxreel.regression.reporting import reporting
 
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from fxreel.effects import importers, limits, loader
+from fxreel.effects import importers, limits
+from fxreel.effects.files.text import read_bytes
 from fxreel.effects.importers import OwnValues
+from fxreel.effects.loading import loader
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.text import read_bytes
 from fxreel.errors import InputError
 
 _HASH = "#"  # the key of a file's own entry

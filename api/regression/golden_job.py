@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
-from fxreel.effects.roots import confined_to
-from fxreel.effects.schema.check import Check
+from fxreel.effects.files.roots import confined_to
+from fxreel.effects.schema.shot.check import Check
 from fxreel.errors import InputError, one_line
 from fxreel.jobs.job import Job, JobResult
-from fxreel.media.metrics import Tolerance
+from fxreel.media.comparing.metrics import Tolerance
 from fxreel.regression import goldens
 from fxreel.regression.subject import Subject
 from fxreel.regression.updating import Update

@@ -12,15 +12,15 @@ from pydantic import BaseModel, Field, ValidationError
 from fxreel.core.pass_names import PASS_IMAGES
 from fxreel.core.signals import uninterrupted
 from fxreel.effects import presets
+from fxreel.effects.files.roots import check_links, default_roots
+from fxreel.effects.files.text import decode_text, read_bytes
 from fxreel.effects.importers import OwnValues
-from fxreel.effects.roots import check_links, default_roots
-from fxreel.effects.schema.camera import Camera
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import evaluate
-from fxreel.effects.text import decode_text, read_bytes
+from fxreel.effects.schema.shot.camera import Camera
+from fxreel.effects.values.forms import evaluate
 from fxreel.errors import InputError
-from fxreel.media.ownership import foreign
-from fxreel.media.staging import writing
+from fxreel.media.files.ownership import foreign
+from fxreel.media.files.staging import writing
 from fxreel.regression.migration import migrated
 
 RECORD, FINGERPRINTS = "golden.json", "fingerprints.png"

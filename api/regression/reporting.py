@@ -6,10 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 from fxreel.errors import InputError
-from fxreel.media import reports
-from fxreel.media.html_report import report_page
-from fxreel.media.reports import Case
-from fxreel.media.staging import (
+from fxreel.media.files.staging import (
     AnyPath,
     atomic_write,
     check_not_input,
@@ -17,6 +14,9 @@ from fxreel.media.staging import (
     same_file,
     writing,
 )
+from fxreel.media.reports import summaries
+from fxreel.media.reports.html_report import report_page
+from fxreel.media.reports.summaries import Case
 
 Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
 
@@ -27,7 +27,7 @@ def reporting(
 ) -> Iterator[Report]:
     """Check the reports' paths before the work. The files appear when the `with` ends."""
     wanted = [(None if page is None else Path(page, "index.html"), report_page)]
-    given = [*wanted, (junit, reports.junit), (markdown, reports.markdown)]
+    given = [*wanted, (junit, summaries.junit), (markdown, summaries.markdown)]
     files = [(Path(path), write) for path, write in given if path is not None]
     for path, _ in files:
         check_not_input(path, inputs)

@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import astuple
 
-from fxreel.effects.identity import asset_hashes
-from fxreel.effects.recorded_timing import soundtrack_of
+from fxreel.effects.analysis.identity import asset_hashes
+from fxreel.effects.analysis.recorded_timing import soundtrack_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.regression.goldens import Sound
 
@@ -23,7 +23,7 @@ def sound_of(effect: Effect, known: Sound | None = None) -> Sound:
         return known
     if track is None:
         return Sound()
-    from fxreel.media.sound import digest
+    from fxreel.media.reading.sound import digest
 
     return Sound(source=source, samples=digest(track, effect.duration))
 

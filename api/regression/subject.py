@@ -7,19 +7,20 @@ from pathlib import Path
 from typing import cast
 
 from fxreel import __version__
+from fxreel.changes import overrides_of
 from fxreel.core.images import COLOR, Frame
-from fxreel.drawing import draw, frame_numbers
-from fxreel.effects.identity import asset_hashes
+from fxreel.drawing.frames import draw, frame_numbers
+from fxreel.effects.analysis.identity import asset_hashes
 from fxreel.effects.importers import OwnValues
-from fxreel.effects.overrides import Override
-from fxreel.effects.schema.base import SchemaError
+from fxreel.effects.loading.overrides import Override
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import InputError
+from fxreel.framing.fitting import resolve_auto, with_duration
 from fxreel.headless_gl.gl import context
 from fxreel.jobs.job import Job
 from fxreel.jobs.toolchain import toolchain
-from fxreel.loading import overrides_of, resolve_auto, with_duration
-from fxreel.media import ffmpeg
+from fxreel.media.files import ffmpeg
 from fxreel.options import Changes
 from fxreel.regression import goldens, values
 from fxreel.regression.choosing import representative_frames

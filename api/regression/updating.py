@@ -6,15 +6,15 @@ from pathlib import Path
 
 from fxreel.core.images import Frame
 from fxreel.core.signals import uninterrupted
-from fxreel.effects.roots import check_links
+from fxreel.effects.files.roots import check_links
 from fxreel.errors import InputError
 from fxreel.jobs.job import Job, JobResult
-from fxreel.media import fingerprints
-from fxreel.media.metrics import Tolerance, measure
-from fxreel.media.ownership import check_inside, foreign
-from fxreel.media.png import encode_png
-from fxreel.media.readers import read_image
-from fxreel.media.staging import StagingDir, check_replaceable, writing
+from fxreel.media.comparing import fingerprints
+from fxreel.media.comparing.metrics import Tolerance, measure
+from fxreel.media.files.ownership import check_inside, foreign
+from fxreel.media.files.staging import StagingDir, check_replaceable, writing
+from fxreel.media.pixels.png import encode_png
+from fxreel.media.reading.frames import read_image
 from fxreel.regression import goldens
 from fxreel.regression.between import against_fingerprints
 from fxreel.regression.goldens import FINGERPRINTS, RECORD, Framing, Record, frame_path

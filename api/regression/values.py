@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import loader
-from fxreel.effects.document import SECTIONS, map_leaves
-from fxreel.effects.identity import asset_hashes, resolved
-from fxreel.effects.paths import Embedded, Inherited, find_asset
-from fxreel.effects.roots import confined_to
+from fxreel.effects.analysis.identity import asset_hashes, resolved
+from fxreel.effects.files.document import SECTIONS, map_leaves
+from fxreel.effects.files.paths import Embedded, Inherited, find_asset
+from fxreel.effects.files.roots import confined_to
+from fxreel.effects.loading import loader
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 

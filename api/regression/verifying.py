@@ -5,15 +5,15 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
-from fxreel.effects.identity import asset_hashes
-from fxreel.effects.recorded_timing import soundtrack_of
-from fxreel.effects.roots import check_links
+from fxreel.effects.analysis.identity import asset_hashes
+from fxreel.effects.analysis.recorded_timing import soundtrack_of
+from fxreel.effects.files.roots import check_links
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import one_line
+from fxreel.framing.fitting import resolve_auto
 from fxreel.jobs.job import Job, JobResult
-from fxreel.loading import resolve_auto
-from fxreel.media.comparison import Finding, compare_frames
-from fxreel.media.metrics import Tolerance
+from fxreel.media.comparing.comparison import Finding, compare_frames
+from fxreel.media.comparing.metrics import Tolerance
 from fxreel.regression import goldens
 from fxreel.regression.between import against_fingerprints
 from fxreel.regression.causes import causes_of, lines_of

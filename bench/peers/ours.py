@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import fxreel
 from common import Frame, run
 from fxreel.core.images import COLOR
-from fxreel.drawing import draw
+from fxreel.drawing.frames import draw
 from scenes import SCENE_FOLDER, SCENES, STAGES, Scene, Stage
 
 ALL_SCENES: dict[str, Scene | Stage] = {**SCENES, **STAGES}

@@ -8,14 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from fxreel.core.simd.functions import (
-    all_lanes,
-    floor,
-    lane_constant,
-    mix,
-    permuted,
-    vec,
-)
+from fxreel.core.simd.functions import all_lanes, floor, lane_constant, mix, permuted, vec
 from fxreel.core.simd.tracing import (
     FLOAT,
     FLOATS,

@@ -21,9 +21,9 @@ from fxreel.editor.widgets.style import (
     safe_label,
     tooltip,
 )
-from fxreel.effects.models.library import IMPORTERS, PACKED
-from fxreel.effects.point_clouds import READERS
-from fxreel.effects.stamps import Stamp, stamp_of
+from fxreel.effects.assets.models.library import IMPORTERS, PACKED
+from fxreel.effects.assets.point_clouds import READERS
+from fxreel.effects.files.stamps import Stamp, stamp_of
 
 _IMAGES = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff", ".webp", ".svg"
 _CLIPS = ".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi", ".mts", ".mxf"

@@ -11,7 +11,7 @@ from fxreel.editor.session import Session
 from fxreel.editor.widgets import key_details
 from fxreel.editor.widgets.key_details import Axis
 from fxreel.editor.widgets.style import ACCENT, COMPONENTS, DIM, GUIDE, TEXT, color_u32, em
-from fxreel.effects.document import KeyPath
+from fxreel.effects.files.document import KeyPath
 
 HINT = "Drag a key. Double-click adds one, and a right click deletes it."
 

@@ -11,7 +11,7 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from fxreel.editor.widgets.style import ERROR, draw_text, em, safe_label
-from fxreel.effects.loader import PARSERS
+from fxreel.effects.loading.loader import PARSERS
 from fxreel.errors import FxreelError
 
 

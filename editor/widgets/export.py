@@ -2,6 +2,7 @@
 
 from imgui_bundle import ImVec2, imgui
 
+from fxreel.changes import QUALITIES
 from fxreel.core.workers import Worker
 from fxreel.editor import exporting, fields
 from fxreel.editor.session import Session
@@ -9,7 +10,6 @@ from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.dialogs import cancelled
 from fxreel.editor.widgets.style import DIM, WARNING, draw_text, em, label, safe_label, tooltip
 from fxreel.effects import limits
-from fxreel.loading import QUALITIES
 
 
 def _line(name: str) -> None:

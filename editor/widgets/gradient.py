@@ -10,7 +10,7 @@ from fxreel.editor.widgets import key_details
 from fxreel.editor.widgets.key_details import Axis
 from fxreel.editor.widgets.miniatures import draw_gradient
 from fxreel.editor.widgets.style import ACCENT, DIM, color_u32, em
-from fxreel.effects.document import KeyPath
+from fxreel.effects.files.document import KeyPath
 
 HINT = (
     "Alpha above, colour below. Drag a stop; a click beside them adds one, a right click deletes."

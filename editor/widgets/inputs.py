@@ -7,8 +7,8 @@ from imgui_bundle import imgui
 
 from fxreel.editor import fields
 from fxreel.editor.widgets.style import choice
-from fxreel.effects.overrides import parse_value
-from fxreel.effects.writing import inline
+from fxreel.effects.files.yaml_writer import inline
+from fxreel.effects.loading.overrides import parse_value
 
 _typed: dict[int, str] = {}  # by widget, until it is left
 

@@ -21,8 +21,7 @@ from fxreel.editor.widgets.style import (
     safe_label,
     tooltip,
 )
-from fxreel.effects.document import SECTIONS, KeyPath
-from fxreel.effects.schema.values import keys_run_over
+from fxreel.effects.files.document import SECTIONS, KeyPath
 
 LABELS = 0.36  # of the width
 
@@ -167,7 +166,9 @@ class Inspector:
                 imgui.push_style_color(imgui.Col_.button, style.grey(0.145))
                 is_wanted = imgui.button("add", ImVec2(imgui.calc_item_width(), 0))
                 imgui.pop_style_color()
-                curve = fields.curve_in(field) if keys_run_over(path) != "time" else None
+                curve = (
+                    fields.curve_in(field) if self._document.keys_run_over(path) != "time" else None
+                )
                 return self._started(path, field, curve or field.kinds[0]) if is_wanted else None
             case None:
                 return inputs.yaml(value)

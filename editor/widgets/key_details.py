@@ -10,8 +10,7 @@ from fxreel.editor.keys import Keys
 from fxreel.editor.session import Session
 from fxreel.editor.widgets import inputs
 from fxreel.editor.widgets.style import DIM, choice, em, label
-from fxreel.effects.document import KeyPath
-from fxreel.effects.schema.values import keys_run_over
+from fxreel.effects.files.document import KeyPath
 
 EASES = {"linear": "linear", "smooth": "smooth", "step": "step", "bezier": [0.3, 0, 0.3, 1]}
 WIDTH = 16  # ems
@@ -26,7 +25,7 @@ class Axis:
     @classmethod
     def of(cls, session: Session, path: KeyPath, *curves: Keys) -> "Axis":
         """Return a stretch that shows all the keys."""
-        name, end = keys_run_over(path), 1.0
+        name, end = session.document.keys_run_over(path), 1.0
         if name == "time" and session.preview is not None:
             end = session.preview.frame_count / session.preview.fps
         times = [0, end, *(keys.time(index) for keys in curves for index in (0, -1))]

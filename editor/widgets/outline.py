@@ -18,7 +18,7 @@ from fxreel.editor.widgets.style import (
     safe_label,
     tooltip,
 )
-from fxreel.effects.document import SECTIONS, KeyPath
+from fxreel.effects.files.document import SECTIONS, KeyPath
 
 NEW_NAMES = dict(
     zip(SECTIONS, ("emitter", "beam", "fluid", "mesh", "light", "sprite"), strict=True)

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from fxreel.effects import limits
-from fxreel.effects.document import Document
+from fxreel.effects.files.document import Document
 
 OTHER_ENDINGS = ".pfx", ".party", ""  # in a folder, these count if their content is known
 SNIFFED_BYTES = 4096
@@ -41,9 +41,9 @@ IMPORTERS = (
     Importer(
         "unity", "Unity", (".prefab", ".unity"), rb"\A\W*%YAML 1\.1\s+%TAG !u! ", limits.SCENE_BYTES
     ),
-    Importer("plist", "Cocos2d", (".plist",), rb"\Abplist|\A\W*(<\?xml.*?)?<plist"),
-    Importer("pex", "Starling", (".pex",), rb"\A\W*(<\?xml.*?)?<particleEmitterConfig"),
-    Importer("gdx", "libGDX", (".p",), rb"[\r\n]\s*- ?Delay ?-\s*[\r\n]\s*active"),
+    Importer("designer.plist", "Cocos2d", (".plist",), rb"\Abplist|\A\W*(<\?xml.*?)?<plist"),
+    Importer("designer.pex", "Starling", (".pex",), rb"\A\W*(<\?xml.*?)?<particleEmitterConfig"),
+    Importer("libgdx", "libGDX", (".p",), rb"[\r\n]\s*- ?Delay ?-\s*[\r\n]\s*active"),
 )
 BY_ENDING = {ending: importer for importer in IMPORTERS for ending in importer.endings}
 

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
-from fxreel.effects import textures
-from fxreel.effects.document import Document
-from fxreel.effects.paths import Embedded, find_asset
-from fxreel.effects.roots import OutsideRoot
-from fxreel.effects.stamps import note
+from fxreel.effects.assets import textures
+from fxreel.effects.files.document import Document
+from fxreel.effects.files.paths import Embedded, find_asset
+from fxreel.effects.files.roots import OutsideRoot
+from fxreel.effects.files.stamps import note
 from fxreel.errors import InputError
 
 Image = NDArray[np.uint8]  # (rows, columns, RGBA)

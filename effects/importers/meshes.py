@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from fxreel.effects.document import Document
+from fxreel.effects.files.document import Document
 from fxreel.errors import FxreelError
 
 
 def packed_model(path: Path, document: Document) -> bytes | None:
     """Return a model's file as one .fxm, or None with a warning."""
-    from fxreel.effects.models import library, packed
+    from fxreel.effects.assets.models import library, packed
 
     try:
         model, files = library.open_model(path.name, path)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
-from fxreel.effects.roots import is_readable
+from fxreel.effects.files.roots import is_readable
 
 MAX_CLIMB = 6  # folders
 MAX_ENTRIES = 100_000

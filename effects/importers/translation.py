@@ -6,12 +6,12 @@ import math
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from fxreel.effects import limits
-from fxreel.effects.document import Document, map_leaves
+from fxreel.effects.files.document import Document, map_leaves
 from fxreel.errors import EffectError
 
 FRAME = 1 / 60  # seconds, as the engines usually run
@@ -25,8 +25,18 @@ def no_effect(origin: object, reason: str) -> NoEffect:
     return NoEffect(f"{origin}: is no particle effect ({reason}); name another file")
 
 
-# What a file that breaks its format's rules makes a translation raise.
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+# What wrong counts and wild numbers in a file make a translation raise. A value of the wrong type
+# is found by `expected`, so a TypeError or an AttributeError is a bug of ours, and shows as one.
+_MALFORMED = (LookupError, ValueError, ArithmeticError, RecursionError)
+
+Expected = TypeVar("Expected")
+
+
+def expected(value: object, kind: type[Expected], key: str) -> Expected:
+    """Check the type of a value from a file."""
+    if not isinstance(value, kind):
+        raise ValueError(f"{key} has a value of the wrong type")
+    return value
 
 
 @contextmanager

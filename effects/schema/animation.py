@@ -5,10 +5,10 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from fxreel.effects.models.model import Model
-from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import OneOf, SchemaError, Section
-from fxreel.effects.schema.values import Value, keyed
+from fxreel.effects.assets.models.model import Model
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import Value, keyed
+from fxreel.effects.values.sections import OneOf, SchemaError, Section
 
 ClipName = Annotated[
     str | int, OneOf(lambda raw: int if type(raw) is int else str, lambda: [str, int])

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
-from fxreel.effects import fonts, palettes, roots, textures
-from fxreel.effects.asset import Asset
-from fxreel.effects.models.model import Model
-from fxreel.effects.paths import Embedded, find_asset, folder_of
-from fxreel.effects.schema.base import SchemaError, suggestion
+from fxreel.effects.assets import fonts, palettes, textures
+from fxreel.effects.assets.asset import Asset
+from fxreel.effects.assets.models.model import Model
+from fxreel.effects.files import roots
+from fxreel.effects.files.paths import Embedded, find_asset, folder_of
+from fxreel.effects.values.sections import SchemaError, suggestion
 from fxreel.errors import InputError
 
 Read = TypeVar("Read")
@@ -56,7 +57,7 @@ def _texture(raw: Any, info: ValidationInfo) -> textures.Texture:
 
 
 def _model(raw: Any, info: ValidationInfo) -> Model:
-    from fxreel.effects.models.library import from_memory, open_model
+    from fxreel.effects.assets.models.library import from_memory, open_model
 
     if isinstance(raw, Embedded):
         return _read_embedded(raw, info, from_memory)
@@ -79,7 +80,7 @@ def _font(raw: Any, info: ValidationInfo) -> fonts.Font:
 
 
 def _point_cloud(raw: Any, info: ValidationInfo) -> Asset:
-    from fxreel.effects import point_clouds
+    from fxreel.effects.assets import point_clouds
 
     if isinstance(raw, Embedded):
         return _read_embedded(raw, info, point_clouds.from_memory)
@@ -90,7 +91,7 @@ def _rows_of(widths: tuple[int, ...], holds: Literal["positions", "colors"]) -> 
     """Return the annotations of an array with a row for each point."""
 
     def validate(raw: Any) -> Asset:
-        from fxreel.effects import point_clouds
+        from fxreel.effects.assets import point_clouds
 
         read = point_clouds.as_positions if holds == "positions" else point_clouds.as_colors
         try:
@@ -117,7 +118,7 @@ def _rows_of(widths: tuple[int, ...], holds: Literal["positions", "colors"]) -> 
 
 
 def _clip(raw: Any, info: ValidationInfo) -> Asset:
-    from fxreel.effects import recordings
+    from fxreel.effects.assets import recordings
 
     folder = info.context.folder if info.context else Path()
     if not (isinstance(raw, str) and recordings.is_sequence(raw, folder)):
@@ -132,7 +133,7 @@ def _clip(raw: Any, info: ValidationInfo) -> Asset:
 
 
 def _sound(raw: Any, info: ValidationInfo) -> Asset:
-    from fxreel.effects import recordings
+    from fxreel.effects.assets import recordings
 
     return _read(raw, info, recordings.open_sound)
 
@@ -163,8 +164,8 @@ PaletteFile = Annotated[
 ]
 FontName = Annotated[fonts.Font, *_named_file("font", _font, *fonts.BUILT_IN)]
 if TYPE_CHECKING:  # their modules are imported only by the effects that use them
-    from fxreel.effects.point_clouds import PointCloud, Rows
-    from fxreel.effects.recordings import Recording
+    from fxreel.effects.assets.point_clouds import PointCloud, Rows
+    from fxreel.effects.assets.recordings import Recording
 else:
     PointCloud = Recording = Rows = Asset
 PointsFile = Annotated[PointCloud, *_named_file("point cloud", _point_cloud)]

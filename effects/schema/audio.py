@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 from pydantic import Field, PrivateAttr, model_validator
 
 from fxreel.core.exact import Floats, column
-from fxreel.effects.schema import scalars as s
 from fxreel.effects.schema.assets import SoundFile
-from fxreel.effects.schema.base import SchemaError, Section
-from fxreel.effects.schema.items import ITEMS, Item
-from fxreel.effects.schema.values import Inputs, Track
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import Inputs, Track
+from fxreel.effects.values.items import ITEMS, Item
+from fxreel.effects.values.sections import SchemaError, Section
 from fxreel.errors import InputError
 
 if TYPE_CHECKING:
-    from fxreel.effects.envelopes import Envelope
+    from fxreel.effects.assets.envelopes import Envelope
 
 Seconds = Annotated[float, *s.number_in(ge=0, le=10)]
 
@@ -29,7 +29,7 @@ class AudioInput(Section):
     start: s.NonNegative = Field(0.0, description="Seconds into the sound, at time 0.")
 
     def analysed(self, attack: float, release: float) -> "Envelope":
-        from fxreel.effects.envelopes import envelope
+        from fxreel.effects.assets.envelopes import envelope
 
         if self.band[0] >= self.band[1]:
             raise SchemaError("must be [low, high], with low below high", "band")

@@ -9,24 +9,31 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from fxreel.effects import limits
-from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.background import Background, VideoBackground
-from fxreel.effects.schema.base import Deferred, SchemaError, Section, by_type, parts_of, suggestion
-from fxreel.effects.schema.beam import Beam
-from fxreel.effects.schema.camera import Camera
-from fxreel.effects.schema.check import Check
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.fluid import Fluid, FluidSource
-from fxreel.effects.schema.forces import FluidDrag
-from fxreel.effects.schema.lights import DirectionalLight, Light
-from fxreel.effects.schema.mesh import SceneMesh
-from fxreel.effects.schema.output import Output
-from fxreel.effects.schema.overlay import ScreenSprite
+from fxreel.effects.schema.looks.beam import Beam
+from fxreel.effects.schema.looks.lights import DirectionalLight, Light
+from fxreel.effects.schema.looks.mesh import SceneMesh
+from fxreel.effects.schema.looks.overlay import ScreenSprite
+from fxreel.effects.schema.looks.water import Water
+from fxreel.effects.schema.motion.forces import FluidDrag
+from fxreel.effects.schema.motion.shapes import BeamShape, Mesh
 from fxreel.effects.schema.placed import Anchor, Attachment, Carrier, Move, named_path
-from fxreel.effects.schema.post import Post
-from fxreel.effects.schema.shapes import BeamShape, Mesh
-from fxreel.effects.schema.soundtrack import Sound
-from fxreel.effects.schema.water import Water
+from fxreel.effects.schema.shot.background import Background, VideoBackground
+from fxreel.effects.schema.shot.camera import Camera
+from fxreel.effects.schema.shot.check import Check
+from fxreel.effects.schema.shot.output import Output
+from fxreel.effects.schema.shot.post import Post
+from fxreel.effects.schema.shot.soundtrack import Sound
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.sections import (
+    Deferred,
+    SchemaError,
+    Section,
+    by_type,
+    parts_of,
+    suggestion,
+)
 
 FORMAT_VERSION = 1
 _FLUID_RUN_IN = 3.0  # seconds

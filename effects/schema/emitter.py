@@ -5,17 +5,16 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Deferred, SchemaError, Section, by_type
-from fxreel.effects.schema.colliders import Collider
-from fxreel.effects.schema.emission import Emit
-from fxreel.effects.schema.forces import Drift, FluidDrag, Force, Gather, Seek, Turbulence
-from fxreel.effects.schema.lights import ParticleLight
-from fxreel.effects.schema.material import Material, Trail
-from fxreel.effects.schema.mesh import ParticleMesh
+from fxreel.effects.schema.looks.lights import ParticleLight
+from fxreel.effects.schema.looks.material import Material, Trail
+from fxreel.effects.schema.looks.mesh import ParticleMesh
+from fxreel.effects.schema.motion.colliders import Collider
+from fxreel.effects.schema.motion.emission import Emit
+from fxreel.effects.schema.motion.forces import Drift, FluidDrag, Force, Gather, Seek, Turbulence
+from fxreel.effects.schema.motion.shapes import Mesh, Shape
 from fxreel.effects.schema.placed import Attachment, Turning
-from fxreel.effects.schema.shapes import Mesh, Shape
-from fxreel.effects.schema.values import (
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import (
     Value,
     bounds,
     form_of,
@@ -24,6 +23,7 @@ from fxreel.effects.schema.values import (
     random_keyed_or_tween,
     random_or_keyed,
 )
+from fxreel.effects.values.sections import Deferred, SchemaError, Section, by_type, keys_over
 
 
 class Multipliers(Section):
@@ -147,8 +147,15 @@ class Emitter(Turning):
     inherit_color: bool = Field(False, description="Multiply by the parent particle's colour.")
     inherit_size: bool = Field(False, description="Multiply by the parent particle's size.")
 
-    over_life: LifeMultipliers = Field({}, validate_default=True, description="Changes with age.")
-    by_speed: Deferred[Multipliers | None] = Field(None, description="Changes with speed.")
+    over_life: LifeMultipliers = Field(
+        {},
+        validate_default=True,
+        description="Changes with age.",
+        json_schema_extra=keys_over("life"),
+    )
+    by_speed: Deferred[Multipliers | None] = Field(
+        None, description="Changes with speed.", json_schema_extra=keys_over("speed")
+    )
     forces: tuple[Annotated[Force, by_type(Force)], ...] = Field((), description="Forces.")
     colliders: tuple[Annotated[Collider, by_type(Collider)], ...] = Field(
         (), description="What they collide with."
@@ -158,7 +165,9 @@ class Emitter(Turning):
         description="What two of its particles do when they touch, as spheres of their size.",
     )
     material: Material = Field({}, validate_default=True, description="How they are drawn.")
-    trail: Deferred[Trail | None] = Field(None, description="A ribbon behind each.")
+    trail: Deferred[Trail | None] = Field(
+        None, description="A ribbon behind each.", json_schema_extra=keys_over("trail")
+    )
     mesh: Deferred[ParticleMesh | None] = Field(
         None, description="Draws each as a model, not a sprite."
     )

@@ -5,13 +5,20 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import SchemaError, Section, by_type, naming, parts_of
-from fxreel.effects.schema.colliders import Collider
-from fxreel.effects.schema.forces import Force, Turbulence
+from fxreel.effects.schema.motion.colliders import Collider
+from fxreel.effects.schema.motion.forces import Force, Turbulence
+from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Attachment, Placed, Timed
-from fxreel.effects.schema.shapes import Shape
-from fxreel.effects.schema.values import Between, OverLife, Random, Value, bounds, keyed
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import Between, OverLife, Random, Value, bounds, keyed
+from fxreel.effects.values.sections import (
+    SchemaError,
+    Section,
+    by_type,
+    keys_over,
+    naming,
+    parts_of,
+)
 
 SIDES = ("left", "right"), ("bottom", "top"), ("back", "front")  # the low and the high x, y and z
 Amount = Annotated[Value, keyed("NonNegative")]
@@ -107,6 +114,7 @@ class VolumeMaterial(Section):
         None,
         description="Or its own colours: keys over heat, whose alpha scales the light.",
         examples=[[[0.2, "#ff200000"], [0.6, "#ff6010"], [1.5, "#fff0c0"]]],
+        json_schema_extra=keys_over("heat"),
     )
     intensity: Amount = Field(1.0, description="Scales the glow.")
     light_scale: s.NonNegative = Field(

@@ -4,9 +4,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from fxreel.effects.schema import scalars as s
-from fxreel.effects.schema.base import Deferred, OneOf, SchemaError, Section, naming
-from fxreel.effects.schema.values import Value, is_animated, keyed
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import Value, is_animated, keyed
+from fxreel.effects.values.sections import Deferred, OneOf, SchemaError, Section, naming
 
 
 class Orbit(Section):

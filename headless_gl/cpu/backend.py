@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable
 from typing import Any, ClassVar, TypeVar
 
 from fxreel.core.discovery import import_modules
-from fxreel.headless_gl.draw_list.textures import TextureSet
-from fxreel.headless_gl.renderer.backend import Backend
-from fxreel.headless_gl.renderer.targets import HdrImage, aligned_zeros
+from fxreel.headless_gl.draw_list.textures.sets import TextureSet
+from fxreel.headless_gl.pipeline.backend import Backend
+from fxreel.headless_gl.pipeline.targets import HdrImage, aligned_zeros
 
 Made = TypeVar("Made")
 

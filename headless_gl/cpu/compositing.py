@@ -6,14 +6,14 @@ from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.features import VIEW_FEATURES, Feature
-from fxreel.headless_gl.draw_list.half_resolution import Upsample
-from fxreel.headless_gl.draw_list.sprite_runs import Distort
-from fxreel.headless_gl.renderer.backend import PassContext
+from fxreel.headless_gl.draw_list.sprites.half_resolution import Upsample
+from fxreel.headless_gl.draw_list.sprites.runs import Distort
+from fxreel.headless_gl.pipeline.backend import PassContext
 
 
 @CpuBackend.draws(Upsample, Feature.LINEAR)
 def upsample(batch: Upsample, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import compositing
+    from fxreel.headless_gl.cpu.kernels.post import compositing
 
     layer, kernel = context.read("half_resolution"), compiled(compositing.upsample)
     small, (pixels, initial) = layer.host_pixels(), context.write("color").unfilled_pixels()
@@ -28,7 +28,7 @@ def upsample(batch: Upsample, context: PassContext, backend: CpuBackend) -> None
 
 @CpuBackend.draws(Distort, VIEW_FEATURES & ~Feature.CLIPPED)
 def distort(batch: Distort, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import compositing
+    from fxreel.headless_gl.cpu.kernels.post import compositing
 
     color, offsets = context.write("color"), context.read("offsets").host_pixels()
     pixels = color.host_pixels(writes=True)

@@ -12,8 +12,8 @@ from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
-from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances
-from fxreel.headless_gl.draw_list.mesh_materials import Mesh, Submesh
+from fxreel.headless_gl.draw_list.instances.materials import Mesh, Submesh
+from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
 from fxreel.headless_gl.draw_list.view import View
 
 _JOB_TRIANGLES = 8192
@@ -38,7 +38,7 @@ def _is_forward(submesh: Submesh) -> bool:
 
 
 def _fixed_attributes(mesh: Mesh) -> Any:
-    from fxreel.headless_gl.cpu.kernels.mesh_setup import BARYCENTRIC, COLOR, UV
+    from fxreel.headless_gl.cpu.kernels.meshes.setup import BARYCENTRIC, COLOR, UV
 
     arrays = mesh.vertex_arrays
     fixed = np.zeros((len(arrays["uv"]), 16), np.float32)
@@ -48,7 +48,7 @@ def _fixed_attributes(mesh: Mesh) -> Any:
 
 
 def _fill_instances(rows: Any, instances: MeshInstances, view: View) -> None:
-    from fxreel.headless_gl.cpu.kernels.mesh_setup import COLOR, INSTANCE_FACTORS, INSTANCE_LAYERS
+    from fxreel.headless_gl.cpu.kernels.meshes.setup import COLOR, INSTANCE_FACTORS, INSTANCE_LAYERS
 
     arrays, color = instances.instance_arrays(view), INSTANCE_FACTORS + COLOR
     for index, name in enumerate(("origin", "x_axis", "y_axis", "z_axis")):
@@ -76,7 +76,7 @@ def set_up(
     backend: CpuBackend,
     depth_only: bool = False,
 ) -> Geometry:
-    from fxreel.headless_gl.cpu.kernels import mesh_setup
+    from fxreel.headless_gl.cpu.kernels.meshes import setup as mesh_setup
 
     firsts = np.cumsum([0, *(each.count for each in meshes)]).tolist()
     table = np.zeros((firsts[-1], mesh_setup.INSTANCE_SIZE), np.float32)
@@ -121,7 +121,7 @@ def material_tables(
     geometry: Geometry, view: View, silhouette: bool, backend: CpuBackend
 ) -> tuple[Any, Any]:
     """Return the materials, and the mip levels of all their textures."""
-    from fxreel.headless_gl.cpu.kernels.mesh_shading import material_row
+    from fxreel.headless_gl.cpu.kernels.meshes.shading import material_row
     from fxreel.headless_gl.cpu.kernels.texels import level_table
 
     rows, levels, first = [], [level_table([]).rows], 1

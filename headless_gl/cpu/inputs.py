@@ -7,8 +7,8 @@ import numpy as np
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.renderer.backend import PassContext
-from fxreel.headless_gl.renderer.targets import HdrImage
+from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.pipeline.targets import HdrImage
 
 if TYPE_CHECKING:
     from fxreel.headless_gl.cpu.kernels.lighting import Lights

@@ -12,11 +12,11 @@ from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.cpu.inputs import NO_IMAGE
 from fxreel.headless_gl.cpu.water import water_drawer
 from fxreel.headless_gl.draw_list.features import MATERIAL_FEATURES, VIEW_FEATURES, Feature
-from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances
-from fxreel.headless_gl.draw_list.meshes import BlendedMeshes, Solids
-from fxreel.headless_gl.draw_list.shadows import ShadowCasters
-from fxreel.headless_gl.renderer.backend import PassContext
-from fxreel.headless_gl.renderer.targets import HdrImage, aligned_zeros
+from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
+from fxreel.headless_gl.draw_list.meshes.batches import BlendedMeshes, Solids
+from fxreel.headless_gl.draw_list.meshes.shadow_casters import ShadowCasters
+from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.pipeline.targets import HdrImage, aligned_zeros
 
 MESH_FEATURES = (MATERIAL_FEATURES | VIEW_FEATURES | Feature.TEXTURE | Feature.MASK) | (
     Feature.OPAQUE | Feature.RIM | Feature.ALPHA_TEST | Feature.WIREFRAME
@@ -36,8 +36,9 @@ def mesh_drawer(
     keeps_samples: bool = False,
 ) -> tuple[DrawBand, list[int]]:
     """Set the meshes up. Also return the bands that hold any."""
-    from fxreel.headless_gl.cpu.kernels import binning, mesh_tiles
+    from fxreel.headless_gl.cpu.kernels import binning
     from fxreel.headless_gl.cpu.kernels.camera import Camera
+    from fxreel.headless_gl.cpu.kernels.meshes import tiles as mesh_tiles
 
     view = context.draw_list.view.doubled()
     camera = Camera.of(view, inputs.is_linear(context))
@@ -74,7 +75,7 @@ def mesh_drawer(
 
 @CpuBackend.draws(Solids, MESH_FEATURES | Feature.WATER)
 def draw_solids(batch: Solids, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels.mesh_tiles import HEIGHT
+    from fxreel.headless_gl.cpu.kernels.meshes.tiles import HEIGHT
 
     draw_meshes, _ = mesh_drawer(
         batch.meshes, context, backend, blended=False, keeps_samples=batch.water is not None
@@ -112,8 +113,9 @@ def draw_blended(batch: BlendedMeshes, context: PassContext, backend: CpuBackend
 
 @CpuBackend.draws(ShadowCasters, VIEW_FEATURES & ~Feature.CLIPPED)
 def draw_shadow_map(batch: ShadowCasters, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import binning, shadow_map
+    from fxreel.headless_gl.cpu.kernels import binning
     from fxreel.headless_gl.cpu.kernels.camera import Camera
+    from fxreel.headless_gl.cpu.kernels.meshes import shadow_map
 
     view, side = batch.view, batch.view.size[0]
     triangles = geometry.set_up(

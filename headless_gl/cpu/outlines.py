@@ -8,14 +8,14 @@ from fxreel.headless_gl.cpu import inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.cpu.meshes import MESH_FEATURES, mesh_drawer
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.outlines import Outline
-from fxreel.headless_gl.draw_list.textures import premultiplied
-from fxreel.headless_gl.renderer.backend import PassContext
+from fxreel.headless_gl.draw_list.meshes.outlines import Outline
+from fxreel.headless_gl.draw_list.textures.sets import premultiplied
+from fxreel.headless_gl.pipeline.backend import PassContext
 
 
 @CpuBackend.draws(Outline, MESH_FEATURES & ~Feature.CLIPPED)
 def draw_outline(batch: Outline, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import outline
+    from fxreel.headless_gl.cpu.kernels.meshes import outline
 
     pixels, depths = context.write("color").host_pixels(writes=True), inputs.scene_depths(context)
     (left, top, width, height), radius = batch.box, batch.radius

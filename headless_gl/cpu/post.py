@@ -9,8 +9,8 @@ from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.cpu.inputs import NO_IMAGE
 from fxreel.headless_gl.draw_list.features import VIEW_FEATURES, Feature
-from fxreel.headless_gl.draw_list.post import Accumulate, BloomBlur, BloomPrefilter, Resolve
-from fxreel.headless_gl.renderer.backend import PassContext
+from fxreel.headless_gl.draw_list.post.batches import Accumulate, BloomBlur, BloomPrefilter, Resolve
+from fxreel.headless_gl.pipeline.backend import PassContext
 
 _FOUR_TAPS = np.array([(x, y, 0.25) for y in (-0.7071, 0.7071) for x in (-0.7071, 0.7071)])
 _TENT = np.array([(x, y, (2 - abs(x)) * (2 - abs(y)) / 16) for y in (-1, 0, 1) for x in (-1, 0, 1)])
@@ -21,7 +21,7 @@ _ALPHAS = Feature.TRANSPARENT | Feature.COVERAGE_ALPHA
 
 @CpuBackend.draws(Accumulate, VIEW_FEATURES & ~Feature.CLIPPED)
 def accumulate(batch: Accumulate, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import compositing
+    from fxreel.headless_gl.cpu.kernels.post import compositing
 
     source, target = context.read("color").host_pixels(), context.write("accumulated", batch.size)
     pixels = target.overwritten_pixels() if batch.is_first else target.host_pixels(writes=True)
@@ -34,9 +34,12 @@ def accumulate(batch: Accumulate, context: PassContext, backend: CpuBackend) -> 
 
 @CpuBackend.draws(BloomPrefilter, _SPACES)
 def prefilter(batch: BloomPrefilter, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import bloom
+    from fxreel.headless_gl.cpu.kernels.post import bloom
 
-    scene, glow = context.read("color"), context.write("bloom", batch.size).overwritten_pixels()
+    scene, bloom_pixels = (
+        context.read("color"),
+        context.write("bloom", batch.size).overwritten_pixels(),
+    )
     given = (
         scene.host_pixels(),
         scene.size,
@@ -44,12 +47,12 @@ def prefilter(batch: BloomPrefilter, context: PassContext, backend: CpuBackend) 
         float(batch.threshold),
     )
     kernel = compiled(bloom.prefilter)
-    parallel_rows(lambda rows: kernel(*given, batch.size, rows, glow), len(glow))
+    parallel_rows(lambda rows: kernel(*given, batch.size, rows, bloom_pixels), len(bloom_pixels))
 
 
 @CpuBackend.draws(BloomBlur, Feature.LINEAR)
 def blur(batch: BloomBlur, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import bloom
+    from fxreel.headless_gl.cpu.kernels.post import bloom
 
     kernel, sizes = compiled(bloom.blur), batch.sizes
     levels = [context.write("bloom").host_pixels(writes=True)]
@@ -73,12 +76,12 @@ def blur(batch: BloomBlur, context: PassContext, backend: CpuBackend) -> None:
 
 @CpuBackend.draws(Resolve, _SPACES | _GRADES | _ALPHAS | Feature.FOOTAGE)
 def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels import resolve as kernels
+    from fxreel.headless_gl.cpu.kernels.post import resolve as kernels
 
     scene, features = context.read("color"), batch.features | context.draw_list.features
-    glow, glow_size = NO_IMAGE, (1, 1)
+    bloom_pixels, bloom_size = NO_IMAGE, (1, 1)
     if Feature.BLOOM in features:
-        glow, glow_size = context.read("bloom").host_pixels(), context.read("bloom").size
+        bloom_pixels, bloom_size = context.read("bloom").host_pixels(), context.read("bloom").size
     grade = kernels.Grade(
         is_linear=bool(features & _SPACES),
         decodes=Feature.DECODE_SRGB in features,
@@ -97,7 +100,9 @@ def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
     if footage is not None and width % 16:
         footage = np.pad(footage, ((0, 0), (0, -width % 16), (0, 0)))
     parallel_rows(
-        lambda rows: kernel(pixels, scene.size, grade, glow, glow_size, rows, footage, frame),
+        lambda rows: kernel(
+            pixels, scene.size, grade, bloom_pixels, bloom_size, rows, footage, frame
+        ),
         height,
     )
     context.readbacks[batch.request] = lambda: np.ascontiguousarray(frame[:, :width])

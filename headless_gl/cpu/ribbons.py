@@ -14,8 +14,8 @@ from fxreel.headless_gl.draw_list.features import (
     Feature,
     layer_features,
 )
-from fxreel.headless_gl.draw_list.ribbons import Ribbons
-from fxreel.headless_gl.renderer.backend import PassContext
+from fxreel.headless_gl.draw_list.ribbons.batches import Ribbons
+from fxreel.headless_gl.pipeline.backend import PassContext
 
 _CHUNK, _CHUNKS = 4096, 32  # so many triangles, so many times, are set up at once
 

@@ -18,9 +18,9 @@ from fxreel.headless_gl.draw_list.features import (
     VIEW_FEATURES,
     Feature,
 )
-from fxreel.headless_gl.draw_list.sprites import Sprites
-from fxreel.headless_gl.renderer.backend import PassContext
-from fxreel.headless_gl.renderer.targets import HdrImage
+from fxreel.headless_gl.draw_list.sprites.batches import Sprites
+from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.pipeline.targets import HdrImage
 
 _LAYERED = DATA_FEATURES | Feature.FLIPBOOK_MOTION | Feature.SIX_WAY  # the larger kernel draws them
 SUPPORTED = (
@@ -36,8 +36,8 @@ Rows = slice | np.ndarray
 
 
 def _disc_chunk(every: list[Any], camera: Any, rows: Rows) -> DrawBand:
-    from fxreel.headless_gl.cpu.kernels import discs
-    from fxreel.headless_gl.cpu.kernels.sprites import BAND
+    from fxreel.headless_gl.cpu.kernels.sprites import discs
+    from fxreel.headless_gl.cpu.kernels.sprites.bands import BAND
 
     slots = np.array([n for n, column in enumerate(every) if n < 4 or len(column) > 1])
     shared, kernel = np.array([column[0] for column in every]), compiled(discs.draw_discs)
@@ -60,7 +60,9 @@ def _sprite_chunk(
     depths: HdrImage,
     rows: Rows,
 ) -> DrawBand:
-    from fxreel.headless_gl.cpu.kernels import binning, sprite_setup, sprites
+    from fxreel.headless_gl.cpu.kernels import binning
+    from fxreel.headless_gl.cpu.kernels.sprites import bands as sprites
+    from fxreel.headless_gl.cpu.kernels.sprites import setup as sprite_setup
 
     slots = np.array([n for n, column in enumerate(every) if len(column) > 1], np.int64)
     shared, count = np.array([column[0] for column in every]), len(every[2][rows])
@@ -105,7 +107,7 @@ def _chunk_groups(sprites: Sprites, floats_each: int) -> Iterator[list[Rows]]:
 @CpuBackend.draws(Sprites, SUPPORTED)
 def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.sprites import BAND
+    from fxreel.headless_gl.cpu.kernels.sprites.bands import BAND
 
     values, features = sprites.columns, sprites.features | context.draw_list.features
     camera = Camera.of(sprites.view, inputs.is_linear(context), Feature.ALIASED in features)

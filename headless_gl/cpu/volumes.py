@@ -8,13 +8,13 @@ import numpy as np
 from fxreel.core.grids import Cells
 from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_map
-from fxreel.effects import noise
+from fxreel.effects.assets import noise
 from fxreel.headless_gl.cpu import inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import DATA_FEATURES, VIEW_FEATURES, Feature
 from fxreel.headless_gl.draw_list.volumes import Medium, VolumeSlab
-from fxreel.headless_gl.renderer.backend import PassContext
+from fxreel.headless_gl.pipeline.backend import PassContext
 
 STEP = 0.8  # cells, along the view's axis
 _NOISE_STRENGTH = (
@@ -39,8 +39,8 @@ def _noise(side: int) -> Cells:
 
 
 def _volume(medium: Medium, context: PassContext) -> Any:
-    from fxreel.headless_gl.cpu.kernels.volume_marching import NOISE_SIDE, Volume
-    from fxreel.headless_gl.cpu.kernels.volume_setup import (
+    from fxreel.headless_gl.cpu.kernels.volumes.marching import NOISE_SIDE, Volume
+    from fxreel.headless_gl.cpu.kernels.volumes.setup import (
         described_volume,
         lit_volume,
         occupancy_of,
@@ -66,8 +66,8 @@ def _volume(medium: Medium, context: PassContext) -> Any:
         half=grid.region.halved.size,
         noise=_noise(NOISE_SIDE),
         detail=(first, second),
-        glow=medium.glow.table,
-        glow_entries=medium.glow.entries_a_unit,
+        glow=medium.emission.table,
+        glow_entries=medium.emission.entries_a_unit,
         to_cells=inputs.as_tuples(medium.to_cells),
         cell=grid.domain.cell,
         step=STEP * grid.domain.cell,
@@ -78,7 +78,7 @@ def _volume(medium: Medium, context: PassContext) -> Any:
 @CpuBackend.draws(VolumeSlab, VIEW_FEATURES | DATA_FEATURES | Feature.DEPTH_BUFFER)
 def draw_slab(slab: VolumeSlab, context: PassContext, backend: CpuBackend) -> None:
     from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.volume_marching import march
+    from fxreel.headless_gl.cpu.kernels.volumes.marching import march
 
     volume = backend.while_needed(
         slab.medium, lambda: _volume(slab.medium, context), slab.is_nearest

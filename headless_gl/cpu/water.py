@@ -7,16 +7,16 @@ import numpy as np
 from fxreel.core.jit import compiled
 from fxreel.headless_gl.cpu import inputs
 from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.water import WaterSurface
-from fxreel.headless_gl.renderer.backend import PassContext
-from fxreel.headless_gl.renderer.targets import HdrImage
+from fxreel.headless_gl.draw_list.meshes.water import WaterSurface
+from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.pipeline.targets import HdrImage
 
 
 def water_drawer(
     surface: WaterSurface, context: PassContext, backend: CpuBackend
 ) -> Callable[[tuple[int, int], HdrImage, HdrImage, HdrImage, HdrImage], None]:
     from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.water import Water, draw_water
+    from fxreel.headless_gl.cpu.kernels.meshes.water import Water, draw_water
 
     view, reflection = context.draw_list.view, context.read("reflection")
     x, z, phase, slope = np.transpose(surface.waves)

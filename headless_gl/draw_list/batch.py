@@ -3,21 +3,19 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 from fxreel.core.images import ImageRequest
-from fxreel.effects.schema.background import VideoBackground
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.shot.background import VideoBackground
 from fxreel.headless_gl.draw_list.data_layers import DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
+from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
+from fxreel.headless_gl.draw_list.lighting.lights import Lighting
+from fxreel.headless_gl.draw_list.lighting.shadows import ShadowMap
+from fxreel.headless_gl.draw_list.shutter import Exposure
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from fxreel.headless_gl.draw_list.lights import Lighting
-    from fxreel.headless_gl.draw_list.mesh_instances import MeshInstances
-    from fxreel.headless_gl.draw_list.shadows import ShadowCasters
-    from fxreel.headless_gl.draw_list.shutter import Exposure
 
 
 class Queue(IntEnum):
@@ -72,7 +70,7 @@ class DrawList:
     view: View
     features: Feature  # that hold for all of its batches
     batches: list[Batch]  # in order
-    lighting: "Lighting | None" = None
+    lighting: Lighting | None = None
     layer: DataLayer | None = None
 
     def in_layer(self, layer: DataLayer) -> "DrawList":
@@ -106,11 +104,11 @@ class SceneView:
     view: View
     camera: View  # the same as `view`, except in a reflection
     features: Feature
-    exposure: "Exposure"
-    meshes: "list[MeshInstances]"
-    lighting: "Lighting | None" = None
+    exposure: Exposure
+    meshes: list[MeshInstances]
+    lighting: Lighting | None = None
     reflection: DrawList | None = None
-    casters: "ShadowCasters | None" = None
+    shadow_map: ShadowMap | None = None
     next_frame: NextFrame | None = None  # for motion vectors
     has_only_meshes: bool = False  # so no other drawable reads their depth
 

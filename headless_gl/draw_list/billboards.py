@@ -3,10 +3,10 @@
 import numpy as np
 
 from fxreel.core.exact import Floats, column, cross, length, normalize, sin_cos
-from fxreel.effects.schema.material import Material
-from fxreel.effects.schema.output import Output
+from fxreel.effects.schema.looks.material import Material
+from fxreel.effects.schema.shot.output import Output
 from fxreel.headless_gl.draw_list.view import View
-from fxreel.sim.motion import AT_REST
+from fxreel.sim.forces.motion import AT_REST
 from fxreel.sim.snapshot import EmitterSnapshot
 
 _RIGHT, _UP = column((1, 0, 0)), column((0, 1, 0))

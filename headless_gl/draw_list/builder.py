@@ -8,7 +8,7 @@ import numpy as np
 
 from fxreel.core.discovery import import_modules
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import evaluate
+from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.batch import (
     Batch,
     Drawable,
@@ -19,15 +19,16 @@ from fxreel.headless_gl.draw_list.batch import (
 )
 from fxreel.headless_gl.draw_list.data_layers import NextFrame
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.fire import fire_lights
-from fxreel.headless_gl.draw_list.footage import draws_on_plate, with_plate
-from fxreel.headless_gl.draw_list.lights import DARK, lighting_of
-from fxreel.headless_gl.draw_list.mesh_instances import MeshInstancer, MeshInstances, has_solids
-from fxreel.headless_gl.draw_list.mesh_motion import with_motion
-from fxreel.headless_gl.draw_list.meshes import Meshes
-from fxreel.headless_gl.draw_list.shadows import shadow_casters
+from fxreel.headless_gl.draw_list.instances.meshes import MeshInstancer, MeshInstances, has_solids
+from fxreel.headless_gl.draw_list.instances.motion import with_motion
+from fxreel.headless_gl.draw_list.lighting.fire import fire_lights
+from fxreel.headless_gl.draw_list.lighting.lights import DARK, lighting_of
+from fxreel.headless_gl.draw_list.lighting.shadows import fitted_shadow_map
+from fxreel.headless_gl.draw_list.meshes.batches import Meshes
+from fxreel.headless_gl.draw_list.meshes.shadow_casters import ShadowCasters
+from fxreel.headless_gl.draw_list.meshes.static_layer import has_static_layer, with_static_layer
+from fxreel.headless_gl.draw_list.post.footage import draws_on_plate, with_plate
 from fxreel.headless_gl.draw_list.shutter import Exposure
-from fxreel.headless_gl.draw_list.still_set import has_still_set, with_still_set
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
 
@@ -67,19 +68,20 @@ def _shown(effect: Effect, has_layers: bool) -> Effect:
 
 class DrawListBuilder:
     def __init__(self, setup: RenderSetup) -> None:
-        import_modules(__name__.rpartition(".")[0])
+        import_modules(__name__.rpartition(".")[0], with_subpackages=True)
         self._whole, self._has_layers = setup.effect, bool(setup.layers)
         effect = self._effect = _shown(setup.effect, self._has_layers)
         self._drawables = [
             each
-            for kind in Drawable.__subclasses__()
+            # By name, since batches that tie are drawn in this order, and imports have none.
+            for kind in sorted(Drawable.__subclasses__(), key=lambda kind: kind.__name__)
             if kind.is_content or not self._has_layers
             for each in kind.of(replace(setup, effect=effect) if kind.is_content else setup)
         ]
         self._has_only_meshes = all(isinstance(d, Meshes) for d in self._drawables if d.is_content)
         self._still_camera = None if effect.camera.moves else View.of(effect, 0)
         self._instancer = MeshInstancer(setup.effect)
-        self._has_still_set = effect is setup.effect and has_still_set(setup)
+        self._has_static_layer = effect is setup.effect and has_static_layer(setup)
         self._has_footage = setup.footage is not None
         self._draws_on_plate = self._has_footage and draws_on_plate(setup)
         materials = [emitter.material for emitter in effect.emitters.values()]
@@ -128,7 +130,7 @@ class DrawListBuilder:
 
         meshes = list(self._instancer.at(snapshot))
         level = evaluate(effect.water.height, time).item() if effect.water else np.inf
-        casters = shadow_casters(meshes, snapshot, min(level, camera.eye[1, 0]))
+        shadow_map = fitted_shadow_map(meshes, snapshot, min(level, camera.eye[1, 0]))
         meshes = self._drawn(meshes)
 
         burning = snapshot.fluids.items() if self._is_lit else ()
@@ -137,9 +139,11 @@ class DrawListBuilder:
         ]
 
         def seen_from(view: View, features: Feature) -> SceneView:
-            lighting = lighting_of(snapshot, view, camera, casters, fires) if self._is_lit else None
+            lighting = (
+                lighting_of(snapshot, view, camera, shadow_map, fires) if self._is_lit else None
+            )
             return SceneView(
-                snapshot, view, camera, features, exposure, meshes, lighting, casters=casters
+                snapshot, view, camera, features, exposure, meshes, lighting, shadow_map=shadow_map
             )
 
         scene = replace(seen_from(camera, self._features), has_only_meshes=self._has_only_meshes)
@@ -147,10 +151,11 @@ class DrawListBuilder:
             mirrored = seen_from(camera.mirrored(level).halved(), self._features | Feature.CLIPPED)
             reflected = (each for each in self._drawables if each.is_reflected)
             scene = replace(scene, reflection=self._list(mirrored, reflected))
-        draw_list = self._list(scene, self._drawables, *([casters] if casters else []))
+        casters = [ShadowCasters.of(shadow_map)] if shadow_map else []
+        draw_list = self._list(scene, self._drawables, *casters)
         opaque = (each for each in meshes if each.surface.blend == "opaque")
-        is_still = self._has_still_set and all(map(self._instancer.is_still, opaque))
-        return with_still_set(draw_list) if is_still else draw_list
+        is_still = self._has_static_layer and all(map(self._instancer.is_still, opaque))
+        return with_static_layer(draw_list) if is_still else draw_list
 
     @staticmethod
     def _list(scene: SceneView, drawables: Iterable[Drawable], *more: Batch) -> DrawList:

@@ -6,9 +6,9 @@ import numpy as np
 
 from fxreel.core.color import decode_srgb
 from fxreel.core.exact import Floats
-from fxreel.effects.schema.mesh import Tint
-from fxreel.effects.schema.values import evaluate
-from fxreel.effects.textures import Pixels
+from fxreel.effects.assets.textures import Pixels
+from fxreel.effects.schema.looks.mesh import Tint
+from fxreel.effects.values.forms import evaluate
 
 _LINEAR = decode_srgb(np.arange(65536) / 65535)
 

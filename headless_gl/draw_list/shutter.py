@@ -8,7 +8,7 @@ import numpy as np
 
 from fxreel.core.exact import Floats, sin_cos
 from fxreel.effects.schema.effect import Effect
-from fxreel.headless_gl.draw_list.mesh_instances import has_solids
+from fxreel.headless_gl.draw_list.instances.meshes import has_solids
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.jumps import Jumps
 from fxreel.sim.snapshot import EmitterSnapshot

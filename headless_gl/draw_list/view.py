@@ -10,7 +10,7 @@ from fxreel.core.exact import Floats, column, cross, length, normalize, rotate_a
 from fxreel.core.threads import parallel_map
 from fxreel.core.value_noise import value_noise
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import evaluate
+from fxreel.effects.values.forms import evaluate
 
 Box = tuple[int, int, int, int]  # left, top, width and height, in pixels
 

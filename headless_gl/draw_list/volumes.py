@@ -9,16 +9,16 @@ import numpy as np
 
 from fxreel.core.exact import Floats, column
 from fxreel.effects.schema.fluid import VolumeMaterial
-from fxreel.effects.schema.values import evaluate
+from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.data_layers import SIX_WAY_LAYERS, DataLayer, NextFrame
-from fxreel.headless_gl.draw_list.fire import Glow, glow_of
-from fxreel.headless_gl.draw_list.lights import DARK, Lighting, lighting_of, suns
+from fxreel.headless_gl.draw_list.lighting.fire import HeatEmission, heat_emission_of
+from fxreel.headless_gl.draw_list.lighting.lights import DARK, Lighting, lighting_of, suns
 from fxreel.headless_gl.draw_list.view import Box, View
 
 if TYPE_CHECKING:
-    from fxreel.sim.fluids.grid import Grid
+    from fxreel.sim.grids.grid import Grid
 
 SLABS = 6
 
@@ -31,7 +31,7 @@ class Medium:
     material: VolumeMaterial
     density: float
     albedo: Floats  # linear
-    glow: Glow
+    emission: HeatEmission
     detail_weights: tuple[float, float]
     lighting: Lighting  # without the fire's own
     to_cells: Floats  # 3x4, from view space to positions in the grid's array
@@ -41,14 +41,16 @@ class Medium:
 
     def in_layer(self, layer: DataLayer) -> "Medium":
         """Emission is the fire in the dark. Six-way light is a red, a green and a blue sun."""
-        lighting, glow = DARK, self.glow
+        lighting, emission = DARK, self.emission
         if layer in SIX_WAY_LAYERS:
-            lighting, glow = (
+            lighting, emission = (
                 suns(-layer.to_lights, np.eye(3)),
-                glow._replace(table=np.zeros_like(glow.table)),
+                emission._replace(table=np.zeros_like(emission.table)),
             )
         material = self.material.model_copy(update={"light_scale": 0.0})
-        return replace(self, lighting=lighting, glow=glow, albedo=np.ones(3), material=material)
+        return replace(
+            self, lighting=lighting, emission=emission, albedo=np.ones(3), material=material
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,9 +120,9 @@ class Volumes(Drawable):
             material,
             max(evaluate(material.density, time).item(), 0) * float(color[3]),
             srgb_to_linear(color[:3]).astype(np.float64),
-            glow_of(material, time),
+            heat_emission_of(material, time),
             _detail_weights(state.detail_phases),
-            lighting_of(scene.snapshot, view, scene.camera, scene.casters),
+            lighting_of(scene.snapshot, view, scene.camera, scene.shadow_map),
             _to_cells(grid, view),
             scene.next_frame,
             (scene.next_frame or scene).snapshot.fluids[self._name].grid,

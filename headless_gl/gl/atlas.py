@@ -7,8 +7,8 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from fxreel.headless_gl.draw_list.mipmaps import MAX_LEVELS, MipLevel
-from fxreel.headless_gl.draw_list.textures import TextureSet
+from fxreel.headless_gl.draw_list.textures.mipmaps import MAX_LEVELS, MipLevel
+from fxreel.headless_gl.draw_list.textures.sets import TextureSet
 from fxreel.headless_gl.gl.resources import Resources
 
 

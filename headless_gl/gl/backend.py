@@ -10,8 +10,8 @@ from fxreel.headless_gl.draw_list.view import Box
 from fxreel.headless_gl.gl import context
 from fxreel.headless_gl.gl.image import GlImage
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.renderer.backend import Backend
-from fxreel.headless_gl.renderer.targets import Format, RenderTarget, Size
+from fxreel.headless_gl.pipeline.backend import Backend
+from fxreel.headless_gl.pipeline.targets import Format, RenderTarget, Size
 
 Made = TypeVar("Made")
 
@@ -20,7 +20,7 @@ class GlBackend(Backend):
     implementations: ClassVar = {}
 
     def __init__(self, gl: moderngl.Context) -> None:
-        import_modules(__name__.rpartition(".")[0])
+        import_modules(f"{__package__}.batches")
         self.gl, self.is_on_gpu = gl, not context.is_software(gl)
         self._cache: dict[Hashable, tuple[object, Resources, Any]] = {}
 

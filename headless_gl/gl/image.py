@@ -9,7 +9,7 @@ from fxreel.headless_gl.draw_list.view import Box
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.renderer.targets import DeviceImage, Format, HdrImage, Size
+from fxreel.headless_gl.pipeline.targets import DeviceImage, Format, HdrImage, Size
 
 COPY = screen_shader("copy.frag")
 

@@ -13,8 +13,8 @@ from fxreel import shaders
 from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature, union
-from fxreel.headless_gl.draw_list.shadow_bounds import BOUNDS_CELL
-from fxreel.headless_gl.draw_list.shapes import SHAPES
+from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
+from fxreel.headless_gl.draw_list.textures.shapes import SHAPES
 
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 _UNIFORMS = re.compile(r"^uniform \w+ ([^;]+);", re.MULTILINE)

@@ -8,14 +8,14 @@ import moderngl
 import numpy as np
 
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
-from fxreel.headless_gl.draw_list.lights import Lighting
-from fxreel.headless_gl.draw_list.textures import TextureSet
+from fxreel.headless_gl.draw_list.lighting.lights import Lighting
+from fxreel.headless_gl.draw_list.textures.sets import TextureSet
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.gl import clusters
 from fxreel.headless_gl.gl.atlas import upload_atlas
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.renderer.backend import PassContext
+from fxreel.headless_gl.pipeline.backend import PassContext
 
 Uniforms = dict[str, Any]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.gl.backend import GlBackend
-from fxreel.headless_gl.renderer.backend import Backend, PassContext
+from fxreel.headless_gl.pipeline.backend import Backend, PassContext
 
 WORTH_COMPILING = 0.015  # seconds of llvmpipe's time in a batch, from which loading numba pays
 LARGE_FRAME = 2_000_000  # pixels, from which bloom or footage alone does

@@ -10,14 +10,14 @@ from fxreel.core.exact import TIME_EPSILON, length
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.values import evaluate
+from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.batch import DrawList
 from fxreel.headless_gl.draw_list.data_layers import DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.shutter import Exposure, exposures, sample_count
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.gl import context as gl_context
-from fxreel.headless_gl.renderer import passes
-from fxreel.headless_gl.renderer.backend import Readbacks
+from fxreel.headless_gl.pipeline import passes
+from fxreel.headless_gl.pipeline.backend import Readbacks
 from fxreel.headless_gl.renderer.conversion import converted
 from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.sim.jumps import Jumps

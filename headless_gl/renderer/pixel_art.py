@@ -8,7 +8,7 @@ import numpy as np
 from fxreel.core.color import oklab
 from fxreel.core.images import Frame
 from fxreel.core.threads import parallel_rows
-from fxreel.effects.schema.post import Post
+from fxreel.effects.schema.shot.post import Post
 
 _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]], np.uint8)
 _CONTRAST = 0.02  # what a dither between far colours costs, so that near ones are preferred

@@ -7,20 +7,20 @@ from functools import partial
 from fxreel.core.images import ImageRequest
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import MachineError
-from fxreel.headless_gl.draw_list import background
 from fxreel.headless_gl.draw_list.batch import Batch, DrawList, RenderSetup
 from fxreel.headless_gl.draw_list.builder import DrawListBuilder
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.mesh_instances import has_solids
-from fxreel.headless_gl.draw_list.post import accumulates
+from fxreel.headless_gl.draw_list.instances.meshes import has_solids
+from fxreel.headless_gl.draw_list.post import background
+from fxreel.headless_gl.draw_list.post.batches import accumulates
 from fxreel.headless_gl.draw_list.shutter import exposures, sample_count
 from fxreel.headless_gl.gl import context as gl_context
 from fxreel.headless_gl.gl.backend import GlBackend
-from fxreel.headless_gl.renderer import passes
-from fxreel.headless_gl.renderer.backend import PassContext, Readbacks
+from fxreel.headless_gl.pipeline import passes
+from fxreel.headless_gl.pipeline.backend import PassContext, Readbacks
+from fxreel.headless_gl.pipeline.targets import Format, RenderTarget, Size
 from fxreel.headless_gl.renderer.choice import Backends
-from fxreel.headless_gl.renderer.targets import Format, RenderTarget, Size
 from fxreel.sim.snapshot import Snapshot
 
 _PASS_NAMES = {each.name for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}

@@ -180,23 +180,27 @@ def accelerate(
 
 
 @inline
-def _on_face(own: f32x16, other: f32x16, openness: f32x16) -> f32x16:
+def _on_face(own: f32x16, other: f32x16, fluid_fraction: f32x16) -> f32x16:
     """A wall moves as itself, and an open side of the box as the cell within."""
-    return where(openness == 0, other, where(openness > 1, own, (own + other) * 0.5))
+    return where(fluid_fraction == 0, other, where(fluid_fraction > 1, own, (own + other) * 0.5))
 
 
 @inline
-def _axis(cells: Any, openness: Any, index: int, stride: int) -> tuple[vec3, vec3, f32x16, f32x16]:
+def _axis(
+    cells: Any, fluid_fraction: Any, index: int, stride: int
+) -> tuple[vec3, vec3, f32x16, f32x16]:
     before, after = _velocity(cells, index - stride), _velocity(cells, index + stride)
     return (
         before,
         after,
-        load_floats(openness, index - stride),
-        load_floats(openness, index + stride),
+        load_floats(fluid_fraction, index - stride),
+        load_floats(fluid_fraction, index + stride),
     )
 
 
-def convergence(size: Any, slab: Any, cells: Any, openness: Any, scale: float, out: Any) -> None:
+def negative_divergence(
+    size: Any, slab: Any, cells: Any, fluid_fraction: Any, scale: float, out: Any
+) -> None:
     """Write what flows into each cell, plus what burning wants to flow out."""
     row, plane = cells.shape[2], cells.shape[1] * cells.shape[2]
     for z in range(slab[0], slab[1]):
@@ -204,22 +208,27 @@ def convergence(size: Any, slab: Any, cells: Any, openness: Any, scale: float, o
             for x in range(1, size[0] + 1, 16):
                 index = index_of(cells, x, y, z)
                 own = load_cells(cells, index)
-                a, b, p, q = _axis(cells, openness, index, 1)
+                a, b, p, q = _axis(cells, fluid_fraction, index, 1)
                 inflow = own.w * (1 / scale) + _on_face(own.x, a.x, p) - _on_face(own.x, b.x, q)
-                a, b, p, q = _axis(cells, openness, index, row)
+                a, b, p, q = _axis(cells, fluid_fraction, index, row)
                 inflow += _on_face(own.y, a.y, p) - _on_face(own.y, b.y, q)
-                a, b, p, q = _axis(cells, openness, index, plane)
+                a, b, p, q = _axis(cells, fluid_fraction, index, plane)
                 inflow += _on_face(own.z, a.z, p) - _on_face(own.z, b.z, q)
-                is_fluid = (load_floats(openness, index) > 0) & (
+                is_fluid = (load_floats(fluid_fraction, index) > 0) & (
                     row_positions((x, y, z)).x <= size[0]
                 )
                 store_floats(out, index, where(is_fluid, inflow, 0.0))
 
 
 @inline
-def _gradient(cells: Any, openness: Any, pressure: Any, index: int, stride: int, own: vec3) -> vec3:
+def _gradient(
+    cells: Any, fluid_fraction: Any, pressure: Any, index: int, stride: int, own: vec3
+) -> vec3:
     """The mean over a cell's two faces; only the component along `stride` means anything."""
-    before, after = load_floats(openness, index - stride), load_floats(openness, index + stride)
+    before, after = (
+        load_floats(fluid_fraction, index - stride),
+        load_floats(fluid_fraction, index + stride),
+    )
     here = load_floats(pressure, index)
     low, high = (
         (here - load_floats(pressure, index - stride)) * before,
@@ -232,7 +241,7 @@ def _gradient(cells: Any, openness: Any, pressure: Any, index: int, stride: int,
     return total * 0.5
 
 
-def project(size: Any, slab: Any, openness: Any, pressure: Any, cells: Any) -> None:
+def project(size: Any, slab: Any, fluid_fraction: Any, pressure: Any, cells: Any) -> None:
     """Subtract the pressure's gradient. A cell reads the velocity only of solid neighbours."""
     row, plane = cells.shape[2], cells.shape[1] * cells.shape[2]
     for z in range(slab[0], slab[1]):
@@ -241,11 +250,11 @@ def project(size: Any, slab: Any, openness: Any, pressure: Any, cells: Any) -> N
                 index = index_of(cells, x, y, z)
                 own = load_cells(cells, index)
                 gradient = vec(
-                    _gradient(cells, openness, pressure, index, 1, own.xyz).x,
-                    _gradient(cells, openness, pressure, index, row, own.xyz).y,
-                    _gradient(cells, openness, pressure, index, plane, own.xyz).z,
+                    _gradient(cells, fluid_fraction, pressure, index, 1, own.xyz).x,
+                    _gradient(cells, fluid_fraction, pressure, index, row, own.xyz).y,
+                    _gradient(cells, fluid_fraction, pressure, index, plane, own.xyz).z,
                 )
-                is_fluid = (load_floats(openness, index) > 0) & (
+                is_fluid = (load_floats(fluid_fraction, index) > 0) & (
                     row_positions((x, y, z)).x <= size[0]
                 )
                 store_cells(
@@ -253,10 +262,10 @@ def project(size: Any, slab: Any, openness: Any, pressure: Any, cells: Any) -> N
                 )
 
 
-def survey(
-    size: Any, slab: Any, cells: Any, thresholds: Any, ambient: Any, brisk: float, out: Any
+def active_bounds(
+    size: Any, slab: Any, cells: Any, thresholds: Any, ambient: Any, least_speed: float, out: Any
 ) -> None:
-    """For each z, write the least and the greatest x and y at which there is matter or brisk air,
+    """For each z, write the least and the greatest x and y at which there is matter or moving air,
     the greatest speed along any axis, and whether there is matter."""
     for z in range(slab[0], slab[1]):
         low, high, fastest, has_matter = vec(1e9, 1e9), vec(-1e9, -1e9), vec(0.0), False
@@ -265,7 +274,7 @@ def survey(
                 own, here = load_cells(cells, index_of(cells, x, y, z)), row_positions((x, y, z))
                 present, drift, speed = (
                     own.hi.xyz > vec(thresholds),
-                    absolute(own.xyz - vec(ambient)) > brisk,
+                    absolute(own.xyz - vec(ambient)) > least_speed,
                     absolute(own.xyz),
                 )
                 is_matter = (present.x | present.y | present.z) & (here.x <= size[0])

@@ -8,11 +8,11 @@ import numpy as np
 
 from fxreel.core.exact import Floats, Indices, Mask, column
 from fxreel.core.grids import padded_shape
-from fxreel.effects.schema import colliders
-from fxreel.effects.schema.values import evaluate, varies
-from fxreel.sim.fluids.grid import Domain, Region
+from fxreel.effects.schema.motion import colliders
+from fxreel.effects.values.forms import evaluate, varies
+from fxreel.sim.collision.moving_colliders import unit_shape
+from fxreel.sim.grids.grid import Domain, Region
 from fxreel.sim.jumps import Jumps
-from fxreel.sim.moving_colliders import unit_shape
 from fxreel.sim.transforms import Transform
 
 

@@ -10,21 +10,21 @@ from fxreel.core.exact import Floats, Indices, column, exp_neg
 from fxreel.core.grids import Cells, ghosts, in_slabs, interior, padded_shape
 from fxreel.core.jit import compiled
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.forces import Wind
+from fxreel.effects.schema.motion.forces import Wind
 from fxreel.effects.schema.placed import Placed
-from fxreel.effects.schema.values import evaluate
-from fxreel.sim import forces
+from fxreel.effects.values.forms import evaluate
 from fxreel.sim.fluids import flow_kernels as kernels
-from fxreel.sim.fluids import pressure
-from fxreel.sim.fluids.grid import Domain, Grid, Region
 from fxreel.sim.fluids.obstacles import Obstacles
 from fxreel.sim.fluids.sources import Source
-from fxreel.sim.scene import Scene
+from fxreel.sim.forces import forces
+from fxreel.sim.grids import pressure
+from fxreel.sim.grids.grid import Domain, Grid, Region
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.transforms import AnimatedTransform
 
 MARGIN = 6  # cells of clear air round the matter, beyond what it can reach in a step
-BRISK = 0.5  # cells a step; air that moves faster is simulated even where it is clear
+ACTIVE_SPEED = 0.5  # cells a step; air that moves faster is simulated even where it is clear
 DETAIL_SECONDS = 0.7  # after which a set of texture coordinates has been stretched too far
 _NO_PUSHES = np.zeros((0, 0, 0, 8), np.float32)
 
@@ -37,7 +37,7 @@ class Step:
 
     before: Grid
     after: Grid
-    wanted: Region | None  # by the next step
+    next_region: Region | None  # by the next step
     has_matter: bool
 
 
@@ -92,7 +92,7 @@ class Solver:
 
     def _region(self, last: Step | None, rows: list[Floats]) -> Region | None:
         """It grows at once, and shrinks only when that saves much."""
-        region = last.wanted if last else None
+        region = last.next_region if last else None
         for table in filter(len, rows):
             reach = table[:, 3:4] + MARGIN
             fed = Region.around(
@@ -122,7 +122,7 @@ class Solver:
         planes = room.reshape(8, *room.shape[:3])
         self._accelerate(after.with_ghosts(), planes, (begin + end) / 2)
         self.project(after, planes, *self._obstacles.at(region, begin, end))
-        return self.surveyed(before, after)
+        return self.with_active_region(before, after)
 
     def advected(self, grid: Grid, room: Cells, begin: float, end: float) -> Grid:
         size, scale = grid.region.size, self._scale
@@ -218,33 +218,37 @@ class Solver:
         """Make the flow free of divergence. `planes` is room for six grids."""
         size, walls, cells = grid.region.size, grid.region.walls(self.domain), grid.cells
         planes[:6] = 0
-        openness, inflow, fastest = planes[0], planes[1], kernels.MOST_CELLS_A_STEP / self._scale
-        openness[interior(size)] = 1
-        pressure.open_sides(openness, size, walls, size)
+        fluid_fraction, inflow, fastest = (
+            planes[0],
+            planes[1],
+            kernels.MOST_CELLS_A_STEP / self._scale,
+        )
+        fluid_fraction[interior(size)] = 1
+        pressure.open_sides(fluid_fraction, size, walls, size)
         if len(solid):
-            openness.ravel()[solid], cells.reshape(-1, 8)[solid] = 0, 0
+            fluid_fraction.ravel()[solid], cells.reshape(-1, 8)[solid] = 0, 0
             cells.reshape(-1, 8)[solid, :3] = velocities.clip(-fastest, fastest).T
         in_slabs(
-            compiled(kernels.convergence),
+            compiled(kernels.negative_divergence),
             size,
             grid.with_ghosts().cells,
-            openness,
+            fluid_fraction,
             self._scale,
             inflow,
         )
-        solved = pressure.solve(size, walls, openness, inflow, planes[2:6])
-        in_slabs(compiled(kernels.project), size, openness, solved, cells)
+        solved = pressure.solve(size, walls, fluid_fraction, inflow, planes[2:6])
+        in_slabs(compiled(kernels.project), size, fluid_fraction, solved, cells)
         grid.with_ghosts()
 
-    def surveyed(self, before: Grid, after: Grid) -> Step:
+    def with_active_region(self, before: Grid, after: Grid) -> Step:
         region, found = after.region, np.zeros((after.region.size[2] + 1, 6))
         in_slabs(
-            compiled(kernels.survey),
+            compiled(kernels.active_bounds),
             region.size,
             after.cells,
             self._fluid.thresholds,
             after.ambient,
-            BRISK / self._scale,
+            ACTIVE_SPEED / self._scale,
             found,
         )
         if not len(live := np.flatnonzero(found[1:, 0] < 1e8) + 1):
@@ -291,8 +295,8 @@ class Solver:
         )
         arrays = {}
         for name, size in (("cells", region.size), ("offsets", region.halved.size)):
-            ours, wanted = (getattr(grid, name)[interior(size)] for grid in (mine, theirs))
+            ours, target = (getattr(grid, name)[interior(size)] for grid in (mine, theirs))
             arrays[name] = np.zeros((*padded_shape(size), 8), np.float32)
-            arrays[name][interior(size)] = ours + (wanted - ours) * np.float32(share)
+            arrays[name][interior(size)] = ours + (target - ours) * np.float32(share)
         after = replace(mine, cells=arrays["cells"], offsets=arrays["offsets"]).with_ghosts()
-        return self.surveyed(own.before.within(region) if own else mine, after)
+        return self.with_active_region(own.before.within(region) if own else mine, after)

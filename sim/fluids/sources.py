@@ -9,15 +9,15 @@ import numpy as np
 
 from fxreel.core.exact import TIME_EPSILON, Floats, column, length, normalize
 from fxreel.core.rng import Rng, derive, key_of
-from fxreel.effects.schema import shapes
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.fluid import FluidSource
-from fxreel.effects.schema.scalars import UP
-from fxreel.effects.schema.values import Value, bounds, evaluate, varies
+from fxreel.effects.schema.motion import shapes
+from fxreel.effects.values.forms import Value, bounds, evaluate, varies
+from fxreel.effects.values.scalars import UP
 from fxreel.sim import shapes as sampling
-from fxreel.sim import turbulence
-from fxreel.sim.fluids.grid import Domain
-from fxreel.sim.scene import Scene
+from fxreel.sim.forces import turbulence
+from fxreel.sim.grids.grid import Domain
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.transforms import AnimatedTransform, Transform, euler_matrix
 

@@ -13,10 +13,10 @@ import numpy as np
 
 from fxreel.core.exact import TIME_EPSILON, Floats
 from fxreel.effects.schema.effect import Effect
-from fxreel.sim.fluids.state import FluidSnapshot
+from fxreel.sim.grids.state import FluidSnapshot
 from fxreel.sim.particle_system import ParticleSystem
-from fxreel.sim.particles import TimeStep
-from fxreel.sim.scene import Scene
+from fxreel.sim.particles.arrays import TimeStep
+from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.systems import System, Systems, simulates
 

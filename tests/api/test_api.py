@@ -18,9 +18,9 @@ def test_frames_are_fresh_arrays_and_the_same_at_any_rate_or_range():
 
 
 def test_frames_stays_a_function_beside_the_package_of_that_name():
-    from fxreel.media import png
+    from fxreel.media.pixels import png
 
-    assert callable(fxreel.frames) and png.__name__ == "fxreel.media.png"
+    assert callable(fxreel.frames) and png.__name__ == "fxreel.media.pixels.png"
     assert all(getattr(fxreel, name).__doc__ for name in fxreel.__all__)
 
 

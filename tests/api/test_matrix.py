@@ -10,11 +10,11 @@ import fxreel
 from fxreel.core.pass_names import PASSES
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.preview import Previewer, Request
-from fxreel.effects import stamps
-from fxreel.effects.schema.values import Form
+from fxreel.effects.files import stamps
+from fxreel.effects.values.forms import Form
 from fxreel.headless_gl.draw_list.batch import Drawable
-from fxreel.media.metrics import Tolerance, measure
 from helpers import close, read_image
+from parity import assert_agree
 from parts import DRAWABLES, FORMS, PARTS, SIZE, save_parts
 
 # A loop names what it cannot repeat, and a pass what it leaves out.
@@ -47,9 +47,8 @@ def transparency(file, whole):
 
 
 def both_rasterizers(file, whole):
-    sampled = {"output.shading": "sample"}
-    both = (opaque(frame(file, rasterizer=each, set=sampled)) for each in ("gl", "splat"))
-    assert measure(*both, Tolerance()).passes
+    both = (opaque(frame(file, rasterizer=each)) for each in ("gl", "splat"))
+    assert_agree(fxreel.load(file), *both)
 
 
 def supersampling(file, whole):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fxreel.media.formats import FORMATS
+from fxreel.media.writing.formats import FORMATS
 from helpers import run, write
 
 SCRIPT = """

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import fxreel
-from fxreel.media import staging
+from fxreel.media.files import staging
 from helpers import SMALL, command, files, moving, run, save_image, write
 
 PIXEL = [[(1, 2, 3)]]
@@ -207,8 +207,8 @@ def test_what_would_crawl_is_refused_at_once():
 
 
 def test_framing_says_how_far_it_is(monkeypatch, caplog):
-    monkeypatch.setattr("fxreel.framing._REPORT_EVERY", 0)
-    monkeypatch.setattr("fxreel.framing._LOG.handlers", [caplog.handler])
+    monkeypatch.setattr("fxreel.framing.camera._REPORT_EVERY", 0)
+    monkeypatch.setattr("fxreel.framing.camera._LOG.handlers", [caplog.handler])
     with caplog.at_level("INFO", "fxreel"):
         fxreel.load({"camera": "auto", "duration": 1, "emitters": {"a": {}}})
     assert "camera: auto has seen 50% of the clip" in caplog.text

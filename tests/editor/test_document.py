@@ -17,7 +17,8 @@ from foreign import dot, pex
 from fxreel.editor import splicing
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.storage import Conflict
-from fxreel.effects import loader, presets
+from fxreel.effects import presets
+from fxreel.effects.loading import loader
 from helpers import files, save_image, write
 
 TEXT = """\

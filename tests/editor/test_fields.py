@@ -15,10 +15,10 @@ from fxreel.editor.keys import Keys
 from fxreel.editor.navigation import Viewpoint
 from fxreel.editor.schema import effect_field, read_schema
 from fxreel.effects import presets
-from fxreel.effects.document import SECTIONS
-from fxreel.effects.schema.base import Section, kinds
-from fxreel.effects.schema.shapes import Shape
-from fxreel.effects.schema.values import Value, random_or_keyed
+from fxreel.effects.files.document import SECTIONS
+from fxreel.effects.schema.motion.shapes import Shape
+from fxreel.effects.values.forms import Value, random_or_keyed
+from fxreel.effects.values.sections import Section, kinds
 from fxreel.headless_gl.draw_list.view import View
 from helpers import BEAM, close, emitter, save_image, stage, write
 

@@ -16,7 +16,7 @@ from fxreel.editor import exporting, thumbnails
 from fxreel.editor.document import EffectDocument
 from fxreel.editor.preview import Previewer, Request
 from fxreel.editor.session import Session
-from fxreel.media.readers import read_frames
+from fxreel.media.reading.frames import read_frames
 from helpers import SMALL, files, read_image, save_image, write
 
 SCENE = """\

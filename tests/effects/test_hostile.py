@@ -21,20 +21,22 @@ from hypothesis import strategies as st
 import engines
 import foreign
 import fxreel
-from fxreel import catalog
+import images
 from fxreel.core.images import ImageRequest
-from fxreel.drawing import draw
-from fxreel.effects import fonts, loader, presets, textures
-from fxreel.effects.models.library import open_model
-from fxreel.media.png import encode_png
-from fxreel.media.readers import read_image
+from fxreel.drawing.frames import draw
+from fxreel.effects import presets
+from fxreel.effects.assets import fonts, textures
+from fxreel.effects.assets.models.library import open_model
+from fxreel.effects.loading import loader
+from fxreel.media.pixels.png import encode_png
+from fxreel.media.reading.frames import read_image
 from fxreel.packing import pack_model
 from fxreel.regression import goldens
 from helpers import SMALL, moving, particles, picture, run, write
 from models import arm
 
 KINDS = "yaml json plist bplist pex p obj mtl glb gltf fxm png golden"
-KINDS += " ply bply npy csv svg ttf wav gif hex gpl tscn tscn3d prefab mat atlas"
+KINDS += " ply bply npy csv svg ttf wav gif tif psd pal hex gpl tscn tscn3d prefab mat atlas"
 EXAMPLES = int(os.getenv("FXREEL_FUZZ", "40"))
 PLY = "ply\nformat {} 1.0\nelement vertex 2\n" + "".join(f"property float {c}\n" for c in "xyz")
 PLY += "end_header\n"
@@ -137,6 +139,9 @@ def seeds():
     def palette(path):
         return picture(post={"palette": str(path)})
 
+    def texture(path):
+        return textures.decode(path, path)
+
     def cloud(path):
         return particles(shape={"type": "points", "file": str(path)})
 
@@ -193,6 +198,29 @@ def seeds():
             lambda: fxreel.render(moving((8, 8)), "a.gif").outputs[0],
             lambda path: picture(time=0.2, background={"type": "image", "file": str(path)}),
         ),
+        "tif": (
+            lambda: (
+                Path("a.tif").write_bytes(
+                    images.tiff(np.ones((4, 5, 4), np.uint16), (2,), predictor=2)
+                )
+                and "a.tif"
+            ),
+            texture,
+        ),
+        "psd": (
+            lambda: (
+                Path("a.psd").write_bytes(
+                    images.psd(
+                        [9] * 4,
+                        is_transparent=True,
+                        resources={1039: images.icc_profile(images.P3)},
+                    )
+                )
+                and "a.psd"
+            ),
+            texture,
+        ),
+        "pal": (lambda: write("a.pal", "JASC-PAL\n0100\n2\n255 0 68\n0 0 0\n"), palette),
         "hex": (lambda: write("a.hex", "ff0044\n000000\n"), palette),
         "gpl": (lambda: write("a.gpl", "GIMP Palette\nName: a\n#\n255 0 68 red\n"), palette),
         "golden": (
@@ -219,9 +247,42 @@ def test_a_damaged_file_is_read_or_refused(kind):
     attempt()
 
 
+WRONG_TYPES = (
+    "1",
+    '"a"',
+    "[]",
+    "[1, [2]]",
+    "{}",
+    '{"a": 1}',
+    "null",
+    "true",
+    'Vector2("a", [])',
+    "SubResource(1)",
+)
+
+
+@pytest.mark.parametrize("kind", ["tscn", "tscn3d", "prefab"])
+def test_a_value_of_any_type_under_any_key_is_read_or_refused(kind):
+    foreign.dot()
+    make, read = seeds()[kind]
+    text = (path := Path(make())).read_text()
+    for value in re.finditer(r"(?m)(?<= = ).+|(?<=\w=)[^] ]+|(?<=: )[^,{}\[\]\n]+", text):
+        for wrong in WRONG_TYPES[::3] if kind == "prefab" else WRONG_TYPES:
+            path.write_text(text[: value.start()] + wrong + text[value.end() :])
+            with suppress(fxreel.InputError):
+                loader.read(path)
+
+
+def test_a_bug_in_an_importer_is_not_called_a_malformed_file(monkeypatch):
+    foreign.dot()
+    monkeypatch.setattr("fxreel.effects.importers.godot.effect_2d", None)
+    with pytest.raises(TypeError):
+        fxreel.load(godot_scene("CPUParticles2D"))
+
+
 @cache
 def schema():
-    return catalog.json_schema()
+    return fxreel.Effect.model_json_schema()
 
 
 def random_value(node, rng, key=""):

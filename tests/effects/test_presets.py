@@ -1,13 +1,17 @@
+import jsonschema
 import numpy as np
 import pytest
 
 import fxreel
-from fxreel.effects import presets, textures
-from fxreel.effects.document import SECTIONS
-from fxreel.effects.schema.base import kinds, parts_of
-from fxreel.effects.schema.colliders import Collider
-from fxreel.effects.schema.forces import Force
-from fxreel.effects.schema.shapes import Shape
+from fxreel import catalog
+from fxreel.effects import presets
+from fxreel.effects.assets import textures
+from fxreel.effects.files.document import SECTIONS
+from fxreel.effects.loading import loader
+from fxreel.effects.schema.motion.colliders import Collider
+from fxreel.effects.schema.motion.forces import Force
+from fxreel.effects.schema.motion.shapes import Shape
+from fxreel.effects.values.sections import kinds, parts_of
 from helpers import COARSE, close, norm
 
 
@@ -71,3 +75,17 @@ def test_bouncing_spheres_stay_in_the_cube_and_vanish_in_pairs():
     for state in states:
         assert np.abs(state.position).max() <= 1.5 - 0.28
         close(norm(state.velocity), norm(states[0].velocity)[state.id])
+
+
+@pytest.mark.parametrize("name", ["title", "logo_reveal", "visualizer"])
+def test_the_json_schema_takes_parameters_wherever_a_value_stands(name):
+    validator = jsonschema.Draft202012Validator(catalog.json_schema())
+    validator.validate(loader.read(presets.files()[name]).data)
+    for value, is_valid in (
+        ("$gro\u0308\xdfe * -2 + 1", True),
+        ("${a}", True),
+        ("$5", False),
+        ("a", False),
+    ):
+        emitter = {"size": {"min": 0, "max": value}, "position": [value, 0, 0], "trail": value}
+        assert validator.is_valid({"emitters": {"a": emitter}}) == is_valid

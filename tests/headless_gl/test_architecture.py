@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import fxreel
-from fxreel.effects.schema.background import GradientBackground
-from fxreel.headless_gl.draw_list import background
+from fxreel.effects.schema.shot.background import GradientBackground
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.post import background
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.draw_list.volumes import VolumeSlab
 from fxreel.headless_gl.gl import clusters, context
@@ -18,15 +18,15 @@ from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.image import COPY, GlImage
 from fxreel.headless_gl.gl.programs import Variant
-from fxreel.headless_gl.renderer import passes
+from fxreel.headless_gl.pipeline import passes
 from helpers import ROOT, close, picture, sprite, stage
 
 PASSES = {each.name: each for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}
 
 
-def test_four_things_are_at_the_top():
+def test_five_things_are_at_the_top():
     names = {path.name for path in (ROOT / "headless_gl").glob("[!_]*")}
-    assert names == {"renderer", "draw_list", "gl", "cpu"}
+    assert names == {"renderer", "draw_list", "pipeline", "gl", "cpu"}
 
 
 def test_every_kind_of_batch_has_a_pass_and_a_gl_implementation():

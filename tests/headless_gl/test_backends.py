@@ -13,13 +13,13 @@ from fxreel.effects import presets
 from fxreel.effects.schema.fluid import Fluid
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.features import NO_FEATURES
-from fxreel.headless_gl.draw_list.mesh_instances import has_solids
-from fxreel.headless_gl.draw_list.meshes import Solids
-from fxreel.headless_gl.draw_list.sprites import Sprites
+from fxreel.headless_gl.draw_list.meshes.batches import Solids
+from fxreel.headless_gl.draw_list.sprites.batches import Sprites
 from fxreel.headless_gl.gl import context, devices
-from fxreel.media.metrics import Tolerance, measure
+from fxreel.media.comparing.metrics import Tolerance, measure
 from helpers import cheap, close, moving, picture, run, save_image, sprite, write
 from models import glowing_tiles
+from parity import assert_agree
 from recordings import clip, counting
 
 CROWD = {
@@ -175,7 +175,6 @@ SCENES = {
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
 }
-WITH_CUT_OUTS = "solids", "outlines", "reflected solids", "beams"  # a ramp's steps
 
 
 @pytest.fixture
@@ -260,10 +259,7 @@ def test_all_that_the_compiled_back_end_declares_agrees(splatted, monkeypatch):
 
     monkeypatch.setattr(CpuBackend, "draw", draw)
     for name, scene in SCENES.items():
-        # At the edge of a cut-out, rounding decides whether a sample is kept.
-        # The glTF's texture is white noise, which shows where pixel shading differs at an edge.
-        allowed = Tolerance(local=10 if name in WITH_CUT_OUTS else 4 if name == "gltf" else None)
-        assert measure(*both(scene, 3, name == "srgb", (241, 135)), allowed).passes, name
+        assert_agree(fxreel.load(scene), *both(scene, 3, name == "srgb", (241, 135)))
     fxreel.render(
         fxreel.load(SCENES["srgb"], size=(32, 18), rasterizer="splat"), "a.png", alpha="coverage"
     )
@@ -364,18 +360,9 @@ def test_a_texture_is_sampled_the_same_whatever_is_beside_it(size, rasterizer, s
 
 @pytest.mark.parametrize("name", presets.files())
 def test_every_preset_agrees(name):
-    number = min(18, fxreel.load(name).frame_count // 2)
-    sampled = both(name, number, False, (256, 144), set=cheap(name) | {"output.shading": "sample"})
-    # One pixel of pixel_heal's ring lies on its ramp's step, where rounding keeps or cuts it.
-    assert measure(*sampled, Tolerance(local=5 if name == "pixel_heal" else None)).passes
-
-
-@pytest.mark.parametrize(
-    "name", [name for name in presets.files() if has_solids(fxreel.load(name))]
-)
-def test_pixel_shading_is_close_to_sample_shading(name):
-    # Lone samples differ where meshes intersect, and wires on faces that are seen edge-on.
-    assert measure(*both(name, 18, False, (256, 144), set=cheap(name)), Tolerance(local=4)).passes
+    effect = fxreel.load(name)
+    frames = both(name, min(18, effect.frame_count // 2), False, (256, 144), set=cheap(name))
+    assert_agree(effect, *frames)
 
 
 def test_the_choice_rests_on_the_frame_and_threads_change_no_bit(splatted, monkeypatch):

@@ -87,7 +87,7 @@ def test_kernels_and_threads_are_bit_identical_to_numpy(monkeypatch, plane):
     calls = sum(jit._compile.cache_info()[:2])
     fast = family(0.4, **emitters)
     calls, before = sum(jit._compile.cache_info()[:2]), calls
-    monkeypatch.setattr("fxreel.sim.motion.BLOCK", 2500)  # too small for the kernels
+    monkeypatch.setattr("fxreel.sim.forces.motion.BLOCK", 2500)  # too small for the kernels
     plain = family(0.4, **emitters)
     assert before < calls == sum(jit._compile.cache_info()[:2])
     assert fast["b"].alive > 1000

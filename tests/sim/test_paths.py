@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fxreel
-from fxreel.effects.schema.values import evaluate
+from fxreel.editor.scrubbing import Scrubber
+from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.view import View
-from fxreel.sim.scrubbing import Scrubber
 from fxreel.sim.simulation import Simulation
 from helpers import assert_uniform, close, emitter, family, norm, particles
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from fxreel.effects.schema.base import kinds
-from fxreel.effects.schema.shapes import Shape
+from fxreel.effects.schema.motion.shapes import Shape
+from fxreel.effects.values.sections import kinds
 from helpers import BEAM, assert_uniform, close, norm, particles, save_image, write
 
 # A unit square facing +z, and a triangle of three times its area facing +y.

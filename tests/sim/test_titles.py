@@ -9,10 +9,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import fxreel
-from fxreel.effects import fonts
-from fxreel.effects.schema.base import kinds
-from fxreel.effects.schema.shapes import Shape
-from fxreel.effects.shaping import shape_line
+from fxreel.effects.assets import fonts
+from fxreel.effects.assets.shaping import shape_line
+from fxreel.effects.schema.motion.shapes import Shape
+from fxreel.effects.values.sections import kinds
 from helpers import BEAM, assert_uniform, burst, close, emitter, norm, particles, save_image, write
 
 BOLD = fonts.built_in("bold")

@@ -9,18 +9,20 @@ from typing import Any
 import numpy as np
 
 from fxreel.effects import limits
-from fxreel.effects.document import Document
+from fxreel.effects.files.document import Document
 from fxreel.effects.importers.godot import motion
 from fxreel.effects.importers.godot.appearance import Appearance
 from fxreel.effects.importers.godot.own_keys import own_values as own_values
 from fxreel.effects.importers.godot.parameters import NODE_TYPES, PROCESS_TYPES, Particles
 from fxreel.effects.importers.godot.project import File, Project, Resource, parsed
 from fxreel.effects.importers.godot.scene_tree import Node, tree_of
+from fxreel.effects.importers.godot.text_format import Call
 from fxreel.effects.importers.image_io import Assets
 from fxreel.effects.importers.placement import Placement
 from fxreel.effects.importers.translation import (
     effect_2d,
     effect_3d,
+    expected,
     listing,
     no_effect,
     refusing_malformed,
@@ -69,7 +71,7 @@ class _Translator:
 
     def _child_of(self, particles: Particles) -> Node | None:
         path = particles.node.raw("sub_emitter")
-        child = path and particles.node.find(path.arguments[0])
+        child = path and particles.node.find(str(expected(path, Call, "sub_emitter").arguments[0]))
         return child if child in self._orders else None
 
     def add_all(self) -> None:

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from fxreel.effects import limits
+from fxreel.effects.files.text import decode_text, read_bytes
 from fxreel.effects.importers import image_io, meshes
 from fxreel.effects.importers.godot import colors, motion, primitives
 from fxreel.effects.importers.godot.images import Picture, picture_of
 from fxreel.effects.importers.godot.parameters import Particles, curve_of
-from fxreel.effects.importers.godot.project import Project, Resource
+from fxreel.effects.importers.godot.project import Project, Resource, components
 from fxreel.effects.importers.placement import Placement, cleaned, euler_degrees
 from fxreel.effects.importers.sampled_curves import LINEAR, Curve, Varying
-from fxreel.effects.text import decode_text, read_bytes
+from fxreel.effects.importers.translation import expected
 from fxreel.errors import InputError
 
 _BLENDS = "alpha", "additive", "subtractive", "multiply", "premultiplied"
@@ -194,10 +195,10 @@ class Appearance:
         particles, texture = self.particles, material.resource("albedo_texture")
         tint = material.vector("albedo_color", (1.0,) * 4)
         energy = material.number("emission_energy_multiplier", 1, "emission_energy")
-        glow = material.vector("emission", (0, 0, 0)) * max(energy, 0) ** (1 / 2.2)
-        if material.flag("emission_enabled") and glow.any():
+        emission = material.vector("emission", (0, 0, 0)) * max(energy, 0) ** (1 / 2.2)
+        if material.flag("emission_enabled") and emission.any():
             particles.warn("its material's emission is approximated by a brighter colour")
-            tint[:3] = np.maximum(glow, tint[:3] * 0.3)
+            tint[:3] = np.maximum(emission, tint[:3] * 0.3)
         is_used = material.flag("vertex_color_use_as_albedo")
         is_linear = not material.flag("vertex_color_is_srgb")
         picture = picture_of(texture, particles, self.project) if texture else None
@@ -266,8 +267,8 @@ class Appearance:
         if (solid := primitives.solid(mesh)) is None:
             self.particles.warn(f"its {mesh.type} is not read; a sphere stands in")
             surfaces = mesh.raw("_surfaces") or [mesh.raw("surfaces/0") or {}]
-            box = surfaces[0].get("aabb")
-            solid = "sphere", box.arguments[3:] if box else [0.25] * 3
+            box = expected(expected(surfaces, list, "_surfaces")[0], dict, "_surfaces").get("aabb")
+            solid = "sphere", components(box, "aabb")[3:] if box else [0.25] * 3
         return {"shape": solid[0], "scale": np.array(solid[1], float)}
 
     def _solid_mesh(self, mesh: Resource, material: Resource, is_opaque: bool) -> dict[str, Any]:

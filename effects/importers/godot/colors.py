@@ -46,8 +46,8 @@ def own_colors(particles: Particles, is_linear: bool) -> tuple[list[Floats], lis
     ramp = gradient_of(process.resource("color_ramp")) or Curve.constant([1] * 4)
     if alpha := particles.curve("alpha_curve"):
         ramp = ramp * Curve.constant([1] * 3).beside(alpha)
-    if glow := particles.curve("emission_curve"):
-        ramp = ramp * (glow * [1, 1, 1, 0] + 1)
+    if emission := particles.curve("emission_curve"):
+        ramp = ramp * (emission * [1, 1, 1, 0] + 1)
     initial = gradient_of(process.resource("color_initial_ramp"))
     births = [color] if initial is None else list(initial.at(shares) * color)
     lives = [ramp]

@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.core.exact import Floats
-from fxreel.effects import limits, svg, textures
+from fxreel.effects import limits
+from fxreel.effects.assets import svg, textures
+from fxreel.effects.files.text import read_bytes
 from fxreel.effects.importers import image_io
 from fxreel.effects.importers.godot.parameters import Particles, gradient_of
 from fxreel.effects.importers.godot.project import Project, Resource
+from fxreel.effects.importers.godot.text_format import Packed
 from fxreel.effects.importers.image_io import Assets, Image
-from fxreel.effects.text import read_bytes
+from fxreel.effects.importers.translation import expected
 from fxreel.errors import InputError
 
 _LAYOUTS = {"RGFloat": ("<f4", 2), "RGBFloat": ("<f4", 3), "RGBAFloat": ("<f4", 4)}
@@ -31,11 +34,12 @@ class Picture:
 def _stored(texture: Resource | None) -> Floats | None:
     """Return the texels of an ImageTexture, as (rows, columns, channels)."""
     data = texture and (texture.resource("image") or texture).raw("data")
-    if not data or data["format"] not in _LAYOUTS:
+    if not data or str(expected(data, dict, "data")["format"]) not in _LAYOUTS:
         return None
     dtype, channels = _LAYOUTS[data["format"]]
-    shape = int(data["height"]), int(data["width"]), channels
-    texels = np.frombuffer(data["data"].as_bytes(), dtype, shape[0] * shape[1] * channels)
+    shape = *(int(expected(data[key], float, key)) for key in ("height", "width")), channels
+    stored = expected(data["data"], Packed, "data").as_bytes()
+    texels = np.frombuffer(stored, dtype, shape[0] * shape[1] * channels)
     return np.asarray(texels.reshape(shape) / (255 if dtype == "u1" else 1), float)
 
 
@@ -43,7 +47,8 @@ def _from_file(path: Path, project: Project) -> Picture | None:
     settings = project.settings_in(path.with_name(f"{path.name}.import"))
     try:
         if path.suffix.lower() == ".svg":
-            data, zoom = read_bytes(path, limits.FILE_BYTES), float(settings.get("svg/scale", 1))
+            data = read_bytes(path, limits.FILE_BYTES)
+            zoom = expected(settings.get("svg/scale", 1.0), float, "svg/scale")
             width, height = (side * zoom for side in svg.own_size(data, path))
             side = int(min(max(width, height, 64), svg.SIDE))
             image = image_io.decode(svg.rasterized(data, path, side), path)

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fxreel.effects.importers.godot.project import Resource
+from fxreel.effects.importers.godot.project import Resource, components
 from fxreel.effects.importers.godot.scene_tree import Node
 from fxreel.effects.importers.sampled_curves import Curve, Key, Varying
-from fxreel.effects.importers.translation import Notes
+from fxreel.effects.importers.translation import Notes, expected
 
 NODE_TYPES = {
     f"{kind}Particles{space}" for kind in ("", "CPU", "GPU") for space in ("", "2D", "3D")
@@ -27,10 +27,13 @@ def curve_of(resource: Resource | None) -> Curve | None:
         resource = resource.resource("curve")
     if resource is None or not (data := resource.raw("_data")):
         return None
-    points = (data[first : first + 3] for first in range(0, len(data), 5))
-    return Curve.bezier(
-        [Key(*map(float, (*at.arguments, left, right))) for at, left, right in points]
-    )
+    data, keys = expected(data, list, "_data"), []
+    for at, *slopes in (data[first : first + 3] for first in range(0, len(data), 5)):
+        (time, value), (left, right) = components(at, "_data"), slopes
+        keys.append(
+            Key(time, value, expected(left, float, "_data"), expected(right, float, "_data"))
+        )
+    return Curve.bezier(keys)
 
 
 def gradient_of(resource: Resource | None) -> Curve | None:

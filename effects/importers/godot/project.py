@@ -12,14 +12,14 @@ import numpy as np
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
-from fxreel.effects.document import Document
+from fxreel.effects.files.document import Document
+from fxreel.effects.files.paths import find_asset
+from fxreel.effects.files.roots import OutsideRoot
+from fxreel.effects.files.stamps import Stamp, note, stamp_of
+from fxreel.effects.files.text import decode_text, read_bytes
 from fxreel.effects.importers import project_files
 from fxreel.effects.importers.godot.text_format import Call, FormatError, Packed, Section, parse
-from fxreel.effects.importers.translation import Notes
-from fxreel.effects.paths import find_asset
-from fxreel.effects.roots import OutsideRoot
-from fxreel.effects.stamps import Stamp, note, stamp_of
-from fxreel.effects.text import decode_text, read_bytes
+from fxreel.effects.importers.translation import Notes, expected
 from fxreel.errors import EffectError, InputError
 
 TEXT_ENDINGS = ".tscn", ".tres", ".escn"
@@ -33,6 +33,11 @@ def parsed(data: bytes, path: Path) -> list[Section]:
         return parse(decode_text(data, path))
     except FormatError as error:
         raise EffectError(f"{path}:{error.line}: {error}") from error
+
+
+def components(value: object, key: str) -> list[float]:
+    """Return the numbers of a value such as `Vector2(1, 2)`."""
+    return [expected(each, float, key) for each in expected(value, Call, key).arguments]
 
 
 @lru_cache(256)
@@ -58,7 +63,10 @@ class Resource:
 
     def number(self, key: str, default: float = 0.0, *other_keys: str) -> float:
         value = self.raw(key, *other_keys)
-        return default if value is None else float(np.clip(value, -limits.NUMBER, limits.NUMBER))
+        if value is None:
+            return default
+        number = float(value) if isinstance(value, bool) else expected(value, float, key)
+        return float(np.clip(number, -limits.NUMBER, limits.NUMBER))
 
     def flag(self, *keys: str, default: bool = False) -> bool:
         return default if (value := self.raw(*keys)) is None else bool(value)
@@ -66,7 +74,7 @@ class Resource:
     def vector(self, key: str, default: tuple[float, ...], *other_keys: str) -> Floats:
         """What it lacks of the default's components comes from that."""
         value = self.raw(key, *other_keys)
-        given = [] if value is None else value.arguments[: len(default)]
+        given = [] if value is None else components(value, key)[: len(default)]
         return np.array([*given, *default[len(given) :]], float)
 
     def rows(self, key: str, width: int) -> Floats | None:
@@ -86,7 +94,7 @@ class File:
     def __init__(self, project: "Project", path: Path, sections: list[Section]) -> None:
         self.project, self.path, self.sections = project, path, sections
         header = sections[1].heading if len(sections) > 1 else {}
-        self.version = {1: 2, 2: 3}.get(header.get("format", 3), 4)
+        self.version = {"1.0": 2, "2.0": 3}.get(str(header.get("format")), 4)
         self._main_type = str(header.get("type", ""))
         self._by_id = {(each.tag, str(each.heading.get("id"))): each for each in sections}
         self._resources: dict[int, Resource | None] = {}

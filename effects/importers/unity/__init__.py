@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.document import Document
+from fxreel.effects.files.document import Document
+from fxreel.effects.files.paths import find_asset
+from fxreel.effects.files.text import read_bytes
 from fxreel.effects.importers.image_io import Assets
 from fxreel.effects.importers.placement import euler_degrees
 from fxreel.effects.importers.translation import (
@@ -28,8 +30,6 @@ from fxreel.effects.importers.unity.own_keys import own_values as own_values
 from fxreel.effects.importers.unity.serialized import records_in
 from fxreel.effects.importers.unity.shapes import shape
 from fxreel.effects.importers.unity.system import System
-from fxreel.effects.paths import find_asset
-from fxreel.effects.text import read_bytes
 from fxreel.errors import InputError
 
 BACKGROUND = "#303030"  # on which dark smoke and added light both show

@@ -12,8 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fxreel.effects import cache, roots
-from fxreel.effects.document import Document
+from fxreel.core import cache
+from fxreel.effects.files import roots
+from fxreel.effects.files.document import Document
 from fxreel.effects.importers import project_files
 
 MAX_FOLDERS = 200_000

@@ -12,15 +12,15 @@ import numpy as np
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
-from fxreel.effects.document import Document
+from fxreel.effects.assets.models import poses
+from fxreel.effects.files.document import Document
+from fxreel.effects.files.stamps import Stamp, note, stamp_of
+from fxreel.effects.files.text import read_bytes
 from fxreel.effects.importers.placement import Placement, affine
-from fxreel.effects.importers.translation import Notes
+from fxreel.effects.importers.translation import Notes, expected
 from fxreel.effects.importers.unity.fields import Fields
 from fxreel.effects.importers.unity.guids import Guids
 from fxreel.effects.importers.unity.serialized import Record, records_in
-from fxreel.effects.models import poses
-from fxreel.effects.stamps import Stamp, note, stamp_of
-from fxreel.effects.text import read_bytes
 
 _ID_MASK = 2**63 - 1
 _LONGEST_ARRAY = 1000  # that an override may make
@@ -41,7 +41,7 @@ def _assign(holder: Any, path: str, value: Any) -> None:
             if not (step.isdecimal() or following == "size"):
                 return
             size = (
-                min(int(value), _LONGEST_ARRAY)
+                min(int(expected(value, str, path)), _LONGEST_ARRAY)
                 if step == "Array"
                 else max(len(holder), int(step) + 1)
             )

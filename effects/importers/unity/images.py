@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.effects import limits
+from fxreel.effects.files.paths import find_asset
+from fxreel.effects.files.text import decode_text, read_bytes
 from fxreel.effects.importers import image_io
 from fxreel.effects.importers.image_io import Image
 from fxreel.effects.importers.unity.fields import Fields
 from fxreel.effects.importers.unity.hierarchy import Project
 from fxreel.effects.importers.unity.serialized import parse_yaml
-from fxreel.effects.paths import find_asset
-from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
 
 _NO_ALPHA, _ALPHA_FROM_GREY = 0, 2

@@ -9,11 +9,11 @@ import numpy as np
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
+from fxreel.effects.files.text import decode_text, read_bytes
 from fxreel.effects.importers.unity.fields import Fields
 from fxreel.effects.importers.unity.images import Picture, picture_of
 from fxreel.effects.importers.unity.models import is_built_in
 from fxreel.effects.importers.unity.system import System
-from fxreel.effects.text import decode_text, read_bytes
 from fxreel.errors import InputError
 
 # By file ID: the blend mode, and the colour that tints it. `_TintColor` counts twice.

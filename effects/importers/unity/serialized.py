@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from fxreel.effects import limits
-from fxreel.effects.text import decode_text
+from fxreel.effects.files.text import decode_text
+from fxreel.effects.importers.translation import expected
 from fxreel.errors import EffectError, InputError
 
 _HEADING = re.compile(r"^--- !u!\d+ &(-?\d{1,30})( stripped)?[ \t]*\n(\w+):", re.MULTILINE)
@@ -62,7 +63,7 @@ class Record:
 
     @cached_property
     def fields(self) -> dict[str, Any]:
-        fields = parse_yaml(self.text, self.path, self.line)[self.kind]
+        fields = expected(parse_yaml(self.text, self.path, self.line), dict, self.kind)[self.kind]
         return fields if isinstance(fields, dict) else {}
 
 

@@ -2,16 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from fxreel.core.simd.functions import (
-    dot,
-    maximum,
-    normalize,
-    power,
-    saturate,
-    total,
-    vec,
-    where,
-)
+from fxreel.core.simd.functions import dot, maximum, normalize, power, saturate, total, vec, where
 from fxreel.core.simd.tracing import f32x16, inline, vec2, vec3, vec4, vectorized
 
 FAR_AWAY = 1e30  # the depth where no mesh is

@@ -28,7 +28,7 @@ from fxreel.core.simd.functions import (
 )
 from fxreel.core.simd.memory import address_of, gather_texels, load_two_rows
 from fxreel.core.simd.tracing import f32x16, inline, vec2, vec3, vectorized
-from fxreel.headless_gl.draw_list.shadow_bounds import BOUNDS_CELL
+from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
 
 _window = lane_constant([n % 8 for n in range(16)], [n // 8 for n in range(16)])
 

@@ -20,10 +20,10 @@ from fxreel.core.simd.functions import (
     vec,
 )
 from fxreel.core.simd.tracing import f32x16, inline, vec2, vec4, vectorized
-from fxreel.effects.models.model import MIRROR, REPEAT
+from fxreel.effects.assets.models.model import MIRROR, REPEAT
 from fxreel.headless_gl.cpu.kernels.texels import LEVEL, level_at, read_level
-from fxreel.headless_gl.draw_list.ramps import RAMP_TEXELS
-from fxreel.headless_gl.draw_list.shapes import SHAPES
+from fxreel.headless_gl.draw_list.textures.ramps import RAMP_TEXELS
+from fxreel.headless_gl.draw_list.textures.shapes import SHAPES
 
 SOFT_DISC, DISC, SQUARE, GLOW, RING, SPARK = (
     SHAPES[name] for name in ("soft_disc", "disc", "square", "glow", "ring", "spark")

@@ -13,7 +13,7 @@ import numpy as np
 from fxreel.core.simd.functions import floor, fract, limit, minimum, mix, vec
 from fxreel.core.simd.memory import bilinear, gather_texel_pairs, gather_texels
 from fxreel.core.simd.tracing import Traced, f32x16, inline, vec2, vec4, vectorized
-from fxreel.headless_gl.draw_list.mipmaps import MAX_LEVELS, MipLevel
+from fxreel.headless_gl.draw_list.textures.mipmaps import MAX_LEVELS, MipLevel
 
 _REPACKED_BELOW = 1 << 22  # texels
 

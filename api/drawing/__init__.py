@@ -1,0 +1,1 @@
+"""Joins the simulation to the renderer."""

@@ -1,0 +1,1 @@
+"""`camera: auto` and `duration: auto`."""

@@ -1,0 +1,1 @@
+"""From output names to finished files."""

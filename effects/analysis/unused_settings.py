@@ -1,0 +1,51 @@
+"""Finds settings that are valid, but do nothing where they stand."""
+
+from collections.abc import Iterator
+
+from fxreel.effects.assets.textures import Texture
+from fxreel.effects.files.document import KeyPath
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.motion.forces import Gather
+from fxreel.effects.schema.placed import Anchor
+from fxreel.effects.values.forms import Track, varies
+from fxreel.effects.values.sections import keys_run_over, parts_of
+
+
+def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str]]:
+    """`may_blur` says that an option decided on blur, so the file is not to blame."""
+    emitters, output = effect.emitters.items(), effect.output
+    has_solids = effect.meshes or effect.water or any(emitter.mesh for _, emitter in emitters)
+    is_sampled = output.motion_blur or (
+        effect.camera.depth_of_field and (has_solids or effect.fluids)
+    )
+    if "samples" in output.model_fields_set and not (is_sampled or may_blur):
+        yield ("output", "samples"), "does nothing without motion_blur; add that or remove this"
+    for where, part in parts_of(effect) if effect.assets else ():
+        if isinstance(part, Texture) and part.animation and where[0] != "background":
+            yield where, "is animated, and only its first frame is used; make a flipbook of it"
+    is_hidden = not all(emitter.material.visible for _, emitter in emitters)
+    anchors = {p.emitter for _, p in parts_of(effect) if isinstance(p, Anchor)} if is_hidden else ()
+    for name, beam in effect.beams.items():
+        if beam.soft and not has_solids:
+            yield ("beams", name, "soft"), "does nothing without meshes or water; remove it"
+    for name, emitter in emitters:
+        material, path = emitter.material, ("emitters", name, "material")
+        if material.soft and not has_solids:
+            yield (*path, "soft"), "does nothing without meshes or water; remove it"
+        is_used = any(other.emit.parent == name for _, other in emitters)
+        is_used |= any(
+            source.emitter == name for fluid in effect.fluids.values() for source in fluid.sources
+        )
+        if not (material.visible or emitter.trail or emitter.light or is_used or name in anchors):
+            yield (
+                (*path, "visible"),
+                "leaves nothing to show; add a trail, a light or a sub-emitter",
+            )
+        if material.sort and material.blend != "additive":
+            yield (*path, "sort"), "does nothing: all but additive sprites are sorted; remove it"
+        for inner, part in parts_of(emitter, path[:2]):
+            if isinstance(part, Gather) and part.stagger and not varies(part):
+                yield (*inner, "stagger"), "does nothing unless strength has keys; add some"
+            ends_at_one = isinstance(part, Track) and keys_run_over(effect, inner) == "life"
+            if ends_at_one and max(part.key_times, default=0) > 1:
+                yield inner, "has a key after 1, which is death; give times from 0 to 1"

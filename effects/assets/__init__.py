@@ -1,0 +1,1 @@
+"""What an effect names: images, fonts, point clouds, clips, sounds and models."""

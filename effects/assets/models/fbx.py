@@ -1,0 +1,42 @@
+"""Imports FBX through ufbx, in a child process.
+
+ufbx 0.0.5 reads files well, but crashes the interpreter when its wrappers are released. The child
+never releases one, and a crash that happens all the same becomes an error message.
+"""
+
+import subprocess
+import sys
+from dataclasses import replace
+from importlib.util import find_spec
+
+from fxreel.effects.assets.models import packed
+from fxreel.effects.assets.models.model import Model
+from fxreel.effects.assets.models.sources import Sources
+from fxreel.errors import MachineError
+
+EXTERNAL = b"file:"  # begins an image that is only the name of a file
+REFUSED = 2  # the child's exit code when it has printed what is wrong
+TIMEOUT = 600  # seconds
+
+
+def read_fbx(sources: Sources) -> Model:
+    if find_spec("ufbx") is None:
+        raise MachineError(
+            "reading FBX needs ufbx, which installs on Python up to 3.14; run "
+            "pip install ufbx==0.0.5 there, or use a .fxm file"
+        )
+    command = [sys.executable, "-P", "-m", "fxreel.effects.assets.models.fbx_child"]
+    try:
+        child = subprocess.run(command, input=sources.main, capture_output=True, timeout=TIMEOUT)
+    except subprocess.TimeoutExpired:
+        raise ValueError(f"the FBX reader gave no answer in {TIMEOUT} s") from None
+    if child.returncode == REFUSED:
+        raise ValueError(child.stdout.decode(errors="replace"))
+    if child.returncode:
+        raise ValueError(f"the FBX reader crashed on it, with code {child.returncode}")
+    model, _ = packed.unpack(child.stdout)
+    images = (
+        sources.read(image[len(EXTERNAL) :].decode()) if image.startswith(EXTERNAL) else image
+        for image in model.images
+    )
+    return replace(model, images=tuple(images))

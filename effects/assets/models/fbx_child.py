@@ -1,0 +1,164 @@
+"""The child process of fbx.py: an FBX file on stdin, a packed model on stdout."""
+
+import ctypes
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fxreel.core.exact import Floats
+from fxreel.effects.assets.models import packed, poses
+from fxreel.effects.assets.models.builder import Builder, Piece, Track
+from fxreel.effects.assets.models.fbx import EXTERNAL, REFUSED
+from fxreel.effects.assets.models.model import Model
+from fxreel.effects.assets.models.polygons import triangulate
+
+MAX_INFLUENCES = 8
+
+
+class Pinned:
+    """A proxy that leaks a reference to each ufbx wrapper it returns, so none is ever freed."""
+
+    def __init__(self, wrapper: Any) -> None:
+        self.wrapper = wrapper
+
+    def __getattr__(self, name: str) -> Any:
+        return pin(getattr(self.wrapper, name))
+
+    def __len__(self) -> int:
+        return len(self.wrapper)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator[Any]:
+        return (pin(self.wrapper[index]) for index in range(len(self.wrapper)))
+
+
+def pin(value: Any) -> Any:
+    if value is None or isinstance(value, str | bytes | int | float | tuple):
+        return value
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
+    return Pinned(value)
+
+
+def _matrix(matrix: Any) -> Floats:
+    return np.array(matrix, np.float64).reshape(4, 3).T
+
+
+def _material(builder: Builder, material: Any) -> int:
+    pbr = material.pbr
+
+    def number(field: Any, default: float) -> float:
+        return float(field.value_vec4[0]) if field.has_value else default
+
+    color, image = pbr.base_color.value_vec4[:3] if pbr.base_color.has_value else (1, 1, 1), -1
+    factor, emission = number(pbr.base_factor, 1), number(pbr.emission_factor, 1)
+    if (texture := pbr.base_color.texture) is not None:
+        color, texture = (1, 1, 1), next(iter(texture.file_textures), texture)
+        name = texture.relative_filename or texture.absolute_filename
+        if texture.content or name:
+            image = builder.image(bytes(texture.content) or EXTERNAL + name.encode())
+    emission *= pbr.emission_color.texture is None
+    return builder.material(
+        color=(*(channel * factor for channel in color), 1.0),
+        emissive=tuple(channel * emission for channel in pbr.emission_color.value_vec4[:3]),
+        metallic=min(max(number(pbr.metalness, 0), 0), 1),
+        roughness=min(max(number(pbr.roughness, 1), 0), 1),
+        image=image,
+    )
+
+
+def _at_corners(attribute: Any, corners: list[int]) -> Floats | None:
+    if not attribute.exists:
+        return None
+    values: Floats = np.array(list(attribute.values))[np.array(list(attribute.indices))[corners]]
+    return values
+
+
+def _influences(builder: Builder, node: Any, node_indices: dict[int, int]) -> tuple[Any, Any]:
+    rigid = builder.bind(node_indices[node.typed_id], _matrix(node.geometry_to_node))
+    found: list[list[tuple[float, int]]] = [[] for _ in range(node.mesh.num_vertices)]
+    for skin in list(node.mesh.skin_deformers)[:1]:
+        for cluster in (cluster for cluster in skin.clusters if cluster.bone_node is not None):
+            bone = builder.bind(
+                node_indices[cluster.bone_node.typed_id], _matrix(cluster.geometry_to_bone)
+            )
+            for vertex, weight in zip(cluster.vertices, cluster.weights, strict=True):
+                if weight > 0 and vertex < len(found):
+                    found[vertex].append((weight, bone))
+    table = np.zeros((len(found), min(max(map(len, found), default=1) or 1, MAX_INFLUENCES), 2))
+    for row, pairs in zip(table, found, strict=True):
+        strongest = sorted(pairs or [(1.0, rigid)], reverse=True)[:MAX_INFLUENCES]
+        row[: len(strongest)] = strongest
+    return table[..., 1].astype(int), table[..., 0] / table[..., 0].cumsum(axis=1)[:, -1:]
+
+
+def _piece(builder: Builder, node: Any, node_indices: dict[int, int]) -> Piece:
+    mesh = node.mesh
+    vertices, indices = list(mesh.vertices), list(mesh.vertex_indices)
+    palette = [_material(builder, material) for material in node.materials] or [builder.material()]
+    face_materials = list(mesh.face_material) or [0] * mesh.num_faces
+    corners, materials = [], []
+    for (first, count), material in zip(mesh.faces, face_materials, strict=True):
+        for triangle in triangulate([vertices[index] for index in indices[first : first + count]]):
+            corners += [first + at for at in triangle]
+            materials.append(palette[min(material, len(palette) - 1)])
+    attributes = (_at_corners(each, corners) for each in (mesh.vertex_normal, mesh.vertex_uv))
+    normals, uvs = attributes
+    skin = _influences(builder, node, node_indices)
+    return Piece(vertices, [indices[at] for at in corners], materials, normals, uvs, None, *skin)
+
+
+def _tracks(baked: Any, node_indices: dict[int, int]) -> Iterator[Track]:
+    for node in baked.nodes:
+        for channel in poses.CHANNELS:
+            keys = list(getattr(node, f"{channel}_keys"))
+            times, values = np.array([k.time for k in keys]), np.array([k.value for k in keys])
+            yield Track(node_indices[node.typed_id], channel, times, values.T)
+
+
+def convert(data: bytes) -> Model:
+    import ufbx
+
+    scene = pin(
+        ufbx.load_memory(
+            data,
+            file_format=ufbx.FileFormat.FBX,
+            target_axes=ufbx.axes_right_handed_y_up,
+            target_unit_meters=1.0,
+            inherit_mode_handling=ufbx.InheritModeHandling.HELPER_NODES,
+            index_error_handling=ufbx.IndexErrorHandling.ABORT_LOADING,
+            use_blender_pbr_material=True,
+        )
+    )
+    builder, node_indices = Builder(), dict[int, int]()
+    for node in sorted(scene.nodes, key=lambda node: node.node_depth):
+        parent = -1 if node.parent is None else node_indices[node.parent.typed_id]
+        pose = np.concatenate(node.local_transform)
+        node_indices[node.typed_id] = builder.node(node.name or "root", parent, pose)
+    for node in scene.nodes:
+        if node.mesh is not None and node.visible and node.mesh.num_vertices:
+            builder.add(_piece(builder, node, node_indices))
+    for stack in scene.anim_stacks:
+        baked = pin(ufbx.bake_anim(scene.wrapper, stack.anim.wrapper, resample_rate=60.0))
+        start, end = stack.time_begin, stack.time_end
+        if end <= start:
+            start, end = baked.key_time_min, baked.key_time_max
+        if len(baked.nodes):
+            builder.clip(stack.name, _tracks(baked, node_indices), start, end)
+    return builder.finish()
+
+
+if __name__ == "__main__":
+    gc.disable()
+    try:
+        output, code = packed.pack(convert(sys.stdin.buffer.read())), 0
+    except Exception as error:
+        output, code = f"it is truncated or no FBX file: {error}".encode(errors="replace"), REFUSED
+    sys.stdout.buffer.write(output)
+    sys.stdout.flush()
+    os._exit(code)  # before any wrapper is released

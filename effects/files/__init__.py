@@ -1,0 +1,1 @@
+"""Finds and reads the files of an effect, as plain data that knows its lines."""

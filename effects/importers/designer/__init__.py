@@ -1,0 +1,1 @@
+"""Particle Designer's effects, as Cocos2d and Starling store them."""

@@ -1,0 +1,1 @@
+"""From a file or a mapping, with its changes, to a valid effect."""

@@ -1,0 +1,221 @@
+"""From a file, a preset's name or a mapping to a validated Effect."""
+
+import copy
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from fxreel.effects import importers, limits, presets
+from fxreel.effects.analysis import recorded_timing, workload
+from fxreel.effects.analysis.unused_settings import unused_settings
+from fxreel.effects.files import roots
+from fxreel.effects.files.document import Document, texts_in
+from fxreel.effects.files.json_reader import parse_json
+from fxreel.effects.files.paths import find_asset
+from fxreel.effects.files.stamps import note
+from fxreel.effects.files.text import decode, plain_newlines, read_bytes
+from fxreel.effects.files.yaml_reader import parse_yaml
+from fxreel.effects.loading import extending, overrides, params, typed_text
+from fxreel.effects.loading.messages import report_validation_errors
+from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
+from fxreel.effects.values.sections import SchemaError, suggestion
+from fxreel.errors import InputError
+
+PARSERS = {".yaml": parse_yaml, ".yml": parse_yaml, ".json": parse_json}
+
+
+def locate(source: str | os.PathLike[str]) -> Path:
+    """Return the file that a path or a preset's name stands for. A file wins."""
+    path, known = Path(source), presets.files()
+    note(path)
+    if os.path.exists(path) and not path.is_dir():
+        return path
+    if str(source).lower() in known:
+        return known[str(source).lower()]
+    if os.path.isdir(path):
+        raise InputError(f"{source}: is a folder; name an effect file in it, or use fxreel batch")
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"{source}: there is no such file; check the path")
+    files = [name for suffix in PARSERS if os.path.isfile(name := f"{source}{suffix}")]
+    hint = f'did you mean "{files[0]}"?' if files else suggestion(source, known)
+    raise InputError(f"{source}: is neither a file nor a preset; {hint}")
+
+
+def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
+    effect = load_document(read(path), path, changes := list(changes))
+    effect.loading.recipe = path, changes
+    return effect
+
+
+def load_text(text: str, path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
+    """Validate a text as if it were saved at `path`."""
+    return load_document(parse_text(text, path), path, changes)
+
+
+def load_document(
+    document: Document, path: Path, changes: Iterable[overrides.Override] = ()
+) -> Effect:
+    """Validate what was read from `path`. This modifies the document."""
+    context = LoadContext(document.origin, path.parent, [path], roots=roots.default_roots(path))
+    return _validated(document, list(changes), context)
+
+
+def load_mapping(data: Mapping[str, Any], changes: Iterable[overrides.Override] = ()) -> Effect:
+    """Validate data that a program made. Its assets are relative to the working folder, and it
+    may name any. A file that it extends is confined to its own project."""
+    document = Document("effect", copy.deepcopy(dict(data)))
+    recipe = copy.deepcopy(document.data), list(changes)
+    context = LoadContext(document.origin, Path(), recipe=recipe, named=texts_in(document.data))
+    if isinstance(base := document.data.get("extend"), str) and os.path.isfile(base):
+        context.roots = roots.default_roots(Path(base))
+    return _validated(document, recipe[1], context)
+
+
+def load_like(data: Mapping[str, Any], other: Effect) -> Effect:
+    """Validate stored data, which may read only what another effect may."""
+    like = other.loading
+    context = LoadContext(like.origin, like.folder, roots=like.roots, named=like.named)
+    return _validated(Document(like.origin, data), [], context)
+
+
+def read(path: Path) -> Document:
+    """Read a file that the user named, or that lies in a folder that they named."""
+    with roots.confined_to(roots.default_roots(path)):
+        roots.check_links(path)
+        return _read(path)
+
+
+def _read(path: Path) -> Document:
+    data = read_bytes(path, importers.size_limit(path))
+    if importer := importers.importer_of(path, data):
+        return importer.translate(data, path)
+    text, _, doubt = decode(data, path)
+    document = parse_text(plain_newlines(text), path)
+    if doubt and not all(map(str.isascii, texts_in(document.data))):
+        document.warn((), f"{doubt}; if that is wrong, save it as UTF-8")
+    return document
+
+
+def is_foreign(path: Path) -> bool:
+    """Tell whether a file is another engine's."""
+    if path.suffix.lower() in importers.BY_ENDING:
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        return importers.importer_of(path, file.read(importers.SNIFFED_BYTES)) is not None
+    return False
+
+
+def parse_text(text: str, path: Path) -> Document:
+    parser = PARSERS.get(path.suffix.lower(), parse_yaml)
+    return parser(text, path.name if path.parent == presets.FOLDER else str(path))
+
+
+def _check_kind(document: Document) -> None:
+    if not isinstance(document.data, dict):
+        problem = "is empty" if document.data is None else "is not a mapping of keys to values"
+        raise document.fatal(
+            1, f"{problem}; `fxreel new NAME --from torch` writes a file to start from"
+        )
+    version = document.data.get("version")
+    if isinstance(version, int | float) and version > FORMAT_VERSION:
+        message = f"is {version}, and this fxreel reads up to {FORMAT_VERSION}; upgrade fxreel"
+        document.report(("version",), message)
+        raise document.error()
+
+
+def _expand_auto_camera(document: Document) -> None:
+    if str(document.data.get("camera")).lower() == "auto":  # so that keys can be added to it
+        document.data["camera"] = {"auto": True}
+
+
+def complete(document: Document, folder: Path, chain: list[Path]) -> None:
+    """Add what the document inherits. `chain` holds the files so far, and gains those read."""
+    _check_kind(document)
+    _inherit(document, folder, chain)
+    _expand_auto_camera(document)
+
+
+def _inherit(document: Document, folder: Path, chain: list[Path]) -> None:
+    if not isinstance(name := document.data.get("extend"), str):
+        return
+    try:
+        is_preset = name.lower() in presets.files() and not (folder / name).is_file()
+        if not (is_preset or Path(name).suffix or os.path.isfile(folder / name)):
+            raise InputError(f"is neither a file nor a preset; {suggestion(name, presets.files())}")
+        path = presets.files()[name.lower()] if is_preset else find_asset(name, folder)
+        roots.check_links(path)
+        if any(path.samefile(earlier) for earlier in chain):
+            cycle = " -> ".join(map(str, [*chain, path]))
+            raise InputError(f"the files extend each other in a cycle ({cycle}); break it")
+        if len(chain) >= limits.NESTING:
+            raise InputError(f"passes the limit of {limits.NESTING} files in a chain; merge some")
+    except InputError as error:
+        document.report(("extend",), str(error))
+        raise document.error() from error
+    chain.append(path)
+    complete(base := _read(path), path.parent, chain)
+    if base.problems:
+        raise base.error()
+    extending.inherit(document, base, path.parent)
+
+
+def _validated(
+    document: Document, changes: list[overrides.Override], context: LoadContext
+) -> Effect:
+    with roots.confined_to(context.roots, context.named, context.folder):
+        complete(document, context.folder, context.files)
+        _apply_changes(document, changes, context)
+        return _effect_of(document, changes, context)
+
+
+def _apply_changes(
+    document: Document, changes: list[overrides.Override], context: LoadContext
+) -> None:
+    if context.files:
+        stem = os.fsencode(context.files[0].stem).decode(errors="replace")
+        document.data.setdefault("name", stem)
+    context.files += document.files
+    declared = params.declared(document)
+    for change in changes:
+        if change.path == "extend":
+            raise InputError(f"{change.label}: only a file can extend another; write it there")
+        value = overrides.apply(change, document)
+        context.named |= texts_in(value) if change.is_direct else set()
+        _expand_auto_camera(document)
+    context.with_references = dict(document.data)
+    context.references = params.substitute(document, declared)
+    document.data = typed_text.restored(document.data)
+
+
+def _effect_of(
+    document: Document, changes: list[overrides.Override], context: LoadContext
+) -> Effect:
+    context.written = document.data
+    context.open_ended = str(document.data.get("duration")).lower() == "auto"
+    try:
+        effect = Effect.model_validate(document.data, context=context).completed()
+        if context.assets:
+            effect = recorded_timing.fitted(effect, document.warn)
+        may_blur = any(change.path == "output.motion_blur" for change in changes)
+        for idle in unused_settings(effect, may_blur):
+            document.warn(*idle)
+        if effect.loop:
+            from fxreel.effects.analysis import looping
+
+            effect = looping.fitted(effect, document.warn)
+        (workload.check_ending if context.open_ended else workload.check_clip)(effect)
+    except ValidationError as error:
+        report_validation_errors(error, document)
+    except SchemaError as error:
+        document.report(error.path, str(error))
+    if document.problems:
+        raise document.error()
+    context.warnings += document.warnings
+    context.locations = {
+        ".".join(map(str, path)): location for path, location in document.locations().items()
+    }
+    return effect

@@ -1,0 +1,1 @@
+"""What things look like: materials, lights, meshes, beams, water and 2D sprites."""

@@ -1,0 +1,194 @@
+"""Models that are drawn: by themselves, or one for each particle."""
+
+import math
+from typing import Annotated, ClassVar, Literal, Self, cast
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from fxreel.core.color import encode_srgb
+from fxreel.effects import limits
+from fxreel.effects.assets.models.model import Model
+from fxreel.effects.assets.models.primitives import primitive
+from fxreel.effects.schema.animation import Animation
+from fxreel.effects.schema.assets import ModelFile, TextureAlpha, TextureName
+from fxreel.effects.schema.looks.lights import Light
+from fxreel.effects.schema.looks.material import Layer
+from fxreel.effects.schema.placed import Timed, Turning
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import Value, keyed, random_or_keyed
+from fxreel.effects.values.sections import SchemaError, Section, kinds
+
+
+class Tint(Section):
+    color: Annotated[Value, keyed("Color")] = Field(s.WHITE, description="In sRGB.")
+    alpha: Annotated[Value, keyed("Unit")] = Field(1.0, description="Multiplies its alpha.")
+
+
+class Highlight(Tint):
+    """A colour laid over all that shows of a mesh."""
+
+    alpha: Annotated[Value, keyed("Unit")] = Field(0.5, description="Multiplies its alpha.")
+
+
+class Outline(Tint):
+    """A line round all that shows of a mesh."""
+
+    width: Annotated[float, *s.number_in(gt=0, le=64)] = Field(3.0, description="Pixels.")
+
+
+class Rim(Section):
+    """A Fresnel term: `(1 - cos)^power` of the angle between the surface's normal and the eye."""
+
+    color: Annotated[Value, keyed("Color")] = Field(s.WHITE, description="Of the light it adds.")
+    intensity: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Scales that light.")
+    power: Annotated[float, *s.number_in(ge=0.1, le=64)] = Field(
+        3.0, description="Higher is thinner."
+    )
+    fade: Annotated[float, *s.number_in(ge=-1, le=1)] = Field(
+        0.0, description="For transparent meshes. 1 shows only the rim, as a bubble; -1 fades it."
+    )
+
+
+class Surface(Section):
+    excludes: ClassVar = {"shape": ("file",), "layers": ("texture",)}
+    requires: ClassVar = {"animation": "file"}
+    example: ClassVar = {"shape": "cube"}
+
+    file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")
+    shape: (
+        Literal["cube", "sphere", "plane", "disc", "ring", "cylinder", "tube", "cone", "torus"]
+        | None
+    ) = Field(None, description="A built-in model, one unit wide. Flat ones face +y.")
+    texture: TextureName | None = Field(None, description="Replaces the model's own textures.")
+    tiling: Annotated[Value, keyed("Pair")] = Field((1.0, 1.0), description="Multiplies uv.")
+    offset: Annotated[Value, keyed("Pair")] = Field((0.0, 0.0), description="Is added to uv.")
+    layers: tuple[Layer, ...] = Field(
+        (), min_length=1, max_length=4, description="Multiplied textures, in place of `texture`."
+    )
+    texture_alpha: TextureAlpha = "auto"
+    mask: TextureName | None = Field(
+        None, description="Fades it where the mask is dark or transparent. It does not move."
+    )
+    blend: Literal["opaque", "alpha", "additive"] = Field(
+        "opaque",
+        description="`opaque` hides what is behind and casts shadows. A scene's mesh that has the "
+        "key `alpha` blends by default, and so do a glTF's BLEND materials.",
+    )
+    order: Annotated[int, *s.int_in(-1000, 1000)] = Field(
+        0, description="Among transparent things, low is drawn first."
+    )
+    intensity: Annotated[Value, keyed("NonNegative")] = Field(1.0, description="Scales its light.")
+    lit: bool | None = Field(
+        None, description="Shade it by the lights. By default unless additive, or unlit in glTF."
+    )
+    double_sided: bool | None = Field(
+        None,
+        description="Draw back faces too. By default as a glTF says, unless this mesh blends or "
+        "is a wireframe.",
+    )
+    metallic: s.Unit | None = Field(None, description="By default the model's, or 0.")
+    roughness: s.Unit | None = Field(None, description="By default the model's, or 1.")
+    rim: Rim | None = Field(None, description="Rim light, at grazing angles.")
+    wireframe: Annotated[float, *s.number_in(ge=0, le=64)] = Field(
+        0.0, description="Draw only its edges, this many pixels wide. `true` is 1."
+    )
+    cast_shadow: bool = Field(True, description="If it is opaque.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _wireframe_as_switch(cls, data: object) -> object:
+        if isinstance(data, dict) and isinstance(data.get("wireframe"), bool):
+            return data | {"wireframe": float(data["wireframe"])}
+        return data
+
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        if self.file is None and self.shape is None:
+            raise SchemaError("has nothing to draw; give a file or a shape")
+        if not len(self.model.corners):
+            raise SchemaError("has no faces to draw; export the model with them", "file")
+        return self
+
+    @property
+    def model(self) -> Model:
+        return self.file or primitive(str(self.shape))
+
+    @property
+    def is_lit(self) -> bool:
+        return self.blend != "additive" if self.lit is None else self.lit
+
+
+class SceneMesh(Tint, Timed, Turning, Surface):
+    """A model in the scene. All its keys run over the effect's time."""
+
+    rotation: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="Degrees about x, then y, then z."
+    )
+    scale: Annotated[Value, keyed("Extent")] = Field(s.UNSCALED, description="Along its own axes.")
+    animation: Animation | None = Field(None, description="Without it, the model is at rest.")
+    light_scale: s.NonNegative = Field(
+        0.0, description="Turns on a glTF's own lights, and multiplies their intensity."
+    )
+    outline: Outline | None = Field(None, description="A line round it, over the frame.")
+    highlight: Highlight | None = Field(None, description="A colour over it, over the frame.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blended_by_alpha(cls, data: object) -> object:
+        return {"blend": "alpha"} | data if isinstance(data, dict) and "alpha" in data else data
+
+    @model_validator(mode="after")
+    def _check_consistency(self) -> Self:
+        if self.blend == "opaque" and self.alpha != 1:
+            raise SchemaError(
+                "does nothing on an opaque mesh; set blend: alpha or remove this", "alpha"
+            )
+        if self.animation is not None:
+            self.animation.check_clips(self.model)
+        if self.light_scale and not self.model.lights:
+            raise SchemaError(f"{self.model.name} has no lights; remove this", "light_scale")
+        return self
+
+    def model_lights(self, name: str) -> dict[str, Light]:
+        """Return the model's lights, attached to this mesh, which has that name."""
+        found: dict[str, Light] = {}
+        for number, light in enumerate(self.model.lights if self.light_scale else ()):
+            inner, outer = light.cone
+            settings = {
+                "type": light.type,
+                "attach": {"mesh": name, "bone": self.model.node_names[light.node]},
+                "color": encode_srgb(np.clip(light.color, 0, 1)).clip(0, 1).tolist(),
+                "intensity": min(
+                    max(light.intensity * self.light_scale / math.pi, 0), limits.NUMBER
+                ),
+                "direction": [0, 0, -1],
+                "range": max(light.range, 1e-6) if light.range else None,
+                "angle": min(max(math.degrees(outer), 0.1), 180),
+                "softness": min(max(1 - inner / (outer or 1), 0), 1),
+            }
+            kind = cast(type[Light], kinds(Light)[light.type])
+            found[str(number)] = kind.model_validate(
+                {k: v for k, v in settings.items() if v is not None and k in kind.model_fields}
+            )
+        return found
+
+
+class ParticleMesh(Surface):
+    """A model drawn in place of each sprite, scaled by the particle's size, in its colour."""
+
+    requires: ClassVar = Surface.requires | {"tumble_axis": "tumble"}
+
+    scale: Annotated[Value, random_or_keyed("Scale")] = Field(
+        s.UNSCALED, description="Multiplies the size."
+    )
+    rotation: Annotated[Value, random_or_keyed("Vector")] = Field(
+        s.ORIGIN, description="At birth: degrees about x, then y, then z."
+    )
+    tumble: Annotated[Value, random_or_keyed("Number")] = Field(
+        0.0, description="Degrees a second about a random axis. `over_life.spin` scales it."
+    )
+    tumble_axis: s.Direction | None = Field(None, description="That axis, if it is not random.")
+    forward: s.Direction | None = Field(
+        None, description="Its own axis that turns to point where it is going, after those."
+    )

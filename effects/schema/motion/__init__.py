@@ -1,0 +1,1 @@
+"""Where and when particles are born, and what moves them."""

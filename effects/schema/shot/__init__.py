@@ -1,0 +1,1 @@
+"""What belongs to the whole clip: camera, output, background, sound and post."""

@@ -1,0 +1,136 @@
+"""The point of view."""
+
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
+
+from fxreel.core.exact import Floats, normalize
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import Value, evaluate, form_of, is_animated, keyed, varies
+from fxreel.effects.values.sections import Deferred, SchemaError, Section
+
+
+class CameraOrbit(Section):
+    """Turns the camera round `look_at`, about `up`."""
+
+    speed: s.Number = Field(30.0, description="Degrees a second, anticlockwise seen from above.")
+    phase: s.Number = Field(0.0, description="Degrees at time 0.")
+
+
+class Shake(Section):
+    """Camera shake, driven by smooth noise."""
+
+    strength: Annotated[Value, keyed("Unit")] = Field(
+        0.01, description="The farthest that it moves, in frame heights."
+    )
+    roll: Annotated[Value, keyed("NonNegative")] = Field(
+        0.0, description="The farthest that it rolls, in degrees."
+    )
+    frequency: s.Positive = Field(12.0, description="Noise frequency, in Hz.")
+
+
+class DepthOfField(Section):
+    """Blurs what is nearer or farther than `focus`. Small sprites become bokeh discs."""
+
+    aperture: Annotated[Value, keyed("NonNegative")] = Field(
+        0.1, description="The lens's diameter, in world units. Larger blurs more."
+    )
+    focus: Annotated[Value | None, keyed("Positive")] = Field(
+        None, description="The focus distance. By default that of `look_at`."
+    )
+
+
+class Camera(Section):
+    """The point of view. Space is right-handed, with y up."""
+
+    excludes: ClassVar = {"depth_of_field": ("ortho_height",), "look_ahead": ("look_at",)}
+
+    auto: bool = Field(
+        False,
+        description="Move it so that the whole effect is framed. It keeps its direction and `fov`; "
+        "an orthographic one gets a new height.",
+    )
+    tight: bool = Field(
+        False,
+        description="With `auto`, it then draws the clip, and zooms in until what shows fills the "
+        "frame. That suits the cells of a sheet.",
+    )
+    frame_all: bool = Field(
+        False,
+        description="With `auto`, back off until every particle is in the frame, even for a few "
+        "stragglers, or until they are too small to see. If not, it then frames most of the light.",
+    )
+    position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
+    look_at: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="The point in the middle of the frame."
+    )
+    look_ahead: s.Positive | None = Field(
+        None,
+        description="Look along the path of `position`, at a point this far ahead.",
+        examples=[5],
+    )
+    up: Annotated[Value, keyed("Direction")] = Field(s.UP, description="Up in the frame.")
+    fov: Annotated[Value, keyed("FieldOfView")] = Field(
+        45.0, description="Vertical field of view, in degrees."
+    )
+    ortho_height: Annotated[Value | None, keyed("Positive")] = Field(
+        None,
+        description="Makes the camera orthographic, showing this many units. Overrides `fov`.",
+        examples=[4],
+    )
+    near: s.Positive = Field(
+        0.01, description="Nothing nearer is drawn; a sprite goes by its centre."
+    )
+    far: s.Positive = Field(10_000.0, description="Nothing farther is drawn.")
+    orbit: Deferred[CameraOrbit | None] = Field(None, description="Circles round `look_at`.")
+    shake: Deferred[Shake | None] = Field(None, description="Camera shake.")
+    depth_of_field: Deferred[DepthOfField | None] = Field(
+        None, description="Blurs what is out of focus."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_view(self) -> Self:
+        if self.near >= self.far:
+            raise SchemaError(f"must be less than far, which is {self.far:g}", "near")
+        for key in ("position", "look_at", "fov", "ortho_height") if self.auto else ():
+            if is_animated(getattr(self, key)):
+                raise SchemaError("an auto camera stands still; give a constant, or use orbit", key)
+        for key in ("tight", "frame_all"):
+            if getattr(self, key) and not self.auto:
+                raise SchemaError("refines an automatic camera; add auto: true", key)
+        if self.look_ahead and not is_animated(self.position):
+            raise SchemaError("needs a path; key position", "look_ahead")
+        tracks = map(form_of, (self.position, self.look_at, self.up))
+        self.check_at(sorted({time for track in tracks for time in track.key_times}) or [0.0])
+        return self
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.orbit or self.shake) or varies(self)
+
+    def target_at(self, times: ArrayLike) -> Floats:
+        """Return the point that it looks at."""
+        if not (self.look_ahead and is_animated(self.position)):
+            return evaluate(self.look_at, times)
+        ahead = normalize(form_of(self.position).heading(times))
+        return evaluate(self.position, times) + ahead * self.look_ahead
+
+    def check_at(self, times: ArrayLike) -> None:
+        """Raise a SchemaError if at one of these times the view has no direction or no up."""
+        sample_times: Floats = np.asarray(times, np.float64)
+        ahead = self.target_at(sample_times) - evaluate(self.position, sample_times)
+        distance = np.linalg.norm(ahead, axis=0)
+        side = np.linalg.norm(np.cross(ahead, evaluate(self.up, sample_times), axis=0), axis=0)
+        for broken, problem in (
+            (distance < 1e-9, "looks at its own position{}; move position or look_at"),
+            (
+                side < 1e-6 * distance,
+                "looks straight up or down{}, so the frame has no top; "
+                "move it aside, or set camera.up, such as [0, 0, -1]",
+            ),
+        ):
+            if broken.any():
+                when = f" at {sample_times[broken.argmax()]:g} s" if broken.size > 1 else ""
+                raise SchemaError("the camera " + problem.format(when))

@@ -1,0 +1,86 @@
+"""The size, rate and quality of the frames."""
+
+from fractions import Fraction
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from fxreel.core.pass_names import PassImage
+from fxreel.effects import limits
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.sections import SchemaError, Section
+
+Side = Annotated[int, *s.int_in(1, limits.FRAME_SIDE)]
+Rate = Annotated[float, *s.number_in(ge=0.01, le=1000)]
+
+
+def parse_ratio(raw: Any) -> Any:
+    top, _, bottom = str(raw).partition("/")
+    if top.isdecimal() and bottom.isdecimal() and int(bottom) and len(top) < 20:
+        return int(top) / int(bottom)
+    return raw
+
+
+Shading = Literal["pixel", "sample"]
+
+
+class Output(Section):
+    """The size, rate and quality of the frames."""
+
+    size: Annotated[tuple[Side, Side], s.list_of("width", "height")] = Field(
+        (1280, 720), description="Width and height in pixels."
+    )
+    fps: Annotated[Rate, BeforeValidator(parse_ratio, json_schema_input_type=Rate | str)] = Field(
+        30.0, description="Frames a second: a number, or a ratio such as `30000/1001`."
+    )
+    supersample: Annotated[int, *s.int_in(1, 8)] = Field(
+        1, description="Draw this many times as wide and high, and average."
+    )
+    motion_blur: Annotated[float, *s.number_in(ge=0, le=720)] = Field(
+        0.0, description="The shutter angle in degrees: 360 is open from one frame to the next."
+    )
+    samples: Annotated[int, *s.int_in(1, 1024)] = Field(
+        16, description="Samples averaged for motion blur, and for meshes that are out of focus."
+    )
+    rasterizer: Literal["auto", "gl", "splat"] = Field(
+        "auto",
+        description="What draws: OpenGL, or compiled code wherever it can. `auto` takes that for "
+        "heavy work on a software driver.",
+    )
+    shading: Shading = Field(
+        "pixel",
+        description="`pixel` lets compiled code draw meshes, shaded once for each triangle in a "
+        "pixel. `sample` has OpenGL shade all 2x2 samples, which is far slower without a GPU.",
+    )
+    fluid_resolution: Annotated[float, *s.number_in(ge=0.05, le=4)] = Field(
+        1.0, description="Multiplies every fluid's `resolution` and `step_rate`. Drafts halve it."
+    )
+    only: tuple[str, ...] = Field(
+        (),
+        description="Draw just these emitters, meshes, beams, fluids or 2D sprites, or `water`. "
+        "The rest is still simulated, and gives light and shadow.",
+    )
+    show: Literal["color", PassImage] = Field(
+        "color", description="Draw a pass in place of the picture, at a fixed scale, to look at it."
+    )
+    snap: bool = Field(
+        False, description="Put sprites and the ends of ribbons on the pixel grid, at whole sizes."
+    )
+    antialias: bool = Field(
+        True,
+        description="If not, sprites and ribbons have hard edges, and are at least a pixel wide.",
+    )
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        if (side := max(self.size) * self.supersample) > limits.FRAME_SIDE:
+            raise SchemaError(
+                f"draws {side:,} pixels a side and the limit is {limits.FRAME_SIDE:,}; lower it",
+                "supersample",
+            )
+        return self
+
+    @property
+    def rate(self) -> Fraction:
+        """Frames a second, as an exact ratio."""
+        return Fraction(self.fps).limit_denominator(10_000)

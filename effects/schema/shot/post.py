@@ -1,0 +1,68 @@
+"""Post-processing."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from fxreel.effects import limits
+from fxreel.effects.assets.palettes import Palette
+from fxreel.effects.schema.assets import PaletteFile
+from fxreel.effects.values import scalars as s
+from fxreel.effects.values.sections import Deferred, OneOf, Section
+
+
+class Bloom(Section):
+    """A glow round bright things, which looks the same at any frame size."""
+
+    strength: Annotated[float, *s.number_in(ge=0, le=100)] = Field(
+        0.3, description="Light added as glow, for each unit of light that glows."
+    )
+    threshold: s.NonNegative = Field(0.0, description="Only light above this level glows.")
+    radius: s.Unit = Field(0.5, description="0 keeps the glow tight; 1 spreads it over the frame.")
+
+
+_Colors = Annotated[tuple[s.Color, ...], Field(min_length=1, max_length=limits.PALETTE_COLORS)]
+
+
+class Post(Section):
+    """Post-processing, in this order."""
+
+    requires: ClassVar = {"outline": "alpha_threshold"}
+
+    bloom: Deferred[Bloom | None] = Field(None, description="A glow round bright things.")
+    exposure: Annotated[float, *s.number_in(ge=-20, le=20)] = Field(
+        0.0, description="Stops: each doubles the light."
+    )
+    vignette: s.Unit = Field(0.0, description="Fraction of the light lost in the corners.")
+    tonemap: Literal["none", "filmic"] = Field(
+        "none", description="`filmic` rolls bright light off towards white; `none` clips it."
+    )
+    dither: bool = Field(
+        False,
+        description="Hides banding with static noise. "
+        "With a palette, mixes its colours in an ordered pattern.",
+    )
+    alpha_threshold: Annotated[float, *s.number_in(gt=0, le=1)] | None = Field(
+        None,
+        description="A pixel with at least this alpha becomes opaque, and any other clear.",
+        examples=[0.5],
+    )
+    outline: s.Color | None = Field(None, description="A line of one pixel round what is opaque.")
+    palette: Annotated[
+        tuple[tuple[float, ...], ...] | Palette | None,
+        OneOf(
+            lambda raw: PaletteFile if isinstance(raw, str) else _Colors,
+            lambda: [_Colors, PaletteFile],
+        ),
+    ] = Field(
+        None,
+        description="Every pixel takes the nearest of these colours, in Oklab: a list, or a .hex, "
+        ".gpl, .pal, .txt or image file.",
+    )
+
+    @property
+    def colors(self) -> bytes:
+        """The palette's red, green and blue levels."""
+        if isinstance(self.palette, Palette):
+            return self.palette.colors
+        return bytes(round(channel * 255) for color in self.palette or () for channel in color[:3])

@@ -1,0 +1,230 @@
+"""The base class of every section, and helpers for fields that accept several forms."""
+
+import difflib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationInfo, model_validator
+from pydantic.fields import FieldInfo
+from pydantic_core import core_schema
+
+from fxreel.effects.files.document import COMMENT_HINT
+
+
+class SchemaError(ValueError):
+    """A validation error about the key at `path`, relative to the value being validated."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+@dataclass(frozen=True)
+class InvalidKey:
+    """Stands in for a value whose key is wrong. No type accepts it, so its message is reported
+    together with those of the keys around it."""
+
+    message: str
+
+
+# Synonyms, which matching by spelling would miss.
+_SYNONYMS = {"box": "cube", "circle": "disc", "face": "surface", "scroll": "drift"}
+_SYNONYMS |= {second: first for first, second in _SYNONYMS.items()}
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """Return the hint for an unknown word: the nearest known one, or all of them."""
+    spelled, written = {name.lower(): name for name in known}, str(word).lower()
+    choices = "use one of: " + ", ".join(spelled.values())
+    if (synonym := _SYNONYMS.get(written)) in spelled:
+        return f'did you mean "{synonym}"?'
+    if near := difflib.get_close_matches(written, spelled, n=1, cutoff=0.65):
+        guess = f'did you mean "{spelled[near[0]]}"?'
+        is_close = difflib.SequenceMatcher(None, near[0], written).ratio() >= 0.75
+        is_close |= sorted(near[0]) == sorted(written)
+        return guess if is_close else f"{guess} If not, {choices}"
+    return choices
+
+
+def naming(section: str) -> dict[str, Any]:
+    """Mark, in the JSON Schema, a field that holds the name of an entry of this section."""
+    return {"x-names": section}
+
+
+Axis = Literal["time", "life", "speed", "trail", "beam", "heat", "brightness", "frame", "way"]
+KEYS_OVER = "x-keys-over"
+
+
+def keys_over(axis: Axis) -> dict[str, Any]:
+    """Declare what the keys in a field run over, unless one inside it says otherwise. That is
+    time by default. All but time, speed and heat run from 0 to 1."""
+    return {KEYS_OVER: axis}
+
+
+def axis_of(field: FieldInfo, outer: Axis) -> Axis:
+    extra = field.json_schema_extra
+    return cast(Axis, extra.get(KEYS_OVER, outer)) if isinstance(extra, dict) else outer
+
+
+def _describe_keys(schema: dict[str, Any], section: type["Section"]) -> None:
+    if section.excludes:
+        schema["dependentSchemas"] = {
+            key: {"properties": dict.fromkeys(others, False)}
+            for key, others in section.excludes.items()
+        }
+    if section.example:
+        kind = schema["properties"].get("type")
+        schema["examples"] = [({"type": kind["const"]} if kind else {}) | section.example]
+
+
+class Section(BaseModel):
+    """A frozen, validated part of an effect."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,  # a small effect should not pay for the sections it does not use
+        coerce_numbers_to_str=True,
+        serialize_by_alias=True,
+        json_schema_extra=_describe_keys,
+    )
+
+    # Keys that cannot stand beside certain others, and keys that mean nothing without another.
+    excludes: ClassVar[dict[str, tuple[str, ...]]] = {}
+    requires: ClassVar[dict[str, str]] = {}
+    example: ClassVar[dict[str, Any]] = {}  # what a new one starts as, if defaults will not do
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: cls._checked_value(key, data) for key in data}
+
+    @classmethod
+    def _checked_value(cls, key: str, data: dict[str, Any]) -> Any:
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
+        value = data[key]
+        if key not in fields:
+            parents = [
+                n for n, f in fields.items() if key in getattr(f.annotation, "model_fields", ())
+            ]
+            hint = f'move it under "{parents[0]}"' if len(parents) == 1 else suggestion(key, fields)
+            return InvalidKey(f"unknown key; {hint}")
+        if value is None:
+            return InvalidKey(f"has no value; give one or remove the key{COMMENT_HINT}")
+        for other in cls.excludes.get(key, ()):
+            if other in data:
+                return InvalidKey(f'cannot be given together with "{other}"; remove one of them')
+        if key in cls.requires and cls.requires[key] not in data:
+            return InvalidKey(
+                f'does nothing without "{cls.requires[key]}"; add that or remove this'
+            )
+        return value.lower() if isinstance(value, str) and words_of(fields[key]) else value
+
+
+def parts_of(
+    value: Any, path: tuple[str | int, ...] = ()
+) -> Iterator[tuple[tuple[str | int, ...], Any]]:
+    """Yield a value and all that is inside it, each with its key path."""
+    yield path, value
+    inside: Iterable[tuple[str | int, Any]] = ()
+    if isinstance(value, Section):
+        fields = type(value).model_fields.items()
+        inside = ((field.alias or name, getattr(value, name)) for name, field in fields)
+    elif isinstance(value, dict | tuple):
+        inside = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, part in inside:
+        yield from parts_of(part, (*path, key))
+
+
+def keys_run_over(section: Section, path: Sequence[str | int]) -> Axis:
+    """Return the axis of the keys at a path that `parts_of` gave for this section."""
+    axis: Axis = "time"
+    value: Any = section
+    for key in path:
+        if not isinstance(value, Section):
+            value = value[key]
+            continue
+        fields = type(value).model_fields.items()
+        name, field = next(each for each in fields if (each[1].alias or each[0]) == key)
+        value, axis = getattr(value, name), axis_of(field, axis)
+    return axis
+
+
+def words_of(field: FieldInfo) -> tuple[str, ...]:
+    """Return the words that a field is limited to, if it is."""
+    options = field.annotation, *get_args(field.annotation)
+    return next((get_args(option) for option in options if get_origin(option) is Literal), ())
+
+
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)
+
+
+class _BuiltOnUse:
+    """pydantic's `defer_build` does not reach the sections inside a section."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
+        def validate(raw: Any, info: ValidationInfo) -> Any:
+            return _adapter(source).validate_python(raw, context=info.context)
+
+        return core_schema.with_info_plain_validator_function(validate, metadata={"of": source})
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(_adapter(schema["metadata"]["of"]).core_schema)
+
+
+Held = TypeVar("Held")
+Deferred = Annotated[Held, _BuiltOnUse()]  # a field whose schema costs no start-up unless it is set
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """Annotates a field that may be written in several ways.
+
+    `pick` looks at the raw value and names the one type to check it against, so an error is
+    about what the author meant rather than every alternative.
+    """
+
+    pick: Callable[[Any], Any]
+    options: Callable[[], Sequence[Any]]
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
+        def validate(raw: Any, info: ValidationInfo) -> Any:
+            return _adapter(self.pick(raw)).validate_python(raw, context=info.context)
+
+        return core_schema.with_info_plain_validator_function(validate)
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        choices: list[Any] = [_adapter(option).core_schema for option in self.options()]
+        return handler(core_schema.union_schema(choices))
+
+
+def kinds(family: type[Section]) -> dict[str, type[Section]]:
+    """Return the descendants of `family` by the name in their `type` field."""
+    found: dict[str, type[Section]] = {}
+    for member in family.__subclasses__():
+        field = member.model_fields.get("type")
+        if field is not None and get_args(field.annotation):
+            found[get_args(field.annotation)[0]] = member
+        found |= kinds(member)
+    return found
+
+
+def by_type(family: type[Section]) -> OneOf:
+    """Choose among the descendants of `family` by the `type` key."""
+
+    def pick(raw: Any) -> type[Section]:
+        known = kinds(family)
+        if not isinstance(raw, dict) or "type" not in raw:
+            raise SchemaError(f"must be a mapping with a type, one of: {', '.join(known)}")
+        name = str(raw["type"]).lower()
+        if name not in known:
+            raise SchemaError(f'unknown type "{raw["type"]}"; {suggestion(name, known)}', "type")
+        return known[name]
+
+    return OneOf(pick, lambda: list(kinds(family).values()))

@@ -1,0 +1,1 @@
+"""The kernels of meshes, shadow maps, water and outlines."""

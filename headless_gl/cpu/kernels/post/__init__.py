@@ -1,0 +1,1 @@
+"""The kernels that work on whole frames."""

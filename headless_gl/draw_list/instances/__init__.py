@@ -1,0 +1,1 @@
+"""The meshes of a snapshot, placed and with their materials."""

@@ -1,0 +1,275 @@
+"""The instances of a mesh at one instant: one for a scene's mesh, or one for each particle."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fxreel.core.exact import (
+    Floats,
+    column,
+    compose,
+    length,
+    look_along,
+    normalize,
+    rotate_about,
+    rotation_matrix,
+)
+from fxreel.core.rng import Rng, derive, key_of
+from fxreel.effects.assets.models import poses
+from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.looks.mesh import ParticleMesh, SceneMesh, Surface
+from fxreel.effects.values.forms import bounds, evaluate, varies
+from fxreel.headless_gl.draw_list.attributes import Packed, pack
+from fxreel.headless_gl.draw_list.color import srgb_to_linear, tint_at
+from fxreel.headless_gl.draw_list.features import Feature, union
+from fxreel.headless_gl.draw_list.instances.materials import Mesh, MeshKey, Submesh, meshes_of
+from fxreel.headless_gl.draw_list.sorting import back_to_front
+from fxreel.headless_gl.draw_list.textures.layers import (
+    UvTransform,
+    mesh_uv_transform,
+    particle_uv_transform,
+)
+from fxreel.headless_gl.draw_list.view import Box, View
+from fxreel.sim.snapshot import Snapshot
+
+MANY_TRIANGLES = 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class MeshInstances:
+    key: MeshKey
+    mesh: Mesh
+    time: float
+    origins: Floats  # (3, instances), in the world
+    axes: Floats  # (3, 3, instances): the model's x, y and z as columns
+    tints: Floats  # (4, instances), sRGB
+    layers: list[UvTransform]
+    vertices: Floats  # posed, in the model's space
+    skin: Floats | None  # each vertex's matrix
+    later_pixels: Floats | None = None  # (3, 4, instances), to the next frame's homogeneous pixels
+    later_vertices: Floats | None = None  # if the pose changes
+
+    @property
+    def surface(self) -> Surface:
+        return self.mesh.surface
+
+    @property
+    def count(self) -> int:
+        return int(self.origins.shape[1])
+
+    @cached_property
+    def features(self) -> Feature:
+        return union(submesh.features for submesh in self.mesh.submeshes)
+
+    @cached_property
+    def bounding_spheres(self) -> tuple[Floats, Floats]:
+        """The centre and the radius for each instance."""
+        middle = (self.vertices.min(axis=1) + self.vertices.max(axis=1))[:, None] / 2
+        centers = poses.transform_points(self.matrices, middle)
+        if centers.shape[1] == 1:
+            return centers, length(self.world_vertices - centers).max(keepdims=True)
+        return centers, length(self.vertices - middle).max() * length(self.axes).max(axis=0)
+
+    @cached_property
+    def matrices(self) -> Floats:
+        return np.concatenate([self.axes, self.origins[:, None]], axis=1)
+
+    @cached_property
+    def world_vertices(self) -> Floats:
+        """Of the first instance."""
+        return poses.transform_points(self.matrices[..., :1], self.vertices)
+
+    @cached_property
+    def height_range(self) -> tuple[float, float]:
+        """Of the first instance."""
+        return float(self.world_vertices[1].min()), float(self.world_vertices[1].max())
+
+    @cached_property
+    def skinned_arrays(self) -> dict[str, Packed]:
+        """What replaces the mesh's own `vertex_arrays` in this pose."""
+        if self.skin is None:
+            return {}
+        model = self.surface.model
+        normals = model.corner_looks[:3].astype(np.float64)
+        normals = normalize(poses.transform_normals(self.skin[..., model.corners], normals))
+        arrays = {"position": pack(*self.vertices[:, model.corners]), "normal": pack(*normals)}
+        if self.later_vertices is not None:
+            arrays["later_position"] = pack(*self.later_vertices[:, model.corners])
+        return arrays
+
+    def instance_arrays(self, view: View) -> dict[str, Packed]:
+        """Return one row for each instance, or one for all; back to front if they are blended."""
+        origins, axes = view.points(self.origins), view.directions(self.axes)
+        arrays = {"origin": pack(*origins), "tint": pack(*self.tints)}
+        arrays |= {f"{name}_axis": pack(*axes[:, index]) for index, name in enumerate("xyz")}
+        arrays |= {
+            f"layer_{n}": pack(*scale, *shift) for n, (scale, shift) in enumerate(self.layers)
+        }
+        if self.later_pixels is not None:
+            arrays |= {
+                f"later_{n}": pack(*row) for n, row in zip("xyw", self.later_pixels, strict=True)
+            }
+        if self.surface.blend == "alpha":
+            order = back_to_front(origins[2])
+            arrays = {name: a[order] if len(a) > 1 else a for name, a in arrays.items()}
+        return arrays
+
+    def material_values(self, submesh: Submesh, view: View) -> dict[str, Any]:
+        """Return mesh.frag's uniforms. Those of a feature that is off are 0."""
+        surface, features = self.surface, submesh.features
+        return self._keyed_values | {
+            "base_color": submesh.part.color,
+            "emissive": submesh.part.emissive,
+            "metallic": submesh.metallic,
+            "roughness": submesh.roughness,
+            "alpha_cutoff": submesh.alpha_cutoff * (Feature.ALPHA_TEST in features),
+            "layer_textures": submesh.layer_textures,
+            "mask_texture": submesh.mask_texture,
+            "emissive_texture": submesh.emissive_texture,
+            "wrap": submesh.wrap,
+            "layer_gain": submesh.gain,
+            "rim_power": surface.rim.power if surface.rim else 0.0,
+            "rim_fade": surface.rim.fade if surface.rim else 0.0,
+            "wire_half_width": surface.wireframe and max(surface.wireframe * view.zoom / 2, 0.5),
+            "coverage": float(surface.blend != "additive"),
+        }
+
+    @cached_property
+    def _keyed_values(self) -> dict[str, Any]:
+        surface, time, rim_light = self.surface, self.time, np.zeros(3)
+        if (rim := surface.rim) is not None:
+            color = np.clip(evaluate(rim.color, time)[:, 0], 0, 1)
+            rim_light = srgb_to_linear(color[:3]) * color[3] * evaluate(rim.intensity, time).item()
+        tiling, offset = (evaluate(value, time)[:, 0] for value in (surface.tiling, surface.offset))
+        return {
+            "uv_transform": (*tiling, *offset),
+            "intensity": evaluate(surface.intensity, time).item(),
+            "rim_light": tuple(rim_light),
+        }
+
+
+def _triangle_count(meshes: Sequence[MeshInstances]) -> int:
+    return sum(each.count * len(each.surface.model.corners) // 3 for each in meshes)
+
+
+def batch_features(meshes: Sequence[MeshInstances]) -> Feature:
+    many = Feature.MANY_TRIANGLES.when(_triangle_count(meshes) > MANY_TRIANGLES)
+    return union(each.features for each in meshes) | many
+
+
+def triangle_seconds(meshes: Sequence[MeshInstances]) -> float:
+    """Estimate what llvmpipe takes to set them up."""
+    return _triangle_count(meshes) * 2e-7
+
+
+def shading_seconds(box: Box) -> float:
+    """Estimate what llvmpipe takes to shade meshes that fill a box."""
+    return box[2] * box[3] * 1e-7
+
+
+def bounding_spheres(meshes: Sequence[MeshInstances]) -> tuple[Floats, Floats]:
+    none = np.zeros((3, 0)), np.zeros(0)
+    centers, radii = zip(none, *(each.bounding_spheres for each in meshes), strict=True)
+    return np.hstack(centers), np.hstack(radii)
+
+
+def screen_box(meshes: Sequence[MeshInstances], view: View, margin: int = 1) -> Box:
+    centers, radii = bounding_spheres(meshes)
+    low, high = view.sphere_bounds(view.points(centers), radii)
+    return view.box(low.min(axis=1) - margin, high.max(axis=1) + margin + 1)
+
+
+def has_solids(effect: Effect) -> bool:
+    """Tell whether anything can hide particles: a mesh of either kind, or water."""
+    return bool(effect.water or effect.meshes or any(e.mesh for e in effect.emitters.values()))
+
+
+def _scene_mesh(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -> MeshInstances:
+    surface, posed, time = mesh.surface, snapshot.meshes[name], snapshot.time
+    assert isinstance(surface, SceneMesh)
+    transform, start = posed.placement, surface.start or 0
+    rotation = np.eye(3)[..., None] if transform.rotation is None else transform.rotation
+    rng = Rng(effect.seed, name, derive(key_of("mesh"), 0))
+    age = time - start
+    life = age / ((surface.stop or effect.duration) - start or 1)
+    return MeshInstances(
+        ("meshes", name),
+        mesh,
+        time,
+        transform.origin,
+        rotation * transform.scale,
+        tint_at(surface, time),
+        [
+            mesh_uv_transform(layer, f"layers.{index}", rng, time, age, life)
+            for index, layer in enumerate(surface.layers)
+        ],
+        posed.posed,
+        posed.skin,
+    )
+
+
+def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
+    surface, particles = mesh.surface, snapshot.emitters[name]
+    assert isinstance(surface, ParticleMesh)
+    appearance, model = particles.appearance, surface.model
+    axes = rotation_matrix(appearance.at_birth(surface.rotation, "mesh.rotation"))
+    axes = axes * (appearance.at_birth(surface.scale, "mesh.scale") * appearance.size)
+    if surface.tumble:
+        degrees = appearance.at_birth(surface.tumble, "mesh.tumble")[0] * appearance.spin_time
+        fixed = surface.tumble_axis
+        axis = column(fixed) if fixed else appearance.rng.direction("mesh.tumble.axis")
+        axes = rotate_about(axis[:, None], degrees, axes)
+    if surface.forward is not None and particles.heading is not None:
+        to_z = look_along(column(surface.forward)).swapaxes(0, 1)
+        axes = compose(look_along(particles.heading), compose(to_z, axes))
+    return MeshInstances(
+        ("emitters", name),
+        mesh,
+        snapshot.time,
+        particles.position,
+        np.broadcast_to(axes, (3, 3, particles.alive)),
+        appearance.color,
+        [
+            particle_uv_transform(layer, f"mesh.layers.{index}", appearance)
+            for index, layer in enumerate(surface.layers)
+        ],
+        model.rest_vertices,
+        model.skin(model.node_matrices(model.rest)) if len(model.joints) else None,
+    )
+
+
+def _is_still(mesh: SceneMesh) -> bool:
+    scrolls = any(any(bounds(layer.scroll)) for layer in mesh.layers)
+    return not (mesh.orbit or mesh.animation or scrolls or varies(mesh))
+
+
+class MeshInstancer:
+    """A mesh that never changes gives the same object in every frame, with all that it caches."""
+
+    def __init__(self, effect: Effect) -> None:
+        self._effect, self._meshes = effect, meshes_of(effect)
+        self._still: dict[Mesh, MeshInstances | None] = {
+            mesh: None
+            for name, surface in effect.meshes.items()
+            if _is_still(surface)
+            for mesh in self._meshes["meshes", name]
+        }
+
+    def is_still(self, instances: MeshInstances) -> bool:
+        return self._still.get(instances.mesh) is instances
+
+    def at(self, snapshot: Snapshot) -> Iterator[MeshInstances]:
+        effect, meshes = self._effect, self._meshes
+        for name in snapshot.meshes:
+            is_visible = effect.meshes[name].is_visible_at(snapshot.time)
+            for mesh in meshes["meshes", name] if is_visible else ():
+                instances = self._still.get(mesh) or _scene_mesh(name, mesh, snapshot, effect)
+                if mesh in self._still:
+                    self._still[mesh] = instances
+                yield instances
+        for name, particles in snapshot.emitters.items():
+            for mesh in meshes.get(("emitters", name), ()) if particles.alive else ():
+                yield _mesh_particles(name, mesh, snapshot)

@@ -1,0 +1,1 @@
+"""The lights of a view, and their shadows."""

@@ -1,0 +1,1 @@
+"""The drawables of meshes, water and outlines."""

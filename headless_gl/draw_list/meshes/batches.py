@@ -1,0 +1,112 @@
+"""The batches of meshes. Coverage and depth are sampled 2x2 in each pixel, which anti-aliases
+edges in the same way on every driver."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.instances.meshes import (
+    MeshInstances,
+    batch_features,
+    has_solids,
+    screen_box,
+    shading_seconds,
+    triangle_seconds,
+)
+from fxreel.headless_gl.draw_list.meshes.water import WaterMaterial, WaterSurface
+from fxreel.headless_gl.draw_list.view import Box
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Solids(Batch):
+    """The opaque meshes and the water: all that writes `depth`."""
+
+    pass_name = "opaque"
+
+    meshes: list[MeshInstances]
+    water: WaterSurface | None
+    box: Box
+    keeps_depth: bool  # False if nothing will read it
+
+    def in_layer(self, layer: DataLayer) -> Self:
+        return self
+
+    def software_seconds(self) -> float:
+        return triangle_seconds(self.meshes) + shading_seconds(self.box)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BlendedMeshes(Batch):
+    """Drawn in this order; with `blend: alpha`, each one's back faces before its front faces."""
+
+    pass_name = "transparent"
+
+    meshes: list[MeshInstances]
+    box: Box
+
+    def in_layer(self, layer: DataLayer) -> Self:
+        return self
+
+    def software_seconds(self) -> float:
+        return triangle_seconds(self.meshes) + shading_seconds(self.box)
+
+
+class Meshes(Drawable):
+    def __init__(self, setup: RenderSetup) -> None:
+        effect = setup.effect
+        self._water = WaterMaterial(effect.water, effect.period) if effect.water else None
+        self._features = Feature.DECODE_SRGB.when(effect.water and not setup.linear)
+        self._keeps_depth = bool(effect.water or effect.emitters or effect.beams)
+
+    @classmethod
+    def of(cls, setup: RenderSetup) -> Iterator[Self]:
+        if has_solids(setup.effect):
+            yield cls(setup)
+
+    def batches(self, scene: SceneView) -> Iterator[Batch]:
+        yield self._solids(scene)
+        additive: dict[int, list[MeshInstances]] = {}
+        for each in scene.meshes:
+            if each.surface.blend == "alpha":
+                depth = float(scene.view.points(each.bounding_spheres[0])[2].mean())
+                yield from _blended([each], scene, Queue.SORTED, depth)
+            elif each.surface.blend == "additive":
+                additive.setdefault(each.surface.order, []).append(each)
+        for meshes in additive.values():
+            yield from _blended(meshes, scene, Queue.ADDITIVE_MESHES, None)
+
+    def _solids(self, scene: SceneView) -> Solids:
+        opaque = [each for each in scene.meshes if each.surface.blend == "opaque"]
+        solids = Solids(
+            features=batch_features(opaque),
+            meshes=opaque,
+            water=None,
+            box=(0, 0, *scene.view.size),
+            keeps_depth=self._keeps_depth
+            or not scene.has_only_meshes
+            or len(opaque) < len(scene.meshes),
+        )
+        if self._water is None or scene.reflection is None:
+            return solids
+        water = self._water.at(scene.snapshot.time, scene.view)
+        features = solids.features | water.features | self._features
+        return replace(
+            solids, features=features, water=water, offscreen=("reflection", scene.reflection)
+        )
+
+
+def _blended(
+    meshes: list[MeshInstances], scene: SceneView, queue: Queue, depth: float | None
+) -> Iterator[BlendedMeshes]:
+    if all((box := screen_box(meshes, scene.view))[2:]):
+        yield BlendedMeshes(
+            features=batch_features(meshes),
+            order=meshes[0].surface.order,
+            queue=queue,
+            depth=depth,
+            meshes=meshes,
+            box=box,
+        )

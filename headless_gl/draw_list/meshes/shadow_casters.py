@@ -1,0 +1,35 @@
+"""The batch that draws a shadow map."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from fxreel.headless_gl.draw_list.batch import Batch
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.instances.meshes import batch_features, triangle_seconds
+from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
+from fxreel.headless_gl.draw_list.lighting.shadows import ShadowMap
+
+# The features of a caster that bear on its shadow.
+_SHAPING = Feature.ALPHA_TEST | Feature.WIREFRAME | Feature.SAMPLE_SHADING | Feature.MANY_TRIANGLES
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShadowCasters(Batch, ShadowMap):
+    pass_name = "shadow"
+    source = None
+
+    @classmethod
+    def of(cls, shadow_map: ShadowMap) -> Self:
+        return cls(
+            features=batch_features(shadow_map.meshes) & _SHAPING,
+            content_key=(tuple(shadow_map.meshes), shadow_map.view.key),
+            **vars(shadow_map),
+        )
+
+    @property
+    def bounds_size(self) -> tuple[int, int]:
+        side = -(-self.view.size[0] // BOUNDS_CELL)
+        return side, side
+
+    def software_seconds(self) -> float:
+        return triangle_seconds(self.meshes) + self.view.size[0] ** 2 * 6e-9

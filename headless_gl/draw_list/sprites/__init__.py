@@ -1,0 +1,1 @@
+"""The drawable and the batches of particle sprites."""

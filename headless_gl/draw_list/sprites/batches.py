@@ -1,0 +1,95 @@
+"""Runs of sprites: one additive emitter, or several emitters that are sorted together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.core.exact import Floats, Indices
+from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, Columns, Packed, pack
+from fxreel.headless_gl.draw_list.batch import Batch
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
+from fxreel.headless_gl.draw_list.features import Feature, layer_features
+from fxreel.headless_gl.draw_list.textures.sets import TextureSet
+from fxreel.headless_gl.draw_list.view import View
+
+# What llvmpipe takes, roughly.
+_SECONDS_A_SPRITE, _SECONDS_A_PIXEL, _SECONDS_A_TEXTURED_PIXEL = 0.5e-6, 4e-9, 12e-9
+_MEASURED_BELOW = 50_000  # sprites; more are costly whatever their size
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sprites(Batch):
+    pass_name = "transparent"
+
+    columns: Columns
+    textures: TextureSet
+    view: View  # through the centre of the lens, since sprites defocus themselves
+    indices: NDArray[np.uint32] | None = None  # which to draw, in order; None is all, in any order
+    layers: dict[DataLayer, Columns] = field(default_factory=dict)  # in place of `columns`
+
+    @property
+    def count(self) -> int:
+        """Of the sprites in `columns`."""
+        return len(self.columns["z"])
+
+    @cached_property
+    def pixel_sizes(self) -> Packed:
+        """(n, 2): how long each axis appears, or 0 if it is behind the near plane."""
+        values, view = self.columns, self.view
+        width = values["width"] * (view.pixels_per_unit(values["z"]) * (values["z"] >= view.near))
+        axes = ([values[f"{axis}_{each}"] for each in "xyz"] for axis in ("right", "up"))
+        return pack(*(width * np.sqrt(x * x + y * y + z * z) for x, y, z in axes))
+
+    def split(self, depth: float) -> tuple[Self, Self]:
+        assert self.indices is not None
+        behind = np.count_nonzero(self.columns["z"][self.indices] >= depth)
+        first, second = np.split(self.indices, [behind])
+        return replace(self, indices=first), replace(self, indices=second)
+
+    def on_plate(self) -> Self | None:
+        if Feature.MULTIPLY not in self.features or Feature.DEPTH_ONLY in self.features:
+            return None
+        assert self.indices is not None
+        multiplies = np.broadcast_to(
+            self.columns["blend_mode"] == BLEND_MODES["multiply"], self.count
+        )
+        return replace(self, indices=self.indices[multiplies[self.indices]])
+
+    def in_layer(self, layer: DataLayer) -> Self:
+        return replace(self, columns=self.layers[layer], features=self.features & ~Feature.MULTIPLY)
+
+    def reordered(self, rows: Indices) -> Self:
+        values = {
+            name: column if len(column) < self.count else column.take(rows)
+            for name, column in self.columns.items()
+        }
+        return replace(self, columns=values)
+
+    def software_seconds(self) -> float:
+        area = 0.0
+        if self.count < _MEASURED_BELOW:
+            across, up = np.minimum(self.pixel_sizes.T, max(self.view.size))
+            area = float((across * up).sum(dtype=float))
+        rate = _SECONDS_A_TEXTURED_PIXEL if Feature.IMAGES in self.features else _SECONDS_A_PIXEL
+        reads = 1 + len(self.features & (layer_features(4) | Feature.RAMP))
+        return float(self.count * _SECONDS_A_SPRITE + area * rate * reads)
+
+
+def concatenated(parts: Sequence[Columns]) -> Columns:
+    """Join several emitters' sprites. A value that all of them share stays a single one."""
+    counts = [len(part["z"]) for part in parts]
+
+    def join(name: str, columns: list[Floats]) -> Floats:
+        is_shared = all(len(column) == 1 and column[0] == columns[0][0] for column in columns)
+        if is_shared and name not in SPRITE_ATTRIBUTES["center"]:
+            return columns[0]
+        return np.concatenate([*map(np.broadcast_to, columns, counts)])
+
+    if len(parts) == 1:
+        return parts[0]
+    return {name: join(name, [part[name] for part in parts]) for name in parts[0]}

@@ -1,0 +1,164 @@
+"""Turns an emitter's particles into sprite attributes."""
+
+import numpy as np
+
+from fxreel.core.exact import Floats
+from fxreel.effects.assets import textures
+from fxreel.effects.schema.looks.material import Flipbook, Material
+from fxreel.effects.schema.shot.output import Output
+from fxreel.headless_gl.draw_list.attributes import DEFAULTS, Columns, attribute, columns
+from fxreel.headless_gl.draw_list.billboards import billboard_axes, fit_to_pixels, sprite_width
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
+from fxreel.headless_gl.draw_list.features import Feature, layer_features
+from fxreel.headless_gl.draw_list.shutter import MotionInterval
+from fxreel.headless_gl.draw_list.textures.layers import particle_uv_transform
+from fxreel.headless_gl.draw_list.textures.ramps import ramp_settings, ramp_use, styled_use
+from fxreel.headless_gl.draw_list.textures.sets import TextureSet, TextureUse
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.particles.appearance import Appearance
+from fxreel.sim.snapshot import EmitterSnapshot
+
+
+def _color_texture(texture: textures.Texture, material: Material) -> TextureUse:
+    is_file = texture is not textures.BUILT_IN.get(texture.name)
+    is_premultiplied = material.blend == "premultiplied" and is_file
+    grid = material.flipbook.grid if material.flipbook else (1, 1)
+    if material.six_way and not texture.computed:
+        return TextureUse(texture, "lightmaps", grid, coverage=texture)
+    return styled_use(texture, material, is_premultiplied, grid)
+
+
+def _other_sheets(material: Material) -> dict[str, TextureUse]:
+    """Return a flipbook's, by the column that names each."""
+    book, first, sheets = material.flipbook, material.textures[0], {}
+    if book is not None and book.motion is not None:
+        sheets["vector_texture"] = TextureUse(
+            book.motion, "vectors", book.grid, scale=book.motion_scale
+        )
+    if book is not None and book.six_way is not None and not first.computed:
+        sheets["six_way_texture"] = TextureUse(book.six_way, "lightmaps", book.grid, coverage=first)
+    return sheets
+
+
+def _base_textures(material: Material) -> list[TextureUse]:
+    if material.layers:
+        return [
+            TextureUse(
+                material.mask or textures.BUILT_IN["square"],
+                "mask",
+                is_nearest=material.filter == "nearest",
+            )
+        ]
+    return [_color_texture(texture, material) for texture in material.textures]
+
+
+def _layer_textures(material: Material) -> list[TextureUse]:
+    return [_color_texture(layer.texture, material) for layer in material.layers]
+
+
+def textures_of(material: Material) -> list[TextureUse]:
+    own = _base_textures(material) + _layer_textures(material)
+    return [*own, *ramp_use(material), *_other_sheets(material).values()]
+
+
+def placement(
+    material: Material, particles: EmitterSnapshot, view: View, output: Output
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the centres, widths and two axes, in view space."""
+    center = view.points(particles.position)
+    width = sprite_width(material, particles.appearance.size, center, view)
+    right, up = billboard_axes(material, particles, view, center, width)
+    if output.snap or not output.antialias:
+        width, right, up = fit_to_pixels(center, width, right, up, view, output)
+    return center, width, right, up
+
+
+def sprite_columns(
+    material: Material,
+    particles: EmitterSnapshot,
+    view: View,
+    motion: MotionInterval | None,
+    texture_set: TextureSet,
+    output: Output,
+) -> tuple[Columns, Feature]:
+    appearance = particles.appearance
+    center, width, right, up = placement(material, particles, view, output)
+    bases = np.array([texture_set.number(use) for use in _base_textures(material)])
+    values = DEFAULTS | columns(
+        intensity=np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0),
+        blend_mode=BLEND_MODES[material.blend],
+        texture=bases[
+            appearance.rng.integers("material.texture", len(bases)) if len(bases) > 1 else 0
+        ],
+        layer_gain=np.prod([layer.gain for layer in material.layers]),
+        soft=material.soft,
+        lit=material.lit,
+        distortion=material.distortion,
+    )
+    values |= attribute("center", *center, width) | attribute("color", *appearance.color)
+    values |= attribute("right", *right) | attribute("up", *up)
+
+    is_rotated = material.facing != "camera" or (right[0] != 1).any() or (up[1] != 1).any()
+    features = (
+        Feature.LIT.when(material.lit)
+        | Feature.ALIASED.when(not output.antialias)
+        | Feature.DEFOCUS.when(view.lens_radius)
+        | Feature.ROTATED.when(is_rotated)
+        | Feature.TILTED.when(material.facing in ("upright", "fixed"))
+    )
+    if motion is not None and not material.six_way:
+        values["motion_x"], values["motion_y"] = motion.pixels_moved(particles)
+        features |= Feature.MOTION_BLUR
+    if material.flipbook is not None:
+        values |= _flipbook(material.flipbook, appearance)
+        features |= Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND.when(material.flipbook.blends)
+        values |= columns(
+            **{name: texture_set.number(use) for name, use in _other_sheets(material).items()}
+        )
+        features |= Feature.FLIPBOOK_MOTION.when(material.flipbook.motion)
+        if values["six_way_texture"][0] >= 0:
+            values |= columns(lit=1, emission_scale=material.flipbook.emission_scale)
+            features |= Feature.SIX_WAY | Feature.LIT
+    for index, (layer, use) in enumerate(
+        zip(material.layers, _layer_textures(material), strict=True)
+    ):
+        scale, shift = particle_uv_transform(layer, f"material.layers.{index}", appearance)
+        values |= attribute(f"layer_{index}", *scale, *shift)
+        values[f"layer_{index}_texture"] = np.full(1, texture_set.number(use))
+    if material.erosion is not None:
+        amount = appearance.now(material.erosion, "material.erosion")[0]
+        values |= columns(erosion_amount=amount, erosion_softness=material.erosion_softness)
+        features |= Feature.EROSION
+    for use in ramp_use(material):
+        replaces, is_smooth = ramp_settings(material)
+        values |= attribute(
+            "gradient_map", texture_set.number(use), replaces, is_smooth and output.antialias
+        )
+        features |= Feature.RAMP
+    return values, features | layer_features(len(material.layers))
+
+
+def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:
+    across, down = flipbook.grid
+    frames = flipbook.frames or across * down
+    if flipbook.frame is not None:
+        playhead = appearance.now(flipbook.frame, "material.flipbook.frame")[0]
+    elif flipbook.fps is None:
+        playhead = appearance.life * flipbook.cycles * frames
+    else:
+        playhead = appearance.age * flipbook.fps
+    first = appearance.at_birth(flipbook.start_frame, "material.flipbook.start_frame")[0]
+    playhead = playhead + first
+    frame = np.floor(playhead + 1e-6)
+    following = frame + 1
+    if flipbook.fps is None and flipbook.frame is None:  # a life does not fade back to the first
+        following = np.minimum(following, np.ceil(flipbook.cycles * frames + first) - 1)
+        frame = np.minimum(frame, following)
+    start = appearance.rng.integers("material.flipbook", frames) if flipbook.random_start else 0
+    (row, column), (next_row, next_column) = (
+        np.divmod(each % frames if flipbook.loop else each.clip(0, frames - 1), across)
+        for each in (frame + start, following + start)
+    )
+    blend = np.clip(playhead - frame, 0, 1) if flipbook.blends else 0
+    cells = attribute("cells", column, row, next_column, next_row)
+    return cells | columns(frame_blend=blend, is_cell=across * down > 1)

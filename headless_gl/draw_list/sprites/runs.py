@@ -1,0 +1,156 @@
+"""Groups the emitters into runs of sprites, each of which is one draw."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from fxreel.effects.schema.looks.material import Material
+from fxreel.headless_gl.draw_list.attributes import Columns
+from fxreel.headless_gl.draw_list.batch import (
+    Batch,
+    Drawable,
+    DrawList,
+    Queue,
+    RenderSetup,
+    SceneView,
+)
+from fxreel.headless_gl.draw_list.data_layers import DataLayer
+from fxreel.headless_gl.draw_list.features import Feature, union
+from fxreel.headless_gl.draw_list.lighting.self_shadow import main_direction, transmittance
+from fxreel.headless_gl.draw_list.sorting import back_to_front
+from fxreel.headless_gl.draw_list.sprites import half_resolution
+from fxreel.headless_gl.draw_list.sprites.batches import Sprites, concatenated
+from fxreel.headless_gl.draw_list.sprites.columns import sprite_columns, textures_of
+from fxreel.headless_gl.draw_list.sprites.data import layer_columns, sprite_motion
+from fxreel.headless_gl.draw_list.textures.sets import TextureSet
+from fxreel.headless_gl.draw_list.view import View
+
+
+def _sprite_materials(setup: RenderSetup) -> dict[str, Material]:
+    return {n: e.material for n, e in sorted(setup.effect.emitters.items()) if e.has_sprites}
+
+
+class SpriteRun(Drawable):
+    def __init__(self, materials: dict[str, Material], setup: RenderSetup, queue: Queue) -> None:
+        self._materials, self._queue, self._layers = materials, queue, setup.layers
+        self._output, linear = setup.effect.output, setup.linear
+        every = list(materials.values())
+        self._order = every[0].order
+        self._textures = TextureSet([use for each in every for use in textures_of(each)], linear)
+        multiplies = any(material.blend == "multiply" for material in every)
+        self._features = self._textures.features | (
+            Feature.DISTORTION if queue is Queue.DISTORTION else Feature.MULTIPLY.when(multiplies)
+        )
+        self._smooth_width = max(half_resolution.smooth_width(each, linear) for each in every)
+
+    @classmethod
+    def of(cls, setup: RenderSetup) -> Iterator[Self]:
+        by_order: dict[int, dict[str, Material]] = {}
+        for name, material in _sprite_materials(setup).items():
+            if material.distortion:
+                continue
+            if material.blend == "additive" and not (material.sort or setup.effect.fluids):
+                yield cls({name: material}, setup, Queue.ADDITIVE)
+            else:
+                by_order.setdefault(material.order, {})[name] = material
+        yield from (cls(materials, setup, Queue.SORTED) for materials in by_order.values())
+
+    def _layer_columns(
+        self, shown: dict[str, Material], parts: Sequence[Columns], view: View, scene: SceneView
+    ) -> dict[DataLayer, Columns]:
+        later, emitters = scene.next_frame, scene.snapshot.emitters
+        motions = [
+            None
+            if later is None
+            else sprite_motion(material, name, emitters[name], view, later, self._output)
+            for name, material in shown.items()
+        ]
+        return {
+            layer: concatenated(
+                [*map(partial(layer_columns, layer), shown.values(), parts, motions)]
+            )
+            for layer in self._layers
+        }
+
+    def batches(self, scene: SceneView) -> Iterator[Batch]:
+        view, emitters = scene.view.through((0.0, 0.0)), scene.snapshot.emitters
+        shown = {name: each for name, each in self._materials.items() if emitters[name].alive}
+        if not shown:
+            return
+        motion = None if view.is_mirrored else scene.exposure.motion(scene.snapshot.time)
+        parts, features = zip(
+            *(
+                sprite_columns(m, emitters[n], view, motion, self._textures, self._output)
+                for n, m in shown.items()
+            ),
+            strict=True,
+        )
+        for part, material in zip(parts, shown.values(), strict=True):
+            if material.self_shadow and scene.lighting is not None:
+                light = main_direction(scene.lighting, np.array([part[axis] for axis in "xyz"]))
+                shade = transmittance(part, light, material.self_shadow)
+                part["intensity"] = part["intensity"] * (
+                    shade if Feature.LINEAR in scene.features else shade ** (1 / 2.2)
+                )
+        values, writes = concatenated(parts), [material.depth_write for material in shown.values()]
+        sprites = Sprites(
+            features=self._features | union(features) | Feature.DEPTH_WRITE.when(all(writes)),
+            order=self._order,
+            queue=self._queue,
+            columns=values,
+            textures=self._textures,
+            view=view,
+            indices=back_to_front(values["z"]) if self._queue is Queue.SORTED else None,
+            layers=self._layer_columns(shown, parts, view, scene),
+        )
+        if not self._layers and half_resolution.suits(sprites, self._smooth_width, scene.features):
+            yield half_resolution.upsampled(sprites, scene.features)
+            return
+        yield sprites
+        if any(writes) and not all(writes):  # being sorted, their depth matters only afterwards
+            rows = np.flatnonzero(np.repeat(writes, [len(part["z"]) for part in parts]))
+            yield replace(
+                sprites,
+                features=sprites.features | Feature.DEPTH_WRITE | Feature.DEPTH_ONLY,
+                queue=Queue.SORTED_DEPTH,
+                indices=rows.astype(np.uint32),
+            )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Distort(Batch):
+    """Displaces what has been drawn so far by the pixels in `offsets`."""
+
+    pass_name = "transparent"
+
+    def on_plate(self) -> Self:
+        return self
+
+
+class Distortion(Drawable):
+    """The distorting emitters of one `order`: heat haze and shock waves."""
+
+    is_reflected = False
+
+    def __init__(self, order: int, runs: list[SpriteRun]) -> None:
+        self._order, self._runs = order, runs
+
+    @classmethod
+    def of(cls, setup: RenderSetup) -> Iterator[Self]:
+        by_order: dict[int, list[SpriteRun]] = {}
+        for name, material in _sprite_materials(setup).items():
+            if material.distortion:
+                run = SpriteRun({name: material}, setup, Queue.DISTORTION)
+                by_order.setdefault(material.order, []).append(run)
+        yield from (cls(order, runs) for order, runs in by_order.items())
+
+    def batches(self, scene: SceneView) -> Iterator[Batch]:
+        sprites = [batch for run in self._runs for batch in run.batches(scene)]
+        if not sprites:
+            return
+        features = scene.features & ~Feature.DEPTH_BUFFER
+        offsets = DrawList(scene.view, features, sprites, scene.lighting)
+        yield Distort(order=self._order, queue=Queue.DISTORTION, offscreen=("offsets", offsets))

@@ -1,0 +1,1 @@
+"""Texture sets, mipmaps and colour ramps, as back ends take them."""

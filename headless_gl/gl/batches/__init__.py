@@ -1,0 +1,1 @@
+"""A function for each kind of batch."""

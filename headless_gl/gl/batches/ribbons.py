@@ -1,0 +1,51 @@
+"""Draws ribbons."""
+
+import numpy as np
+
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.ribbons.batches import RIBBON_ATTRIBUTES, Ribbons
+from fxreel.headless_gl.gl import uniforms as common
+from fxreel.headless_gl.gl.backend import GlBackend
+from fxreel.headless_gl.gl.draw import Blend, Geometry, draw
+from fxreel.headless_gl.gl.programs import Shader
+from fxreel.headless_gl.gl.resources import Resources
+from fxreel.headless_gl.pipeline.backend import PassContext
+
+_SHADER = Shader(("ribbon.vert", "ribbon.frag"))
+_SETTINGS = (
+    "texture",
+    "blend_mode",
+    "soft",
+    "erosion_softness",
+    "ramp",
+    "layer_textures",
+    "layer_gain",
+)
+_LAYOUT = " ".join(f"{components}f" for components in RIBBON_ATTRIBUTES.values())
+
+
+@GlBackend.draws(Ribbons)
+def draw_ribbons(batch: Ribbons, context: PassContext, backend: GlBackend) -> None:
+    uniforms = common.view_uniforms(batch.view) | common.occlusion_uniforms(context, backend)
+    uniforms |= common.texture_uniforms(batch.textures, backend)
+    uniforms |= {name: getattr(batch, name) for name in _SETTINGS}
+    with Resources(backend.gl) as scratch:
+        vertices, indices = (
+            scratch.own(backend.gl.buffer(a)) for a in (batch.vertices, batch.indices)
+        )
+        buffers = {tuple(RIBBON_ATTRIBUTES): (vertices, _LAYOUT)}
+        if Feature.LAYER_0 in batch.features:
+            repeats = len(batch.vertices) // len(batch.layer_transforms)
+            layers = backend.gl.buffer(np.tile(batch.layer_transforms, (repeats, 1)))
+            buffers["layers",] = scratch.own(layers), "16f"
+        if batch.motion is not None:
+            buffers["motion",] = scratch.own(backend.gl.buffer(batch.motion)), "2f"
+        draw(
+            backend.framebuffer(context.write("color")),
+            _SHADER,
+            uniforms,
+            batch.features | context.draw_list.features,
+            geometry=Geometry(count=len(batch.indices), buffers=buffers, indices=indices),
+            blend=Blend.for_transparent(batch.features),
+            depth="test",
+        )

@@ -1,0 +1,113 @@
+"""Draws sprites: as GL points, and as quads where a point cannot serve."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, Literal
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, Columns, Packed, pack
+from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.sorting import by_tile
+from fxreel.headless_gl.draw_list.sprites.batches import Sprites
+from fxreel.headless_gl.draw_list.view import Box
+from fxreel.headless_gl.gl import uniforms as common
+from fxreel.headless_gl.gl.backend import GlBackend
+from fxreel.headless_gl.gl.draw import Blend, Geometry, draw
+from fxreel.headless_gl.gl.programs import NO_VARIANT, Shader, Variant
+from fxreel.headless_gl.gl.resources import Resources
+from fxreel.headless_gl.pipeline.backend import PassContext
+
+SUBPIXEL_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
+TILED_FROM, BOXED_BELOW = 50_000, 2000  # sprites
+
+_POINTS = Shader(("sprite.vert", "sprite.frag"))
+_QUADS = Shader(("sprite.vert", "sprite.geom", "sprite.frag"))
+
+
+def _bounding_box(sprites: Sprites, longest: NDArray[np.float32]) -> Box | None:
+    if sprites.count >= BOXED_BELOW or Feature.TILTED in sprites.features:
+        return None
+    centers = sprites.view.projected(np.array([sprites.columns[axis] for axis in "xyz"]))
+    return sprites.view.box(
+        (centers - longest - 4).min(axis=1), (centers + longest + 4).max(axis=1)
+    )
+
+
+def need_quads(sprites: Sprites, longest: NDArray[np.float32], limit: float) -> NDArray[np.bool_]:
+    """Points are faster, but drivers limit their size, and they are axis-aligned squares."""
+    if Feature.TILTED in sprites.features:
+        return np.ones(sprites.count, bool)
+    if Feature.ROTATED not in sprites.features:
+        return longest + 4 > limit
+    wasteful: NDArray[np.bool_] = longest * longest > 200 + 1.5 * sprites.pixel_sizes.prod(axis=1)
+    if Feature.SQUARE_EDGES in sprites.features:
+        wasteful |= longest > 32  # a rotated square fills as little as half of its point
+    return wasteful | (1.5 * longest + 8 > limit)
+
+
+def _vertex_data(values: Columns) -> Iterator[tuple[tuple[str, ...], Packed, str]]:
+    """Yield each buffer's attributes, data and layout. One holds all that the sprites share."""
+    shared: dict[str, list[Any]] = {}
+    for name, components in SPRITE_ATTRIBUTES.items():
+        parts = [values[component] for component in components]
+        if max(map(len, parts)) > 1:
+            yield (name,), pack(*parts), f"{len(parts)}f"
+        else:
+            shared[name] = parts
+    if shared:
+        layout = " ".join(f"{len(parts)}f" for parts in shared.values()) + "/r"
+        yield tuple(shared), np.concatenate([*chain(*shared.values())], dtype=np.float32), layout
+
+
+@GlBackend.draws(Sprites)
+def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> None:
+    order, features = sprites.indices, sprites.features | context.draw_list.features
+    if order is not None and not len(order):
+        return
+    keeps_order = order is not None or Feature.DEPTH_WRITE in features
+    if not keeps_order and sprites.count >= TILED_FROM:
+        sprites = sprites.reordered(by_tile([sprites.columns[a] for a in "xyz"], sprites.view))
+    values = sprites.columns
+
+    longest = np.maximum(*sprites.pixel_sizes.T)
+    is_subpixel = longest.min() < SUBPIXEL_BELOW or features & (Feature.TILTED | Feature.DEFOCUS)
+    variant = Variant.SUBPIXEL if is_subpixel else NO_VARIANT
+    if Feature.DEFOCUS in features:
+        longest = longest + 4 * sprites.view.blur_radii(values["z"]).astype(np.float32)
+    if Feature.MOTION_BLUR in features:
+        longest = longest + abs(pack(values["motion_x"], values["motion_y"])).max(axis=1)
+    as_quad = need_quads(sprites, longest, backend.gl.info["GL_POINT_SIZE_RANGE"][1])
+    if keeps_order or as_quad.all() or not as_quad.any():
+        calls = [(bool(as_quad.any()), order)]
+    else:
+        calls = [(q, np.flatnonzero(as_quad == q).astype(np.uint32)) for q in (False, True)]
+
+    light_features, uniforms = common.lighting_inputs(features, context, backend)
+    uniforms = uniforms | common.view_uniforms(sprites.view)
+    uniforms |= common.texture_uniforms(sprites.textures, backend)
+    uniforms |= common.occlusion_uniforms(context, backend)
+    depth: Literal["test", "write", "write_only"] = "test"
+    if Feature.DEPTH_WRITE in features:
+        depth = "write_only" if Feature.DEPTH_ONLY in features else "write"
+    target = backend.framebuffer(context.write("color"), _bounding_box(sprites, longest))
+    with Resources(backend.gl) as scratch:
+        buffers = {
+            names: (scratch.own(backend.gl.buffer(array)), layout)
+            for names, array, layout in _vertex_data(values)
+        }
+        for quads, rows in calls:
+            indices = None if rows is None else scratch.own(backend.gl.buffer(rows))
+            count = sprites.count if rows is None else len(rows)
+            draw(
+                target,
+                _QUADS if quads else _POINTS,
+                uniforms,
+                features | light_features,
+                variant | Variant.QUADS if quads else variant,
+                geometry=Geometry(moderngl.POINTS, count, buffers, indices),
+                blend=Blend.for_transparent(features),
+                depth=depth,
+            )

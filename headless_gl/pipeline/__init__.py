@@ -1,0 +1,1 @@
+"""What a back end implements, and the passes and targets that it works in."""

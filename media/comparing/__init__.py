@@ -1,0 +1,1 @@
+"""Decides whether two sets of frames are the same."""

@@ -1,0 +1,1 @@
+"""Safe writes, what fxreel may replace, numbered names, and the ffmpeg process."""

@@ -1,0 +1,1 @@
+"""Decodes images, clips and sound."""

@@ -1,0 +1,1 @@
+"""Pages, summaries and plots."""

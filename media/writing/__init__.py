@@ -1,0 +1,1 @@
+"""The output formats, and the queue that feeds them."""

@@ -1,0 +1,141 @@
+"""Writes a pass through the writer of any format that stores values as they are given."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fxreel.core.images import Frame, ImageRequest
+from fxreel.media.pixels.alpha import bleed_alpha, faded_at_edges, opaque
+from fxreel.media.writing.images import ImageWriter
+from fxreel.media.writing.sheet import SheetWriter
+from fxreel.media.writing.writer import Writer
+
+_SHOWS_FROM = 0.002  # the least weight of a pixel that counts towards the range
+_SCALED = "motion", "depth", "emission", "six_way_b"
+
+
+def _rounded(value: float, direction: int) -> float:
+    """To four digits, away from the values, so that the printed number is the one that was used."""
+    return float(f"{value * (1 + direction * 0.0006):.4g}")
+
+
+class PassWriter(Writer):
+    """In integers, a pass is scaled to the clip's own range, so its frames wait on disk."""
+
+    def __init__(self, inner: Writer, image: ImageRequest) -> None:
+        super().__init__(inner.path, inner.clip)
+        self._inner, self.image, self.is_still = inner, image, inner.is_still
+        self.paths, self.warnings = inner.paths, inner.warnings
+        self._is_float = isinstance(inner, ImageWriter) and inner.is_exr
+        if self._is_float:
+            inner.image = ImageRequest(dtype="float32")
+        self._waits = image.name in _SCALED and not self._is_float
+        self._waiting: list[tuple[int, int]] = []  # each frame's number, and its bytes on disk
+        self._low, self._high = math.inf, 0.0
+
+    @property
+    def scales(self) -> dict[str, Any]:
+        name, high = self.image.name, _rounded(self._high, 1) or 1.0
+        if not self._waits:
+            return {}
+        if name == "depth":
+            return {"near": _rounded(min(self._low, self._high), -1), "far": high}
+        if name != "motion":
+            return {"emission_scale": high if self._high > 1 else 1.0}
+        sizes = self._inner.uv_sizes() if isinstance(self._inner, SheetWriter) else {}
+        in_uv = {key: [float(f"{high / side:.5g}") for side in size] for key, size in sizes.items()}
+        return {"pixels": high} | in_uv
+
+    def _measure(self, frame: Frame) -> None:
+        name, pixels = self.image.name, frame.reshape(-1, 4)
+        if name in ("motion", "depth"):
+            values = abs(pixels.take(np.flatnonzero(pixels[:, 3] > _SHOWS_FROM), axis=0)[:, :2])
+            self._low = min(self._low, float(values.min(initial=math.inf)))
+        else:
+            values = pixels if name == "emission" else pixels[:, 3]  # no weight is above 1
+        self._high = max(self._high, float(values.max(initial=0)))
+
+    def _for_sheet(self, frame: Frame) -> Frame:
+        name, options = self.image.name, self.clip.options
+        frame = faded_at_edges(
+            frame, options["fade_edges"], slice(0 if name == "emission" else 3, 4)
+        )
+        if not options["bleed"] or name == "emission":
+            return frame
+        shows = frame[..., :3].any(axis=2) if name == "six_way_b" else frame[..., 3] > _SHOWS_FROM
+        return np.dstack([bleed_alpha(np.dstack([frame[..., :3], shows]))[..., :3], frame[..., 3]])
+
+    def _encoded(self, frame: Frame) -> Frame:
+        if self._is_float:
+            return frame
+        name, scales = self.image.name, self.scales
+        gain, offset = np.ones(4, np.float32), np.zeros(4, np.float32)
+        if name == "motion":
+            gain[:2], offset[:2] = 0.5 / scales["pixels"], 0.5
+        elif name == "normal":
+            gain[:3] = offset[:3] = 0.5
+        elif name == "depth":
+            gain[:3] = 1 / (scales["far"] - scales["near"])
+            offset[:3] = -scales["near"] * gain[0]
+            frame = np.where(
+                frame[..., :1] == 0, np.array([*[scales["far"]] * 3, 0], np.float32), frame
+            )
+        elif scales:
+            gain[slice(3) if name == "emission" else 3] = 1 / scales["emission_scale"]
+        full, rows = np.iinfo(dtype := self._inner.image.dtype).max, frame.reshape(len(frame), -1)
+        # Whole rows at once: numpy is slow along an axis of four.
+        levels = rows * np.tile(gain * full, frame.shape[1]) + np.tile(
+            offset * full + 0.5, frame.shape[1]
+        )
+        encoded: Frame = levels.clip(0, full, out=levels).astype(dtype).reshape(frame.shape)
+        return encoded if self.clip.options["transparent"] else opaque(encoded)
+
+    def write(self, number: int, frame: Frame) -> None:
+        from zlib_ng import zlib_ng
+
+        if isinstance(self._inner, SheetWriter):
+            frame = self._for_sheet(frame)
+        if not self._waits:
+            self._inner.write(number, self._encoded(frame))
+            return
+        self._measure(frame)
+        with (self._inner.temp_dir / "values").open("ab") as spool:
+            self._waiting.append((number, spool.write(zlib_ng.compress(frame.data, 1))))
+
+    def finish(self) -> None:
+        from zlib_ng import zlib_ng
+
+        inner, (width, height) = self._inner, self.clip.size
+        said = (f"{key}={value}" for key, value in self.scales.items() if isinstance(value, float))
+        inner.clip = replace(inner.clip, provenance=" ".join([self.clip.provenance, *said]))
+        if self._waiting:
+            with (inner.temp_dir / "values").open("rb") as spool:
+                for number, size in self._waiting:
+                    values = np.frombuffer(zlib_ng.decompress(spool.read(size)), np.float32)
+                    inner.write(number, self._encoded(values.reshape(height, width, 4)))
+        if isinstance(inner, SheetWriter):
+            inner.blank = self._encoded(
+                np.array([[[0, 0, self.image.name == "normal", 0]]], np.float32)
+            )
+        inner.finish()
+
+    def files(self) -> list[Path]:
+        return self._inner.files()
+
+    def touches(self, path: Path) -> bool:
+        return self._inner.touches(path)
+
+    def open(self) -> None:
+        self._inner.open()
+
+    def publish(self) -> None:
+        self._inner.publish()
+
+    def interrupt(self) -> None:
+        self._inner.interrupt()
+
+    def close(self) -> None:
+        self._inner.close()

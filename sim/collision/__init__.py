@@ -1,0 +1,1 @@
+"""Particles against colliders, and against each other."""

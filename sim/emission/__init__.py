@@ -1,0 +1,1 @@
+"""When particles are born, and with what."""

@@ -1,0 +1,187 @@
+"""Spawns an emitter's particles: schedules them, initialises them and runs their first sub-step.
+
+A step of a few particles costs as much as one of thousands. So spawns that depend only on time are
+batched over many steps, with bit-identical results.
+"""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Protocol
+
+import numpy as np
+
+from fxreel.core.rng import Rng
+from fxreel.effects import limits
+from fxreel.effects.analysis import workload
+from fxreel.effects.schema.effect import Effect
+from fxreel.sim.collision.continuous import Impacts
+from fxreel.sim.emission.births import Emission, within_cap
+from fxreel.sim.emission.loop_emission import LoopEmission
+from fxreel.sim.emission.spawn import spawn
+from fxreel.sim.forces import motion
+from fxreel.sim.particles.appearance import Appearance
+from fxreel.sim.particles.arrays import Particles, TimeStep, TimeSteps
+from fxreel.sim.particles.spawn_requests import NO_REQUESTS, Events, SpawnRequests
+from fxreel.sim.particles.trails import PathRecorder
+from fxreel.sim.scene.meshes import Scene
+from fxreel.sim.transforms import AnimatedTransform
+
+STEPS_AHEAD = 48
+MAX_BATCH = 2048  # spawns, up to which several steps are batched
+
+
+@dataclass(frozen=True)
+class SpawnBatch:
+    """The particles spawned in one step, as they are at its end."""
+
+    particles: Particles
+    impacts: list[Impacts]
+
+
+class Parent(Protocol):
+    @property
+    def particles(self) -> Particles: ...
+
+    def events(self, kind: str, time_step: TimeStep) -> Events | None: ...
+
+    def appearance_at(self, events: Events) -> Appearance: ...
+
+
+class Spawner:
+    def __init__(
+        self,
+        effect: Effect,
+        scene: Scene,
+        transform: AnimatedTransform,
+        rng: Rng,
+        recorder: PathRecorder | None,
+        systems: Mapping[tuple[str, str], Any],
+    ) -> None:
+        emitter = self._emitter = effect.emitters[rng.emitter]
+        self._effect, self._transform, self._rng = effect, transform, rng
+        self._source, self._recorder = scene.source_of(emitter.shape), recorder
+        self._motion = motion.Motion(emitter, transform, rng, effect.period, scene, systems)
+        self._emission = (
+            Emission(emitter, transform, rng, effect.prewarm)
+            if effect.period is None
+            else LoopEmission(emitter, transform, rng, effect.period, effect.step_rate)
+        )
+        is_heavy = (
+            workload.estimate_spawns(effect, emitter, STEPS_AHEAD / effect.step_rate)
+            > 50 * MAX_BATCH
+        )
+        emit = emitter.emit
+        counts_the_living = emit.pool or emit.min_alive or emit.max_alive is not None
+        self._looks_ahead = not (is_heavy or emitter.fluids or counts_the_living)
+        self._due, self._steps_due = NO_REQUESTS, 0  # scheduled, but not yet spawned
+        self._ready: deque[SpawnBatch | None] = deque()
+        self._next_id = self._first_id = 0  # of a loop's period
+
+    def empty_particles(self) -> Particles:
+        return self._spawn(NO_REQUESTS)
+
+    def renumber(self, next_id: int) -> None:
+        """Begin a loop's next period."""
+        self._next_id = self._first_id = next_id
+
+    def root_batch(self, particles: Particles, time_step: TimeStep) -> SpawnBatch | None:
+        """Return the batch of an emitter without a parent. Call this for each step, in order."""
+        if self._looks_ahead:
+            if not self._ready:
+                self._look_ahead(time_step.index)
+            return self._ready.popleft()
+        births = self._emission.scheduled(
+            TimeSteps.of(np.array([time_step.index]), self._effect.step_rate)
+        )
+        if self._emitter.emit.pool and len(particles):
+            births = SpawnRequests.merge([births, self._emission.respawns(particles, time_step)])
+        if self._emitter.emit.min_alive:
+            alive = len(births) + int(particles.alive(time_step.end).sum())
+            births = SpawnRequests.merge([births, self._emission.top_up(alive, time_step)])
+        return self._spawn_batch(self._capped(births, particles, time_step), time_step)
+
+    def child_batch(
+        self, particles: Particles, time_step: TimeStep, parent: Parent
+    ) -> SpawnBatch | None:
+        """Return the batch of a sub-emitter, whose parent has taken the step already."""
+        emit, births = self._emitter.emit, NO_REQUESTS
+        if emit.rate is not None and len(parent.particles):
+            births = self._emission.along_parents(parent.particles, time_step)
+        elif emit.rate is None and (events := parent.events(emit.when, time_step)) is not None:
+            births = self._emission.from_events(events, time_step)
+        if not len(births := self._capped(births, particles, time_step)):
+            return None
+        assert births.parents is not None
+        return self._spawn_batch(births, time_step, parent.appearance_at(births.parents))
+
+    def _capped(
+        self, births: SpawnRequests, particles: Particles, time_step: TimeStep
+    ) -> SpawnRequests:
+        cap = self._emitter.emit.max_alive
+        return (
+            births
+            if cap is None or not len(births)
+            else within_cap(births, cap, particles, time_step)
+        )
+
+    def _look_ahead(self, first: int) -> None:
+        rate, loop_steps = self._effect.step_rate, self._effect.loop_steps
+        if not self._steps_due:
+            self._steps_due = (
+                min(STEPS_AHEAD, loop_steps + 1 - first) if loop_steps else STEPS_AHEAD
+            )
+            self._due = self._emission.scheduled(
+                TimeSteps.of(first + np.arange(self._steps_due), rate)
+            )
+        ends = np.searchsorted(self._due.step, first + np.arange(self._steps_due + 1)).tolist()
+        count = max(sum(end <= min(MAX_BATCH, motion.BLOCK) for end in ends[1:]), 1)
+        births, self._due = self._due[: ends[count]], self._due[ends[count] :]
+        self._steps_due -= count
+        if count == 1:
+            self._ready.append(self._spawn_batch(births, TimeStep.of(first, rate)))
+            return
+        newborn = self._spawn(births)
+        impacts = self._motion.advance(newborn, [TimeSteps.of(births.step, rate)], newborn=True)
+        self._ready += (
+            SpawnBatch(newborn[a:b], [hits.in_slice(a, b) for hits in impacts]) if b > a else None
+            for a, b in pairwise(ends[: count + 1])
+        )
+
+    def _spawn(self, births: SpawnRequests, parent: Appearance | None = None) -> Particles:
+        numbers = self._next_id, self._next_id - self._first_id
+        self._next_id += len(births)
+        source = self._emitter, self._transform, self._source, self._rng
+        newborn = spawn(*source, births, numbers, parent, self._effect.period)
+        if targets := self._motion.targets:
+            serial = numbers[1] + np.arange(len(births))
+            newborn.goals = np.stack([t.goals(births.key, serial, births.time) for t in targets])
+            if any(t.force.use_target_color and t.force.target.has_colors for t in targets):
+                newborn.dye = np.zeros((5, len(births)))
+        if self._recorder is not None:
+            self._recorder.begin(newborn)
+        return newborn
+
+    def _spawn_batch(
+        self, births: SpawnRequests, time_step: TimeStep, parent: Appearance | None = None
+    ) -> SpawnBatch | None:
+        """Spawn and advance to the step's end. A pool's slot may respawn several times in it."""
+        first_id, generations, impacts = self._next_id, [], []
+        while len(births):
+            earlier, newborn = self._next_id - first_id, self._spawn(births, parent)
+            for hits in self._motion.advance(newborn, [time_step], newborn=True):
+                impacts.append(replace(hits, rows=hits.rows + earlier))
+            generations.append(newborn)
+            if not self._emitter.emit.pool:
+                break
+            # A slot that spawns on a killing collider would otherwise respawn without end.
+            np.maximum(newborn.death, newborn.birth + limits.MIN_LIFETIME, out=newborn.death)
+            births = self._emission.respawns(newborn, time_step)
+        if len(generations) < 2:
+            return SpawnBatch(generations[0], impacts) if generations else None
+        newborn = Particles.joined(generations)
+        order = np.argsort(newborn.birth, kind="stable")
+        rank = np.argsort(order)
+        impacts = [replace(hits, rows=rank[hits.rows]) for hits in impacts]
+        return SpawnBatch(replace(newborn[order], id=newborn.id), impacts)

@@ -1,0 +1,1 @@
+"""The forces, and the step that moves particles by them."""

@@ -1,0 +1,168 @@
+"""Integrates particles over one step: forces, semi-implicit Euler, then collisions."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fxreel.core.exact import Floats, dot
+from fxreel.core.rng import Rng
+from fxreel.core.threads import parallel_map
+from fxreel.effects.schema.emitter import Emitter
+from fxreel.sim.collision.continuous import ColliderSet, Impacts
+from fxreel.sim.forces import forces
+from fxreel.sim.forces.gathering import targets_of
+from fxreel.sim.forces.homing import arrivals
+from fxreel.sim.jumps import MARGIN
+from fxreel.sim.particles.appearance import Appearance
+from fxreel.sim.particles.arrays import Particles, TimeStep, TimeSteps
+from fxreel.sim.scene.meshes import Scene
+from fxreel.sim.transforms import AnimatedTransform, Transform
+
+BLOCK = 32_768  # particles integrated together, few enough to stay in the CPU cache
+AT_REST = 1e-9  # units a second
+
+
+class Motion:
+    def __init__(
+        self,
+        emitter: Emitter,
+        transform: AnimatedTransform,
+        rng: Rng,
+        period: float | None,
+        scene: Scene,
+        systems: Mapping[tuple[str, str], Any],
+    ) -> None:
+        self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
+        self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
+        self._scene, self._systems, self._seeks = scene, systems, emitter.seeks
+        self.targets = targets_of(emitter, scene, rng)
+        # RNG names use the force's type, not its index, so adding a force reseeds no other.
+        seen: Counter[str] = Counter()
+        self._forces = []
+        for force in emitter.forces:
+            seen[force.type] += 1
+            self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
+
+    def advance(
+        self,
+        particles: Particles,
+        time_steps: Sequence[TimeStep | TimeSteps],
+        newborn: bool = False,
+    ) -> list[Impacts]:
+        """Integrate over these steps: from their start or, if `newborn`, from each spawn time.
+
+        Up to one block of new particles may each have a time step of their own.
+        """
+        if not (len(particles) and time_steps):
+            return []
+        if len(particles) <= BLOCK:
+            return self._advance_block(particles, time_steps, newborn)
+        size = math.ceil(len(particles) / math.ceil(len(particles) / BLOCK))  # all alike
+
+        def block(first: int) -> list[Impacts]:
+            impacts = self._advance_block(particles[first : first + size], time_steps, newborn)
+            return [replace(hits, rows=hits.rows + first) for hits in impacts]
+
+        blocks = parallel_map(block, range(0, len(particles), size))
+        return [hits for impacts in blocks for hits in impacts]
+
+    def _advance_block(
+        self, p: Particles, time_steps: Sequence[TimeStep | TimeSteps], newborn: bool
+    ) -> list[Impacts]:
+        return [
+            hits for w in time_steps for hits in self._advance(p, w, newborn, w is time_steps[-1])
+        ]
+
+    def _advance(
+        self, p: Particles, time_step: TimeStep | TimeSteps, newborn: bool, is_last: bool
+    ) -> list[Impacts]:
+        emitter, middle = self._emitter, (time_step.begin + time_step.end) / 2
+        begin = p.birth if newborn else np.array([time_step.begin])
+        dt = np.maximum(time_step.end - begin, 0)
+        appearance = Appearance(emitter, self._rng, p, middle, p.velocity)
+
+        if is_last:
+            p.last_position[:] = p.position
+        if p.jump is not None and is_last:
+            self._note_jumps(p, begin, time_step.end)
+        if emitter.space == "local":
+            self._follow_emitter(p, self._transform.at(begin), self._transform.at(time_step.end))
+        if is_last:
+            p.last_velocity[:] = p.velocity
+
+        if p.drift is not None:
+            p.velocity -= p.drift
+            p.drift[:] = 0
+        self._accelerate(p, dt)
+
+        def appearance_after(fraction: float) -> Appearance:
+            return Appearance(emitter, self._rng, p, begin + fraction * dt, p.velocity)
+
+        step = forces.Step(
+            transform=self._transform,
+            spawn_origin=p.spawn_origin,
+            seed=self._rng.seed,
+            position=p.position,
+            velocity=p.velocity,
+            dt=dt,
+            time=middle,
+            period=self._period,
+            appearance_after=appearance_after,
+            scene=self._scene,
+            systems=self._systems,
+            particles=p,
+            end=time_step.end,
+            targets=self.targets,
+            spawn_position=p.last_position if newborn else None,
+        )
+        for force, name in self._forces:
+            forces.apply(force, step, appearance.now(force.strength, name, step.delay(force))[0])
+        scaled_dt = dt * appearance.speed_scale
+        p.position += p.velocity * scaled_dt
+        if p.heading is not None:
+            np.copyto(p.heading, p.velocity, where=dot(p.velocity, p.velocity) > AT_REST**2)
+
+        impacts = []
+        if self._colliders is not None:
+            size = np.zeros(1)
+            if self._colliders.need_size:
+                size = Appearance(emitter, self._rng, p, time_step.end, p.velocity).size
+            impacts = self._colliders.resolve(p, size, scaled_dt, dt, time_step.end)
+        for number, seek in enumerate(self._seeks if is_last else ()):
+            impacts += arrivals(seek, number, self._scene, p, begin, time_step.end, newborn)
+        return impacts
+
+    def _accelerate(self, p: Particles, dt: Floats) -> None:
+        if p.acceleration is not None:
+            p.velocity += p.acceleration * dt
+            return
+        assert isinstance(self._emitter.acceleration, tuple)
+        for axis, amount in enumerate(self._emitter.acceleration):
+            if amount:
+                p.velocity[axis] += amount * dt
+
+    def _note_jumps(self, p: Particles, begin: Floats, end: Floats | float) -> None:
+        """Begin the step on the far side of its jumps, so that nothing is swept across them."""
+        assert p.jump is not None and p.jump_time is not None
+        p.jump[:], transform = 0, self._transform
+        for time in transform.jumps.within(float(begin.min()), float(np.max(end))):
+            before, after = transform.at(time - MARGIN), transform.at(time + MARGIN)
+            local, rides = transform.at(begin).to_local(p.position), (begin < time) & (time <= end)
+            p.jump += (after.to_world(local) - before.to_world(local)) * rides
+            np.copyto(p.jump_time, time, where=rides)
+        p.last_position += p.jump
+
+    @staticmethod
+    def _follow_emitter(p: Particles, before: Transform, after: Transform) -> None:
+        """Move local-space particles with their emitter. They are stored in world space."""
+        for velocity in (p.velocity,) if p.drift is None else (p.velocity, p.drift):
+            velocity[:] = after.direction_to_world(before.direction_to_local(velocity))
+        earlier = (
+            [] if p.path is None or p.path_end is None else [*p.path.swapaxes(0, 1), p.path_end]
+        )
+        for points in (p.position, *earlier):
+            points[:] = after.to_world(before.to_local(points))

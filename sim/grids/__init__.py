@@ -1,0 +1,1 @@
+"""A fluid's grid, its snapshot, and the pressure solve on it."""

@@ -1,0 +1,1 @@
+"""What is a function of time alone: posed meshes and beams."""
