@@ -76,7 +76,7 @@ class _Pair:
 class _Accumulator:
     def __init__(self, tolerance: Tolerance) -> None:
         self._tolerance, self.frames, self._differing = tolerance, 0, 0
-        self._peaks = dict.fromkeys(("largest", "local", "bias", "hue"), (Peak(), 0))
+        self._peaks = dict.fromkeys(("largest", "local", "bias", "detail"), (Peak(), 0))
         self._is_identical = True
         self._layers: dict[str, None] = {}  # those that differ
         self._remark = ""
@@ -122,8 +122,9 @@ class _Accumulator:
             amount = f"up to {largest.value:g} at {largest.pixel} in frame {number}"
             yield f"by {amount if largest.value else 'less than one level of 255'}"
             return
-        if (hue := self._peaks["hue"])[0].value > tolerance.hue_limit:
-            yield f"in frame {hue[1]}, small details have another colour, most near {hue[0].pixel}"
+        if (detail := self._peaks["detail"])[0].value > tolerance.detail_limit:
+            where = f"in frame {detail[1]}, near {detail[0].pixel}"
+            yield f"{where}, small details have another colour or are gone"
         kinds = ("local", "are off by"), ("bias", "shift by")
         for (name, verb), limit, side in zip(
             kinds, tolerance.limits, tolerance.windows, strict=True

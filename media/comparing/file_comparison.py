@@ -1,14 +1,17 @@
 """Compares all that two files or folders hold: frames, further tracks, sound and subfolders."""
 
+import filecmp
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fxreel.media.comparing.comparison import Finding, compare_frames
+from fxreel.media.comparing.comparison import Comparison, Finding, compare_frames
 from fxreel.media.comparing.metrics import Tolerance
 from fxreel.media.comparing.sound_comparison import compare_sound
+from fxreel.media.files.ownership import is_ours
 from fxreel.media.reading.frames import (
     FORMATS,
     STILLS,
@@ -19,8 +22,9 @@ from fxreel.media.reading.frames import (
     sequence_in,
 )
 from fxreel.media.reading.timing import Pairing, held, pairing
-from fxreel.media.reading.tracks import VIDEOS, tracks_of
+from fxreel.media.reading.tracks import SOUNDS, VIDEOS, tracks_of
 
+_RECORDS = "golden.json", "manifest.json", "index.html"  # they describe a run, not what it drew
 SIDES = "expected", "actual"
 
 
@@ -34,6 +38,23 @@ def _parts_of(folder: Path) -> Iterator[tuple[str, Path]]:
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
             if path.suffix.lower() in FORMATS and path not in frames and path.is_file():
                 yield (inside / path.name).as_posix(), path
+
+
+def _other_files(folder: Path) -> Iterator[str]:
+    """Yield the names of the files in and below a folder that hold no picture."""
+    for path in sorted(folder.rglob("*")):
+        inside = path.relative_to(folder)
+        is_hidden = any(part.startswith(".") for part in inside.parts)
+        if not is_hidden and path.suffix.lower() not in FORMATS and path.is_file():
+            yield inside.as_posix()
+
+
+def _cells_of(sheet: Path) -> object:
+    """Return a sheet's JSON without `meta`, which names the program and the effect."""
+    try:
+        return json.loads(sheet.read_bytes()) | {"meta": None}
+    except ValueError:
+        return sheet.read_bytes()
 
 
 def _joined(whole: Finding, part: Finding, name: str) -> Finding:
@@ -80,20 +101,47 @@ class FileComparer:
             found = _joined(
                 found, self._frames(expected, actual, track), f"video track {track + 1}"
             )
-        verdict = found[0]
-        for kind, a, b in (
-            ("video", first.pictures, second.pictures),
-            ("sound", first.sounds, second.sounds),
-        ):
-            if len(a) != len(b):
-                verdict = verdict.failing(f"they have {len(a)} and {len(b)} {kind} tracks")
-        for one, other in zip(first.sounds, second.sounds, strict=False):
+        verdict, counts = found[0], (len(first.pictures), len(second.pictures))
+        if counts[0] != counts[1]:
+            verdict = verdict.failing(f"they have {counts[0]} and {counts[1]} video tracks")
+        return self._with_sound(verdict, (expected, first.sounds), (actual, second.sounds)), found[
+            1
+        ]
+
+    def _with_sound(self, verdict: Comparison, *files: tuple[Path, Collection[int]]) -> Comparison:
+        (expected, first), (actual, second) = files
+        if len(first) != len(second):
+            verdict = verdict.failing(f"they have {len(first)} and {len(second)} sound tracks")
+        for one, other in zip(first, second, strict=False):
             sound = compare_sound((expected, one), (actual, other), self.tolerance.exact)
             if sound.problem:
                 verdict = verdict.failing(sound.problem)
             elif verdict.same and not sound.is_identical:
                 verdict = verdict.remarking("so is the sound")
-        return verdict, found[1]
+        return verdict
+
+    def _with_other_files(self, verdict: Comparison, expected: Path, actual: Path) -> Comparison:
+        """Sounds and sheets' cells count. Another file that differs is only named."""
+        unlike = []
+        for name in sorted({*_other_files(expected), *_other_files(actual)}):
+            pair = expected / name, actual / name
+            is_shared = all(path.is_file() for path in pair)
+            if is_shared and filecmp.cmp(*pair, shallow=False):
+                continue
+            if name.lower().endswith(SOUNDS):
+                if not is_shared:
+                    verdict = verdict.failing(f"only one folder has {name}")
+                    continue
+                heard = self._with_sound(verdict, *((p, tracks_of(p).sounds) for p in pair))
+                is_new = verdict.same and not heard.same
+                verdict = replace(heard, message=f"{name}: {heard.message}") if is_new else heard
+            elif all(is_ours(path, "sheet's JSON") for path in pair):
+                if _cells_of(pair[0]) != _cells_of(pair[1]):
+                    verdict = verdict.failing(f"{name} gives other cells")
+            elif is_shared and pair[0].name not in _RECORDS:
+                unlike.append(name)
+        what = f"{', '.join(unlike[:3])}{' and more' * (len(unlike) > 3)}"
+        return verdict.remarking(f"other files differ: {what}") if unlike else verdict
 
     def _folders(self, expected: Path, actual: Path) -> Finding:
         first, second = dict(_parts_of(expected)), dict(_parts_of(actual))
@@ -114,7 +162,7 @@ class FileComparer:
                 what += " and more" * (len(alone) > 5)
                 is_stray = len(alone) == 1 and alone[0].lower().endswith(STILLS)  # such as a poster
                 verdict = verdict.remarking(what) if is_stray else verdict.failing(what)
-        return verdict, found[1]
+        return self._with_other_files(verdict, expected, actual), found[1]
 
     def _one(self, expected: Path, actual: Path) -> Finding:
         are_videos = [p.suffix.lower() in VIDEOS and p.is_file() for p in (expected, actual)]

@@ -160,8 +160,17 @@ def as_pictures(a: Layer, b: Layer) -> list[Frame]:
     return [_for_report(a), _for_report(b)]
 
 
+def _settled(layer: Layer, other: Layer) -> Layer:
+    """A file that does not say what its alpha means takes the other's word for it."""
+    is_telling = not other.is_guessed or other.kind == "premultiplied"
+    is_comparable = other.kind != "data" and other.values.dtype.kind != "f"
+    follows = layer.is_guessed and is_telling and is_comparable
+    return replace(layer, kind=other.kind) if follows else layer
+
+
 def measure_layers(a: Layer, b: Layer, tolerance: Tolerance) -> Measured:
     """Measure two layers of one size."""
+    a, b = _settled(a, b), _settled(b, a)
     if tolerance.ignore:  # only `check` has such regions, and both of its frames have 8 bits
         b = replace(b, values=without_ignored(a.values, b.values, tolerance))
     is_bounded = all(e.kind != "data" and e.values.dtype.kind != "f" for e in (a, b))

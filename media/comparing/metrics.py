@@ -13,7 +13,7 @@ import numpy as np
 from fxreel.core.color import encode_srgb
 from fxreel.core.images import Frame
 from fxreel.errors import InputError, MissingExtra
-from fxreel.media.comparing.detail_color import hue_change
+from fxreel.media.comparing.details import detail_change
 from fxreel.media.comparing.windows import Peak, peak_of, sums_across, sums_down, window_sums
 from fxreel.media.pixels.alpha import premultiplied
 from fxreel.media.pixels.palettes import quantized
@@ -23,7 +23,7 @@ Region = tuple[float, float, float, float]  # left, top, width, height: fraction
 _NO_PEAK = Peak()
 _CELL = 8  # pixels
 _PALETTE_SLACK = 5  # times the limits: the most that a palette is forgiven
-_HUE_SHARE = 0.25  # of the local limit
+_DETAIL_SHARE = 0.25  # of the local limit
 _BAND = 10 * _CELL  # rows
 
 
@@ -54,8 +54,8 @@ class Tolerance:
         return local, bias if self.bias is None else self.bias
 
     @property
-    def hue_limit(self) -> float:
-        return _HUE_SHARE * self.limits[0]
+    def detail_limit(self) -> float:
+        return _DETAIL_SHARE * self.limits[0]
 
     @property
     def windows(self) -> tuple[int, int]:
@@ -70,7 +70,7 @@ class FrameMetrics:
     largest: Peak = _NO_PEAK  # in one channel of one pixel
     local: Peak = _NO_PEAK
     bias: Peak = _NO_PEAK
-    hue: Peak = _NO_PEAK  # of lossy files
+    detail: Peak = _NO_PEAK  # of lossy files
     squared: float = 0.0  # the mean squared error
     ssim: float = 1.0
 
@@ -171,10 +171,10 @@ def measure_levels(a: Frame, b: Frame, tolerance: Tolerance, ssim: float) -> Fra
     """Measure four channels of integers that are not identical, and at most 255 apart."""
     (errors, shifts, squares), size = _in_bands(_differences, a, b), (a.shape[0], a.shape[1])
     window, region_side = tolerance.windows
-    bias, hue = _worst_shift(shifts, size, region_side), Peak()
+    bias, detail = _worst_shift(shifts, size, region_side), Peak()
     if tolerance.lossy:  # an encoder's noise cancels in a signed mean
         local = _worst_shift(shifts, size, window)
-        hue = hue_change(a, b, tolerance.are_both_lossy) if a.dtype == np.uint8 else hue
+        detail = detail_change(a, b, tolerance.are_both_lossy) if a.dtype == np.uint8 else detail
     else:
         high, wide = (min(n, window) for n in size)
         # Drivers disagree on lone pixels at edges, so a window's worst pixel counts half.
@@ -186,8 +186,8 @@ def measure_levels(a: Frame, b: Frame, tolerance: Tolerance, ssim: float) -> Fra
     squared = float(squares.sum()) / (errors.size * (3 + has_alpha))
     limits = tolerance.limits
     passes = not tolerance.exact and local.value <= limits[0] + 1e-9 and bias.value <= limits[1]
-    passes = passes and hue.value <= tolerance.hue_limit
-    return FrameMetrics(passes, False, peak_of(errors), local, bias, hue, squared, ssim)
+    passes = passes and detail.value <= tolerance.detail_limit
+    return FrameMetrics(passes, False, peak_of(errors), local, bias, detail, squared, ssim)
 
 
 def without_ignored(expected: Frame, actual: Frame, tolerance: Tolerance) -> Frame:
@@ -211,15 +211,15 @@ def within_palette(
     metrics: FrameMetrics, expected: Frame, actual: Frame, tolerance: Tolerance
 ) -> FrameMetrics:
     """Forgive a GIF the colours that its palette lacks."""
-    limits = *tolerance.limits, tolerance.hue_limit
-    peaks = zip((metrics.local, metrics.bias, metrics.hue), limits, strict=True)
+    limits = *tolerance.limits, tolerance.detail_limit
+    peaks = zip((metrics.local, metrics.bias, metrics.detail), limits, strict=True)
     is_far = any(peak.value > _PALETTE_SLACK * limit for peak, limit in peaks)
     if metrics.passes or is_far or not tolerance.palette:
         return metrics
     pair = [quantized(as_8_bits(frame), tolerance.palette) for frame in (expected, actual)]
     nearest = measure(pair[0], pair[1], tolerance)
     forgiven = replace(
-        metrics, passes=True, local=nearest.local, bias=nearest.bias, hue=nearest.hue
+        metrics, passes=True, local=nearest.local, bias=nearest.bias, detail=nearest.detail
     )
     return forgiven if nearest.passes else metrics
 

@@ -147,7 +147,7 @@ def _pictures(path: Path, track: int = 0) -> Generator[Picture, None, None]:
 def _video(path: Path, track: int) -> Iterator[Picture]:
     descriptions, notes = list(tracks_of(path).pictures.values()), provenance_of(path)
     traits: dict[str, object] = dict(traits_of("".join(descriptions[track:][:1])))
-    is_filled = path.suffix.lower() == ".webm"
+    is_filled = path.suffix.lower() in (".webm", ".mov")
     with closing(_decoded(path, f"{ONLY_VIDEO_FILES} {alpha_decoder(path)}", track)) as frames:
         for pixels in frames:
             yield Picture({COLOR: layer_of(pixels, notes, False, is_filled)}, traits)

@@ -30,6 +30,7 @@ class Layer:
     least_range: float = 0.0  # of data: what its differences are small against, at the least
     weight: Frame | None = None  # how much each pixel counts
     empty: Frame | None = None  # where nothing was drawn
+    is_guessed: bool = False  # its kind: fxreel 0.2.0 did not say it in the comment
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,9 @@ def layer_of(pixels: Frame, notes: Notes, is_premultiplied: bool, is_filled: boo
         if name := notes.get("pass") or next(scaled, None):
             return _integer_pass(pixels, name, notes)
         is_premultiplied = notes.get("alpha") in ("premultiplied", "coverage")
-        if "alpha" not in notes and not is_filled and not pixels[..., 3].all():
-            is_premultiplied = bool(pixels[pixels[..., 3] == 0].any())  # 0.2.0 did not say it
+        if "alpha" not in notes and not is_filled:
+            has_light = not pixels[..., 3].all() and pixels[pixels[..., 3] == 0].any()
+            return Layer(pixels, "premultiplied" if has_light else "straight", is_guessed=True)
     return Layer(pixels, "premultiplied" if is_premultiplied else "straight")
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from fxreel.media.files.ffmpeg import Ffmpeg, ffmpeg_input, streams
 
 VIDEOS = (".mp4", ".mov", ".m4v", ".webm", ".mkv", ".avi")
+SOUNDS = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a")
 # Only these containers: others, such as playlists, can make ffmpeg open further files.
-ONLY_VIDEO_FILES = "-format_whitelist mov,matroska,avi"
+ONLY_VIDEO_FILES = "-format_whitelist mov,matroska,avi,wav,flac,mp3,ogg"
 _LOSSLESS_RGB = re.compile(
     r"(png|ffv1|qtrle|rawvideo|huffyuv|ffvhuff|utvideo)\b.*?, \w*(rgb|bgr|gbr)"
 )

@@ -206,3 +206,39 @@ def test_our_own_pngs_are_read_back_and_others_are_left_to_pillow(dtype, with_al
         decode_own(data[: start - 8] + struct.pack(">I4s", 0, b"IDAT") + unfiltered + data[-16:])
         is None
     )
+
+
+@pytest.mark.parametrize("ending", ["mp4", "webp"])
+def test_sparks_that_vanished_differ_in_lossy_clips(ending):
+    for rate in (8, 0):
+        sparks = {"emit": {"rate": rate}, "size": 0.1, "color": "orange"}
+        effect = {"duration": 0.2, "prewarm": 1, "output": {"size": [160, 90]}}
+        fxreel.render(effect | {"emitters": {"a": sparks}}, f"{rate}.{ending}")
+    assert "are gone" in fxreel.compare(f"8.{ending}", f"0.{ending}").message
+
+
+@pytest.mark.parametrize("alpha", ["straight", "premultiplied"])
+def test_a_file_that_does_not_say_what_its_alpha_means_takes_the_others_word(alpha):
+    frame = np.full((4, 4, 4), (90, 0, 0, 128), np.uint8)
+    frame[0] = (90, 0, 0, 0) if alpha == "straight" else 0  # the opposite of what is usual
+    for name, note in (("old.png", ""), ("new.png", f" alpha={alpha}")):
+        comment = f"fxreel 0.2.0 seed=0 effect={'0' * 32}{note}"
+        Path(name).write_bytes(encode_png(frame, True, comment))
+    assert fxreel.compare("old.png", "new.png").identical
+
+
+def test_a_folders_sounds_and_cells_count_and_other_files_are_named():
+    for name in "ab":
+        fxreel.render(moving(), f"{name}/frames/", sheet=f"{name}/sheet.png")
+        sound(f"{name}/a.wav", tones(1, (0.2, 0.6, 440, 0.5)))
+    assert fxreel.compare("a", "b").identical
+    Path("a/notes.txt").write_text("x")
+    Path("b/notes.txt").write_text("y")
+    verdict = fxreel.compare("a", "b")
+    assert verdict.same and not verdict.identical and "notes.txt" in verdict.message
+    cells = Path("b/sheet.json").read_text()
+    Path("b/sheet.json").write_text(cells.replace('"x": 0', '"x": 1'))
+    assert "sheet.json gives other cells" in fxreel.compare("a", "b").message
+    Path("b/sheet.json").write_text(cells)
+    sound("b/a.wav", tones(1, (0.2, 0.6, 494, 0.5)))
+    assert "a.wav: the sound differs" in fxreel.compare("a", "b").message

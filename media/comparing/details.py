@@ -1,4 +1,4 @@
-"""Tells a change in the colour of small details from what a lossy encoder does to them."""
+"""Tells small details that changed colour, or vanished, from what a lossy encoder does to them."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from fxreel.core.images import Frame
 from fxreel.media.comparing.windows import Peak, peak_of, sums_across, sums_down, window_sums
 
 _TILE_WEIGHT = 0.15  # a tile's hue is noisier than a frame's
+_LOSS_WEIGHT = 0.5  # an encoder leaves a loss of up to 8 levels at CRF 28
 _LUMA = np.array([0.2126, 0.7152, 0.0722])
 _TO_LUMA_AND_CHROMA = (np.array([_LUMA, [0, 0, 1] - _LUMA, [1, 0, 0] - _LUMA]).T / 4).astype("f4")
 
@@ -39,8 +40,16 @@ def _color_change(sums: Frame, faintest: float) -> Frame:
     return change
 
 
-def hue_change(a: Frame, b: Frame, are_both_lossy: bool) -> Peak:
-    """Return how far the colour of small details has changed, beyond what an encoder does.
+def _loss(first: Frame, second: Frame) -> Peak:
+    """Return the strongest detail of which the other frame has less than a third nearby."""
+    a, b = abs(first[..., 0]), abs(second[..., 0])
+    near_a, near_b = (window_sums(np.pad(each, 1), 3, np.maximum) for each in (a, b))
+    peak = peak_of(np.maximum(a - 3 * near_b, b - 3 * near_a), _LOSS_WEIGHT)
+    return Peak(peak.value, (2 * peak.pixel[0], 2 * peak.pixel[1]))
+
+
+def detail_change(a: Frame, b: Frame, are_both_lossy: bool) -> Peak:
+    """Return how far small details have changed, beyond what an encoder does.
 
     An encoder's chroma is noisy, and it fades small details. But on the whole it keeps their hue,
     and some of a strong colour. So chroma is correlated with the luma of the details that both
@@ -56,4 +65,5 @@ def hue_change(a: Frame, b: Frame, are_both_lossy: bool) -> Peak:
     tile = peak_of(_color_change(window_sums(cells, 3), np.inf), _TILE_WEIGHT)
     whole = float(_color_change(cells.sum(axis=(0, 1), dtype=float), 0 if are_both_lossy else 0.35))
     x, y = (min(16 * n + 24, end - 1) for n, end in zip(tile.pixel, a.shape[1::-1], strict=True))
-    return Peak(max(whole, tile.value, 0), (x, y))
+    hue = Peak(max(whole, tile.value, 0), (x, y))
+    return max(hue, _loss(first, second), key=lambda peak: peak.value)
