@@ -21,6 +21,7 @@ _PROVENANCE = re.compile(
     rf"fxreel [\w.+]+ seed=-?\d+ effect=[0-9a-f]{{32}}((?: (?:{_NOTE}))*)".encode()
 )
 _PNG_COMMENT = slice(37, 49)  # where fxreel's PNGs have it, after its length
+_MUXER_VERSION = re.compile(rb"Lavf\d\d\.\d+\.\d+")
 _HEAD_BYTES = 400
 _BEGINNINGS: dict[Kind, bytes] = {
     "sheet's JSON": rb'\s*{\s*"meta":\s*{\s*"app":\s*"fxreel"',
@@ -46,11 +47,19 @@ def provenance_of(path: Path) -> dict[str, str] | None:
     return None
 
 
+def _is_saved_again(path: Path) -> bool:
+    """Editors keep the comment. But they move a PNG's, and ffmpeg adds its version to a clip."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if data[:4] == b"\x89PNG":
+            return data[_PNG_COMMENT] != b"tEXtComment\0"
+        return _MUXER_VERSION.search(data) is not None
+
+
 def is_ours(path: Path, kind: Kind) -> bool:
     if not os.path.isfile(path):
         return False
     if kind == "render":
-        return provenance_of(path) is not None
+        return provenance_of(path) is not None and not _is_saved_again(path)
     with suppress(OSError), path.open("rb") as file:
         return bool(re.match(_BEGINNINGS[kind], file.read(_HEAD_BYTES), re.DOTALL))
     return False

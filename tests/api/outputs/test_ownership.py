@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image, PngImagePlugin
 
 import fxreel
 from fxreel.core.pass_names import PASSES
@@ -11,6 +12,7 @@ from fxreel.media.writing.formats import FORMATS
 from fxreel.media.writing.options import OUTPUT_OPTIONS
 from fxreel.packing import pack_model
 from helpers import moving, write
+from recordings import ffmpeg
 
 EFFECT = moving((16, 12), duration=0.1, name="a")
 NAMES = [f"out/a.{ending}" for ending in FORMATS] + ["out/", "out/%d.exr"]
@@ -81,3 +83,18 @@ def test_the_default_name_of_a_packed_model():
     with pytest.raises(fxreel.InputError, match="was not written by fxreel"):
         pack_model("a.obj")
     assert pack_model("a.obj", "a.fxm") == pack_model("a.obj")
+
+
+def test_a_render_that_an_editor_saved_again_is_the_users():
+    fxreel.render(moving(), "a.png", passes=["normal"])
+    (comment := PngImagePlugin.PngInfo()).add_text("Software", "an editor")
+    with Image.open("a_normal.png") as image:
+        comment.add_text("Comment", image.info["Comment"])
+        image.rotate(180).save("a_normal.png", pnginfo=comment)
+    with pytest.raises(fxreel.InputError, match=r"a_normal\.png: was not written by fxreel"):
+        fxreel.render(moving(), "a.png", passes=["normal"])
+    fxreel.render(moving(), "b.mp4", passes=["normal"])
+    ffmpeg("-i b_normal.mp4 -vf negate c.mp4")
+    shutil.move("c.mp4", "b_normal.mp4")
+    with pytest.raises(fxreel.InputError, match=r"b_normal\.mp4: was not written by fxreel"):
+        fxreel.render(moving(), "b.mp4", passes=["normal"])
