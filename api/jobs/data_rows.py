@@ -89,7 +89,7 @@ class _Columns:
             raise InputError(f"{path}: {table.doubt}; save it as CSV UTF-8")
         keys = {index: key for index, key in enumerate(self._paths) if key}
         self._texts = {index for index, key in keys.items() if sets_text(key, effect)}
-        self._read_number = NumberReader(table, keys.keys() - self._texts)
+        self._read_number = NumberReader(table, keys.keys() - self._texts, is_typed=True)
         names = [*map(_folded, self._header)]
         if name_column is not None and _folded(name_column) not in names:
             raise InputError(

@@ -1,6 +1,7 @@
 """Plays an animated GIF, PNG or WebP, holding one frame at a time."""
 
 import struct
+import warnings
 from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 from fxreel.errors import InputError
 from fxreel.media.pixels.color_profiles import of_image, to_srgb
+
+_MALFORMED = OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error
 
 
 class AnimatedImage:
@@ -32,8 +35,10 @@ class AnimatedImage:
             self._image = self._image or Image.open(
                 BytesIO(self._data), formats=("GIF", "PNG", "WEBP")
             )
-            yield self._image
-        except (OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error) as error:
+            # A later frame of a GIF may claim any size.
+            with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
+                yield self._image
+        except (*_MALFORMED, Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
             raise InputError(f"{self._name}: is damaged ({error}); save it again") from error
 
     def number_at(self, time: float) -> int:

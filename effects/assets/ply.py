@@ -14,7 +14,9 @@ _C_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "
 _C_TYPES |= {"float": "f4", "double": "f8"}
 _SIZED_TYPE = re.compile(r"u?int(8|16|32|64)|float(16|32|64)")
 _BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">", "ascii": "="}
-_BINARY_HEADER = re.compile(rb"ply\s.*?format binary.*?end_header[ \t]*(\r\n|\n|\r)", re.DOTALL)
+_BINARY_HEADER = re.compile(
+    rb"ply(?:\s.*?)?[\r\n]format binary.*?end_header[ \t]*(\r\n|\n|\r)", re.DOTALL
+)
 _HEADER_BYTES = 100_000
 
 

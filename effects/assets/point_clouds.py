@@ -34,9 +34,13 @@ _ALIASES |= {
     for prefix in ("", "diffuse_", "color_")
 }
 _ALIASES |= {f"{prefix}_{channel}": channel for channel in "rgba" for prefix in ("color", "cd")}
+_ALIASES |= {f"{channel}f": channel for channel in "rgb"}  # CloudCompare's, from 0 to 1
 _ALIASES |= {f"normal_{axis}": f"n{axis}" for axis in "xyz"}
 _COORDINATE = re.compile(
     r"(?:p|pos|position|points?|location)[\s._:]*([xyz])|points:([012])|([xyz])[\s._]*(?:pos|coord)\w*"
+)
+_NO_COORDINATE = re.compile(
+    r"|#.*|(.*[\s_])?(id|index)|idx|n|no\.?|nr|row|point|name|label|frame|time|size|radius", re.I
 )
 _SPLAT_COLOR = "f_dc_0", "f_dc_1", "f_dc_2"  # Gaussian splats keep it as spherical harmonics
 _CONSTANT_HARMONIC = 0.28209479177387814
@@ -101,6 +105,7 @@ def _by_position(table: NDArray[Any]) -> Columns:
 
 def _column_named(heading: str) -> str | None:
     """Read a heading as programs write it, such as `//X`, `Z (m)`, `pos_x` or `Points:0`."""
+    heading = re.sub(r"(?i)^\s*P\[([012])\]", r"points:\1", heading)  # Houdini's
     word = re.sub(r"^(//|#)\s*(?=x\b)|\s*[(\[].*[)\]]$", "", heading.strip().lower())
     if found := _COORDINATE.fullmatch(word):
         return found[1] or found[3] or "xyz"[int(found[2])]
@@ -143,8 +148,8 @@ def _header_of(table: Table) -> list[str | None]:
         place = f'{table.path}: row {table.header[0]}: the column "{cell}"'
         if name is not None and header.index(name) < index:
             raise InputError(f"{place} gives {name} again; remove one of them")
-        is_beside = {"x", "y"} <= {*header[:index]} and "z" not in header
-        if name is None and is_beside and _holds_numbers(table, index) and cell[:1] != "#":
+        may_be_z = name is None and "z" not in header and not _NO_COORDINATE.fullmatch(cell)
+        if may_be_z and {"x", "y"} <= {*header} and _holds_numbers(table, index):
             raise InputError(
                 f"{place} is unknown, and there is no z; name it z, or begin it with # to skip it"
             )
@@ -164,7 +169,12 @@ def _csv(path: Path) -> Columns:
             numbers.extend([read_number(cells[index]) for index in wanted])
         except AmbiguousNumber as error:
             raise InputError(f"{path}: row {number}: {error}") from None
-        except (ValueError, IndexError):
+        except ValueError as error:
+            raise InputError(
+                f'{path}: row {number}: "{error!s:.40}" is no number; it needs {len(wanted)} '
+                "numbers, under a header such as x,y,z"
+            ) from None
+        except IndexError:
             raise InputError(
                 f"{path}: row {number}: needs {len(wanted)} numbers, under a header such as x,y,z"
             ) from None

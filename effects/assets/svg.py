@@ -53,12 +53,9 @@ def _parsed(data: bytes, name: object) -> ElementTree.Element:
         raise InputError(f"{name} is damaged or no SVG ({error}); export it again") from error
 
 
-def rasterized(data: bytes, name: object, side: int = SIDE) -> bytes:
-    """Return it as a PNG."""
+def _drawn(root: ElementTree.Element, name: object, side: int) -> bytes:
     import resvg_py
 
-    _check_contents(root := _parsed(data, name), name)
-    svg_colors.make_plain(root, name)
     try:
         text = ElementTree.tostring(root, "unicode")
         return bytes(
@@ -69,3 +66,16 @@ def rasterized(data: bytes, name: object, side: int = SIDE) -> bytes:
         if not (is_panic or isinstance(error, ValueError | RecursionError)):
             raise
         raise InputError(f"{name} is damaged or no SVG ({error}); export it again") from error
+
+
+def rasterized(data: bytes, name: object, side: int = SIDE) -> bytes:
+    """Return it as a PNG. A value that cannot be read is refused, unless it shows nowhere."""
+    _check_contents(root := _parsed(data, name), name)
+    unreadable = svg_colors.make_plain(root, svg_colors.STAND_INS[0])
+    picture = _drawn(root, name, side)
+    if unreadable:
+        svg_colors.make_plain(other := _parsed(data, name), svg_colors.STAND_INS[1])
+        if _drawn(other, name, side) != picture:
+            what = ", and ".join([*dict.fromkeys(unreadable)][:3])
+            raise InputError(f"{name} has {what}; write a plain value, such as #ff0000")
+    return picture

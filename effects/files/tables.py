@@ -59,8 +59,9 @@ def _decimal_marks(cell: str) -> list[str]:
 class NumberReader:
     """Reads the cells of some columns. Those that can be read in one way settle the others."""
 
-    def __init__(self, table: Table, columns: Collection[int]) -> None:
-        self._table, self._columns = table, columns
+    def __init__(self, table: Table, columns: Collection[int], is_typed: bool = False) -> None:
+        """`is_typed` says that a person wrote them, who would not write two as 2.000."""
+        self._table, self._columns, self._is_typed = table, columns, is_typed
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -76,7 +77,8 @@ class NumberReader:
         if len(self._marks) == 1:
             return next(iter(self._marks))
         # Where commas separate the cells, a point marks decimals.
-        if not self._marks and self._table.delimiter == "," and "." in cell:
+        is_round = self._is_typed and cell.endswith("000")
+        if not self._marks and self._table.delimiter == "," and "." in cell and not is_round:
             return "."
         whole, decimals = re.split("[.,]", cell)
         small = f"{whole}.{decimals.rstrip('0')}".rstrip(".")

@@ -15,6 +15,7 @@ _MISREAD = re.compile(
     r"|[a-z][\xc0-\xd6\xd8-\xde\u0152\u0160\u017d]"  # a capital inside a word
     # A sign inside a word.
     r"|[\xa2-\xa9\xac-\xaf\xb1\xb3\xb6\xb8\xb9\xbc-\xbe][a-z]|[a-z][\xb9\xbf\u2018\u02c6\u2020\u2021]"
+    r"|[a-z]{2}[\xaa\xba][a-z]|[\u02c6\u2020\u2021\u2030][^\0-\x7f\s]|[aeiou]\xe8[aeiou]"
     r"|[\xd0\xdd\xde\xf0\xfd\xfe]|\xf5(?!e)|\xf8[\xe1\xed]"  # Turkish, Hungarian and Czech letters
 )
 _CONTROL_CODES = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")

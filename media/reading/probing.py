@@ -14,6 +14,7 @@ from fxreel.media.pixels.color_profiles import Profile
 # Only formats that hold their own data: others, such as playlists, open further files.
 _CONTAINERS = (
     "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,flv,asf,ogg,nut,dv,ivf,yuv4mpegpipe,h264,hevc,m4v,"
+    "obu,av1,"
     "mjpeg,rm,bink,smk,gif,apng,webp_anim,wav,w64,aiff,caf,au,flac,mp3,aac,ac3,eac3,wv,ape,tta,amr"
 )
 _USUAL_RATES = [Fraction(n) for n in (24, 25, 30, 48, 50, 60, 90, 100, 120, 240)]

@@ -168,6 +168,13 @@ def _tiff(data: bytes, limit: SizeLimit) -> Iterator[Still]:
             )
 
 
+def _may_be_on_white(pixels: Frame) -> bool:
+    """ImageMagick blends with nothing, so its colours can be darker than white would leave them."""
+    full, seen = full_scale(pixels), pixels[pixels[..., 3] > 0].astype(np.float32)
+    too_dark = seen[:, :3].min(axis=1) + seen[:, 3] < 0.9 * full
+    return not too_dark.any()
+
+
 def _psd(data: bytes, limit: SizeLimit) -> Iterator[Still]:
     """Read the merged image, which Photoshop stores beside the layers."""
     from psd_tools import PSDImage
@@ -209,7 +216,7 @@ def _psd(data: bytes, limit: SizeLimit) -> Iterator[Still]:
     marks = (getattr(Block, f"SAVING_MERGED_TRANSPARENCY{bits}") for bits in ("", 16, 32))
     is_marked = any(mark in (layers.tagged_blocks or ()) for mark in marks)
     if is_marked or (layers.layer_info is not None and layers.layer_info.layer_count < 0):
-        pixels = _unblended(pixels, 1)
+        pixels = _unblended(pixels, 1) if _may_be_on_white(pixels) else pixels
     elif mode == ColorMode.CMYK:  # a further channel is a spot colour
         pixels[..., 3] = full_scale(pixels)
     else:

@@ -65,7 +65,7 @@ class Resource:
         value = self.raw(key, *other_keys)
         if value is None:
             return default
-        number = float(value) if isinstance(value, bool) else expected(value, float, key)
+        number = float(value) if isinstance(value, int) else expected(value, float, key)
         return float(np.clip(number, -limits.NUMBER, limits.NUMBER))
 
     def flag(self, *keys: str, default: bool = False) -> bool:

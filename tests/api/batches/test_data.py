@@ -136,6 +136,7 @@ def test_a_notebook_shows_a_clip_and_a_picture():
         ("word;tall\n1.10;2.000", None),
         ("word;tall\nA;1.500\nB;0.5\nC;0,5", None),
         ("tall\n1.500", None),
+        ("word,tall\nA,2.000", None),
     ],
 )
 def test_thousands_are_told_from_decimals_or_the_number_is_refused(data, heights):
@@ -152,6 +153,9 @@ def test_thousands_are_told_from_decimals_or_the_number_is_refused(data, heights
         ("\u0418\u0432\u0430\u043d \u041f\u0435\u0442\u0440\u043e\u0432", "cp1251"),
         ("\u0141ukasz\nMa\u0142gorzata", "cp1250"),
         ("\u5f20\u4e09\n\u674e\u56db", "gbk"),
+        ("Kova\u010devi\u0107", "cp1250"),
+        ("Bra\u015fov", "cp1250"),
+        ("\u708e", "shift_jis"),
         ("M\xfcller", "mac_roman"),
     ],
 )

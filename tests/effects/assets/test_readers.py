@@ -123,6 +123,7 @@ def test_more_kinds_of_tiff():
     [
         (psd([255, 191, 191, 64], is_transparent=True), (255, 0, 0, 64)),
         (psd([255, 191, 191, 64]), (255, 191, 191, 64)),
+        (psd([200, 100, 50, 128], is_transparent=True), (200, 100, 50, 128)),  # on no matte
         (psd([255, 0, 0, 64, 255]), (255, 0, 0, 64)),
         (psd([255, 0, 0, 0]), (255, 0, 0, 255)),
         (psd([65535, 0, 0], ">u2"), (255, 0, 0, 255)),
@@ -132,7 +133,7 @@ def test_more_kinds_of_tiff():
         (psd([255, 128, 128], mode=9), (255, 255, 255, 255)),
         (psd(IN_P3, resources={1039: icc_profile(P3)}), (*IN_SRGB, 255)),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_photoshop_files(data, expected):
     close(levels("a.psd", data), expected, 1.01)
@@ -175,8 +176,12 @@ def svg(attributes, sheet=""):
         (svg('fill="RebeccaPurple" style="--o:0.8;opacity:var(--o)"'), (102, 51, 153, 204)),
         (svg('color="lime" fill="currentColor"'), (0, 255, 0, 255)),
         (gzip.compress(svg('fill="#f00"').encode()), (255, 0, 0, 255)),
+        (svg('fill="url(#no) oklch(62.8% 0.2577 29.23)"'), (255, 0, 0, 255)),
+        (svg('style="fill:red;font-family:var(--font)"'), (255, 0, 0, 255)),
+        (svg('fill="red" stroke="null"', ".unused { fill: var(--text) }"), (255, 0, 0, 255)),
+        (svg('fill="red" stroke="initial" style="color:windowtext"'), (255, 0, 0, 255)),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_the_colours_of_modern_svg(text, expected):
     close(levels("a.svg", text)[9, 9], expected, 1.5)
@@ -236,6 +241,7 @@ def test_text_ply_with_edges_lists_and_a_splats_colour():
         "//X;Y;Z\n1,500;2;3\n4,0;5;6",
         '"Points:0","Points:1","Points:2",Pressure\n1.500,2,3,9\n4,5,6,9',
         "id\tpos_x\tpos_y\tpos_z\n7\t1.500\t2\t3\n8\t4.00\t5\t6",
+        "P[0],P[1],P[2]\n1.5,2,3\n4,5,6",
         "P.x,P.y,P.z\n1.5,2,3\n4,5,6",
     ],
 )
@@ -247,6 +253,8 @@ def test_point_tables_with_their_programs_headings(text):
     ("text", "message"),
     [
         ("X,Y,Elevation\n1,2,3", '"Elevation" is unknown, and there is no z'),
+        ("Elevation,x,y\n3,1,2", '"Elevation" is unknown'),
+        ("x,height,y\n1,3,2", '"height" is unknown'),
         ("x;y;z\n1.500;2;3", '"1.500" is ambiguous'),
         ("x,y,z,X\n1,2,3,4", "gives x again"),
     ],
@@ -268,3 +276,15 @@ def test_no_column_or_number_is_guessed(text, message):
 def test_lospecs_palettes(name, data):
     Path(name).write_bytes(data)
     assert palettes.from_file(name, Path(name)).colors == bytes([255, 0, 68, 1, 2, 3])
+
+
+def test_what_surely_is_no_z_is_skipped_and_colours_from_0_to_1_are_read():
+    points = cloud("a.csv", "id,X,Y,Rf,Gf,Bf\n7,1,2,1,0.5,0")
+    close(points.positions.T, [[1, 2, 0]])
+    close(points.colors.T, [[1, 0.5, 0, 1]])
+
+
+def test_a_comment_does_not_make_a_ply_binary():
+    head = "ply\nformat ascii 1.0\ncomment format binary was the source\nelement vertex 1\n"
+    text = head + "property float x\nproperty float y\nproperty float z\nend_header\n1 2 3\n"
+    close(cloud("a.ply", text).positions.T, [[1, 2, 3]])
