@@ -2,10 +2,11 @@
 
 import math
 import os
+import shutil
 import struct
 from fractions import Fraction
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO
 
 import numpy as np
 
@@ -16,8 +17,21 @@ from fxreel.media.pixels.png import encode_png
 from fxreel.media.writing.video import EncodedWriter
 from fxreel.media.writing.writer import Clip
 
-_TRAILER = b";"
 _CLEAR = 255  # the transparent entry of ffmpeg's palettes
+
+
+def _head_of(gif: BinaryIO) -> bytes:
+    """Read all before the first frame: the screen, its palette, and applications' extensions."""
+    head = gif.read(13)
+    if head[10] & 0x80:
+        head += gif.read(3 * (2 << (head[10] & 7)))
+    while (label := gif.read(2)) == b"\x21\xff":
+        head += label
+        while size := gif.read(1)[0]:
+            head += bytes([size]) + gif.read(size)
+        head += b"\0"
+    gif.seek(-len(label), os.SEEK_CUR)
+    return head
 
 
 def _swatch(colors: bytes) -> bytes:
@@ -78,7 +92,7 @@ class GifWriter(EncodedWriter):
         from PIL import GifImagePlugin, Image
 
         pixels = math.prod(self.size)
-        with (self.temp_dir / "file").open("wb") as file:
+        with (self.temp_dir / "bare").open("wb") as file:
             for index in range(self._count):
                 if len(data := indexed.read(pixels + 1024)) < pixels + 1024:
                     break
@@ -93,7 +107,7 @@ class GifWriter(EncodedWriter):
                     "transparency": _CLEAR,
                 }
                 file.writelines(GifImagePlugin.getdata(image, (0, 0), **timing))
-            file.write(_TRAILER)
+            file.write(b";")
 
     def finish(self) -> None:
         self._wait()
@@ -109,10 +123,13 @@ class GifWriter(EncodedWriter):
             self._ffmpeg = Ffmpeg(f"{indexing} -f rawvideo -".split(), self.temp_dir)
             self._write_whole_frames(self._ffmpeg.stdout)
         else:
-            ending = f"-final_delay {self._delay(self._count - 1)} -loop 0 -f gif file"
+            ending = f"-final_delay {self._delay(self._count - 1)} -loop 0 -f gif bare"
             self._ffmpeg = Ffmpeg(f"{indexing}:diff_mode=rectangle {ending}".split(), self.temp_dir)
         self._wait()
         comment = self.clip.provenance.encode()
-        with (self.temp_dir / "file").open("r+b") as gif:
-            gif.seek(-len(_TRAILER), os.SEEK_END)  # a comment may stand anywhere before it
-            gif.write(b"\x21\xfe%c%b\0" % (len(comment), comment) + _TRAILER)
+        with (
+            (self.temp_dir / "bare").open("rb") as bare,
+            (self.temp_dir / "file").open("wb") as gif,
+        ):
+            gif.write(_head_of(bare) + b"\x21\xfe%c%b\0" % (len(comment), comment))
+            shutil.copyfileobj(bare, gif)
