@@ -90,8 +90,9 @@ def test_the_other_panels_and_the_dialogs():
             editor.until(lambda state: words in state["text"])
 
         editor.click(editor.box("key 0")[0] + [150, -10], times=2)
+        editor.box("key 3")
         editor.click("key 2", button=3)
-        assert "[0.5, 0.5]" not in editor.until(lambda state: "key 2" in state["boxes"])["text"]
+        editor.until(lambda state: "[0.5, 0.5]" not in state["text"] and "key 2" in state["boxes"])
         editor.click("size/Write it another way")
         editor.click("size/random range")
         says("size: {min: 1, max: 1}")

@@ -27,6 +27,7 @@ from fxreel.drawing.frames import draw
 from fxreel.effects import presets
 from fxreel.effects.assets import fonts, textures
 from fxreel.effects.assets.models.library import open_model
+from fxreel.effects.files.roots import confined_to
 from fxreel.effects.loading import loader
 from fxreel.media.pixels.png import encode_png
 from fxreel.media.reading.frames import read_image
@@ -131,10 +132,11 @@ def seeds():
         "Spawn_Height": foreign.scaled(4),
     }
     inside = {"textureFileName": "x.png", "textureImageData": foreign.embedded(kind="png")}
-    effect, model = (
-        loader.load_file,
-        lambda path: open_model("a", Path("a.obj") if path.suffix == ".mtl" else path),
-    )
+    effect = loader.load_file
+
+    def model(path):
+        with confined_to([Path.cwd()]):
+            return open_model("a", Path("a.obj") if path.suffix == ".mtl" else path)
 
     def palette(path):
         return picture(post={"palette": str(path)})
@@ -264,7 +266,7 @@ WRONG_TYPES = (
 @pytest.mark.parametrize("kind", ["tscn", "tscn3d", "prefab"])
 def test_a_value_of_any_type_under_any_key_is_read_or_refused(kind):
     foreign.dot()
-    make, read = seeds()[kind]
+    make, _ = seeds()[kind]
     text = (path := Path(make())).read_text()
     for value in re.finditer(r"(?m)(?<= = ).+|(?<=\w=)[^] ]+|(?<=: )[^,{}\[\]\n]+", text):
         for wrong in WRONG_TYPES[::3] if kind == "prefab" else WRONG_TYPES:
@@ -381,8 +383,8 @@ def test_random_effects_render_without_nan(batch):
                 assert all(
                     np.isfinite(v).all() for v in vars(state).values() if isinstance(v, np.ndarray)
                 )
-            for images in draw(effect, [0, 0.2], False, [], [LIGHT]):
-                assert not np.isnan(images[LIGHT]).any()
+            for drawn in draw(effect, [0, 0.2], False, [], [LIGHT]):
+                assert not np.isnan(drawn[LIGHT]).any()
             rendered += 1
     assert rendered > EXAMPLES / 8
 

@@ -409,3 +409,14 @@ def test_a_gpus_delayed_read_back_gives_the_same_frames(monkeypatch):
     direct = list(fxreel.frames(moving()))
     monkeypatch.setattr(context, "is_software", lambda _: False)
     close(list(fxreel.frames(moving())), direct)
+
+
+@pytest.mark.parametrize(
+    "preset", ["campfire", "fireworks", "bouncing_spheres", "lake", "character_aura"]
+)
+def test_another_driver_agrees_within_the_default_tolerance(preset):
+    fxreel.render(fxreel.load(preset, size=(160, 90), set={"step_rate": 20}), "a.png", time=0.5)
+    arguments = f"render {preset} --size 160x90 --set step_rate=20 --time 0.5 -o b.png".split()
+    softpipe = {"GALLIUM_DRIVER": "softpipe", "LIBGL_ALWAYS_SOFTWARE": "1"}
+    assert run(*arguments, env=softpipe).returncode == 0
+    assert (verdict := fxreel.compare("a.png", "b.png")).same, verdict.message

@@ -8,7 +8,8 @@ from fxreel.headless_gl.draw_list.instances.meshes import has_solids
 from fxreel.media.comparing.metrics import Tolerance, alpha_weighted, measure
 
 MOST_ON_EDGES = 0.001  # of a frame's pixels
-ALWAYS_ALLOWED = 12  # levels; a pixel that is off by no more needs no cause
+ALWAYS_ALLOWED = 8  # levels; a pixel that is off by no more needs no cause
+SHADED_ONCE = Tolerance(local=4)  # light varies inside a pixel, at a highlight or a thin wire
 
 
 def causes_of_lone_pixels(effect):
@@ -18,7 +19,7 @@ def causes_of_lone_pixels(effect):
         "rounding picks the band of a stepped ramp": any(
             getattr(r, "ease", "") == "step" for r in ramps
         ),
-        "meshes are shaded once a pixel, and cut out by rounding": bool(has_solids(effect)),
+        "rounding picks the mesh that a sample hits, or cuts it out": bool(has_solids(effect)),
     }
 
 
@@ -34,5 +35,5 @@ def assert_agree(effect, gl, compiled):
         on_edge &= abs(found - nearest).max(axis=2) <= ALWAYS_ALLOWED
         assert on_edge.sum() <= max(MOST_ON_EDGES * on_edge.size, 2)
         compiled = np.where(on_edge[..., None], gl, compiled)
-    metrics = measure(gl, compiled, Tolerance())
+    metrics = measure(gl, compiled, SHADED_ONCE if has_solids(effect) else Tolerance())
     assert metrics.passes, metrics

@@ -132,7 +132,9 @@ def test_the_json_schema_describes_every_key_and_agrees_with_the_loader():
     schema = json.loads(json.dumps(catalog.json_schema()))
     for section in (schema, *schema["$defs"].values()):
         assert section["description"]
-        assert all(k == "type" or "description" in v for k, v in section["properties"].items())
+        assert all(
+            k == "type" or "description" in v for k, v in section.get("properties", {}).items()
+        )
     jsonschema.Draft202012Validator.check_schema(schema)
     validator = jsonschema.Draft202012Validator(schema)
     for path in presets.files().values():

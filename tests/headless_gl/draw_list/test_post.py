@@ -7,7 +7,7 @@ import pytest
 
 import fxreel
 from fxreel.headless_gl.gl import context
-from helpers import close, decoded, encoded, picture, run, save_image, sprite, stage
+from helpers import close, decoded, encoded, picture, save_image, sprite, stage
 
 RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
 
@@ -150,21 +150,6 @@ def test_a_render_releases_every_gl_object(monkeypatch):
     gc.collect()
     assert len(made) > 30
     assert all(type(thing.mglo).__name__ == "InvalidObject" for thing in made)
-
-
-@pytest.mark.parametrize(
-    "preset", ["campfire", "fireworks", "bouncing_spheres", "lake", "character_aura"]
-)
-def test_another_driver_agrees_within_the_default_tolerance(preset):
-    arguments = "render", preset, "--size", "160x90", "--set", "step_rate=20", "--time", "0.5", "-o"
-    fxreel.render(fxreel.load(preset, size=(160, 90), set={"step_rate": 20}), "a.png", time=0.5)
-    assert (
-        run(
-            *arguments, "b.png", env={"GALLIUM_DRIVER": "softpipe", "LIBGL_ALWAYS_SOFTWARE": "1"}
-        ).returncode
-        == 0
-    )
-    assert (verdict := fxreel.compare("a.png", "b.png")).same, verdict.message
 
 
 def test_a_frame_does_not_depend_on_what_the_one_before_it_covered():
