@@ -120,7 +120,7 @@ class Emitter(Turning):
         1.0, description="Units a second, along the shape's direction."
     )
     velocity: Annotated[Value, random_or_keyed("Vector")] = Field(
-        s.ORIGIN, description="Added to that."
+        s.ORIGIN, description="Added to the velocity from `speed`."
     )
     inherit_velocity: Annotated[Value, random_or_keyed("Number")] = Field(
         0.0,

@@ -123,7 +123,9 @@ class VolumeMaterial(Section):
     )
     self_shadow: s.NonNegative = Field(1.0, description="Scales how much the smoke shades itself.")
     multiple_scattering: s.Unit = Field(
-        0.35, description="The share of light that gets five times as deep, which softens shadows."
+        0.35,
+        description="Softens the smoke's own shadows: this share of the light reaches five times "
+        "as deep into it.",
     )
     anisotropy: Annotated[float, *s.number_in(ge=-0.9, le=0.9)] = Field(
         0.0, description="Henyey-Greenstein's g: above 0, smoke is brighter against the light."

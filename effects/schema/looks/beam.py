@@ -21,7 +21,9 @@ class Jitter(Section):
     frequency: Annotated[float, *s.number_in(ge=0, le=10_000)] = Field(
         15.0, description="Strikes a second, each of a new shape. 0 keeps one."
     )
-    octaves: Annotated[int, *s.int_in(1, 9)] = Field(6, description="How often it is halved.")
+    octaves: Annotated[int, *s.int_in(1, 9)] = Field(
+        6, description="Levels of detail: each doubles the number of kinks."
+    )
     gain: s.Unit = Field(0.6, description="Each octave's strength, relative to the last.")
 
 
@@ -49,7 +51,9 @@ class Beam(Ribbon, Timed):
         None, description="Seconds from `start`, in place of `stop`."
     )
     reach: Annotated[Value, keyed_or_over_life("Unit")] = Field(
-        1.0, description="How much of the way it has come. Key it, and it shoots out."
+        1.0,
+        description="The fraction of the way from `from` to `to` that is drawn. Key it from 0 to "
+        "1, and the beam shoots out.",
     )
     width: Annotated[Value, keyed_or_over_life("NonNegative")] = Field(
         0.1, description="In world units."

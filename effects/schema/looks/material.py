@@ -184,8 +184,10 @@ class Material(Styled):
     )
     distortion: Annotated[float, *s.number_in(ge=-10, le=10)] = Field(
         0.0,
-        description="The sprite is invisible and distorts what was drawn before it: each pixel "
-        "shows the one that is this fraction, times alpha, of the way to its centre.",
+        description="Makes the sprite an invisible lens, for heat haze and shock waves. What was "
+        "drawn before it is magnified, or shrunk if this is negative: each pixel "
+        "takes its colour from this fraction, times alpha, of the way to the sprite's "
+        "centre.",
     )
     attenuation: (
         Annotated[tuple[s.NonNegative, s.NonNegative, s.NonNegative], s.list_of("A", "B", "C")]
@@ -323,9 +325,9 @@ class Trail(Ribbon):
     )
     span: tuple[SpanEnd, SpanEnd] | None = Field(
         None,
-        description="Two points, such as a blade's hilt and tip, in the emitter's space or on "
-        "something that moves. The trail is what the line between them sweeps while the particle "
-        "lives, and `width` narrows it towards the second.",
+        description="Makes the trail a sword's arc: the surface that the line between these two "
+        "points sweeps while the particle lives. They lie in the emitter's space, or "
+        "on something that moves. `width` narrows it towards the second.",
         examples=[[[0, 0, 0], [0, 1, 0]]],
     )
     erosion: Annotated[Value | None, written_as("Unit", Random, Track, OverLife)] = Field(

@@ -188,7 +188,9 @@ class ParticleMesh(Surface):
     tumble: Annotated[Value, random_or_keyed("Number")] = Field(
         0.0, description="Degrees a second about a random axis. `over_life.spin` scales it."
     )
-    tumble_axis: s.Direction | None = Field(None, description="That axis, if it is not random.")
+    tumble_axis: s.Direction | None = Field(
+        None, description="The axis of `tumble`, if it is not random."
+    )
     forward: s.Direction | None = Field(
         None, description="Its own axis that turns to point where it is going, after those."
     )

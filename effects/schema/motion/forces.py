@@ -91,8 +91,9 @@ class Turbulence(Force):
     )
     mode: Literal["accelerate", "drift", "turn"] = Field(
         "accelerate",
-        description="With `drift`, `strength` is a speed, which is added as by that force. With "
-        "`turn`, particles keep their speed, and turn into the swirls at that rate a second.",
+        description="`accelerate` pushes particles. `drift` carries them, and `strength` is then "
+        "a speed. `turn` steers them into the swirls at `strength` a second, without "
+        "changing their speed.",
     )
     size: s.Positive = Field(1.0, description="Width of the largest swirls.")
     octaves: Annotated[int, *s.int_in(1, 8)] = Field(
@@ -192,7 +193,9 @@ class Steer(Centred):
     drift_y: Strength = Field(0.0, description="Added to the velocity.")
     align: bool = Field(False, description="Add the heading to the sprite's roll.")
     keep_heading: bool = Field(
-        False, description="Keep the way that led away from the centre at birth."
+        False,
+        description="Without `heading`: each particle keeps flying in the direction that it had "
+        "from the centre at birth, even if the centre moves.",
     )
 
     requires: ClassVar = {"align": "heading"}
@@ -228,8 +231,8 @@ class Gather(Force):
     target: Annotated[Shape, by_type(Shape)] = Field(description="Any shape, in world space.")
     stagger: s.Number = Field(
         0.0,
-        description="Seconds by which the keys of `strength` act later at the target's right end "
-        "than at its left. Negative sweeps the other way.",
+        description="Sweeps across the target from left to right in this many seconds, by "
+        "delaying the keys of `strength`. Negative sweeps from the right.",
     )
     use_target_color: bool = Field(
         True,

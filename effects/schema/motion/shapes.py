@@ -42,10 +42,11 @@ class Shape(Section):
         0.0, description="Each particle leaves at up to this many degrees from its direction."
     )
     scatter_scale: s.Extent = Field(
-        s.UNSCALED, description="Scales that along each axis: [1, 1, 0] keeps it in the xy plane."
+        s.UNSCALED,
+        description="Scales `scatter` along each axis: [1, 1, 0] keeps it in the xy plane.",
     )
     random_direction: s.Unit = Field(
-        0.0, description="Mixes in a uniformly random direction: 0 none, 1 only that."
+        0.0, description="Mixes in a random direction; at 1 the direction is wholly random."
     )
     random_position: s.NonNegative = Field(
         0.0, description="Moves each particle to a random point within this distance."
@@ -123,7 +124,9 @@ class Cone(Round):
         "surface", description="The whole disc, or its rim, which makes a hollow cone."
     )
     length: s.NonNegative = Field(
-        0.0, description="Particles start up to this far along their way."
+        0.0,
+        description="Particles are born up to this far from the disc, along their direction, "
+        "which fills the cone.",
     )
 
 

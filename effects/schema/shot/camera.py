@@ -59,8 +59,8 @@ class Camera(Section):
     )
     frame_all: bool = Field(
         False,
-        description="With `auto`, back off until every particle is in the frame, even for a few "
-        "stragglers, or until they are too small to see. If not, it then frames most of the light.",
+        description="With `auto`, keep every particle in the frame, even stragglers. By default "
+        "the camera frames most of the light, and lets stragglers leave.",
     )
     position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
     look_at: Annotated[Value, keyed("Vector")] = Field(

@@ -44,8 +44,8 @@ class Output(Section):
     )
     rasterizer: Literal["auto", "gl", "splat"] = Field(
         "auto",
-        description="What draws: OpenGL, or compiled code wherever it can. `auto` takes that for "
-        "heavy work on a software driver.",
+        description="`gl` draws with OpenGL, and `splat` with compiled code on the CPU wherever "
+        "that can. `auto` takes `splat` for heavy frames on a machine without a GPU.",
     )
     shading: Shading = Field(
         "pixel",
