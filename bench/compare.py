@@ -24,11 +24,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("odiff", help="its native program, from the npm package odiff-bin")
     odiff = parser.parse_args().odiff
-    print("| 120 pairs | fxreel, s | odiff, s |\n|---|---|---|")
+    print("| 60 pairs | fxreel, s | odiff, s |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder, ours = Path(name), [sys.executable, "-m", "fxreel", "compare"]
         for clip, seed in (("a", 0), ("same", 0), ("different", 1)):
-            effect = fxreel.load("campfire", size=(1920, 1080), duration=4, seed=seed)
+            effect = fxreel.load("campfire", size=(1920, 1080), duration=2, seed=seed)
             fxreel.render(effect, f"{folder / clip}/")
         for other in ("same", "different"):
             pairs = [

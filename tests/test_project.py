@@ -154,3 +154,15 @@ def test_a_cached_kernel_is_compiled_again_when_a_helper_in_another_file_changes
     for scale, expected in ((2, "2 0"), (2, "2 1"), (30, "30 0")):
         write("kernels/helper.py", f"SCALE = {scale}")
         assert subprocess.check_output([sys.executable, "-c", script], text=True) == expected + "\n"
+
+
+def test_every_path_in_the_architecture_exists():
+    paths = re.findall(r"`([\w/]+(?:/|\.py))`", (ROOT / "docs/architecture.md").read_text())
+    folders = "api cli core editor effects headless_gl media scripts shaders sim tests"
+    tree = [
+        f"/{path.relative_to(ROOT).as_posix()}{'/' * path.is_dir()}"
+        for folder in folders.split()
+        for path in (ROOT / folder, *(ROOT / folder).rglob("*"))
+    ]
+    assert len(paths) > 80
+    assert not [path for path in paths if not any(each.endswith(f"/{path}") for each in tree)]
