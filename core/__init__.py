@@ -1,1 +1,1 @@
-"""What several parts need and none owns: exact maths, random numbers, threads, numba, workers."""
+"""What several parts need and none owns: exact maths, random numbers, threads, workers."""

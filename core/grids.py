@@ -27,8 +27,11 @@ def ghosts(size: Size, axis: int, side: int, inset: int = 0) -> tuple[Any, ...]:
     return (*[slice(None)] * (2 - axis), index)
 
 
-def in_slabs(kernel: Callable[..., None], size: Size, *arguments: Any) -> None:
-    """Call `kernel(size, (first z, last z + 1), *arguments)` on all threads."""
-    count = min(2 * cores(), size[2]) if size[0] * size[1] * size[2] >= _THREADED_FROM else 1
+def in_slabs(kernel: Callable[..., None], size: Size, *arguments: int) -> None:
+    """Call `kernel(first z, last z + 1, *arguments)` on all threads."""
+    if size[0] * size[1] * size[2] < _THREADED_FROM:
+        kernel(1, size[2] + 1, *arguments)
+        return
+    count = min(2 * cores(), size[2])
     slabs = [(1 + size[2] * n // count, 1 + size[2] * (n + 1) // count) for n in range(count)]
-    parallel_map(lambda slab: kernel(size, slab, *arguments), slabs)
+    parallel_map(lambda slab: kernel(*slab, *arguments), slabs)

@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from fxreel.core import cache
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -12,7 +14,15 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session")
+def kernels_folder():
+    """Tests share their compiled kernels, with each other and with earlier runs."""
+    (folder := cache.folder("kernels")).mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("FXREEL_CACHE", str(tmp_path_factory.mktemp("cache")))
+def in_empty_folder(tmp_path, tmp_path_factory, monkeypatch, kernels_folder):
+    (own := tmp_path_factory.mktemp("cache")).joinpath("kernels").symlink_to(kernels_folder)
+    monkeypatch.setenv("FXREEL_CACHE", str(own))
     monkeypatch.chdir(tmp_path)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from fxreel.compiler.kernels import Kernel
 from fxreel.core.exact import Floats, Indices, exp_neg, sin_cos
-from fxreel.core.jit import compiled
 from fxreel.effects import limits
 from fxreel.effects.assets.asset import Asset
 from fxreel.effects.assets.recordings import Recording
@@ -24,6 +24,8 @@ RATE = 200  # levels a second
 _SILENCE = 4.0  # of 32768: a band that never gets louder holds only rounding noise
 _BUTTERWORTH = 0.5411961001461969, 1.3065629648763766  # the Q of a fourth order's two sections
 _RISE = 3  # levels on each side, over which an onset's rise is measured
+_BAND_POWER = Kernel("effects/assets/envelopes.comp", "add_band_power")
+_FOLLOW = Kernel("effects/assets/envelopes.comp", "follow")
 
 
 def _sections(low: float, high: float, rate: int) -> Floats:
@@ -38,34 +40,6 @@ def _sections(low: float, high: float, rate: int) -> Floats:
     return np.array(rows)
 
 
-def _band_power(samples: Any, sections: Any, ends: Any, power: Any) -> None:
-    """Add up the channels' mean squares, between each end and the next."""
-    for channel in range(samples.shape[1]):
-        state = np.zeros((len(sections), 2))
-        for level in range(len(power)):
-            total = 0.0
-            for index in range(ends[level], ends[level + 1]):
-                x = samples[index, channel] + (
-                    1e-9 if index & 1 else 0.0
-                )  # no denormals in silence
-                for n in range(len(sections)):
-                    y = sections[n, 0] * x + state[n, 0]
-                    state[n, 0] = sections[n, 1] * x - sections[n, 3] * y + state[n, 1]
-                    state[n, 1] = sections[n, 2] * x - sections[n, 4] * y
-                    x = y
-                total += x * x
-            power[level] += total / max(ends[level + 1] - ends[level], 1)
-
-
-def _follow(levels: Any, attack: float, release: float) -> None:
-    level = 0.0
-    for index in range(len(levels)):
-        level = levels[index] + (level - levels[index]) * (
-            attack if levels[index] > level else release
-        )
-        levels[index] = level
-
-
 @lru_cache(2)
 def _decoded(track: sound.Soundtrack, stamp: Stamp) -> tuple[Any, int]:
     return sound.decode(track, limits.SOUND_BYTES)
@@ -78,7 +52,15 @@ def _amplitudes(track: sound.Soundtrack, stamp: Stamp, band: tuple[float, float]
         raise InputError(f"{track.source.path} holds nothing above {rate // 2:,} Hz; lower band")
     count = len(samples) * RATE // rate + 1
     ends = np.clip((2 * np.arange(count + 1) - 1) * rate // (2 * RATE), 0, len(samples))
-    compiled(_band_power)(samples, _sections(*band, rate), ends, power := np.zeros(count))
+    add_power = _BAND_POWER.bind(
+        channels=samples.shape[1],
+        samples=samples,
+        sections=_sections(*band, rate),
+        ends=ends.astype(np.int32),
+        power=(power := np.zeros(count)),
+    )
+    for channel in range(samples.shape[1]):
+        add_power(channel)
     # A triangle as wide as the band's slowest wave, or that wave would show as a ripple.
     reach = min(int(RATE / max(band[0], 1e-9) * 0.75) + 1, 5)
     padded, smooth = np.pad(power, reach), np.zeros(count)
@@ -143,10 +125,10 @@ def envelope(
     levels = np.pad(
         _amplitudes(recording.soundtrack(), stamp, band), (1, round(8 * release * RATE) + 1)
     )
-    kept = (
+    rising, falling = (
         float(exp_neg(1 / (RATE * seconds))) if seconds else 0.0 for seconds in (attack, release)
     )
     is_audible = levels.max() > _SILENCE
-    compiled(_follow)(levels, *kept)
+    _FOLLOW.bind(levels=levels, attack=rising, release=falling)()
     levels[-1] = 0
     return Envelope(levels / levels.max() if is_audible else 0 * levels, -start - 1 / RATE)

@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fxreel.compiler.kernels import WORTH_A_KERNEL, Kernel
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, dot, length
-from fxreel.core.jit import JIT_MIN_PARTICLES, compiled
 from fxreel.effects.schema.motion.colliders import Collider, PlaneCollider
 from fxreel.effects.values.forms import varies
 from fxreel.sim.collision.moving_colliders import Contact, Interval, collider_of
-from fxreel.sim.collision.plane_collision import GLANCING, SLIDING, sweep_plane
 from fxreel.sim.particles.arrays import Particles
 
 MAX_BOUNCES = 16  # in one step; a particle that needs more waits where it is for the next
+GLANCING = 0.05  # an impact needs this fraction of the speed to go into the surface...
+SLIDING = 0.3  # ...or this fraction, if the particle began the step on the surface
+_SWEEP_PLANE = Kernel("sim/collision/plane.comp", "sweep")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,12 @@ class Impacts:
         hit = np.flatnonzero((self.rows >= first) & (self.rows < last))
         motion = self.position[:, hit], self.velocity[:, hit]
         return Impacts(self.rows[hit] - first, self.bounce, self.time[hit], *motion, self.kind)
+
+
+class _Vectors(NamedTuple):
+    x: Floats
+    y: Floats
+    z: Floats
 
 
 class _Hits(NamedTuple):
@@ -106,7 +114,7 @@ class ColliderSet:
         """Resolve collisions of particles that moved by `velocity * scaled_dt` in the `dt` seconds
         up to `end`."""
         p, margins = particles, [size * (scale / 2) for scale in self._radius_scales]
-        if self._single_plane and len(p) >= JIT_MIN_PARTICLES and size.size == scaled_dt.size == 1:
+        if self._single_plane and len(p) >= WORTH_A_KERNEL and size.size == scaled_dt.size == 1:
             found = [self._sweep_plane(p, self._single_plane, margins[0].item(), scaled_dt.item())]
         else:
             found = self._sweep(p, margins, scaled_dt, Interval(end - dt, np.atleast_1d(end)))
@@ -215,11 +223,22 @@ class ColliderSet:
         normal = np.array(plane.normal)
         level = float(dot(normal, np.array(plane.position))) + margin
         toi, hit_point = np.full(len(p), np.inf), np.empty((3, len(p)))
-        state = (tuple(a) for a in (p.last_position, p.position, p.last_velocity, p.velocity))
-        response = tuple(self._response[:, 0])
-        compiled(sweep_plane)(
-            *state, (*normal.tolist(), level), response, scaled_dt, toi, hit_point
-        )
+        _SWEEP_PLANE.bind(
+            start=_Vectors(*p.last_position),
+            end=_Vectors(*p.position),
+            last_velocity=_Vectors(*p.last_velocity),
+            velocity=_Vectors(*p.velocity),
+            toi=toi,
+            hit_point=_Vectors(*hit_point),
+            normal=normal,
+            level=level,
+            restitution=plane.bounce,
+            friction=plane.friction,
+            kills=plane.die,
+            scaled_dt=scaled_dt,
+            glancing=GLANCING,
+            sliding=SLIDING,
+        )()
         rows = np.flatnonzero(toi <= 1)
         return _Hits(
             rows,

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from fxreel.compiler.kernels import compile_ahead
 from fxreel.core.exact import Floats, Indices, column, exp_neg
-from fxreel.core.grids import Cells, ghosts, in_slabs, interior, padded_shape
-from fxreel.core.jit import compiled
+from fxreel.core.grids import Cells, Size, ghosts, in_slabs, interior, padded_shape
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.forces import Wind
 from fxreel.effects.schema.placed import Placed
 from fxreel.effects.values.forms import evaluate
-from fxreel.sim.fluids import flow_kernels as kernels
+from fxreel.sim.fluids.kernels import FLOW, Chemistry
 from fxreel.sim.fluids.obstacles import Obstacles
 from fxreel.sim.fluids.sources import Source
 from fxreel.sim.forces import forces
@@ -23,6 +24,7 @@ from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.transforms import AnimatedTransform
 
+MOST_CELLS_A_STEP = 24.0
 MARGIN = 6  # cells of clear air round the matter, beyond what it can reach in a step
 ACTIVE_SPEED = 0.5  # cells a step; air that moves faster is simulated even where it is clear
 DETAIL_SECONDS = 0.7  # after which a set of texture coordinates has been stretched too far
@@ -58,6 +60,7 @@ class Solver:
             period / max(round(period / DETAIL_SECONDS), 1) if period else DETAIL_SECONDS
         )
         self._scale = 1 / (self.rate * self.domain.cell)
+        self._fastest = MOST_CELLS_A_STEP / self._scale
         self._sources = [
             Source(effect, each, f"fluids.{name}.{n}", self.domain, scene)
             for n, each in enumerate(fluid.sources)
@@ -65,7 +68,7 @@ class Solver:
         self._obstacles = Obstacles(fluid.colliders, self.domain)
         burn = fluid.combustion
         kept = exp_neg(np.array([fluid.dissipation, fluid.cooling, burn.rate]) / self.rate).tolist()
-        self._chemistry = kernels.Chemistry(
+        self._chemistry = Chemistry(
             kept[0],
             kept[1],
             1 - kept[2],
@@ -87,8 +90,11 @@ class Solver:
         winds = [
             evaluate(f.velocity, time)[:, 0] for f in self._fluid.forces if isinstance(f, Wind)
         ]
-        fastest = kernels.MOST_CELLS_A_STEP / self._scale
-        return tuple(np.clip(winds[-1], -fastest, fastest).tolist()) if winds else (0.0, 0.0, 0.0)
+        wind = winds[-1] if winds else np.zeros(3)
+        return tuple(wind.clip(-self._fastest, self._fastest).tolist())
+
+    def _run(self, entry: str, size: Size, **uniforms: Any) -> None:
+        in_slabs(FLOW[entry].bind(size=size, scale=self._scale, **uniforms), size)
 
     def _region(self, last: Step | None, rows: list[Floats]) -> Region | None:
         """It grows at once, and shrinks only when that saves much."""
@@ -110,53 +116,52 @@ class Solver:
         rows = [source.rows(begin, end, particles) for source in self._sources]
         if (region := self._region(last, rows)) is None:
             return None
+        if last is None:
+            compile_ahead([*FLOW.values(), *pressure.KERNELS.values()])
         ambient = self._ambient(end)
         before = last.after.within(region) if last else Grid.empty(self.domain, region, ambient)
         room = np.empty_like(before.cells)
         after = self.advected(replace(before, ambient=ambient), room, begin, end)
         for source, table in zip(self._sources, rows, strict=True):
             table[:, :3] -= np.subtract(region.low, 1)
-            compiled(kernels.splat)(
-                region.size, after.cells, table, float(source.source.sets_velocity)
-            )
+            balls, grip = np.ascontiguousarray(table), source.source.sets_velocity
+            FLOW["splat"].bind(size=region.size, cells=after.cells, balls=balls, grip=grip)()
         planes = room.reshape(8, *room.shape[:3])
         self._accelerate(after.with_ghosts(), planes, (begin + end) / 2)
         self.project(after, planes, *self._obstacles.at(region, begin, end))
         return self.with_active_region(before, after)
 
     def advected(self, grid: Grid, room: Cells, begin: float, end: float) -> Grid:
-        size, scale = grid.region.size, self._scale
-        in_slabs(compiled(kernels.advect), size, grid.cells, scale, room)
-        replace(grid, cells=room).with_ghosts()
-        cells = np.empty_like(room)
-        in_slabs(
-            compiled(kernels.correct_and_react),
+        size, cells = grid.region.size, np.empty_like(room)
+        self._run("advect", size, cells=grid.cells, advected=room)
+        self._run(
+            "correct_and_react",
             size,
-            grid.cells,
-            room,
-            scale,
-            self._chemistry,
-            cells,
+            cells=grid.cells,
+            advected=replace(grid, cells=room).with_ghosts().cells,
+            chemistry=self._chemistry,
+            fastest=self._fastest,
+            result=cells,
         )
         phases = zip(self.detail_phases(begin), self.detail_phases(end), strict=True)
         first, second = (float(math.floor(was) == math.floor(now)) for was, now in phases)
         return replace(
-            grid, cells=cells, offsets=self._carried_offsets(grid, scale, (first, second))
+            grid, cells=cells, offsets=self._carried_offsets(grid, self._scale, (first, second))
         )
 
     def _carried_offsets(self, grid: Grid, scale: float, kept: tuple[float, float]) -> Cells:
-        out, region = np.zeros_like(grid.offsets), grid.region
-        in_slabs(
-            compiled(kernels.advect_offsets),
-            region.halved.size,
-            grid.offsets,
-            grid.cells,
-            region.size,
-            scale,
-            kept,
-            out,
+        result, halved = np.zeros_like(grid.offsets), grid.region.halved.size
+        kernel = FLOW["advect_offsets"].bind(
+            size=grid.region.size,
+            halved=halved,
+            offsets=grid.offsets,
+            cells=grid.cells,
+            scale=scale,
+            kept=kept,
+            result=result,
         )
-        return out
+        in_slabs(kernel, halved)
+        return result
 
     def _pushes(self, grid: Grid, time: float) -> Cells:
         """Run the forces on every second cell, as if those were particles."""
@@ -187,9 +192,9 @@ class Solver:
                 self._scene,
             )
             forces.apply(force, step, evaluate(force.strength, time)[0])
-            fastest, first = kernels.MOST_CELLS_A_STEP / self._scale, 0 if force.moves_air else 4
+            first = 0 if force.moves_air else 4
             pushes.reshape(-1, 8)[:, first : first + 3] += (
-                (step.velocity - velocity).clip(-fastest, fastest).T
+                (step.velocity - velocity).clip(-self._fastest, self._fastest).T
             )
         return pushes
 
@@ -197,63 +202,52 @@ class Solver:
         fluid, size = self._fluid, grid.region.size
         confinement = 0.5 * max(evaluate(fluid.vorticity, time).item(), 0) / self.rate
         if confinement:
-            in_slabs(compiled(kernels.curl), size, grid.cells, planes)
+            self._run("curl", size, cells=grid.cells, planes=planes)
             for axis, side in np.ndindex(3, 2):
                 planes[3][ghosts(size, axis, side)] = planes[3][ghosts(size, axis, side, 1)]
         pushes, lift = self._pushes(grid, time), evaluate(fluid.buoyancy, time).item() / self.rate
-        lattice = tuple(side - 2 for side in pushes.shape[2::-1])
-        in_slabs(
-            compiled(kernels.accelerate),
+        self._run(
+            "accelerate",
             size,
-            planes,
-            min(confinement, 1.0),
-            lift,
-            pushes,
-            lattice,
-            4 / max(fluid.size),
-            grid.cells,
+            planes=planes,
+            confinement=min(confinement, 1.0),
+            lift=lift,
+            pushes=pushes,
+            lattice=[side - 2 for side in pushes.shape[2::-1]],
+            thick=4 / max(fluid.size),
+            cells=grid.cells,
         )
 
     def project(self, grid: Grid, planes: Cells, solid: Indices, velocities: Floats) -> None:
         """Make the flow free of divergence. `planes` is room for six grids."""
         size, walls, cells = grid.region.size, grid.region.walls(self.domain), grid.cells
         planes[:6] = 0
-        fluid_fraction, inflow, fastest = (
-            planes[0],
-            planes[1],
-            kernels.MOST_CELLS_A_STEP / self._scale,
-        )
+        fluid_fraction, inflow = planes[:2]
         fluid_fraction[interior(size)] = 1
         pressure.open_sides(fluid_fraction, size, walls, size)
         if len(solid):
             fluid_fraction.ravel()[solid], cells.reshape(-1, 8)[solid] = 0, 0
-            cells.reshape(-1, 8)[solid, :3] = velocities.clip(-fastest, fastest).T
-        in_slabs(
-            compiled(kernels.negative_divergence),
-            size,
-            grid.with_ghosts().cells,
-            fluid_fraction,
-            self._scale,
-            inflow,
-        )
+            cells.reshape(-1, 8)[solid, :3] = velocities.clip(-self._fastest, self._fastest).T
+        given = {"cells": grid.with_ghosts().cells, "fluid_fraction": fluid_fraction}
+        self._run("negative_divergence", size, **given, inflow=inflow)
         solved = pressure.solve(size, walls, fluid_fraction, inflow, planes[2:6])
-        in_slabs(compiled(kernels.project), size, fluid_fraction, solved, cells)
+        self._run("project", size, **given, pressure=solved)
         grid.with_ghosts()
 
     def with_active_region(self, before: Grid, after: Grid) -> Step:
         region, found = after.region, np.zeros((after.region.size[2] + 1, 6))
-        in_slabs(
-            compiled(kernels.active_bounds),
+        self._run(
+            "active_bounds",
             region.size,
-            after.cells,
-            self._fluid.thresholds,
-            after.ambient,
-            ACTIVE_SPEED / self._scale,
-            found,
+            cells=after.cells,
+            thresholds=self._fluid.thresholds,
+            ambient=after.ambient,
+            least_speed=ACTIVE_SPEED / self._scale,
+            found=found,
         )
         if not len(live := np.flatnonzero(found[1:, 0] < 1e8) + 1):
             return Step(before, after, None, False)
-        margin = MARGIN + min(found[:, 4].max() * self._scale, kernels.MOST_CELLS_A_STEP)
+        margin = MARGIN + min(found[:, 4].max() * self._scale, MOST_CELLS_A_STEP)
         low, high = (
             np.append(found[live, :2].min(axis=0), live[0]),
             np.append(found[live, 2:4].max(axis=0), live[-1]),
@@ -268,15 +262,8 @@ class Solver:
 
     def between(self, step: Step, fraction: float) -> Grid:
         before, after, cells = step.before, step.after, np.empty_like(step.after.cells)
-        in_slabs(
-            compiled(kernels.interpolate),
-            after.region.size,
-            before.cells,
-            after.cells,
-            self._scale,
-            fraction,
-            cells,
-        )
+        ends = {"before": before.cells, "after": after.cells}
+        self._run("between", after.region.size, **ends, fraction=fraction, cells=cells)
         offsets = self._carried_offsets(after, self._scale * (fraction - 1), (1.0, 1.0))
         return replace(after, cells=cells, offsets=offsets).with_ghosts()
 

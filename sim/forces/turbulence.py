@@ -7,35 +7,16 @@ their sum is exactly divergence-free, has no grid artefacts, and evolves instead
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
+from fxreel.compiler.kernels import WORTH_A_KERNEL, Kernel
 from fxreel.core.exact import Floats, cross, normalize, rotate, rotation_matrix, sin_cos
-from fxreel.core.jit import JIT_MIN_PARTICLES, compiled
 from fxreel.core.rng import Rng, derive, key_of
 
 WAVES = 8  # in an octave
 _WAVE_RMS = math.sqrt(1 / 840)
-
-
-def _wave(x: Any, y: Any, z: Any, kx: Any, ky: Any, kz: Any, phase: Any) -> Any:
-    """A cubic approximation of a sine, with period 1. Both numpy and the kernel call it."""
-    turns = x * kx + y * ky + z * kz + phase
-    turns = turns - np.rint(turns)
-    return turns * (0.25 - turns * turns)
-
-
-def _kernel(x: Floats, y: Floats, z: Floats, waves: Floats, out: Floats) -> None:
-    out_x, out_y, out_z = out[0], out[1], out[2]
-    for begin in range(0, len(x), 512):  # a tile stays in the first-level cache for all waves
-        for index in range(len(waves)):
-            kx, ky, kz, phase, ax, ay, az = waves[index]
-            for i in range(np.uint64(begin), np.uint64(min(begin + 512, len(x)))):
-                height = _wave(x[i], y[i], z[i], kx, ky, kz, phase)
-                out_x[i] += ax * height
-                out_y[i] += ay * height
-                out_z[i] += az * height
+_SUM_WAVES = Kernel("sim/forces/turbulence.comp", "sum_waves")
 
 
 @dataclass(frozen=True)
@@ -50,13 +31,16 @@ class Field:
     def at(self, position: Floats, time: Floats | float) -> Floats:
         phase = (self.phase[:, None] + self.frequency[:, None] * time) % 1
         total = np.zeros(position.shape)
-        if position.shape[1] >= JIT_MIN_PARTICLES and phase.shape[1] == 1:
+        if position.shape[1] >= WORTH_A_KERNEL and phase.shape[1] == 1:
             waves = np.vstack([self.wave_vector, phase.T, self.amplitude]).T.copy()
-            compiled(_kernel, _wave)(*position, waves, total)
+            x, y, z = map(np.ascontiguousarray, position)
+            _SUM_WAVES.bind(x=x, y=y, z=z, waves=waves, sums=total)()
         else:
             x, y, z = position
             kx, ky, kz = self.wave_vector[..., None]
-            heights = _wave(x, y, z, kx, ky, kz, phase)
+            turns = x * kx + y * ky + z * kz + phase
+            turns -= np.rint(turns)
+            heights = turns * (0.25 - turns * turns)  # a cubic that is near a sine
             for amplitude, height in zip(self.amplitude.T[..., None], heights, strict=True):
                 total += amplitude * height
         return total

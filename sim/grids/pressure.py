@@ -5,13 +5,22 @@ The work is fixed, so the result does not depend on a tolerance.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fxreel.compiler.kernels import Kernel
 from fxreel.core.grids import Cells, Size, ghosts, in_slabs, interior, padded_shape
-from fxreel.core.jit import compiled
-from fxreel.sim.grids import pressure_kernels as kernels
 
+if TYPE_CHECKING:
+    from fxreel.compiler.binding import Bound
+
+KERNELS = {
+    entry: Kernel("sim/grids/pressure.comp", entry)
+    for entry in ("relax", "restrict", "prolong", "inner_products", "combine")
+}
+_SMOOTH, _RESIDUAL, _PRODUCT, _FIRST_GUESS = range(4)  # the modes of `relax`
 ITERATIONS = 4
 _COARSEST_SWEEPS = 8  # pairs
 
@@ -37,24 +46,32 @@ class _Level:
     solution: Cells
     spare: Cells
 
-    def relax(self, values: Cells, mode: int, out: Cells) -> None:
-        in_slabs(
-            compiled(kernels.relax), self.size, self.fluid_fraction, values, self.rhs, mode, out
+    def bind(self, entry: str, **uniforms: Any) -> "Bound":
+        given = {"size": self.size, "fluid_fraction": self.fluid_fraction, "rhs": self.rhs}
+        return KERNELS[entry].bind(**given, **uniforms)
+
+    @cached_property
+    def _relaxations(self) -> tuple["Bound", "Bound"]:
+        return (
+            self.bind("relax", values=self.solution, result=self.spare),
+            self.bind("relax", values=self.spare, result=self.solution),
         )
+
+    def relax(self, *modes: int) -> None:
+        """The first goes from the solution to the spare grid, and a second back."""
+        for kernel, mode in zip(self._relaxations, modes, strict=False):
+            in_slabs(kernel, self.size, mode)
+
+    def restrict(self, values: Cells, gain: float, coarse: Size, sums: Cells) -> None:
+        weight = gain / 2 ** sum(side > 1 for side in self.size)
+        kernel = self.bind("restrict", coarse_size=coarse, values=values, weight=weight, sums=sums)
+        in_slabs(kernel, coarse)
 
 
 def _coarser(fine: _Level, walls: Walls, finest: Size, factor: int) -> _Level:
     x, y, z = (max(side // 2, 1) for side in fine.size)
     level = _Level((x, y, z), *np.zeros((4, *padded_shape((x, y, z))), np.float32))
-    children = 2 ** sum(side > 1 for side in fine.size)
-    in_slabs(
-        compiled(kernels.restrict),
-        level.size,
-        fine.fluid_fraction,
-        fine.size,
-        np.float32(1 / children),
-        level.fluid_fraction,
-    )
+    fine.restrict(fine.fluid_fraction, 1, level.size, level.fluid_fraction)
     np.minimum(level.fluid_fraction, 1, out=level.fluid_fraction)
     open_sides(level.fluid_fraction, level.size, walls, finest, factor)
     return level
@@ -62,26 +79,16 @@ def _coarser(fine: _Level, walls: Walls, finest: Size, factor: int) -> _Level:
 
 def _v_cycle(levels: list[_Level]) -> None:
     level, *below = levels
-    level.relax(level.solution, kernels.FIRST_GUESS, level.spare)
-    level.relax(level.spare, kernels.SMOOTH, level.solution)
+    level.relax(_FIRST_GUESS, _SMOOTH)
     if below:
-        coarse, children = below[0], 2 ** sum(side > 1 for side in level.size)
-        level.relax(level.solution, kernels.RESIDUAL, level.spare)
-        in_slabs(
-            compiled(kernels.restrict),
-            coarse.size,
-            level.spare,
-            level.size,
-            np.float32(4 / children),
-            coarse.rhs,
-        )
+        coarse = below[0]
+        level.relax(_RESIDUAL)
+        level.restrict(level.spare, 4, coarse.size, coarse.rhs)
         _v_cycle(below)
-        in_slabs(
-            compiled(kernels.prolong), level.size, coarse.solution, coarse.size, level.solution
-        )
+        arrays = {"values": coarse.solution, "sums": level.solution}
+        in_slabs(level.bind("prolong", coarse_size=coarse.size, **arrays), level.size)
     for _ in range(1 if below else _COARSEST_SWEEPS):
-        level.relax(level.solution, kernels.SMOOTH, level.spare)
-        level.relax(level.spare, kernels.SMOOTH, level.solution)
+        level.relax(_SMOOTH, _SMOOTH)
 
 
 def solve(size: Size, walls: Walls, fluid_fraction: Cells, inflow: Cells, scratch: Cells) -> Cells:
@@ -95,11 +102,11 @@ def solve(size: Size, walls: Walls, fluid_fraction: Cells, inflow: Cells, scratc
         levels.append(_coarser(levels[-1], walls, size, 1 << len(levels)))
 
     def inner(first: Cells, second: Cells) -> float:
-        in_slabs(compiled(kernels.inner_products), size, first, second, partial)
+        in_slabs(levels[0].bind("inner_products", first=first, second=second, sums=partial), size)
         return math.fsum(partial) if np.isfinite(partial).all() else 0.0
 
     def combine(kept: float, out: Cells, weight: float, other: Cells) -> None:
-        in_slabs(compiled(kernels.combine), size, kept, other, weight, out)
+        in_slabs(levels[0].bind("combine", weights=(kept, weight), other=other, values=out), size)
 
     if all(map(all, walls)):  # nothing can leave, so what expands must squeeze the rest
         fluid = int(np.count_nonzero(fluid_fraction[interior(size)]))
@@ -110,7 +117,7 @@ def solve(size: Size, walls: Walls, fluid_fraction: Cells, inflow: Cells, scratc
         if (rho := inner(inflow, preconditioned)) <= 0:
             break
         combine(rho / previous_rho, direction, 1.0, preconditioned)
-        levels[0].relax(direction, kernels.PRODUCT, spare)
+        in_slabs(levels[0].bind("relax", values=direction, result=spare), size, _PRODUCT)
         if (pAp := inner(direction, spare)) <= 0:
             break
         combine(1.0, pressure, rho / pAp, direction)

@@ -1,0 +1,1 @@
+"""The intermediate form: scalar SSA values in nested blocks, for sixteen lanes at once."""

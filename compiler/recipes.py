@@ -1,0 +1,22 @@
+"""What a caller says about a kernel."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+CPU, CHECK_BOUNDS = "FXREEL_CPU", "FXREEL_CHECK_BOUNDS"  # in the environment
+
+
+@dataclass(frozen=True)
+class Recipe:
+    file: str  # within the package; or only a name for messages, if there is `text`
+    entry: str
+    defines: frozenset[str] = frozenset()  # each a name, or a name and its text
+    constants: tuple[tuple[str, Any], ...] = ()  # uniforms whose values are compiled in
+    is_relaxed: bool = False  # it may round otherwise than it is written, alike on every CPU
+    supplied: tuple[tuple[str, str], ...] = ()  # the text for each `#include <name>`
+    text: str | None = None
+
+    def specialised(self, defines: Iterable[str] = (), **constants: Any) -> Self:
+        merged = tuple(sorted((dict(self.constants) | constants).items()))
+        return replace(self, defines=self.defines.union(defines), constants=merged)

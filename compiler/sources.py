@@ -1,0 +1,80 @@
+"""Joins a GLSL file with all that it includes, and remembers where each line came from."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from fxreel.errors import InputError
+
+_ROOT = Path(__file__).parent.parent
+_INCLUDE = re.compile(r'#include (?:"(.+)"|<(.+)>)')
+
+
+class CompileError(InputError):
+    """Its message begins with the file and the line."""
+
+
+class Mistake(Exception):
+    """A fault in the code. A stage that does not know the line leaves it out."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    # For each run of lines: the first one's number in `text`, and its file and number there.
+    origins: tuple[tuple[int, str, int], ...]
+
+    @classmethod
+    def of_text(cls, text: str, name: str) -> "Source":
+        return cls(text, ((1, name, 1),))
+
+    def followed_by(self, other: "Source") -> "Source":
+        lines = self.text.count("\n")
+        moved = ((first + lines, name, number) for first, name, number in other.origins)
+        return Source(self.text + other.text, (*self.origins, *moved))
+
+    def place(self, line: int) -> str:
+        first, name, number = max(origin for origin in self.origins if origin[0] <= max(line, 1))
+        return f"{name}:{number + line - first}"
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\w+", self.text))
+
+
+@cache
+def _packaged(name: str) -> str:
+    return (_ROOT / name).read_text(encoding="utf-8")
+
+
+def _lines(name: str, text: str, supplied: Mapping[str, str]) -> Iterator[tuple[str, int, str]]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (include := _INCLUDE.fullmatch(line)):
+            yield name, number, line
+        elif path := include[1]:
+            path = path if "/" in path else posixpath.join(posixpath.dirname(name), path)
+            yield from _lines(path, _packaged(path), supplied)
+        else:
+            yield from _lines(f"<{include[2]}>", supplied[include[2]], supplied)
+
+
+def read_source(name: str, supplied: Mapping[str, str] | None = None) -> Source:
+    """Read one of the package's files.
+
+    `#include "a.glsl"` stands for a file beside the includer, `#include "core/a.glsl"` for one of
+    the package, and `#include <a>` for the text `supplied["a"]`.
+    """
+    lines = list(_lines(name, _packaged(name), supplied or {}))
+    origins = tuple(
+        (index + 1, file, number)
+        for index, (file, number, _) in enumerate(lines)
+        if not index or lines[index - 1][:2] != (file, number - 1)
+    )
+    return Source("".join(f"{line}\n" for _, _, line in lines), origins)
