@@ -47,7 +47,9 @@ class Loaded:
             elif len(slot.codes) == 1:
                 numbers.append(value)
             else:
-                numbers += list(value) if len(value) == len(slot.codes) else np.ravel(value).tolist()
+                numbers += (
+                    list(value) if len(value) == len(slot.codes) else np.ravel(value).tolist()
+                )
         return Bound(self, self._block.pack(*numbers), arrays)
 
 

@@ -67,8 +67,8 @@ def request(kernel: Recipe) -> tuple[str, Future[Compiled]]:
 
 @cache
 def _explain_the_wait() -> None:
-    logging.getLogger("fxreel").warning(
-        "compiling for this CPU; that is done once, and kept in %s", folder("kernels")
+    logging.getLogger("fxreel").info(
+        "note: compiling for this CPU; that is done once, and kept in %s", folder("kernels")
     )
 
 

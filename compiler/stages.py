@@ -16,7 +16,14 @@ from fxreel.compiler.parsing.parser import parse
 from fxreel.compiler.sources import CompileError, Mistake
 
 _CODES = {"float": "f", "double": "d", "int": "i", "uint": "I", "bool": "i", "pointer": "P"}
-_DTYPES = {"float": "f4", "double": "f8", "int": "i4", "uint": "u4", "uint8_t": "u1", "int16_t": "i2"}
+_DTYPES = {
+    "float": "f4",
+    "double": "f8",
+    "int": "i4",
+    "uint": "u4",
+    "uint8_t": "u1",
+    "int16_t": "i2",
+}
 
 
 def _slot(given: Input) -> Slot:

@@ -8,10 +8,10 @@ from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
-_PARTS = "core", "effects", "sim", "shaders", "headless_gl", "media"
+_PARTS = "core", "compiler", "effects", "sim", "shaders", "headless_gl", "media"
 _WITHOUT_PICTURES = "cli", "editor"
-_SOURCES = ".py", ".glsl", ".vert", ".geom", ".frag"
-_INDIRECT = "llvmlite", "glcontext"  # which our libraries require
+_SOURCES = ".py", ".lark", ".glsl", ".comp", ".vert", ".geom", ".frag"
+_INDIRECT = ("glcontext",)  # which our libraries require
 
 
 def _folder_of(package: str) -> Path:

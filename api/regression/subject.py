@@ -17,7 +17,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import InputError
 from fxreel.framing.fitting import resolve_auto, with_duration
-from fxreel.headless_gl.gl import context
+from fxreel.headless_gl.renderer.choice import driver_for
 from fxreel.jobs.job import Job
 from fxreel.jobs.toolchain import toolchain
 from fxreel.media.files import ffmpeg
@@ -101,8 +101,8 @@ class Subject:
 
     @cached_property
     def driver(self) -> str:
-        described = context.describe()
-        return f"{described['renderer']}, {described['version']}"
+        described = driver_for(self.effect)
+        return f"{described['renderer']}, {described['version']}" if described else "no driver"
 
     @cached_property
     def toolchain(self) -> dict[str, str]:

@@ -80,7 +80,9 @@ def write_arithmetic(out: Writer, node: Node, is_x86: bool) -> str:
     if op not in _INSTRUCTIONS:
         more = [("i1", "false")] if op == "cttz" else []
         return _intrinsic(out, "fabs" if op == "abs" else op, node, (type, values[0]), *more)
-    instruction = _INSTRUCTIONS[op][0 if first.kind in FLOATING else 1 if first.kind == "int" else 2]
+    instruction = _INSTRUCTIONS[op][
+        0 if first.kind in FLOATING else 1 if first.kind == "int" else 2
+    ]
     result = out.emit(f"{instruction} {given} {values[0]}, {values[1]}")
     if op in ("min", "max"):
         condition = f"{BITS if is_varying else 'i1'} {result}"

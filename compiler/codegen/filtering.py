@@ -26,7 +26,9 @@ class Filter:
         """The vectors hold these lanes' channels, one lane after the other."""
         out, combine = self._memory.out, self._node.attr.combine
         if combine != "mix":
-            test = out.emit(f"fcmp {'olt' if combine == 'min' else 'ogt'} {FLOATS} {first}, {second}")
+            test = out.emit(
+                f"fcmp {'olt' if combine == 'min' else 'ogt'} {FLOATS} {first}, {second}"
+            )
             return out.emit(f"select {BITS} {test}, {FLOATS} {first}, {FLOATS} {second}")
         spread = (lane for lane in lanes for _ in range(LANES // len(lanes)))
         weight = out.shuffle(FLOATS, self._weights[axis], "poison", spread)
@@ -69,6 +71,8 @@ class Filter:
     def write(self) -> None:
         halves = {part.attr // 4 for part in self._node.results}
         quads = [self._quads(range(row, LANES, 4), halves) for row in range(4)]
-        columns = dict(zip(sorted(halves), map(self._memory.transposed, zip(*quads, strict=True)), strict=True))
+        columns = dict(
+            zip(sorted(halves), map(self._memory.transposed, zip(*quads, strict=True)), strict=True)
+        )
         for part in self._node.results:
             self._memory.out.names[part] = columns[part.attr // 4][part.attr % 4]

@@ -55,7 +55,9 @@ class FunctionWriter:
         origin = out.jump(after)
         out.begin(after)
         types = (type_of(merge.kind, True) for merge in node.results)
-        return [out.emit(out.phi(t, (v, origin), skipped)) for t, v in zip(types, values, strict=True)]
+        return [
+            out.emit(out.phi(t, (v, origin), skipped)) for t, v in zip(types, values, strict=True)
+        ]
 
     def _varying_if(self, node: Node) -> None:
         out, condition = self._out, self._out.operand(node.args[0])
@@ -122,8 +124,12 @@ class FunctionWriter:
         out, memory = self._out, self._memory
         for node in dict.fromkeys(arg for each in walk(root) for arg in each.args):
             if node.op == "uniform":
-                value = memory.read(SCALARS[node.kind].replace("i1", "i32"), "%uniforms", offsets[node])
-                out.names[node] = out.emit(f"icmp ne i32 {value}, 0") if node.kind == "bool" else value
+                value = memory.read(
+                    SCALARS[node.kind].replace("i1", "i32"), "%uniforms", offsets[node]
+                )
+                out.names[node] = (
+                    out.emit(f"icmp ne i32 {value}, 0") if node.kind == "bool" else value
+                )
             elif node.op == "table":
                 out.names[node] = memory.moved("%uniforms", offsets[node.args[0]])
             elif node.op == "scratch":
@@ -141,4 +147,6 @@ class FunctionWriter:
         taken = "".join(f", {SCALARS[node.kind]} {out.names[node]}" for node in arguments)
         attributes = 'nounwind "prefer-vector-width"="512" "probe-stack"="inline-asm"'
         head = f"define ptr @{name}(ptr noalias readonly %uniforms{taken}) {attributes} {{"
-        return "\n".join([*out.globals, head, "entry:", *out.prologue, *out.lines, "ret ptr null", "}"])
+        return "\n".join(
+            [*out.globals, head, "entry:", *out.prologue, *out.lines, "ret ptr null", "}"]
+        )

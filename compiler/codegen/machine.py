@@ -69,7 +69,9 @@ def object_code(text: str, target: Target) -> bytes:
         passes = llvm.create_new_module_pass_manager()
         passes.add_aggressive_dce_pass()
         passes.add_simplify_cfg_pass()
-        passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(0)))
+        passes.run(
+            module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(0))
+        )
         return bytes(machine.emit_object(module))
 
 

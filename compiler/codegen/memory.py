@@ -32,7 +32,9 @@ class Memory:
         out.prologue.append(f"%indices = alloca {INTS}, align 64")
 
     def moved(self, pointer: str, offset: int) -> str:
-        return self.out.emit(f"getelementptr i8, ptr {pointer}, i64 {offset}") if offset else pointer
+        return (
+            self.out.emit(f"getelementptr i8, ptr {pointer}, i64 {offset}") if offset else pointer
+        )
 
     def element(self, pointer: str, index: str, stride: int) -> str:
         return self.out.emit(f"getelementptr [{stride} x i8], ptr {pointer}, i32 {index}")
@@ -47,13 +49,17 @@ class Memory:
         """Within each four lanes."""
 
         def interleaved(x: str, y: str, pattern: Sequence[int]) -> str:
-            return self.out.shuffle(FLOATS, x, y, (n - n % 4 + pattern[n % 4] for n in range(LANES)))
+            return self.out.shuffle(
+                FLOATS, x, y, (n - n % 4 + pattern[n % 4] for n in range(LANES))
+            )
 
         pairs = [
             [interleaved(x, y, (n, n + 16, n + 1, n + 17)) for x, y in (vectors[:2], vectors[2:])]
             for n in (0, 2)
         ]
-        return [interleaved(x, y, half) for x, y in pairs for half in ((0, 1, 16, 17), (2, 3, 18, 19))]
+        return [
+            interleaved(x, y, half) for x, y in pairs for half in ((0, 1, 16, 17), (2, 3, 18, 19))
+        ]
 
     def _mask(self, node: Node) -> str | None:
         return self.out.mask if node.attr.is_masked else None
@@ -78,7 +84,11 @@ class Memory:
     def _first_index(self, index: Node) -> str | None:
         """Return the first lane's, if the lanes' are consecutive."""
         if index.op == "constant" and index.is_varying:
-            return str(index.attr[0]) if index.attr == (*range(index.attr[0], index.attr[0] + LANES),) else None
+            return (
+                str(index.attr[0])
+                if index.attr == (*range(index.attr[0], index.attr[0] + LANES),)
+                else None
+            )
         if index.op not in ("add", "sub") or not index.is_varying:
             return None
         counting, other = index.args
@@ -174,7 +184,9 @@ class Memory:
             columns = self.transposed([out.joined(pieces[row::4], 4) for row in range(4)])
             for part in near:
                 column = columns[(access.fields[part.attr][0] - first) // 4]
-                out.names[part] = out.emit(f"bitcast {FLOATS} {column} to {type_of(part.kind, True)}")
+                out.names[part] = out.emit(
+                    f"bitcast {FLOATS} {column} to {type_of(part.kind, True)}"
+                )
             del waiting[: len(near)]
 
     def load(self, node: Node) -> None:
@@ -212,7 +224,9 @@ class Memory:
             ]
             rows = self.transposed([*columns, "poison", "poison"][:4])
             for lane in range(LANES):
-                own = out.shuffle(FLOATS, rows[lane % 4], "poison", range(lane & -4, LANES)[: len(run)])
+                own = out.shuffle(
+                    FLOATS, rows[lane % 4], "poison", range(lane & -4, LANES)[: len(run)]
+                )
                 self.write(f"<{len(run)} x float>", own, start, lane * stride + offset)
 
     def store(self, node: Node) -> None:
@@ -224,7 +238,10 @@ class Memory:
             if "_t" in field[1]:
                 wide, narrow = (type_of(kind, node.is_varying) for kind in ("int", field[1]))
                 values[field] = out.emit(f"trunc {wide} {values[field]} to {narrow}")
-        first, mask = self._first_index(index) if node.is_varying else out.operand(index), self._mask(node)
+        first, mask = (
+            self._first_index(index) if node.is_varying else out.operand(index),
+            self._mask(node),
+        )
         start = self.element(out.operand(pointer), first or "0", access.stride)
         if not node.is_varying:
             for (offset, kind), value in values.items():
@@ -234,7 +251,9 @@ class Memory:
         else:
             bits = out.lane_bits(mask) if mask else str((1 << LANES) - 1)
             staging = self._staging(access)
-            is_direct, start = self._direct_or(staging, start, bits) if first else ("false", staging)
+            is_direct, start = (
+                self._direct_or(staging, start, bits) if first else ("false", staging)
+            )
             self._write_lanes(values, access.stride, start)
             self._unless(is_direct, node, bits, staging, stores=True)
 
@@ -243,5 +262,9 @@ class Memory:
         if not index.is_varying:
             start = self.element(out.operand(pointer), out.operand(index), stride)
             for offset in (*range(0, stride - 1, 64), stride - 1):
-                flags = ("i32", "0"), ("i32", "3"), ("i32", "1")  # to read, into all caches, as data
+                flags = (
+                    ("i32", "0"),
+                    ("i32", "3"),
+                    ("i32", "1"),
+                )  # to read, into all caches, as data
                 out.intrinsic("prefetch.p0", "void", ("ptr", self.moved(start, offset)), *flags)

@@ -120,7 +120,9 @@ class Writer:
         return self.emit(f"icmp slt {INTS} {mask}, zeroinitializer")
 
     def lane_bits(self, mask: str) -> str:
-        return self.emit(f"zext i16 {self.emit(f'bitcast {BITS} {self.as_bits(mask)} to i16')} to i32")
+        return self.emit(
+            f"zext i16 {self.emit(f'bitcast {BITS} {self.as_bits(mask)} to i16')} to i32"
+        )
 
     def has_any(self, mask: str) -> str:
         return self.emit(f"icmp ne i32 {self.lane_bits(mask)}, 0")

@@ -124,7 +124,9 @@ class Builder:
             node = self.pinned(op, "void", *args, attr=access)
         if not node.results:
             node.results = [
-                self.detached("part", "int" if "_t" in kind else kind, node, attr=n, block=node.block)
+                self.detached(
+                    "part", "int" if "_t" in kind else kind, node, attr=n, block=node.block
+                )
                 for n, (_, kind) in enumerate(access.fields)
             ]
         return node.results
@@ -146,7 +148,9 @@ class Builder:
         owner.results.append(node := self.detached(op, kind, owner, *values, block=self.block))
         return node
 
-    def end_if(self, condition: Node, then: Block, otherwise: Block) -> Callable[[Node, Node], Node]:
+    def end_if(
+        self, condition: Node, then: Block, otherwise: Block
+    ) -> Callable[[Node, Node], Node]:
         """Return what joins a value of each side."""
         nodes, owner = then.nodes + otherwise.nodes, None
         if len(nodes) <= _CHEAP and self._movable.issuperset(nodes):

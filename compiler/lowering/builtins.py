@@ -43,7 +43,9 @@ def _smoothstep(low: Node, high: Node, x: Node) -> Node:
 
 
 def _lerp(a: Node, b: Node, t: Node) -> Node:
-    return (b if t.number else a) if t.builder.is_relaxed and t.number in (0, 1) else a + (b - a) * t
+    return (
+        (b if t.number else a) if t.builder.is_relaxed and t.number in (0, 1) else a + (b - a) * t
+    )
 
 
 per_component(
@@ -171,7 +173,9 @@ def _refract(incident: Value, normal: Value, ratio: Value) -> Value:
     way, across = _floats("refract", incident, normal)
     eta, cosine = converted(ratio, Basic(way[0].kind)).nodes[0], dot(across, way)
     k = 1 - eta * eta * (1 - cosine * cosine)
-    bent = (eta * i - (eta * cosine + k.apply("sqrt")) * n for i, n in zip(way, across, strict=True))
+    bent = (
+        eta * i - (eta * cosine + k.apply("sqrt")) * n for i, n in zip(way, across, strict=True)
+    )
     return vector(*(each.where(k >= 0, 0) for each in bent))
 
 

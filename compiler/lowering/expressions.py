@@ -153,7 +153,9 @@ class Expressions(Scopes):
             raise Mistake(f"{name} does not take ({', '.join(map(str, types))})")
         raise Mistake(f"{name} is no function") if self.find(name) else self._unknown(name)
 
-    def _best_overload(self, overloads: list[tree.Function], types: list[Type]) -> tree.Function | None:
+    def _best_overload(
+        self, overloads: list[tree.Function], types: list[Type]
+    ) -> tree.Function | None:
         fitting = []
         for function in overloads:
             with self.scope(is_function=True):

@@ -54,7 +54,9 @@ def _derivative_origin(position: Value, step: Value) -> Value:
     builder = position.nodes[0].builder
     (x, y), steps = (converted(each, Basic("float", 2)).nodes for each in (position, step))
     builder.derivative_steps = steps
-    return vector(*(builder.pure("origin", "float", v, steps[n], attr=n) for n, v in enumerate((x, y))))
+    return vector(
+        *(builder.pure("origin", "float", v, steps[n], attr=n) for n, v in enumerate((x, y)))
+    )
 
 
 def _lane_bits(condition: Node) -> Node:
@@ -144,7 +146,9 @@ def _corners(combine: str, buffer: Value, index: Value, strides: Value, *weights
 
 @builtin("interpolate")
 def _interpolate(buffer: Value, index: Value, strides: Value, weights: Value) -> Value:
-    return _corners("mix", buffer, index, strides, *converted(weights, weights.basic.of("float")).nodes)
+    return _corners(
+        "mix", buffer, index, strides, *converted(weights, weights.basic.of("float")).nodes
+    )
 
 
 builtin("corner_min")(lambda buffer, index, strides: _corners("min", buffer, index, strides))

@@ -91,7 +91,9 @@ class Lowering(Statements):
                 values.append(self._bound(parameter))
                 continue
             type = self.type_of(parameter.type)
-            values.append(Value(type, tuple(self.builder.detached("argument", k) for k in type.kinds)))
+            values.append(
+                Value(type, tuple(self.builder.detached("argument", k) for k in type.kinds))
+            )
             arguments += values[-1].nodes
         self.inline(found[0], [*map(Temporary, values)])
         return Program(self.builder.root, self._inputs, arguments)

@@ -82,7 +82,8 @@ class Scopes:
         builder, before, body = self.builder, self.state, Block(self.builder.block, is_loop=True)
         carried = {
             variable: tuple(
-                builder.detached("carried", node.kind, node, block=body) for node in before[variable]
+                builder.detached("carried", node.kind, node, block=body)
+                for node in before[variable]
             )
             for variable in changing
         }

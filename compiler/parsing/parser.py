@@ -64,7 +64,9 @@ class _TreeBuilder(Transformer[Token, Any]):
     def interface(
         self, qualifiers: frozenset[str], name: Token, members: Any, own: Declared | None
     ) -> tree.Struct:
-        return tree.Struct(name.value, members, own and _declarator(qualifiers, self.name(name), own))
+        return tree.Struct(
+            name.value, members, own and _declarator(qualifiers, self.name(name), own)
+        )
 
     def members(self, *declarations: tree.Declaration) -> tuple[tree.Declarator, ...]:
         return tuple(each for declaration in declarations for each in declaration.declarators)

@@ -1,1 +1,1 @@
-"""The numba back end: several times as fast as a software driver, for what it declares."""
+"""The CPU back end. It compiles the shaders into its own rasterizers, which are in kernels/."""

@@ -1,154 +1,89 @@
 """Draws sprites: they are binned into bands of rows, and each band is rasterised by one thread."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from fxreel.core.jit import compiled
+from fxreel.compiler.kernels import Kernel
 from fxreel.core.threads import parallel_map
-from fxreel.headless_gl.cpu import inputs
-from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.attributes import columns
-from fxreel.headless_gl.draw_list.features import (
-    DATA_FEATURES,
-    MATERIAL_FEATURES,
-    STYLE_FEATURES,
-    VIEW_FEATURES,
-    Feature,
-)
+from fxreel.headless_gl.cpu.backend import CpuBackend, lit_uniforms, target_uniforms
+from fxreel.headless_gl.cpu.binning import BIN_SPRITES, binned
+from fxreel.headless_gl.cpu.programs import kernel
+from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.sprites.batches import Sprites
-from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.shading import Uniforms
 from fxreel.headless_gl.pipeline.targets import HdrImage
+from fxreel.headless_gl.pipeline.uniforms import light_features, occlusion_uniforms, view_uniforms
 
-_LAYERED = DATA_FEATURES | Feature.FLIPBOOK_MOTION | Feature.SIX_WAY  # the larger kernel draws them
-SUPPORTED = (
-    (VIEW_FEATURES | MATERIAL_FEATURES | STYLE_FEATURES | Feature.MULTIPLY | Feature.DISTORTION)
-    | (Feature.ROTATED | Feature.TILTED | Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND)
-    | (Feature.MOTION_BLUR | Feature.DEFOCUS | _LAYERED)
-)
+BAND = LANES = 16  # rows; and sprites that are set up at once
 _CHUNK = 1 << 15  # sprites that are set up and binned together
 _MEMORY = 16 << 20  # floats in all the chunks that wait to be drawn
 
-DrawBand = Callable[[int, HdrImage], None]  # draws a chunk's sprites in one band
-Rows = slice | np.ndarray
+Chunk = tuple[Callable[[int], None], list[int]]  # what draws a band, and the bands that it has
 
 
-def _disc_chunk(every: list[Any], camera: Any, rows: Rows) -> DrawBand:
-    from fxreel.headless_gl.cpu.kernels.sprites import discs
-    from fxreel.headless_gl.cpu.kernels.sprites.bands import BAND
-
-    slots = np.array([n for n, column in enumerate(every) if n < 4 or len(column) > 1])
-    shared, kernel = np.array([column[0] for column in every]), compiled(discs.draw_discs)
-    bands = discs.sorted_into_bands([every[slot] for slot in slots], camera, rows)
-
-    def draw(band: int, pixels: HdrImage) -> None:
-        if len(records := bands.of(band)):
-            span = band * BAND, min((band + 1) * BAND, camera.height)
-            kernel(records, slots, shared.copy(), span, pixels)
-
-    return draw
-
-
-def _sprite_chunk(
-    every: list[Any],
-    camera: Any,
-    levels: Any,
-    layer: int | None,
-    lights: Any,
-    depths: HdrImage,
-    rows: Rows,
-) -> DrawBand:
-    from fxreel.headless_gl.cpu.kernels import binning
-    from fxreel.headless_gl.cpu.kernels.sprites import bands as sprites
-    from fxreel.headless_gl.cpu.kernels.sprites import setup as sprite_setup
-
-    slots = np.array([n for n, column in enumerate(every) if len(column) > 1], np.int64)
-    shared, count = np.array([column[0] for column in every]), len(every[2][rows])
-    records = np.empty((count, len(slots)), np.float32)
-    for index, slot in enumerate(slots):
-        records[:, index] = every[slot][rows]
-    varyings, boxes = (
-        np.zeros((count, len(sprite_setup.VARYING)), np.float32),
-        np.empty((count, 4), np.int32),
-    )
-    compiled(sprite_setup.set_up_sprites)(
-        camera, records, slots, shared.copy(), levels, varyings, boxes
-    )
-    bins = binning.binned(boxes, (camera.width, camera.height), (1 << 16, sprites.BAND))
-    chunk, kernel = (
-        sprites.Chunk(records, slots, varyings, boxes, bins),
-        compiled(sprites.draw_band),
+@CpuBackend.plans(Sprites)
+def _kernels(sprites: Sprites, context: PassContext, backend: CpuBackend) -> tuple[Kernel, ...]:
+    features = sprites.features | context.draw_list.features
+    perspective, formats = float(sprites.view.perspective), backend.atlas(sprites.textures).switches
+    lit = features | light_features(features, context)
+    return (
+        kernel(
+            "sprites/bands.comp", "draw_band", lit, "SUBPIXEL", *formats, perspective=perspective
+        ),
+        kernel("sprites/setup.comp", "set_up", features, "SUBPIXEL", perspective=perspective),
+        BIN_SPRITES,
     )
 
-    def draw(band: int, pixels: HdrImage) -> None:
-        if bins.starts[band] < bins.starts[band + 1]:
-            nearby = np.empty(2 + (len(lights.table) if lights else 0), np.int64)
-            kernel(
-                camera, chunk, shared.copy(), band, levels, layer, lights, nearby, pixels, depths
-            )
 
-    return draw
-
-
-def _chunk_groups(sprites: Sprites, floats_each: int) -> Iterator[list[Rows]]:
-    order = sprites.indices
-    count, size = (
-        sprites.count if order is None else len(order),
-        _CHUNK * (2 if floats_each < 16 else 1),
-    )
-    spans = [slice(first, first + size) for first in range(0, count, size)]
-    together = max(_MEMORY // (size * floats_each), 2)
-    for first in range(0, len(spans), together):
-        yield [span if order is None else order[span] for span in spans[first : first + together]]
+def _columns(sprites: Sprites, set_up: Kernel, rows: slice, count: int) -> Uniforms:
+    """Return those that the kernel reads, filled up to whole lanes."""
+    columns, chosen = {}, rows if sprites.indices is None else sprites.indices[rows].astype(np.intp)
+    for name, values in sprites.columns.items():
+        if f"column_{name}" not in set_up.loaded.slots:
+            continue
+        if len(values) == 1:
+            column = np.full(LANES, values[0], np.float32)
+        else:
+            column = np.empty(count + -count % LANES, np.float32)
+            with np.errstate(over="ignore"):
+                column[:count] = values[chosen]
+            column[count:] = column[0]
+        columns[f"column_{name}"] = column
+    return columns
 
 
-@CpuBackend.draws(Sprites, SUPPORTED)
+def _draw_band(chunks: list[Chunk], pixels: HdrImage, initial: HdrImage | None, band: int) -> None:
+    if initial is not None:
+        pixels[band * BAND : (band + 1) * BAND] = initial[band * BAND : (band + 1) * BAND]
+    for draw, bands in chunks:
+        if band in bands:
+            draw(band)
+
+
+@CpuBackend.draws(Sprites)
 def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.sprites.bands import BAND
+    draw, set_up, _ = _kernels(sprites, context, backend)
+    lighting = context.draw_list.lighting if Feature.LIT in sprites.features else None
+    uniforms = backend.prepared(occlusion_uniforms(context) | lit_uniforms(lighting, context))
+    uniforms |= view_uniforms(sprites.view) | backend.atlas(sprites.textures).sprite_uniforms
+    total = sprites.count if sprites.indices is None else len(sprites.indices)
+    floats, target = set_up.loaded.slots["splats"].stride // 4, context.write("color")
+    together = max(_MEMORY // (_CHUNK * floats), 2) * _CHUNK
 
-    values, features = sprites.columns, sprites.features | context.draw_list.features
-    camera = Camera.of(sprites.view, inputs.is_linear(context), Feature.ALIASED in features)
-    if Feature.DISTORTION not in features:
-        rgb, rest = ("red", "green", "blue"), ("alpha", "intensity", "blend_mode")
-        color = inputs.tinted(
-            [values[n] for n in rgb],
-            values[rest[0]],
-            values[rest[1]],
-            values[rest[2]],
-            camera.linear,
-        )
-        values = values | dict(zip((*rgb, "alpha"), color, strict=True)) | columns(intensity=1)
-    every = list(values.values())  # in the order of SLOT
-    floats_each = sum(len(column) > 1 for column in every) + 4
-    if features & ~Feature.LINEAR == Feature.SOFT_DISC:
-        prepare = partial(_disc_chunk, every, camera)
-    else:
-        levels = backend.levels(sprites.textures, "radius")
-        lights = inputs.lights_of(context) if Feature.LIT in features else None
-        prepare = partial(
-            _sprite_chunk,
-            every,
-            camera,
-            levels,
-            int(context.draw_list.layer or 0) if features & _LAYERED else None,
-            lights,
-            inputs.scene_depths(context),
-        )
-        floats_each += 20
+    def prepare(start: int, room: HdrImage, first: int) -> Chunk:
+        count = min(_CHUNK, total - first)
+        splats = room[first - start :][: count + -count % LANES]
+        columns = _columns(sprites, set_up, slice(first, first + count), count)
+        set_up.bind(**uniforms, **columns, splats=splats)()
+        bins = binned(BIN_SPRITES, splats[:count], target.size, (1 << 16, BAND))
+        return draw.bind(**uniforms, **bins._asdict(), splats=splats), bins.occupied_bands
 
-    def draw_band(
-        chunks: list[DrawBand], pixels: HdrImage, initial: HdrImage | None, band: int
-    ) -> None:
-        if initial is not None:
-            pixels[band * BAND : (band + 1) * BAND] = initial[band * BAND : (band + 1) * BAND]
-        for draw in chunks:
-            draw(band, pixels)
-
-    for group in _chunk_groups(sprites, floats_each):
-        draw = partial(
-            draw_band, parallel_map(prepare, group), *context.write("color").unfilled_pixels()
-        )
-        parallel_map(draw, range(-(-camera.height // BAND)))
+    for start in range(0, total, together):
+        count, (pixels, initial) = min(together, total - start), target.unfilled_pixels()
+        uniforms |= target_uniforms(target, pixels, context.draw_list.features)
+        room = backend.room("records", (count + LANES) * floats).reshape(-1, floats)
+        chunks = parallel_map(partial(prepare, start, room), range(start, start + count, _CHUNK))
+        parallel_map(partial(_draw_band, chunks, pixels, initial), range(len(pixels) // BAND))

@@ -1,21 +1,25 @@
 """Draws fluids. This is the one volume renderer, on any driver."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 
+from fxreel.compiler.kernels import Kernel
 from fxreel.core.grids import Cells
-from fxreel.core.jit import compiled
 from fxreel.core.threads import parallel_map
 from fxreel.effects.assets import noise
-from fxreel.headless_gl.cpu import inputs
-from fxreel.headless_gl.cpu.backend import CpuBackend
+from fxreel.headless_gl.cpu import volume_cells
+from fxreel.headless_gl.cpu.backend import CpuBackend, lit_uniforms
+from fxreel.headless_gl.cpu.programs import kernel
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
-from fxreel.headless_gl.draw_list.features import DATA_FEATURES, VIEW_FEATURES, Feature
+from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.volumes import Medium, VolumeSlab
-from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.shading import Uniforms
+from fxreel.headless_gl.pipeline.uniforms import occlusion_uniforms, view_uniforms
 
+_DESCRIBED = DataLayer.MOTION, DataLayer.NORMAL
+_NOISE_SIDE = 32
 STEP = 0.8  # cells, along the view's axis
 _NOISE_STRENGTH = (
     0.42,
@@ -35,66 +39,77 @@ def _noise(side: int) -> Cells:
     block = np.pad(
         values * _NOISE_STRENGTH / values.std(axis=(0, 1, 2)), (*[(0, 1)] * 3, (0, 0)), "wrap"
     )
-    return np.pad(block, (*[(0, 0)] * 3, (0, 4))).astype(np.float32)
+    return np.ascontiguousarray(block, np.float32)
 
 
-def _volume(medium: Medium, context: PassContext) -> Any:
-    from fxreel.headless_gl.cpu.kernels.volumes.marching import NOISE_SIDE, Volume
-    from fxreel.headless_gl.cpu.kernels.volumes.setup import (
-        described_volume,
-        lit_volume,
-        occupancy_of,
+def _medium(slab: VolumeSlab, context: PassContext) -> Medium:
+    layer = context.draw_list.layer
+    return slab.medium if layer is None else slab.medium.in_layer(layer)
+
+
+@CpuBackend.plans(VolumeSlab)
+def _kernels(slab: VolumeSlab, context: PassContext, _: CpuBackend) -> tuple[Kernel, ...]:
+    draw_list, lighting = context.draw_list, _medium(slab, context).lighting
+    features = draw_list.features | Feature.LINEAR.when(draw_list.layer)
+    switches, perspective = (
+        ["DETAIL"] * bool(slab.medium.material.detail),
+        draw_list.view.perspective,
+    )
+    return (
+        kernel(
+            "volumes/marching.comp", "march", features, *switches, perspective=float(perspective)
+        ),
+        kernel("volumes/data.comp", "describe", features)
+        if draw_list.layer in _DESCRIBED
+        else kernel("volumes/lighting.comp", "illuminate", lighting.features),
+        volume_cells.FIND_SMOKE,
+        volume_cells.COARSEN,
+        *[volume_cells.SWEEP] * bool(lighting.directional),
     )
 
-    grid, layer = medium.grid, context.draw_list.layer
-    occupancy = medium.shared.get("occupancy") or occupancy_of(medium)
-    if layer is not None:
-        medium.shared["occupancy"], medium = occupancy, medium.in_layer(layer)
-    if is_described := layer in (DataLayer.MOTION, DataLayer.NORMAL):
-        lit = described_volume(medium, occupancy, context.draw_list.view, layer is DataLayer.NORMAL)
+
+def _volume(
+    slab: VolumeSlab, prepare: Kernel, context: PassContext, backend: CpuBackend
+) -> Uniforms:
+    medium, grid, draw_list = _medium(slab, context), slab.medium.grid, context.draw_list
+    occupancy = medium.shared.get("occupancy") or volume_cells.occupancy_of(slab.medium)
+    if draw_list.layer is not None:
+        medium.shared["occupancy"] = occupancy
+    if draw_list.layer in _DESCRIBED:
+        lit = volume_cells.described_volume(prepare, medium, occupancy, draw_list.view)
     else:
-        shadows = inputs.lights_of(context) if Feature.SHADOW in medium.lighting.features else None
-        lit = lit_volume(medium, occupancy, shadows)
-    first, second = (weight * medium.material.detail for weight in medium.detail_weights)
-    return Volume(
-        lit=lit,
-        size=grid.region.size,
-        low=inputs.as_tuples(grid.region.low),
-        clearance=occupancy.clearance[..., None].repeat(4, axis=-1),
-        bricks=occupancy.bricks,
-        offsets=grid.offsets,
-        half=grid.region.halved.size,
-        noise=_noise(NOISE_SIDE),
-        detail=(first, second),
-        glow=medium.emission.table,
-        glow_entries=medium.emission.entries_a_unit,
-        to_cells=inputs.as_tuples(medium.to_cells),
-        cell=grid.domain.cell,
-        step=STEP * grid.domain.cell,
-        glow_is_opacity=is_described,
-    )
+        lights = backend.prepared(lit_uniforms(medium.lighting, context))
+        lit = volume_cells.lit_volume(prepare, medium, occupancy, lights)
+    return occupancy.uniforms | {
+        "lit": lit,
+        "low": grid.region.low,
+        "offsets": grid.offsets,
+        "halved": grid.region.halved.size,
+        "noise": _noise(_NOISE_SIDE),
+        "noise_side": _NOISE_SIDE,
+        "detail": [weight * medium.material.detail for weight in medium.detail_weights],
+        "glow": medium.emission.table,
+        "glow_entries": medium.emission.entries_a_unit,
+        "to_cells": medium.to_cells,
+        "cell": grid.domain.cell,
+        "step": STEP * grid.domain.cell,
+    }
 
 
-@CpuBackend.draws(VolumeSlab, VIEW_FEATURES | DATA_FEATURES | Feature.DEPTH_BUFFER)
+@CpuBackend.draws(VolumeSlab)
 def draw_slab(slab: VolumeSlab, context: PassContext, backend: CpuBackend) -> None:
-    from fxreel.headless_gl.cpu.kernels.camera import Camera
-    from fxreel.headless_gl.cpu.kernels.volumes.marching import march
-
+    march, prepare, *_ = _kernels(slab, context, backend)
     volume = backend.while_needed(
-        slab.medium, lambda: _volume(slab.medium, context), slab.is_nearest
+        slab.medium, lambda: _volume(slab, prepare, context, backend), slab.is_nearest
     )
-    target, (_, top, _, height) = context.write("color"), slab.box
-    if Feature.DEPTH_BUFFER in context.draw_list.features:
-        target.device_image(writes=True)  # GL's depth buffer is cleared only with its colour
-    camera = Camera.of(
-        context.draw_list.view, inputs.is_linear(context) or bool(context.draw_list.layer)
+    (left, top, width, height), pixels = slab.box, context.write("color").host_pixels(writes=True)
+    draw = march.bind(
+        **volume,
+        **view_uniforms(context.draw_list.view),
+        **backend.prepared(occlusion_uniforms(context)),
+        depths=slab.depths,
+        columns=(left, left + width),
+        pixels=pixels,
+        pitch=pixels.shape[1],
     )
-    pixels, depths, kernel = (
-        target.host_pixels(writes=True),
-        inputs.scene_depths(context),
-        compiled(march),
-    )
-    bands = [(y, min(y + 8, top + height)) for y in range(top & -4, top + height, 8)]
-    parallel_map(
-        lambda rows: kernel(camera, volume, slab.depths, slab.box, rows, depths, pixels), bands
-    )
+    parallel_map(lambda y: draw(y, min(y + 8, top + height)), range(top & -4, top + height, 8))

@@ -1,7 +1,4 @@
-"""The attributes of a sprite. Both the GL vertex layout and the kernels' records come from here."""
-
-from collections import namedtuple
-from typing import Any
+"""The attributes of a sprite. The shader's inputs and both back ends' layouts come from here."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,8 +35,6 @@ DEFAULTS = {
     for components in SPRITE_ATTRIBUTES.values()
     for name, default in components.items()
 }
-# Where each component is in a kernel's record. To numba, its fields are constants.
-SLOT: Any = namedtuple("Slots", DEFAULTS)(*range(len(DEFAULTS)))
 
 Columns = dict[
     str, NDArray[np.float64]

@@ -7,7 +7,7 @@ from operator import or_
 
 
 class Feature(Flag):
-    """A back end declares those that it supports, and shaders see each as a `#define`."""
+    """Shaders see each as a `#define`."""
 
     # Of a whole view
     LINEAR = auto()  # blending is in linear light, not in sRGB
@@ -72,11 +72,9 @@ class Feature(Flag):
     WIREFRAME = auto()
     WATER = auto()
     SAMPLE_SHADING = auto()  # every sample must be shaded
-    MANY_TRIANGLES = auto()  # too many to hold in memory at once
 
     # Of post-processing
     GRADE = auto()  # anything is done in linear light before encoding
-    DECODE_SRGB = auto()  # the scene must be converted to linear light for that
     BLOOM = auto()
     FILMIC = auto()
     DITHER = auto()
@@ -92,9 +90,6 @@ class Feature(Flag):
 
 
 NO_FEATURES = Feature(0)
-TEXTURE_FEATURES = (
-    Feature.IMAGES | Feature.SQUARE_EDGES | Feature.MIXED_SOURCES | Feature.SOFT_DISC
-) | (Feature.DISC | Feature.GLOW | Feature.RING | Feature.SPARK)
 
 
 def layer_features(count: int) -> Feature:
@@ -103,13 +98,3 @@ def layer_features(count: int) -> Feature:
 
 def union(features: Iterable[Feature]) -> Feature:
     return reduce(or_, features, NO_FEATURES)
-
-
-VIEW_FEATURES = Feature.LINEAR | Feature.OCCLUDED | Feature.CLIPPED  # but for the depth buffer
-MATERIAL_FEATURES = (
-    TEXTURE_FEATURES | layer_features(4) | Feature.LIT
-)  # of sprites and meshes alike
-STYLE_FEATURES = (
-    Feature.NEAREST | Feature.RAMP | Feature.ALIASED | Feature.EROSION
-)  # of sprites and ribbons
-DATA_FEATURES = Feature.DATA | union(each for each in Feature if str(each.name).endswith("_LAYER"))

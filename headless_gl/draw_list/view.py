@@ -17,6 +17,13 @@ Box = tuple[int, int, int, int]  # left, top, width and height, in pixels
 _BLOCK = 32_768  # points that fit in the CPU's cache
 
 
+def box_union(a: Box, b: Box) -> Box:
+    if not (all(a[2:]) and all(b[2:])):
+        return a if all(a[2:]) else b
+    left, top = min(a[0], b[0]), min(a[1], b[1])
+    return left, top, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - top
+
+
 @dataclass(frozen=True)
 class View:
     size: tuple[int, int]

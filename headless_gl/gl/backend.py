@@ -1,23 +1,32 @@
 """The GL objects of one renderer, and its registry of batch implementations."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 import moderngl
+import numpy as np
 
 from fxreel.core.discovery import import_modules
+from fxreel.headless_gl.draw_list.textures.sets import TextureSet
 from fxreel.headless_gl.draw_list.view import Box
 from fxreel.headless_gl.gl import context
+from fxreel.headless_gl.gl.atlas import upload_atlas
+from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.image import GlImage
+from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
 from fxreel.headless_gl.pipeline.backend import Backend
+from fxreel.headless_gl.pipeline.shading import ScreenPass, Uniforms
 from fxreel.headless_gl.pipeline.targets import Format, RenderTarget, Size
 
 Made = TypeVar("Made")
+GL_TYPES = {"uint8": "f1", "uint16": "nu2", "float16": "f2", "float32": "f4"}
 
 
 class GlBackend(Backend):
     implementations: ClassVar = {}
+    current = staticmethod(context.current)
 
     def __init__(self, gl: moderngl.Context) -> None:
         import_modules(f"{__package__}.batches")
@@ -54,9 +63,41 @@ class GlBackend(Backend):
         made: Made = self._cache[key][2]
         return made
 
-    def scratch(self, size: Size, name: str = "") -> GlImage:
+    def _with_texels(self, name: str, texels: np.ndarray) -> moderngl.Texture:
+        size, dtype = (texels.shape[1], len(texels)), GL_TYPES[texels.dtype.name]
+        if (kept := self._cache.get(name)) and (kept[2].size, kept[2].dtype) != (size, dtype):
+            self._cache.pop(name)[1].release()
+        texture = self.cached(name, lambda made: made.own(self.gl.texture(size, 4, dtype=dtype)))
+        texture.repeat_x = texture.repeat_y = False
+        texture.write(texels)
+        return texture
+
+    def uploaded(self, uniforms: Uniforms) -> Uniforms:
+        """Return a shader's uniforms as a program takes them."""
+        found = {}
+        for name, value in uniforms.items():
+            if isinstance(value, TextureSet):
+                found |= self.cached(value, partial(upload_atlas, value))
+            elif isinstance(value, RenderTarget):
+                found[name] = self.texture(value)
+            else:
+                found[name] = (
+                    self._with_texels(name, value) if isinstance(value, np.ndarray) else value
+                )
+        return found
+
+    def draw_screen(self, passes: Iterable[ScreenPass]) -> None:
+        for each in passes:
+            uniforms, shader = self.uploaded(each.uniforms), screen_shader(each.shader)
+            target, switches = (
+                self.framebuffer(each.target, each.box),
+                (each.features, each.variant),
+            )
+            draw(target, shader, uniforms, *switches, blend=each.blend, scissor=each.box)
+
+    def scratch(self, size: Size) -> GlImage:
         """Return an image for use within one batch. Its contents are undefined."""
-        return self.cached((name, size), lambda resources: resources.own(GlImage(self.gl, size)))
+        return self.cached(size, lambda resources: resources.own(GlImage(self.gl, size)))
 
     def release(self) -> None:
         while self._cache:

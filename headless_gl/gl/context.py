@@ -13,7 +13,7 @@ from typing import Any
 import moderngl
 
 from fxreel.errors import MachineError
-from fxreel.headless_gl.gl.devices import candidates, find_devices, prepare_environment
+from fxreel.headless_gl.gl.devices import NoOpenGL, candidates, find_devices, prepare_environment
 
 INSTALL_HINT = (
     "install Mesa's EGL driver; no GPU is needed. Debian, Ubuntu: apt-get install libegl1 libgl1 "
@@ -36,7 +36,7 @@ def _create() -> moderngl.Context:
         except Exception as error:  # glcontext raises the bare class
             failure = error
     hint = INSTALL_HINT if attempts[0] else "update the graphics driver"
-    raise MachineError(f"cannot start OpenGL 3.3 ({failure}); {hint}") from failure
+    raise NoOpenGL(f"cannot start OpenGL 3.3 ({failure}); {hint}") from failure
 
 
 def _let_go(context: moderngl.Context) -> None:
@@ -89,6 +89,7 @@ def describe() -> dict[str, Any]:
         return {
             "renderer": info["GL_RENDERER"],
             "version": info["GL_VERSION"],
+            "is_software": is_software(context),
             "max_point_size": info["GL_POINT_SIZE_RANGE"][1],
             "max_frame_side": min(info["GL_MAX_TEXTURE_SIZE"], *info["GL_MAX_VIEWPORT_DIMS"]),
         }

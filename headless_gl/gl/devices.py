@@ -14,6 +14,10 @@ _EXTENSIONS, _RENDERER, _DRM_FILE = 0x3055, 0x335F, 0x3233
 _PLATFORM_DEVICE, _POINTER = 0x313F, ctypes.c_void_p
 
 
+class NoOpenGL(MachineError):
+    """No context can be made on this machine."""
+
+
 @dataclass(frozen=True)
 class Device:
     index: int

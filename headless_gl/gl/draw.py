@@ -2,28 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import Enum
 from typing import Any, Literal
 
 import moderngl
 
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.view import Box
-from fxreel.headless_gl.gl.programs import NO_VARIANT, Shader, Variant, program
+from fxreel.headless_gl.gl.programs import Shader, program
 from fxreel.headless_gl.gl.resources import Resources
+from fxreel.headless_gl.pipeline.shading import NO_VARIANT, Blend, Variant
 
 _SRC1_COLOR = 0x88F9  # moderngl has no name for it
-
-
-class Blend(Enum):
-    REPLACE = moderngl.ONE, moderngl.ZERO
-    ADD = moderngl.ONE, moderngl.ONE
-    OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA  # of premultiplied colour
-    DUAL_SOURCE = moderngl.ONE, _SRC1_COLOR  # a second output says how much of each channel stays
-
-    @classmethod
-    def for_transparent(cls, features: Feature) -> "Blend":
-        return cls.DUAL_SOURCE if Feature.MULTIPLY in features else cls.OVER
+_FACTORS = {  # of what a pixel holds already
+    Blend.REPLACE: moderngl.ZERO,
+    Blend.ADD: moderngl.ONE,
+    Blend.OVER: moderngl.ONE_MINUS_SRC_ALPHA,
+    Blend.DUAL_SOURCE: _SRC1_COLOR,
+}
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,7 @@ def draw(
     if depth != "ignore" and target.depth_attachment is not None:
         flags |= moderngl.DEPTH_TEST
     gl.enable_only(flags)
-    gl.blend_func, gl.depth_func = blend.value, "<="
+    gl.blend_func, gl.depth_func = (moderngl.ONE, _FACTORS[blend]), "<="
     content: list[Any] = [
         (buffer, layout, *(f"a_{name}" for name in names))
         for names, (buffer, layout) in geometry.buffers.items()

@@ -11,7 +11,7 @@ from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
 from fxreel.headless_gl.pipeline.targets import DeviceImage, Format, HdrImage, Size
 
-COPY = screen_shader("copy.frag")
+COPY = screen_shader("post/copy.frag")
 
 
 class GlImage(Resources):

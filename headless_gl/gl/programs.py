@@ -1,69 +1,40 @@
 """Compiles shader variants, and sets their uniforms."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import Flag, auto
 from functools import cache, cached_property
 from typing import Any
 
 import moderngl
 
-from fxreel import shaders
-from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES
-from fxreel.headless_gl.draw_list.blending import BLEND_MODES
+from fxreel.compiler.sources import read_source
 from fxreel.headless_gl.draw_list.features import Feature, union
-from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
-from fxreel.headless_gl.draw_list.textures.shapes import SHAPES
+from fxreel.headless_gl.pipeline.shading import Variant, includes
 
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 _UNIFORMS = re.compile(r"^uniform \w+ ([^;]+);", re.MULTILINE)
-
-
-class Variant(Flag):
-    """The shaders' switches that only this back end knows of. Features are switches too."""
-
-    QUADS = auto()  # sprites are expanded by the geometry shader
-    SUBPIXEL = auto()  # some sprites are too small to show their shape
-    SILHOUETTE = auto()
-    DEFORMS = auto()  # a mesh has another pose in the next frame
-    FOUR_TAPS = auto()
-    GRADIENT_DOWN = auto()
-    GRADIENT_OUTWARDS = auto()
-    CLAMP_TO_EDGE = auto()
-
-
-NO_VARIANT = Variant(0)
-
-
-def _sprite_inputs() -> str:
-    """Declare each attribute of the table, and a name for each of its components."""
-    lines = []
-    for name, components in SPRITE_ATTRIBUTES.items():
-        lines.append(f"in vec{len(components)} a_{name};")
-        lines += (f"#define a_{each} a_{name}[{index}]" for index, each in enumerate(components))
-    return "\n".join(lines)
-
-
-_GENERATED = {
-    "sprite_inputs": _sprite_inputs(),
-    "blend_modes": "\n".join(
-        f"const float BLEND_{k.upper()} = {v};" for k, v in BLEND_MODES.items()
-    ),
-    "bounds_cell": f"const float BOUNDS_CELL = {BOUNDS_CELL}.0;",
-    "shape_numbers": "\n".join(f"const float SHAPE_{k.upper()} = {v};" for k, v in SHAPES.items()),
-}
+_INCLUDES = includes("shaders/gl")
 
 
 @dataclass(frozen=True)
 class Shader:
-    """The files of a program's stages."""
+    """The files of a program's stages, within shaders/."""
 
     stages: tuple[str, ...]
 
     @cached_property
     def sources(self) -> dict[str, str]:
-        return {_STAGES[name[-4:]]: shaders.expanded(name, _GENERATED) for name in self.stages}
+        platform = read_source("shaders/gl/platform.glsl").text
+        return {
+            _STAGES[name[-4:]]: platform + read_source(f"shaders/{name}", _INCLUDES).text
+            for name in self.stages
+        }
+
+    def variant_sources(self, switches: Iterable[str]) -> dict[str, str]:
+        # Software drivers run both sides of every branch, so what is not needed is compiled out.
+        header = "#version 330 core\n" + "".join(f"#define {name}\n" for name in switches)
+        return {stage: header + text for stage, text in self.sources.items()}
 
     @cached_property
     def uniforms(self) -> set[str]:
@@ -79,15 +50,14 @@ class Shader:
         return union(feature for feature in Feature if feature.name in names)
 
 
+@cache
 def screen_shader(fragment: str) -> Shader:
-    return Shader(("screen.vert", fragment))
+    return Shader(("gl/screen.vert", fragment))
 
 
 class Program:
     def __init__(self, gl: moderngl.Context, shader: Shader, switches: list[str]) -> None:
-        # Software drivers run both sides of every branch, so what is not needed is compiled out.
-        header = "#version 330 core\n" + "".join(f"#define {name}\n" for name in switches)
-        sources: Any = {stage: header + text for stage, text in shader.sources.items()}
+        sources: Any = shader.variant_sources(switches)
         self.compiled, self._shader = gl.program(**sources), shader
         members = {name: self.compiled[name] for name in self.compiled}
         self._active = {n[2:]: m for n, m in members.items() if isinstance(m, moderngl.Uniform)}

@@ -1,61 +1,37 @@
-"""What a back end is, and what it is given."""
+"""What a back end is."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeVar
 
-from fxreel.core.images import Frame, ImageRequest
-from fxreel.headless_gl.draw_list.batch import Batch, DrawList
-from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
-from fxreel.headless_gl.pipeline.passes import Pass
-from fxreel.headless_gl.pipeline.targets import RenderTarget, Size
+from fxreel.headless_gl.draw_list.batch import Batch
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.screen_passes import screen_passes
+from fxreel.headless_gl.pipeline.shading import ScreenPass
 
-Readbacks = dict[ImageRequest, Callable[[], Frame]]
 Implementation = TypeVar("Implementation", bound=Callable[..., None])
 
 
-@dataclass(frozen=True)
-class PassContext:
-    render_pass: Pass
-    draw_list: DrawList
-    find_target: Callable[[str, Size | None], RenderTarget]
-    readbacks: Readbacks  # the resolve adds what fetches each image
-
-    def read(self, name: str) -> RenderTarget:
-        if name not in (*self.render_pass.reads, *self.render_pass.writes):
-            raise LookupError(f"the pass {self.render_pass.name} does not declare {name}")
-        return self.find_target(name, None)
-
-    def write(self, name: str, size: Size | None = None) -> RenderTarget:
-        """Give a size for a target that does not have the view's."""
-        if name not in self.render_pass.writes:
-            raise LookupError(
-                f"the pass {self.render_pass.name} does not declare that it writes {name}"
-            )
-        return self.find_target(name, size)
-
-
 class Backend:
-    """A subclass has its own `implementations`, which the modules of its package fill."""
+    """A subclass has its own `implementations`, which the modules of its package fill. A kind of
+    batch that has none is drawn by its screen passes."""
 
-    implementations: ClassVar[dict[type[Batch], tuple[Callable[..., None], Feature]]]
+    implementations: ClassVar[dict[type[Batch], Callable[..., None]]]
 
     @classmethod
-    def draws(
-        cls, kind: type[Batch], supports: Feature = ~NO_FEATURES
-    ) -> Callable[[Implementation], Implementation]:
-        """Register `function(batch, context, backend)` for the batches that need no more than
-        `supports`, counting the features of their view."""
+    def draws(cls, kind: type[Batch]) -> Callable[[Implementation], Implementation]:
+        """Register `function(batch, context, backend)`."""
 
         def register(function: Implementation) -> Implementation:
-            cls.implementations[kind] = function, supports
+            cls.implementations[kind] = function
             return function
 
         return register
 
-    def supports(self, batch: Batch, context: PassContext) -> bool:
-        entry = self.implementations.get(type(batch))
-        return entry is not None and batch.features | context.draw_list.features in entry[1]
-
     def draw(self, batch: Batch, context: PassContext) -> None:
-        self.implementations[type(batch)][0](batch, context, self)
+        if (implementation := self.implementations.get(type(batch))) is None:
+            self.draw_screen(screen_passes(batch, context))
+        else:
+            implementation(batch, context, self)
+
+    def draw_screen(self, passes: Iterable[ScreenPass]) -> None:
+        raise NotImplementedError

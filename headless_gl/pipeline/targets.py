@@ -8,26 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.threads import parallel_rows
-from fxreel.headless_gl.draw_list.view import Box
+from fxreel.headless_gl.draw_list.view import Box, box_union
 
 Size = tuple[int, int]
 Format = Literal["rgba", "rgba_and_depth", "depth"]
-# (rows, columns, 4), or (rows, columns) of depth. Both are padded to the kernels' blocks.
+# (rows, columns, 4), or (rows, columns) of depth. Both sides are multiples of PADDING.
 HdrImage = NDArray[np.float32]
+PADDING = 16
 EMPTY_BOX: Box = (0, 0, 0, 0)
 TRANSPARENT = (0.0, 0.0, 0.0, 0.0)
 
 
-def box_union(a: Box, b: Box) -> Box:
-    if not (all(a[2:]) and all(b[2:])):
-        return a if all(a[2:]) else b
-    left, top = min(a[0], b[0]), min(a[1], b[1])
-    return left, top, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - top
-
-
 def aligned_zeros(shape: tuple[int, ...]) -> HdrImage:
-    """Return an image that starts at a cache line. Filters may read eight rows past its end."""
-    spare = np.zeros(math.prod(shape) + 8 * math.prod(shape[1:]) + 32, np.float32)
+    """Return an image that starts at a cache line."""
+    spare = np.zeros(math.prod(shape) + 16, np.float32)
     return spare[-spare.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
 
 
@@ -52,6 +46,7 @@ class RenderTarget:
         self, size: Size, format: Format, allocate: Callable[[Size, Format], DeviceImage]
     ) -> None:
         self.size, self.format, self._allocate = size, format, allocate
+        self._shape = tuple(side + -side % PADDING for side in reversed(size))
         self._image: DeviceImage | None = None
         self._pixels: HdrImage | None = None
         self.content_key: Hashable = None  # of the batch that it holds, if it can be kept
@@ -71,6 +66,7 @@ class RenderTarget:
         self._is_on_host = False
         self._stale_on_host = EMPTY_BOX  # what GL has drawn since
         self._as_source: HdrImage | None = None
+        self._depths: HdrImage | None = None
 
     def device_image(self, box: Box | None = None, writes: bool = False) -> DeviceImage:
         """Return the GL side, up to date within `box`. Callers must not touch anything outside."""
@@ -101,6 +97,12 @@ class RenderTarget:
             )
         return pixels
 
+    def host_depths(self) -> HdrImage:
+        """Return the CPU side's own depth buffer, in view space."""
+        if self._depths is None:
+            self._depths = np.full(self._shape, np.inf, np.float32)
+        return self._depths
+
     def overwritten_pixels(self) -> HdrImage:
         """Return the CPU side to a caller that sets every pixel."""
         self._is_on_host, self._stale_on_host = True, EMPTY_BOX
@@ -112,9 +114,9 @@ class RenderTarget:
         A kernel can then fill each band while it is in the cache.
         """
         if self._pixels is None:
-            (width, height), is_depth = self.size, self.format == "depth"
-            shape = height + -height % 4, width + -width % (16 if is_depth else 4)
-            self._pixels = aligned_zeros(shape if is_depth else (*shape, 4))
+            self._pixels = aligned_zeros(
+                self._shape if self.format == "depth" else (*self._shape, 4)
+            )
         initial = None
         if all(self._stale_on_host[2:]):
             assert self._image is not None

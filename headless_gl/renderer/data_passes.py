@@ -15,9 +15,8 @@ from fxreel.headless_gl.draw_list.batch import DrawList
 from fxreel.headless_gl.draw_list.data_layers import DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.shutter import Exposure, exposures, sample_count
 from fxreel.headless_gl.draw_list.view import View
-from fxreel.headless_gl.gl import context as gl_context
 from fxreel.headless_gl.pipeline import passes
-from fxreel.headless_gl.pipeline.backend import Readbacks
+from fxreel.headless_gl.pipeline.context import Readbacks
 from fxreel.headless_gl.renderer.conversion import converted
 from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.sim.jumps import Jumps
@@ -124,7 +123,7 @@ class PassRenderer(Renderer):
 
     def _drawn(self, draw_list: DrawList) -> Frame:
         (width, height), zoom = self._effect.output.size, self._effect.output.supersample
-        with gl_context.current():
+        with self._backends.current():
             (target := self._target(draw_list, {}, "color", draw_list.view.size)).clear()
             self._run(passes.VIEW_PASSES, draw_list, {})
             pixels = target.host_pixels()[: height * zoom, : width * zoom]
@@ -140,8 +139,11 @@ class PassRenderer(Renderer):
             self._builder.build_for_layers(snapshot, exposure, later),
             sample_count(self._effect),
         )
-        for layer in self._layers:
-            drawn = self._drawn(whole.in_layer(layer))
+        draw_lists = {layer: whole.in_layer(layer) for layer in self._layers}
+        for draw_list in draw_lists.values():
+            self._backends.compile_ahead(draw_list)
+        for layer, draw_list in draw_lists.items():
+            drawn = self._drawn(draw_list)
             if layer is DataLayer.MOTION and later is not None:
                 gain = 1 / (max(later.seconds, 1e-6) * output.fps * output.supersample)
                 drawn[..., 0] *= gain

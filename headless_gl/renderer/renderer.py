@@ -15,10 +15,8 @@ from fxreel.headless_gl.draw_list.instances.meshes import has_solids
 from fxreel.headless_gl.draw_list.post import background
 from fxreel.headless_gl.draw_list.post.batches import accumulates
 from fxreel.headless_gl.draw_list.shutter import exposures, sample_count
-from fxreel.headless_gl.gl import context as gl_context
-from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.pipeline import passes
-from fxreel.headless_gl.pipeline.backend import PassContext, Readbacks
+from fxreel.headless_gl.pipeline.context import PassContext, Readbacks
 from fxreel.headless_gl.pipeline.targets import Format, RenderTarget, Size
 from fxreel.headless_gl.renderer.choice import Backends
 from fxreel.sim.snapshot import Snapshot
@@ -37,23 +35,16 @@ class Renderer:
         requests: Iterable[ImageRequest],
         layers: tuple[DataLayer, ...] = (),
     ) -> None:
-        most = gl_context.describe()["max_frame_side"] // (2 if has_solids(effect) else 1)
-        most //= effect.output.supersample
-        if max(effect.output.size) > most:
-            raise MachineError(
-                f"the OpenGL driver draws this at most {most} pixels a side; lower --size"
-            )
+        self._backends = Backends(effect, bool(layers))
+        self.is_on_gpu = self._backends.is_on_gpu
+        most = self._backends.largest_side // (2 if has_solids(effect) else 1)
+        if max(effect.output.size) > (most := most // effect.output.supersample):
+            raise MachineError(f"this can be drawn at most {most} pixels a side; lower --size")
         setup = RenderSetup(effect, transparent, tuple(requests), layers)
         self._effect, self._builder = effect, DrawListBuilder(setup)
         self.is_background_animated = background.is_animated(setup)
         self._targets: dict[Hashable, RenderTarget] = {}
         self._readbacks: Readbacks = {}
-        with gl_context.current() as gl:
-            self._gl = GlBackend(gl)
-        self._backends, self.is_on_gpu = (
-            Backends(effect, self._gl, bool(layers)),
-            self._gl.is_on_gpu,
-        )
 
     def frame(self, time: float, state_at: Callable[[float], Snapshot | None]) -> Readbacks:
         """Draw a frame, and return what fetches each requested image.
@@ -64,9 +55,10 @@ class Renderer:
         self._readbacks = {}
         for exposure in exposures(self._effect, time, sample_count(self._effect)):
             draw_list = self._builder.build(state_at(exposure.time), exposure)
-            with gl_context.current():
+            self._backends.compile_ahead(draw_list)
+            with self._backends.current():
                 self._run(passes.VIEW_PASSES, draw_list, {})
-        with gl_context.current():
+        with self._backends.current():
             post_list = replace(draw_list, features=draw_list.features & Feature.LINEAR)
             aliases = _AVERAGES if accumulates(self._effect) else {}
             self._run(passes.POST_PASSES, post_list, aliases)
@@ -113,16 +105,16 @@ class Renderer:
                 format = "rgba_and_depth"
             if target is not None:
                 target.release()
-            target = RenderTarget(size or draw_list.view.size, format, self._gl.allocate)
+            target = RenderTarget(size or draw_list.view.size, format, self._backends.allocate)
             self._targets[key] = target
         return target
 
     def close(self) -> None:
         self._builder.close()
-        with gl_context.current():
+        with self._backends.current():
             while self._targets:
                 self._targets.popitem()[1].release()
-            self._gl.release()
+            self._backends.release()
 
     def __enter__(self) -> "Renderer":
         return self

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from fxreel.core.images import COLOR, Frame, ImageRequest
 from fxreel.effects.schema.effect import Effect
-from fxreel.headless_gl.pipeline.backend import Readbacks
+from fxreel.headless_gl.pipeline.context import Readbacks
 from fxreel.headless_gl.renderer.conversion import converted
 from fxreel.headless_gl.renderer.data_passes import PassRenderer, StateAt
 from fxreel.headless_gl.renderer.pixel_art import Quantizer, cut_out, laid_over

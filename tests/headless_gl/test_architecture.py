@@ -8,6 +8,7 @@ import pytest
 
 import fxreel
 from fxreel.effects.schema.shot.background import GradientBackground
+from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.post import background
@@ -17,8 +18,9 @@ from fxreel.headless_gl.gl import clusters, context
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.image import COPY, GlImage
-from fxreel.headless_gl.gl.programs import Variant
 from fxreel.headless_gl.pipeline import passes
+from fxreel.headless_gl.pipeline.screen_passes import screen_passes
+from fxreel.headless_gl.pipeline.shading import Variant
 from helpers import ROOT, close, picture, sprite, stage
 
 PASSES = {each.name: each for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}
@@ -29,9 +31,11 @@ def test_five_things_are_at_the_top():
     assert names == {"renderer", "draw_list", "pipeline", "gl", "cpu"}
 
 
-def test_every_kind_of_batch_has_a_pass_and_a_gl_implementation():
-    picture(sprite())
-    assert set(Batch.__subclasses__()) == {*GlBackend.implementations, VolumeSlab}
+def test_every_kind_of_batch_has_a_pass_and_both_back_ends_draw_it():
+    picture(sprite()), CpuBackend()
+    kinds, shared = set(Batch.__subclasses__()), set(screen_passes.registry) - {object}
+    assert kinds == {*GlBackend.implementations, *shared, VolumeSlab}
+    assert kinds == {*CpuBackend.implementations, *shared}
     assert {kind.pass_name for kind in Batch.__subclasses__()} == set(PASSES)
 
 
@@ -43,11 +47,11 @@ def test_the_manual_lists_every_pass_with_its_targets():
 
 
 def test_shaders_test_only_for_switches_that_exist():
-    text = "".join(path.read_text() for path in (ROOT / "shaders").glob("*.[fgv]*"))
+    text = "".join(path.read_text() for path in (ROOT / "shaders").rglob("*.[fgv]*"))
     tested = set(
         re.findall(r"\b[A-Z][A-Z_0-9]+\b", " ".join(re.findall(r"#(?:el)?if[^/\n]*", text)))
     )
-    assert set(Variant.__members__) <= tested <= {*Variant.__members__, *Feature.__members__}
+    assert set(Variant.__members__) <= tested <= {*Variant.__members__, *Feature.__members__, "CPU"}
 
 
 def test_a_thousand_lights_without_a_range_fit_a_small_table():

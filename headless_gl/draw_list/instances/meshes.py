@@ -35,8 +35,6 @@ from fxreel.headless_gl.draw_list.textures.layers import (
 from fxreel.headless_gl.draw_list.view import Box, View
 from fxreel.sim.snapshot import Snapshot
 
-MANY_TRIANGLES = 3_000_000
-
 
 @dataclass(frozen=True, eq=False)
 class MeshInstances:
@@ -156,8 +154,7 @@ def _triangle_count(meshes: Sequence[MeshInstances]) -> int:
 
 
 def batch_features(meshes: Sequence[MeshInstances]) -> Feature:
-    many = Feature.MANY_TRIANGLES.when(_triangle_count(meshes) > MANY_TRIANGLES)
-    return union(each.features for each in meshes) | many
+    return union(each.features for each in meshes)
 
 
 def triangle_seconds(meshes: Sequence[MeshInstances]) -> float:

@@ -58,7 +58,6 @@ class Meshes(Drawable):
     def __init__(self, setup: RenderSetup) -> None:
         effect = setup.effect
         self._water = WaterMaterial(effect.water, effect.period) if effect.water else None
-        self._features = Feature.DECODE_SRGB.when(effect.water and not setup.linear)
         self._keeps_depth = bool(effect.water or effect.emitters or effect.beams)
 
     @classmethod
@@ -92,7 +91,7 @@ class Meshes(Drawable):
         if self._water is None or scene.reflection is None:
             return solids
         water = self._water.at(scene.snapshot.time, scene.view)
-        features = solids.features | water.features | self._features
+        features = solids.features | water.features
         return replace(
             solids, features=features, water=water, offscreen=("reflection", scene.reflection)
         )

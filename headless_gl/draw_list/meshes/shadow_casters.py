@@ -4,13 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from fxreel.headless_gl.draw_list.batch import Batch
-from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.instances.meshes import batch_features, triangle_seconds
 from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
 from fxreel.headless_gl.draw_list.lighting.shadows import ShadowMap
-
-# The features of a caster that bear on its shadow.
-_SHAPING = Feature.ALPHA_TEST | Feature.WIREFRAME | Feature.SAMPLE_SHADING | Feature.MANY_TRIANGLES
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,7 +17,7 @@ class ShadowCasters(Batch, ShadowMap):
     @classmethod
     def of(cls, shadow_map: ShadowMap) -> Self:
         return cls(
-            features=batch_features(shadow_map.meshes) & _SHAPING,
+            features=batch_features(shadow_map.meshes),
             content_key=(tuple(shadow_map.meshes), shadow_map.view.key),
             **vars(shadow_map),
         )

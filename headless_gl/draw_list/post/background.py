@@ -22,6 +22,7 @@ class Background(Batch):
     """Its `content_key` is how the renderer and both back ends know that it has not changed."""
 
     pass_name = "background"
+    source = None
 
     color: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # if it has no texels
     texels: Pixels | None = None
@@ -35,6 +36,7 @@ class Clear(Batch):
     """Starts the colour target as a copy of another."""
 
     pass_name = "clear"
+    source = None
 
     start: str = "background"
 

@@ -73,14 +73,13 @@ def accumulates(effect: Effect) -> bool:
     return sample_count(effect) > 1 or effect.output.supersample > 1
 
 
-def _bloom(bloom: Bloom, size: tuple[int, int], linear: bool) -> Iterator[Batch]:
+def _bloom(bloom: Bloom, size: tuple[int, int]) -> Iterator[Batch]:
     aspect = min(size[0] / size[1], _BLOOM_WIDEST)
     sizes = [(max(round(height * aspect), 1), height) for height in _BLOOM_HEIGHTS]
     weights = [0.0]  # the first level is not blurred, so it adds nothing itself
     for _ in sizes[1:]:
         weights.append(weights[-1] * (0.3 + 1.1 * bloom.radius) or 1.0)
-    decodes = Feature.DECODE_SRGB.when(not linear)
-    yield BloomPrefilter(features=decodes, size=sizes[0], threshold=bloom.threshold)
+    yield BloomPrefilter(size=sizes[0], threshold=bloom.threshold)
     weights, last = [weight * bloom.strength / sum(weights) for weight in weights], len(sizes) - 1
     steps = [(level, level + 1, 1.0, 0.0) for level in range(last)]
     steps += [
@@ -98,7 +97,6 @@ def _resolve(setup: RenderSetup, request: ImageRequest) -> Resolve:
     is_graded = is_filmic or post.bloom or post.exposure or post.vignette or is_float
     features = (
         Feature.GRADE.when(is_graded)
-        | Feature.DECODE_SRGB.when(is_graded and not setup.linear)
         | Feature.BLOOM.when(post.bloom)
         | Feature.FILMIC.when(is_filmic)
         | Feature.DITHER.when(post.dither and request.dtype == "uint8")
@@ -119,7 +117,7 @@ class PostProcessing(Drawable):
         self._samples = sample_count(effect) if accumulates(effect) else None
         self._batches: list[Batch] = [_resolve(setup, request) for request in setup.requests]
         if effect.post.bloom:
-            self._batches += _bloom(effect.post.bloom, effect.output.size, setup.linear)
+            self._batches += _bloom(effect.post.bloom, effect.output.size)
 
     @classmethod
     def of(cls, setup: RenderSetup) -> Iterator[Self]:

@@ -20,6 +20,8 @@ class LoadPlate(Batch):
     """Starts the colour target from the footage, in the working space."""
 
     pass_name = "clear"
+    source = None
+
     frame: Frame  # sRGB, at the output's size
     supersample: int
 

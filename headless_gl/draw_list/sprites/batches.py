@@ -15,11 +15,12 @@ from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
 from fxreel.headless_gl.draw_list.textures.sets import TextureSet
-from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.draw_list.view import Box, View
 
 # What llvmpipe takes, roughly.
 _SECONDS_A_SPRITE, _SECONDS_A_PIXEL, _SECONDS_A_TEXTURED_PIXEL = 0.5e-6, 4e-9, 12e-9
 _MEASURED_BELOW = 50_000  # sprites; more are costly whatever their size
+_BOXED_BELOW = 2000  # sprites
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +45,26 @@ class Sprites(Batch):
         width = values["width"] * (view.pixels_per_unit(values["z"]) * (values["z"] >= view.near))
         axes = ([values[f"{axis}_{each}"] for each in "xyz"] for axis in ("right", "up"))
         return pack(*(width * np.sqrt(x * x + y * y + z * z) for x, y, z in axes))
+
+    @cached_property
+    def reach(self) -> Packed:
+        """How many pixels each spans at most, with its blur."""
+        values, longest = self.columns, np.maximum(*self.pixel_sizes.T)
+        if Feature.DEFOCUS in self.features:
+            longest = longest + 4 * self.view.blur_radii(values["z"]).astype(np.float32)
+        if Feature.MOTION_BLUR in self.features:
+            longest = longest + abs(pack(values["motion_x"], values["motion_y"])).max(axis=1)
+        reach: Packed = longest
+        return reach
+
+    @property
+    def box(self) -> Box:
+        """Outside it they draw nothing."""
+        if self.count >= _BOXED_BELOW or Feature.TILTED in self.features:
+            return 0, 0, *self.view.size
+        centers = self.view.projected(np.array([self.columns[axis] for axis in "xyz"]))
+        low, high = centers - self.reach - 4, centers + self.reach + 4
+        return self.view.box(low.min(axis=1), high.max(axis=1))
 
     def split(self, depth: float) -> tuple[Self, Self]:
         assert self.indices is not None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Self
 
 import numpy as np
@@ -26,7 +26,7 @@ from fxreel.headless_gl.draw_list.sprites.batches import Sprites, concatenated
 from fxreel.headless_gl.draw_list.sprites.columns import sprite_columns, textures_of
 from fxreel.headless_gl.draw_list.sprites.data import layer_columns, sprite_motion
 from fxreel.headless_gl.draw_list.textures.sets import TextureSet
-from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.draw_list.view import Box, View, box_union
 
 
 def _sprite_materials(setup: RenderSetup) -> dict[str, Material]:
@@ -126,6 +126,8 @@ class Distort(Batch):
 
     pass_name = "transparent"
 
+    box: Box  # beyond which there are none
+
     def on_plate(self) -> Self:
         return self
 
@@ -153,4 +155,7 @@ class Distortion(Drawable):
             return
         features = scene.features & ~Feature.DEPTH_BUFFER
         offsets = DrawList(scene.view, features, sprites, scene.lighting)
-        yield Distort(order=self._order, queue=Queue.DISTORTION, offscreen=("offsets", offsets))
+        box = reduce(box_union, (each.box for each in sprites if isinstance(each, Sprites)))
+        if all(box[2:]):
+            offscreen = "offsets", offsets
+            yield Distort(order=self._order, queue=Queue.DISTORTION, offscreen=offscreen, box=box)

@@ -9,14 +9,16 @@ from fxreel.headless_gl.draw_list.attributes import Packed
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
 from fxreel.headless_gl.draw_list.view import View
-from fxreel.headless_gl.gl import uniforms as common
 from fxreel.headless_gl.gl.backend import GlBackend
-from fxreel.headless_gl.gl.draw import Blend, Geometry, draw
-from fxreel.headless_gl.gl.programs import NO_VARIANT, Shader, Variant
+from fxreel.headless_gl.gl.draw import Geometry, draw
+from fxreel.headless_gl.gl.programs import Shader
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.gl.uniforms import lit_uniforms
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.shading import NO_VARIANT, Blend, Variant
+from fxreel.headless_gl.pipeline.uniforms import light_features, occlusion_uniforms, view_uniforms
 
-_SHADER = Shader(("mesh.vert", "mesh.frag"))
+_SHADER = Shader(("meshes/mesh.vert", "meshes/mesh.frag"))
 
 Buffers = dict[tuple[str, ...], tuple[moderngl.Buffer, str]]
 
@@ -46,13 +48,13 @@ def draw_instances(
     `facings` are drawn in turn: 1 for front faces, -1 for back faces, 0 for both.
     """
     mesh, features = instances.mesh, context.draw_list.features & ~Feature.OCCLUDED
-    uniforms = common.view_uniforms(view)
+    uniforms = view_uniforms(view)
     if occluded:
         features |= Feature.OCCLUDED
-        uniforms |= common.occlusion_uniforms(context, backend)
+        uniforms |= backend.uploaded(occlusion_uniforms(context))
     if not silhouette:
-        light_features, lights = common.lighting_inputs(instances.features, context, backend)
-        features, uniforms = features | light_features, uniforms | lights
+        features |= light_features(instances.features, context)
+        uniforms |= lit_uniforms(instances.features, context, backend)
     buffers = backend.cached(mesh, partial(_upload, mesh.vertex_arrays)) | backend.cached(
         (mesh, "pose"), partial(_upload, instances.skinned_arrays), instances
     )
@@ -72,7 +74,7 @@ def draw_instances(
                 draw(
                     target,
                     _SHADER,
-                    uniforms | own | common.texture_uniforms(submesh.textures, backend),
+                    uniforms | own | backend.uploaded({"textures": submesh.textures}),
                     (features | submesh.features) & ~left_out,
                     variant,
                     geometry=Geometry(

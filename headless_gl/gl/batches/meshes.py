@@ -3,22 +3,20 @@
 import moderngl
 
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
 from fxreel.headless_gl.draw_list.meshes.batches import BlendedMeshes, Solids
 from fxreel.headless_gl.draw_list.meshes.shadow_casters import ShadowCasters
 from fxreel.headless_gl.draw_list.view import Box, View
 from fxreel.headless_gl.gl.backend import GlBackend
 from fxreel.headless_gl.gl.batches.instancing import draw_instances
-from fxreel.headless_gl.gl.batches.water import draw_water
-from fxreel.headless_gl.gl.draw import Blend, draw
 from fxreel.headless_gl.gl.image import GlImage
-from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.gl.uniforms import view_uniforms
-from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.gl.uniforms import lit_uniforms
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.screen_passes import screen_passes
+from fxreel.headless_gl.pipeline.shading import Blend, ScreenPass
+from fxreel.headless_gl.pipeline.uniforms import light_features, view_uniforms, water_uniforms
 
-_PACK_DEPTHS, _DOWNSAMPLE = screen_shader("pack_depths.frag"), screen_shader("downsample.frag")
-_BOUNDS = screen_shader("shadow_bounds.frag")
+DOWNSAMPLE = "gl/downsample.frag"
 
 
 def cleared_samples(view: View, box: Box, backend: GlBackend) -> GlImage:
@@ -45,13 +43,15 @@ def draw_solids(batch: Solids, context: PassContext, backend: GlBackend) -> None
         draw_instances(instances, samples, view.doubled(), context, backend)
 
     uniforms = view_uniforms(view) | {"sample_depths": depths, "water_plane": water and water.plane}
-    target = backend.framebuffer(context.write("depth"))
-    draw(target, _PACK_DEPTHS, uniforms, batch.features & Feature.WATER)
-    if water is None:
-        target = backend.framebuffer(context.write("color"))
-        draw(target, _DOWNSAMPLE, {"samples": colors}, blend=Blend.OVER)
-    else:
-        draw_water(water, uniforms | {"sample_colors": colors}, context, backend)
+    pack = ScreenPass("meshes/pack_depths.frag", context.write("depth"), uniforms, batch.features)
+    shader, uniforms, features = DOWNSAMPLE, {"samples": colors}, context.draw_list.features
+    if water is not None:
+        shader = "meshes/water.frag"
+        uniforms = water_uniforms(water, context) | lit_uniforms(Feature.LIT, context, backend)
+        uniforms |= {"sample_colors": colors, "sample_depths": depths}
+        features |= water.features | light_features(Feature.LIT, context)
+    composite = ScreenPass(shader, context.write("color"), uniforms, features, blend=Blend.OVER)
+    backend.draw_screen([pack, composite])
 
 
 @GlBackend.draws(BlendedMeshes)
@@ -69,8 +69,8 @@ def draw_blended(batch: BlendedMeshes, context: PassContext, backend: GlBackend)
             occluded=True,
             facings=facings,
         )
-    target = backend.framebuffer(context.write("color"), batch.box)
-    draw(target, _DOWNSAMPLE, {"samples": samples.texture}, blend=Blend.OVER, scissor=batch.box)
+    color, uniforms = context.write("color"), {"samples": samples.texture}
+    backend.draw_screen([ScreenPass(DOWNSAMPLE, color, uniforms, blend=Blend.OVER, box=batch.box)])
 
 
 @GlBackend.draws(ShadowCasters)
@@ -79,17 +79,4 @@ def draw_shadow_map(batch: ShadowCasters, context: PassContext, backend: GlBacke
     target = backend.framebuffer(shadow_map)
     for instances in batch.meshes:
         draw_instances(instances, target, batch.view, context, backend, silhouette=True)
-    size = batch.bounds_size
-    cells = backend.cached("cells", lambda kept: kept.own(GlImage(backend.gl, size)), shadow_map)
-    bounds = context.write("shadow_bounds", batch.bounds_size)
-    reduce = {
-        "source": backend.texture(shadow_map),
-        "window": (BOUNDS_CELL, 0, BOUNDS_CELL),
-        "max_channel": 0,
-    }
-    draw(cells.framebuffer, _BOUNDS, reduce)
-    draw(
-        backend.framebuffer(bounds),
-        _BOUNDS,
-        {"source": cells.texture, "window": (1, -1, 3), "max_channel": 1},
-    )
+    backend.draw_screen(screen_passes(batch, context))

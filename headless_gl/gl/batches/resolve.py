@@ -9,23 +9,21 @@ import numpy as np
 from fxreel.core.images import Frame
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.post.batches import Resolve
-from fxreel.headless_gl.gl.backend import GlBackend
-from fxreel.headless_gl.gl.batches.footage import footage_texture
+from fxreel.headless_gl.draw_list.view import box_union
+from fxreel.headless_gl.gl.backend import GL_TYPES, GlBackend
 from fxreel.headless_gl.gl.context import current
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.pipeline.backend import PassContext
-from fxreel.headless_gl.pipeline.targets import EMPTY_BOX, Size, box_union
-
-_SHADER = screen_shader("resolve.frag")
-_GL_TYPES = {"uint8": "f1", "uint16": "nu2", "float16": "f2"}
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.screen_passes import resolve_pass
+from fxreel.headless_gl.pipeline.targets import EMPTY_BOX, Size
 
 
 class _Output:
     def __init__(self, size: Size, dtype: str, is_on_gpu: bool, resources: Resources) -> None:
         gl = resources.gl
-        pixels = resources.own(gl.texture(size, 4, dtype=_GL_TYPES[dtype]))
+        pixels = resources.own(gl.texture(size, 4, dtype=GL_TYPES[dtype]))
         self.framebuffer = resources.own(gl.framebuffer(pixels))
         # Of the scene that it last resolved.
         self.cleared_to: Hashable = None
@@ -38,34 +36,23 @@ class _Output:
 
 @GlBackend.draws(Resolve)
 def resolve(batch: Resolve, context: PassContext, backend: GlBackend) -> None:
-    scene, dtype = context.read("color"), batch.request.dtype
+    each = resolve_pass(batch, context)
+    scene, dtype = each.target, batch.request.dtype
     width, height = scene.size
     output = backend.cached(batch.request, partial(_Output, scene.size, dtype, backend.is_on_gpu))
-    uniforms = {"scene": backend.texture(scene), "texel": (1 / width, 1 / height)}
-    uniforms |= {"gain": batch.gain, "vignette": batch.vignette}
-    box = None
-    if Feature.PLATE_TARGET in batch.features:
-        uniforms["plate"] = backend.texture(context.read("plate"))
-    elif batch.footage is not None:
-        uniforms["plate"] = footage_texture(batch.footage, backend)
-    if Feature.BLOOM in batch.features:
-        uniforms["bloom"] = backend.texture(context.read("bloom"))
-    elif (
-        batch.footage is None
-        and scene.cleared_to is not None
-        and scene.cleared_to == output.cleared_to
-    ):
+    box, has_more = None, batch.features & (Feature.BLOOM | Feature.FOOTAGE)
+    if not has_more and scene.cleared_to is not None and scene.cleared_to == output.cleared_to:
         box = box_union(scene.dirty, output.dirty)  # the rest is the same background as before
     output.cleared_to, output.dirty = scene.cleared_to, scene.dirty
     if box is None or all(box[2:]):
-        features = batch.features | context.draw_list.features
-        draw(output.framebuffer, _SHADER, uniforms, features, scissor=box)
+        shader, uniforms = screen_shader(each.shader), backend.uploaded(each.uniforms)
+        draw(output.framebuffer, shader, uniforms, each.features, scissor=box)
 
     frame = np.empty((height, width, 4), dtype)
     output.buffers.reverse()
     destination = output.buffers[0] if output.buffers else frame
     # Four components are three times as fast to read as three.
-    output.framebuffer.read_into(destination, components=4, dtype=_GL_TYPES[dtype])
+    output.framebuffer.read_into(destination, components=4, dtype=GL_TYPES[dtype])
 
     def fetch() -> Frame:
         if isinstance(destination, moderngl.Buffer):

@@ -4,31 +4,21 @@ import numpy as np
 
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.ribbons.batches import RIBBON_ATTRIBUTES, Ribbons
-from fxreel.headless_gl.gl import uniforms as common
 from fxreel.headless_gl.gl.backend import GlBackend
-from fxreel.headless_gl.gl.draw import Blend, Geometry, draw
+from fxreel.headless_gl.gl.draw import Geometry, draw
 from fxreel.headless_gl.gl.programs import Shader
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.shading import Blend
+from fxreel.headless_gl.pipeline.uniforms import ribbon_uniforms
 
-_SHADER = Shader(("ribbon.vert", "ribbon.frag"))
-_SETTINGS = (
-    "texture",
-    "blend_mode",
-    "soft",
-    "erosion_softness",
-    "ramp",
-    "layer_textures",
-    "layer_gain",
-)
+_SHADER = Shader(("ribbons/ribbon.vert", "ribbons/ribbon.frag"))
 _LAYOUT = " ".join(f"{components}f" for components in RIBBON_ATTRIBUTES.values())
 
 
 @GlBackend.draws(Ribbons)
 def draw_ribbons(batch: Ribbons, context: PassContext, backend: GlBackend) -> None:
-    uniforms = common.view_uniforms(batch.view) | common.occlusion_uniforms(context, backend)
-    uniforms |= common.texture_uniforms(batch.textures, backend)
-    uniforms |= {name: getattr(batch, name) for name in _SETTINGS}
+    uniforms = backend.uploaded(ribbon_uniforms(batch, context))
     with Resources(backend.gl) as scratch:
         vertices, indices = (
             scratch.own(backend.gl.buffer(a)) for a in (batch.vertices, batch.indices)

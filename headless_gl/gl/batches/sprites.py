@@ -12,28 +12,20 @@ from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES, Columns, 
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.sorting import by_tile
 from fxreel.headless_gl.draw_list.sprites.batches import Sprites
-from fxreel.headless_gl.draw_list.view import Box
-from fxreel.headless_gl.gl import uniforms as common
 from fxreel.headless_gl.gl.backend import GlBackend
-from fxreel.headless_gl.gl.draw import Blend, Geometry, draw
-from fxreel.headless_gl.gl.programs import NO_VARIANT, Shader, Variant
+from fxreel.headless_gl.gl.draw import Geometry, draw
+from fxreel.headless_gl.gl.programs import Shader
 from fxreel.headless_gl.gl.resources import Resources
-from fxreel.headless_gl.pipeline.backend import PassContext
+from fxreel.headless_gl.gl.uniforms import lit_uniforms
+from fxreel.headless_gl.pipeline.context import PassContext
+from fxreel.headless_gl.pipeline.shading import NO_VARIANT, Blend, Variant
+from fxreel.headless_gl.pipeline.uniforms import light_features, occlusion_uniforms, view_uniforms
 
 SUBPIXEL_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
-TILED_FROM, BOXED_BELOW = 50_000, 2000  # sprites
+TILED_FROM = 50_000  # sprites
 
-_POINTS = Shader(("sprite.vert", "sprite.frag"))
-_QUADS = Shader(("sprite.vert", "sprite.geom", "sprite.frag"))
-
-
-def _bounding_box(sprites: Sprites, longest: NDArray[np.float32]) -> Box | None:
-    if sprites.count >= BOXED_BELOW or Feature.TILTED in sprites.features:
-        return None
-    centers = sprites.view.projected(np.array([sprites.columns[axis] for axis in "xyz"]))
-    return sprites.view.box(
-        (centers - longest - 4).min(axis=1), (centers + longest + 4).max(axis=1)
-    )
+_POINTS = Shader(("sprites/sprite.vert", "sprites/sprite.frag"))
+_QUADS = Shader(("sprites/sprite.vert", "sprites/sprite.geom", "sprites/sprite.frag"))
 
 
 def need_quads(sprites: Sprites, longest: NDArray[np.float32], limit: float) -> NDArray[np.bool_]:
@@ -75,24 +67,18 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
     longest = np.maximum(*sprites.pixel_sizes.T)
     is_subpixel = longest.min() < SUBPIXEL_BELOW or features & (Feature.TILTED | Feature.DEFOCUS)
     variant = Variant.SUBPIXEL if is_subpixel else NO_VARIANT
-    if Feature.DEFOCUS in features:
-        longest = longest + 4 * sprites.view.blur_radii(values["z"]).astype(np.float32)
-    if Feature.MOTION_BLUR in features:
-        longest = longest + abs(pack(values["motion_x"], values["motion_y"])).max(axis=1)
-    as_quad = need_quads(sprites, longest, backend.gl.info["GL_POINT_SIZE_RANGE"][1])
+    as_quad = need_quads(sprites, sprites.reach, backend.gl.info["GL_POINT_SIZE_RANGE"][1])
     if keeps_order or as_quad.all() or not as_quad.any():
         calls = [(bool(as_quad.any()), order)]
     else:
         calls = [(q, np.flatnonzero(as_quad == q).astype(np.uint32)) for q in (False, True)]
 
-    light_features, uniforms = common.lighting_inputs(features, context, backend)
-    uniforms = uniforms | common.view_uniforms(sprites.view)
-    uniforms |= common.texture_uniforms(sprites.textures, backend)
-    uniforms |= common.occlusion_uniforms(context, backend)
+    uniforms = view_uniforms(sprites.view) | lit_uniforms(features, context, backend)
+    uniforms |= backend.uploaded(occlusion_uniforms(context) | {"textures": sprites.textures})
     depth: Literal["test", "write", "write_only"] = "test"
     if Feature.DEPTH_WRITE in features:
         depth = "write_only" if Feature.DEPTH_ONLY in features else "write"
-    target = backend.framebuffer(context.write("color"), _bounding_box(sprites, longest))
+    target = backend.framebuffer(context.write("color"), sprites.box)
     with Resources(backend.gl) as scratch:
         buffers = {
             names: (scratch.own(backend.gl.buffer(array)), layout)
@@ -105,7 +91,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
                 target,
                 _QUADS if quads else _POINTS,
                 uniforms,
-                features | light_features,
+                features | light_features(features, context),
                 variant | Variant.QUADS if quads else variant,
                 geometry=Geometry(moderngl.POINTS, count, buffers, indices),
                 blend=Blend.for_transparent(features),

@@ -1,1 +1,0 @@
-"""Sixteen-lane vectors for numba kernels. They give the same bits on every CPU."""

@@ -1,1 +1,0 @@
-"""The compiled counterparts of the shaders. Importing any of them loads numba."""

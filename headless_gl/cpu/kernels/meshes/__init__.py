@@ -1,1 +1,0 @@
-"""The kernels of meshes, shadow maps, water and outlines."""

@@ -1,1 +1,0 @@
-"""The kernels that work on whole frames."""

@@ -1,0 +1,117 @@
+// Marches rays through a lit volume, a block at a time, from front to back.
+#include <platform>
+#include "shaders/common/color.glsl"
+#include "shaders/common/view.glsl"
+#include "cells.glsl"
+
+const float NOISE_TEXELS_A_CELL = 1.5;
+const float OPAQUE_BELOW = 0.003;  // the transmittance at which a ray ends
+
+uniform vec8 u_lit[];         // scattered light and smoke; heat
+uniform vec3 u_low;           // of its region
+uniform float u_clearance[];  // for each brick: how many cells round it are surely empty
+uniform vec8 u_offsets[];
+uniform ivec3 u_halved;       // the size of those
+uniform vec4 u_noise[];
+uniform int u_noise_side;
+uniform vec2 u_detail;        // the strength of each set of texture coordinates
+uniform vec4 u_glow[];
+uniform float u_glow_entries;
+uniform mat3x4 u_to_cells;
+uniform float u_cell, u_step;  // the latter in depth
+uniform vec2 u_depths;         // of the slab
+uniform ivec2 u_columns;
+uniform sampler2D u_scene_depth;
+buffer float u_pixels[];
+uniform int u_pitch;
+
+vec4 noise_at(vec3 at) {
+    Grid block = unpadded(ivec3(u_noise_side - 1));
+    vec3 weights;
+    int corner = corner_of(block, fract(at * (NOISE_TEXELS_A_CELL / u_noise_side)) * u_noise_side, weights);
+    return interpolate(u_noise, corner, ivec2(block.row, block.plane), weights);
+}
+
+// Noise displaces where the grid is read, and thickens or thins the smoke.
+vec8 medium_at(vec3 at) {
+    vec4 noise = vec4(0.0);
+#ifdef DETAIL
+    vec8 offsets = trilinear(u_offsets, padded(u_halved), clamp(at * 0.5 + 0.25, vec3(1.0), vec3(u_halved)));
+    noise = noise_at(at + u_low + offsets.xyz) * u_detail.x + noise_at(at + u_low + offsets.hi.xyz + 7.3) * u_detail.y;
+#endif
+    vec8 found = trilinear(u_lit, grid, at + noise.xyz);
+    found.w *= clamp(1.0 + noise.w, 0.1, 1.9);
+    return found;
+}
+
+// Return the depths between which each ray is inside the grid.
+vec2 span_of(vec3 origin, vec3 direction) {
+    vec3 inverse = 1.0 / mix(vec3(1e-12), direction, greaterThan(abs(direction), vec3(1e-12)));
+    vec3 low = -origin * inverse, high = (vec3(u_size) + 1.0 - origin) * inverse;
+    vec3 enters = min(low, high), leaves = max(low, high);
+    return vec2(max(max(enters.x, enters.y), enters.z), min(min(leaves.x, leaves.y), leaves.z));
+}
+
+float clearance_at(vec3 at) {
+    ivec3 brick = ivec3(clamp((at - 0.5) / BRICK, vec3(0.0), vec3(u_bricks - 1)));
+    return u_clearance[(brick.z * u_bricks.y + brick.y) * u_bricks.x + brick.x];
+}
+
+vec4 marched(vec2 pixel) {
+    vec3 start = unproject(pixel, 0.0), ahead = unproject(pixel, 1.0);
+    vec3 origin = transformed(u_to_cells, start), direction = transformed(u_to_cells, ahead) - origin;
+    vec2 span = span_of(origin, direction);
+    float cells_a_step = length(direction) * u_step, first = max(span.x, u_depths.x), last = min(span.y, u_depths.y);
+#ifdef OCCLUDED
+    vec4 scene = own_texel(u_scene_depth);
+    last = min(last, max(max(scene.x, scene.y), max(scene.z, scene.w)) + u_step);
+#endif
+    // A phase for each pixel (R2) turns slices into a fine grain. All slabs share it.
+    float phase = fract(dot(pixel - floor(0.5 * u_viewport), vec2(0.7548777, 0.5698403)));
+    float number = -floor(phase - first / u_step), passing = 1.0;
+    float height = dot(u_clip_plane, vec4(start, 1.0)), climb = dot(u_clip_plane.xyz, ahead - start);
+    vec4 color = vec4(0.0);
+    for (int count = 8 * (u_size.x + u_size.y + u_size.z); count > 0; count--) {
+        float depth = (number + phase) * u_step;
+        bool is_active = depth < last && passing > OPAQUE_BELOW;
+        if (!any_lane(is_active)) break;
+        vec3 at = origin + direction * depth;
+        float clear = clearance_at(at);
+        number += max(floor(clear / cells_a_step), 1.0);
+        if (!any_lane(is_active && clear < 0.0)) continue;
+        vec8 medium = medium_at(at);
+        float weight = is_active && clear < 0.0 && height + climb * depth >= 0.0 ? cells_a_step * u_cell : 0.0;
+        float thickness = medium.w * weight;
+        vec3 glow = u_glow[int(clamp(medium.hi.x * u_glow_entries + 0.5, 0.0, u_glow.length() - 1))].rgb;
+#if defined(MOTION_LAYER) || defined(NORMAL_LAYER)
+        thickness += max(max(glow.r, glow.g), glow.b) * (weight + thickness);  // fire has values to show
+        glow = vec3(0.0);
+#endif
+        float kept = exp(-thickness);
+        // Within the step, its own smoke hides part of what it sends on (Hillaire 2015).
+        float reaching = mix(1.0 - 0.5 * thickness, (1.0 - kept) / max(thickness, 0.01), thickness > 0.01) * passing;
+#ifdef OCCLUDED
+        reaching *= dot(clamp((scene - depth) / u_step + 0.5, 0.0, 1.0), vec4(1.0)) * 0.25;
+#endif
+        color += vec4(medium.xyz * thickness + glow * (weight + thickness), thickness) * reaching;
+        passing *= kept;
+    }
+    return color;
+}
+
+void march(int top, int bottom) {
+    for (int y = top; y < bottom; y += 4) {
+        for (int x = u_columns.x & -4; x < u_columns.y; x += 4) {
+            begin_block(x, y);
+            vec4 color = marched(gl_FragCoord.xy);
+            if (!any_lane(color != vec4(0.0))) continue;
+            color = min(color, vec4(1e6, 1e6, 1e6, 1.0));
+#ifndef LINEAR
+            // Smoke keeps its colour, and fire its light over black.
+            float covered = clamp(max(color.a, max(max(color.r, color.g), color.b)), 0.0, 1.0) + 1e-9;
+            color.rgb = linear_to_srgb(color.rgb / covered) * covered;
+#endif
+            blend_over(u_pixels, u_pitch, color);
+        }
+    }
+}

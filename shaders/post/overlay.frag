@@ -1,0 +1,41 @@
+// A 2D sprite.
+#include "shaders/common/color.glsl"
+#include "shaders/common/tint.glsl"
+#include "shaders/common/shapes.glsl"
+#include "shaders/common/textures.glsl"
+#include "shaders/common/blend.glsl"
+
+uniform vec2 u_center;
+uniform mat2 u_to_local;  // from pixels to -1..1, with y up
+uniform vec4 u_color, u_uv_rect;
+uniform float u_texture, u_mask_texture;
+uniform float u_intensity, u_blend_mode, u_fisheye, u_fill;
+
+const float PI = 3.14159265;
+
+// The fraction of the pixel within the first `u_fill` of a turn, clockwise from the top.
+float radial_fill(vec2 at, float rate) {
+    vec2 hand = vec2(sin(2.0 * PI * u_fill), cos(2.0 * PI * u_fill));
+    float after_top = clamp(at.x / rate + 0.5, 0.0, 1.0);
+    float before_hand = clamp((hand.x * at.y - hand.y * at.x) / rate + 0.5, 0.0, 1.0);
+    // Near 0 and 1 the two edges run together, and their ramps must cancel.
+    float sliver = after_top + before_hand - 1.0;
+    if (u_fill < 0.25) return at.y > 0.0 ? max(sliver, 0.0) : 0.0;
+    if (u_fill > 0.75) return at.y > 0.0 ? min(sliver + 1.0, 1.0) : 1.0;
+    return u_fill <= 0.5 ? min(after_top, before_hand) : max(after_top, before_hand);
+}
+
+void main() {
+    vec2 at = u_to_local * (gl_FragCoord.xy - u_center);
+    vec2 rate = vec2(length(vec2(1.0, 0.0) * u_to_local), length(vec2(0.0, 1.0) * u_to_local));
+    vec2 covered = clamp((1.0 - abs(at)) / rate + 0.5, 0.0, 1.0);
+
+    float r = clamp(length(at), 1e-4, 1.0);
+    vec2 uv = at * mix(1.0, asin(r) / (0.5 * PI * r), u_fisheye) * 0.5 + 0.5;
+    // A texture that is shown whole does not show its other side at its edges.
+    bool whole = all(greaterThanEqual(min(u_uv_rect.xy, 1.0 - u_uv_rect.xy - u_uv_rect.zw), vec2(0.0)));
+    vec4 texel = sample_texture(u_texture, u_uv_rect.xy + uv * u_uv_rect.zw, 0.5 * rate * abs(u_uv_rect.zw), !whole);
+    texel *= sample_texture(u_mask_texture, at * 0.5 + 0.5, 0.5 * rate, false);
+    texel *= covered.x * covered.y * radial_fill(at, max(rate.x, rate.y));
+    blend(tint(u_color, u_intensity, u_blend_mode) * texel, true);
+}

@@ -1,0 +1,119 @@
+// From the HDR frame to an output's pixels: sRGB in LEVELS steps, or else linear light.
+#include "shaders/common/color.glsl"
+
+#ifdef UINT16_OUTPUT
+const float LEVELS = 65535.0;
+#else
+const float LEVELS = 255.0;
+#endif
+
+uniform sampler2D u_scene;
+uniform sampler2D u_bloom;
+uniform sampler2D u_plate;
+uniform vec2 u_texel;
+uniform float u_gain;
+uniform float u_vignette;
+
+out vec4 o_color;
+
+// Narkowicz's ACES fit (2016), with a gentler toe, and scaled to approach white without
+// reaching it. A little of each channel leaks into the others, so pure colours too burn out.
+vec3 filmic(vec3 light) {
+    vec3 x = 0.8 * mix(light, vec3(dot(light, vec3(1.0 / 3.0))), 0.04);
+    return x * (2.43 * x + 0.085) / (x * (2.43 * x + 0.59) + 0.14);
+}
+
+// Just under half a level either way, so that a colour which needs no dither gets none.
+float dither(uvec2 pixel) {
+    uint phase = pixel.x * 3242174889u + pixel.y * 2447445414u;  // the R2 sequence (Roberts 2018)
+    return (float(phase >> 8) / 16777216.0 - 0.5) * (0.96 / 255.0);
+}
+
+vec3 tone_mapped(vec3 light) {
+#ifdef FILMIC
+    light = filmic(min(light, 1e6));
+#endif
+    return min(light, 1.0);
+}
+
+vec3 encoded(vec3 light) {
+    return linear_to_srgb(tone_mapped(light));
+}
+
+#ifdef FOOTAGE
+// Lay the graded effect over the footage. Both are in the working space.
+vec3 over_plate(vec3 effect, float alpha) {
+    vec3 plate = own_texel(u_plate).rgb;
+#ifndef PLATE_TARGET
+    plate = srgb_to_working(plate);
+#endif
+#if defined(FILMIC) && !defined(FLOAT_OUTPUT)
+    // As the screen blend mode: added light rolls off on bright footage too, and never clips.
+    return effect + plate * (1.0 - max(effect, clamp(alpha, 0.0, 1.0)));
+#else
+    return effect + plate * (1.0 - clamp(alpha, 0.0, 1.0));
+#endif
+}
+#endif
+
+float brightest(vec3 color) {
+    return max(max(color.r, color.g), color.b);
+}
+
+void main() {
+    vec4 scene = own_texel(u_scene);
+    vec3 color = scene.rgb;
+#if defined(LINEAR) || defined(GRADE)
+    vec3 light = working_to_linear(min(color, 1e6));
+#ifdef BLOOM
+    light += textureLod(u_bloom, gl_FragCoord.xy * u_texel, 0.0).rgb;
+#endif
+#ifdef GRADE
+    vec2 outwards = gl_FragCoord.xy * u_texel * 2.0 - 1.0;
+    light *= u_gain * (1.0 - u_vignette * smoothstep(0.0, 2.0, dot(outwards, outwards)));
+#endif
+#if defined(FOOTAGE) && !defined(PLATE_TARGET) && !defined(FLOAT_OUTPUT) && !defined(UINT16_OUTPUT)
+    if (!SOME(brightest(light) + scene.a > 5e-5)) {  // less changes no level of the footage
+        o_color = vec4(own_texel(u_plate).rgb, 1.0);
+        return;
+    }
+#endif
+#if defined(FLOAT_OUTPUT)
+    color = min(light, 65504.0);
+#elif defined(FOOTAGE) && defined(LINEAR)
+    color = tone_mapped(light);
+#else
+    color = encoded(light);
+#endif
+#endif
+
+    float dithered = 1.0;
+#ifdef FOOTAGE
+    dithered = min(4096.0 * (brightest(color) + scene.a), 1.0);  // not where it shows untouched
+#if defined(FLOAT_OUTPUT) && !defined(LINEAR)
+    color = srgb_to_linear(over_plate(linear_to_srgb(color), scene.a));
+#elif defined(LINEAR) && !defined(FLOAT_OUTPUT)
+    color = linear_to_srgb(min(over_plate(color, scene.a), 1.0));
+#else
+    color = over_plate(color, scene.a);
+#endif
+#endif
+#ifdef DITHER
+    color += dither(uvec2(gl_FragCoord.xy)) * dithered;
+#endif
+#if defined(TRANSPARENT) && (defined(FLOAT_OUTPUT) || defined(COVERAGE_ALPHA))
+    o_color = vec4(color, clamp(scene.a, 0.0, 1.0));
+#elif defined(TRANSPARENT)
+#ifdef LINEAR
+    // Viewers blend sRGB values. Take the alpha with which a half-covered pixel keeps its colour.
+    float own = brightest(encoded(light / clamp(scene.a, 1e-6, 1.0)));
+    scene.a = max(scene.a, brightest(encoded(light)) / max(own, 1e-6));
+#endif
+    // Light needs alpha to be seen: take at least what gives the same picture over black.
+    vec4 levels = floor(clamp(vec4(color, scene.a), 0.0, 1.0) * LEVELS + 0.5);
+    float alpha = max(max(levels.r, levels.g), max(levels.b, levels.a));
+    o_color = vec4(levels.rgb / max(alpha, 1.0), alpha / LEVELS);
+#else
+    o_color = vec4(color, 1.0);
+#endif
+}
