@@ -58,11 +58,18 @@ def frames(
         with closing(draw(effect, times, transparent, messages)) as drawn:
             for images in drawn:
                 frame = images[COLOR]
-                yield frame if transparent else np.ascontiguousarray(frame[..., :3])
+                yield frame if transparent else _without_alpha(frame)
         for message in messages:
             warnings.warn(message, FxreelWarning, stacklevel=2)
 
     return arrays() if time is None else [*arrays()][-1]
+
+
+def _without_alpha(frame: Frame) -> Frame:
+    rgb = np.empty((*frame.shape[:2], 3), frame.dtype)
+    for channel in range(3):  # several times as fast as one copy of triples
+        rgb[..., channel] = frame[..., channel]
+    return rgb
 
 
 def passes(

@@ -33,17 +33,19 @@ class Target(NamedTuple):
 def _host() -> tuple[str, Any]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    llvm.set_option("fxreel", "-enable-misched=false")  # it would undo `Builder.interleaved`
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features()
 
 
 @cache
 def _target(name: str) -> Target:
     own, features = _host()
+    triple = llvm.get_process_triple() + "-elf" * (os.name == "nt")  # MCJIT does not link COFF
     if name in ("", own):
-        return Target(llvm.get_process_triple(), own, features.flatten(), llvmlite.__version__)
+        return Target(triple, own, features.flatten(), llvmlite.__version__)
     if name not in (usable := [each for each, needs in _CPUS.items() if features.get(needs)]):
         raise InputError(f"{CPU}={name}: this machine can run {', '.join({*usable, own})}")
-    return Target(llvm.get_process_triple(), name, "", llvmlite.__version__)
+    return Target(triple, name, "", llvmlite.__version__)
 
 
 def target() -> Target:
@@ -53,7 +55,7 @@ def target() -> Target:
 def _machine(target: Target) -> Any:
     _host()
     return llvm.Target.from_triple(target.triple).create_target_machine(
-        target.cpu, target.features, opt=2, codemodel="jitdefault", jit=True
+        target.cpu, target.features, opt=2, reloc="pic", codemodel="small", jit=True
     )
 
 
@@ -77,7 +79,8 @@ def object_code(text: str, target: Target) -> bytes:
 
 @cache
 def _engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(_target("")))
+    """llvmlite's memory manager keeps a kernel's constants near its code."""
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(_target("")), use_lmm=True)
 
 
 def linked(code: bytes, symbol: str) -> int:

@@ -261,7 +261,7 @@ class Memory:
         out, (pointer, _, index), stride = self.out, node.args, node.attr.stride
         if not index.is_varying:
             start = self.element(out.operand(pointer), out.operand(index), stride)
-            for offset in (*range(0, stride - 1, 64), stride - 1):
+            for offset in (*range(0, stride, 64), *[stride - 1] * (64 % stride > 0)):
                 flags = (
                     ("i32", "0"),
                     ("i32", "3"),

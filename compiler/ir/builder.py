@@ -137,6 +137,18 @@ class Builder:
         yield
         self.block, block.is_open = outer, False
 
+    @contextmanager
+    def interleaved(self) -> Iterator[None]:
+        """Order the arithmetic that is built within step by step, and not chain by chain. A CPU
+        looks too few instructions ahead to overlap long chains by itself."""
+        nodes, first = self.block.nodes, len(self.block.nodes)
+        yield
+        if len(nodes) > first + _CHEAP:
+            steps: dict[Node, int] = {}
+            for node in nodes[first:]:
+                steps[node] = 1 + max(steps.get(arg, 0) for arg in node.args)
+            nodes[first:] = sorted(steps, key=steps.__getitem__)
+
     def _control(self, op: str, condition: Node, *blocks: Block) -> Node:
         node = self.pinned(op, "void", condition, attr=blocks)
         for block in blocks:

@@ -57,7 +57,8 @@ def componentwise(
         [node.to(kind) for node in value.nodes] * (shape.size // len(value.nodes))
         for value in values
     )
-    nodes = tuple(map(function, *columns))
+    with values[0].nodes[0].builder.interleaved():
+        nodes = tuple(map(function, *columns))
     return Value(shape.of(nodes[0].kind), nodes)
 
 

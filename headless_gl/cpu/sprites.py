@@ -21,7 +21,7 @@ BAND = LANES = 16  # rows; and sprites that are set up at once
 _CHUNK = 1 << 15  # sprites that are set up and binned together
 _MEMORY = 16 << 20  # floats in all the chunks that wait to be drawn
 
-Chunk = tuple[Callable[[int], None], list[int]]  # what draws a band, and the bands that it has
+Chunk = tuple[Callable[[int], None], set[int]]  # what draws a band, and the bands that it has
 
 
 @CpuBackend.plans(Sprites)
@@ -41,9 +41,8 @@ def _kernels(sprites: Sprites, context: PassContext, backend: CpuBackend) -> tup
 def _columns(sprites: Sprites, set_up: Kernel, rows: slice, count: int) -> Uniforms:
     """Return those that the kernel reads, filled up to whole lanes."""
     columns, chosen = {}, rows if sprites.indices is None else sprites.indices[rows].astype(np.intp)
-    for name, values in sprites.columns.items():
-        if f"column_{name}" not in set_up.loaded.slots:
-            continue
+    for name in (slot[7:] for slot in set_up.loaded.slots if slot.startswith("column_")):
+        values = sprites.columns[name]
         if len(values) == 1:
             column = np.full(LANES, values[0], np.float32)
         else:
@@ -79,7 +78,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
         columns = _columns(sprites, set_up, slice(first, first + count), count)
         set_up.bind(**uniforms, **columns, splats=splats)()
         bins = binned(BIN_SPRITES, splats[:count], target.size, (1 << 16, BAND))
-        return draw.bind(**uniforms, **bins._asdict(), splats=splats), bins.occupied_bands
+        return draw.bind(**uniforms, **bins._asdict(), splats=splats), set(bins.occupied_bands)
 
     for start in range(0, total, together):
         count, (pixels, initial) = min(together, total - start), target.unfilled_pixels()

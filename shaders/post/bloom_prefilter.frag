@@ -11,12 +11,11 @@ void main() {
     vec2 low = floor(gl_FragCoord.xy) * u_ratio;
     vec2 high = min(low + u_ratio, vec2(textureSize(u_scene, 0)));
     vec3 light = vec3(0.0);
-    for (float y = floor(low.y); y < high.y; y++) {
-        for (float x = floor(low.x); x < high.x; x++) {
-            vec2 overlap = min(vec2(x, y) + 1.0, high) - max(vec2(x, y), low);
-            vec3 color = texelFetch(u_scene, ivec2(x, y), 0).rgb;
-            light += working_to_linear(color) * overlap.x * overlap.y;
-        }
+    for (float x = floor(low.x); x < high.x; x++) {
+        vec3 column = vec3(0.0);
+        for (float y = floor(low.y); y < high.y; y++)
+            column += working_to_linear(texelFetch(u_scene, ivec2(x, y), 0).rgb) * (min(y + 1.0, high.y) - max(y, low.y));
+        light += column * (min(x + 1.0, high.x) - max(x, low.x));
     }
     light /= u_ratio.x * u_ratio.y;
     float peak = max(light.r, max(light.g, light.b));

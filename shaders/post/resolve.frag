@@ -66,7 +66,7 @@ void main() {
 #if defined(LINEAR) || defined(GRADE)
     vec3 light = working_to_linear(min(color, 1e6));
 #ifdef BLOOM
-    light += textureLod(u_bloom, gl_FragCoord.xy * u_texel, 0.0).rgb;
+    light += magnified(u_bloom, u_texel);
 #endif
 #ifdef GRADE
     vec2 outwards = gl_FragCoord.xy * u_texel * 2.0 - 1.0;

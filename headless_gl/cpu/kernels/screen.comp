@@ -8,6 +8,37 @@ vec4 texel_beside(sampler2D image, ivec2 offset) {
     return texelFetch(image, ivec2(clamp(corner.x + BLOCK_PIXEL.x, 0, image.size.x - 1), corner.y), 0);
 }
 
+const int STRIP = 2048;  // pixels
+
+#ifdef BLOOM
+// Rows of the image are stretched to the target's width once, and serve several of its rows.
+shared float stretched[2 * 3 * STRIP];
+in int stretched_row;  // the last that is there
+in float row_weight;
+
+void stretch_rows(sampler2D image, vec2 texel, int left, int right, int y) {
+    float at = clamp((y + 0.5) * texel.y * image.size.y - 0.5, 0.0, image.size.y - 1);
+    row_weight = fract(at);
+    for (int row = max(int(at), stretched_row + 1); row < int(at) + 2; row++) {
+        for (int x = left; x < right; x += LANES) {
+            vec3 light = textureLod(image, vec2((x + BLOCK_PIXEL.x + 0.5) * texel.x, (row + 0.5) / image.size.y), 0.0).rgb;
+            int first = 3 * ((row & 1) * STRIP + x % STRIP) + lane;
+            stretched[first] = light.r;
+            stretched[first + LANES] = light.g;
+            stretched[first + 2 * LANES] = light.b;
+        }
+        stretched_row = row;
+    }
+}
+
+vec3 stretched_line(int row) {
+    int first = 3 * ((row & 1) * STRIP + (block_corner.x & STRIP - 1)) + lane;
+    return vec3(stretched[first], stretched[first + LANES], stretched[first + 2 * LANES]);
+}
+
+#define magnified(image, texel) mix(stretched_line(stretched_row - 1), stretched_line(stretched_row), row_weight)
+#endif
+
 #include <shader>
 #include "headless_gl/cpu/kernels/platform/blending.glsl"
 
@@ -29,12 +60,18 @@ void write_frame() {
 #endif
 }
 
-void draw(int top, int bottom) {
+void draw_strip(int left, int right, int top, int bottom) {
 #ifdef LOCAL_LIGHTS
-    list_lights(vec2(u_columns.x, top), vec2(u_columns.y, bottom), vec2(0.0, 1e9));
+    list_lights(vec2(left, top), vec2(right, bottom), vec2(0.0, 1e9));
+#endif
+#ifdef BLOOM
+    stretched_row = -1;
 #endif
     for (int y = top; y < bottom; y++) {
-        for (int x = u_columns.x & -LANES; x < u_columns.y; x += LANES) {
+#ifdef BLOOM
+        stretch_rows(u_bloom, u_texel, left, right, y);
+#endif
+        for (int x = left; x < right; x += LANES) {
             begin_block(x, y);
             main();
 #ifdef TO_FRAME
@@ -45,4 +82,9 @@ void draw(int top, int bottom) {
 #endif
         }
     }
+}
+
+void draw(int top, int bottom) {
+    for (int left = u_columns.x & -LANES; left < u_columns.y; left += STRIP)
+        draw_strip(left, min(left + STRIP, u_columns.y), top, bottom);
 }
