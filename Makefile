@@ -14,12 +14,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/python scripts/check_source.py
 
-# Compiling the kernels once, beside the linters, saves each test worker from doing it.
-kernels-%: setup
-	$(BIN)/fxreel render $* --rasterizer splat --quality draft --size 64x36 --time 0.2 -o out/kernels/$*.png
-
-test: setup
-	$(MAKE) -j2 kernels-lake lint kernels-fireball kernels-laser
+test: setup lint
 	$(BIN)/pytest -q -n auto --dist worksteal
 	$(BIN)/fxreel check --presets --golden tests/golden --report out/report
 
@@ -60,7 +55,7 @@ calibrate: setup
 	$(BIN)/python bench/calibrate_check.py
 
 fuzz: setup
-	FXREEL_FUZZ=3000 $(BIN)/pytest -q -n auto tests/effects/test_hostile.py
+	FXREEL_FUZZ=3000 $(BIN)/pytest -q -n auto tests/effects/test_hostile.py tests/compiler/test_programs.py
 
 surface: setup
 	$(BIN)/python scripts/surface.py

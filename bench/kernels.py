@@ -59,7 +59,13 @@ def runs(python: str, name: str) -> tuple[float, float]:
         for _ in range(4):
             started = time.perf_counter()
             command = [python, "-m", "fxreel", "render", source(name), *options]
-            subprocess.run(command, cwd=folder, env=with_caches(Path(folder)), check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(
+                command,
+                cwd=folder,
+                env=with_caches(Path(folder)),
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
             seconds.append(time.perf_counter() - started)
     return seconds[0] - min(seconds[1:]), min(seconds[1:])
 
@@ -67,7 +73,9 @@ def runs(python: str, name: str) -> tuple[float, float]:
 def warm(pythons: list[str], kind: str, name: str, folder: Path) -> list[float]:
     def once(python: str) -> float:
         command = [python, "-c", _WORKER, kind, source(name)]
-        return float(json.loads(subprocess.check_output(command, cwd=folder, env=with_caches(folder))))
+        return float(
+            json.loads(subprocess.check_output(command, cwd=folder, env=with_caches(folder)))
+        )
 
     turns = [[*map(once, pythons)] for _ in range(2)]
     return [min(times) for times in zip(*turns, strict=True)]
@@ -82,13 +90,21 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="keep the warm runs' caches in this folder")
     given = parser.parse_intermixed_args()
     if given.cpu:
-        os.environ |= {"FXREEL_CPU": given.cpu, "NUMBA_CPU_NAME": given.cpu, "NUMBA_CPU_FEATURES": ""}
+        os.environ |= {
+            "FXREEL_CPU": given.cpu,
+            "NUMBA_CPU_NAME": given.cpu,
+            "NUMBA_CPU_FEATURES": "",
+        }
     pythons = [given.other, sys.executable]
     if given.only != "warm":
-        print("| effect | first run's wait, s: other | this | share | second run, s: other | this |")
+        print(
+            "| effect | first run's wait, s: other | this | share | second run, s: other | this |"
+        )
         for name in given.names or FIRST.split():
             (waited, before), (waits, now) = (runs(python, name) for python in pythons)
-            cells = f"{waited:.1f} | {waits:.2f} | 1/{waited / waits:.1f} | {before:.2f} | {now:.2f}"
+            cells = (
+                f"{waited:.1f} | {waits:.2f} | 1/{waited / waits:.1f} | {before:.2f} | {now:.2f}"
+            )
             print(f"| {name} | {cells} |", flush=True)
     if given.only != "first":
         print("| effect | warm | ms: other | this | speed |")

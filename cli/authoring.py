@@ -164,6 +164,8 @@ def doctor(as_json: bool) -> int:
         gl, ffmpeg = report["gl"], report["ffmpeg"]
         console.print_out(f"fxreel {report['fxreel']} on Python {report['python']}")
         console.print_out("OpenGL: " + (gl.get("error") or f"{gl['renderer']}, {gl['version']}"))
+        if not gl["ok"]:
+            console.print_out("Without it, the CPU draws everything, after compiling its kernels.")
         for each in report["devices"]:
             console.print_out(
                 f"device {each['index']}: {each['name']}, {'GPU' if each['is_gpu'] else 'software'}"

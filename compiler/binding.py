@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 
 from fxreel.compiler.jobs import Compiled, Slot
 
-_C_TYPES = {"f": ctypes.c_float, "d": ctypes.c_double, "i": ctypes.c_int, "I": ctypes.c_uint}
+_C_TYPES: dict[str, Any] = {
+    "f": ctypes.c_float,
+    "d": ctypes.c_double,
+    "i": ctypes.c_int,
+    "I": ctypes.c_uint,
+}
 
 
 def _buffer(slot: Slot, array: NDArray[Any]) -> tuple[int, int]:

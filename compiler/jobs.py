@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from fxreel.compiler.codegen.machine import Target
 from fxreel.compiler.sources import Source
 
+KIND = "kernels"  # their folder in the cache
+
 
 @cache
 def _own_digest() -> bytes:

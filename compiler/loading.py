@@ -7,13 +7,14 @@ from functools import cache
 from threading import Lock
 from time import monotonic
 
-from fxreel.compiler import store, workers
+from fxreel.compiler import workers
 from fxreel.compiler.binding import Loaded
 from fxreel.compiler.codegen import machine
-from fxreel.compiler.jobs import Compiled, Job
+from fxreel.compiler.jobs import KIND, Compiled, Job
 from fxreel.compiler.recipes import CHECK_BOUNDS, Recipe
 from fxreel.compiler.sources import Source, read_source
-from fxreel.core.cache import folder
+from fxreel.core.cache import fetch_sealed, folder
+from fxreel.core.notes import note_once
 
 _SILENT_SECONDS = 1.0
 _SAMPLERS = "compiler/lowering/samplers.glsl"
@@ -57,19 +58,12 @@ def request(kernel: Recipe) -> tuple[str, Future[Compiled]]:
     job, requests = job_of(kernel), _requests(os.getpid())
     with _lock:
         if job.symbol not in requests:
-            if (found := store.fetch(job.symbol)) is None:
+            if (found := fetch_sealed(KIND, job.symbol)) is None:
                 requests[job.symbol] = workers.submit(job)
             else:
                 requests[job.symbol] = Future()
-                requests[job.symbol].set_result(found)
+                requests[job.symbol].set_result(Compiled.decoded(found))
         return job.symbol, requests[job.symbol]
-
-
-@cache
-def _explain_the_wait() -> None:
-    logging.getLogger("fxreel").info(
-        "note: compiling for this CPU; that is done once, and kept in %s", folder("kernels")
-    )
 
 
 def load(kernel: Recipe) -> Loaded:
@@ -77,7 +71,8 @@ def load(kernel: Recipe) -> Loaded:
     if not future.done():
         started = monotonic()
         if not wait([future], max(_SILENT_SECONDS - sum(_waited), 0)).done:
-            _explain_the_wait()
+            text = f"compiling for this CPU; that is done once, and kept in {folder(KIND)}"
+            note_once(text, logging.INFO)
         _waited.append(monotonic() - started)
     compiled = future.result()
     with _lock:

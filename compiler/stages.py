@@ -43,7 +43,7 @@ def _offsets(nodes: list[Node]) -> dict[Node, int]:
 
 def llvm_text(job: Job) -> tuple[str, list[Slot], str]:
     """Also return the uniforms that it reads, and `struct`'s codes of its arguments."""
-    builder = Builder(job.is_relaxed)
+    builder = Builder(job.is_relaxed, job.target.can_round)
     try:
         unit = parse(job.source.text, job.defines)
         root, inputs, arguments = Lowering(builder, dict(job.constants)).program(unit, job.entry)

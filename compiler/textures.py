@@ -10,7 +10,7 @@ R32F, RGBA8, RGBA16 = 1, 2, 3  # for the constant `format`; by default, a texel 
 
 
 class Texture(NamedTuple):
-    """The constants `NAME.format`, `.repeats`, `.is_nearest` and `.has_mipmaps` say how it is read."""
+    """The constants `NAME.format`, `.repeats`, `.is_nearest` and `.has_mipmaps` describe it."""
 
     floats: NDArray[Any]
     size: tuple[int, int]

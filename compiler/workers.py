@@ -1,6 +1,7 @@
 """Compiles on all cores. Python and LLVM each run one thread at a time, so the first job is done
 in this process, and those that come meanwhile in helpers: this module, run as a program."""
 
+import atexit
 import os
 import subprocess
 import sys
@@ -8,10 +9,10 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
 from queue import Empty, SimpleQueue
-from threading import Semaphore, Thread
+from threading import Event, Lock, Semaphore, Thread
 
-from fxreel.compiler import store
-from fxreel.compiler.jobs import Compiled, Job
+from fxreel.compiler.jobs import KIND, Compiled, Job
+from fxreel.core.cache import store_sealed
 from fxreel.core.threads import cores
 
 _MOST_HELPERS = 7
@@ -23,7 +24,7 @@ Order = tuple[Job, Future[Compiled]]
 def _compile_here(job: Job) -> Compiled:
     from fxreel.compiler.stages import compiled
 
-    store.keep(job.symbol, result := compiled(job))
+    store_sealed(KIND, job.symbol, (result := compiled(job)).encoded())
     return result
 
 
@@ -40,15 +41,24 @@ class _Pool:
     def __init__(self) -> None:
         self._orders: SimpleQueue[Order] = SimpleQueue()
         self._vacancies = Semaphore(min(cores() - 1, _MOST_HELPERS))
+        self._busy, self._is_closed = Lock(), Event()
         Thread(target=self._serve, daemon=True).start()
+        atexit.register(self._close, os.getpid())
+
+    def _close(self, owner: int) -> None:
+        """LLVM would crash if the process ended under it."""
+        if owner == os.getpid():
+            self._is_closed.set()
+            self._busy.acquire()
 
     def _serve(self) -> None:
-        while True:
+        while not self._is_closed.is_set():
             job, future = self._orders.get()
-            try:
-                future.set_result(_compile_here(job))
-            except Exception as error:
-                future.set_exception(error)
+            with self._busy:
+                try:
+                    future.set_result(_compile_here(job))
+                except Exception as error:
+                    future.set_exception(error)
 
     def _help(self) -> None:
         """A helper that fails is not replaced, and its job is done here, with any message."""

@@ -1,9 +1,12 @@
 """The folder that keeps what is slow to work out. Without it, fxreel is only slower."""
 
+import hashlib
 import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+MOST_BYTES = 64_000_000  # in a folder of sealed entries; past it, those used longest ago go
 
 
 def folder(kind: str) -> Path:
@@ -17,3 +20,32 @@ def store(entry: Path, data: bytes) -> None:
         with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
             Path(scratch, entry.name).write_bytes(data)
             Path(scratch, entry.name).replace(entry)
+
+
+def _seal(name: str, data: bytes | memoryview) -> bytes:
+    digest = hashlib.sha256(name.encode())
+    digest.update(data)
+    return digest.digest()
+
+
+def fetch_sealed(kind: str, name: str) -> bytes | None:
+    """An entry that is damaged counts as missing, and so is written anew."""
+    entry = folder(kind) / name
+    try:
+        stored = entry.read_bytes()
+    except OSError:
+        return None
+    with suppress(OSError):
+        os.utime(entry)
+    return stored[32:] if stored[:32] == _seal(name, memoryview(stored)[32:]) else None
+
+
+def store_sealed(kind: str, name: str, data: bytes) -> None:
+    """Runs may share the folder: an entry appears whole, or not at all."""
+    store(folder(kind) / name, _seal(name, data) + data)
+    with suppress(OSError):  # as when another run prunes it too
+        entries = [(each.stat(), each) for each in folder(kind).iterdir() if each.is_file()]
+        total = 0
+        for status, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime):
+            if (total := total + status.st_size) > MOST_BYTES:
+                entry.unlink()

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.core.exact import Floats, power, product
 from fxreel.core.images import Frame
 
 _TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]])
@@ -18,6 +19,13 @@ def decode_srgb(value: Any) -> Frame:
     return light
 
 
+def decode_srgb_exactly(value: Any) -> Floats:
+    """As `decode_srgb`, and slower, with the same bits on every CPU."""
+    light = np.asarray(value, np.float64) / 12.92
+    light[value > 0.04045] = power((value[value > 0.04045] + 0.055) / 1.055, 2.4)
+    return light
+
+
 def encode_srgb(light: Any) -> Frame:
     value: Frame = np.where(
         light <= 0.0031308, light * 12.92, 1.055 * np.maximum(light, 0) ** (1 / 2.4) - 0.055
@@ -27,7 +35,8 @@ def encode_srgb(light: Any) -> Frame:
 
 def oklab(levels: Frame) -> Frame:
     """From 8-bit sRGB to Oklab (Ottosson 2020)."""
-    lab: Frame = np.cbrt(decode_srgb(levels / 255) @ _TO_CONES.T) @ _TO_LAB.T
+    light = decode_srgb_exactly(levels / 255)
+    lab: Frame = product(power(product(light, _TO_CONES.T), 1 / 3), _TO_LAB.T)
     return lab.astype(np.float32)
 
 

@@ -18,6 +18,8 @@ TIME_EPSILON = 1e-9
 
 _SINE = [(-1) ** k / math.factorial(2 * k + 1) for k in range(11)]
 _EXPONENTIAL = [1 / math.factorial(k) for k in range(14)]
+_LOGARITHM = [2 / (2 * k + 1) for k in range(11)]
+_ROOT_OF_HALF = math.sqrt(0.5)
 LN2 = 0.6931471805599453
 
 
@@ -49,6 +51,22 @@ def exp_neg(exponent: ArrayLike) -> Floats:
     return result
 
 
+def power(base: ArrayLike, exponent: float) -> Floats:
+    """Of numbers that are not negative."""
+    mantissa, twos = np.frexp(np.maximum(np.asarray(base, np.float64), 1e-300))
+    ratio = (mantissa - _ROOT_OF_HALF) / (mantissa + _ROOT_OF_HALF)
+    logarithm = (twos - 0.5) * LN2 + ratio * _polynomial(_LOGARITHM, ratio * ratio)
+    return exp_neg(-exponent * logarithm) * np.greater(base, 0)
+
+
+def product(first: ArrayLike, second: ArrayLike) -> Floats:
+    """Multiply matrices. The second may have more axes."""
+    left, right = np.asarray(first), np.asarray(second)
+    terms = left.reshape(*left.shape, *[1] * (right.ndim - 1)) * right
+    total: Floats = terms.sum(axis=left.ndim - 1)
+    return total
+
+
 def column(vector: ArrayLike) -> Floats:
     """Return one vector as (components, 1), which broadcasts over particles."""
     return np.array(vector, np.float64).reshape(-1, 1)
@@ -65,6 +83,11 @@ def cross(a: Floats, b: Floats) -> Floats:
 
 def length(vector: Floats) -> Floats:
     return np.sqrt(dot(vector, vector))
+
+
+def hypot(x: ArrayLike, y: ArrayLike) -> Floats:
+    total: Floats = np.sqrt(np.square(x) + np.square(y))
+    return total
 
 
 def normalize(vector: Floats, fallback: Floats | float = 0.0) -> Floats:

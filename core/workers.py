@@ -5,6 +5,7 @@ than with multiprocessing, since OpenGL does not survive a fork and "spawn" woul
 main script again.
 """
 
+import logging
 import os
 import pickle
 import signal
@@ -17,6 +18,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
+from fxreel.core import notes
 from fxreel.errors import FxreelError, MachineError
 
 _CANCEL = b""  # any other message to the child is a task
@@ -54,7 +56,7 @@ class TaskControl:
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.writelines([len(message).to_bytes(8), message])
+    pipe.write(len(message).to_bytes(8) + message)
     pipe.flush()
 
 
@@ -92,6 +94,8 @@ class Worker:
                 for message in map(pickle.loads, _messages(pipe)):
                     if isinstance(message, Outcome):
                         outcomes.put(message)
+                    elif isinstance(message, tuple):
+                        notes.note_once(*message)
                     else:
                         self.progress = message
         finally:
@@ -167,6 +171,16 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+class _NoteSender(logging.Handler):
+    def __init__(self, replies: IO[bytes]) -> None:
+        super().__init__()
+        self._replies = replies
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = record.getMessage().removeprefix("note: ")
+        _send(self._replies, pickle.dumps((text, record.levelno)))
+
+
 def serve() -> None:
     """The child's main function."""
     tasks: SimpleQueue[tuple[bytes, TaskControl]] = SimpleQueue()
@@ -185,6 +199,8 @@ def serve() -> None:
     with suppress(KeyboardInterrupt, BrokenPipeError), open(os.dup(1), "wb") as replies:
         signal.signal(signal.SIGTERM, _interrupt)
         os.dup2(2, 1)  # a driver that prints must not corrupt a reply
+        notes.LOGGER.addHandler(_NoteSender(replies))
+        notes.LOGGER.setLevel(logging.INFO)
         Thread(target=listen, args=[replies], daemon=True).start()
         while True:
             _send(replies, pickle.dumps(_run(*tasks.get())))

@@ -143,22 +143,9 @@ def test_the_recipes_give_what_they_promise():
     assert run("check", "my_game", "--golden", "golden").returncode == 1
 
 
-def test_a_cached_kernel_is_compiled_again_when_a_helper_in_another_file_changes():
-    write("kernels/__init__.py", "")
-    write("kernels/kernel.py", "from kernels.middle import SCALE\ndef kernel(x): return x * SCALE")
-    write("kernels/middle.py", "from kernels import (\n    helper,\n)\nSCALE = helper.SCALE")
-    script = (
-        "from fxreel.core.jit import compiled; from kernels.kernel import kernel; "
-        "k = compiled(kernel); print(k(1), sum(k.stats.cache_hits.values()))"
-    )
-    for scale, expected in ((2, "2 0"), (2, "2 1"), (30, "30 0")):
-        write("kernels/helper.py", f"SCALE = {scale}")
-        assert subprocess.check_output([sys.executable, "-c", script], text=True) == expected + "\n"
-
-
 def test_every_path_in_the_architecture_exists():
     paths = re.findall(r"`([\w/]+(?:/|\.py))`", (ROOT / "docs/architecture.md").read_text())
-    folders = "api cli core editor effects headless_gl media scripts shaders sim tests"
+    folders = "api cli compiler core editor effects headless_gl media scripts shaders sim tests"
     tree = [
         f"/{path.relative_to(ROOT).as_posix()}{'/' * path.is_dir()}"
         for folder in folders.split()

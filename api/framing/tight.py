@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column, length
+from fxreel.core.exact import Floats, column, length, product
 from fxreel.core.images import COLOR
 from fxreel.drawing.frames import draw
 from fxreel.effects.schema.effect import Effect
@@ -69,10 +69,8 @@ def tightened(effect: Effect, from_all_sides: bool) -> Effect:
         evaluate(camera.position, 0),
         column(camera.target_at(0)[:, 0]),
     )
-    aside = (
-        view.axes[:2].T
-        @ (middle * view.size / 2)[:, None]
-        / view.pixels_per_unit(length(target - eye))
+    aside = product(view.axes[:2].T, (middle * view.size / 2)[:, None]) / view.pixels_per_unit(
+        length(target - eye)
     )
     changes: dict[str, object] = {"look_at": tuple((target + aside)[:, 0].tolist())}
     if view.perspective:

@@ -79,7 +79,9 @@ def write_arithmetic(out: Writer, node: Node, is_x86: bool) -> str:
         return out.emit(f"fneg {type} {values[0]}")
     if op not in _INSTRUCTIONS:
         more = [("i1", "false")] if op == "cttz" else []
-        return _intrinsic(out, "fabs" if op == "abs" else op, node, (type, values[0]), *more)
+        return _intrinsic(
+            out, "fabs" if op == "abs" else op, node, *((type, v) for v in values), *more
+        )
     instruction = _INSTRUCTIONS[op][
         0 if first.kind in FLOATING else 1 if first.kind == "int" else 2
     ]

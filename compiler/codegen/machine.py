@@ -12,9 +12,18 @@ from fxreel.errors import InputError
 
 # LLVM aborts on a name that it does not know. With each is the last feature that it adds.
 _CPUS = {
-    **{"x86-64": "sse2", "x86-64-v2": "sse4.2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"},
-    **{"nehalem": "sse4.2", "sandybridge": "avx", "haswell": "avx2", "skylake": "avx2"},
-    **{"skylake-avx512": "avx512vl", "znver2": "sse4a", "znver3": "vaes", "generic": "neon"},
+    "x86-64": "sse2",
+    "x86-64-v2": "sse4.2",
+    "x86-64-v3": "avx2",
+    "x86-64-v4": "avx512vl",
+    "nehalem": "sse4.2",
+    "sandybridge": "avx",
+    "haswell": "avx2",
+    "skylake": "avx2",
+    "skylake-avx512": "avx512vl",
+    "znver2": "sse4a",
+    "znver3": "vaes",
+    "generic": "neon",
 }
 
 
@@ -27,6 +36,11 @@ class Target(NamedTuple):
     @property
     def is_x86(self) -> bool:
         return self.triple.startswith("x86_64")
+
+    @property
+    def can_round(self) -> bool:
+        """Before SSE4.1, LLVM would call the C library, which kernels are not linked with."""
+        return "-sse4.1" not in self.features if self.features else self.cpu != "x86-64"
 
 
 @cache

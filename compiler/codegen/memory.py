@@ -65,7 +65,7 @@ class Memory:
         return self.out.mask if node.attr.is_masked else None
 
     def check(self, node: Node, beyond: str = "0") -> None:
-        """Return the line's name from the kernel, if an index or one `beyond` it is out of range."""
+        """Have the kernel return the line's name, if an index or one `beyond` is out of range."""
         if self._place_of is None:
             return
         out, (_, length, index) = self.out, node.args[:3]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from fxreel.compiler.ir.folding import as_kind, folded, simplified
+from fxreel.compiler.ir.folding import ROUNDINGS, as_kind, folded, simplified
 from fxreel.compiler.ir.nodes import FLOATING, INTEGER, LANES, Access, Block, Node
 from fxreel.compiler.sources import Mistake
 
@@ -15,10 +15,19 @@ _COMMUTATIVE = "add", "mul", "and", "or", "xor", "eq", "ne"
 _CHEAP = 4  # operations, up to which both sides of an `if` are simply computed
 
 
+def _rounded(op: str, x: Node) -> Node:
+    """Round by plain arithmetic: a float of this size has no bits for a fraction."""
+    large = 2.0**23 if x.kind == "float" else 2.0**52
+    nearest = (abs(x) + large - large).where(abs(x) < large, abs(x)).apply("copysign", x)
+    down, up = (nearest - 1).where(nearest > x, nearest), (nearest + 1).where(nearest < x, nearest)
+    whole = {"floor": down, "ceil": up, "trunc": up.where(x < 0, down), "rint": nearest}[op]
+    return whole.apply("copysign", x)
+
+
 class Builder:
-    def __init__(self, is_relaxed: bool) -> None:
+    def __init__(self, is_relaxed: bool, can_round: bool) -> None:
         """Relaxed code may round otherwise than it is written, but alike on every CPU."""
-        self.is_relaxed = is_relaxed
+        self.is_relaxed, self._can_round = is_relaxed, can_round
         self.root = self.block = Block(None)
         self.line = 0  # of the source
         self.read_only: set[Node] = set()  # pointers
@@ -58,7 +67,8 @@ class Builder:
         depth = max(arg.block.depth for arg in args)
         block = home = self.block
         while block.depth > depth and block.parent and (is_safe or block.is_loop):
-            block, home = block.parent, block.parent if block.is_loop else home
+            home = block.parent if block.is_loop else home
+            block = block.parent
         return home
 
     def _shared(self, op: str, kind: str, args: tuple[Node, ...], attr: Any, is_safe: bool) -> Node:
@@ -79,7 +89,10 @@ class Builder:
                 return self.constant(kind, value)
             if op in _COMMUTATIVE:
                 args = args[::-1]
-        return simplified(op, args, self.is_relaxed) or self._shared(op, kind, args, attr, True)
+        if op in ROUNDINGS and not self._can_round:
+            return _rounded(op, args[0])
+        simpler = simplified(op, args, self.is_relaxed)
+        return self._shared(op, kind, args, attr, True) if simpler is None else simpler
 
     def shuffle(self, first: Node, second: Node, lanes: tuple[int, ...]) -> Node:
         if first is second and (first.number is not None or lanes == tuple(range(LANES))):

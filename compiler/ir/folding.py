@@ -10,17 +10,19 @@ from typing import Any
 from fxreel.compiler.ir.nodes import FLOATING, INTEGER, LANES, Node
 
 _FORMATS = {"float": "f", "int": "i", "uint": "I"}
-_ROUNDINGS: dict[str, Callable[[float], int]] = {
+ROUNDINGS: dict[str, Callable[[float], int]] = {
     "floor": math.floor,
     "ceil": math.ceil,
     "trunc": math.trunc,
     "rint": round,
 }
 _OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(operator, name) for name in "add sub mul neg abs xor lt le eq ne".split()},
     **{
-        name: lambda x, whole=whole: math.copysign(whole(x), x)
-        for name, whole in _ROUNDINGS.items()
+        name: getattr(operator, name)
+        for name in ["add", "sub", "mul", "neg", "abs", "xor", "lt", "le", "eq", "ne"]
+    },
+    **{
+        name: lambda x, whole=whole: math.copysign(whole(x), x) for name, whole in ROUNDINGS.items()
     },
     "and": operator.and_,
     "or": operator.or_,

@@ -79,7 +79,8 @@ class Expressions(Scopes):
         match expression:
             case tree.Name() | tree.Member() | tree.Index():
                 return self.place(expression).read(self.state)
-            case tree.Literal(kind, number):
+            case tree.Literal(kind, number, line):
+                self.builder.line = line or self.builder.line
                 return vector(self.builder.constant(kind, number))
             case tree.Binary(symbol, left, right):
                 return self._binary(symbol, left, right)

@@ -9,6 +9,8 @@ from fxreel.compiler.lowering.places import Stored, as_index
 from fxreel.compiler.lowering.types import BOOL, KERNEL, NOTHING, Basic, Value, converted, vector
 from fxreel.compiler.sources import Mistake
 
+__all__ = ["BUILTINS"]  # now with these
+
 _EACH = range(LANES)
 
 

@@ -83,7 +83,7 @@ class Lowering(Statements):
                 self.functions.setdefault(item.name, []).append(item)
             else:
                 self.lower(item)
-        if len(found := self.functions.get(entry, ())) != 1:
+        if len(found := self.functions.get(entry, [])) != 1:
             raise Mistake(f"there must be one function {entry}")
         values, arguments = [], list[Node]()
         for parameter in found[0].parameters:

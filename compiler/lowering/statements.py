@@ -174,7 +174,8 @@ class Statements(Expressions):
             result = self.declare(_RESULT, Value(type, undefined))
             with self._catching("return"):
                 self._in_turn(function.body.statements)
-            if undefined and self.state[result] == undefined and not self._flags:
+            may_discard = self._is_set(self._discarded).number is not False
+            if undefined and self.state[result] == undefined and not may_discard:
                 raise Mistake(f"{function.name} must return a {type}", function.line)
             returned, *finals = (Value(v.type, self.state[v]) for v in (result, *parameters))
         self._calls.pop()

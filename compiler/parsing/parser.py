@@ -159,7 +159,7 @@ class _TreeBuilder(Transformer[Token, Any]):
 
     def name(self, name: Token) -> tree.Name | tree.Literal:
         if name.value in ("true", "false"):
-            return tree.Literal("bool", name.value == "true")
+            return tree.Literal("bool", name.value == "true", name.line or 0)
         return tree.Name(name.value, name.line or 0)
 
     def number(self, token: Token) -> tree.Literal:
@@ -167,13 +167,13 @@ class _TreeBuilder(Transformer[Token, Any]):
         try:
             if not text.startswith("0x") and not text.rstrip("u").isdecimal():
                 kind = "double" if text.endswith("lf") else "float"
-                return tree.Literal(kind, float(text.rstrip("lf")))
+                return tree.Literal(kind, float(text.rstrip("lf")), token.line or 0)
             value = int(text.rstrip("u"), 16 if "x" in text else 8 if text[0] == "0" else 10)
         except ValueError:
             raise Mistake(f"{token} is no number", token.line) from None
         if value >> 32:
             raise Mistake(f"{token} is too large for an integer; add .0 for a float", token.line)
-        return tree.Literal("uint" if text.endswith("u") else "int", value)
+        return tree.Literal("uint" if text.endswith("u") else "int", value, token.line or 0)
 
 
 @cache

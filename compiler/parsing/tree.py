@@ -22,6 +22,7 @@ Statement = Union[Expression, "Declaration", "Struct", "Block", "If", "Loop", "S
 class Literal(NamedTuple):
     kind: str
     value: float
+    line: int = 0
 
 
 class Name(NamedTuple):

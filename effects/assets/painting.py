@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.core.exact import Floats
+from fxreel.core.exact import Floats, power
 from fxreel.effects.assets import noise
 
 Pixels = NDArray[np.float32]
@@ -136,7 +136,7 @@ def teardrop() -> Pixels:
     height = (y + 1) / 2
     width = 0.2 + 0.78 * _smoothstep(1.25, 0.1, height)
     body = _bump(_length(x / width, np.maximum(0.26 - height, 0) / 0.26))
-    return _image(body * np.minimum(1.3 * (1 - height), 1) ** 1.5)
+    return _image(body * power(np.minimum(1.3 * (1 - height), 1), 1.5))
 
 
 def slash() -> Pixels:

@@ -1,5 +1,7 @@
 """Textures: image files, and the built-in ones by name."""
 
+import hashlib
+import io
 import struct
 import warnings
 from collections.abc import Callable
@@ -12,8 +14,10 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from fxreel.core import exact
+from fxreel.core.cache import fetch_sealed, store_sealed
 from fxreel.effects import limits
-from fxreel.effects.assets import painting
+from fxreel.effects.assets import noise, painting
 from fxreel.effects.assets.animated_images import AnimatedImage
 from fxreel.effects.files.stamps import Stamp, stamp_of
 from fxreel.effects.files.text import read_bytes
@@ -60,9 +64,21 @@ def _built_in(name: str) -> Texture:
     return BUILT_IN[name]
 
 
+@cache
+def _painted(name: str) -> Pixels:
+    """Painting takes up to half a second, so the cache keeps the result."""
+    code = b"".join(Path(str(each.__file__)).read_bytes() for each in (painting, noise, exact))
+    entry = f"{name}-{hashlib.sha256(code).hexdigest()[:16]}.npy"
+    if (stored := fetch_sealed("textures", entry)) is None:
+        np.save(file := io.BytesIO(), painting.PAINTERS[name]())
+        store_sealed("textures", entry, stored := file.getvalue())
+    pixels: Pixels = np.load(io.BytesIO(stored))
+    return pixels
+
+
 COMPUTED = ("soft_disc", "disc", "square", "glow", "ring", "spark")
 BUILT_IN = {name: Texture(name) for name in COMPUTED}
-BUILT_IN |= {name: Texture(name, cache(paint)) for name, paint in painting.PAINTERS.items()}
+BUILT_IN |= {name: Texture(name, partial(_painted, name)) for name in painting.PAINTERS}
 
 
 def _scaled_down(pixels: Levels) -> Levels:

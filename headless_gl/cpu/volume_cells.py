@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fxreel.compiler.kernels import Kernel
-from fxreel.core.exact import Floats, column
-from fxreel.core.grids import Cells, ghosts, in_slabs
-from fxreel.core.grids import Size
+from fxreel.core.exact import Floats, column, exp_neg, length, power, product
+from fxreel.core.grids import Cells, Size, ghosts, in_slabs
 from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.cpu.programs import kernel
 from fxreel.headless_gl.draw_list.data_layers import pixel_rows
@@ -100,7 +99,7 @@ def _indirect(means: Cells, medium: Medium) -> tuple[Any, Any]:
     for axis in range(3):
         before = thickness.cumsum(axis=axis)
         for depth in (before - 0.7 * thickness, before.take([-1], axis) - before + 0.3 * thickness):
-            sky += np.exp(-0.5 * depth) / 6
+            sky += exp_neg(0.5 * depth) / 6
     # It spreads a brick at a time, and the smoke on the way takes its toll.
     spreading = means[..., :3] * (side * material.light_scale / (1 + thickness))[..., None]
     fire, passing = np.zeros_like(spreading), (1 / (1 + 0.5 * thickness))[..., None]
@@ -112,7 +111,8 @@ def _indirect(means: Cells, medium: Medium) -> tuple[Any, Any]:
 
 def _phase(anisotropy: float, cosine: Floats) -> Floats:
     """Henyey-Greenstein, as a multiple of even scattering."""
-    phase: Floats = (1 - anisotropy**2) / (1 + anisotropy**2 - 2 * anisotropy * cosine) ** 1.5
+    squared = anisotropy * anisotropy
+    phase: Floats = (1 - squared) / power(1 + squared - 2 * anisotropy * cosine, 1.5)
     return phase
 
 
@@ -151,7 +151,7 @@ def _with_ghosts(lit: Cells, size: Size) -> Cells:
 def _to_view(medium: Medium) -> Floats:
     """Invert `to_cells`, which turns, scales evenly and shifts."""
     back = medium.to_cells[:, :3].T * medium.grid.domain.cell**2
-    return np.hstack([back, -(back * medium.to_cells[:, 3]).sum(axis=1, keepdims=True)])
+    return np.hstack([back, -product(back, medium.to_cells[:, 3:])])
 
 
 def described_volume(describe: Kernel, medium: Medium, occupancy: Occupancy, view: View) -> Cells:
@@ -161,7 +161,7 @@ def described_volume(describe: Kernel, medium: Medium, occupancy: Occupancy, vie
 
     def to_pixels(seen_from: View) -> Floats:
         rows = pixel_rows(seen_from)
-        return np.column_stack([rows[:, :3] * grid.domain.cell, (rows * origin).sum(axis=1)])
+        return np.column_stack([rows[:, :3] * grid.domain.cell, product(rows, origin)])
 
     kernel = describe.bind(
         **occupancy.uniforms,
@@ -187,10 +187,10 @@ def lit_volume(illuminate: Kernel, medium: Medium, occupancy: Occupancy, lights:
 
     size, to_view, smoke = grid.region.size, _to_view(medium), occupancy.uniforms["smoke"]
     suns = lighting.table[: lighting.directional][:_MOST_SUNS].astype(np.float64)
-    ahead = (to_view * [*np.add(size, 1) / 2, 1]).sum(axis=1)
-    cosines = -(suns[:, 8:11] * ahead).sum(axis=1) / max(np.sqrt((ahead * ahead).sum()), 1e-9)
+    ahead = product(to_view, [*np.add(size, 1) / 2, 1])
+    cosines = -product(suns[:, 8:11], ahead) / max(float(length(ahead)), 1e-9)
     depths = np.zeros((len(suns), *smoke.shape), np.float32)
-    ways = (medium.to_cells[:, :3] * suns[:, None, 8:11]).sum(axis=2)
+    ways = product(suns[:, 8:11], medium.to_cells[:, :3].T)
     lengths = parallel_map(lambda n: swept(smoke, ways[n], depths[n]), range(len(suns)))
     colors = suns[:, 4:7] * _phase(material.anisotropy, cosines)[:, None]
     brightness = lighting.table[lighting.directional :, 4:7].max(axis=1)

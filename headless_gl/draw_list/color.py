@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.color import decode_srgb
+from fxreel.core.color import decode_srgb_exactly
 from fxreel.core.exact import Floats
 from fxreel.effects.assets.textures import Pixels
 from fxreel.effects.schema.looks.mesh import Tint
 from fxreel.effects.values.forms import evaluate
 
-_LINEAR = decode_srgb(np.arange(65536) / 65535)
+_LINEAR = decode_srgb_exactly(np.arange(65536) / 65535)
 
 
 def srgb_to_linear(encoded: Any) -> Pixels:

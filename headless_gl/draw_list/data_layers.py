@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from fxreel.core.exact import Floats, Indices, Mask
+from fxreel.core.exact import Floats, Indices, Mask, product
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
@@ -59,7 +59,7 @@ def where_found(match: tuple[Indices, Mask], later: Floats, otherwise: Floats) -
 
 def pixel_rows(view: View) -> Floats:
     """Return the 3x4 matrix from the world to homogeneous pixels."""
-    seen = np.hstack([view.axes, -view.axes @ view.eye])
+    seen = np.hstack([view.axes, -product(view.axes, view.eye)])
     w = seen[2] if view.perspective else np.array([0.0, 0, 0, 1])
     x, y = view.principal_point
     return np.array([view.focal * seen[0] + x * w, y * w - view.focal * seen[1], w])

@@ -68,7 +68,7 @@ class VolumeSlab(Batch):
 def _detail_weights(phases: tuple[float, float]) -> tuple[float, float]:
     """Each set fades out before it starts again. Together they keep the noise's strength."""
     first, second = (1 - abs(2 * (phase % 1) - 1) for phase in phases)
-    total = float(np.hypot(first, second))
+    total = float(np.sqrt(first * first + second * second))
     return first / total, second / total
 
 

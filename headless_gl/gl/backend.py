@@ -74,7 +74,7 @@ class GlBackend(Backend):
 
     def uploaded(self, uniforms: Uniforms) -> Uniforms:
         """Return a shader's uniforms as a program takes them."""
-        found = {}
+        found = Uniforms()
         for name, value in uniforms.items():
             if isinstance(value, TextureSet):
                 found |= self.cached(value, partial(upload_atlas, value))

@@ -2,12 +2,13 @@
 
 import logging
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fxreel.compiler.kernels import Kernel, compile_ahead
+from fxreel.core.notes import note_once
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.draw_list.batch import Batch, DrawList
@@ -28,11 +29,6 @@ LARGE_FRAME = 2_000_000  # pixels, from which bloom or footage alone does
 _PASSES = {each.name: each for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}
 
 
-@cache
-def _say_once(text: str) -> None:
-    logging.getLogger("fxreel").warning("note: %s", text)
-
-
 def driver_for(effect: Effect) -> dict[str, object] | None:
     """Describe the OpenGL driver that may draw the effect, if any."""
     if effect.output.rasterizer == "splat":
@@ -44,7 +40,8 @@ def driver_for(effect: Effect) -> dict[str, object] | None:
     except NoOpenGL as error:
         if effect.output.rasterizer == "gl":
             raise NoOpenGL(f"{error}; or give --rasterizer splat, which needs no driver") from error
-        _say_once("OpenGL cannot be started, so the CPU draws everything; `fxreel doctor` says why")
+        text = "OpenGL cannot be started, so the CPU draws everything; `fxreel doctor` says why"
+        note_once(text, logging.WARNING)
         return None
 
 
@@ -55,7 +52,7 @@ def _is_heavy(batch: Batch) -> bool:
 class Backends:
     def __init__(self, effect: Effect, has_layers: bool) -> None:
         self._gl: GlBackend | None = None
-        self._rasterizer, self._planned = effect.output.rasterizer, set[Hashable]()
+        self._rasterizer, self._planned = effect.output.rasterizer, set[object]()
         self.is_on_gpu, self.largest_side = False, limits.FRAME_SIDE
         if (driver := driver_for(effect)) is None:
             self._rasterizer = "splat"
@@ -105,11 +102,12 @@ class Backends:
         """The choice rests on this frame alone, never on timing, the cache or the frames before."""
         source = batch.source and context.find_target(batch.source, None)
         is_there = isinstance(source, RenderTarget) and source.is_cpu_resident
-        if self._gl is not None and not self._takes_cpu(batch, context.draw_list, is_there):
+        if self._gl is None:
+            return self._cpu
+        if not self._takes_cpu(batch, context.draw_list, is_there):
             return self._gl
-        if self._gl is not None and Feature.DEPTH_BUFFER in context.draw_list.features:
-            if isinstance(batch, VolumeSlab):  # GL's depth buffer is cleared only with its colour
-                context.write("color").device_image(writes=True)
+        if isinstance(batch, VolumeSlab) and Feature.DEPTH_BUFFER in context.draw_list.features:
+            context.write("color").device_image(writes=True)  # its depth is cleared only with that
         return self._cpu
 
     def _stand_in(self, name: str, size: Size | None) -> RenderTarget:

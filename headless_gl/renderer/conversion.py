@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fxreel.core.color import decode_srgb
+from fxreel.core.color import decode_srgb_exactly
 from fxreel.core.images import COLOR, Frame, ImageRequest
 
 
@@ -13,7 +13,7 @@ def converted(picture: Callable[[], Frame], request: ImageRequest) -> Frame:
         return picture()
     values = picture() / np.float32(255)
     if request.dtype == "float16":
-        values[..., :3] = decode_srgb(values[..., :3])
+        values[..., :3] = decode_srgb_exactly(np.arange(256) / 255)[picture()[..., :3]]
     if request.dtype == "float16" or request.alpha == "coverage":
         values[..., :3] *= values[..., 3:]
     scaled: Frame = (

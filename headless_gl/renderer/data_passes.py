@@ -5,8 +5,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from fxreel.core.color import decode_srgb
-from fxreel.core.exact import TIME_EPSILON, length
+from fxreel.core.color import decode_srgb_exactly
+from fxreel.core.exact import TIME_EPSILON, length, power
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.effect import Effect
@@ -74,7 +74,7 @@ def _as_picture(values: Frame, effect: Effect, transparent: bool) -> Frame:
     elif name == "depth":
         color /= color + length(camera.target_at(0.0) - evaluate(camera.position, 0.0))
     elif name == "emission":
-        color[:] = (color / (1 + color)) ** (1 / 2.2)
+        color[:] = power(color / (1 + color), 1 / 2.2)
     if not transparent or name in ("emission", "six_way_b"):
         picture[..., 3] = 1
     levels: Frame = np.rint(picture.clip(0, 1) * 255).astype(np.uint8)
@@ -167,7 +167,9 @@ class PassRenderer(Renderer):
         for layer in {*self._layers} - sums.keys():
             sums[layer] = np.zeros((*effect.output.size[::-1], 4), np.float32)
         if DataLayer.EMISSION in sums and effect.blending != "linear":
-            sums[DataLayer.EMISSION][..., :3] = decode_srgb(sums[DataLayer.EMISSION][..., :3])
+            sums[DataLayer.EMISSION][..., :3] = decode_srgb_exactly(
+                sums[DataLayer.EMISSION][..., :3]
+            )
         names = sorted({*self._names.values()})
         images = dict(
             zip(names, parallel_map(lambda name: _image(name, sums, effect), names), strict=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import fxreel
 from fxreel.cli import main
 from helpers import EARLIER, command, files, run, write
 
@@ -70,11 +71,18 @@ def test_an_encoder_that_dies_or_is_missing(script):
 
 def test_no_egl():
     broken = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
-    done = run("render", "a.yaml", env=broken)
+    done = run("render", "a.yaml", "-o", "a.gif", env=broken)
+    assert done.returncode == 0 and done.stderr.count("note: OpenGL cannot be started") == 1
+    fxreel.render(fxreel.load("a.yaml", rasterizer="splat"), "b.gif")
+    assert fxreel.compare("a.gif", "b.gif", exact=True).same
+    done = run("render", "a.yaml", "--rasterizer", "gl", env=broken)
     assert done.returncode == 3 and "apt-get install libegl1" in done.stderr
     done = run("doctor", env=broken)
     assert done.returncode == 3 and "apt-get install libegl1" in done.stdout
-    assert run("batch", "a.yaml", "b.yaml", "-o", "other", env=broken).returncode == 3
+    done = run("batch", "a.yaml", "b.yaml", "-o", "other", "--jobs", "2", env=broken)
+    assert done.returncode == 0 and done.stderr.count("note: OpenGL cannot be started") == 1
+    assert run("check", "a.yaml", "--golden", "g", "--update", env=broken).returncode == 0
+    assert run("check", "a.yaml", "--golden", "g").returncode == 0
     assert run("simulate", "a.yaml", "--time", "1", env=broken).returncode == 0
 
 

@@ -180,24 +180,6 @@ def test_a_closed_or_full_stream_does_not_cost_the_file():
     os.close(closed)
 
 
-def test_a_damaged_kernel_cache_mends_itself():
-    write("kernel.py", "def twice(x):\n    return 2 * x\n")
-    script = (
-        "import kernel; from fxreel.core.jit import compiled; f = compiled(kernel.twice); "
-        "print(f(21), len(f.stats.cache_hits))"
-    )
-
-    def result():
-        environment = os.environ | {"NUMBA_CACHE_DIR": "cache"}
-        return subprocess.check_output([command()[0], "-c", script], env=environment).split()
-
-    assert result() == [b"42", b"0"]
-    for ending, damaged in (("nbi", lambda _: b""), ("nbc", lambda data: data[:900] + data[901:])):
-        [file] = Path("cache").rglob(f"*.{ending}")
-        file.write_bytes(damaged(file.read_bytes()))
-        assert [result(), result()] == [[b"42", b"0"], [b"42", b"1"]]
-
-
 def test_what_would_crawl_is_refused_at_once():
     with pytest.raises(fxreel.EffectError, match=r"emitters\.a\.lifetime: a loop first"):
         fxreel.load({"loop": True, "emitters": {"a": {"lifetime": 10_000, "emit": {"rate": 1}}}})

@@ -1,23 +1,29 @@
 """The compiled rasterizer against GL's, which is the reference."""
 
+import json
+import os
 import subprocess
 import sys
-from collections import defaultdict
 
 import numpy as np
 import pytest
 
 import fxreel
+from fxreel.core.images import COLOR, ImageRequest
 from fxreel.core.pass_names import PASSES
 from fxreel.effects import presets
 from fxreel.effects.schema.fluid import Fluid
+from fxreel.headless_gl.cpu import shadows, tiles
 from fxreel.headless_gl.cpu.backend import CpuBackend
-from fxreel.headless_gl.draw_list.features import NO_FEATURES
-from fxreel.headless_gl.draw_list.meshes.batches import Solids
+from fxreel.headless_gl.draw_list.batch import Batch
+from fxreel.headless_gl.draw_list.features import union
 from fxreel.headless_gl.draw_list.sprites.batches import Sprites
 from fxreel.headless_gl.gl import context, devices
+from fxreel.headless_gl.renderer.choice import Backends
+from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.media.comparing.metrics import Tolerance, measure
-from helpers import cheap, close, moving, picture, run, save_image, sprite, write
+from fxreel.sim.simulation import Simulation
+from helpers import OLD_CPU, cheap, close, moving, picture, run, save_image, sprite, write
 from models import glowing_tiles
 from parity import assert_agree
 from recordings import clip, counting
@@ -100,9 +106,8 @@ BOLT = {"from": [-3, -1, 0], "to": [3, 1, 1], "width": 0.7, "jitter": {"octaves"
 BLOOM = {"bloom": {"threshold": 0.3}, "tonemap": "filmic", "dither": True}
 SET = {"lights": LIGHTS, "camera": {"position": [0, 2.5, 7], "orbit": {"speed": 20}}}
 LAKE = SET | {"water": {"height": -0.8, "texture": "noise"}}
-# Together these use all that the compiled back end declares.
 BAKED = {"grid": [4, 4], "motion": "noise", "six_way": "smoke"}
-SCENES = {
+SCENES = {  # together they use all that there is to draw
     "solids": SET | {"meshes": row_of(SURFACES[:4]) | {"floor": FLOOR}},
     "gltf": LAKE
     | {
@@ -172,6 +177,23 @@ SCENES = {
             {"texture": "flame_sheet", "flipbook": BAKED, "ramp": RAMP}, {"lit": True}
         )
     },
+    "depth write": {
+        "emitters": emitters_of({"depth_write": True, "texture": "disc"}, {"order": 1}, trail={})
+        | {"tilted": FEW | {"material": {"facing": "fixed", "normal": [1, 0, 1]}}}
+    },
+    "2D sprites": {
+        "background": {"type": "gradient", "color": [[0, "navy"], [1, "orange"]]},
+        "sprites": {
+            "a": {"texture": "ring", "fill": 0.6},
+            "b": {"texture": "odd.png", "blend": "multiply", "angle": 30, "fisheye": 1},
+        },
+    },
+    "drawn-on footage": {
+        "background": {"type": "video", "file": "clip.mkv", "loop": True},
+        "duration": 1,
+        "emitters": emitters_of({"blend": "multiply"}, {"distortion": 0.05}),
+    },
+    "cut-out shadows": SET | {"meshes": row_of(SURFACES) | {"floor": FLOOR}},
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
 }
@@ -250,55 +272,112 @@ def test_a_heap_of_large_sprites_agrees_at_half_size(splatted):
     assert measure(*both(heap), Tolerance()).largest.value <= 1 and splatted
 
 
-def test_all_that_the_compiled_back_end_declares_agrees(splatted, monkeypatch):
-    reached, real = defaultdict(lambda: NO_FEATURES), CpuBackend.draw
+@pytest.mark.parametrize("name", SCENES)
+def test_every_kind_of_scene_agrees(name, splatted):
+    assert_agree(fxreel.load(SCENES[name]), *both(SCENES[name], 3, name == "srgb", (241, 135)))
 
-    def draw(backend, batch, context):
-        reached[type(batch)] |= batch.features | context.draw_list.features
-        real(backend, batch, context)
 
-    monkeypatch.setattr(CpuBackend, "draw", draw)
+def test_the_scenes_use_every_kind_of_batch_and_every_feature(splatted, monkeypatch):
+    kinds, features = set(), []
+
+    def note(backend, batch, context):
+        kinds.add(type(batch))
+        lighting = context.draw_list.lighting
+        features.extend([batch.features, context.draw_list.features, (lighting or batch).features])
+
+    monkeypatch.setattr(CpuBackend, "draw", note)
+    monkeypatch.setattr(Backends, "compile_ahead", lambda *_: None)
     for name, scene in SCENES.items():
-        assert_agree(fxreel.load(scene), *both(scene, 3, name == "srgb", (241, 135)))
-    fxreel.render(
-        fxreel.load(SCENES["srgb"], size=(32, 18), rasterizer="splat"), "a.png", alpha="coverage"
-    )
-    for name in ("baked", "lit and tilted", "fluid", "materials"):
-        drawn, splat = (
-            next(
-                fxreel.passes(
-                    fxreel.load(SCENES[name], size=(96, 54), rasterizer=each), [*PASSES], frames=[3]
-                )
+        effect = fxreel.load(scene, size=(241, 135), rasterizer="splat")
+        with open_renderer(effect, name == "srgb", [COLOR]) as renderer:
+            renderer.frame(0.1, Simulation(effect).at)
+    of_other_tests = "DATA _LAYER _OUTPUT COVERAGE_ALPHA SAMPLE_SHADING"
+    untried = [each.name for each in ~union(features)]
+    assert [name for name in untried if not name.endswith((*of_other_tests.split(),))] == []
+    assert kinds == set(Batch.__subclasses__())
+
+
+@pytest.mark.parametrize(
+    "name", ["baked", "lit and tilted", "fluid", "materials", "solids", "blended", "beams"]
+)
+def test_the_passes_agree(name, splatted):
+    drawn, splat = (
+        next(
+            fxreel.passes(
+                fxreel.load(SCENES[name], size=(96, 54), rasterizer=each), [*PASSES], frames=[3]
             )
-            for each in ("gl", "splat")
         )
-        for image in drawn:
-            first, second = (
-                each[image][..., :3] * each["depth"][..., 3:] for each in (drawn, splat)
-            )
-            assert abs(first - second).mean() <= 0.002 * abs(first).mean() + 1e-5, (name, image)
-    untried = {
-        kind.__name__: missing
-        for kind, (_, declared) in CpuBackend.implementations.items()
-        if (missing := declared & ~reached[kind])
-    }
-    assert not untried and set(reached) == set(CpuBackend.implementations)
+        for each in ("gl", "splat")
+    )
+    for image in drawn:
+        first, second = (each[image][..., :3] * each["depth"][..., 3:] for each in (drawn, splat))
+        assert abs(first - second).mean() <= 0.002 * abs(first).mean() + 1e-5, image
 
 
-def test_what_is_not_declared_falls_back_and_keeps_its_place(splatted):
-    emitters = emitters_of({"depth_write": True, "texture": "disc"}, {"order": 1})
-    drawn, splat = both({"emitters": emitters, "sprites": {"s": {"texture": "ring"}}})
-    assert not splatted and measure(drawn, splat, Tolerance()).largest.value <= 1
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float16"])
+@pytest.mark.parametrize("alpha", ["straight", "coverage"])
+def test_every_depth_of_output_agrees(dtype, alpha):
+    request, images = ImageRequest(dtype=dtype, alpha=alpha), []
+    for rasterizer in ("gl", "splat"):
+        scene = {"emitters": emitters_of({"intensity": 3}), "post": BLOOM}
+        effect = fxreel.load(scene, size=(70, 45), rasterizer=rasterizer)
+        with open_renderer(effect, True, [request]) as renderer:
+            images.append(renderer.frame(0.1, Simulation(effect).at)[request]())
+    drawn, splat = (each / {"uint8": 255, "uint16": 65535, "float16": 1}[dtype] for each in images)
+    assert images[1].dtype == dtype and drawn.max() > 0.9
+    if alpha == "straight" and dtype != "float16":
+        drawn, splat = (each * each[..., 3:] for each in (drawn, splat))
+    limit = 1.5 / 255 if dtype == "uint8" else 1e-3
+    np.testing.assert_allclose(splat, drawn, 2e-3 * (dtype == "float16"), limit)
 
 
-def test_sample_shading_leaves_meshes_to_gl(monkeypatch, splatted):
-    kinds, real = [], CpuBackend.draw
-    monkeypatch.setattr(CpuBackend, "draw", lambda *a: (kinds.append(type(a[1])), real(*a)))
+def test_sample_shading_gives_meshes_as_gl_does(splatted):
     scene = SET | {"meshes": {"ball": BALL, "floor": FLOOR | {"texture": "odd.png"}}}
     gl, sampled = both(scene | {"output": {"shading": "sample"}}, transparent=False)
-    assert Solids not in kinds and np.abs(gl - sampled.astype(int)).max() <= 1
     _, fast = both(scene, transparent=False)
-    assert Solids in kinds and np.abs(gl - fast.astype(int)).max() > 1
+    errors = [np.abs(gl - each.astype(int)).max(axis=2) for each in (sampled, fast)]
+    assert (errors[0] > 1).sum() <= 2 < 20 < (errors[1] > 1).sum()
+
+
+@pytest.mark.parametrize("name", ["solids", "reflected solids", "outlines", "additive"])
+def test_triangles_that_are_drawn_in_chunks_give_the_same_picture(name, splatted, monkeypatch):
+    scene = SCENES.get(name) or {"meshes": row_of(SURFACES, blend="additive", alpha=0.4)}
+    effect = fxreel.load(
+        scene, size=(161, 99), rasterizer="splat", set={"output.shading": "sample"}
+    )
+    whole = fxreel.frames(effect, time=0.1)
+    for module in (tiles, shadows):
+        monkeypatch.setattr(module, "MOST_TRIANGLES", 1000)
+    close(fxreel.frames(effect, time=0.1), whole, 1)
+
+
+def test_a_frame_wider_than_a_strip_has_an_unbroken_bloom(splatted):
+    scene = {"emitters": {"a": FEW | {"size": 6, "position": [120, 0, 0]}}, "post": BLOOM}
+    gl, splat = both(scene, transparent=False, size=(2200, 30))
+    assert gl[:, 2048, :3].any()
+    close(splat, gl, 1)
+
+
+_DIGESTS = """
+import hashlib, json, sys, fxreel
+for scene in json.load(sys.stdin):
+    effect = fxreel.load(scene, size=(97, 55), rasterizer="splat")
+    fxreel.render(effect, ["a.exr", "a.png"], time=0.1)
+    print(*(hashlib.sha256(open(name, "rb").read()).hexdigest() for name in ("a.exr", "a.png")))
+assert "moderngl" not in sys.modules
+"""
+
+
+def test_splat_needs_no_opengl_and_gives_the_same_bits_on_every_cpu(splatted):
+    smoke = {"emitters": emitters_of({"self_shadow": 2, "texture": "smoke"}), "blending": "srgb"}
+    scenes = json.dumps([smoke, *(SCENES[name] for name in ("gltf", "fluid", "beams", "blurred"))])
+    native, old = (
+        subprocess.check_output(
+            [sys.executable, "-c", _DIGESTS], input=scenes, text=True, env=os.environ | cpu
+        )
+        for cpu in ({}, OLD_CPU)
+    )
+    assert native == old and len({*native.split()}) == 10
 
 
 @pytest.mark.parametrize("rasterizer", ["gl", "splat"])
@@ -375,17 +454,24 @@ def test_the_choice_rests_on_the_frame_and_threads_change_no_bit(splatted, monke
         close(next(fxreel.frames(effect, frames=range(number, number + 1))), whole[number])
 
 
-def test_a_small_effect_never_loads_numba_and_a_read_only_install_splats():
+def test_a_small_effect_never_loads_llvm_and_a_machine_without_a_cache_splats():
     script = (
-        "import fxreel, sys; fxreel.render('a.yaml', 'a.gif'); assert 'numba' not in sys.modules"
+        "import fxreel, sys; fxreel.render('a.yaml', 'a.gif'); assert 'llvmlite' not in sys.modules"
     )
     write("a.yaml")
     subprocess.run([sys.executable, "-c", script], check=True)
-    # With only this locator, which serves IPython, numba finds no place for a cache.
-    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    nowhere = {"FXREEL_CACHE": "a.yaml/cache"}
     assert not run(
         "render", "a.yaml", "-o", "a.png", "--rasterizer", "splat", env=nowhere
     ).returncode
+
+
+def test_one_back_end_draws_all_that_shares_a_depth_buffer(splatted):
+    emitters = emitters_of({"depth_write": True, "texture": "disc"}, {"order": 2})
+    for count, on_the_cpu in ((10, []), (60_000, [25, 60_000, 25])):
+        crowd = TINY | {"emit": {"pool": count}, "material": {"order": 1}}
+        fxreel.frames(fxreel.load({"emitters": emitters | {"c": crowd}}, size=(64, 36)), time=0.1)
+        assert splatted == on_the_cpu
 
 
 def test_a_gpu_comes_first_unless_another_device_is_chosen(monkeypatch):

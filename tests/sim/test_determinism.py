@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import fxreel
 from fxreel.sim.simulation import Simulation
-from helpers import ROOT, SMALL, close, emitter, family, particles, write
+from helpers import OLD_CPU, ROOT, SMALL, close, emitter, family, particles, write
 
 BUSY = {
     "a": {
@@ -27,10 +27,6 @@ BUSY = {
     "c": {"emit": {"pool": 9}, "lifetime": {"min": 0.002, "max": 0.1}},
 }
 EFFECT = fxreel.load({"emitters": BUSY})
-OLD_CPU = {
-    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
-    "NUMBA_CPU_NAME": "generic",
-}
 
 
 @pytest.mark.parametrize("cpu", [{}, OLD_CPU], ids=["native", "old"])

@@ -1,12 +1,14 @@
 """Short ways to build effects and look at their results."""
 
 import os
+import shutil
 import subprocess
 import sys
 import warnings
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import fxreel
@@ -149,6 +151,12 @@ def command(*arguments):
     return [sys.executable, "-m", "fxreel", *map(str, arguments)]
 
 
+def needs(program):
+    """Skip a test where a program is missing, except in CI."""
+    is_missing = not (shutil.which(program) or os.getenv("CI"))
+    return pytest.mark.skipif(is_missing, reason=f"needs {program}")
+
+
 def run(*arguments, env=None, **options):
     """Run the real command in a process of its own."""
     done = subprocess.run(
@@ -158,4 +166,9 @@ def run(*arguments, env=None, **options):
     return done
 
 
+OLD_CPU = {  # for our kernels, numpy and its BLAS
+    "FXREEL_CPU": "x86-64",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
+    "OPENBLAS_CORETYPE": "Nehalem",
+}
 EARLIER = f"an earlier output of fxreel 0.1.0 seed=0 effect={'0' * 32}"

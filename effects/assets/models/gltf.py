@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats
+from fxreel.core.exact import Floats, sin_cos
 from fxreel.effects.assets.models import poses
 from fxreel.effects.assets.models.builder import Builder, Piece, Track
 from fxreel.effects.assets.models.gltf_data import GltfData
@@ -155,7 +155,7 @@ class _Importer:
         if name not in attributes:
             return None
         u, v = (self._data.accessor(attributes[name]) * transform.get("scale", 1)).T
-        sine, cosine = np.sin(transform.get("rotation", 0)), np.cos(transform.get("rotation", 0))
+        sine, cosine = sin_cos(np.degrees(transform.get("rotation", 0)))
         right, down = transform.get("offset", (0, 0))
         return np.stack([u * cosine + v * sine + right, 1 - (v * cosine - u * sine + down)], axis=1)
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
+from fxreel.core.exact import product
 from fxreel.headless_gl.draw_list.data_layers import NextFrame, matched, pixel_rows, where_found
 from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
 from fxreel.headless_gl.draw_list.view import View
@@ -31,7 +30,7 @@ def with_motion(
             flown[:, 3] += particles.velocity * later.seconds
             match = matched(particles.attributes.id, later.snapshot.emitters[name].attributes.id)
             matrices = where_found(match, matrices, flown)
-        to_pixels = np.einsum("ij,jkn->ikn", rows[:, :3], matrices)
+        to_pixels = product(rows[:, :3], matrices)
         to_pixels[:, 3] += rows[:, 3:]
         is_posed = section == "meshes" and now.skin is not None
         return replace(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fxreel.core.exact import Floats
+from fxreel.core.exact import Floats, exp_neg, power, product
 from fxreel.core.grids import Cells
 from fxreel.effects.schema.fluid import VolumeMaterial
 from fxreel.effects.values.forms import evaluate, form_of
@@ -39,13 +39,13 @@ def black_body(kelvin: Floats) -> Floats:
     nm = np.arange(380.0, 781, 5)
     observer = [
         sum(
-            gain * np.exp(-0.5 * ((nm - peak) / np.where(nm < peak, below, above)) ** 2)
+            gain * exp_neg(0.5 * ((nm - peak) / np.where(nm < peak, below, above)) ** 2)
             for gain, peak, below, above in lobes
         )
         for lobes in _OBSERVER
     ]
-    planck = nm**-5 / np.expm1(1.4388e7 / (nm * kelvin[:, None]))
-    color = np.maximum(planck @ np.array(observer).T @ _XYZ_TO_SRGB.T, 0)
+    planck = power(nm, -5) / (exp_neg(-1.4388e7 / (nm * kelvin[:, None])) - 1)
+    color = np.maximum(product(product(planck, np.array(observer).T), _XYZ_TO_SRGB.T), 0)
     scaled: Floats = color / color.max(axis=1, keepdims=True)
     return scaled
 
@@ -54,7 +54,7 @@ def black_body(kelvin: Floats) -> Floats:
 def _black_body_table(temperature: float) -> Floats:
     heat = np.arange(TABLE_SIZE) * (_HOTTEST / (TABLE_SIZE - 1))
     # The true rise is far steeper, and no film would hold it.
-    brightness = (np.maximum(heat - 0.25, 0) / 0.75) ** 3
+    brightness = power(np.maximum(heat - 0.25, 0) / 0.75, 3)
     return black_body(_DRAPER_POINT + (temperature - _DRAPER_POINT) * heat) * brightness[:, None]
 
 
@@ -82,15 +82,15 @@ def fire_lights(
     z, y, x = np.nonzero(emission.table.max(axis=1)[entries])
     smoke = some[z, y, x, 4] * max(evaluate(material.density, time).item(), 0)
     # Of what glows within smoke, only the outer part gets out.
-    escaping = (1 + smoke) / (1 + 0.5 * smoke * (len(x) ** (1 / 3) * side))
-    power = (
-        emission.table[entries[z, y, x], :3].T * escaping * (material.light_scale * side**3 / np.pi)
-    )
-    if not (weights := power.sum(axis=0, dtype=np.float64)).any():
+    escaping = (1 + smoke) / (1 + 0.5 * smoke * (float(power(len(x), 1 / 3)) * side))
+    scale = material.light_scale * side * side * side / np.pi
+    flux = emission.table[entries[z, y, x], :3].T * escaping * scale
+    if not (weights := flux.sum(axis=0, dtype=np.float64)).any():
         return np.zeros((3, 0)), np.zeros((3, 0))
     places = grid.domain.to_world(np.array([x, y, z]) * stride + np.array(grid.region.low)[:, None])
     mean = np.average(places[1], weights=weights)
     spread = np.sqrt(np.average((places[1] - mean) ** 2, weights=weights)) + side
     band = np.clip((places[1] - mean) / spread + (_BANDS - 1) / 2, 0, _BANDS - 1)
     shares = np.maximum(1 - abs(band - np.arange(_BANDS)[:, None]), 0)
-    return places @ (shares * weights).T / np.maximum(shares @ weights, 1e-30), power @ shares.T
+    centers = product(places, (shares * weights).T) / np.maximum(product(shares, weights), 1e-30)
+    return centers, product(flux, shares.T)

@@ -1,13 +1,12 @@
 """The lights of one view, as the tables that shading reads."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fxreel.core.exact import Floats, column, normalize
+from fxreel.core.exact import Floats, column, normalize, product, sin_cos
 from fxreel.effects import limits
 from fxreel.effects.schema.looks import lights
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
@@ -53,7 +52,7 @@ def _rows(state: LightState, view: View) -> Floats:
     radius = getattr(light, "range", None) or np.sqrt(color.max(axis=0) / FAINTEST + 1e-12)
     scale, offset = 0.0, 1.0
     if isinstance(light, lights.SpotLight):
-        outer, inner = (math.cos(math.radians(light.angle * s)) for s in (1, 1 - light.softness))
+        outer, inner = sin_cos([light.angle, light.angle * (1 - light.softness)])[1].tolist()
         scale = 1 / max(inner - outer, 1e-6)
         offset = -outer * scale
     position, axis = view.points(state.position), view.directions(state.direction)
@@ -63,7 +62,10 @@ def _rows(state: LightState, view: View) -> Floats:
 
 def _rig(view: View, camera: View) -> list[Floats]:
     """The rig stays with the real camera, also in a reflection."""
-    axes = [view.directions(camera.axes.T @ normalize(column(direction))) for direction, _ in _RIG]
+    axes = [
+        view.directions(product(camera.axes.T, normalize(column(direction))))
+        for direction, _ in _RIG
+    ]
     return [column((0, 0, 0, 0, *_RIG[n][1], 0, *axis[:, 0], 1)) for n, axis in enumerate(axes)]
 
 

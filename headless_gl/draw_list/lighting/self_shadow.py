@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column, look_along, unrotate
+from fxreel.core.exact import Floats, column, exp_neg, look_along, unrotate
 from fxreel.headless_gl.draw_list.attributes import Columns
 from fxreel.headless_gl.draw_list.lighting.lights import Lighting
 
@@ -51,4 +51,4 @@ def optical_depths(values: Columns, direction: Floats) -> Floats:
 
 
 def transmittance(values: Columns, direction: Floats, strength: float) -> Floats:
-    return _SCATTERED + (1 - _SCATTERED) * np.exp(-strength * optical_depths(values, direction))
+    return _SCATTERED + (1 - _SCATTERED) * exp_neg(strength * optical_depths(values, direction))

@@ -53,7 +53,7 @@ def _light_view(centers: Floats, radii: Floats, ahead: Floats, softness: float) 
     low, high = (seen - radii).min(axis=1), (seen + radii).max(axis=1)
     extent = (high - low)[:2].max() * 1.05 + 2 * softness + 1e-6
     # Texels of few possible sizes, on a fixed grid, keep still shadows still as others move.
-    texel = max(softness / _TEXELS_IN_PENUMBRA, 2 ** math.ceil(math.log2(extent / MAX_TEXELS)))
+    texel = max(softness / _TEXELS_IN_PENUMBRA, 2.0 ** math.frexp(extent / MAX_TEXELS)[1])
     side = 2 * math.ceil(extent / texel / 2) + 12
     depth = max(high[2] - low[2], side * texel) + 2 * texel
     corner = np.append(np.rint((low + high)[:2] / 2 / texel) * texel, low[2] - 2 * texel)

@@ -7,7 +7,6 @@ from typing import Self
 
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
-from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.instances.meshes import (
     MeshInstances,
     batch_features,

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fxreel.core.exact import Floats, Mask, column, cross, length, normalize
+from fxreel.core.exact import Floats, Mask, column, cross, hypot, length, normalize
 from fxreel.effects.schema.looks.material import Ribbon
 from fxreel.effects.values.forms import Value, evaluate
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
@@ -203,11 +203,11 @@ class RibbonStyle:
         thinnest = THINNEST if output.antialias else 0.51 * view.zoom * (half > 0)
         drawn = np.broadcast_to(np.maximum(half, thinnest / scale), points.shape[1:])
         if view.lens_radius:
-            drawn = np.hypot(drawn, _DISC_TO_BAND * view.blur_radii(points[2]) / scale)
+            drawn = hypot(drawn, _DISC_TO_BAND * view.blur_radii(points[2]) / scale)
         offsets, folds = self._offsets(strips, points, view, np.broadcast_to(half, drawn.shape))
         sign = np.array([-1.0, 1.0])[:, None, None]
         edges, pixels = points[:, None] + (offsets * drawn)[:, None] * sign, points[:2] * scale
-        to_head = np.hypot(*np.diff(pixels, axis=1, prepend=pixels[:, :1])).cumsum(axis=0)
+        to_head = hypot(*np.diff(pixels, axis=1, prepend=pixels[:, :1])).cumsum(axis=0)
         dimming = half / drawn if output.antialias else np.ones(1)
         overlap: tuple[ArrayLike, ...] = 0, 0
         if folds.any():

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats, Mask, cross, dot, length, normalize
+from fxreel.core.exact import Floats, Mask, cross, dot, hypot, length, normalize
 from fxreel.headless_gl.draw_list.view import View
 
 MITRE_LIMIT = 2.0  # in half-widths
@@ -102,7 +102,7 @@ def _covering(pixels: Floats, edges: Floats, half: Floats) -> tuple[Floats, Floa
     # Of each node (axis 1), against each segment (axis 2).
     offsets = pixels[:, :, None] - pixels[:, None, :-1]
     share = (offsets * chords[:, None]).sum(axis=0) / squared
-    distance = np.hypot(*(offsets - chords[:, None] * share.clip(0, 1)))
+    distance = hypot(*(offsets - chords[:, None] * share.clip(0, 1)))
     is_newer = np.arange(len(half))[:, None, None] > np.arange(len(half) - 1)[:, None] + 1
     is_opposed = is_newer & ((heading[:, :, None] * chords[:, None]).sum(axis=0) < 0)
     nearest = np.where(is_opposed, distance, np.inf).argmin(axis=1)

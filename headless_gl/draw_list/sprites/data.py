@@ -51,10 +51,13 @@ def sprite_motion(
         match = matched(particles.attributes.id, coming.attributes.id)
         then = where_found(match, _on_screen(material, coming, later.view, output), then)
     shift = then[0] - now[0]
-    change = (now[1:].conj() * (then[1:] - now[1:])).sum(axis=0) / (
-        (abs(now[1:]) ** 2).sum(axis=0) + 1e-30
+    # By parts, since numpy fuses a complex product on some CPUs.
+    x, y, change = now[1:].real, now[1:].imag, then[1:] - now[1:]
+    fit = np.array([x * change.real + y * change.imag, x * change.imag - y * change.real]).sum(
+        axis=1
     )
-    return np.array([shift.real, shift.imag, change.real.clip(-4, 4), change.imag.clip(-4, 4)])
+    growth, turn = (fit / ((x * x + y * y).sum(axis=0) + 1e-30)).clip(-4, 4)
+    return np.array([shift.real, shift.imag, growth, turn])
 
 
 def layer_columns(

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from fxreel.core.exact import power
 from fxreel.effects.schema.looks.material import Material
 from fxreel.headless_gl.draw_list.attributes import Columns
 from fxreel.headless_gl.draw_list.batch import (
@@ -93,7 +94,7 @@ class SpriteRun(Drawable):
                 light = main_direction(scene.lighting, np.array([part[axis] for axis in "xyz"]))
                 shade = transmittance(part, light, material.self_shadow)
                 part["intensity"] = part["intensity"] * (
-                    shade if Feature.LINEAR in scene.features else shade ** (1 / 2.2)
+                    shade if Feature.LINEAR in scene.features else power(shade, 1 / 2.2)
                 )
         values, writes = concatenated(parts), [material.depth_write for material in shown.values()]
         sprites = Sprites(

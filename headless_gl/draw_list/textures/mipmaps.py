@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fxreel.core.exact import hypot
 from fxreel.effects.assets.textures import Pixels
 
 MAX_LEVELS = 16  # more than the largest image has
@@ -28,7 +29,7 @@ class MipLevel:
         cells = self.texels.reshape(rows // (height + 1), height + 1, -1, width + 1, 4)
         shows = (cells[:, :-1, :, :-1] != 0).any(axis=(0, 2)).any(axis=-1)
         y, x = ((abs(np.arange(side) * 2 + 1 - side) + 2) / side for side in (height, width))
-        return float(np.where(shows, np.hypot(y[:, None], x), 0).max())
+        return float(np.where(shows, hypot(y[:, None], x), 0).max())
 
     @cached_property
     def curvature(self) -> float:

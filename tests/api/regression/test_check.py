@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import fxreel
-from helpers import ROOT, SMALL, files, read_image, run, save_image, write
+from helpers import ROOT, SMALL, files, needs, read_image, run, save_image, write
 
 LONG = SMALL.replace("duration: 0.5", "duration: 3")
 FIVE = [
@@ -232,7 +232,7 @@ def test_the_default_tolerance_on_a_part_of_its_corpus():
     assert done.returncode == 0 and "| fxreel's default | 0 | 0 |" in done.stdout, done.stdout
 
 
-@pytest.mark.skipif(not (shutil.which("actionlint") or os.getenv("CI")), reason="needs actionlint")
+@needs("actionlint")
 def test_the_github_recipe_and_our_own_workflow_pass_actionlint():
     recipe = (ROOT / "docs/regression.md").read_text().split("```yml\n")[1].partition("```")[0]
     subprocess.run(

@@ -142,9 +142,8 @@ def test_a_render_releases_every_gl_object(monkeypatch):
     everything = {"post": {"bloom": {}}, "water": {}, "sprites": {"a": {"texture": "noise"}}}
     everything["meshes"] = {"a": {"shape": "cube", "scale": 9, "outline": {}}}
     everything["lights"] = {"a": {"type": "directional", "shadow": True}, "b": {"type": "point"}}
-    frames = fxreel.frames(
-        stage(sprite(texture="smoke", trail={}, material={"depth_write": True}), **everything)
-    )
+    effect = stage(sprite(texture="smoke", trail={}, material={"depth_write": True}), **everything)
+    frames = fxreel.frames(fxreel.load(effect, rasterizer="gl"))
     next(frames)
     del frames
     gc.collect()

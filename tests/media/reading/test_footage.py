@@ -255,7 +255,7 @@ def test_it_travels_with_its_files_and_leaves_no_process():
 def test_a_plain_effect_imports_none_of_this():
     script = f"import sys, fxreel; fxreel.render({write('a.yaml')!r}, 'a.mp4'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    unwanted = "uharfbuzz bidi pymupdf_fonts resvg_py trimesh numba fxreel.media.reading.probing"
+    unwanted = "uharfbuzz bidi pymupdf_fonts resvg_py trimesh llvmlite fxreel.media.reading.probing"
     assert not {*loaded} & {*unwanted.split()}
 
 
