@@ -47,7 +47,7 @@ class MissingExtra(InputError):
 
 
 class MachineError(FxreelError):
-    """The machine failed: no OpenGL, a dead encoder, a full disk."""
+    """The machine failed: a broken driver, a dead encoder, a full disk."""
 
 
 class FxreelWarning(UserWarning):

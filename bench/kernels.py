@@ -21,7 +21,7 @@ FIRST = "campfire torch lake laser galaxy hologram fireworks character_aura fire
 WARM = f"{FIRST} bouncing_spheres lit_smoke explosion portal smoke sparks tiny"
 SIMULATED = "fluid fireball sparks dust galaxy"
 
-# Only the public API, so that any version runs it.
+# It uses only what every version since 0.2 has.
 _WORKER = """
 import json, statistics, sys, time
 import fxreel

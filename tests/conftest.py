@@ -25,6 +25,8 @@ def kernels_folder():
 def in_empty_folder(tmp_path, tmp_path_factory, monkeypatch, request, kernels_folder):
     (own := tmp_path_factory.mktemp("cache")).joinpath("kernels").symlink_to(kernels_folder)
     monkeypatch.setenv("FXREEL_CACHE", str(own))
-    if "headless_gl" in request.path.parts or "compiler" in request.path.parts:
+    if {"compiler", "headless_gl", "fluids", "collision", "forces", "reading"} & {
+        *request.path.parts
+    }:
         monkeypatch.setenv("FXREEL_CHECK_BOUNDS", "1")
     monkeypatch.chdir(tmp_path)

@@ -16,7 +16,18 @@ from fxreel.cli.main import cli
 from helpers import COARSE, ROOT, close, read_image, run, write
 from recordings import clip, heard, sound, tones
 
-PARTS = "api", "cli", "core", "editor", "effects", "headless_gl", "media", "shaders", "sim"
+PARTS = [
+    "api",
+    "cli",
+    "compiler",
+    "core",
+    "editor",
+    "effects",
+    "headless_gl",
+    "media",
+    "shaders",
+    "sim",
+]
 
 
 def test_no_folder_is_crowded_and_tests_mirror_the_source():

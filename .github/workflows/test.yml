@@ -16,10 +16,15 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       # The runner has Chrome, ChromeDriver and Go already.
-      - run: sudo apt-get update && sudo apt-get install -y xvfb xdotool
+      - run: sudo apt-get update && sudo apt-get install -y xvfb xdotool glslang-tools
       - run: |
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
           echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/fxreel
+          key: fxreel-${{ github.run_id }}-${{ matrix.python }}
+          restore-keys: fxreel-
       - run: make test
       - if: failure()
         uses: actions/upload-artifact@v4

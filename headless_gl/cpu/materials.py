@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from fxreel.compiler.kernels import Kernel
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.cpu.programs import kernel
@@ -18,6 +20,8 @@ _CLOSED_SHAPES = "cube", "sphere", "cylinder", "cone", "torus"
 _CUT_OUT = Feature.ALPHA_TEST | Feature.WIREFRAME
 _BY_THE_RASTERIZER = Feature.OCCLUDED | Feature.CLIPPED | Feature.ONE_SIDED
 _VARYINGS = "meshes/varyings.glsl"
+# The depth pass is drawn in the layer of motion, even where nobody wants that.
+_NO_NEXT_FRAME = {f"later_{row}": np.zeros((1, 4), np.float32) for row in "xyw"}
 # A triangle's pixels are shaded once each while its normal turns by less than these between
 # samples: radians, and a fraction of the width of its highlight.
 _MOST_TURN, _MOST_TURN_IN_LOBE = 0.02, 0.1
@@ -102,6 +106,7 @@ def draws_of(materials: Sequence[Material], is_depth_only: bool = False) -> list
         arrays = {"later_position": arrays["position"]} | arrays
         uniforms = {
             **{name: array[3 * part.first :][: 3 * part.count] for name, array in arrays.items()},
+            **_NO_NEXT_FRAME,
             **instance_arrays[each],
             **view_uniforms(view),
             "instance_triangles": part.count,

@@ -1,5 +1,7 @@
 """Draws ribbons."""
 
+import numpy as np
+
 from fxreel.compiler.kernels import Kernel
 from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.cpu.backend import CpuBackend, target_uniforms
@@ -37,7 +39,8 @@ def draw_ribbons(batch: Ribbons, context: PassContext, backend: CpuBackend) -> N
     vertex_stage, draw, _ = _kernels(batch, context, backend)
     uniforms, target = backend.prepared(ribbon_uniforms(batch, context)), context.write("color")
     uniforms |= target_uniforms(target, target.host_pixels(writes=True), context.draw_list.features)
-    arrays = attributes_of(batch, "vertices indices layer_transforms motion")
+    arrays = attributes_of(batch, "vertices indices layer_transforms")
+    arrays["motion"] = np.zeros(2, np.float32) if batch.motion is None else batch.motion
     for chunk in in_chunks(
         [Draw(vertex_stage, uniforms | arrays, len(batch.indices) // 3)], _CHUNK
     ):

@@ -1,1 +1,1 @@
-"""A snapshot as batches that any back end can draw. Nothing here uses OpenGL or numba."""
+"""A snapshot as batches that any back end can draw. Nothing here uses OpenGL or the compiler."""

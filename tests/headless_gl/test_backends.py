@@ -314,6 +314,16 @@ def test_the_passes_agree(name, splatted):
         assert abs(first - second).mean() <= 0.002 * abs(first).mean() + 1e-5, image
 
 
+@pytest.mark.parametrize("name", ["fluid", "solids", "blended", "beams"])
+def test_depth_is_the_same_without_motion_beside_it(name):
+    effect = fxreel.load(SCENES[name], size=(96, 54), rasterizer="splat")
+    alone, beside = (
+        next(fxreel.passes(effect, wanted, frames=[3]))["depth"]
+        for wanted in (["depth"], ["depth", "motion"])
+    )
+    assert alone.any() and (alone == beside).all()
+
+
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "float16"])
 @pytest.mark.parametrize("alpha", ["straight", "coverage"])
 def test_every_depth_of_output_agrees(dtype, alpha):

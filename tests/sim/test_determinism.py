@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fxreel
+from fxreel.compiler.kernels import Kernel
 from fxreel.sim.simulation import Simulation
 from helpers import OLD_CPU, ROOT, SMALL, close, emitter, family, particles, write
 
@@ -72,20 +73,20 @@ def test_other_emitters_and_attributes_change_no_random_number():
     "plane", [{}, {"die": True}, {"normal": [1, 3, -2], "friction": 0.3, "radius_scale": 1}]
 )
 def test_kernels_and_threads_are_bit_identical_to_numpy(monkeypatch, plane):
-    from fxreel.core import jit
-
+    used, bind = [], Kernel.bind
+    monkeypatch.setattr(Kernel, "bind", lambda k, **given: used.append(k) or bind(k, **given))
     cloud = emitter(
         9000, shape={"type": "sphere", "radius": 0.3}, speed=2, lifetime={"min": 0.2, "max": 1}
     )
     cloud["forces"] = [{"type": "gravity"}, {"type": "turbulence", "octaves": 3}]
     cloud["colliders"] = [{"type": "plane", "position": [0, -0.2, 0]} | plane]
     emitters = {"a": cloud, "b": emitter(emit={"from": "a", "when": "collision"})}
-    calls = sum(jit._compile.cache_info()[:2])
     fast = family(0.4, **emitters)
-    calls, before = sum(jit._compile.cache_info()[:2]), calls
+    assert len({*used}) == 2
+    used.clear()
     monkeypatch.setattr("fxreel.sim.forces.motion.BLOCK", 2500)  # too small for the kernels
     plain = family(0.4, **emitters)
-    assert before < calls == sum(jit._compile.cache_info()[:2])
+    assert not used
     assert fast["b"].alive > 1000
     assert [fast[name].hash for name in "ab"] == [plain[name].hash for name in "ab"]
 

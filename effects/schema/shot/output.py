@@ -44,13 +44,14 @@ class Output(Section):
     )
     rasterizer: Literal["auto", "gl", "splat"] = Field(
         "auto",
-        description="`gl` draws with OpenGL, and `splat` with compiled code on the CPU wherever "
-        "that can. `auto` takes `splat` for heavy frames on a machine without a GPU.",
+        description="`gl` draws with OpenGL, and `splat` with compiled code on the CPU, which "
+        "gives the same bits on every machine. `auto` takes `splat` for heavy frames on a machine "
+        "without a GPU, and for all where there is no OpenGL.",
     )
     shading: Shading = Field(
         "pixel",
-        description="`pixel` lets compiled code draw meshes, shaded once for each triangle in a "
-        "pixel. `sample` has OpenGL shade all 2x2 samples, which is far slower without a GPU.",
+        description="`pixel` lets compiled code shade meshes once for each triangle in a pixel. "
+        "`sample` has it shade all 2x2 samples, as OpenGL does, which is slower.",
     )
     fluid_resolution: Annotated[float, *s.number_in(ge=0.05, le=4)] = Field(
         1.0, description="Multiplies every fluid's `resolution` and `step_rate`. Drafts halve it."

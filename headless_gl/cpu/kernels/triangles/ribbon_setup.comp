@@ -17,7 +17,7 @@ void load_vertex(int triangle, int number) {
     a_layers = u_layer_transforms[index % u_layer_transforms.length()];
 #endif
 #ifdef MOTION_LAYER
-    a_motion = u_motion[index];
+    a_motion = load_clamped(u_motion, index);
 #endif
 }
 
