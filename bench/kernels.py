@@ -110,9 +110,10 @@ def main() -> None:
         print("| effect | warm | ms: other | this | speed |")
         speeds = []
         with tempfile.TemporaryDirectory() as scratch:
+            (folder := given.cache or Path(scratch)).mkdir(exist_ok=True)
             for kind, names in (("frames", WARM), ("simulation", SIMULATED)):
                 for name in given.names or names.split():
-                    before, now = warm(pythons, kind, name, given.cache or Path(scratch))
+                    before, now = warm(pythons, kind, name, folder)
                     speeds.append(before / now)
                     cells = f"{1000 * before:.1f} | {1000 * now:.1f} | {speeds[-1]:.2f}"
                     print(f"| {name} | {kind} | {cells} |", flush=True)

@@ -121,7 +121,7 @@ class Builder:
             return value.to("double").apply("div", divisor.to("double")).to(value.kind)
         if divisor.number and abs(math.frexp(divisor.number)[0]) == 0.5:
             if 1e-30 < abs(divisor.number) < 1e30:  # a power of two, so this is exact
-                return value * (1 / divisor.number)
+                return value.apply("mul", 1 / divisor.number)
         elif self.is_relaxed and value.kind == "float" and value.number != 1:
             is_invariant = self._home((divisor,)) is not self._home((value, divisor))
             if is_shared or is_invariant or divisor.number:

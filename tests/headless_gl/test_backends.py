@@ -315,7 +315,7 @@ def test_the_passes_agree(name, splatted):
 
 
 @pytest.mark.parametrize("name", ["fluid", "solids", "blended", "beams"])
-def test_depth_is_the_same_without_motion_beside_it(name):
+def test_depth_is_the_same_without_motion_beside_it(name, splatted):
     effect = fxreel.load(SCENES[name], size=(96, 54), rasterizer="splat")
     alone, beside = (
         next(fxreel.passes(effect, wanted, frames=[3]))["depth"]
