@@ -3,20 +3,13 @@
 import hashlib
 import json
 from dataclasses import astuple, dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from fxreel.compiler.codegen.machine import Target
-from fxreel.compiler.sources import Source
+from fxreel.compiler.sources import Source, own_digest
 
 KIND = "kernels"  # their folder in the cache
-
-
-@cache
-def _own_digest() -> bytes:
-    files = (file for kind in ("py", "lark") for file in Path(__file__).parent.rglob(f"*.{kind}"))
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(files)))).digest()
 
 
 @dataclass(frozen=True)
@@ -42,7 +35,7 @@ class Job:
 
     @cached_property
     def symbol(self) -> str:
-        return f"{self.entry}_{hashlib.sha256(_own_digest() + self.encoded()).hexdigest()[:32]}"
+        return f"{self.entry}_{hashlib.sha256(own_digest() + self.encoded()).hexdigest()[:32]}"
 
 
 class Slot(NamedTuple):

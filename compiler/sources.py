@@ -1,5 +1,6 @@
 """Joins a GLSL file with all that it includes, and remembers where each line came from."""
 
+import hashlib
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
@@ -47,6 +48,14 @@ class Source:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(re.findall(r"\w+", self.text))
+
+
+@cache
+def own_digest() -> bytes:
+    """Of the compiler itself, on which all that it keeps in the cache depends."""
+    kinds = ".py", ".lark", ".glsl"
+    files = sorted(file for file in Path(__file__).parent.rglob("*") if file.suffix in kinds)
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).digest()
 
 
 @cache

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 MOST_BYTES = 64_000_000  # in a folder of sealed entries; past it, those used longest ago go
+MOST_ENTRIES = 2000
 
 
 def folder(kind: str) -> Path:
@@ -46,6 +47,6 @@ def store_sealed(kind: str, name: str, data: bytes) -> None:
     with suppress(OSError):  # as when another run prunes it too
         entries = [(each.stat(), each) for each in folder(kind).iterdir() if each.is_file()]
         total = 0
-        for status, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime):
-            if (total := total + status.st_size) > MOST_BYTES:
+        for n, (status, entry) in enumerate(sorted(entries, key=lambda pair: -pair[0].st_mtime)):
+            if (total := total + status.st_size) > MOST_BYTES or n >= MOST_ENTRIES:
                 entry.unlink()

@@ -8,6 +8,7 @@ from fxreel.effects.values.scalars import channels_of
 from fxreel.effects.values.sections import SchemaError
 
 FORMS = {  # by their first key
+    "expr": "expression",
     "audio": "from a sound",
     "min": "random range",
     "choose": "random choice",

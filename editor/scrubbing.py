@@ -27,7 +27,7 @@ BUDGET = 400_000_000  # bytes in a family's checkpoints
 _STEPS_AT_ONCE = 64
 
 # Keys that the simulation step never reads. Omitting one here only makes editing it slower.
-_RENDER_ONLY = {"material", "light", "mesh", "angle", "spin", "stretch"}
+_RENDER_ONLY = {"material", "links", "light", "mesh", "angle", "spin", "stretch"}
 
 
 def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
     if trail := emitter.trail:
         sweep = trail.span and (to_data(trail.span), trail.pieces_in_segment)
         keys["trail"] = trail.length, trail.segments, trail.tile_length is None, sweep
-    keys["has_heading"] = emitter.faces_velocity
+    keys["has_heading"], keys["names"] = emitter.faces_velocity, sorted(emitter.names_read)
     return keys | {"followed": [*_followed(effect, emitter)]}
 
 
@@ -82,7 +82,7 @@ def _history_seconds(family: Effect) -> float:
     for each in family.emitters.values():
         emit = each.emit
         counts = emit.pool or emit.per_distance or emit.min_alive or emit.max_alive is not None
-        if counts or each.uses_spawn_order or each.on_touch != "none":
+        if counts or each.uses_spawn_order or each.on_touch != "none" or each.flocks:
             return math.inf
     return max(map(family.history_seconds, family.emitters)) + 3 / family.step_rate
 

@@ -31,11 +31,13 @@ def _beam_lights(path: BeamPath, light: lights.BeamLight, time: float) -> LightS
     beam = path.beam
     position, _, along = path.trunk((np.arange(light.count) + 0.5) / light.count, time)
     color = np.clip(
-        path.value(beam.color, "color", time) * evaluate(beam.over_length.color, along), 0, 1
+        path.value(beam.color, "color", time) * evaluate(beam.over_length.color, along, time=time),
+        0,
+        1,
     )
     alpha = (
         path.value(beam.alpha, "alpha", time)[0]
-        * evaluate(beam.over_length.alpha, along)[0]
+        * evaluate(beam.over_length.alpha, along, time=time)[0]
         * color[3]
     )
     strength = path.value(light.intensity, "light.intensity", time)[0] * alpha / light.count

@@ -60,6 +60,7 @@ class ParticleSystem:
             or emitter.colliders
             or emitter.seeks
             or emitter.fluids
+            or emitter.flocks
             or emitter.on_touch != "none"
         )
         self._deferred: list[TimeStep] = []
@@ -84,6 +85,7 @@ class ParticleSystem:
         if time_step.index % _COMPACT_EVERY == 0:
             self._store.compact(time_step.begin - (emitter.trail.length if emitter.trail else 0))
         particles = self._store.particles
+        self._motion.look_round(particles, time_step.begin)
         self._deferred.append(time_step)
         self._impacts = [] if self._can_defer else self._run_deferred()
         if emitter.on_touch != "none":
@@ -169,7 +171,9 @@ class ParticleSystem:
                 begin, end = self._transform.jumps.unbroken(begin, end, now)
             earlier = self._transform.at(begin).to_world(self._transform.at(end).to_local(position))
             frame_velocity = (position - earlier) / (end - begin)
-        return Appearance(self._emitter, self._rng, attributes, time, velocity, frame_velocity)
+        return Appearance(
+            self._emitter, self._rng, attributes, time, position, velocity, frame_velocity
+        )
 
     def snapshot(self, time: float, time_step: TimeStep, no_copy: bool) -> EmitterSnapshot:
         """Return the particles alive at a time within the last step."""

@@ -60,7 +60,8 @@ def _shown(values: Values, key: str) -> str:
 
 def _place(key: str, old: Record, new: Record, effect: Effect) -> str:
     """Return where a value was set: at the parameter that it refers to, if that has changed."""
-    for path, name in effect.loading.references.items():
+    references = effect.loading.references.items()
+    for path, name in ((path, name) for path, names in references for name in names):
         own = f"{key.removesuffix('.keys')}."
         if own.startswith(f"{path}.") or path.startswith(own):
             inner = f"params.{name}"

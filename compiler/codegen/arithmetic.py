@@ -1,7 +1,7 @@
 """Writes the operations that touch no memory. None is fused, reordered or approximate."""
 
 from fxreel.compiler.codegen.writer import BITS, INTS, SCALARS, Writer, type_of
-from fxreel.compiler.ir.nodes import BYTES, FLOATING, LANES, Node
+from fxreel.compiler.ir.nodes import BYTES, FLOATING, LANES, TWO_TO_BIAS, Node
 
 # For floats, for ints, and for the rest.
 _INSTRUCTIONS = {
@@ -41,6 +41,25 @@ def _converted(out: Writer, node: Node, value: str, is_x86: bool) -> str:
     return out.emit(f"select {BITS if is_varying else 'i1'} {fits}, {type} {whole}, {type} {least}")
 
 
+def _exponent_bits(out: Writer, node: Node, value: str) -> str:
+    """Make a power of two from a whole double, or take a double's exponent."""
+    type, is_varying = type_of("double", node.is_varying), node.is_varying
+    bits, bias = type.replace("double", "i64"), out.operand(node.like(TWO_TO_BIAS), is_varying)
+
+    def number(whole: int) -> str:
+        return f"splat (i64 {whole})" if is_varying else str(whole)
+
+    if node.op == "two_to":
+        biased = out.emit(f"bitcast {type} {out.emit(f'fadd {type} {value}, {bias}')} to {bits}")
+        return out.emit(
+            f"bitcast {bits} {out.emit(f'shl {bits} {biased}, {number(52)}')} to {type}"
+        )
+    found = out.emit(f"bitcast {type} {value} to {bits}")
+    for instruction, operand in (("lshr", 52), ("and", 2047), ("or", 1075 << 52)):
+        found = out.emit(f"{instruction} {bits} {found}, {number(operand)}")
+    return out.emit(f"fsub {type} {out.emit(f'bitcast {bits} {found} to {type}')}, {bias}")
+
+
 def _across_lanes(out: Writer, node: Node) -> str:
     source = node.args[0]
     if node.op == "lane_bits":
@@ -75,6 +94,8 @@ def write_arithmetic(out: Writer, node: Node, is_x86: bool) -> str:
         return out.emit(f"bitcast {given} {values[0]} to {type}")
     if op == "convert":
         return _converted(out, node, values[0], is_x86)
+    if op in ("two_to", "exponent"):
+        return _exponent_bits(out, node, values[0])
     if op == "neg":
         return out.emit(f"fneg {type} {values[0]}")
     if op not in _INSTRUCTIONS:

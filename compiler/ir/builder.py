@@ -25,9 +25,18 @@ def _rounded(op: str, x: Node) -> Node:
 
 
 class Builder:
-    def __init__(self, is_relaxed: bool, can_round: bool) -> None:
-        """Relaxed code may round otherwise than it is written, but alike on every CPU."""
-        self.is_relaxed, self._can_round = is_relaxed, can_round
+    def __init__(
+        self,
+        is_relaxed: bool,
+        can_round: bool,
+        real: str = "float",
+        most_nodes: int = MOST_NODES,
+        most_speculated: float = _CHEAP,
+    ) -> None:
+        """Relaxed code may round otherwise than it is written, but alike on every CPU. `real` is
+        the kind that an integer becomes where a fraction is needed."""
+        self.is_relaxed, self._can_round, self.real = is_relaxed, can_round, real
+        self._most_nodes, self._most_speculated = most_nodes, most_speculated
         self.root = self.block = Block(None)
         self.line = 0  # of the source
         self.read_only: set[Node] = set()  # pointers
@@ -42,8 +51,9 @@ class Builder:
     ) -> Node:
         """Return a node that is in no block's list."""
         self._count += 1
-        if self._count > MOST_NODES:
-            raise Mistake(f"with all calls expanded, this takes over {MOST_NODES:,} operations")
+        if self._count > self._most_nodes:
+            limit = f"the limit of {self._most_nodes:,} operations"
+            raise Mistake(f"with all calls expanded, this passes {limit}; simplify it")
         return Node(self, op, kind, args, attr, block or self.root)
 
     def constant(self, kind: str, value: Any) -> Node:
@@ -178,7 +188,7 @@ class Builder:
     ) -> Callable[[Node, Node], Node]:
         """Return what joins a value of each side."""
         nodes, owner = then.nodes + otherwise.nodes, None
-        if len(nodes) <= _CHEAP and self._movable.issuperset(nodes):
+        if len(nodes) <= self._most_speculated and self._movable.issuperset(nodes):
             for node in nodes:
                 node.block = self.block
             self.block.nodes += nodes

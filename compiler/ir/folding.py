@@ -92,6 +92,8 @@ def simplified(op: str, args: tuple[Node, ...], is_relaxed: bool) -> Node | None
     (left, right), number = args, args[1].number
     if left is right and op in ("and", "or", "min", "max"):
         return left
+    if left is right and op == "sub" and is_relaxed:
+        return left.like(0)
     if number is None:
         return None
     if left.kind == "bool":

@@ -16,6 +16,8 @@
 | loop | whether to go on | a block; it has a `carried` (first, next) for each variable, and an
   `exit` (loop, value) for each result |
 | origin, derivative | see derivatives.py | an axis |
+| input, output | of an output, its value | in users' code, which becomes GLSL: the variable |
+| call | operands | likewise: its text, with {} for each; a void one has four parts |
 """
 
 from collections.abc import Iterator
@@ -26,7 +28,8 @@ if TYPE_CHECKING:
 
 LANES = 16
 FLOATING, INTEGER = ("float", "double"), ("int", "uint")
-ACTIONS = "store", "prefetch", "invoke"
+ACTIONS = "store", "prefetch", "invoke", "output"
+TWO_TO_BIAS = 2.0**52 + 1023  # added to a whole double, it leaves an exponent in the lowest bits
 BYTES = {"uint8_t": 1, "int16_t": 2, "int": 4, "uint": 4, "float": 4, "double": 8, "pointer": 8}
 
 

@@ -4,9 +4,10 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from typing import Any, cast
 
 from fxreel.compiler.ir.nodes import FLOATING, INTEGER, Node
-from fxreel.compiler.lowering import maths
+from fxreel.compiler.lowering import double_maths, maths
 from fxreel.compiler.lowering.operators import NUMERIC, binary, componentwise, dot, unary
 from fxreel.compiler.lowering.types import Basic, Value, converted, vector
 from fxreel.compiler.sources import Mistake
@@ -14,7 +15,6 @@ from fxreel.compiler.sources import Mistake
 # By name: the function, and the numbers of arguments that it takes.
 BUILTINS: dict[str, tuple[Callable[..., Value], Sequence[int]]] = {}
 ANY = "bool", *NUMERIC
-_SINGLE = ("float",)
 
 Function = Callable[..., Value]
 
@@ -48,29 +48,48 @@ def _lerp(a: Node, b: Node, t: Node) -> Node:
     )
 
 
+def _maths(x: Node) -> Any:
+    return double_maths if x.kind == "double" else maths
+
+
+def _exp(x: Node) -> Node:
+    return cast(Node, _maths(x).exp(x))
+
+
+def _asinh(x: Node) -> Node:
+    size: Node = _maths(x).log(abs(x) + (x * x + 1).apply("sqrt"))
+    return (-size).where(x < 0, size)
+
+
 per_component(
-    _SINGLE,
+    FLOATING,
     radians=lambda x: x * (math.pi / 180),
     degrees=lambda x: x * (180 / math.pi),
-    sin=maths.sin,
-    cos=maths.cos,
-    tan=lambda x: maths.sin(x) / maths.cos(x),
-    asin=maths.asin,
-    acos=maths.acos,
-    atan=maths.atan,
-    sinh=lambda x: (maths.exp(x) - maths.exp(-x)) * 0.5,
-    cosh=lambda x: (maths.exp(x) + maths.exp(-x)) * 0.5,
-    tanh=maths.tanh,
-    asinh=maths.asinh,
-    acosh=lambda x: maths.log(x + (x * x - 1).apply("sqrt")),
-    atanh=lambda x: maths.log((1 + x) / (1 - x)) * 0.5,
-    pow=maths.power,
-    exp=maths.exp,
-    exp2=maths.exp2,
-    log=maths.log,
-    log2=maths.log2,
+    sin=lambda x: _maths(x).sin(x),
+    cos=lambda x: _maths(x).cos(x),
+    tan=lambda x: _maths(x).sin(x) / _maths(x).cos(x),
+    asin=lambda x: _maths(x).asin(x),
+    acos=lambda x: _maths(x).acos(x),
+    atan=lambda y, x=None: _maths(y).atan(y, x),
+    sinh=lambda x: (_exp(x) - _exp(-x)) * 0.5,
+    cosh=lambda x: (_exp(x) + _exp(-x)) * 0.5,
+    tanh=lambda x: 1 - 2 / (_exp(2 * x) + 1),
+    asinh=_asinh,
+    acosh=lambda x: _maths(x).log(x + (x * x - 1).apply("sqrt")),
+    atanh=lambda x: _maths(x).log((1 + x) / (1 - x)) * 0.5,
+    pow=lambda x, y: _maths(x).power(x, y),
+    exp=_exp,
+    exp2=lambda x: _maths(x).exp2(x),
+    log=lambda x: _maths(x).log(x),
+    log2=lambda x: _maths(x).log2(x),
+)
+per_component(
+    ("float",),
     floatBitsToInt=lambda x: x.bits_as("int"),
     floatBitsToUint=lambda x: x.bits_as("uint"),
+)
+per_component(
+    ("double",), two_to=lambda x: x.apply("two_to"), exponent_of=lambda x: x.apply("exponent")
 )
 per_component(
     FLOATING,
@@ -118,7 +137,7 @@ per_component(ANY, equal=lambda a, b: a.compare("eq", b), notEqual=lambda a, b: 
 def _floats(name: str, *values: Value, rows: int | None = None) -> list[tuple[Node, ...]]:
     """Return the components of vectors of one size."""
     is_double = any(value.basic.kind == "double" for value in values)
-    type = Basic("double" if is_double else "float", rows or values[0].basic.rows)
+    type = Basic("double" if is_double else values[0].real, rows or values[0].basic.rows)
     if any(value.basic[1:] != type[1:] for value in values):
         raise Mistake(f"{name} does not take {' and '.join(str(each.type) for each in values)}")
     return [converted(value, type).nodes for value in values]
@@ -200,7 +219,7 @@ def _columns(matrix: Value, is_square: bool) -> list[tuple[Node, ...]]:
 
 def _matrix(columns: Sequence[Sequence[Node]]) -> Value:
     nodes = tuple(node for column in columns for node in column)
-    return Value(Basic("float", len(columns[0]), len(columns)), nodes)
+    return Value(Basic(nodes[0].kind, len(columns[0]), len(columns)), nodes)
 
 
 def _cofactor(columns: list[tuple[Node, ...]], x: int, y: int) -> Node:
@@ -229,3 +248,6 @@ def _outer_product(column: Value, row: Value) -> Value:
 
 builtin("determinant")(lambda matrix: vector(_determinant(_columns(matrix, True))))
 builtin("transpose")(lambda matrix: _matrix([*zip(*_columns(matrix, False), strict=True)]))
+
+# What users' code may call.
+STANDARD = frozenset(BUILTINS) - {"two_to", "exponent_of", "bitCount", "findLSB", "packHalf2x16"}

@@ -31,12 +31,13 @@ class Expressions(Scopes):
     def __init__(self, builder: Builder) -> None:
         super().__init__(builder)
         self.functions: dict[str, list[tree.Function]] = {}
+        self.builtins = BUILTINS
 
     def inline(self, function: tree.Function, arguments: Sequence[Place]) -> Value:
         raise NotImplementedError
 
-    def _unknown(self, name: str) -> Mistake:
-        known = [*self.functions, *BUILTINS, *(each for scope in self.chain for each in scope)]
+    def unknown(self, name: str) -> Mistake:
+        known = [*self.functions, *self.builtins, *(each for scope in self.chain for each in scope)]
         hints = [f"; did you mean {each}?" for each in get_close_matches(name, known, 1)]
         return Mistake(f"{name} is not declared{''.join(hints)}")
 
@@ -46,15 +47,18 @@ class Expressions(Scopes):
                 if (found := self.find(name)) is not None and not isinstance(found, Variable):
                     return found
                 self.builder.line = line
-                raise Mistake(f"{name} is no type") if found else self._unknown(name)
+                raise Mistake(f"{name} is no type") if found else self.unknown(name)
             case tree.Index(base, None):
                 return Buffer(self.type_of(base))
             case tree.Index(base, size) if size is not None:
-                length = places.as_index(self.value(size)).number
+                length = self.index(size).number
                 if length is None or length < 1:
                     raise Mistake("an array's length must be a constant above 0")
                 return Array(self.type_of(base), length)
         raise Mistake("a type is needed here")
+
+    def index(self, expression: Expression) -> Node:
+        return places.as_index(self.value(expression))
 
     def condition(self, expression: Expression) -> Node:
         return converted(self.value(expression), BOOL).nodes[0]
@@ -64,14 +68,14 @@ class Expressions(Scopes):
             case tree.Name(name, line):
                 self.builder.line = line
                 if not isinstance(found := self.find(name), Variable):
-                    raise Mistake(f"{name} is a type") if found else self._unknown(name)
+                    raise Mistake(f"{name} is a type") if found else self.unknown(name)
                 return Named(found)
             case tree.Member(base, name, _):
                 return places.member_of(self.place(base), name)
             case tree.Index(base, at):
                 if at is None:
                     raise Mistake("an index is missing")
-                whole, index = self.place(base), places.as_index(self.value(at))
+                whole, index = self.place(base), self.index(at)
                 return places.element_of(whole, index, self.state)
         return Temporary(self.value(expression))
 
@@ -148,11 +152,11 @@ class Expressions(Scopes):
         types = [each.type for each in given]
         if function := self._best_overload(overloads, types):
             return self.inline(function, given)
-        if name in BUILTINS and len(given) in BUILTINS[name][1]:
-            return BUILTINS[name][0](*(each.read(self.state) for each in given))
-        if name in BUILTINS or name in self.functions:
+        if name in self.builtins and len(given) in self.builtins[name][1]:
+            return self.builtins[name][0](*(each.read(self.state) for each in given))
+        if name in self.builtins or name in self.functions:
             raise Mistake(f"{name} does not take ({', '.join(map(str, types))})")
-        raise Mistake(f"{name} is no function") if self.find(name) else self._unknown(name)
+        raise Mistake(f"{name} is no function") if self.find(name) else self.unknown(name)
 
     def _best_overload(
         self, overloads: list[tree.Function], types: list[Type]

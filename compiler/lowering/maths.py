@@ -14,7 +14,7 @@ _PI_PARTS = 3.140625, 9.67502593994140625e-4, 1.509957990978376e-7  # their mult
 _ROOT_OF_HALF = 0x3F3504F3  # as a float's bits
 
 
-def _polynomial(x: Node, coefficients: tuple[float, ...]) -> Node:
+def polynomial(x: Node, coefficients: tuple[float, ...]) -> Node:
     """The constant term comes first."""
     total = x.like(coefficients[-1])
     for coefficient in coefficients[-2::-1]:
@@ -31,7 +31,7 @@ def exp2(x: Node) -> Node:
     """What would be denormal, and so very slow, is 0."""
     x = clamp(x, -127, 128)
     whole = x.apply("rint")
-    return _polynomial(x - whole, _EXP2) * (whole.to("int") + 127 << 23).bits_as("float")
+    return polynomial(x - whole, _EXP2) * (whole.to("int") + 127 << 23).bits_as("float")
 
 
 def exp(x: Node) -> Node:
@@ -44,7 +44,7 @@ def log2(x: Node) -> Node:
     exponent = bits - _ROOT_OF_HALF >> 23
     mantissa = (bits - (exponent << 23)).bits_as("float")
     ratio = (mantissa - 1) / (mantissa + 1)
-    return exponent.to("float") + ratio * _polynomial(ratio * ratio, _LOG2)
+    return exponent.to("float") + ratio * polynomial(ratio * ratio, _LOG2)
 
 
 def log(x: Node) -> Node:
@@ -65,7 +65,7 @@ def _sine(x: Node, half_turns: Node, sign: Node) -> Node:
     for part in _PI_PARTS:
         x = x - half_turns * part
     x = clamp(x, -1.6, 1.6)  # a huge angle has no digits left, but must stay bounded
-    sine = x * _polynomial(x * x, _SINE)
+    sine = x * polynomial(x * x, _SINE)
     return (sine.bits_as("int") ^ sign.to("int") << 31).bits_as("float")
 
 
@@ -82,7 +82,7 @@ def cos(x: Node) -> Node:
 def atan(y: Node, x: Node | None = None) -> Node:
     x = x or y.like(1)
     ratio = abs(y).apply("min", abs(x)) / abs(y).apply("max", abs(x)).apply("max", 1e-37)
-    angle = ratio * _polynomial(ratio * ratio, _ATAN)
+    angle = ratio * polynomial(ratio * ratio, _ATAN)
     angle = (math.pi / 2 - angle).where(abs(y) > abs(x), angle)
     angle = (math.pi - angle).where(x < 0, angle)
     return (-angle).where(y < 0, angle)
@@ -98,15 +98,6 @@ def asin(x: Node) -> Node:
 
 def acos(x: Node) -> Node:
     return atan(_other_leg(x), x)
-
-
-def tanh(x: Node) -> Node:
-    return 1 - 2 / (exp(2 * x) + 1)
-
-
-def asinh(x: Node) -> Node:
-    size = log(abs(x) + (x * x + 1).apply("sqrt"))
-    return (-size).where(x < 0, size)
 
 
 def half_bits(x: Node) -> Node:

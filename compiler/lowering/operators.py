@@ -50,7 +50,7 @@ def componentwise(
     shape = max(types, key=lambda type: type.size)
     kind = reduce(wider, (type.kind for type in types))
     if kind in INTEGER and kind not in kinds:
-        kind = "float"
+        kind = values[0].real
     if kind not in kinds or any(type.size > 1 and type[1:] != shape[1:] for type in types):
         raise Mistake(f"{name} does not take {' and '.join(map(str, types))}")
     columns = (
@@ -73,13 +73,13 @@ def _product(left: Value, right: Value) -> Value:
     rows, inner = (a.rows, a.columns) if a.columns > 1 else (1, a.rows)
     if inner != b.rows:
         raise Mistake(f"* does not take {a} and {b}")
-    first, second = (converted(each, each.basic.of("float")).nodes for each in (left, right))
+    first, second = (converted(each, each.basic.of(left.real)).nodes for each in (left, right))
     nodes = tuple(
         dot(first[row::rows], second[column * inner :])
         for column in range(b.columns)
         for row in range(rows)
     )
-    return Value(Basic("float", rows, b.columns), nodes) if rows > 1 else vector(*nodes)
+    return Value(Basic(left.real, rows, b.columns), nodes) if rows > 1 else vector(*nodes)
 
 
 def common(left: Value, right: Value) -> Type:

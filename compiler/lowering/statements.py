@@ -93,7 +93,10 @@ class Statements(Expressions):
     def declare_variable(self, declarator: tree.Declarator) -> Variable:
         self.builder.line = declarator.line
         type, given = self.type_of(declarator.type), declarator.initializer
+        is_relaxed = self.builder.is_relaxed
+        self.builder.is_relaxed &= "precise" not in declarator.qualifiers
         value = self.zero(type) if given is None else self.initial_value(given, type)
+        self.builder.is_relaxed = is_relaxed
         return self.declare(declarator.name, value, "const" in declarator.qualifiers)
 
     def declare_struct(self, struct: tree.Struct) -> None:

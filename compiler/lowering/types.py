@@ -81,13 +81,17 @@ Type = Basic | Array | Buffer | Struct
 BOOL, INT, FLOAT, VOID = Basic("bool"), Basic("int"), Basic("float"), Struct("void", {})
 KERNEL = Struct("kernel", {"function": Basic("pointer"), "uniforms": Basic("pointer")})
 
-_NAMED: list[Type] = [
-    *(Basic(kind, rows) for kind in _PREFIXES for rows in (1, 2, 3, 4)),
+_BASIC = [
+    *(Basic(kind, rows) for kind in ("bool", "int", "uint", "float") for rows in (1, 2, 3, 4)),
     *(Basic("float", rows, columns) for rows in (2, 3, 4) for columns in (2, 3, 4)),
+]
+STANDARD_TYPES = {str(each): each for each in _BASIC}  # which users' code has too
+STANDARD_TYPES |= {f"mat{n}x{n}": Basic("float", n, n) for n in (2, 3, 4)}
+_OF_KERNELS: list[Type] = [
+    *(Basic("double", rows) for rows in (1, 2, 3, 4)),
     *(Basic("float", 8), Basic("bool", 8), Basic("uint8_t"), Basic("int16_t"), VOID, KERNEL),
 ]
-BUILT_IN_TYPES = {str(each): each for each in _NAMED}
-BUILT_IN_TYPES |= {f"mat{n}x{n}": Basic("float", n, n) for n in (2, 3, 4)}
+BUILT_IN_TYPES: dict[str, Type] = {**STANDARD_TYPES, **{str(each): each for each in _OF_KERNELS}}
 
 
 class Value(NamedTuple):
@@ -99,6 +103,10 @@ class Value(NamedTuple):
         if not isinstance(self.type, Basic):
             raise Mistake(f"a number, a vector or a matrix is needed here, not a {self.type}")
         return self.type
+
+    @property
+    def real(self) -> str:
+        return self.nodes[0].builder.real
 
 
 NOTHING = Value(VOID, ())

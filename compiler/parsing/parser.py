@@ -179,17 +179,33 @@ class _TreeBuilder(Transformer[Token, Any]):
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", transformer=_TreeBuilder())
+    starts = ["start", "expression"]
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_TreeBuilder(), start=starts)
+
+
+def _parsed(text: str, start: str) -> Any:
+    try:
+        return _parser().parse(text, start)
+    except UnexpectedCharacters as error:
+        raise Mistake(f"{error.char!r} has no meaning here", error.line) from None
+    except UnexpectedToken as error:
+        found = f"'{error.token}'" if error.token else "the end"
+        lacks_end = start == "start" and "SEMICOLON" in error.expected
+        hint = "; a ; may be missing before it" if lacks_end else ""
+        raise Mistake(f"{found} is not expected here{hint}", error.line) from None
+
+
+def parse_expression(text: str) -> Expression:
+    expression: Expression = _parsed(text, "expression")
+    return expression
+
+
+@lru_cache(8)
+def parse_plain(text: str) -> tree.Unit:
+    """The text has no directives."""
+    return tuple(_parsed(text, "start"))
 
 
 @lru_cache(8)  # a file may hold several kernels
 def parse(text: str, defines: tuple[str, ...]) -> tree.Unit:
-    try:
-        unit: Any = _parser().parse(preprocessed(text, defines))
-    except UnexpectedCharacters as error:
-        raise Mistake(f"{error.char!r} has no meaning here", error.line) from None
-    except UnexpectedToken as error:
-        found = f"'{error.token}'" if error.token else "the end of the file"
-        hint = "; a ; may be missing before it" if "SEMICOLON" in error.expected else ""
-        raise Mistake(f"{found} is not expected here{hint}", error.line) from None
-    return tuple(unit)
+    return parse_plain(preprocessed(text, defines))

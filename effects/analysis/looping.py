@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.core.exact import Floats
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.files.document import KeyPath
 from fxreel.effects.schema.animation import Animation, Playing
@@ -23,6 +24,7 @@ from fxreel.effects.schema.motion.emission import Burst
 from fxreel.effects.schema.motion.shapes import Mesh, Round
 from fxreel.effects.schema.placed import Orbit
 from fxreel.effects.schema.shot.camera import CameraOrbit
+from fxreel.effects.values.expressions import Expr
 from fxreel.effects.values.forms import Form, bounds, evaluate, follows_life, is_animated
 from fxreel.effects.values.sections import SchemaError, Section, keys_run_over, parts_of
 
@@ -115,6 +117,9 @@ class _LoopQuantizer:
         if emitter.on_touch != "none":
             message = "particles that touch each other cannot be periodic, so the loop may jump"
             self._warn((*path, "on_touch"), f"{message}; remove this")
+        for index in (n for n, force in enumerate(emitter.forces) if force in emitter.flocks):
+            message = "a flock cannot be periodic, so the loop may jump"
+            self._warn((*path, "forces", index), f"{message}; remove this")
         if emit.min_alive:
             message = "the spawns that it adds may differ between periods, so the loop may jump"
             self._warn((*path, "emit", "min_alive"), f"{message}; use a pool instead")
@@ -218,10 +223,19 @@ def _crosses_seam(part: Any, period: float) -> bool:
     return (start is None or start <= 0) and (stop is None or stop >= period)
 
 
+def _gap(value: Form, period: float) -> Floats:
+    if isinstance(value, Expr):
+        return np.nan_to_num(value.probed(period) - value.probed(0.0))
+    return np.diff(evaluate(value, [0, period]))
+
+
 def _discontinuous_keys(effect: Effect) -> Iterator[KeyPath]:
     """Yield the paths of animated values that differ between the loop's start and its end."""
     for path, keys in parts_of(effect):
-        if not is_animated(keys) or keys_run_over(effect, path) != "time":
+        if isinstance(keys, Expr):
+            if "time" not in keys.names:
+                continue
+        elif not is_animated(keys) or keys_run_over(effect, path) != "time":
             continue
         if path[0] in ("beams", "meshes", "sprites", "emitters"):
             owner = getattr(effect, str(path[0]))[path[1]]
@@ -233,7 +247,7 @@ def _discontinuous_keys(effect: Effect) -> Iterator[KeyPath]:
                 owner = owner.emit  # its keys are only read at spawn
             if not _crosses_seam(owner, effect.duration):
                 continue
-        gap = np.diff(evaluate(keys, [0, effect.duration]))
+        gap = _gap(keys, effect.duration)
         if wrap := _WRAP_PERIODS.get(str(path[-1])):
             gap -= wrap * np.rint(gap / wrap)
         if abs(gap).max() > 1e-6:

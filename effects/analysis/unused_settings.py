@@ -36,7 +36,14 @@ def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, s
         is_used |= any(
             source.emitter == name for fluid in effect.fluids.values() for source in fluid.sources
         )
-        if not (material.visible or emitter.trail or emitter.light or is_used or name in anchors):
+        if not (
+            material.visible
+            or emitter.trail
+            or emitter.links
+            or emitter.light
+            or is_used
+            or name in anchors
+        ):
             yield (
                 (*path, "visible"),
                 "leaves nothing to show; add a trail, a light or a sub-emitter",

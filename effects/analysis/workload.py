@@ -78,6 +78,13 @@ def last_birth(effect: Effect) -> float:
     return max(times)
 
 
+def time_span(effect: Effect) -> tuple[float, float]:
+    """Return the times over which values are bounded."""
+    if effect.loop:
+        return 0.0, effect.duration
+    return effect.start_time, last_birth(effect) if effect.is_open_ended else effect.duration
+
+
 def check_ending(effect: Effect) -> None:
     """Raise a SchemaError if the end of a `duration: auto` cannot be found."""
     check_simulation(
@@ -149,6 +156,7 @@ def check_simulation(effect: Effect, until: float) -> None:
         total += alive * (
             emitter.trail.segments * emitter.trail.pieces_in_segment + 1 if emitter.trail else 1
         )
+        total += alive * emitter.links.max if emitter.links else 0
         if total > limits.LIVE_PARTICLES:
             raise SchemaError(
                 f"up to {total:,.0f} particles could be alive at once and the limit is "

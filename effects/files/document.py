@@ -47,6 +47,10 @@ class Document:
     def warn(self, path: KeyPath, message: str) -> None:
         self.warnings.append(self._with_location(path, message, None)[1])
 
+    def place_of(self, path: KeyPath) -> str:
+        """Return the file, the line and the key, as a message begins."""
+        return self._with_location(path, "", None)[1].removesuffix(": ")
+
     def _with_location(self, path: KeyPath, message: str, line: int | None) -> tuple[int, str]:
         ancestors = [path[:length] for length in range(len(path), -1, -1)]
         option = next((self.options[outer] for outer in ancestors if outer in self.options), None)

@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 from fxreel.effects import importers, limits, presets
 from fxreel.effects.analysis import recorded_timing, workload
 from fxreel.effects.analysis.unused_settings import unused_settings
+from fxreel.effects.analysis.variables import expressions_in, misplaced_names
 from fxreel.effects.files import roots
 from fxreel.effects.files.document import Document, texts_in
 from fxreel.effects.files.json_reader import parse_json
@@ -22,6 +24,7 @@ from fxreel.effects.files.yaml_reader import parse_yaml
 from fxreel.effects.loading import extending, overrides, params, typed_text
 from fxreel.effects.loading.messages import report_validation_errors
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
+from fxreel.effects.values.expressions import Expr
 from fxreel.effects.values.sections import SchemaError, suggestion
 from fxreel.errors import InputError
 
@@ -187,8 +190,26 @@ def _apply_changes(
         context.named |= texts_in(value) if change.is_direct else set()
         _expand_auto_camera(document)
     context.with_references = dict(document.data)
-    context.references = params.substitute(document, declared)
+    takes_text = partial(typed_text.takes_text, data=context.with_references)
+    context.references = params.substitute(document, declared, takes_text)
     document.data = typed_text.restored(document.data)
+
+
+def _has_expression(data: Any) -> bool:
+    if isinstance(data, dict):
+        return "expr" in data or any(map(_has_expression, data.values()))
+    return isinstance(data, list | tuple) and any(map(_has_expression, data))
+
+
+def _placed_expressions(effect: Effect, document: Document) -> list[tuple[str, Expr]]:
+    for error in misplaced_names(effect):
+        document.report(error.path, str(error))
+    if document.problems:
+        raise document.error()
+    found = [(document.place_of(path), each) for path, each in expressions_in(effect)]
+    for place, expression in found:  # until the clip's true span is known
+        expression.stand_at(place, (0.0, effect.duration))
+    return found
 
 
 def _effect_of(
@@ -197,9 +218,15 @@ def _effect_of(
     context.written = document.data
     context.open_ended = str(document.data.get("duration")).lower() == "auto"
     try:
-        effect = Effect.model_validate(document.data, context=context).completed()
+        effect = Effect.model_validate(document.data, context=context)
+        expressions = (
+            _placed_expressions(effect, document) if _has_expression(document.data) else []
+        )
+        effect = effect.completed()
         if context.assets:
             effect = recorded_timing.fitted(effect, document.warn)
+        for place, expression in expressions:
+            expression.stand_at(place, workload.time_span(effect))
         may_blur = any(change.path == "output.motion_blur" for change in changes)
         for idle in unused_settings(effect, may_blur):
             document.warn(*idle)

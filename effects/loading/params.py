@@ -1,7 +1,7 @@
-"""`params`: named values that others refer to as `$name`, `$name * 2` or `$name * 2 + 1`."""
+"""`params`: named values that others refer to as `$name`: alone, in arithmetic, or in text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from fxreel.effects.files.document import (
@@ -13,86 +13,106 @@ from fxreel.effects.files.document import (
     Unresolved,
     Verbatim,
 )
+from fxreel.effects.files.paths import Inherited
+from fxreel.effects.loading import arithmetic
+from fxreel.effects.loading.arithmetic import LINEAR, NAME, REFERENCE, name_in
 from fxreel.effects.values.sections import suggestion
 
-_NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_NAME = r"[^\W\d]\w*"
-_REFERENCE = re.compile(
-    rf"\$(?:(?P<name>{_NAME})|\{{(?P<braced>{_NAME})\}})"
-    rf"(?: *(?P<times>[*/]) *(?P<factor>{_NUMBER}))?(?: *(?P<plus>[-+]) *(?P<term>{_NUMBER}))?"
-)
-# The same, for JSON Schema, whose patterns have no named groups and whose \w is ASCII.
-REFERENCE_PATTERN = (
-    rf"^\$\{{?[^\s\d{{}}*/+-][^\s{{}}*/+-]*\}}?( *[*/] *{_NUMBER})?( *[-+] *{_NUMBER})?$"
-)
+REFERENCE_PATTERN = r"\$\{?[^\s\d{}*/+$-]"  # for JSON Schema, whose \w is ASCII
+_IN_TEXT = re.compile(rf"(?P<escape>\$)?{REFERENCE.pattern}")
 _FILE = re.compile(r"\.[a-zA-Z]\w*$")
 _PLAIN_TEXT = ("name", "description", "$schema")
-
-
-def _calculated(value: Any, found: re.Match[str]) -> Any:
-    if isinstance(value, list):
-        return [_calculated(item, found) for item in value]
-    if isinstance(value, dict) and value.keys() == {"min", "max"}:
-        ends = ("max", "min") if float(found["factor"] or 1) < 0 else ("min", "max")
-        return {
-            "min": _calculated(value[ends[0]], found),
-            "max": _calculated(value[ends[1]], found),
-        }
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise ArithmeticError("only numbers, vectors and ranges can be calculated with")
-    factor, term = float(found["factor"] or 1), float(found["term"] or 0)
-    value = value / factor if found["times"] == "/" else value * factor
-    value = value - term if found["plus"] == "-" else value + term
-    return float(f"{value:.15g}")  # so that 0.07 * 100 can be a count
+_LONGEST = 100_000  # characters, since parameters that double each other grow without bound
 
 
 class _Resolver(Builder):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, takes_text: Callable[[KeyPath], bool]) -> None:
         super().__init__(document)
+        self._takes_text = takes_text
         self.values: dict[str, Any] = {}
-        self.references: dict[str, str] = {}
+        self.references: dict[str, tuple[str, ...]] = {}
 
     def resolved(self, value: Any, path: KeyPath) -> Any:
         if isinstance(value, dict):
             return {key: self.resolved(item, (*path, key)) for key, item in value.items()}
         if isinstance(value, list):
             return [self.resolved(item, (*path, index)) for index, item in enumerate(value)]
-        if not isinstance(value, str) or isinstance(value, Verbatim):
+        if not isinstance(value, str) or not (names := _names_in(value, path)):
             return value
-        if not (found := _REFERENCE.fullmatch(value)):
-            if not _FILE.search(value) and self.values.keys() & re.findall(rf"\$({_NAME})", value):
-                return self._refused(path, value, "write the parameter first, as in $name * -2 + 1")
-            return value
-        name = found["name"] or found["braced"]
-        if name not in self.values:
+        is_text = path[-1] != "expr" and not LINEAR.fullmatch(value) and self._is_text(path, names)
+        if is_text or not (names & self.values.keys() or path[-1] == "expr" or value[0] == "$"):
+            names &= self.values.keys()
+            is_text = True
+        for name in sorted(names - self.values.keys()):
             hint = suggestion(name, self.values) if self.values else "declare it under params"
-            return self._refused(path, value, f'there is no parameter "{name}"; {hint}')
-        if self.values[name] is None or isinstance(self.values[name], Unresolved):
-            return Unresolved(value)  # the parameter's own error has been reported
-        self.references[".".join(map(str, path))] = name
-        result = self.copy(self.values[name], path, 0)
+            self.document.report(path, f'there is no parameter "{name}"; {hint}')
+        if any(isinstance(self.values.get(name), Unresolved | None) for name in names):
+            return Unresolved(value)  # the error has been reported
+        self.references[".".join(map(str, path))] = tuple(sorted(names))
         try:
-            return _calculated(result, found) if found["times"] or found["plus"] else result
+            return self._as_text(value, path) if is_text else self._as_value(value, path, names)
         except ArithmeticError as error:
-            return self._refused(path, value, f'cannot evaluate "{value}" ({error}); correct it')
+            self.document.report(path, f'cannot evaluate "{value[:200]}" ({error}); correct it')
+            return Unresolved(value)
 
-    def _refused(self, path: KeyPath, value: str, message: str) -> Unresolved:
-        self.document.report(path, message)
-        return Unresolved(value)
+    def _is_text(self, path: KeyPath, names: set[str]) -> bool:
+        if path[0] == "params" and len(path) == 2 and not uses_of(str(path[1]), self.document.data):
+            return any(isinstance(self.values.get(name), str) for name in names)  # no key says
+        return self._takes_text(path)
+
+    def _as_value(self, text: str, path: KeyPath, names: set[str]) -> Any:
+        if path[-1] == "expr":
+            return _bounded(arithmetic.replaced(text, lambda n: arithmetic.as_code(self.values[n])))
+        if not (found := LINEAR.fullmatch(text)):
+            return arithmetic.calculated(text, {name: self.values[name] for name in sorted(names)})
+        result = self.copy(self.values[name_in(found)], path, 0)
+        return arithmetic.linear(result, found) if found["times"] or found["plus"] else result
+
+    def _as_text(self, text: str, path: KeyPath) -> str:
+        def spelling(found: re.Match[str]) -> str:
+            if (name := name_in(found)) not in self.values:
+                if found["braced"] and not found["escape"]:
+                    self.document.warn(path, f'there is no parameter "{name}"; declare it')
+                return found[0]
+            if found["escape"] or (found["name"] and _FILE.search(text)):
+                return found[0][bool(found["escape"]) :]
+            if isinstance(value := self.values[name], dict | list):
+                raise ArithmeticError(f"{name} is neither text nor a number")
+            if isinstance(value, bool) or type(value) is float:
+                return str(value).lower().removesuffix(".0")
+            return str(getattr(value, "spelling", value))
+
+        filled = _bounded(_IN_TEXT.sub(spelling, text))
+        if isinstance(text, Inherited):
+            filled = Inherited(filled)
+            filled.folder = text.folder
+        return text if filled == text else filled
+
+
+def _bounded(text: str) -> str:
+    if len(text) > _LONGEST:
+        raise ArithmeticError(f"it grows past {_LONGEST:,} characters")
+    return text
+
+
+def _names_in(text: str, path: KeyPath) -> set[str]:
+    is_plain = isinstance(text, Verbatim) and path[-1] != "expr"
+    return set() if is_plain else {*map(name_in, REFERENCE.finditer(text))}
 
 
 def refers_to_one(text: str, data: dict[str, Any]) -> bool:
-    """Tell whether a text is a reference to a parameter that exists."""
-    found, known = _REFERENCE.fullmatch(text), data.get("params")
-    return bool(found and isinstance(known, dict) and (found["name"] or found["braced"]) in known)
+    """Tell whether typed text is a parameter that exists, or holds one in braces."""
+    found, known = LINEAR.fullmatch(text), data.get("params")
+    names = [name_in(found)] if found else [each["braced"] for each in REFERENCE.finditer(text)]
+    return isinstance(known, dict) and any(name in known for name in names)
 
 
 def _references(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _references(item, (*path, key))
-    elif isinstance(value, str) and (found := _REFERENCE.fullmatch(value)):
-        yield path, found["name"] or found["braced"]
+    elif isinstance(value, str):
+        yield from ((path, name) for name in _names_in(value, path))
 
 
 def uses_of(name: str, data: dict[str, Any]) -> list[KeyPath]:
@@ -101,7 +121,10 @@ def uses_of(name: str, data: dict[str, Any]) -> list[KeyPath]:
     for path, referred in references:  # a parameter refers only to those above it
         if path[0] == "params" and len(path) == 2 and referred in names:
             names.add(str(path[1]))
-    return [path for path, referred in references if referred in names and path[0] != "params"]
+    used = (path for path, referred in references if referred in names)
+    return [
+        path for path in used if path[0] not in _PLAIN_TEXT and (path[0] != "params" or path[2:])
+    ]
 
 
 def declared(document: Document) -> set[str]:
@@ -109,12 +132,14 @@ def declared(document: Document) -> set[str]:
     return set(params) if isinstance(params, dict) else set()
 
 
-def substitute(document: Document, in_file: set[str]) -> dict[str, str]:
-    """Replace each reference by its value, and return the parameter at each dotted key.
+def substitute(
+    document: Document, in_file: set[str], takes_text: Callable[[KeyPath], bool]
+) -> dict[str, tuple[str, ...]]:
+    """Replace each reference by its value, and return the parameters at each dotted key.
 
     A parameter may refer to those above it.
     """
-    data, resolver = document.data, _Resolver(document)
+    data, resolver = document.data, _Resolver(document, takes_text)
     if not isinstance(params := data.get("params", {}), dict):
         return {}  # the schema says so
     for name, value in params.items():
@@ -122,7 +147,7 @@ def substitute(document: Document, in_file: set[str]) -> dict[str, str]:
         if name not in in_file:
             hint = suggestion(name, sorted(in_file)) if in_file else "declare it under params"
             document.report(path, f"there is no such parameter; {hint}")
-        elif not re.fullmatch(_NAME, str(name)):
+        elif not re.fullmatch(NAME, str(name)):
             document.report(path, "a parameter's name is letters, digits and _; rename it")
         elif value is None:
             document.report(path, f"has no value; give one{COMMENT_HINT}")
@@ -132,7 +157,7 @@ def substitute(document: Document, in_file: set[str]) -> dict[str, str]:
             data[key] = resolver.resolved(data[key], (key,))
     # Those of a shared base are there for whichever file wants them.
     is_base = not data.keys() & {*SECTIONS, "water"}
-    exempt = {*resolver.references.values(), *(document.inherited.get("params") or ())}
+    exempt = set(document.inherited.get("params") or ()).union(*resolver.references.values())
     for name in params:
         if not (is_base or name in exempt):
             document.warn(("params", name), f"is not used; refer to it as ${name}, or remove it")

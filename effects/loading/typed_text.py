@@ -42,10 +42,12 @@ def _is_text_key(path: KeyPath) -> bool:
 
 def takes_text(path: KeyPath, data: dict[str, Any]) -> bool:
     """Tell whether only text can stand at a key of an effect, or wherever a parameter is used."""
+    if path[0] == "params" and len(path) > 2:
+        return False
     if path[0] != "params" or len(path) != 2:
         return _is_text_key(tuple(key if isinstance(key, str) else 0 for key in path))
     uses = params.uses_of(str(path[1]), data)
-    return bool(uses) and all(takes_text(use, data) for use in uses)
+    return bool(uses) and all(use[-1] != "expr" and takes_text(use, data) for use in uses)
 
 
 def restored(value: Any, path: KeyPath = ()) -> Any:

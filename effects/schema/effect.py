@@ -54,7 +54,8 @@ class LoadContext:
     )  # of keys, by dotted path
     written: Any = field(default=None, compare=False)  # the data, with parameters replaced
     with_references: Any = field(default=None, compare=False)  # and before that
-    references: dict[str, str] = field(default_factory=dict, compare=False)  # parameters, by key
+    # The parameters that each dotted key refers to.
+    references: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     recipe: Any = field(default=None, compare=False)  # the source and the overrides of its load
     roots: tuple[Path, ...] = field(default=(), compare=False)  # what it may read, by default
     named: set[str] = field(default_factory=set, compare=False)  # text given by the user directly
@@ -94,7 +95,8 @@ class Effect(Section):
         "`null` removes a key.",
     )
     params: dict[str, Any] = Field(
-        {}, description="Named values, which others refer to as `$name` or `$name * 2 + 1`."
+        {},
+        description="Named values, for others to use: `$name`, `$a * $b + 1` or `Hi ${name}`.",
     )
     duration: Annotated[
         s.Positive,

@@ -1,16 +1,26 @@
 """An emitter: a source of particles, with the settings of their motion and appearance."""
 
 import math
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema.looks.lights import ParticleLight
-from fxreel.effects.schema.looks.material import Material, Trail
+from fxreel.effects.schema.looks.material import Links, Material, Trail
 from fxreel.effects.schema.looks.mesh import ParticleMesh
 from fxreel.effects.schema.motion.colliders import Collider
 from fxreel.effects.schema.motion.emission import Emit
-from fxreel.effects.schema.motion.forces import Drift, FluidDrag, Force, Gather, Seek, Turbulence
+from fxreel.effects.schema.motion.forces import (
+    Drift,
+    Flock,
+    FluidDrag,
+    Force,
+    Gather,
+    Seek,
+    Turbulence,
+    VectorField,
+)
 from fxreel.effects.schema.motion.shapes import Mesh, Shape
 from fxreel.effects.schema.placed import Attachment, Turning
 from fxreel.effects.values import scalars as s
@@ -20,6 +30,7 @@ from fxreel.effects.values.forms import (
     form_of,
     is_animated,
     keyed,
+    names_read,
     random_keyed_or_tween,
     random_or_keyed,
 )
@@ -168,6 +179,7 @@ class Emitter(Turning):
     trail: Deferred[Trail | None] = Field(
         None, description="A ribbon behind each.", json_schema_extra=keys_over("trail")
     )
+    links: Deferred[Links | None] = Field(None, description="Lines between near particles.")
     mesh: Deferred[ParticleMesh | None] = Field(
         None, description="Draws each as a model, not a sprite."
     )
@@ -183,7 +195,9 @@ class Emitter(Turning):
                 "multiplies a spin of 0; give spin, or mesh.tumble", "over_life", "spin"
             )
         if self.mesh is not None:
-            for_trail = {"blend", "intensity", "order", "soft"} if self.trail else set()
+            for_trail = (
+                {"blend", "intensity", "order", "soft"} if self.trail or self.links else set()
+            )
             unused = [
                 ("material", key) for key in sorted(self.material.model_fields_set - for_trail)
             ]
@@ -230,8 +244,17 @@ class Emitter(Turning):
 
     @property
     def uses_spawn_order(self) -> bool:
-        """Whether a particle's place depends on how many came before it."""
-        return self.shape.uses_spawn_order or bool(self.gathers)
+        """Whether anything of a particle depends on how many came before it."""
+        return self.shape.uses_spawn_order or bool(self.gathers) or "id" in self.names_read
+
+    @cached_property
+    def names_read(self) -> frozenset[str]:
+        """By its expressions."""
+        return names_read(self)
+
+    @property
+    def flocks(self) -> list[Flock]:
+        return [force for force in self.forces if isinstance(force, Flock)]
 
     @property
     def moves(self) -> bool:
@@ -245,7 +268,9 @@ class Emitter(Turning):
     @property
     def drifts(self) -> bool:
         return any(
-            isinstance(each, Drift) or (isinstance(each, Turbulence) and each.mode == "drift")
+            isinstance(each, Drift)
+            or (isinstance(each, Turbulence) and each.mode == "drift")
+            or (isinstance(each, VectorField) and each.velocity is not None)
             for each in self.forces
         )
 

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from fxreel.effects.schema.motion.colliders import Collider
-from fxreel.effects.schema.motion.forces import Force, Turbulence
+from fxreel.effects.schema.motion.forces import Force, Turbulence, VectorField
 from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Attachment, Placed, Timed
 from fxreel.effects.values import scalars as s
@@ -193,6 +193,10 @@ class Fluid(Section):
             if isinstance(part, Turbulence) and part.mode == "drift":
                 raise SchemaError(
                     "is for particles, and a fluid has none; remove it", *path, "mode"
+                )
+            if isinstance(part, VectorField) and part.velocity is not None:
+                raise SchemaError(
+                    "carries particles; give a fluid an acceleration", *path, "velocity"
                 )
             given: set[str] = getattr(part, "model_fields_set", set())
             for key in sorted(given & {"bounce", "friction", "die", "radius_scale"}):

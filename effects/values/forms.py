@@ -1,4 +1,4 @@
-"""The one grammar for values: constants, random values and keys.
+"""The one grammar for values: constants, random values, keys and expressions.
 
 Each form is one class, which says how it is written and how it is evaluated.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,7 @@ from fxreel.core.rng import Rng
 from fxreel.effects import limits
 from fxreel.effects.values import scalars
 from fxreel.effects.values.curves import Curve, Ease
-from fxreel.effects.values.items import CLAMPS, ITEMS, SCALARS, Item
+from fxreel.effects.values.items import ITEMS, SCALARS, Item, range_of
 from fxreel.effects.values.sections import (
     OneOf,
     SchemaError,
@@ -52,7 +52,7 @@ class Dependence(Flag):
 
     NOTHING = 0
     AXIS = auto()  # what the keys of its field run over, such as time
-    LIFE = auto()  # each particle's age, whatever that axis is
+    LIFE = auto()  # each particle's age or state, whatever that axis is
     RANDOM = auto()
 
 
@@ -64,6 +64,21 @@ class Inputs:
     rng: Rng | None = None
     attribute: str = ""  # names the random numbers, so that each value has its own
     life: Callable[[], Floats] | None = None  # gives each particle's normalised age
+    time: ArrayLike | None = None  # if `at` is something else
+    # Gives the particles' variables by name, and `is_alive`, each as (components, n).
+    variables: Callable[[str], Any] | None = None
+
+    def variable(self, name: str) -> Floats:
+        """Return what an expression reads by this name, as (components, n)."""
+        value = self.at
+        if name == "time" and self.time is not None:
+            value = self.time
+        elif name == "life":
+            value = self.at if self.life is None else self.life()
+        elif self.variables is not None and name not in ("time", "along"):
+            found: Floats = self.variables(name)
+            return found
+        return np.atleast_1d(np.asarray(value, np.float64))[None]
 
     @property
     def random(self) -> Rng:
@@ -76,6 +91,7 @@ class Form(Section):
 
     # The default methods suit a form that is constant in time.
 
+    item: ClassVar[Item]  # what it is a form of
     markers: ClassVar[tuple[str, ...]]  # the keys that identify the form
     reads: ClassVar[Dependence] = Dependence.NOTHING  # by itself, without the values inside it
 
@@ -94,6 +110,9 @@ class Form(Section):
     def evaluate(self, inputs: Inputs) -> Floats:
         """Return (components, n), or (components, 1) where all particles agree."""
         raise NotImplementedError
+
+    def add_to(self, rows: Floats, scale: Floats, inputs: Inputs) -> None:
+        rows += self.evaluate(inputs) * scale
 
     def extremes(self) -> ArrayLike:
         """Return numbers among which are the least and the greatest that it can take."""
@@ -157,6 +176,15 @@ class Track(Form):
     reads = Dependence.AXIS
 
 
+class Computed(Form):
+    """The forms that may stand wherever any other may."""
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The variables that it reads."""
+        raise NotImplementedError
+
+
 class Constant(Form):
     """Gives a plain number or vector the interface of a form. See `form_of`."""
 
@@ -214,14 +242,12 @@ class Choose(Random):
 
     def evaluate(self, inputs: Inputs) -> Floats:
         chosen = inputs.random.integers(inputs.attribute, len(self.choose))
-        if not any(map(is_animated, self.choose)):
+        if not any(isinstance(option, Form) for option in self.choose):
             return np.hstack([column(option) for option in self.choose]).take(chosen, axis=1)
-        at = np.broadcast_to(inputs.at, len(chosen))
-        parts = [evaluate(option, at[chosen == n]) for n, option in enumerate(self.choose)]
-        values = np.empty((len(parts[0]), len(chosen)))
-        for number, part in enumerate(parts):
-            values[:, chosen == number] = part
-        return values
+        options = [form_of(option).evaluate(inputs) for option in self.choose]
+        if np.ndim(inputs.at) > 1:  # along trails
+            options = [each if each.ndim > 2 else each[:, None] for each in options]
+        return np.select([chosen == n for n in range(len(options))], options)
 
     @property
     def depends_on(self) -> Dependence:
@@ -369,7 +395,6 @@ class Tween(Form):
     markers = ("from", "to", "by", "along")
     reads = Dependence.AXIS
     excludes: ClassVar = {"by": ("to",)}
-    allowed: ClassVar[tuple[float, float]]
 
     start: Any = Field(alias="from", description="The first value, or a range.")
     to: Any = Field(None, description="The last.")
@@ -398,11 +423,12 @@ class Tween(Form):
         return self.reads | dependence_of(self.start, self.to, self.by)
 
     def _ends(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        first = evaluate(self.start, 0.0, inputs.rng, f"{inputs.attribute}.from")
-        other = self.to if self.by is None else self.by
-        last = evaluate(other, 0.0, inputs.rng, f"{inputs.attribute}.to")
+        first, last = (
+            form_of(end).evaluate(replace(inputs, attribute=f"{inputs.attribute}.{key}"))
+            for end, key in ((self.start, "from"), (self.to if self.by is None else self.by, "to"))
+        )
         last = last if self.by is None else first + last
-        return first.clip(*self.allowed), last.clip(*self.allowed)
+        return first.clip(*range_of(self.item)), last.clip(*range_of(self.item))
 
     def evaluate(self, inputs: Inputs) -> Floats:
         first, last = self._ends(inputs)
@@ -411,7 +437,8 @@ class Tween(Form):
 
     def extremes(self) -> ArrayLike:
         first, last = bounds(self.start), bounds(self.to if self.by is None else self.by)
-        return np.clip([first, last if self.by is None else np.add(first, last)], *self.allowed)
+        ends = [first, last if self.by is None else np.add(first, last)]
+        return np.clip(ends, *range_of(self.item))
 
     def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
         first, last = (each[0] for each in self._ends(inputs))
@@ -446,7 +473,8 @@ class OverLife(Form):
 
     def evaluate(self, inputs: Inputs) -> Floats:
         assert inputs.life is not None
-        return form_of(self.over_life).evaluate(replace(inputs, at=inputs.life()))
+        time = inputs.at if inputs.time is None else inputs.time
+        return form_of(self.over_life).evaluate(replace(inputs, at=inputs.life(), time=time))
 
     def extremes(self) -> ArrayLike:
         return bounds(self.over_life)
@@ -487,8 +515,7 @@ def _typed(form: type[Form], item: Item, curves: bool) -> type[Form]:
     }
     name = f"{item}{form.__name__}{'Curves' if curves else ''}"
     typed = create_model(name, __base__=form, __doc__=form.__doc__, **fields)
-    if form is Tween:
-        cast(Any, typed).allowed = CLAMPS.get(item, (-limits.NUMBER, limits.NUMBER))
+    typed.item = item
     return typed
 
 
@@ -506,7 +533,7 @@ def form_written(raw: dict[str, Any], forms: list[type[Form]]) -> type[Form] | N
 def written_as(item: Item, *allowed: type[Form]) -> OneOf:
     """Annotate a value that is a constant `item` or a form of it. `Random` and `Track` stand for
     all of their subclasses."""
-    forms = [kind for family in allowed for kind in family.kinds()]
+    forms = [kind for family in (*allowed, *[Computed] * bool(allowed)) for kind in family.kinds()]
 
     def typed(form: type[Form]) -> type[Form]:
         return _typed(form, item, form in (Between, Choose) and Keys in forms)
@@ -531,7 +558,10 @@ def written_as(item: Item, *allowed: type[Form]) -> OneOf:
         bare = [_key_list(item)] if Keys in forms else []
         return [ITEMS[item], *map(typed, forms), *bare]
 
-    return OneOf(pick, options)
+    lives = OverLife in allowed or Tween in allowed
+    if Random in allowed:
+        return OneOf(pick, options, "particle" if lives else "birth")
+    return OneOf(pick, options, "life" if lives else "effect")
 
 
 def keyed(item: Item) -> OneOf:
@@ -569,10 +599,13 @@ def evaluate(
     rng: Rng | None = None,
     attribute: str = "",
     life: Callable[[], Floats] | None = None,
+    *,
+    time: ArrayLike | None = None,
+    variables: Callable[[str], Any] | None = None,
 ) -> Floats:
     """Return (components, n), or (components, 1) where all agree. The arguments are `Inputs`."""
     if isinstance(value, Form):
-        return value.evaluate(Inputs(at, rng, attribute, life))
+        return value.evaluate(Inputs(at, rng, attribute, life, time, variables))
     return column(value)
 
 
@@ -590,6 +623,12 @@ def is_animated(value: object) -> bool:
 
 def follows_life(value: object) -> bool:
     return Dependence.LIFE in dependence_of(value)
+
+
+def names_read(section: object) -> frozenset[str]:
+    """Return the variables of all the expressions in a section."""
+    parts = (part for _, part in parts_of(section) if isinstance(part, Computed))
+    return frozenset[str]().union(*(part.names for part in parts))
 
 
 def varies(section: Section) -> bool:

@@ -31,4 +31,25 @@ ITEMS: dict[Item, Any] = {
     ],
 }
 SCALARS = "Number", "NonNegative", "Unit", "Lifetime", "FadeRate", "Positive", "Count"
-CLAMPS = {"Unit": (0.0, 1.0), "Color": (0.0, 1.0), "NonNegative": (0.0, limits.NUMBER)}
+_LEAST = {"Lifetime": limits.MIN_LIFETIME, "FieldOfView": 0.01}
+_LEAST |= dict.fromkeys(("FadeRate", "Positive", "Scale"), 1 / limits.NUMBER)
+_LEAST |= dict.fromkeys(("NonNegative", "Unit", "Count", "Extent", "Color", "Shares"), 0.0)
+_MOST = {"FadeRate": 1 / limits.MIN_LIFETIME, "FieldOfView": 179.0, "Count": limits.LIVE_PARTICLES}
+_MOST |= dict.fromkeys(("Unit", "Color", "Shares"), 1.0)
+_SHAPES: dict[Item, tuple[tuple[int, ...], str]] = {
+    **dict.fromkeys(("Pair", "Shares"), ((1, 2), "a number or a vec2")),
+    **dict.fromkeys(("Vector", "Direction"), ((3,), "a vec3")),
+    **dict.fromkeys(("Scale", "Extent"), ((1, 3), "a number or a vec3")),
+    **dict.fromkeys(("Color", "Channels"), ((1, 3, 4), "a vec3, a vec4, or a number for grey")),
+    "Rectangle": ((4,), "a vec4"),
+}
+
+
+def range_of(item: Item) -> tuple[float, float]:
+    """Return the least and the greatest that a component may be."""
+    return _LEAST.get(item, -limits.NUMBER), _MOST.get(item, limits.NUMBER)
+
+
+def shape_of(item: Item) -> tuple[tuple[int, ...], str]:
+    """Return the numbers of components that an expression may give for it, and those in words."""
+    return _SHAPES.get(item, ((1,), "a number"))

@@ -140,9 +140,8 @@ def parts_of(
         yield from parts_of(part, (*path, key))
 
 
-def keys_run_over(section: Section, path: Sequence[str | int]) -> Axis:
-    """Return the axis of the keys at a path that `parts_of` gave for this section."""
-    axis: Axis = "time"
+def fields_along(section: Section, path: Sequence[str | int]) -> Iterator[FieldInfo]:
+    """Yield the fields on a path that `parts_of` gave for this section."""
     value: Any = section
     for key in path:
         if not isinstance(value, Section):
@@ -150,7 +149,15 @@ def keys_run_over(section: Section, path: Sequence[str | int]) -> Axis:
             continue
         fields = type(value).model_fields.items()
         name, field = next(each for each in fields if (each[1].alias or each[0]) == key)
-        value, axis = getattr(value, name), axis_of(field, axis)
+        value = getattr(value, name)
+        yield field
+
+
+def keys_run_over(section: Section, path: Sequence[str | int]) -> Axis:
+    """Return the axis of the keys at such a path."""
+    axis: Axis = "time"
+    for field in fields_along(section, path):
+        axis = axis_of(field, axis)
     return axis
 
 
@@ -192,6 +199,9 @@ class OneOf:
 
     pick: Callable[[Any], Any]
     options: Callable[[], Sequence[Any]]
+    # Of a value: whether it is found once at each birth, for each particle as it lives, over the
+    # life of something else, or for the effect.
+    per: Literal["birth", "particle", "life", "effect"] | None = None
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         def validate(raw: Any, info: ValidationInfo) -> Any:

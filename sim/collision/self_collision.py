@@ -9,13 +9,13 @@ import numpy as np
 
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, dot, expand_counts, length, normalize
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.sim.neighbours import cells_of, rows_round
 from fxreel.sim.particles.arrays import Particles, TimeStep
 
 # The most neighbours tested in one row of three cells. Spheres that do not already overlap rarely
 # reach it, and it keeps a cluster spawned at one point from costing O(n^2).
 MAX_NEIGHBOURS = 64
 ALL_PAIRS_UP_TO = 48
-_CELLS = 1 << 20  # along each axis, so that three indices fit one integer
 
 
 def _neighbours(centre: Floats, radius: Floats) -> Iterator[tuple[Indices, Indices]]:
@@ -29,9 +29,7 @@ def _neighbours(centre: Floats, radius: Floats) -> Iterator[tuple[Indices, Indic
     octave = np.frexp(radius.max() / np.maximum(radius, radius.max() * 1e-6))[1]
     for level in np.unique(octave):
         members, smaller = np.flatnonzero(octave == level), np.flatnonzero(octave > level)
-        cells = np.floor(centre / (2 * radius[members].max()))
-        x, y, z = (np.clip(cells, 2 - _CELLS / 2, _CELLS / 2 - 2) + _CELLS / 2).astype(np.int64)
-        cell = (x * _CELLS + y) * _CELLS + z
+        cell = cells_of(centre, 2 * radius[members].max())
         members = members[np.argsort(cell[members], kind="stable")]
         smaller = smaller[np.argsort(cell[smaller], kind="stable")]
         sorted_cells = cell[members]
@@ -39,11 +37,9 @@ def _neighbours(centre: Floats, radius: Floats) -> Iterator[tuple[Indices, Indic
             for dy in (-1, 0, 1):
                 # Members search forward cells only, so that each pair is found once.
                 for queries in (members, smaller) if (dx, dy) >= (0, 0) else (smaller,):
-                    row = cell[queries] + (dx * _CELLS + dy) * _CELLS
-                    low = np.searchsorted(sorted_cells, row - 1)
+                    low, high = rows_round(cell[queries], sorted_cells, dx, dy)
                     if queries is members and dx == dy == 0:
                         low = np.arange(1, len(members) + 1)
-                    high = np.searchsorted(sorted_cells, row + 1, side="right")
                     owner, offset = expand_counts(np.minimum(high - low, MAX_NEIGHBOURS))
                     yield queries[owner], members[low[owner] + offset]
 

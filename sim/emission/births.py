@@ -83,7 +83,7 @@ class Emission:
         accepted = self._rng.of(events.key).uniform("emit.chance") < self._emit.chance
         events = events[np.flatnonzero(self._is_active(events.time) & accepted)]
         counts = form_of(self._emit.count).sample_count(
-            Inputs(rng=self._rng.of(events.key), attribute="emit.count")
+            Inputs(events.time, self._rng.of(events.key), "emit.count")
         )
         steps = np.full(len(events.key), time_step.index)
         return SpawnRequests.merge([self._burst(steps, events.time, events.key, counts, events)])
@@ -141,9 +141,7 @@ class Emission:
         if not len(due):
             return NO_REQUESTS
         keys = derive(key_of("burst", number), cycle[due])
-        counts = form_of(burst.count).sample_count(
-            Inputs(rng=self._rng.of(keys), attribute="count")
-        )
+        counts = form_of(burst.count).sample_count(Inputs(times[due], self._rng.of(keys), "count"))
         return self._burst(steps, times[due], keys, counts)
 
     def _burst(

@@ -88,7 +88,7 @@ class LoopEmission(Emission):
         is_due = self._is_active(times % self._period) & (burst.time < self._period - TIME_EPSILON)
         keys = derive(key_of("burst", number), np.flatnonzero(is_due))
         counts = form_of(burst.count).sample_count(
-            Inputs(rng=self._rng.of(keys), attribute="count")
+            Inputs(times[is_due], self._rng.of(keys), "count")
         )
         return self._burst(_placeholder_steps(keys), self._wrapped(times[is_due]), keys, counts)
 

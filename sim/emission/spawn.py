@@ -1,8 +1,10 @@
 """Initialises new particles: position, velocity and lifetime."""
 
+from typing import Any
+
 import numpy as np
 
-from fxreel.core.exact import TIME_EPSILON, Floats, in_plane
+from fxreel.core.exact import TIME_EPSILON, Floats, in_plane, length
 from fxreel.core.rng import Rng
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.motion.forces import Centred, Steer
@@ -37,8 +39,16 @@ def spawn(
     # The end of a loop is its start, so keys are evaluated at time 0 there.
     time = births.time if period is None else births.time * (births.time < period - TIME_EPSILON)
 
+    lasting_ids = ids if period is None else serial
+    known: dict[str, Any] = {"id": lasting_ids[None].astype(np.float64), "is_alive": [True]}
+
     def at_spawn(value: Value, attribute: str) -> Floats:
-        return evaluate(value, time, rng, attribute)
+        return evaluate(value, time, rng, attribute, variables=known.__getitem__)
+
+    def in_world(local: Floats) -> Floats:
+        world = placement.to_world(local)
+        known["position"] = world if parents is None else world + parents.position
+        return known["position"]  # type: ignore[no-any-return]
 
     def per_particle(array: Floats) -> Floats:
         return np.array(np.broadcast_to(array, (*array.shape[:-1], count)), order="C")
@@ -48,10 +58,15 @@ def spawn(
     placement = transform.at(time)
     position, direction = sample.position, sample.direction
     if emitter.offset != ORIGIN:
+        in_world(position)
         position = position + at_spawn(emitter.offset, "offset")
+    position, lifetime = in_world(position), births.lifetime
+    lifetime = per_particle(
+        lifetimes(emitter, rng, time, known.__getitem__) if lifetime is None else lifetime
+    )
+    known["lifetime"] = lifetime[None]
     if emitter.heading is not None:
         direction = in_plane(at_spawn(emitter.heading, "heading")[0])
-    position = placement.to_world(position)
     velocity = direction * at_spawn(emitter.speed, "speed")
     if emitter.velocity != ORIGIN:
         velocity = velocity + at_spawn(emitter.velocity, "velocity")
@@ -59,7 +74,6 @@ def spawn(
 
     tint, size_scale, spawn_origin = sample.color, None, None
     if parents is not None and parent is not None:
-        position = position + parents.position
         if any(isinstance(force, Centred) and force.position is None for force in emitter.forces):
             spawn_origin = per_particle(placement.origin + parents.position)
         if emitter.inherit_color:
@@ -70,9 +84,8 @@ def spawn(
         inherited = transform.velocity(time) if parent is None else parent.velocity
         velocity = velocity + inherited * at_spawn(emitter.inherit_velocity, "inherit_velocity")
 
-    lifetime = per_particle(
-        lifetimes(emitter, rng, time) if births.lifetime is None else births.lifetime
-    )
+    reads_motion = emitter.names_read & {"position", "velocity", "speed"}
+    known |= {"velocity": velocity, "speed": length(velocity)[None]} if reads_motion else {}
     varies = isinstance(emitter.acceleration, Form)
     keeps_heading = any(isinstance(each, Steer) and each.keep_heading for each in emitter.forces)
     may_jump = emitter.space == "local" and transform.jumps
@@ -82,6 +95,9 @@ def spawn(
         birth=births.time.copy(),
         lifetime=lifetime,
         phase=None if period is None else time,
+        serial=serial if period is not None and emitter.uses_spawn_order else None,
+        birth_motion=np.array([*map(per_particle, (position, velocity))]) if reads_motion else None,
+        urges=np.zeros((len(emitter.flocks), 3, 3, count)) if emitter.flocks else None,
         death=births.time + lifetime,
         position=per_particle(position),
         velocity=per_particle(velocity),

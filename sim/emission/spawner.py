@@ -4,6 +4,7 @@ A step of a few particles costs as much as one of thousands. So spawns that depe
 batched over many steps, with bit-identical results.
 """
 
+import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -129,9 +130,9 @@ class Spawner:
     def _look_ahead(self, first: int) -> None:
         rate, loop_steps = self._effect.step_rate, self._effect.loop_steps
         if not self._steps_due:
-            self._steps_due = (
-                min(STEPS_AHEAD, loop_steps + 1 - first) if loop_steps else STEPS_AHEAD
-            )
+            # Not past the clip's end, where an expression need not be finite.
+            last = loop_steps or math.ceil(self._effect.duration * rate - 1e-6)
+            self._steps_due = min(STEPS_AHEAD, last + 1 - first) if first <= last else STEPS_AHEAD
             self._due = self._emission.scheduled(
                 TimeSteps.of(first + np.arange(self._steps_due), rate)
             )

@@ -1,7 +1,7 @@
 """The forces. Each changes the velocities in place, for one step."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, singledispatch
 from typing import Any
 
@@ -20,7 +20,7 @@ from fxreel.core.exact import (
     rotate_about,
 )
 from fxreel.effects.schema.motion import forces
-from fxreel.effects.values.forms import evaluate
+from fxreel.effects.values.forms import Inputs, evaluate, form_of, names_read
 from fxreel.sim.forces import turbulence
 from fxreel.sim.forces.gathering import Target
 from fxreel.sim.forces.homing import turned
@@ -48,6 +48,7 @@ class Step:
     spawn_origin: Floats | None = None  # a sub-emitter's origin, which differs for each particle
     appearance_after: Callable[[float], Appearance] | None = None  # at this fraction of the step
     targets: Sequence[Target] = ()  # of the `gather` forces
+    flocks: Sequence[forces.Flock] = ()
     spawn_position: Floats | None = None  # set only for particles spawned in this step
 
     def target_of(self, force: forces.Force) -> Target | None:
@@ -61,6 +62,13 @@ class Step:
             if target is None or self.particles is None
             else target.delay(self.particles, self.time, self.period)
         )
+
+    def inputs(self, attribute: str) -> Inputs:
+        """Return what a value needs in the middle of the step."""
+        if self.appearance_after is not None:
+            return self.appearance_after(0.5).inputs(attribute)
+        known = {"position": self.position, "velocity": self.velocity, "is_alive": [True]}
+        return Inputs(self.time, variables=(known | {"speed": length(self.velocity)[None]}).get)
 
     def accelerate(self, direction: Floats, amount: Floats) -> None:
         self.velocity += direction * (amount * self.dt)
@@ -190,6 +198,34 @@ def _drift(force: forces.Drift, step: Step, strength: Floats) -> None:
         ahead = rotate_about(column(force.axis), rate * strength * dt, offset)
         velocity = velocity + (ahead - offset) / dt
     step.drift(velocity)
+
+
+@apply.register
+def _field(force: forces.VectorField, step: Step, strength: Floats) -> None:
+    inputs = step.inputs("forces.field")
+    if force.acceleration is not None:
+        form_of(force.acceleration).add_to(step.velocity, strength * step.dt, inputs)
+        return
+    assert force.velocity is not None and inputs.variables is not None
+    flow, known = form_of(force.velocity), inputs.variables
+    velocity = flow.evaluate(inputs) * strength
+    if "position" in names_read(flow):  # the midpoint rule, or circles would spiral outwards
+        ahead = step.position + velocity * (step.dt / 2)
+        there = replace(inputs, variables=lambda name: ahead if name == "position" else known(name))
+        velocity = flow.evaluate(there) * strength
+    step.drift(velocity)
+
+
+@apply.register
+def _flock(force: forces.Flock, step: Step, strength: Floats) -> None:
+    assert step.appearance_after and step.particles is not None and step.particles.urges is not None
+    now = step.appearance_after(0.5).now
+    slot = next(n for n, each in enumerate(step.flocks) if each is force)
+    apart, along, together = step.particles.urges[slot]
+    step.accelerate(apart, now(force.separation, "forces.flock.separation")[0] * strength)
+    rate = now(force.alignment, "forces.flock.alignment")[0] * strength
+    step.velocity += along * (np.sign(rate) * (1 - step.decay(abs(rate))))
+    step.accelerate(together, now(force.cohesion, "forces.flock.cohesion")[0] * strength)
 
 
 @apply.register

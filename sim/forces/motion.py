@@ -17,6 +17,7 @@ from fxreel.sim.forces import forces
 from fxreel.sim.forces.gathering import targets_of
 from fxreel.sim.forces.homing import arrivals
 from fxreel.sim.jumps import MARGIN
+from fxreel.sim.neighbours import steering
 from fxreel.sim.particles.appearance import Appearance
 from fxreel.sim.particles.arrays import Particles, TimeStep, TimeSteps
 from fxreel.sim.scene.meshes import Scene
@@ -39,13 +40,20 @@ class Motion:
         self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
         self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
         self._scene, self._systems, self._seeks = scene, systems, emitter.seeks
-        self.targets = targets_of(emitter, scene, rng)
+        self.targets, self._flocks = targets_of(emitter, scene, rng), emitter.flocks
         # RNG names use the force's type, not its index, so adding a force reseeds no other.
         seen: Counter[str] = Counter()
         self._forces = []
         for force in emitter.forces:
             seen[force.type] += 1
             self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
+
+    def look_round(self, p: Particles, time: float) -> None:
+        """Find what the neighbours urge. Unlike the rest of a step, that takes all particles."""
+        if p.urges is not None and len(rows := np.flatnonzero(p.alive(time))):
+            position, velocity = p.position.take(rows, axis=1), p.velocity.take(rows, axis=1)
+            for urges, flock in zip(p.urges, self._flocks, strict=True):
+                urges[..., rows] = steering(position, velocity, flock.radius)
 
     def advance(
         self,
@@ -83,7 +91,7 @@ class Motion:
         emitter, middle = self._emitter, (time_step.begin + time_step.end) / 2
         begin = p.birth if newborn else np.array([time_step.begin])
         dt = np.maximum(time_step.end - begin, 0)
-        appearance = Appearance(emitter, self._rng, p, middle, p.velocity)
+        appearance = Appearance(emitter, self._rng, p, middle, p.position, p.velocity)
 
         if is_last:
             p.last_position[:] = p.position
@@ -100,7 +108,7 @@ class Motion:
         self._accelerate(p, dt)
 
         def appearance_after(fraction: float) -> Appearance:
-            return Appearance(emitter, self._rng, p, begin + fraction * dt, p.velocity)
+            return Appearance(emitter, self._rng, p, begin + fraction * dt, p.position, p.velocity)
 
         step = forces.Step(
             transform=self._transform,
@@ -117,6 +125,7 @@ class Motion:
             particles=p,
             end=time_step.end,
             targets=self.targets,
+            flocks=self._flocks,
             spawn_position=p.last_position if newborn else None,
         )
         for force, name in self._forces:
@@ -130,7 +139,7 @@ class Motion:
         if self._colliders is not None:
             size = np.zeros(1)
             if self._colliders.need_size:
-                size = Appearance(emitter, self._rng, p, time_step.end, p.velocity).size
+                size = Appearance(emitter, self._rng, p, time_step.end, p.position, p.velocity).size
             impacts = self._colliders.resolve(p, size, scaled_dt, dt, time_step.end)
         for number, seek in enumerate(self._seeks if is_last else ()):
             impacts += arrivals(seek, number, self._scene, p, begin, time_step.end, newborn)

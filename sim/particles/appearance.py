@@ -1,6 +1,7 @@
 """Particles' render attributes at one time: a function of their keys, ages and speeds."""
 
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -25,16 +26,18 @@ class Appearance:
         rng: Rng,
         attributes: SpawnAttributes,
         time: Floats | float,
+        position: Floats,
         velocity: Floats,
         frame_velocity: Floats | None = None,
     ) -> None:
         self.rng = rng.of(attributes.key)
         self._emitter, self._attributes, self._time = emitter, attributes, time
-        self._stored_velocity, self._frame_velocity = velocity, frame_velocity
+        self._position, self._stored_velocity = position, velocity
+        self._frame_velocity = frame_velocity
 
     def with_emitter(self, emitter: Emitter) -> "Appearance":
         """Return the same particles, evaluated with another emitter's settings."""
-        motion = self._stored_velocity, self._frame_velocity
+        motion = self._position, self._stored_velocity, self._frame_velocity
         return Appearance(emitter, self.rng, self._attributes, self._time, *motion)
 
     @property
@@ -54,8 +57,11 @@ class Appearance:
     @cached_property
     def speed_scale(self) -> Floats:
         """What `over_life.speed` multiplies the stored velocity by."""
-        curve = self._emitter.over_life.speed
-        return np.ones(1) if curve is None else self.over_life(curve, "over_life.speed")[0]
+        if (curve := self._emitter.over_life.speed) is None:
+            return np.ones(1)
+        variables = partial(self._variable, motion=(self._position, self._stored_velocity))
+        inputs = Inputs(self.life, self.rng, "over_life.speed", None, self._time, variables)
+        return form_of(curve).evaluate(inputs)[0]  # type: ignore[no-any-return]
 
     @cached_property
     def velocity(self) -> Floats:
@@ -91,7 +97,7 @@ class Appearance:
         """The seconds of spinning so far: the age, weighted by `over_life.spin`."""
         if (curve := self._emitter.over_life.spin) is None:
             return self.age
-        inputs = Inputs(rng=self.rng, attribute="over_life.spin")
+        inputs = Inputs(rng=self.rng, attribute="over_life.spin", variables=self._variable)
         return form_of(curve).integrate(inputs, 0.0, self.life) * self._attributes.lifetime
 
     @cached_property
@@ -113,19 +119,49 @@ class Appearance:
 
     def at_birth(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys are read when the particle is born."""
-        return evaluate(value, self._birth_key_time, self.rng, attribute)
+        if not isinstance(value, Form):
+            return evaluate(value)
+        variables = partial(self._variable, motion=self._attributes.birth_motion)
+        return evaluate(value, self._birth_key_time, self.rng, attribute, variables=variables)
+
+    def _variable(self, name: str, motion: Any = None) -> Any:
+        """`motion` is a position and a velocity in place of the present ones."""
+        attributes = self._attributes
+        if name == "position":
+            return self._position if motion is None else motion[0]
+        if name in ("velocity", "speed"):
+            velocity = self.velocity if motion is None else motion[1]
+            return velocity if name == "velocity" else length(velocity)[None]
+        if name == "is_alive":
+            return ((self._time < getattr(attributes, "death", np.inf)) & (self.life < 1))[None]
+        if name == "id":
+            return attributes.lasting_id[None].astype(np.float64)
+        return (self.age if name == "age" else attributes.lifetime)[None]
+
+    def inputs(self, attribute: str, at: Floats | float | None = None) -> Inputs:
+        """Return what a value needs to be evaluated now. Its keys run over time, or over `at`."""
+        at = self._time if at is None else at
+        return Inputs(at, self.rng, attribute, lambda: self.life, self._time, self._variable)
 
     def over_life(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the particle's life."""
-        return evaluate(value, self.life if isinstance(value, Form) else 0, self.rng, attribute)
+        if not isinstance(value, Form):
+            return evaluate(value)
+        return value.evaluate(self.inputs(attribute, self.life))
 
     def now(self, value: Value, attribute: str, delay: Floats | float = 0.0) -> Floats:
         """Evaluate a value whose keys run over the effect's time, or else say `over_life`."""
-        return evaluate(value, self._time - delay, self.rng, attribute, lambda: self.life)
+        if not isinstance(value, Form):
+            return evaluate(value)
+        time = self._time - delay
+        return evaluate(
+            value, time, self.rng, attribute, lambda: self.life, variables=self._variable
+        )
 
     def integral_since_birth(self, value: Value, attribute: str) -> Floats:
         """Integrate, from birth, a number that `now` would evaluate."""
-        birth, inputs = self._birth_key_time, Inputs(rng=self.rng, attribute=attribute)
+        birth = self._birth_key_time
+        inputs = Inputs(rng=self.rng, attribute=attribute, variables=self._variable)
         return form_of(value).integrate_span(
             inputs, birth, birth + self.age, lambda: (0.0, self.life, self._attributes.lifetime)
         )
@@ -136,5 +172,6 @@ class Appearance:
         if (curve := getattr(emitter.over_life, name)) is not None:
             result = result * self.over_life(curve, f"over_life.{name}")
         if (curve := getattr(emitter.by_speed, name, None)) is not None:
-            result = result * evaluate(curve, length(self.velocity), self.rng, f"by_speed.{name}")
+            inputs = self.inputs(f"by_speed.{name}", length(self.velocity))
+            result = result * form_of(curve).evaluate(inputs)
         return result

@@ -62,6 +62,8 @@ class SpawnAttributes:
     birth: Floats
     lifetime: Floats
     phase: Floats | None = None  # in a loop: the time of birth within its own period
+    serial: Indices | None = None  # in a loop, if it is read: the id within its own period
+    birth_motion: Floats | None = None  # position and velocity, (2, 3, n), if they are read
     tint: Floats | None = None  # from a parent or an image
     size_scale: Floats | None = None  # from a parent
     # What `gather` has mixed in so far: sRGB and alpha, each times their share, and that share.
@@ -69,6 +71,11 @@ class SpawnAttributes:
 
     def __len__(self) -> int:
         return len(self.key)
+
+    @property
+    def lasting_id(self) -> Indices:
+        """A loop numbers its particles anew in each period, and this stays."""
+        return self.id if self.serial is None else self.serial
 
 
 @dataclass(kw_only=True)
@@ -84,6 +91,7 @@ class Particles(SpawnAttributes):
     spawn_origin: Floats | None = None  # its sub-emitter's origin, the centre of forces
     spawn_heading: Floats | None = None  # that a `steer` force keeps
     drift: Floats | None = None  # the part of `velocity` that lasts for one step only
+    urges: Floats | None = None  # (flock forces, 3, 3, n), from the neighbours before the step
     goals: Floats | None = None  # (gather forces, rows, n)
     path: Floats | None = None  # (3, slots, n): a ring buffer of positions, for the trail
     path_end: Floats | None = None  # the latest position, frozen at death

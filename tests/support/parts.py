@@ -44,6 +44,7 @@ def example(family, kind):
 DRAWABLES = {
     "SpriteRun": spray(),
     "Trails": spray(trail={"length": 0.2}, material={"visible": False}),
+    "Links": spray(links={"distance": 2, "width": 0.2}, material={"visible": False}),
     "Distortion": {"emitters": {"a": SPRAY, "b": SPRAY | {"material": {"distortion": 0.05}}}},
     "Beams": {"beams": BEAM},
     "Volumes": {"fluids": FLUID},
@@ -65,6 +66,10 @@ FORMS = {
         position={"keys": [[0, [0, 0, 0]], [0.2, [1, 0, 0]], [0.4, [0, 0, 0]]], "ease": "spline"}
     ),
     "Audio": spray(size={"audio": "beat.wav", "min": 0.3, "max": 0.9}),
+    "Expr": spray(
+        color={"expr": "vec3(rand(0), 0.5, 1)"},
+        over_life={"size": {"expr": "1 - length(position) / 3 + 0.2 * noise(time + id)"}},
+    ),
     "Tween": spray(over_life={"size": {"from": 1, "to": {"min": 0.2, "max": 2}}}),
     "OverLife": spray(forces=[{"type": "gravity", "strength": {"over_life": [[0, 0], [1, 9]]}}]),
 }

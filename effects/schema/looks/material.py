@@ -159,7 +159,9 @@ class Material(Styled):
         description="An image file, relative to the effect file, or a built-in name; or "
         "`{choose: [...]}` among several.",
     )
-    visible: bool = Field(True, description="If not, only its trail, light and children show.")
+    visible: bool = Field(
+        True, description="If not, only its trail, links, light and children show."
+    )
     blend: Blend = Field(
         "alpha",
         description="`alpha` covers what is behind; `additive` adds light; `multiply` tints what "
@@ -295,6 +297,28 @@ class Ribbon(Styled):
             if key in self.model_fields_set and not (self.texture or self.layers):
                 raise SchemaError('does nothing without "texture"; add that or remove this', key)
         return self
+
+
+class Links(Section):
+    """Lines between near particles, in their colours, which fade with their length."""
+
+    distance: Annotated[Value, keyed("NonNegative")] = Field(
+        1.0, description="The length at which a line has faded out."
+    )
+    max: Annotated[int, *s.int_in(1, 32)] = Field(
+        4, description="Two are linked if each is among so many of the other's nearest."
+    )
+    width: Annotated[Value, random_keyed_or_over_life("NonNegative")] = Field(
+        0.01, description="In world units."
+    )
+    color: Annotated[Value, random_keyed_or_over_life("Color")] = Field(
+        s.WHITE, description="Multiplies the particles' colours."
+    )
+    alpha: Annotated[Value, random_keyed_or_over_life("Unit")] = Field(
+        1.0, description="Multiplies their alpha."
+    )
+    blend: Blend | None = Field(None, description="By default the material's.")
+    intensity: s.NonNegative = Field(1.0, description="Multiplies the material's intensity.")
 
 
 SpanEnd = Annotated[tuple[float, ...] | Anchor, or_anchor(written_as("Vector"))]

@@ -13,9 +13,9 @@ from fxreel.effects.schema.audio import Onsets
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
+    OverLife,
     Random,
     Value,
-    follows_life,
     random_keyed_or_over_life,
     written_as,
 )
@@ -126,7 +126,7 @@ class Emit(Timed):
             raise SchemaError("emits nothing; give rate, per_distance, bursts, pool or from")
         if self.max_alive is not None and (self.min_alive or 0) > self.max_alive:
             raise SchemaError("is above max_alive; lower it", "min_alive")
-        if follows_life(self.rate) and (self.stop or 0) <= (self.start or 0):
+        if isinstance(self.rate, OverLife) and (self.stop or 0) <= (self.start or 0):
             raise SchemaError(
                 "over_life runs from start to stop; give a stop after the start", "rate"
             )

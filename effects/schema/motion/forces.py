@@ -1,14 +1,14 @@
 """Forces."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Place
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, random_keyed_or_over_life, random_or_keyed
-from fxreel.effects.values.sections import Section, by_type, naming
+from fxreel.effects.values.sections import SchemaError, Section, by_type, naming
 
 Strength = Annotated[Value, random_keyed_or_over_life("Number")]
 Amount = Annotated[Value, random_keyed_or_over_life("NonNegative")]
@@ -177,6 +177,48 @@ class Drift(Centred):
     )
     orbital: Strength = Field(0.0, description="Degrees a second, anticlockwise about the axis.")
     axis: s.Direction = Field(s.UP, description="The direction of the axis.")
+
+
+class VectorField(Force):
+    """Any force at all, as an expression of each particle's `position` and `velocity`."""
+
+    excludes: ClassVar = {"velocity": ("acceleration",)}
+    example: ClassVar = {"acceleration": {"expr": "-4 * position"}}
+
+    type: Literal["field"]
+    strength: Strength = Field(1.0, description="Multiplies the field.")
+    acceleration: Annotated[Value | None, random_keyed_or_over_life("Vector")] = Field(
+        None, description="Units a second squared."
+    )
+    velocity: Annotated[Value | None, random_keyed_or_over_life("Vector")] = Field(
+        None, description="Or a velocity that carries particles along, as `drift` does."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_field(self) -> Self:
+        if self.acceleration is None and self.velocity is None:
+            raise SchemaError("does nothing; give an acceleration or a velocity")
+        return self
+
+
+class Flock(Force):
+    """Steers each particle by the others of its emitter within `radius`, as Reynolds's boids.
+    A neighbour counts the less, the farther it is."""
+
+    needs_particles: ClassVar = True
+
+    type: Literal["flock"]
+    strength: Strength = Field(1.0, description="Multiplies the three urges.")
+    radius: s.Positive = Field(1.0, description="How far a particle sees.")
+    separation: Strength = Field(
+        2.0, description="Acceleration away from each neighbour, when the two touch."
+    )
+    alignment: Strength = Field(
+        1.0, description="Fraction of the difference to their mean velocity lost per second."
+    )
+    cohesion: Strength = Field(
+        1.0, description="Acceleration towards their middle, for each unit of distance."
+    )
 
 
 class Steer(Centred):

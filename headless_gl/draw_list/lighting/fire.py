@@ -8,7 +8,7 @@ import numpy as np
 from fxreel.core.exact import Floats, exp_neg, power, product
 from fxreel.core.grids import Cells
 from fxreel.effects.schema.fluid import VolumeMaterial
-from fxreel.effects.values.forms import evaluate, form_of
+from fxreel.effects.values.forms import Computed, evaluate, form_of
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.sim.grids.state import FluidSnapshot
 
@@ -61,7 +61,8 @@ def _black_body_table(temperature: float) -> Floats:
 def heat_emission_of(material: VolumeMaterial, time: float) -> HeatEmission:
     hottest, light = _HOTTEST, None
     if material.ramp is not None:
-        hottest = max([*form_of(material.ramp).key_times, 0.01])
+        ramp = form_of(material.ramp)
+        hottest = max([*ramp.key_times, 0.01]) if not isinstance(ramp, Computed) else _HOTTEST
         colors = evaluate(material.ramp, np.linspace(0, hottest, TABLE_SIZE)).clip(0, 1)
         light = np.broadcast_to((srgb_to_linear(colors[:3]) * colors[3]).T, (TABLE_SIZE, 3))
     table = np.zeros((TABLE_SIZE, 4), np.float32)

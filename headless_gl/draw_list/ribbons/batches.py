@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fxreel.core.exact import Floats, Mask, column, cross, hypot, length, normalize
 from fxreel.effects.schema.looks.material import Ribbon
-from fxreel.effects.values.forms import Value, evaluate
+from fxreel.effects.values.forms import Inputs, Value, form_of
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.batch import Batch, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.billboards import snapped
@@ -96,10 +96,10 @@ class Strips:
     later_points: Floats | None = None  # in the next frame, if they move
 
 
-def at_nodes(value: Value, along: Floats) -> Floats:
-    """Evaluate keys that run along a ribbon."""
-    curve = evaluate(value, along.ravel())
-    return curve.reshape(-1, *along.shape) if curve.shape[1] > 1 else curve[..., None]
+def at_nodes(value: Value, along: Floats, inputs: Inputs) -> Floats:
+    """Evaluate a value that runs along ribbons. `inputs` are those of each one's particle."""
+    curve = form_of(value).evaluate(replace(inputs, at=along))
+    return curve if curve.ndim == 3 else curve[:, None]
 
 
 def _motion(strips: Strips, view: View, later: View) -> Packed:

@@ -7,6 +7,7 @@ import numpy as np
 
 from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.schema.looks.beam import Beam
+from fxreel.effects.values.forms import Inputs
 from fxreel.headless_gl.draw_list.batch import Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.ribbons.batches import Ribbons, RibbonStyle, Strips, at_nodes
 from fxreel.headless_gl.draw_list.textures.layers import mesh_uv_transform
@@ -29,14 +30,15 @@ class Beams(Drawable):
         if not state.along.size:
             return
         now, along, age = state.now, state.along, time - (beam.start or 0)
+        at = Inputs(time=time)
         *rgb, alpha = np.clip(
-            now(beam.color, "color")[..., None] * at_nodes(beam.over_length.color, along), 0, 1
+            now(beam.color, "color")[..., None] * at_nodes(beam.over_length.color, along, at), 0, 1
         )
         alpha = alpha * np.clip(
-            now(beam.alpha, "alpha")[0] * at_nodes(beam.over_length.alpha, along)[0], 0, 1
+            now(beam.alpha, "alpha")[0] * at_nodes(beam.over_length.alpha, along, at)[0], 0, 1
         )
         width = np.maximum(
-            now(beam.width, "width")[0] * at_nodes(beam.over_length.width, along)[0], 0
+            now(beam.width, "width")[0] * at_nodes(beam.over_length.width, along, at)[0], 0
         )
         life = 0.0 if beam.end is None else age / (beam.end - (beam.start or 0))
         later = (scene.next_frame or scene).snapshot.beams[self._name].points

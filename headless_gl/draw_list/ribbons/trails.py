@@ -7,14 +7,12 @@ import numpy as np
 
 from fxreel.core.exact import Floats, length, normalize
 from fxreel.effects.schema.looks.material import Material, Trail
-from fxreel.effects.values.forms import is_animated
 from fxreel.headless_gl.draw_list.batch import Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.billboards import sprite_width
 from fxreel.headless_gl.draw_list.data_layers import NextFrame, matched, where_found
 from fxreel.headless_gl.draw_list.ribbons.batches import Ribbons, RibbonStyle, Strips, at_nodes
 from fxreel.headless_gl.draw_list.ribbons.geometry import resampled, smoothed
 from fxreel.headless_gl.draw_list.textures.layers import particle_uv_transform
-from fxreel.sim.particles.appearance import Appearance
 from fxreel.sim.particles.trails import TrailPaths
 
 
@@ -32,15 +30,6 @@ class Trails(Drawable):
         for name, emitter in sorted(setup.effect.emitters.items()):
             if emitter.trail is not None:
                 yield cls(name, emitter.material, emitter.trail, setup)
-
-    def _erosion(self, along: Floats, appearance: Appearance) -> Floats:
-        erosion = self._trail.erosion or 0.0
-        amount: Floats = (
-            at_nodes(erosion, along)
-            if is_animated(erosion)
-            else appearance.now(erosion, "trail.erosion")
-        )[0]
-        return amount
 
     def _moves(self, paths: TrailPaths, next_frame: NextFrame) -> Floats:
         """Each node goes to the place that the same node has in the next frame."""
@@ -61,7 +50,8 @@ class Trails(Drawable):
         points, along, appearance, sides = paths.points, paths.along, paths.appearance, None
         if paths.across is None and (pieces := trail.pieces_in_segment) > 1:
             points, along = smoothed(points, pieces), resampled(along, pieces)
-        half = np.maximum(at_nodes(trail.width, along)[0], 0) / 2
+        own = appearance.inputs("trail.erosion")  # the only one of these that may be random
+        half = np.maximum(at_nodes(trail.width, along, own)[0], 0) / 2
         if paths.across is None:
             view = scene.view.through((0.0, 0.0))
             half = half * sprite_width(
@@ -70,16 +60,18 @@ class Trails(Drawable):
         else:
             points, sides = points - paths.across * half, normalize(paths.across)
             half = half * length(paths.across)
-        *rgb, alpha = np.clip(at_nodes(trail.color, along), 0, 1) * appearance.color[:, None]
+        *rgb, alpha = np.clip(at_nodes(trail.color, along, own), 0, 1) * appearance.color[:, None]
         strips = Strips(
             points,
             half,
             np.array(
-                np.broadcast_arrays(*rgb, alpha * np.clip(at_nodes(trail.alpha, along)[0], 0, 1))
+                np.broadcast_arrays(
+                    *rgb, alpha * np.clip(at_nodes(trail.alpha, along, own)[0], 0, 1)
+                )
             ),
             appearance.now(self._material.intensity, "material.intensity")[0] * trail.intensity,
             along,
-            self._erosion(along, appearance),
+            at_nodes(trail.erosion or 0.0, along, own)[0],
             [
                 particle_uv_transform(each, f"trail.layers.{n}", appearance)
                 for n, each in enumerate(trail.layers)

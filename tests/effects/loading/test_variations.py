@@ -113,5 +113,5 @@ def test_a_negative_factor_swaps_a_ranges_ends_and_other_expressions_get_a_hint(
     effect = {"params": {"r": {"min": 1, "max": 2}}, "emitters": {"a": {"spin": "$r * -1"}}}
     spin = fxreel.load(effect).emitters["a"].spin
     assert (spin.min, spin.max) == (-2, -1)
-    with pytest.raises(fxreel.EffectError, match="write the parameter first"):
-        fxreel.load(effect, set={"emitters.a.spin": "2 * $r"})
+    with pytest.raises(fxreel.EffectError, match="only inside"):
+        fxreel.load(effect, set={"emitters.a.spin": "2 * $r * time"})

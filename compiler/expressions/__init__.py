@@ -1,0 +1,1 @@
+"""Users' expressions: one line of GLSL, in doubles, with the same bits from numpy and from LLVM."""

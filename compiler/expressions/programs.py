@@ -1,0 +1,60 @@
+"""An expression as a list of steps. The cache keeps it, so that a later run loads no parser."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from fxreel.compiler.sources import Mistake, own_digest
+from fxreel.core.cache import fetch_sealed, store_sealed
+
+MOST_CHARACTERS = 10_000
+# All that an expression may read, with the number of components. Its user says what each means.
+VARIABLES = {"position": 3, "velocity": 3} | dict.fromkeys(
+    ("time", "age", "lifetime", "life", "id", "speed", "along", "brightness", "heat"), 1
+)
+_KIND = "expressions"
+
+
+class Step(NamedTuple):
+    """A node of the IR. An input's `attr` is a variable or `rand`, then _ and a number."""
+
+    op: str
+    kind: str
+    args: tuple[int, ...]  # earlier steps
+    attr: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    steps: tuple[Step, ...]
+    glsl: str  # the same, as statements that set `result`
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(step.attr for step in self.steps if step.op == "input")
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(each.rpartition("_")[0] for each in self.inputs)
+
+    @cached_property
+    def components(self) -> int:
+        return sum(step.op == "output" for step in self.steps)
+
+
+@lru_cache(4096)
+def program_of(text: str) -> Program:
+    """Raises a Mistake."""
+    if len(text) > MOST_CHARACTERS:
+        raise Mistake(f"it passes the limit of {MOST_CHARACTERS:,} characters; shorten it")
+    entry = hashlib.sha256(own_digest() + text.encode(errors="replace")).hexdigest()[:32]
+    if (stored := fetch_sealed(_KIND, entry)) is not None:
+        steps, glsl = json.loads(stored)
+        return Program(tuple(Step(op, k, tuple(args), attr) for op, k, args, attr in steps), glsl)
+    from fxreel.compiler.expressions.language import lowered
+
+    program = lowered(text)
+    store_sealed(_KIND, entry, json.dumps([program.steps, program.glsl]).encode())
+    return program
