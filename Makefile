@@ -55,7 +55,7 @@ calibrate: setup
 	$(BIN)/python bench/calibrate_check.py
 
 fuzz: setup
-	FXREEL_FUZZ=3000 $(BIN)/pytest -q -n auto tests/effects/test_hostile.py tests/compiler/test_programs.py
+	FXREEL_FUZZ=3000 $(BIN)/pytest -q -n auto tests/effects/test_hostile.py tests/compiler/test_programs.py tests/compiler/test_gdshader.py
 
 surface: setup
 	$(BIN)/python scripts/surface.py

@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -35,6 +35,16 @@ class Source:
     @classmethod
     def of_text(cls, text: str, name: str) -> "Source":
         return cls(text, ((1, name, 1),))
+
+    @classmethod
+    def of_lines(cls, lines: Sequence[tuple[str, int, str]]) -> "Source":
+        """Each is its file, its number there, and its text."""
+        origins = tuple(
+            (index + 1, file, number)
+            for index, (file, number, _) in enumerate(lines)
+            if not index or lines[index - 1][:2] != (file, number - 1)
+        )
+        return cls("".join(f"{line}\n" for _, _, line in lines), origins)
 
     def followed_by(self, other: "Source") -> "Source":
         lines = self.text.count("\n")
@@ -80,10 +90,4 @@ def read_source(name: str, supplied: Mapping[str, str] | None = None) -> Source:
     `#include "a.glsl"` stands for a file beside the includer, `#include "core/a.glsl"` for one of
     the package, and `#include <a>` for the text `supplied["a"]`.
     """
-    lines = list(_lines(name, _packaged(name), supplied or {}))
-    origins = tuple(
-        (index + 1, file, number)
-        for index, (file, number, _) in enumerate(lines)
-        if not index or lines[index - 1][:2] != (file, number - 1)
-    )
-    return Source("".join(f"{line}\n" for _, _, line in lines), origins)
+    return Source.of_lines(list(_lines(name, _packaged(name), supplied or {})))

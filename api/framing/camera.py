@@ -16,6 +16,7 @@ from fxreel.effects.values.forms import evaluate
 from fxreel.framing.brightness import Brightness
 from fxreel.headless_gl.draw_list.instances.meshes import MeshInstancer
 from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.renderer.renderer import measured
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import EmitterSnapshot, Snapshot
 
@@ -58,7 +59,10 @@ def _bounding_spheres(
 ) -> Iterator[tuple[str | None, Floats]]:
     """Yield spheres round what shows, each with the name of its mesh, or None for particles."""
     for instances in instancer.at(snapshot):
-        if instances.key[0] == "meshes":
+        if instances.is_displaced:
+            spheres = measured(instances, View.of(effect, snapshot.time)).bounding_spheres
+            yield instances.key[1] if instances.key[0] == "meshes" else None, _as_spheres(*spheres)
+        elif instances.key[0] == "meshes":
             yield instances.key[1], _as_spheres(instances.world_vertices, 0)
         else:
             yield None, _as_spheres(*instances.bounding_spheres)

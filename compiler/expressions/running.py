@@ -127,7 +127,7 @@ def run(program: Program, inputs: Mapping[str, Floats], allowed: tuple[float, fl
     if count := _kernel_rows(inputs):
         return _run_kernel(program, inputs, allowed, np.empty((program.components, count)), None)
     values = unchecked(program, inputs)
-    faults = ~np.isfinite(values).all(axis=0)
+    faults = np.asarray(~np.isfinite(values).all(axis=0))
     values = OPERATIONS["min"](OPERATIONS["max"](values, allowed[0]), allowed[1])
     return Outcome(np.where(faults, 0.0, values), faults) if faults.any() else Outcome(values, None)
 

@@ -1,5 +1,6 @@
 """Expands macros and settles conditions, with pcpp. Every token stays on its line."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any, NoReturn
@@ -12,6 +13,22 @@ _COMMENT_OR_INDENT = re.compile(r"//.*|^[ \t]+|(?P<block>(?s:/\*.*?\*/))", re.MU
 
 
 class _Strict(Preprocessor):  # type: ignore[misc]
+    def __init__(self, most_tokens: float) -> None:
+        super().__init__()
+        self._tokens_left = 4 * most_tokens  # each is counted at every level of its macros
+
+    def expand_macros(self, tokens: list[Any], *rest: Any, **named: Any) -> Any:
+        expanded = super().expand_macros(tokens, *rest, **named)
+        self._tokens_left -= 1 + len(expanded)
+        if self._tokens_left < 0:
+            raise Mistake("the macros pass the limit of its size; simplify them", self.linemacro)
+        return expanded
+
+    def evalexpr(self, tokens: list[Any]) -> Any:
+        if any(token.value == "<<" for token in self.expand_macros([*tokens])):  # it has no bound
+            raise Mistake("<< is not supported in a condition; multiply", tokens[0].lineno)
+        return super().evalexpr(tokens)
+
     def on_error(self, file: str, line: int, message: str) -> NoReturn:
         raise Mistake(message[0].lower() + message[1:], line)
 
@@ -28,9 +45,9 @@ class _Strict(Preprocessor):  # type: ignore[misc]
         return True
 
 
-def preprocessed(text: str, defines: Iterable[str]) -> str:
+def preprocessed(text: str, defines: Iterable[str], most_tokens: float = math.inf) -> str:
     """Each of `defines` is a name, or a name and its text."""
-    preprocessor = _Strict()
+    preprocessor = _Strict(most_tokens)
     for clock in ("__DATE__", "__TIME__"):
         del preprocessor.macros[clock]
     for define in defines:

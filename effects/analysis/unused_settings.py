@@ -7,14 +7,38 @@ from fxreel.effects.files.document import KeyPath
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.forces import Gather
 from fxreel.effects.schema.placed import Anchor
+from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values.forms import Track, varies
 from fxreel.effects.values.sections import keys_run_over, parts_of
+
+_APPROXIMATED = {
+    "vertex_lighting": "each pixel is lit by itself",
+    "depth_prepass_alpha": "back faces are drawn before front faces, and it casts no shadow",
+    "depth_draw_always": "what blends hides nothing, but for sprites with depth_write",
+}
+
+
+def _beside_a_shader(part: Shaded, effect: Effect) -> Iterator[tuple[str, str]]:
+    program = part.program
+    assert program is not None
+    unread = ("texture", "filter") if "u_fxr_texture" not in program.names else ()
+    for key in (key for key in (*part.replaced_by_shader, *unread) if key in part.model_fields_set):
+        yield key, "does nothing with this shader, which takes textures as uniforms; remove it"
+    if "unshaded" in program.modes and "EMISSION" in program.written:
+        cure = "add it to ALBEDO"
+        yield "shader", f"{program.modes['unshaded']}: unshaded leaves EMISSION out; {cure}"
+    for mode in program.modes.keys() & _APPROXIMATED.keys():
+        if mode == "vertex_lighting" or getattr(part, "blend", None) != "opaque":
+            yield "shader", f"{program.modes[mode]}: {mode} is approximated: {_APPROXIMATED[mode]}"
+    if effect.loop and "u_fxr_time" in program.names:
+        cure = "make it repeat with the loop, or use a uniform with looping keys"
+        yield "shader", f"reads TIME, which returns to 0 at {effect.duration:g} s; {cure}"
 
 
 def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, str]]:
     """`may_blur` says that an option decided on blur, so the file is not to blame."""
     emitters, output = effect.emitters.items(), effect.output
-    has_solids = effect.meshes or effect.water or any(emitter.mesh for _, emitter in emitters)
+    has_solids = effect.has_solids
     is_sampled = output.motion_blur or (
         effect.camera.depth_of_field and (has_solids or effect.fluids)
     )
@@ -23,6 +47,9 @@ def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, s
     for where, part in parts_of(effect) if effect.assets else ():
         if isinstance(part, Texture) and part.animation and where[0] != "background":
             yield where, "is animated, and only its first frame is used; make a flipbook of it"
+    for where, part in parts_of(effect) if effect.assets or effect.embedded else ():
+        if isinstance(part, Shaded) and part.program is not None:
+            yield from (((*where, key), text) for key, text in _beside_a_shader(part, effect))
     is_hidden = not all(emitter.material.visible for _, emitter in emitters)
     anchors = {p.emitter for _, p in parts_of(effect) if isinstance(p, Anchor)} if is_hidden else ()
     for name, beam in effect.beams.items():

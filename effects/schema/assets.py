@@ -2,13 +2,14 @@
 so a missing or damaged one is reported with its line."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
-from fxreel.effects.assets import fonts, palettes, textures
+from fxreel.effects.assets import fonts, palettes, shaders, textures
 from fxreel.effects.assets.asset import Asset
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.files import roots
@@ -66,6 +67,20 @@ def _model(raw: Any, info: ValidationInfo) -> Model:
         info.context.assets += others
         info.context.warnings += model.warnings
     return model
+
+
+def _shader(raw: Any, info: ValidationInfo) -> shaders.Shader:
+    if isinstance(raw, Embedded):
+        path = (info.context.folder if info.context else Path()) / raw
+        try:
+            shader, included = _read_embedded(raw, info, partial(shaders.from_memory, path=path))
+        except InputError as error:
+            raise SchemaError(str(error)) from error
+    else:
+        shader, included = _read(raw, info, shaders.from_file)
+    if info.context:
+        info.context.assets += included
+    return shader
 
 
 def _font(raw: Any, info: ValidationInfo) -> fonts.Font:
@@ -158,6 +173,7 @@ ImageFile = Annotated[
     *_named_file("image file", lambda raw, info: _read(raw, info, textures.from_file)),
 ]
 ModelFile = Annotated[Model, *_named_file("model file", _model)]
+ShaderFile = Annotated[shaders.Shader, *_named_file("shader file", _shader)]
 PaletteFile = Annotated[
     palettes.Palette,
     *_named_file("palette file", lambda raw, info: _read(raw, info, palettes.from_file)),

@@ -287,6 +287,11 @@ class Effect(Section):
                 )
 
     @property
+    def has_solids(self) -> bool:
+        """Whether anything can hide particles: a mesh of either kind, or water."""
+        return bool(self.water or self.meshes or any(e.mesh for e in self.emitters.values()))
+
+    @property
     def footage(self) -> VideoBackground | None:
         return self.background if isinstance(self.background, VideoBackground) else None
 

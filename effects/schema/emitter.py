@@ -249,8 +249,10 @@ class Emitter(Turning):
 
     @cached_property
     def names_read(self) -> frozenset[str]:
-        """By its expressions."""
-        return names_read(self)
+        """By its expressions. A shader's INSTANCE_ID is `id` too."""
+        shaded = (each.program for each in (self.material, self.trail, self.mesh) if each)
+        has_id = any(program and "fxr_instance" in program.names for program in shaded)
+        return names_read(self) | ({"id"} if has_id else set())
 
     @property
     def flocks(self) -> list[Flock]:

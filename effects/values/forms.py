@@ -438,7 +438,7 @@ class Tween(Form):
     def extremes(self) -> ArrayLike:
         first, last = bounds(self.start), bounds(self.to if self.by is None else self.by)
         ends = [first, last if self.by is None else np.add(first, last)]
-        return np.clip(ends, *range_of(self.item))
+        return np.array(ends, np.float64).clip(*range_of(self.item))
 
     def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
         first, last = (each[0] for each in self._ends(inputs))
@@ -533,7 +533,8 @@ def form_written(raw: dict[str, Any], forms: list[type[Form]]) -> type[Form] | N
 def written_as(item: Item, *allowed: type[Form]) -> OneOf:
     """Annotate a value that is a constant `item` or a form of it. `Random` and `Track` stand for
     all of their subclasses."""
-    forms = [kind for family in (*allowed, *[Computed] * bool(allowed)) for kind in family.kinds()]
+    families: tuple[type[Form], ...] = (*allowed, Computed) if allowed else ()
+    forms = [kind for family in families for kind in family.kinds()]
 
     def typed(form: type[Form]) -> type[Form]:
         return _typed(form, item, form in (Between, Choose) and Keys in forms)

@@ -168,7 +168,7 @@ def words_of(field: FieldInfo) -> tuple[str, ...]:
 
 
 @cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
+def adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
 
 
@@ -177,12 +177,12 @@ class _BuiltOnUse:
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         def validate(raw: Any, info: ValidationInfo) -> Any:
-            return _adapter(source).validate_python(raw, context=info.context)
+            return adapter(source).validate_python(raw, context=info.context)
 
         return core_schema.with_info_plain_validator_function(validate, metadata={"of": source})
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
-        return handler(_adapter(schema["metadata"]["of"]).core_schema)
+        return handler(adapter(schema["metadata"]["of"]).core_schema)
 
 
 Held = TypeVar("Held")
@@ -205,12 +205,12 @@ class OneOf:
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         def validate(raw: Any, info: ValidationInfo) -> Any:
-            return _adapter(self.pick(raw)).validate_python(raw, context=info.context)
+            return adapter(self.pick(raw)).validate_python(raw, context=info.context)
 
         return core_schema.with_info_plain_validator_function(validate)
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
-        choices: list[Any] = [_adapter(option).core_schema for option in self.options()]
+        choices: list[Any] = [adapter(option).core_schema for option in self.options()]
         return handler(core_schema.union_schema(choices))
 
 

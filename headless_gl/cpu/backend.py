@@ -128,6 +128,7 @@ class CpuBackend(Backend):
             *(self.atlas(uniforms["textures"]).switches if "textures" in uniforms else ()),
             *switches,
             shader=each.shader,
+            user=each.user,
             **constants,
         )
 

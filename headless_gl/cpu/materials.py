@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fxreel.compiler.kernels import Kernel
+from fxreel.headless_gl.cpu.atlas import Atlas
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.cpu.programs import kernel
 from fxreel.headless_gl.cpu.triangles import Draw
@@ -15,10 +16,11 @@ from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.uniforms import light_features, view_uniforms
+from fxreel.headless_gl.pipeline.user_shaders import user_includes, vertex_uniforms
 
 _CLOSED_SHAPES = "cube", "sphere", "cylinder", "cone", "torus"
 _CUT_OUT = Feature.ALPHA_TEST | Feature.WIREFRAME
-_BY_THE_RASTERIZER = Feature.OCCLUDED | Feature.CLIPPED | Feature.ONE_SIDED
+_BY_THE_RASTERIZER = Feature.OCCLUDED | Feature.CLIPPED | Feature.ONE_SIDED | Feature.CULL_FRONT
 _VARYINGS = "meshes/varyings.glsl"
 # The depth pass is drawn in the layer of motion, even where nobody wants that.
 _NO_NEXT_FRAME = {f"later_{row}": np.zeros((1, 4), np.float32) for row in "xyw"}
@@ -32,8 +34,10 @@ class Material:
     instances: MeshInstances
     submesh: Submesh
     view: View  # in which a sample is a pixel
+    camera: View
     features: Feature  # with those of the view and the lights
     is_silhouette: bool
+    atlas: Atlas
 
     @property
     def is_cut_out(self) -> bool:
@@ -55,40 +59,63 @@ class Material:
             _CUT_OUT | Feature.SAMPLE_SHADING
         ):
             return 0.0
-        lobe = max(self.submesh.roughness**2, 0.01) if Feature.LIT in self.features else 1.0
+        shading = self.instances.shading
+        roughness = (
+            0.3 if shading and "ROUGHNESS" in shading.program.written else self.submesh.roughness
+        )
+        lobe = max(roughness**2, 0.01) if Feature.LIT in self.features else 1.0
         return min(_MOST_TURN, _MOST_TURN_IN_LOBE * lobe)
 
     def vertex_kernel(self, is_depth_only: bool = False) -> Kernel:
+        features, shading = self.features, self.instances.shading
+        if is_depth_only:
+            shading = shading if self.instances.is_displaced else None
+            features = Feature.DEPTH_ONLY | features.when(shading)
         return kernel(
             "triangles/mesh_setup.comp",
             "set_up",
-            Feature.DEPTH_ONLY if is_depth_only else self.features,
+            features,
             "DEFORMS",
+            *(self.atlas.switches if shading else ()),
+            user=user_includes(shading, "triangles"),
             shader=_VARYINGS,
             is_relaxed=False,
             perspective=float(self.view.perspective),
         )
 
-    def fragment_kernel(self, backend: CpuBackend) -> Kernel:
+    def fragment_kernel(self) -> Kernel:
         return kernel(
             "triangles/mesh_shading.comp",
             "shade",
             self.features | Feature.CLIPPED.when(self.is_two_sided),  # which lets it discard
-            *backend.atlas(self.submesh.textures).switches,
+            *self.atlas.switches,
             *["PIXEL_SHADING"] * (self.most_turn > 0),
             *["SILHOUETTE"] * self.is_silhouette,
+            user=user_includes(self.instances.shading, "triangles"),
             shader=_VARYINGS,
             perspective=float(self.view.perspective),
         )
 
 
 def materials_of(
-    meshes: Sequence[MeshInstances], view: View, context: PassContext, is_silhouette: bool = False
+    meshes: Sequence[MeshInstances],
+    view: View,
+    context: PassContext,
+    backend: CpuBackend,
+    is_silhouette: bool = False,
 ) -> list[Material]:
     """Those that go through the visibility buffer come first."""
     left_out = _BY_THE_RASTERIZER | Feature.LIT.when(is_silhouette)
     found = [
-        Material(each, submesh, view, own | light_features(own, context), is_silhouette)
+        Material(
+            each,
+            submesh,
+            view,
+            context.draw_list.view,
+            own | light_features(own, context),
+            is_silhouette,
+            backend.atlas(submesh.textures),
+        )
         for each in meshes
         for submesh in each.mesh.submeshes
         for own in [(submesh.features | context.draw_list.features) & ~left_out]
@@ -102,6 +129,7 @@ def draws_of(materials: Sequence[Material], is_depth_only: bool = False) -> list
     draws = []
     for material in materials:
         each, part, view = material.instances, material.submesh.part, material.view
+        own = material.submesh.features
         arrays = each.mesh.vertex_arrays | each.skinned_arrays
         arrays = {"later_position": arrays["position"]} | arrays
         uniforms = {
@@ -110,10 +138,15 @@ def draws_of(materials: Sequence[Material], is_depth_only: bool = False) -> list
             **instance_arrays[each],
             **view_uniforms(view),
             "instance_triangles": part.count,
-            "is_one_sided": Feature.ONE_SIDED in material.submesh.features,
+            "shown_side": (Feature.ONE_SIDED in own) - 2 * (Feature.CULL_FRONT in own),
             "is_closed": each.surface.shape in _CLOSED_SHAPES
-            and not (material.is_forward or view.is_mirrored),
+            and not (material.is_forward or view.is_mirrored or each.shading),
             "most_turn": material.most_turn,
         }
+        if each.shading is not None:
+            uniforms |= (
+                vertex_uniforms(each.shading, view, material.camera) | material.atlas.uniforms
+            )
+            uniforms |= each.material_values(material.submesh, view)
         draws.append(Draw(material.vertex_kernel(is_depth_only), uniforms, part.count * each.count))
     return draws

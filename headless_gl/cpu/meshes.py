@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import numpy as np
+
 from fxreel.compiler.kernels import Kernel
 from fxreel.headless_gl.cpu.backend import NOTHING, CpuBackend, lit_uniforms
 from fxreel.headless_gl.cpu.materials import materials_of
-from fxreel.headless_gl.cpu.tiles import BAND, Images, draw_tiles, tile_kernels
+from fxreel.headless_gl.cpu.tiles import BAND, FAR_AWAY, Images, draw_tiles, tile_kernels
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.meshes.batches import BlendedMeshes, Solids
 from fxreel.headless_gl.draw_list.meshes.outlines import Outline
@@ -34,7 +36,7 @@ def _kernels(
     batch: Solids | BlendedMeshes, context: PassContext, backend: CpuBackend
 ) -> Iterator[Kernel]:
     view = context.draw_list.view.doubled()
-    yield from tile_kernels(materials_of(batch.meshes, view, context), view, backend)
+    yield from tile_kernels(materials_of(batch.meshes, view, context, backend), view)
     if isinstance(batch, Solids) and batch.water is not None:
         yield from map(backend.screen_kernel, _water_passes(batch.water, context))
 
@@ -66,22 +68,25 @@ def draw_solids(batch: Solids, context: PassContext, backend: CpuBackend) -> Non
         ]
         finisher = partial(_water_drawer, steps, color.size[1])
     images = Images(pixels.shape, pixels, pixels if initial is None else initial, depths)
-    materials = materials_of(batch.meshes, view, context)
+    materials = materials_of(batch.meshes, view, context, backend)
     draw_tiles(materials, view, images, context, backend, finisher=finisher)
 
 
 @CpuBackend.draws(BlendedMeshes)
 def draw_blended(batch: BlendedMeshes, context: PassContext, backend: CpuBackend) -> None:
     view, pixels = context.draw_list.view.doubled(), context.write("color").host_pixels(writes=True)
-    images = Images(pixels.shape, pixels, pixels, context.read("depth").host_pixels())
-    materials = materials_of(batch.meshes, view, context)
+    depths = context.read("depth").host_pixels()
+    if Feature.NO_DEPTH_TEST in batch.features:
+        depths = np.full_like(depths, FAR_AWAY)
+    images = Images(pixels.shape, pixels, pixels, depths)
+    materials = materials_of(batch.meshes, view, context, backend)
     draw_tiles(materials, view, images, context, backend, is_blended=True)
 
 
 @CpuBackend.plans(Outline)
 def _outline_kernels(batch: Outline, context: PassContext, backend: CpuBackend) -> Iterator[Kernel]:
     view = context.draw_list.view.doubled()
-    yield from tile_kernels(materials_of([batch.mesh], view, context, True), view, backend)
+    yield from tile_kernels(materials_of([batch.mesh], view, context, backend, True), view)
     yield from backend.screen_kernels(batch, context)
 
 
@@ -91,6 +96,6 @@ def draw_outline(batch: Outline, context: PassContext, backend: CpuBackend) -> N
     left, top, width, height = batch.mask_box
     mask[top : top + height, left : left + width] = 0
     images = Images(mask.shape, mask, mask, context.read("depth").host_pixels())
-    materials = materials_of([batch.mesh], view, context, True)
+    materials = materials_of([batch.mesh], view, context, backend, True)
     draw_tiles(materials, view, images, context, backend, is_blended=True)
     backend.draw_screen(screen_passes(batch, context))

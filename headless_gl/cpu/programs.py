@@ -9,7 +9,7 @@ from fxreel.effects import limits
 from fxreel.headless_gl.draw_list.attributes import DEFAULTS
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.ribbons.batches import RIBBON_ATTRIBUTES
-from fxreel.headless_gl.pipeline.shading import includes
+from fxreel.headless_gl.pipeline.shading import Includes, includes
 
 _FOLDER = "headless_gl/cpu/kernels"
 
@@ -43,6 +43,7 @@ def kernel(
     *switches: str,
     shader: str = "",
     is_relaxed: bool = True,
+    user: Includes = (),
     **constants: Any,
 ) -> Kernel:
     """`shader` is the file of shaders/ that `#include <shader>` stands for."""
@@ -54,5 +55,5 @@ def kernel(
         ),
         tuple(sorted((constants | {"shadow_map.format": R32F}).items())),
         is_relaxed,
-        (*_SUPPLIED.items(), ("shader", f'#include "shaders/{shader}"')),
+        (*(_SUPPLIED | dict(user)).items(), ("shader", f'#include "shaders/{shader}"')),
     )

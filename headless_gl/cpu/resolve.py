@@ -9,18 +9,20 @@ from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.post.batches import Resolve
 from fxreel.headless_gl.pipeline.context import PassContext
-from fxreel.headless_gl.pipeline.screen_passes import resolve_pass
+from fxreel.headless_gl.pipeline.screen_passes import resolve_pass, screen_passes
 from fxreel.headless_gl.pipeline.targets import PADDING
 
 
 @CpuBackend.plans(Resolve)
 def _kernels(batch: Resolve, context: PassContext, backend: CpuBackend) -> Iterator[Kernel]:
     yield backend.screen_kernel(resolve_pass(batch, context), "TO_FRAME")
+    yield from backend.screen_kernels(batch, context)
 
 
 @CpuBackend.draws(Resolve)
 def resolve(batch: Resolve, context: PassContext, backend: CpuBackend) -> None:
-    each, [kernel] = resolve_pass(batch, context), _kernels(batch, context, backend)
+    backend.draw_screen(screen_passes(batch, context))
+    each, kernel = resolve_pass(batch, context), next(_kernels(batch, context, backend))
     width, height = each.target.size
     frame = np.empty((height, pitch := width + -width % PADDING, 4), batch.request.dtype)
     uniforms = backend.prepared(each.uniforms) | {"pitch": pitch, "columns": (0, width)}

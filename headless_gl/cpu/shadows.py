@@ -21,17 +21,19 @@ _TILE = 64, 32
 _DRAW_DEPTHS = kernel("triangles/shadow_map.comp", "draw_band")
 
 
-def _casters(batch: ShadowCasters, context: PassContext) -> tuple[list[Material], list[Material]]:
+def _casters(
+    batch: ShadowCasters, context: PassContext, backend: CpuBackend
+) -> tuple[list[Material], list[Material]]:
     """Return the solid ones, and those that must be shaded to find their holes."""
-    every = materials_of(batch.meshes, batch.view, context, True)
+    every = materials_of(batch.meshes, batch.view, context, backend, True)
     return [m for m in every if not m.is_cut_out], [m for m in every if m.is_cut_out]
 
 
 @CpuBackend.plans(ShadowCasters)
 def _kernels(batch: ShadowCasters, context: PassContext, backend: CpuBackend) -> Iterator[Kernel]:
-    solid, cut_out = _casters(batch, context)
+    solid, cut_out = _casters(batch, context, backend)
     yield from (*(each.vertex_kernel(True) for each in solid), _DRAW_DEPTHS, BIN_TRIANGLES)
-    yield from tile_kernels(cut_out, batch.view, backend) if cut_out else ()
+    yield from tile_kernels(cut_out, batch.view) if cut_out else ()
     yield from backend.screen_kernels(batch, context)
 
 
@@ -52,7 +54,7 @@ def _draw_cut_outs(
 
 @CpuBackend.draws(ShadowCasters)
 def draw_shadow_map(batch: ShadowCasters, context: PassContext, backend: CpuBackend) -> None:
-    (solid, cut_out), view = _casters(batch, context), batch.view
+    (solid, cut_out), view = _casters(batch, context, backend), batch.view
     depths = context.write("shadow_map", view.size).overwritten_pixels()
     parallel_rows(lambda rows: depths[slice(*rows)].fill(1), len(depths), 256)
     if cut_out:

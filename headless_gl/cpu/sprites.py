@@ -16,6 +16,7 @@ from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import Uniforms
 from fxreel.headless_gl.pipeline.targets import HdrImage
 from fxreel.headless_gl.pipeline.uniforms import light_features, occlusion_uniforms, view_uniforms
+from fxreel.headless_gl.pipeline.user_shaders import user_includes, user_uniforms
 
 BAND = LANES = 16  # rows; and sprites that are set up at once
 _CHUNK = 1 << 15  # sprites that are set up and binned together
@@ -27,13 +28,15 @@ Chunk = tuple[Callable[[int], None], set[int]]  # what draws a band, and the ban
 @CpuBackend.plans(Sprites)
 def _kernels(sprites: Sprites, context: PassContext, backend: CpuBackend) -> tuple[Kernel, ...]:
     features = sprites.features | context.draw_list.features
-    perspective, formats = float(sprites.view.perspective), backend.atlas(sprites.textures).switches
-    lit = features | light_features(features, context)
+    formats, lit = backend.atlas(sprites.textures).switches, light_features(features, context)
+    both: Uniforms = {
+        "perspective": float(sprites.view.perspective),
+        "user": user_includes(sprites.shading, "quad"),
+    }
+    read = formats if sprites.shading else ()
     return (
-        kernel(
-            "sprites/bands.comp", "draw_band", lit, "SUBPIXEL", *formats, perspective=perspective
-        ),
-        kernel("sprites/setup.comp", "set_up", features, "SUBPIXEL", perspective=perspective),
+        kernel("sprites/bands.comp", "draw_band", features | lit, "SUBPIXEL", *formats, **both),
+        kernel("sprites/setup.comp", "set_up", features, "SUBPIXEL", *read, **both),
         BIN_SPRITES,
     )
 
@@ -67,7 +70,13 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
     draw, set_up, _ = _kernels(sprites, context, backend)
     lighting = context.draw_list.lighting if Feature.LIT in sprites.features else None
     uniforms = backend.prepared(occlusion_uniforms(context) | lit_uniforms(lighting, context))
-    uniforms |= view_uniforms(sprites.view) | backend.atlas(sprites.textures).sprite_uniforms
+    uniforms |= backend.prepared(
+        user_uniforms(sprites.shading, sprites.features, sprites.view, context)
+    )
+    atlas = backend.atlas(sprites.textures)
+    uniforms |= view_uniforms(sprites.view) | (
+        atlas.uniforms if sprites.shading else atlas.sprite_uniforms
+    )
     total = sprites.count if sprites.indices is None else len(sprites.indices)
     floats, target = set_up.loaded.slots["splats"].stride // 4, context.write("color")
     together = max(_MEMORY // (_CHUNK * floats), 2) * _CHUNK

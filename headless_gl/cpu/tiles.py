@@ -21,6 +21,7 @@ from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import Uniforms
 from fxreel.headless_gl.pipeline.targets import HdrImage
 from fxreel.headless_gl.pipeline.uniforms import view_uniforms
+from fxreel.headless_gl.pipeline.user_shaders import user_uniforms
 
 BAND = 16  # rows of pixels
 FAR_AWAY = 1e30  # the depth where no mesh is
@@ -46,30 +47,34 @@ def _tile_kernel(view: View) -> Kernel:
     return kernel("triangles/tiles.comp", "draw_band", perspective=float(view.perspective))
 
 
-def tile_kernels(
-    materials: Sequence[Material], view: View, backend: CpuBackend
-) -> Iterator[Kernel]:
+def tile_kernels(materials: Sequence[Material], view: View) -> Iterator[Kernel]:
     for material in materials:
-        yield from (material.fragment_kernel(backend), material.vertex_kernel())
+        yield from (material.fragment_kernel(), material.vertex_kernel())
     yield from (_tile_kernel(view), BIN_TRIANGLES)
 
 
 def _bound_materials(
-    materials: Sequence[Material], triangles: Triangles, shared: Uniforms, backend: CpuBackend
+    materials: Sequence[Material],
+    triangles: Triangles,
+    shared: Uniforms,
+    context: PassContext,
+    backend: CpuBackend,
 ) -> tuple[np.ndarray, list[Bound]]:
     """Return their table, and the kernels that it points to."""
     table, kernels = np.zeros(len(materials), _MATERIAL), []
     for n, material in enumerate(materials):
+        shading = material.instances.shading
         uniforms = {
             **shared,
             **material.instances.material_values(material.submesh, material.view),
-            **backend.atlas(material.submesh.textures).mesh_uniforms,
+            **backend.prepared(user_uniforms(shading, material.features, material.view, context)),
+            **material.atlas.mesh_uniforms,
             "planes": triangles.planes[n],
             "first_record": triangles.firsts[n],
             "writes_depth": material.is_forward and not shared["is_blended"],
         }
         facings = (-1, 1) if material.is_two_sided else (0,)
-        own = [material.fragment_kernel(backend).bind(**uniforms, facing=each) for each in facings]
+        own = [material.fragment_kernel().bind(**uniforms, facing=each) for each in facings]
         is_forward = material.is_forward or shared["is_blended"]
         table[n] = (own[0].handle, own[-1].handle), uniforms["wire_half_width"], is_forward
         kernels += own
@@ -121,7 +126,7 @@ def draw_tiles(
         shared["depths"][:] = FAR_AWAY
     for chunk in chunks:
         triangles, is_last = set_up(chunk, view.size, _TILE, backend), chunk is chunks[-1]
-        table, kernels = _bound_materials(materials, triangles, shared, backend)
+        table, kernels = _bound_materials(materials, triangles, shared, context, backend)
         uniforms = shared | triangles.uniforms | {"materials": table}
         uniforms["pixels"] = images.pixels if is_last else NOTHING
         is_sparse = is_blended and not resumes

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import ClassVar, Self
 
+from fxreel.core.exact import Floats
 from fxreel.core.images import ImageRequest
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.shot.background import VideoBackground
@@ -13,6 +14,7 @@ from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
 from fxreel.headless_gl.draw_list.lighting.lights import Lighting
 from fxreel.headless_gl.draw_list.lighting.shadows import ShadowMap
+from fxreel.headless_gl.draw_list.shading import Shading
 from fxreel.headless_gl.draw_list.shutter import Exposure
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
@@ -40,11 +42,16 @@ class Batch:
     )
 
     features: Feature = NO_FEATURES
+    shading: Shading | None = None  # meshes have theirs one by one
     order: int = 0  # within its pass, low is drawn first; then by `queue`
     queue: Queue = Queue.ADDITIVE
     depth: float | None = None  # in view space. In the sorted queue, None means it can be `split`
     offscreen: "tuple[str, DrawList] | None" = None  # is drawn into this target beforehand
     content_key: Hashable = None  # while it stays equal, the pass's targets are kept as they are
+
+    def part_depths(self) -> Floats:
+        """Return those of its parts, if it can be split."""
+        raise NotImplementedError
 
     def split(self, depth: float) -> tuple[Self, Self]:
         """Return the parts behind and in front of a depth."""
@@ -72,6 +79,7 @@ class DrawList:
     batches: list[Batch]  # in order
     lighting: Lighting | None = None
     layer: DataLayer | None = None
+    plate: Batch | None = None  # loads the footage, which is not in its colour target
 
     def in_layer(self, layer: DataLayer) -> "DrawList":
         batches = [each for batch in self.batches if (each := batch.in_layer(layer)) is not None]

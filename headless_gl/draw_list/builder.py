@@ -1,6 +1,6 @@
 """Turns snapshots into draw lists."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -19,7 +19,7 @@ from fxreel.headless_gl.draw_list.batch import (
 )
 from fxreel.headless_gl.draw_list.data_layers import NextFrame
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.instances.meshes import MeshInstancer, MeshInstances, has_solids
+from fxreel.headless_gl.draw_list.instances.meshes import MeshInstancer, MeshInstances
 from fxreel.headless_gl.draw_list.instances.motion import with_motion
 from fxreel.headless_gl.draw_list.lighting.fire import fire_lights
 from fxreel.headless_gl.draw_list.lighting.lights import DARK, lighting_of
@@ -32,15 +32,31 @@ from fxreel.headless_gl.draw_list.shutter import Exposure
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import Snapshot
 
+_MOST_CUTS = 32
+
+Measure = Callable[[MeshInstances, View], MeshInstances]
+
+
+def _cuts(runs: list[Batch]) -> list[float]:
+    """Return the depths at which one run's sprites give way to another's, or some of them."""
+    if len(runs) < 2:
+        return []
+    depths = np.concatenate(each := [run.part_depths() for run in runs])
+    order = np.argsort(-depths, kind="stable")
+    owners = np.repeat(range(len(runs)), [*map(len, each)])[order]
+    cuts = np.unique(depths[order][:-1][np.diff(owners) != 0])
+    return [*cuts[:: -(-len(cuts) // _MOST_CUTS) or 1].tolist()]
+
 
 def _back_to_front(batches: list[Batch]) -> Iterator[Batch]:
-    """Split runs of sorted sprites round the batches that lie among them."""
+    """Split runs of sorted sprites round each other, and the batches that lie among them."""
     runs = [batch for batch in batches if batch.depth is None]
-    placed = [(batch.depth, batch) for batch in batches if batch.depth is not None]
-    for depth, batch in sorted(placed, key=lambda entry: -entry[0]):
+    placed = [(batch.depth, [batch]) for batch in batches if batch.depth is not None]
+    placed += [(depth, []) for depth in _cuts(runs)]
+    for depth, between in sorted(placed, key=lambda entry: -entry[0]):
         halves = [run.split(depth) for run in runs]
         runs = [front for _, front in halves]
-        yield from (*(behind for behind, _ in halves), batch)
+        yield from (*(behind for behind, _ in halves if len(behind.part_depths())), *between)
     yield from runs
 
 
@@ -67,7 +83,9 @@ def _shown(effect: Effect, has_layers: bool) -> Effect:
 
 
 class DrawListBuilder:
-    def __init__(self, setup: RenderSetup) -> None:
+    def __init__(self, setup: RenderSetup, measure: Measure) -> None:
+        """`measure` finds the bounds of a mesh that a shader displaces."""
+        self._measure = measure
         import_modules(__name__.rpartition(".")[0], with_subpackages=True)
         self._whole, self._has_layers = setup.effect, bool(setup.layers)
         effect = self._effect = _shown(setup.effect, self._has_layers)
@@ -78,19 +96,25 @@ class DrawListBuilder:
             if kind.is_content or not self._has_layers
             for each in kind.of(replace(setup, effect=effect) if kind.is_content else setup)
         ]
-        self._has_only_meshes = all(isinstance(d, Meshes) for d in self._drawables if d.is_content)
+        self._has_only_meshes = not effect.post.shader and all(
+            isinstance(d, Meshes) for d in self._drawables if d.is_content
+        )
         self._still_camera = None if effect.camera.moves else View.of(effect, 0)
         self._instancer = MeshInstancer(setup.effect)
         self._has_static_layer = effect is setup.effect and has_static_layer(setup)
         self._has_footage = setup.footage is not None
         self._draws_on_plate = self._has_footage and draws_on_plate(setup)
         materials = [emitter.material for emitter in effect.emitters.values()]
-        self._is_lit = has_solids(effect) or any(
+        self._is_lit = effect.has_solids or any(
             material.lit or material.self_shadow or material.six_way for material in materials
+        )
+        trails = (emitter.trail for emitter in effect.emitters.values() if emitter.trail)
+        self._is_lit |= any(
+            e.is_lit_by_shader for e in (*materials, *trails, *effect.beams.values())
         )
         self._features = (
             Feature.LINEAR.when(setup.linear)
-            | Feature.OCCLUDED.when(has_solids(effect))
+            | Feature.OCCLUDED.when(effect.has_solids)
             | Feature.DEPTH_BUFFER.when(any(material.depth_write for material in materials))
         )
 
@@ -130,7 +154,9 @@ class DrawListBuilder:
 
         meshes = list(self._instancer.at(snapshot))
         level = evaluate(effect.water.height, time).item() if effect.water else np.inf
-        shadow_map = fitted_shadow_map(meshes, snapshot, min(level, camera.eye[1, 0]))
+        shadow_map = fitted_shadow_map(
+            meshes, snapshot, min(level, camera.eye[1, 0]), lambda each: self._measure(each, camera)
+        )
         meshes = self._drawn(meshes)
 
         burning = snapshot.fluids.items() if self._is_lit else ()

@@ -47,6 +47,20 @@ class Feature(Flag):
     LAYER_2 = auto()
     LAYER_3 = auto()
 
+    # Of users' shaders
+    USER_SHADER = auto()
+    USER_IMAGES = auto()
+    DISPLACED = auto()  # it moves vertices
+    PREMULTIPLIED = auto()
+    NO_DEPTH_TEST = auto()
+    SCREEN_TEXTURE = auto()  # it reads a copy of what has been drawn
+    BLURRED_SCREEN = auto()
+    SCREEN_DEPTH = auto()
+    CELL_UV = auto()  # a sprite's uv covers one cell of its flipbook
+    CULL_FRONT = auto()
+    POST_SHADER = auto()
+    BEFORE_SHADER = auto()  # the resolve that gives that its frame
+
     # Of sprites
     ROTATED = auto()  # or stretched
     TILTED = auto()  # not parallel to the image plane
@@ -68,6 +82,7 @@ class Feature(Flag):
     ONE_SIDED = auto()
     WRAPPED = auto()  # the model's images do not simply repeat
     EMISSIVE_MAP = auto()
+    NORMAL_MAP = auto()
     RIM = auto()
     WIREFRAME = auto()
     WATER = auto()

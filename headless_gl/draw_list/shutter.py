@@ -8,7 +8,6 @@ import numpy as np
 
 from fxreel.core.exact import Floats, sin_cos
 from fxreel.effects.schema.effect import Effect
-from fxreel.headless_gl.draw_list.instances.meshes import has_solids
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.jumps import Jumps
 from fxreel.sim.snapshot import EmitterSnapshot
@@ -51,7 +50,7 @@ class Exposure:
 
 def sample_count(effect: Effect) -> int:
     # Sprites and trails work out their own defocus; meshes are seen from many points on the lens.
-    samples_lens = effect.camera.depth_of_field and (has_solids(effect) or effect.fluids)
+    samples_lens = effect.camera.depth_of_field and (effect.has_solids or effect.fluids)
     return effect.output.samples if effect.output.motion_blur or samples_lens else 1
 
 

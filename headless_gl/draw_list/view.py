@@ -128,16 +128,19 @@ class View:
             zoom=self.zoom / 2,
         )
 
-    def doubled(self) -> "View":
-        (width, height), (x, y) = self.size, self.principal_point
-        size, principal_point = (2 * width, 2 * height), (2 * x, 2 * y)
+    def resized(self, size: tuple[int, int]) -> "View":
+        """Return the same view with more pixels, or fewer."""
+        factor, (x, y) = size[1] / self.size[1], self.principal_point
         return replace(
             self,
             size=size,
-            principal_point=principal_point,
-            focal=2 * self.focal,
-            zoom=2 * self.zoom,
+            principal_point=(factor * x, factor * y),
+            focal=factor * self.focal,
+            zoom=factor * self.zoom,
         )
+
+    def doubled(self) -> "View":
+        return self.resized((2 * self.size[0], 2 * self.size[1]))
 
     def mirrored(self, height: float) -> "View":
         """Return the view for a planar reflection in a level mirror at this height."""

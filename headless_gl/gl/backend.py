@@ -88,7 +88,10 @@ class GlBackend(Backend):
 
     def draw_screen(self, passes: Iterable[ScreenPass]) -> None:
         for each in passes:
-            uniforms, shader = self.uploaded(each.uniforms), screen_shader(each.shader)
+            uniforms, shader = (
+                self.uploaded(each.uniforms),
+                screen_shader(each.shader).with_user(each.user),
+            )
             target, switches = (
                 self.framebuffer(each.target, each.box),
                 (each.features, each.variant),

@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import moderngl
 
 from fxreel.compiler.sources import read_source
 from fxreel.headless_gl.draw_list.features import Feature, union
-from fxreel.headless_gl.pipeline.shading import Variant, includes
+from fxreel.headless_gl.pipeline.shading import Includes, Variant, includes
 
 _STAGES = {"vert": "vertex_shader", "geom": "geometry_shader", "frag": "fragment_shader"}
 _UNIFORMS = re.compile(r"^uniform \w+ ([^;]+);", re.MULTILINE)
 _INCLUDES = includes("shaders/gl")
+_PRECISE = """#ifdef HAS_PRECISE
+#extension GL_ARB_gpu_shader5 : enable
+#else
+#define precise
+#endif
+"""
 
 
 @dataclass(frozen=True)
@@ -22,18 +28,24 @@ class Shader:
     """The files of a program's stages, within shaders/."""
 
     stages: tuple[str, ...]
+    user: Includes = ()
+
+    def with_user(self, user: Includes) -> "Shader":
+        return _with_user(self.stages, user) if user else self
 
     @cached_property
     def sources(self) -> dict[str, str]:
         platform = read_source("shaders/gl/platform.glsl").text
         return {
-            _STAGES[name[-4:]]: platform + read_source(f"shaders/{name}", _INCLUDES).text
+            _STAGES[name[-4:]]: platform
+            + read_source(f"shaders/{name}", _INCLUDES | dict(self.user)).text
             for name in self.stages
         }
 
     def variant_sources(self, switches: Iterable[str]) -> dict[str, str]:
         # Software drivers run both sides of every branch, so what is not needed is compiled out.
         header = "#version 330 core\n" + "".join(f"#define {name}\n" for name in switches)
+        header += _PRECISE * bool(self.user)
         return {stage: header + text for stage, text in self.sources.items()}
 
     @cached_property
@@ -48,6 +60,9 @@ class Shader:
         tests = re.findall(r"^#(?:if|elif).*", "\n".join(self.sources.values()), re.MULTILINE)
         names = set(re.findall(r"[A-Z_0-9]+", " ".join(tests)))
         return union(feature for feature in Feature if feature.name in names)
+
+
+_with_user = lru_cache(256)(Shader)
 
 
 @cache
@@ -80,7 +95,9 @@ class Program:
 
 @cache
 def _program(gl: moderngl.Context, shader: Shader, features: Feature, variant: Variant) -> Program:
-    return Program(gl, shader, [str(switch.name) for switch in (*features, *variant)])
+    has_precise = shader.user and "GL_ARB_gpu_shader5" in gl.extensions
+    switches = [str(switch.name) for switch in (*features, *variant)]
+    return Program(gl, shader, [*switches, "HAS_PRECISE"] if has_precise else switches)
 
 
 def program(gl: moderngl.Context, shader: Shader, features: Feature, variant: Variant) -> Program:

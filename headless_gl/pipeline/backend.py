@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeVar
 
 from fxreel.headless_gl.draw_list.batch import Batch
+from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.pipeline.context import PassContext
-from fxreel.headless_gl.pipeline.screen_passes import screen_passes
+from fxreel.headless_gl.pipeline.screen_passes import screen_copies, screen_passes
 from fxreel.headless_gl.pipeline.shading import ScreenPass
 
 Implementation = TypeVar("Implementation", bound=Callable[..., None])
@@ -28,6 +29,8 @@ class Backend:
         return register
 
     def draw(self, batch: Batch, context: PassContext) -> None:
+        if Feature.SCREEN_TEXTURE in batch.features and "color" in context.render_pass.writes:
+            self.draw_screen(screen_copies(batch.features, context))
         if (implementation := self.implementations.get(type(batch))) is None:
             self.draw_screen(screen_passes(batch, context))
         else:

@@ -25,7 +25,7 @@ VIEW_PASSES = (
         writes=("color",),
     ),
     Pass("outline", reads=("depth",), writes=("color",)),
-    Pass("overlay", writes=("color",)),
+    Pass("overlay", reads=("depth",), writes=("color",)),
     Pass("plate", writes=("plate",)),
     Pass("accumulate", reads=("color",), writes=("accumulated",)),
 )
@@ -34,7 +34,7 @@ VIEW_PASSES = (
 POST_PASSES = (
     Pass("bloom_prefilter", reads=("color",), writes=("bloom",)),
     Pass("bloom_blur", writes=("bloom",)),
-    Pass("resolve", reads=("color", "bloom", "plate")),
+    Pass("resolve", reads=("color", "bloom", "plate", "depth")),
 )
 
 # Each view has its own of these. All views share the other targets.

@@ -1,10 +1,13 @@
 """The batches that are only fragment shaders over a target, and so are alike for both back ends."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import singledispatch
+from itertools import pairwise
 
 from fxreel.headless_gl.draw_list.batch import Batch
-from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.blending import BLEND_MODES
+from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
 from fxreel.headless_gl.draw_list.meshes.outlines import Outline
 from fxreel.headless_gl.draw_list.meshes.shadow_casters import ShadowCasters
@@ -19,8 +22,21 @@ from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import NO_VARIANT, Blend, ScreenPass, Uniforms, Variant
 from fxreel.headless_gl.pipeline.targets import RenderTarget
 from fxreel.headless_gl.pipeline.uniforms import attributes_of
+from fxreel.headless_gl.pipeline.user_shaders import (
+    screen_levels,
+    screen_uniforms,
+    user_includes,
+    vertex_uniforms,
+)
 
 Passes = Iterator[ScreenPass]
+_OF_THE_OUTPUT = (
+    Feature.DITHER
+    | Feature.TRANSPARENT
+    | Feature.COVERAGE_ALPHA
+    | Feature.UINT16_OUTPUT
+    | Feature.FLOAT_OUTPUT
+)
 _MAPPINGS = {"down": Variant.GRADIENT_DOWN, "outwards": Variant.GRADIENT_OUTWARDS}
 
 
@@ -56,12 +72,32 @@ def _drawn_off_screen(batch: StaticLayer | Plate, context: PassContext) -> Passe
     yield from ()
 
 
+def _plate_pass(batch: LoadPlate, target: RenderTarget, context: PassContext) -> ScreenPass:
+    uniforms = {"footage": batch.frame, "supersample": batch.supersample}
+    return ScreenPass("post/plate.frag", target, uniforms, context.draw_list.features)
+
+
 @screen_passes.register
 def _load_plate(batch: LoadPlate, context: PassContext) -> Passes:
-    uniforms = {"footage": batch.frame, "supersample": batch.supersample}
-    yield ScreenPass(
-        "post/plate.frag", context.write("color"), uniforms, context.draw_list.features
-    )
+    yield _plate_pass(batch, context.write("color"), context)
+
+
+def _blurred(levels: list[RenderTarget]) -> Passes:
+    for source, target in pairwise(levels):
+        texels = {"source_texel": _texel(source), "target_texel": _texel(target)}
+        yield ScreenPass(
+            "post/bloom_blur.frag", target, texels | {"source": source, "weights": (1, 0)}
+        )
+
+
+def screen_copies(features: Feature, context: PassContext) -> Passes:
+    """What has been drawn so far, for a shader that reads it."""
+    levels, blend = screen_levels(features, context.draw_list.view.size, context), Blend.REPLACE
+    if isinstance(plate := context.draw_list.plate, LoadPlate):
+        yield _plate_pass(plate, levels[0], context)
+        blend = Blend.OVER
+    yield ScreenPass("post/copy.frag", levels[0], {"source": context.read("color")}, blend=blend)
+    yield from _blurred(levels)
 
 
 @screen_passes.register
@@ -109,17 +145,29 @@ def _outline(batch: Outline, context: PassContext) -> Passes:
     )
 
 
-@screen_passes.register
-def _overlay(batch: Overlay, context: PassContext) -> Passes:
+def _overlay_pass(
+    batch: Overlay, target: RenderTarget, features: Feature, context: PassContext
+) -> ScreenPass:
     own = "textures texture mask_texture center uv_rect color blend_mode intensity fisheye fill"
-    yield ScreenPass(
+    uniforms = attributes_of(batch, own) | {"to_local": tuple(batch.to_local.T.ravel())}
+    if batch.shading is not None:
+        uniforms |= {"model": tuple(batch.model.T.ravel()), "half_size": batch.half_size}
+        uniforms |= vertex_uniforms(batch.shading, batch.view, batch.view)
+        uniforms |= screen_uniforms(batch.features, batch.view.size, context)
+    return ScreenPass(
         "post/overlay.frag",
-        context.write("color"),
-        attributes_of(batch, own) | {"to_local": tuple(batch.to_local.T.ravel())},
-        batch.features | context.draw_list.features,
+        target,
+        uniforms,
+        batch.features | features,
         blend=Blend.for_transparent(batch.features),
         box=batch.box,
+        user=user_includes(batch.shading, "quad"),
     )
+
+
+@screen_passes.register
+def _overlay(batch: Overlay, context: PassContext) -> Passes:
+    yield _overlay_pass(batch, context.write("color"), context.draw_list.features, context)
 
 
 @screen_passes.register
@@ -155,8 +203,7 @@ def _bloom_blur(batch: BloomBlur, context: PassContext) -> Passes:
         )
 
 
-def resolve_pass(batch: Resolve, context: PassContext) -> ScreenPass:
-    """Its target is only the scene that it reads. A back end draws it to an image of its own."""
+def _graded(batch: Resolve, context: PassContext) -> ScreenPass:
     scene, features = context.read("color"), batch.features | context.draw_list.features
     uniforms: Uniforms = {"scene": scene, "texel": _texel(scene)}
     uniforms |= attributes_of(batch, "gain vignette")
@@ -166,4 +213,46 @@ def resolve_pass(batch: Resolve, context: PassContext) -> ScreenPass:
         )
     if Feature.BLOOM in features:
         uniforms["bloom"] = context.read("bloom")
+    return ScreenPass("post/resolve.frag", scene, uniforms, features)
+
+
+@screen_passes.register
+def _post_shader(batch: Resolve, context: PassContext) -> Passes:
+    """These come before `resolve_pass`. The shader works in sRGB, as Godot's 2D does."""
+    if (shader := batch.shader) is None:
+        return
+    graded, levels = (
+        _graded(batch, context),
+        screen_levels(shader.features, shader.view.size, context),
+    )
+    features = graded.features & ~Feature.DITHER | Feature.BEFORE_SHADER
+    yield replace(graded, target=levels[0], features=features)
+    yield from _blurred(levels)
+    shaded = _overlay_pass(
+        shader, context.scratch("shaded", shader.view.size), NO_FEATURES, context
+    )
+    assert shader.shading is not None
+    program = shader.shading.program
+    reads_frame = "screen" in program.uses or "u_fxr_texture[0]" in program.inputs
+    if (
+        Feature.TRANSPARENT in features
+        and reads_frame
+        and shader.blend_mode == BLEND_MODES["alpha"]
+    ):
+        # Laid over itself, the frame would grow more opaque.
+        yield replace(shaded, features=shaded.features | Feature.PREMULTIPLIED, blend=Blend.REPLACE)
+        return
+    yield ScreenPass("post/copy.frag", shaded.target, {"source": levels[0]})
+    yield shaded
+
+
+def resolve_pass(batch: Resolve, context: PassContext) -> ScreenPass:
+    """Its target is only the scene that it reads. A back end draws it to an image of its own."""
+    if batch.shader is None:
+        return _graded(batch, context)
+    scene = context.scratch("shaded", batch.shader.view.size)
+    uniforms = {"scene": scene, "texel": _texel(scene), "gain": 1.0, "vignette": 0.0}
+    features = batch.features & _OF_THE_OUTPUT | Feature.GRADE.when(
+        Feature.FLOAT_OUTPUT in batch.features
+    )
     return ScreenPass("post/resolve.frag", scene, uniforms, features)

@@ -8,13 +8,14 @@ from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
-from fxreel.headless_gl.draw_list.textures.shapes import SHAPES
+from fxreel.headless_gl.draw_list.textures.shapes import SHAPE_TEXELS, SHAPES
 from fxreel.headless_gl.draw_list.view import Box
 from fxreel.headless_gl.pipeline.targets import RenderTarget
 
 # By name, without the `u_`. A sampler takes a target or an array of texels, and under the name
 # `textures` a `TextureSet` stands for the uniforms of the atlas.
 Uniforms = dict[str, Any]
+Includes = tuple[tuple[str, str], ...]  # the text for each `#include <name>` of a user's shader
 
 
 class Variant(Flag):
@@ -55,6 +56,7 @@ class ScreenPass:
     variant: Variant = NO_VARIANT
     blend: Blend = Blend.REPLACE
     box: Box | None = None  # without blending, up to 15 pixels to either side may be drawn too
+    user: Includes = ()
 
 
 def _sprite_inputs() -> str:
@@ -72,7 +74,9 @@ _GENERATED = {
         f"const float BLEND_{k.upper()} = {v};" for k, v in BLEND_MODES.items()
     ),
     "bounds_cell": f"const float BOUNDS_CELL = {BOUNDS_CELL}.0;",
-    "shape_numbers": "\n".join(f"const float SHAPE_{k.upper()} = {v};" for k, v in SHAPES.items()),
+    "shape_numbers": "\n".join(f"const float SHAPE_{k.upper()} = {v};" for k, v in SHAPES.items())
+    + f"\nconst float SHAPE_TEXELS = {SHAPE_TEXELS}.0;",
+    **dict.fromkeys(("user_vertex", "user_fragment", "user_varyings"), ""),
 }
 _OF_A_PLATFORM = "platform", "atlas", "light_lists", "shadow_filter", "mesh_samples"
 

@@ -9,6 +9,7 @@ from fxreel.headless_gl.draw_list.ribbons.batches import Ribbons
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import Uniforms
+from fxreel.headless_gl.pipeline.user_shaders import user_uniforms
 
 
 def attributes_of(thing: object, names: str) -> Uniforms:
@@ -56,7 +57,8 @@ def light_uniforms(lighting: Lighting, context: PassContext) -> Uniforms:
 
 def ribbon_uniforms(batch: Ribbons, context: PassContext) -> Uniforms:
     own = "textures texture blend_mode soft erosion_softness ramp layer_textures layer_gain"
-    return view_uniforms(batch.view) | occlusion_uniforms(context) | attributes_of(batch, own)
+    uniforms = view_uniforms(batch.view) | occlusion_uniforms(context) | attributes_of(batch, own)
+    return uniforms | user_uniforms(batch.shading, batch.features, batch.view, context)
 
 
 def water_uniforms(water: WaterSurface, context: PassContext) -> Uniforms:

@@ -122,7 +122,13 @@ class Backends:
             if not self._takes_cpu(batch, draw_list, has_color and batch.source is not None):
                 continue
             has_color |= batch.source is not None
-            if (key := (type(batch), batch.features, draw_list.features)) not in self._planned:
+            key = (
+                type(batch),
+                batch.features,
+                draw_list.features,
+                batch.shading and batch.shading.program,
+            )
+            if key not in self._planned:
                 self._planned.add(key)
                 context = PassContext(_PASSES[batch.pass_name], draw_list, self._stand_in, {})
                 yield from self._cpu.kernels(batch, context)

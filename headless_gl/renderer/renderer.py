@@ -11,10 +11,11 @@ from fxreel.headless_gl.draw_list.batch import Batch, DrawList, RenderSetup
 from fxreel.headless_gl.draw_list.builder import DrawListBuilder
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature
-from fxreel.headless_gl.draw_list.instances.meshes import has_solids
+from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
 from fxreel.headless_gl.draw_list.post import background
 from fxreel.headless_gl.draw_list.post.batches import accumulates
 from fxreel.headless_gl.draw_list.shutter import exposures, sample_count
+from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.pipeline import passes
 from fxreel.headless_gl.pipeline.context import PassContext, Readbacks
 from fxreel.headless_gl.pipeline.targets import Format, RenderTarget, Size
@@ -23,6 +24,12 @@ from fxreel.sim.snapshot import Snapshot
 
 _PASS_NAMES = {each.name for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}
 _AVERAGES = {"color": "accumulated", "plate": "accumulated_plate"}
+
+
+def measured(instances: MeshInstances, view: View) -> MeshInstances:
+    from fxreel.headless_gl.cpu import displacement
+
+    return displacement.measured(instances, view)
 
 
 class Renderer:
@@ -37,12 +44,12 @@ class Renderer:
     ) -> None:
         self._backends = Backends(effect, bool(layers))
         self.is_on_gpu = self._backends.is_on_gpu
-        most = self._backends.largest_side // (2 if has_solids(effect) else 1)
+        most = self._backends.largest_side // (2 if effect.has_solids else 1)
         if max(effect.output.size) > (most := most // effect.output.supersample):
             raise MachineError(f"this can be drawn at most {most} pixels a side; lower --size")
         setup = RenderSetup(effect, transparent, tuple(requests), layers)
-        self._effect, self._builder = effect, DrawListBuilder(setup)
-        self.is_background_animated = background.is_animated(setup)
+        self._effect, self._builder = effect, DrawListBuilder(setup, measured)
+        self.is_background_animated = background.is_animated(setup) or bool(effect.post.shader)
         self._targets: dict[Hashable, RenderTarget] = {}
         self._readbacks: Readbacks = {}
 

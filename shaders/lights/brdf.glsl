@@ -7,8 +7,7 @@ struct Surface {
 };
 Surface surface;
 
-// The BRDF times the cosine.
-vec3 brdf(vec3 L) {
+vec3 specular_lobe(vec3 L) {
     vec3 H = normalize(L + surface.V + 1e-9);
     float NoL = max(dot(surface.N, L), 0.0), NoV = max(dot(surface.N, surface.V), 1e-3);
     float NoH = dot(surface.N, H);
@@ -18,5 +17,12 @@ vec3 brdf(vec3 L) {
     float visibility = 0.5 / mix(2.0 * NoL * NoV, NoL + NoV, alpha);
     float VoH = max(dot(H, surface.V), 0.0);
     vec3 fresnel = mix(surface.f0, vec3(1.0), pow(max(1.0 - VoH, 1e-6), 5.0));  // Schlick 1994
-    return NoL * (surface.diffuse + fresnel * min(k * k * visibility, 1e4));
+    return fresnel * min(k * k * visibility, 1e4);
 }
+
+#ifndef USER_SHADER
+// The BRDF times the cosine.
+vec3 brdf(vec3 L) {
+    return max(dot(surface.N, L), 0.0) * (surface.diffuse + specular_lobe(L));
+}
+#endif

@@ -4,7 +4,7 @@
 #include "shaders/common/shapes.glsl"
 #include "shaders/common/textures.glsl"
 #include "shaders/common/data.glsl"
-#ifdef LIT
+#if defined(LIT) && !defined(USER_SHADER)
 #include "shaders/lights/brdf.glsl"
 #include "shaders/lights/lighting.glsl"
 #endif
@@ -12,6 +12,7 @@
 #define VARYING(type, name) in type name;
 #define FLAT(type, name) flat in type name;
 #include "varyings.glsl"
+#include <user_fragment>
 
 uniform vec4 u_base_color;
 uniform vec3 u_emissive;
@@ -19,6 +20,7 @@ uniform float u_metallic, u_roughness;
 uniform vec4 u_uv_transform;  // scale and shift
 uniform vec4 u_layer_textures;
 uniform float u_mask_texture, u_emissive_texture, u_layer_gain;
+uniform float u_normal_texture, u_normal_scale;
 uniform vec2 u_wrap;  // repeat (0), clamp (1) or mirror (2) along u and v
 uniform vec3 u_rim_light;
 uniform float u_rim_power, u_rim_fade;
@@ -70,21 +72,44 @@ vec4 sample_material(vec2 uv) {
 #endif
 }
 
+#ifdef NORMAL_MAP
+// The map is in tangent space, with green up, as glTF has it.
+vec3 mapped_normal(vec2 uv) {
+    vec3 map = (texel_at(u_normal_texture, uv, u_wrap).rgb * 2.0 - 1.0) * vec3(u_normal_scale, u_normal_scale, 1.0);
+    vec3 normal = normalize(v_normal), tangent = normalize(v_tangent.xyz - normal * dot(normal, v_tangent.xyz) + 1e-18);
+    return normalize(mat3(tangent, cross(normal, tangent) * v_tangent.w, normal) * map + 1e-18);
+}
+#endif
+
 void main() {
     vec3 V = to_eye(v_point);
     vec3 face_normal = cross(dFdx(v_point), dFdy(v_point));
     float facing = dot(v_normal, face_normal) * sign(dot(face_normal, V)) < 0.0 ? -1.0 : 1.0;
     vec3 normal = normalize(v_normal) * facing;
     vec2 uv = v_uv * u_uv_transform.xy + u_uv_transform.zw;
+#ifdef USER_SHADER
+    fxr_is_front = gl_FrontFacing != (v_handedness < 0.0);
+    vec4 color = user_color(v_point, face_normal, 2.0 * floor(0.5 * gl_FragCoord.xy) + 1.0, uv);
+    color.rgb = shader_to_linear(color.rgb);
+    normal = user_normal(normal);
+    vec3 emissive = vec3(0.0);
+#else
     vec4 texel = sample_material(uv);
     vec3 emissive = u_emissive;
 #ifdef EMISSIVE_MAP
     emissive *= texel_at(u_emissive_texture, uv, u_wrap).rgb;
 #endif
     vec4 color = vec4(texel.rgb, min(texel.a, 1.0)) * v_color * u_base_color;
+#endif
+    vec3 receiver = normal;
+#ifdef NORMAL_MAP
+    normal = mapped_normal(uv) * facing;
+#endif
 
     bool hidden = dot(u_clip_plane, vec4(v_point, 1.0)) < 0.0 || facing == -u_facing;
-#ifdef ONE_SIDED
+#if defined(CULL_FRONT)
+    hidden = hidden || fxr_is_front;
+#elif defined(ONE_SIDED)
     hidden = hidden || gl_FrontFacing == (v_handedness < 0.0);
 #endif
 #ifdef ALPHA_TEST
@@ -100,7 +125,7 @@ void main() {
     color.a *= wire;
 #endif
 #endif
-#ifdef OCCLUDED
+#if defined(OCCLUDED) && !defined(NO_DEPTH_TEST)
     ivec2 position = ivec2(gl_FragCoord.xy);
     float nearest = texelFetch(u_scene_depth, position / 2, 0)[position.y % 2 * 2 + position.x % 2];
     hidden = hidden || v_point.z > nearest * 1.0001;
@@ -108,15 +133,15 @@ void main() {
 #if defined(CLIPPED) || defined(ALPHA_TEST) || defined(WIREFRAME) || defined(OCCLUDED) || defined(ONE_SIDED)
     if (hidden) discard;
 #endif
-#ifndef OPAQUE
+#if !defined(OPAQUE) && !defined(PREMULTIPLIED)
     if (!SOME(color.a != 0.0)) discard;
 #endif
 
     vec3 light = color.rgb;
-#ifdef LIT
+#if defined(LIT) && !defined(USER_SHADER)
     vec3 f0 = mix(vec3(0.04), color.rgb, u_metallic);
     surface = Surface(0.99 * color.rgb * (1.0 - u_metallic), f0, u_roughness, normal, V);
-    light = u_ambient * color.rgb + direct_light(v_point, shadow_pcf(v_point, normal), 0.0);
+    light = u_ambient * color.rgb + direct_light(v_point, shadow_pcf(v_point, receiver), 0.0);
 #endif
     light = (light + emissive) * u_intensity;
 #ifdef RIM
@@ -135,6 +160,8 @@ void main() {
 #elif defined(OPAQUE)
     o_color = vec4(light, 1.0);
     o_depth = v_point.z;
+#elif defined(USER_SHADER)
+    o_color = vec4(weighted(light, color.a), u_coverage * color.a);
 #else
     o_color = vec4(light, u_coverage) * color.a;
 #endif

@@ -6,7 +6,10 @@ VARYING(vec4, v_color)
 #ifdef LAYER_0
 FLAT(mat4, v_layers)  // each one's uv scale and shift
 #endif
-#ifdef ONE_SIDED
+#ifdef NORMAL_MAP
+VARYING(vec4, v_tangent)
+#endif
+#if defined(ONE_SIDED) || defined(USER_SHADER)
 FLAT(float, v_handedness)
 #endif
 #ifdef WIREFRAME
@@ -15,5 +18,6 @@ VARYING(vec3, v_barycentric)
 #ifdef MOTION_LAYER
 VARYING(vec3, v_later)
 #endif
+#include <user_varyings>
 #undef VARYING
 #undef FLAT

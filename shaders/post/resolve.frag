@@ -31,7 +31,7 @@ float dither(uvec2 pixel) {
 
 vec3 tone_mapped(vec3 light) {
 #ifdef FILMIC
-    light = filmic(min(light, 1e6));
+    light = filmic(clamp(light, 0.0, 1e6));
 #endif
     return min(light, 1.0);
 }
@@ -73,13 +73,17 @@ void main() {
     light *= u_gain * (1.0 - u_vignette * smoothstep(0.0, 2.0, dot(outwards, outwards)));
 #endif
 #if defined(FOOTAGE) && !defined(PLATE_TARGET) && !defined(FLOAT_OUTPUT) && !defined(UINT16_OUTPUT)
-    if (!SOME(brightest(light) + scene.a > 5e-5)) {  // less changes no level of the footage
+    if (!SOME(brightest(abs(light)) + scene.a > 5e-5)) {  // less changes no level of the footage
         o_color = vec4(own_texel(u_plate).rgb, 1.0);
         return;
     }
 #endif
 #if defined(FLOAT_OUTPUT)
+#ifdef FOOTAGE
     color = min(light, 65504.0);
+#else
+    color = clamp(light, 0.0, 65504.0);  // a shader may have subtracted more than there was
+#endif
 #elif defined(FOOTAGE) && defined(LINEAR)
     color = tone_mapped(light);
 #else
@@ -101,14 +105,25 @@ void main() {
 #ifdef DITHER
     color += dither(uvec2(gl_FragCoord.xy)) * dithered;
 #endif
-#if defined(TRANSPARENT) && (defined(FLOAT_OUTPUT) || defined(COVERAGE_ALPHA))
-    o_color = vec4(color, clamp(scene.a, 0.0, 1.0));
-#elif defined(TRANSPARENT)
-#ifdef LINEAR
+#if defined(TRANSPARENT) && defined(LINEAR) && !defined(FLOAT_OUTPUT) && !defined(COVERAGE_ALPHA)
     // Viewers blend sRGB values. Take the alpha with which a half-covered pixel keeps its colour.
     float own = brightest(encoded(light / clamp(scene.a, 1e-6, 1.0)));
     scene.a = max(scene.a, brightest(encoded(light)) / max(own, 1e-6));
 #endif
+#if defined(BEFORE_SHADER)  // which takes premultiplied sRGB, and is followed by a plain resolve
+#ifdef FLOAT_OUTPUT
+    color = linear_to_srgb(color);
+#else
+    color = clamp(color, 0.0, 1.0);
+#endif
+#ifdef TRANSPARENT
+    o_color = vec4(color, clamp(scene.a, 0.0, 1.0));
+#else
+    o_color = vec4(color, 1.0);
+#endif
+#elif defined(TRANSPARENT) && (defined(FLOAT_OUTPUT) || defined(COVERAGE_ALPHA))
+    o_color = vec4(color, clamp(scene.a, 0.0, 1.0));
+#elif defined(TRANSPARENT)
     // Light needs alpha to be seen: take at least what gives the same picture over black.
     vec4 levels = floor(clamp(vec4(color, scene.a), 0.0, 1.0) * LEVELS + 0.5);
     float alpha = max(max(levels.r, levels.g), max(levels.b, levels.a));

@@ -1,3 +1,4 @@
+#include "shaders/common/color.glsl"
 #include "shaders/common/view.glsl"
 #include "shaders/common/shapes.glsl"
 #include "shaders/common/textures.glsl"
@@ -9,6 +10,7 @@
 #define VARYING(type, name) in type name;
 #define FLAT(type, name) flat in type name;
 #include "varyings.glsl"
+#include <user_fragment>
 
 uniform float u_texture, u_soft, u_erosion_softness, u_layer_gain;
 uniform vec4 u_layer_textures;
@@ -27,10 +29,14 @@ void main() {
     vec2 uv = vec2(across * 0.5 + 0.5, 1.0 - v_along);
     vec2 rate = max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-6);
     float edge = 1.0;
-#ifdef TEXTURE
-#ifndef ALIASED
+#if (defined(TEXTURE) || defined(USER_SHADER)) && !defined(ALIASED)
     edge = clamp((1.0 - abs(across)) * 0.5 / rate.x, 0.0, 1.0);
 #endif
+#if defined(USER_SHADER)
+    fxr_is_ribbon = true;
+    vec4 texel = premultiplied(user_color(v_point, cross(dFdx(v_point), dFdy(v_point)), gl_FragCoord.xy, uv));
+    float covered = clamp((1.0 - abs(v_overlap.x)) * 0.5 / rate.x, 0.0, 1.0);
+#elif defined(TEXTURE)
 #ifdef IMAGES
     float inset = 0.5 / max(mip_rect(u_texture, 0.0).z, 64.0);
 #else
@@ -72,7 +78,11 @@ void main() {
 #ifdef MOTION_LAYER
     own.xy = v_motion;
 #endif
-    color = as_data(color, v_point, normal * sign(dot(normal, to_eye(v_point))), own);
+    normal *= sign(dot(normal, to_eye(v_point)));
+#ifdef USER_SHADER
+    normal = user_normal(normal);
+#endif
+    color = as_data(color, v_point, normal, own);
 #endif
     blend(color, true);
 }

@@ -12,5 +12,6 @@ FLAT(mat4, v_layers)  // each one's uv scale and shift
 #ifdef MOTION_LAYER
 VARYING(vec2, v_motion)
 #endif
+#include <user_varyings>
 #undef VARYING
 #undef FLAT

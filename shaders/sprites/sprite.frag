@@ -12,6 +12,7 @@
 in Sprite {
 #include "varyings.glsl"
 } sprite;
+#include <user_fragment>
 
 #ifdef SIX_WAY
 #define IS_SIX_WAY (sprite.sheets.y >= 0.0)
@@ -89,7 +90,7 @@ vec3 sphere_normal(vec3 point) {
 }
 #endif
 
-#ifdef LIT
+#if defined(LIT) && !defined(USER_SHADER)
 vec3 N, V;
 vec3 positive, negative;  // six-way: how it looks when lit along each of its axes, and against it
 
@@ -138,6 +139,40 @@ vec2 at;               // in the sprite's -1..1
 float inverse_w = 1.0;  // at that point, relative to the centre
 vec4 image = vec4(0.0);
 
+#if defined(OCCLUDED) || defined(LIT) || defined(DATA) || defined(READS_POINT)
+vec3 point_at(vec2 pixel) {
+    vec3 point = unproject(pixel, sprite.sphere.x / inverse_w);
+#if defined(TILTED)
+    if (u_perspective == 0.0) point.z += dot(sprite.z_gradient, at);
+#endif
+    return point;
+}
+#else
+#define point_at(pixel) vec3(0.0)
+#endif
+
+#ifdef USER_SHADER
+vec4 shaded_texel(vec2 pixel) {
+    vec2 own = clamp(at, -0.9999, 0.9999);  // past its edge, a mesh would be given no fragment
+#ifdef SUBPIXEL
+    own = mix(vec2(0.5), own, sprite.detail);  // where a soft disc has its mean
+#endif
+#ifdef ROTATED
+    fxr_is_front = determinant(mat2(sprite.to_local)) * determinant(mat3(u_fxr_view)) < 0.0;
+#endif
+    read_varyings(corner_terms(own));
+    vec2 uv = own * 0.5 + 0.5;
+#ifdef CELL_UV
+    uv = sprite.uv_rect.xy + uv * sprite.uv_rect.zw;
+#endif
+#ifdef LIT
+    return premultiplied(user_color(point_at(pixel), light_at(0).axis, gl_FragCoord.xy, uv));
+#else
+    return premultiplied(user_color(point_at(pixel), vec3(0.0), gl_FragCoord.xy, uv));
+#endif
+}
+#endif
+
 // Return what the sprite shows at so many pixels from its centre.
 vec4 texel_at(vec2 offset) {
 #ifdef ROTATED
@@ -147,6 +182,9 @@ vec4 texel_at(vec2 offset) {
     inverse_w = max(1.0 - dot(sprite.w_gradient, at), 1e-6);
     at /= inverse_w;
     to_local = (mat2(1.0) + outerProduct(at, sprite.w_gradient)) * to_local / inverse_w;
+#endif
+#ifdef DISPLACED
+    at = untwisted(at, sprite.twist);
 #endif
     // How far `at` moves from pixel to pixel: along each axis, and away from the centre.
     vec2 rate = vec2(length(vec2(1.0, 0.0) * to_local), length(vec2(0.0, 1.0) * to_local));
@@ -186,6 +224,9 @@ vec4 texel_at(vec2 offset) {
     vec4 texel = vec4(shape);
 #if defined(TILTED) || defined(MOTION_BLUR) || defined(LAYER_0)
     if (!SOME(shape > 0.0)) return texel;
+#endif
+#ifdef USER_SHADER
+    texel *= shaded_texel(sprite.center + offset);
 #endif
 #ifdef IMAGES
     if (source >= 0.0) {
@@ -263,10 +304,7 @@ void main() {
     if (!SOME(texel != vec4(0.0))) discard;
 #endif
 #if defined(OCCLUDED) || defined(LIT) || defined(DATA)
-    vec3 point = unproject(gl_FragCoord.xy, sprite.sphere.x / inverse_w);
-#if defined(TILTED)
-    if (u_perspective == 0.0) point.z += dot(sprite.z_gradient, at);
-#endif
+    vec3 point = point_at(gl_FragCoord.xy);
 #endif
 #ifdef OCCLUDED
     texel *= soft_visibility(point, sprite.scene.x);
@@ -278,7 +316,7 @@ void main() {
         texel.rgb = texel.aaa;
     }
 #endif
-#ifdef LIT
+#if defined(LIT) && !defined(USER_SHADER)
     if (sprite.scene.y > 0.0) texel.rgb *= shading(point);
 #endif
 #ifdef DEPTH_WRITE
@@ -291,7 +329,11 @@ void main() {
 #ifdef MOTION_LAYER
     data.xy += offset * data.z + vec2(-offset.y, offset.x) * data.w;
 #endif
-    blend(as_data(sprite.color * texel + emitted, point, sphere_normal(point), data.xyz), false);
+    vec3 normal = sphere_normal(point);
+#ifdef USER_SHADER
+    normal = user_normal(normal);
+#endif
+    blend(as_data(sprite.color * texel + emitted, point, normal, data.xyz), false);
 #elif defined(MULTIPLY)
     blend(sprite.color * texel + emitted, sprite.mode == BLEND_MULTIPLY);
 #else

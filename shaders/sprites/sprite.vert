@@ -21,16 +21,47 @@ vec2 half_widths(mat2 axes) {
     return abs(determinant(axes)) / max(vec2(length(axes[1]), length(axes[0])), 1e-12);
 }
 
+vec3 origin;  // of the sprite, in view space
+
+#include <user_vertex>
+#ifdef USER_SHADER
+// In place of layers, a sprite has its INSTANCE_CUSTOM with its number, its place in the world,
+// and the part of the texture that its flipbook shows.
+void shade_corners(inout vec3 across, inout vec3 up) {
+    mat3 to_world = mat3(u_fxr_inv_view);
+    vec3 x = to_world * (2.0 * FLIP_Z * across), y = to_world * (2.0 * FLIP_Z * up);
+    vec3 z = normalize(cross(x, y) + 1e-18) * a_width;
+    fxr_model = mat4(vec4(x, 0.0), vec4(y, 0.0), vec4(z, 0.0), vec4(a_layer_1.xyz, 1.0));
+    fxr_custom.xyz = a_layer_0.xyz;
+    fxr_instance = int(a_layer_0.w);
+#ifdef CELL_UV
+    mat4x3 shaded = shaded_corners(0.5, sprite.uv_rect = a_layer_2, a_color);
+#else
+    mat4x3 shaded = shaded_corners(0.5, vec4(0.0, 0.0, 1.0, 1.0), a_color);
+#endif
+#ifdef DISPLACED
+    sprite.twist = fit_quad(shaded, origin, across, up);
+#endif
+}
+#endif
+
 void main() {
-    vec3 center = project(a_center.xyz, 1.0);
-    vec2 pixel = center.xy / center.z;
+    origin = a_center.xyz;
 #ifdef ROTATED
     vec3 across = a_right * a_width * 0.5, up = a_up * a_width * 0.5;
+#else
+    vec3 across = vec3(a_width * 0.5, 0.0, 0.0), up = across.yxz;
+#endif
+#ifdef USER_SHADER
+    shade_corners(across, up);
+#endif
+    vec3 center = project(origin, 1.0);
+    vec2 pixel = center.xy / center.z;
+#ifdef ROTATED
     vec3 x = project(across, 0.0) / center.z, y = project(up, 0.0) / center.z;
     mat2 axes = mat2(x.xy - pixel * x.z, y.xy - pixel * y.z);
     float longest = max(length(axes[0]), length(axes[1]));
 #else
-    vec3 across = vec3(a_width * 0.5, 0.0, 0.0), up = across.yxz;
     float longest = across.x * u_focal / center.z;
     mat2 axes = mat2(longest);
 #endif
@@ -47,7 +78,7 @@ void main() {
     float area = 4.0 * abs(determinant(axes)) * mean;
 #ifdef DEFOCUS
     // Out of focus, that box is a disc: the lens's, blurred by the sprite's own.
-    float blur = u_lens.x * abs(1.0 / max(a_center.z, 1e-6) - u_lens.y);
+    float blur = u_lens.x * abs(1.0 / max(origin.z, 1e-6) - u_lens.y);
     detail *= 1.0 - smoothstep(0.3, 1.0, blur / (longest * core));
     float own = sqrt(area / 3.14159265);
     vec3 bokeh = vec3(max(max(blur, own), 1.0), max(min(blur, own), 1.0), blur);
@@ -74,7 +105,13 @@ void main() {
 #endif
     float dim = 1.0 / widen;
 
+#ifdef USER_SHADER
+    sprite.color = untinted(a_intensity, a_blend_mode) * dim;
+    float alpha = 1.0;
+#else
     sprite.color = tint(a_color, a_intensity, a_blend_mode) * dim;
+    float alpha = a_color.a;
+#endif
     sprite.center = pixel;
 #ifdef ROTATED
     mat2 to_local = inverse(axes);
@@ -148,11 +185,11 @@ void main() {
     sprite.mode = a_blend_mode;
 #endif
 #ifdef DEPTH_WRITE
-    sprite.alpha = a_color.a * dim;
+    sprite.alpha = alpha * dim;
 #endif
-#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION) || defined(DATA)
-    sprite.sphere = vec2(a_center.z, 0.5 * a_width);
-    sprite.scene = vec3(a_soft, a_lit, a_distortion * a_color.a * dim);
+#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION) || defined(DATA) || defined(READS_POINT)
+    sprite.sphere = vec2(origin.z, 0.5 * a_width);
+    sprite.scene = vec3(a_soft, a_lit, a_distortion * alpha * dim);
 #endif
 
     // How far from the centre any pixel is touched, with room for smoothed edges.
@@ -162,6 +199,9 @@ void main() {
     const float margin = 0.0;
 #endif
     vec2 grow = 1.0 + margin / max(half_width, 0.25);
+#ifdef DISPLACED
+    grow += abs(sprite.twist);
+#endif
 #if defined(SQUARE_EDGES) || defined(SPARK) || !defined(ROTATED)
     vec2 extent = abs(axes[0]) * grow.x + abs(axes[1]) * grow.y;
 #else
@@ -181,7 +221,7 @@ void main() {
     grow += 0.5 * abs(inverse(axes) * a_motion.xy);
 #endif
 
-    gl_Position = to_clip(a_center.xyz, 1.0);
+    gl_Position = to_clip(origin, 1.0);
     bool hidden = !(abs(gl_Position.z) <= gl_Position.w && area > 1e-12);
 #if defined(CPU)
     bound_splat(hidden, axes, extent, grow, level);

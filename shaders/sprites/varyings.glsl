@@ -28,6 +28,9 @@ VARYING(vec2, source)     // and the weight of its coarser mip level
 VARYING(vec4, fine)       // the two levels' rectangles in the atlas
 VARYING(vec4, coarse)
 #endif
+#ifdef CELL_UV
+VARYING(vec4, uv_rect)
+#endif
 #ifdef FLIPBOOK
 VARYING(vec4, cells)      // the column and row of this frame and of the next
 VARYING(float, frame_blend)
@@ -69,7 +72,11 @@ VARYING(float, mode)
 #ifdef DEPTH_WRITE
 VARYING(float, alpha)
 #endif
-#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION) || defined(DATA)
+#include <user_varyings>
+#ifdef DISPLACED
+VARYING(vec2, twist)
+#endif
+#if defined(OCCLUDED) || defined(LIT) || defined(DISTORTION) || defined(DATA) || defined(READS_POINT)
 VARYING(vec2, sphere)       // depth and radius, in view space
 VARYING(vec3, scene)      // soft distance, whether it is lit, distortion
 #endif

@@ -44,6 +44,11 @@ class Appearance:
     def ids(self) -> Indices:
         return self._attributes.id
 
+    @property
+    def serial(self) -> Indices:
+        """As an expression's `id`."""
+        return self._attributes.lasting_id
+
     @cached_property
     def age(self) -> Floats:
         age: Floats = np.clip(self._time - self._attributes.birth, 0, self._attributes.lifetime)

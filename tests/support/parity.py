@@ -4,7 +4,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fxreel.effects.values.sections import parts_of
-from fxreel.headless_gl.draw_list.instances.meshes import has_solids
 from fxreel.media.comparing.metrics import Tolerance, alpha_weighted, measure
 
 MOST_ON_EDGES = 0.001  # of a frame's pixels
@@ -19,7 +18,7 @@ def causes_of_lone_pixels(effect):
         "rounding picks the band of a stepped ramp": any(
             getattr(r, "ease", "") == "step" for r in ramps
         ),
-        "rounding picks the mesh that a sample hits, or cuts it out": bool(has_solids(effect)),
+        "rounding picks the mesh that a sample hits, or cuts it out": bool(effect.has_solids),
     }
 
 
@@ -35,5 +34,5 @@ def assert_agree(effect, gl, compiled):
         on_edge &= abs(found - nearest).max(axis=2) <= ALWAYS_ALLOWED
         assert on_edge.sum() <= max(MOST_ON_EDGES * on_edge.size, 2)
         compiled = np.where(on_edge[..., None], gl, compiled)
-    metrics = measure(gl, compiled, SHADED_ONCE if has_solids(effect) else Tolerance())
+    metrics = measure(gl, compiled, SHADED_ONCE if effect.has_solids else Tolerance())
     assert metrics.passes, metrics

@@ -72,6 +72,9 @@ class Builder:
             self.images.append(data)
         return self.images.index(data)
 
+    def normal_map(self, data: bytes) -> int:
+        return self.image(data) if data else -1
+
     def add(self, piece: Piece) -> None:
         vertices = np.asarray(piece.vertices, np.float64).reshape(-1, 3).T
         corners, count = np.asarray(piece.corners, np.int64).ravel(), vertices.shape[1]

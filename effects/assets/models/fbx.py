@@ -7,9 +7,11 @@ never releases one, and a crash that happens all the same becomes an error messa
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 
 from fxreel.effects.assets.models import packed
+from fxreel.effects.assets.models.builder import Builder
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.assets.models.sources import Sources
 from fxreel.errors import MachineError
@@ -35,8 +37,16 @@ def read_fbx(sources: Sources) -> Model:
     if child.returncode:
         raise ValueError(f"the FBX reader crashed on it, with code {child.returncode}")
     model, _ = packed.unpack(child.stdout)
-    images = (
-        sources.read(image[len(EXTERNAL) :].decode()) if image.startswith(EXTERNAL) else image
-        for image in model.images
-    )
-    return replace(model, images=tuple(images))
+
+    def whole(image: bytes) -> bytes:
+        is_name = image.startswith(EXTERNAL)
+        return sources.read(image[len(EXTERNAL) :].decode()) if is_name else image
+
+    builder, parts = Builder(), []
+    for part in model.parts:
+        image = builder.image(whole(model.images[part.image])) if part.image >= 0 else -1
+        normals = b""
+        if part.normal_image >= 0:
+            normals = sources.normal_map(partial(whole, model.images[part.normal_image]))
+        parts.append(replace(part, image=image, normal_image=builder.normal_map(normals)))
+    return replace(model, parts=tuple(parts), images=tuple(builder.images))

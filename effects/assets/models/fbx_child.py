@@ -55,20 +55,25 @@ def _material(builder: Builder, material: Any) -> int:
     def number(field: Any, default: float) -> float:
         return float(field.value_vec4[0]) if field.has_value else default
 
-    color, image = pbr.base_color.value_vec4[:3] if pbr.base_color.has_value else (1, 1, 1), -1
-    factor, emission = number(pbr.base_factor, 1), number(pbr.emission_factor, 1)
-    if (texture := pbr.base_color.texture) is not None:
-        color, texture = (1, 1, 1), next(iter(texture.file_textures), texture)
+    def image_of(field: Any) -> int:
+        if field.texture is None:
+            return -1
+        texture = next(iter(field.texture.file_textures), field.texture)
         name = texture.relative_filename or texture.absolute_filename
-        if texture.content or name:
-            image = builder.image(bytes(texture.content) or EXTERNAL + name.encode())
+        data = bytes(texture.content) or (name and EXTERNAL + name.encode())
+        return builder.image(data) if data else -1
+
+    is_tinted = pbr.base_color.has_value and pbr.base_color.texture is None
+    color = pbr.base_color.value_vec4[:3] if is_tinted else (1, 1, 1)
+    factor, emission = number(pbr.base_factor, 1), number(pbr.emission_factor, 1)
     emission *= pbr.emission_color.texture is None
     return builder.material(
         color=(*(channel * factor for channel in color), 1.0),
         emissive=tuple(channel * emission for channel in pbr.emission_color.value_vec4[:3]),
         metallic=min(max(number(pbr.metalness, 0), 0), 1),
         roughness=min(max(number(pbr.roughness, 1), 0), 1),
-        image=image,
+        image=image_of(pbr.base_color),
+        normal_image=image_of(pbr.normal_map),
     )
 
 

@@ -1,5 +1,6 @@
 """Imports glTF 2.0 and GLB."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -65,8 +66,8 @@ def _linearized(times: Floats, values: Floats, interpolation: str) -> tuple[Floa
 
 
 class _Importer:
-    def __init__(self, data: GltfData) -> None:
-        self._data, self._builder = data, Builder()
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._data, self._builder = sources, GltfData(sources), Builder()
         self._nodes: dict[int, int] = {}
         self._is_mirrored = {-1: False}  # by the builder's nodes
         self._materials: dict[int | None, int] = {}
@@ -115,6 +116,12 @@ class _Importer:
         source = self._data.item("textures", texture["index"]).get("source") if texture else None
         return -1 if source is None else self._builder.image(self._data.image(source))
 
+    def _normal_map(self, texture: dict[str, Any]) -> int:
+        source = self._data.item("textures", texture["index"]).get("source") if texture else None
+        if source is None:
+            return -1
+        return self._builder.normal_map(self._sources.normal_map(partial(self._data.image, source)))
+
     def _sampler(self, texture: dict[str, Any]) -> dict[str, Any]:
         index = self._data.item("textures", texture["index"]).get("sampler") if texture else None
         sampler = {} if index is None else self._data.item("samplers", index)
@@ -127,6 +134,8 @@ class _Importer:
         pbr, extensions = material.get("pbrMetallicRoughness", {}), material.get("extensions", {})
         is_unlit, base = "KHR_materials_unlit" in extensions, pbr.get("baseColorTexture", {})
         emissive_map = {} if is_unlit else material.get("emissiveTexture", {})
+        normal_map = {} if is_unlit else material.get("normalTexture", {})
+        mapped = base or emissive_map or normal_map
         if index not in self._materials:
             boost = extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
             emissive = [0] * 3 if is_unlit else material.get("emissiveFactor", [0] * 3)
@@ -145,9 +154,11 @@ class _Importer:
                 alpha_mode=mode,
                 one_sided=index is not None and not material.get("doubleSided"),
                 unlit=is_unlit,
-                **self._sampler(base or emissive_map),
+                normal_image=self._normal_map(normal_map),
+                normal_scale=float(normal_map.get("scale", 1)),
+                **self._sampler(mapped),
             )
-        return self._materials[index], base or emissive_map
+        return self._materials[index], mapped
 
     def _uvs(self, attributes: dict[str, int], texture: dict[str, Any]) -> Floats | None:
         transform = texture.get("extensions", {}).get("KHR_texture_transform", {})
@@ -224,4 +235,4 @@ class _Importer:
 
 
 def read_gltf(sources: Sources) -> Model:
-    return _Importer(GltfData(sources)).model()
+    return _Importer(sources).model()

@@ -32,6 +32,8 @@ class Part:
     unlit: bool = False
     wrap: tuple[int, ...] = (REPEAT, REPEAT)  # of its images, along u and v
     nearest: bool = False
+    normal_image: int = -1  # in tangent space, with green up
+    normal_scale: float = 1.0
 
 
 @dataclass(frozen=True)

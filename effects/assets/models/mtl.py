@@ -13,6 +13,7 @@ from fxreel.effects.assets.models.sources import Missing, Sources
 from fxreel.effects.files.text import decode_text
 
 _NAMING = "newmtl", "usemtl", "mtllib", "map_kd"
+_NORMAL_MAPS = "norm", "map_kn", "map_bump", "bump"
 _LONE_HASH = re.compile(r"\s#(\s|$)")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _NUMBERS_OF_OPTION = {"-o": 3, "-s": 3, "-t": 3, "-mm": 2, "-bm": 1, "-boost": 1, "-texres": 1}
@@ -24,14 +25,15 @@ class Material:
     folder: PurePosixPath = field(default_factory=PurePosixPath)  # of its .mtl, from the model
     settings: dict[str, Any] = field(default_factory=dict)  # of a Part
     image: str = ""
+    normal_image: str = ""
     scale: tuple[float, ...] = (1.0, 1.0)  # of uv
     offset: tuple[float, ...] = (0.0, 0.0)
 
-    def read_image(self, sources: Sources) -> bytes:
+    def read_image(self, name: str, sources: Sources) -> bytes:
         try:
-            return sources.read(self.image, self.folder)
+            return sources.read(name, self.folder)
         except Missing:
-            return sources.read(self.image)
+            return sources.read(name)
 
 
 def point(words: list[str]) -> list[float]:
@@ -65,14 +67,19 @@ def file_name(words: list[str]) -> str:
     return re.sub(r"(\.\w{3,4}) ?#[^.]*$", r"\1", " ".join(words))
 
 
-def _read_map(material: Material, words: list[str]) -> None:
+def _map(words: list[str]) -> tuple[str, dict[str, list[str]]]:
+    """Return the file's name, and the options before it."""
     options: dict[str, list[str]] = {}
     while len(words) > 2 and (option := words[0].lower()) in (*_NUMBERS_OF_OPTION, *_WORD_OPTIONS):
         count, most = 1, min(_NUMBERS_OF_OPTION.get(option, 1), len(words) - 2)
         while count < most and _NUMBER.fullmatch(words[count + 1]):
             count += 1
         options[option], words = words[1 : count + 1], words[count + 1 :]
-    material.image = file_name(words)
+    return file_name(words), options
+
+
+def _read_map(material: Material, words: list[str]) -> None:
+    material.image, options = _map(words)
     material.scale = tuple(point([*options.get("-s", []), *"111"])[:2])
     material.offset = tuple(point([*options.get("-o", []), *"000"])[:2])
     if options.get("-clamp") == ["on"]:
@@ -105,4 +112,10 @@ def read_materials(name: str, sources: Sources) -> dict[str, Material]:
                 settings["roughness" if keyword == "pr" else "metallic"] = value
         elif keyword == "map_kd" and words:
             _read_map(current, words)
+        elif keyword in _NORMAL_MAPS and words:
+            current.normal_image, options = _map(words)
+            strength = options.get("-bm", ["1"])[0]
+            settings["normal_scale"] = (
+                point([strength] * 3)[0] if _NUMBER.fullmatch(strength) else 1.0
+            )
     return materials

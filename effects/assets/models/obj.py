@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from fxreel.effects.assets.models.builder import Builder, Piece
 from fxreel.effects.assets.models.model import Model
@@ -15,6 +16,17 @@ def _index(word: str, count: int, what: str) -> int:
     if not re.fullmatch(r"-?\d{1,18}", word) or not 0 < abs(int(word)) <= count:
         raise ValueError(f'names {what} "{word[:20]}" of {count} so far')
     return int(word) - 1 if int(word) > 0 else count + int(word)
+
+
+def _added(material: Material, builder: Builder, sources: Sources) -> int:
+    read, normal_map = partial(material.read_image, sources=sources), b""
+    if material.normal_image:
+        normal_map = sources.normal_map(partial(read, material.normal_image))
+    return builder.material(
+        **material.settings,
+        image=builder.image(read(material.image)) if material.image else -1,
+        normal_image=builder.normal_map(normal_map),
+    )
 
 
 def read_obj(sources: Sources) -> Model:
@@ -34,8 +46,7 @@ def read_obj(sources: Sources) -> Model:
                 known = library.get(name) or library.get(name.partition("#")[0].strip())
                 current = known or Material()
                 if name not in used:
-                    image = builder.image(current.read_image(sources)) if current.image else -1
-                    used[name] = builder.material(**current.settings, image=image)
+                    used[name] = _added(current, builder, sources)
                 material = used[name]
             elif keyword == "f":
                 if len(words) < 3:

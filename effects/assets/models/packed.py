@@ -12,7 +12,7 @@ import numpy as np
 from fxreel.effects import limits
 from fxreel.effects.assets.models.model import CLAMP, MIRROR, REPEAT, Clip, Model, ModelLight, Part
 
-VERSION = 2  # which only added fields; a file of version 1 gets their defaults
+VERSION = 3  # each has only added fields, whose defaults an older file gets
 MAGIC = b"FXREELM\0"
 _HEADER = struct.Struct("<8sIII4x")  # magic, version, bytes of JSON, CRC-32 of all that follows
 _ARRAYS = {
@@ -113,7 +113,10 @@ def check(model: Model) -> None:
     wrong |= bool((m.parents >= np.arange(nodes)).any())
     for part in m.parts:
         wrong |= not 0 <= part.first <= part.first + part.count <= m.corners.size // 3
-        wrong |= not all(-1 <= each < len(m.images) for each in (part.image, part.emissive_image))
+        wrong |= not all(
+            -1 <= each < len(m.images)
+            for each in (part.image, part.emissive_image, part.normal_image)
+        )
         wrong |= [*map(len, (part.color, part.emissive, part.wrap))] != [4, 3, 2]
         wrong |= not {*part.wrap} <= {REPEAT, CLAMP, MIRROR}
     for light in m.lights:
@@ -121,7 +124,9 @@ def check(model: Model) -> None:
         wrong |= light.type not in ("point", "spot", "directional")
     if wrong:
         raise ValueError("an index is out of range")
-    factors = [(*p.color, *p.emissive, p.metallic, p.roughness, p.cutoff) for p in m.parts]
+    factors = [
+        (*p.color, *p.emissive, p.metallic, p.roughness, p.cutoff, p.normal_scale) for p in m.parts
+    ]
     numbers: list[Any] = [
         m.vertices,
         m.corner_looks,

@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from pathlib import Path, PurePath
 
 from fxreel.effects import limits
+from fxreel.effects.assets.textures import decode
 from fxreel.effects.files.paths import find_asset
 from fxreel.effects.files.roots import OutsideRoot
 from fxreel.effects.files.text import read_bytes
@@ -25,6 +27,15 @@ class Sources:
         self.digests: dict[str, str] = {}  # of the other files, by the names that the model uses
         self.paths = [path]
         self.warnings: list[str] = []
+
+    def normal_map(self, read: Callable[[], bytes]) -> bytes:
+        """Return nothing if it cannot be used, since the model can do without."""
+        try:
+            red, _, blue, _ = decode(data := read(), "it", False).mean(axis=(0, 1))
+        except (InputError, ValueError) as error:
+            self.warnings.append(f"is drawn without a normal map: {error}")
+            return b""
+        return data if blue > 1.05 * red else b""  # exporters put heights in the same place
 
     def read(self, name: str, folder: PurePath | None = None) -> bytes:
         """Return a file that the model names: where it says, or else beside the model."""

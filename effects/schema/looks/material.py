@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from fxreel.effects.assets.textures import Texture
 from fxreel.effects.schema.assets import TextureAlpha, TextureName
 from fxreel.effects.schema.placed import Anchor, or_anchor
+from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     OverLife,
@@ -121,7 +122,7 @@ class Layer(Section):
     )
 
 
-class Styled(Section):
+class Styled(Shaded):
     """What sprites, trails and beams do with their textures."""
 
     texture_alpha: TextureAlpha = "auto"
@@ -145,7 +146,8 @@ class Material(Styled):
     """How an emitter's particles are drawn."""
 
     excludes: ClassVar = {"layers": ("texture", "flipbook")}
-    requires: ClassVar = {"mask": "layers", "erosion_softness": "erosion", "flipbook": "texture"}
+    requires: ClassVar = {"mask": "layers", "erosion_softness": "erosion"}
+    replaced_by_shader: ClassVar = "layers", "mask", "erosion", "ramp", "lit", "texture_alpha"
 
     texture: Annotated[
         Texture | TextureChoice,
@@ -233,7 +235,7 @@ class Material(Styled):
 
     @property
     def six_way(self) -> Texture | None:
-        return None if self.flipbook is None else self.flipbook.six_way
+        return None if self.flipbook is None or self.shader else self.flipbook.six_way
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
@@ -251,7 +253,11 @@ class Material(Styled):
             raise SchemaError(
                 "does nothing without facing: fixed; add that or remove this", "normal"
             )
-        if self.flipbook and any(texture.computed for texture in self.textures):
+        if (
+            self.flipbook
+            and self.shader is None
+            and any(texture.computed for texture in self.textures)
+        ):
             raise SchemaError(
                 "needs a sheet of frames; use an image file or flame_sheet", "flipbook"
             )
@@ -268,6 +274,8 @@ class Ribbon(Styled):
 
     excludes: ClassVar = {"tile_length": ("tiling",)}
     requires: ClassVar = {"erosion_softness": "erosion"}
+    replaced_by_shader: ClassVar = "layers", "erosion", "ramp", "texture_alpha"
+    is_quad: ClassVar = False
 
     texture: TextureName | None = Field(
         None, description="Laid along it, top at its head. By default a band with soft edges."
@@ -294,7 +302,7 @@ class Ribbon(Styled):
     @model_validator(mode="after")
     def _has_a_pattern(self) -> Self:
         for key in ("tiling", "tile_length", "scroll"):
-            if key in self.model_fields_set and not (self.texture or self.layers):
+            if key in self.model_fields_set and not (self.texture or self.layers or self.shader):
                 raise SchemaError('does nothing without "texture"; add that or remove this', key)
         return self
 

@@ -1,7 +1,7 @@
 """Models that are drawn: by themselves, or one for each particle."""
 
 import math
-from typing import Annotated, ClassVar, Literal, Self, cast
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self, cast
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -15,9 +15,15 @@ from fxreel.effects.schema.assets import ModelFile, TextureAlpha, TextureName
 from fxreel.effects.schema.looks.lights import Light
 from fxreel.effects.schema.looks.material import Layer
 from fxreel.effects.schema.placed import Timed, Turning
+from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, random_or_keyed
 from fxreel.effects.values.sections import SchemaError, Section, kinds
+
+if TYPE_CHECKING:
+    from fxreel.compiler.gdshader.programs import Program
+
+_AMONG_THE_TRANSPARENT = {"depth_draw_never", "depth_test_disabled", "blend_premul_alpha"}
 
 
 class Tint(Section):
@@ -50,10 +56,12 @@ class Rim(Section):
     )
 
 
-class Surface(Section):
+class Surface(Shaded):
     excludes: ClassVar = {"shape": ("file",), "layers": ("texture",)}
     requires: ClassVar = {"animation": "file"}
     example: ClassVar = {"shape": "cube"}
+    replaced_by_shader: ClassVar = "layers", "mask", "lit", "metallic", "roughness", "texture_alpha"
+    is_quad: ClassVar = False
 
     file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")
     shape: (
@@ -110,12 +118,33 @@ class Surface(Section):
             raise SchemaError("has no faces to draw; export the model with them", "file")
         return self
 
+    def _blend_of(self, program: "Program") -> str | None:
+        if (blend := super()._blend_of(program)) == "multiply":
+            place = program.modes["blend_mul"]
+            raise SchemaError(f"{place}: blend_mul is not supported on a mesh; remove it", "shader")
+        written, modes = {*program.written}, program.modes.keys()
+        is_clear = "ALPHA" in written and "ALPHA_SCISSOR_THRESHOLD" not in written
+        is_late = {"screen", "depth"} & {*program.uses} or modes & _AMONG_THE_TRANSPARENT
+        if not (is_clear or is_late or blend == "additive" or not program.is_spatial):
+            return "opaque" if blend else None
+        if blend is None and self.blend == "additive":
+            return None
+        return "additive" if blend == "additive" else "alpha"
+
     @property
     def model(self) -> Model:
         return self.file or primitive(str(self.shape))
 
     @property
+    def wire_width(self) -> float:
+        return self.wireframe or float(
+            self.program is not None and "wireframe" in self.program.modes
+        )
+
+    @property
     def is_lit(self) -> bool:
+        if self.shader is not None:
+            return self.is_lit_by_shader
         return self.blend != "additive" if self.lit is None else self.lit
 
 
@@ -136,11 +165,12 @@ class SceneMesh(Tint, Timed, Turning, Surface):
     @model_validator(mode="before")
     @classmethod
     def _blended_by_alpha(cls, data: object) -> object:
-        return {"blend": "alpha"} | data if isinstance(data, dict) and "alpha" in data else data
+        blends = isinstance(data, dict) and "alpha" in data and "shader" not in data
+        return {"blend": "alpha"} | cast(dict[str, object], data) if blends else data
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        if self.blend == "opaque" and self.alpha != 1:
+        if self.blend == "opaque" and self.alpha != 1 and self.shader is None:
             raise SchemaError(
                 "does nothing on an opaque mesh; set blend: alpha or remove this", "alpha"
             )

@@ -1,19 +1,22 @@
 """Screen-space sprites."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from fxreel.effects.schema.assets import TextureAlpha, TextureName
 from fxreel.effects.schema.looks.mesh import Tint
 from fxreel.effects.schema.placed import Timed
+from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
 
 
-class ScreenSprite(Tint, Timed):
+class ScreenSprite(Tint, Timed, Shaded):
     """An image in screen space, drawn over the scene and before `post`. Lengths are in frame
     heights, and keys run over the effect's time."""
+
+    replaced_by_shader: ClassVar = "mask", "texture_alpha"
 
     texture: TextureName = Field(
         "square",

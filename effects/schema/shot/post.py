@@ -7,6 +7,7 @@ from pydantic import Field
 from fxreel.effects import limits
 from fxreel.effects.assets.palettes import Palette
 from fxreel.effects.schema.assets import PaletteFile
+from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.sections import Deferred, OneOf, Section
 
@@ -24,8 +25,8 @@ class Bloom(Section):
 _Colors = Annotated[tuple[s.Color, ...], Field(min_length=1, max_length=limits.PALETTE_COLORS)]
 
 
-class Post(Section):
-    """Post-processing, in this order."""
+class Post(Shaded):
+    """Post-processing, in this order. A `shader` runs over the frame after `tonemap`."""
 
     requires: ClassVar = {"outline": "alpha_threshold"}
 
@@ -59,6 +60,10 @@ class Post(Section):
         description="Every pixel takes the nearest of these colours, in Oklab: a list, or a .hex, "
         ".gpl, .pal, .txt or image file.",
     )
+
+    @property
+    def shader_blend(self) -> str:
+        return (self.program and self._blend_of(self.program)) or "alpha"
 
     @property
     def colors(self) -> bytes:

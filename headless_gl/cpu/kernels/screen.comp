@@ -73,6 +73,9 @@ void draw_strip(int left, int right, int top, int bottom) {
 #endif
         for (int x = left; x < right; x += LANES) {
             begin_block(x, y);
+#ifdef USER_SHADER  // towards the other pixels of its 2x2, as in GL
+            gl_FragCoord.xy = derivative_origin(gl_FragCoord.xy, vec2(1 - 2 * (ivec2(BLOCK_PIXEL.x, y) & 1)));
+#endif
             main();
 #ifdef TO_FRAME
             write_frame();

@@ -8,10 +8,12 @@ import numpy as np
 
 from fxreel.core.exact import dot, length, normalize
 from fxreel.effects.assets.models.model import Model, Part, face_normals
+from fxreel.effects.assets.models.tangents import corner_tangents
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.looks.mesh import Surface
 from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
+from fxreel.headless_gl.draw_list.shading import ShaderMaterial
 from fxreel.headless_gl.draw_list.textures.sets import TextureSet, TextureUse
 from fxreel.headless_gl.draw_list.textures.shapes import WHITE
 
@@ -25,20 +27,39 @@ class Submesh:
     part: Part
     features: Feature
     textures: TextureSet
-    layer_textures: tuple[float, ...]  # four numbers; a lone texture is the first
-    mask_texture: float
-    emissive_texture: float
-    wrap: tuple[float, ...]  # the modes along u and v
-    gain: float
-    alpha_cutoff: float
-    metallic: float
-    roughness: float
+    layer_textures: tuple[float, ...] = (WHITE,) * 4  # a lone texture is the first
+    mask_texture: float = WHITE
+    emissive_texture: float = WHITE
+    normal_texture: float = WHITE
+    wrap: tuple[float, ...] = (0.0, 0.0)  # the modes along u and v
+    gain: float = 1.0
+    alpha_cutoff: float = 0.0
+    metallic: float = 0.0
+    roughness: float = 1.0
+
+
+def _shaded_submesh(
+    surface: Surface, part: Part, shared: Feature, shader: ShaderMaterial
+) -> Submesh:
+    modes, is_opaque = shader.program.modes, surface.blend == "opaque"
+    shows_both = "cull_disabled" in modes or not shader.program.is_spatial
+    shows_both = shows_both if surface.double_sided is None else surface.double_sided
+    features = (
+        Feature.OPAQUE.when(is_opaque)
+        | Feature.ALPHA_TEST.when(is_opaque and "discard" in shader.program.uses)
+        | Feature.ONE_SIDED.when(not shows_both)
+        | Feature.CULL_FRONT.when(not shows_both and "cull_front" in modes)
+        | Feature.SAMPLE_SHADING.when("edges" in shader.program.uses)
+        | Feature.RIM.when(surface.rim)
+        | Feature.WIREFRAME.when(surface.wire_width)
+    )
+    return Submesh(part, shared | features | shader.features, shader.textures, alpha_cutoff=0.5)
 
 
 def _submesh(surface: Surface, part: Part, shared: Feature, is_double_sided: bool) -> Submesh:
-    own, emissive_map = (
+    own, emissive_map, normal_map = (
         surface.model.textures[index] if index >= 0 else None
-        for index in (part.image, part.emissive_image)
+        for index in (part.image, part.emissive_image, part.normal_image)
     )
     base, is_opaque = None if surface.layers else surface.texture or own, surface.blend == "opaque"
     use = partial(TextureUse, texture_alpha=surface.texture_alpha)
@@ -52,7 +73,10 @@ def _submesh(surface: Surface, part: Part, shared: Feature, is_double_sided: boo
     emissive_maps = (
         [TextureUse(emissive_map, "opaque", is_nearest=part.nearest)] if emissive_map else []
     )
-    textures = TextureSet(layers + masks + emissive_maps, linear=True)
+    is_lit = surface.is_lit and (surface.lit or not part.unlit)
+    has_normal_map = normal_map and is_lit and not surface.layers
+    normal_maps = [TextureUse(normal_map, "raw")] if normal_map and has_normal_map else []
+    textures = TextureSet(layers + masks + emissive_maps + normal_maps, linear=True)
     has_own_images = textures.images and not (surface.layers or surface.texture)
     wrap = tuple(map(float, part.wrap)) if has_own_images else (0.0, 0.0)
     cutoff = part.cutoff or (0.5 if masks else 0.0)
@@ -61,7 +85,8 @@ def _submesh(surface: Surface, part: Part, shared: Feature, is_double_sided: boo
         | Feature.MASK.when(masks)
         | Feature.OPAQUE.when(is_opaque)
         | Feature.ALPHA_TEST.when(cutoff and is_opaque)
-        | Feature.LIT.when(surface.is_lit and (surface.lit or not part.unlit))
+        | Feature.LIT.when(is_lit)
+        | Feature.NORMAL_MAP.when(normal_maps)
         | Feature.ONE_SIDED.when(not is_double_sided)
         | Feature.WRAPPED.when(any(wrap))
         | Feature.EMISSIVE_MAP.when(emissive_maps)
@@ -75,6 +100,7 @@ def _submesh(surface: Surface, part: Part, shared: Feature, is_double_sided: boo
         layer_textures=(*map(textures.number, layers), *[WHITE] * 4)[:4],
         mask_texture=textures.number(masks[0]) if masks else WHITE,
         emissive_texture=textures.number(emissive_maps[0]) if emissive_maps else WHITE,
+        normal_texture=textures.number(normal_maps[0]) if normal_maps else WHITE,
         wrap=wrap,
         gain=math.prod(layer.gain for layer in surface.layers),
         alpha_cutoff=cutoff,
@@ -107,6 +133,7 @@ class Mesh:
     features: Feature  # that all of the effect's meshes have
     parts: tuple[Part, ...]
     shows_back: bool  # even of the parts that have one side
+    shader: ShaderMaterial | None = None
 
     @cached_property
     def vertex_arrays(self) -> dict[str, Packed]:
@@ -114,13 +141,20 @@ class Mesh:
         model, corners = self.surface.model, self.surface.model.corner_looks
         arrays = {"position": pack(*model.vertices[:, model.corners]), "normal": pack(*corners[:3])}
         arrays |= {"uv": pack(*corners[3:5]), "color": pack(*corners[5:])}
-        return arrays | (
-            {"barycentric": _wire_barycentrics(model)} if self.surface.wireframe else {}
-        )
+        if any(
+            each.features & (Feature.NORMAL_MAP | Feature.USER_SHADER) for each in self.submeshes
+        ):
+            *tangents, signs = corner_tangents(model)
+            arrays["tangent"] = pack(*tangents, signs * (model.corners + 1))
+        if self.surface.wire_width:
+            arrays["barycentric"] = _wire_barycentrics(model)
+        return arrays
 
     @cached_property
     def submeshes(self) -> list[Submesh]:
         surface = self.surface
+        if self.shader is not None:
+            return [_shaded_submesh(surface, e, self.features, self.shader) for e in self.parts]
         return [
             _submesh(
                 surface,
@@ -143,9 +177,13 @@ def _is_see_through(model: Model, part: Part) -> bool:
     )
 
 
-def _split_by_blending(surface: Surface, shared: Feature) -> list[Mesh]:
+def _split_by_blending(surface: Surface, shared: Feature, effect: Effect) -> list[Mesh]:
     """A model's own blended parts are drawn as a second mesh, after the opaque ones."""
     parts, shows_back = surface.model.parts, surface.double_sided
+    if surface.shader is not None:
+        own = surface.model.textures[parts[0].image] if parts[0].image >= 0 else None
+        shader = ShaderMaterial(surface, effect, surface.texture or own, repeats=True)
+        return [Mesh(surface, shared, parts, True, shader)]
     if shows_back is None:
         shows_back = surface.blend != "opaque" or bool(surface.wireframe)
     if "blend" in surface.model_fields_set:
@@ -163,4 +201,4 @@ def meshes_of(effect: Effect) -> dict[MeshKey, list[Mesh]]:
     shared = Feature.SAMPLE_SHADING.when(effect.output.shading == "sample")
     surfaces: dict[MeshKey, Surface] = {("meshes", n): mesh for n, mesh in effect.meshes.items()}
     surfaces |= {("emitters", n): e.mesh for n, e in effect.emitters.items() if e.mesh}
-    return {key: _split_by_blending(surface, shared) for key, surface in surfaces.items()}
+    return {key: _split_by_blending(surface, shared, effect) for key, surface in surfaces.items()}

@@ -26,6 +26,7 @@ from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.color import srgb_to_linear, tint_at
 from fxreel.headless_gl.draw_list.features import Feature, union
 from fxreel.headless_gl.draw_list.instances.materials import Mesh, MeshKey, Submesh, meshes_of
+from fxreel.headless_gl.draw_list.shading import Shading, instance_custom
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.textures.layers import (
     UvTransform,
@@ -49,6 +50,9 @@ class MeshInstances:
     skin: Floats | None  # each vertex's matrix
     later_pixels: Floats | None = None  # (3, 4, instances), to the next frame's homogeneous pixels
     later_vertices: Floats | None = None  # if the pose changes
+    shading: Shading | None = None
+    custom: Floats | None = None  # (4, instances): a shader's INSTANCE_CUSTOM.xyz and INSTANCE_ID
+    displaced_spheres: tuple[Floats, Floats] | None = None  # once they have been measured
 
     @property
     def surface(self) -> Surface:
@@ -58,6 +62,10 @@ class MeshInstances:
     def count(self) -> int:
         return int(self.origins.shape[1])
 
+    @property
+    def is_displaced(self) -> bool:
+        return self.shading is not None and Feature.DISPLACED in self.features
+
     @cached_property
     def features(self) -> Feature:
         return union(submesh.features for submesh in self.mesh.submeshes)
@@ -65,6 +73,8 @@ class MeshInstances:
     @cached_property
     def bounding_spheres(self) -> tuple[Floats, Floats]:
         """The centre and the radius for each instance."""
+        if self.displaced_spheres is not None:
+            return self.displaced_spheres
         middle = (self.vertices.min(axis=1) + self.vertices.max(axis=1))[:, None] / 2
         centers = poses.transform_points(self.matrices, middle)
         if centers.shape[1] == 1:
@@ -94,6 +104,9 @@ class MeshInstances:
         normals = model.corner_looks[:3].astype(np.float64)
         normals = normalize(poses.transform_normals(self.skin[..., model.corners], normals))
         arrays = {"position": pack(*self.vertices[:, model.corners]), "normal": pack(*normals)}
+        if (given := self.mesh.vertex_arrays.get("tangent")) is not None:
+            turned = (self.skin[:, :3, model.corners] * given.T[:3]).sum(axis=1)
+            arrays["tangent"] = pack(*normalize(turned), given[:, 3])
         if self.later_vertices is not None:
             arrays["later_position"] = pack(*self.later_vertices[:, model.corners])
         return arrays
@@ -106,6 +119,9 @@ class MeshInstances:
         arrays |= {
             f"layer_{n}": pack(*scale, *shift) for n, (scale, shift) in enumerate(self.layers)
         }
+        if self.custom is not None:
+            rows = enumerate((self.custom, *self.matrices))
+            arrays |= {f"layer_{n}": pack(*row) for n, row in rows}
         if self.later_pixels is not None:
             arrays |= {
                 f"later_{n}": pack(*row) for n, row in zip("xyw", self.later_pixels, strict=True)
@@ -127,11 +143,13 @@ class MeshInstances:
             "layer_textures": submesh.layer_textures,
             "mask_texture": submesh.mask_texture,
             "emissive_texture": submesh.emissive_texture,
+            "normal_texture": submesh.normal_texture,
+            "normal_scale": submesh.part.normal_scale,
             "wrap": submesh.wrap,
             "layer_gain": submesh.gain,
             "rim_power": surface.rim.power if surface.rim else 0.0,
             "rim_fade": surface.rim.fade if surface.rim else 0.0,
-            "wire_half_width": surface.wireframe and max(surface.wireframe * view.zoom / 2, 0.5),
+            "wire_half_width": surface.wire_width and max(surface.wire_width * view.zoom / 2, 0.5),
             "coverage": float(surface.blend != "additive"),
         }
 
@@ -162,9 +180,10 @@ def triangle_seconds(meshes: Sequence[MeshInstances]) -> float:
     return _triangle_count(meshes) * 2e-7
 
 
-def shading_seconds(box: Box) -> float:
+def shading_seconds(box: Box, meshes: Sequence[MeshInstances]) -> float:
     """Estimate what llvmpipe takes to shade meshes that fill a box."""
-    return box[2] * box[3] * 1e-7
+    shaders = max((each.shading.pixel_seconds for each in meshes if each.shading), default=0.0)
+    return box[2] * box[3] * (1e-7 + 4 * shaders)
 
 
 def bounding_spheres(meshes: Sequence[MeshInstances]) -> tuple[Floats, Floats]:
@@ -174,14 +193,11 @@ def bounding_spheres(meshes: Sequence[MeshInstances]) -> tuple[Floats, Floats]:
 
 
 def screen_box(meshes: Sequence[MeshInstances], view: View, margin: int = 1) -> Box:
+    if any(each.is_displaced for each in meshes):
+        return 0, 0, *view.size
     centers, radii = bounding_spheres(meshes)
     low, high = view.sphere_bounds(view.points(centers), radii)
     return view.box(low.min(axis=1) - margin, high.max(axis=1) + margin + 1)
-
-
-def has_solids(effect: Effect) -> bool:
-    """Tell whether anything can hide particles: a mesh of either kind, or water."""
-    return bool(effect.water or effect.meshes or any(e.mesh for e in effect.emitters.values()))
 
 
 def _scene_mesh(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -> MeshInstances:
@@ -205,6 +221,8 @@ def _scene_mesh(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -> Me
         ],
         posed.posed,
         posed.skin,
+        shading=mesh.shader.at(time) if mesh.shader else None,
+        custom=column((0, min(max(life, 0), 1), 0, 0)) if mesh.shader else None,
     )
 
 
@@ -235,6 +253,8 @@ def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
         ],
         model.rest_vertices,
         model.skin(model.node_matrices(model.rest)) if len(model.joints) else None,
+        shading=mesh.shader.at(snapshot.time) if mesh.shader else None,
+        custom=instance_custom(appearance) if mesh.shader else None,
     )
 
 
@@ -253,6 +273,7 @@ class MeshInstancer:
             for name, surface in effect.meshes.items()
             if _is_still(surface)
             for mesh in self._meshes["meshes", name]
+            if mesh.shader is None or mesh.shader.is_still
         }
 
     def is_still(self, instances: MeshInstances) -> bool:

@@ -33,8 +33,12 @@ def with_motion(
         to_pixels = product(rows[:, :3], matrices)
         to_pixels[:, 3] += rows[:, 3:]
         is_posed = section == "meshes" and now.skin is not None
+        shader, time = now.mesh.shader, snapshot.time
         return replace(
-            now, later_pixels=to_pixels, later_vertices=then.vertices if is_posed else None
+            now,
+            shading=shader.at(time, time + later.seconds) if shader else None,
+            later_pixels=to_pixels,
+            later_vertices=then.vertices if is_posed else None,
         )
 
     return [*map(moved, meshes)]

@@ -2,7 +2,7 @@
 shadows do not shimmer as the camera moves."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +38,11 @@ class ShadowMap:
 
 def _ground(solids: list[MeshInstances], floor: float) -> MeshInstances | None:
     """Find a level plane beneath all meshes. It shadows nothing, and would waste the map."""
-    heights = {each: each.height_range for each in solids if each.key[0] == "meshes"}
+    heights = {
+        each: each.height_range
+        for each in solids
+        if each.key[0] == "meshes" and not each.is_displaced
+    }
     lowest_top = min([floor, *(top for _, top in heights.values())])
     level = (
         m for m, (low, top) in heights.items() if top - low < 1e-6 and low <= lowest_top + 1e-6
@@ -62,7 +66,10 @@ def _light_view(centers: Floats, radii: Floats, ahead: Floats, softness: float) 
 
 
 def fitted_shadow_map(
-    meshes: Sequence[MeshInstances], snapshot: Snapshot, floor: float
+    meshes: Sequence[MeshInstances],
+    snapshot: Snapshot,
+    floor: float,
+    measure: Callable[[MeshInstances], MeshInstances],
 ) -> ShadowMap | None:
     """`floor` is the height of the camera or the water, whichever is lower."""
     for state in snapshot.lights:
@@ -72,7 +79,7 @@ def fitted_shadow_map(
         solid = [m for m in meshes if m.surface.blend == "opaque" and m.surface.cast_shadow]
         ground, softness = _ground(solid, floor), light.shadow.softness
         casters = [each for each in solid if each is not ground]
-        centers, radii = bounding_spheres(casters)
+        centers, radii = bounding_spheres([measure(e) if e.is_displaced else e for e in casters])
         # What has fallen through the ground must not stretch the map either.
         above = centers[1] + radii > (ground.world_vertices[1, 0] if ground else -np.inf)
         if above.any():

@@ -7,10 +7,10 @@ from typing import Self
 
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
+from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.instances.meshes import (
     MeshInstances,
     batch_features,
-    has_solids,
     screen_box,
     shading_seconds,
     triangle_seconds,
@@ -34,7 +34,7 @@ class Solids(Batch):
         return self
 
     def software_seconds(self) -> float:
-        return triangle_seconds(self.meshes) + shading_seconds(self.box)
+        return triangle_seconds(self.meshes) + shading_seconds(self.box, self.meshes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,7 +50,7 @@ class BlendedMeshes(Batch):
         return self
 
     def software_seconds(self) -> float:
-        return triangle_seconds(self.meshes) + shading_seconds(self.box)
+        return triangle_seconds(self.meshes) + shading_seconds(self.box, self.meshes)
 
 
 class Meshes(Drawable):
@@ -61,7 +61,7 @@ class Meshes(Drawable):
 
     @classmethod
     def of(cls, setup: RenderSetup) -> Iterator[Self]:
-        if has_solids(setup.effect):
+        if setup.effect.has_solids:
             yield cls(setup)
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
@@ -71,6 +71,8 @@ class Meshes(Drawable):
             if each.surface.blend == "alpha":
                 depth = float(scene.view.points(each.bounding_spheres[0])[2].mean())
                 yield from _blended([each], scene, Queue.SORTED, depth)
+            elif each.surface.blend == "additive" and Feature.NO_DEPTH_TEST in each.features:
+                yield from _blended([each], scene, Queue.ADDITIVE_MESHES, None)
             elif each.surface.blend == "additive":
                 additive.setdefault(each.surface.order, []).append(each)
         for meshes in additive.values():

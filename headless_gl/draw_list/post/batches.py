@@ -1,7 +1,7 @@
 """From the samples of a frame to its images: accumulation, bloom and the resolve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from fxreel.core.exact import LN2, exp_neg
@@ -10,7 +10,11 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.shot.post import Bloom
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.post.overlays import Overlay, post_overlay
+from fxreel.headless_gl.draw_list.shading import ShaderMaterial
 from fxreel.headless_gl.draw_list.shutter import sample_count
+from fxreel.headless_gl.draw_list.view import View
+from fxreel.sim.simulation import wrap_time
 
 _BLOOM_HEIGHTS = (256, 128, 64, 32, 16, 8, 4)  # fixed, so the glow does not depend on the size
 _BLOOM_WIDEST = 8  # times the height
@@ -67,6 +71,10 @@ class Resolve(Batch):
     gain: float
     vignette: float
     footage: Frame | None = None  # sRGB
+    shader: Overlay | None = None  # runs after the tone map
+
+    def software_seconds(self) -> float:
+        return self.shader.software_seconds() if self.shader else 0.0
 
 
 def accumulates(effect: Effect) -> bool:
@@ -115,9 +123,9 @@ class PostProcessing(Drawable):
     def __init__(self, setup: RenderSetup) -> None:
         effect = self._effect = setup.effect
         self._samples = sample_count(effect) if accumulates(effect) else None
-        self._batches: list[Batch] = [_resolve(setup, request) for request in setup.requests]
-        if effect.post.bloom:
-            self._batches += _bloom(effect.post.bloom, effect.output.size)
+        self._resolves = [_resolve(setup, request) for request in setup.requests]
+        self._bloom = [*_bloom(effect.post.bloom, effect.output.size)] if effect.post.bloom else []
+        self._shader = ShaderMaterial(effect.post, effect, None) if effect.post.shader else None
 
     @classmethod
     def of(cls, setup: RenderSetup) -> Iterator[Self]:
@@ -132,4 +140,11 @@ class PostProcessing(Drawable):
                 weight=1 / (output.supersample**2 * self._samples),
                 is_first=scene.exposure.index == 0,
             )
-        yield from self._batches
+        yield from self._bloom
+        if self._shader is None:
+            yield from self._resolves
+            return
+        effect, time = self._effect, wrap_time(self._effect, scene.exposure.frame_time)
+        view = View.of(effect, time).resized(effect.output.size)
+        shader = post_overlay(self._shader, effect.post.shader_blend, view, time)
+        yield from (replace(each, shader=shader) for each in self._resolves)

@@ -76,7 +76,7 @@ def with_plate(draw_list: DrawList, is_drawn_on: bool) -> DrawList:
             draw_list.view, draw_list.features & ~Feature.DEPTH_BUFFER, inner, draw_list.lighting
         )
         batches.append(Plate(offscreen=("plate", plate)))
-    return replace(draw_list, batches=batches)
+    return replace(draw_list, batches=batches, plate=load)
 
 
 def draws_on_plate(setup: RenderSetup) -> bool:

@@ -1,7 +1,7 @@
 """Ribbons: the one drawable behind trails and beams."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,6 +18,7 @@ from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
 from fxreel.headless_gl.draw_list.ribbons.geometry import mitres, overlaps
+from fxreel.headless_gl.draw_list.shading import ShaderMaterial
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.textures.layers import UvTransform
 from fxreel.headless_gl.draw_list.textures.ramps import ramp_settings, ramp_use, styled_use
@@ -64,7 +65,8 @@ class Ribbons(Batch):
     def in_layer(self, layer: DataLayer) -> "Ribbons | None":
         if Feature.MULTIPLY in self.features:
             return None
-        if layer is not DataLayer.EMISSION or self.blend_mode == BLEND_MODES["additive"]:
+        gives_light = self.blend_mode == BLEND_MODES["additive"] or Feature.LIT in self.features
+        if layer is not DataLayer.EMISSION or gives_light:
             return self
         dark = replace(self, vertices=self.vertices.copy())
         dark.attribute("intensity")[:] = 0
@@ -76,7 +78,10 @@ class Ribbons(Batch):
         return self.vertices[:, first : first + RIBBON_ATTRIBUTES[name]]
 
     def software_seconds(self) -> float:
-        return len(self.indices) / 3 * 5e-7
+        pixels = math.prod(self.view.size) / 4  # a guess
+        return len(self.indices) / 3 * 5e-7 + (
+            self.shading.pixel_seconds * pixels if self.shading else 0
+        )
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ class Strips:
     sides: Floats | None = None  # unit vectors along the width, unless it faces the camera
     tangents: Floats | None = None  # it is sheared along these, in place of mitred
     later_points: Floats | None = None  # in the next frame, if they move
+    custom: Callable[[], Floats] = lambda: np.zeros((4, 1))  # of each strip, for a shader
 
 
 def at_nodes(value: Value, along: Floats, inputs: Inputs) -> Floats:
@@ -130,12 +136,17 @@ class RibbonStyle:
             | Feature.EROSION.when(getattr(ribbon, "erosion", None) is not None)
             | Feature.ALIASED.when(not self._output.antialias)
         )
+        self._shader = None
+        if ribbon.shader is not None:
+            self._shader = ShaderMaterial(ribbon, setup.effect, ribbon.texture, repeats=True)
+            features = features & (Feature.MULTIPLY | Feature.ALIASED) | self._shader.features
+            features |= Feature.PREMULTIPLIED.when(blend == "premultiplied")
         self._batch = partial(
             Ribbons,
             features=features,
             order=order,
             queue=Queue.ADDITIVE_RIBBONS if blend == "additive" else Queue.BLENDED_RIBBONS,
-            textures=textures,
+            textures=self._shader.textures if self._shader else textures,
             texture=textures.number(own[0]) if own else WHITE,
             layer_textures=(*map(textures.number, layers), *[WHITE] * (4 - len(layers))),
             layer_gain=math.prod([1.0, *(layer.gain for layer in ribbon.layers)]),
@@ -156,7 +167,10 @@ class RibbonStyle:
         side, node = np.array([0, 1, 0, 0, 1, 1]), np.array([0, 0, 1, 1, 0, 1])
         strip = (side * nodes + node + np.arange(nodes - 1)[::-1, None]).ravel() * count
         transforms = [row for layer in strips.layers for pair in layer for row in pair]
+        if self._shader is not None:
+            transforms = [*strips.custom()]
         return self._batch(
+            shading=self._shader.at(scene.snapshot.time) if self._shader else None,
             vertices=self._vertices(strips, points, view, scene.snapshot.time).reshape(
                 2 * nodes * count, -1
             ),

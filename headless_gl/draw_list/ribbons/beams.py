@@ -55,5 +55,6 @@ class Beams(Drawable):
             ],
             tangents=state.tangents,
             later_points=later if later.shape == state.points.shape else None,
+            custom=lambda: np.array([[0.0], [life], [0.0], [0.0]]),
         )
         yield self._style.batch(strips, scene)

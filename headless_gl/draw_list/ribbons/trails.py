@@ -12,6 +12,7 @@ from fxreel.headless_gl.draw_list.billboards import sprite_width
 from fxreel.headless_gl.draw_list.data_layers import NextFrame, matched, where_found
 from fxreel.headless_gl.draw_list.ribbons.batches import Ribbons, RibbonStyle, Strips, at_nodes
 from fxreel.headless_gl.draw_list.ribbons.geometry import resampled, smoothed
+from fxreel.headless_gl.draw_list.shading import instance_custom
 from fxreel.headless_gl.draw_list.textures.layers import particle_uv_transform
 from fxreel.sim.particles.trails import TrailPaths
 
@@ -81,5 +82,6 @@ class Trails(Drawable):
             later_points=None
             if scene.next_frame is None
             else points + self._moves(paths, scene.next_frame),
+            custom=lambda: instance_custom(appearance),
         )
         yield self._style.batch(strips, scene)

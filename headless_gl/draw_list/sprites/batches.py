@@ -66,9 +66,12 @@ class Sprites(Batch):
         low, high = centers - self.reach - 4, centers + self.reach + 4
         return self.view.box(low.min(axis=1), high.max(axis=1))
 
+    def part_depths(self) -> Floats:
+        return self.columns["z"][self.indices]
+
     def split(self, depth: float) -> tuple[Self, Self]:
         assert self.indices is not None
-        behind = np.count_nonzero(self.columns["z"][self.indices] >= depth)
+        behind = np.count_nonzero(self.part_depths() >= depth)
         first, second = np.split(self.indices, [behind])
         return replace(self, indices=first), replace(self, indices=second)
 
@@ -98,6 +101,7 @@ class Sprites(Batch):
             area = float((across * up).sum(dtype=float))
         rate = _SECONDS_A_TEXTURED_PIXEL if Feature.IMAGES in self.features else _SECONDS_A_PIXEL
         reads = 1 + len(self.features & (layer_features(4) | Feature.RAMP))
+        rate += self.shading.pixel_seconds if self.shading else 0.0
         return float(self.count * _SECONDS_A_SPRITE + area * rate * reads)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fxreel.compiler.gdshader.programs import Program
 from fxreel.core.exact import Floats
 from fxreel.effects.assets import textures
 from fxreel.effects.schema.looks.material import Flipbook, Material
@@ -10,6 +11,7 @@ from fxreel.headless_gl.draw_list.attributes import DEFAULTS, Columns, attribute
 from fxreel.headless_gl.draw_list.billboards import billboard_axes, fit_to_pixels, sprite_width
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
+from fxreel.headless_gl.draw_list.shading import instance_custom
 from fxreel.headless_gl.draw_list.shutter import MotionInterval
 from fxreel.headless_gl.draw_list.textures.layers import particle_uv_transform
 from fxreel.headless_gl.draw_list.textures.ramps import ramp_settings, ramp_use, styled_use
@@ -83,16 +85,10 @@ def sprite_columns(
 ) -> tuple[Columns, Feature]:
     appearance = particles.appearance
     center, width, right, up = placement(material, particles, view, output)
-    bases = np.array([texture_set.number(use) for use in _base_textures(material)])
     values = DEFAULTS | columns(
         intensity=np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0),
         blend_mode=BLEND_MODES[material.blend],
-        texture=bases[
-            appearance.rng.integers("material.texture", len(bases)) if len(bases) > 1 else 0
-        ],
-        layer_gain=np.prod([layer.gain for layer in material.layers]),
         soft=material.soft,
-        lit=material.lit,
         distortion=material.distortion,
     )
     values |= attribute("center", *center, width) | attribute("color", *appearance.color)
@@ -100,8 +96,7 @@ def sprite_columns(
 
     is_rotated = material.facing != "camera" or (right[0] != 1).any() or (up[1] != 1).any()
     features = (
-        Feature.LIT.when(material.lit)
-        | Feature.ALIASED.when(not output.antialias)
+        Feature.ALIASED.when(not output.antialias)
         | Feature.DEFOCUS.when(view.lens_radius)
         | Feature.ROTATED.when(is_rotated)
         | Feature.TILTED.when(material.facing in ("upright", "fixed"))
@@ -109,6 +104,44 @@ def sprite_columns(
     if motion is not None and not material.six_way:
         values["motion_x"], values["motion_y"] = motion.pixels_moved(particles)
         features |= Feature.MOTION_BLUR
+    if material.program is not None:
+        own, more = _for_shader(material, material.program, particles)
+    else:
+        own, more = _textured(material, appearance, texture_set, output)
+    return values | own, features | more
+
+
+def _for_shader(
+    material: Material, program: Program, particles: EmitterSnapshot
+) -> tuple[Columns, Feature]:
+    """See sprite.vert. A shader that reads the flipbook's phase finds its cell by itself."""
+    values, phase = columns(lit=material.is_lit_by_shader), np.zeros(1)
+    features = (Feature.ROTATED | Feature.TILTED).when("displacement" in program.uses)
+    if (book := material.flipbook) is not None:
+        cell, (across, down) = _flipbook(book, particles.appearance), book.grid
+        frame = cell["row"] * across + cell["column"] + cell["frame_blend"]
+        phase = (frame + 1e-3) / (book.frames or across * down)
+        if "fxr_custom[2]" not in program.inputs:
+            corner = cell["column"] / across, 1 - (cell["row"] + 1) / down
+            values |= attribute("layer_2", *corner, 1 / across, 1 / down)
+            features |= Feature.CELL_UV
+    if {"fxr_custom", "fxr_instance"} & program.names:
+        values |= attribute("layer_0", *instance_custom(particles.appearance, phase))
+    return values | attribute("layer_1", *particles.position, 0), features
+
+
+def _textured(
+    material: Material, appearance: Appearance, texture_set: TextureSet, output: Output
+) -> tuple[Columns, Feature]:
+    bases = np.array([texture_set.number(use) for use in _base_textures(material)])
+    values = columns(
+        texture=bases[
+            appearance.rng.integers("material.texture", len(bases)) if len(bases) > 1 else 0
+        ],
+        layer_gain=np.prod([layer.gain for layer in material.layers]),
+        lit=material.lit,
+    )
+    features = Feature.LIT.when(material.lit)
     if material.flipbook is not None:
         values |= _flipbook(material.flipbook, appearance)
         features |= Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND.when(material.flipbook.blends)
@@ -116,7 +149,7 @@ def sprite_columns(
             **{name: texture_set.number(use) for name, use in _other_sheets(material).items()}
         )
         features |= Feature.FLIPBOOK_MOTION.when(material.flipbook.motion)
-        if values["six_way_texture"][0] >= 0:
+        if "six_way_texture" in values:
             values |= columns(lit=1, emission_scale=material.flipbook.emission_scale)
             features |= Feature.SIX_WAY | Feature.LIT
     for index, (layer, use) in enumerate(

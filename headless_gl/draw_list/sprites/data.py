@@ -67,7 +67,8 @@ def layer_columns(
     if material.blend == "multiply":
         values = values | columns(alpha=0, blend_mode=BLEND_MODES["alpha"])
     if layer is DataLayer.EMISSION:
-        return values if material.blend == "additive" else values | columns(intensity=0)
+        gives_light = material.blend == "additive" or material.is_lit_by_shader
+        return values if gives_light else values | columns(intensity=0)
     values = values | columns(lit=values["six_way_texture"] >= 0)
     if layer is DataLayer.MOTION and motion is not None:
         return values | attribute("data", *motion)

@@ -30,7 +30,9 @@ class Upsample(Batch):
 
 
 def smooth_width(material: Material, linear: bool) -> float:
-    is_plain = not material.layers and material.erosion is material.ramp is None
+    is_plain = (
+        not (material.layers or material.shader) and material.erosion is material.ramp is None
+    )
     if not (is_plain and material.blend in ("alpha", "additive")):
         return math.inf
     names = (texture.name if texture.computed else "" for texture in material.textures)

@@ -21,6 +21,7 @@ from fxreel.headless_gl.draw_list.batch import (
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature, union
 from fxreel.headless_gl.draw_list.lighting.self_shadow import main_direction, transmittance
+from fxreel.headless_gl.draw_list.shading import ShaderMaterial
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.sprites import half_resolution
 from fxreel.headless_gl.draw_list.sprites.batches import Sprites, concatenated
@@ -40,23 +41,30 @@ class SpriteRun(Drawable):
         self._output, linear = setup.effect.output, setup.linear
         every = list(materials.values())
         self._order = every[0].order
-        self._textures = TextureSet([use for each in every for use in textures_of(each)], linear)
+        self._shader = None
+        if every[0].shader is not None:  # such an emitter has a run to itself
+            self._shader = ShaderMaterial(every[0], setup.effect, every[0].textures[0])
+            self._textures = self._shader.textures
+        else:
+            self._textures = TextureSet([use for e in every for use in textures_of(e)], linear)
         multiplies = any(material.blend == "multiply" for material in every)
-        self._features = self._textures.features | (
+        self._features = (self._shader or self._textures).features | (
             Feature.DISTORTION if queue is Queue.DISTORTION else Feature.MULTIPLY.when(multiplies)
         )
         self._smooth_width = max(half_resolution.smooth_width(each, linear) for each in every)
 
     @classmethod
     def of(cls, setup: RenderSetup) -> Iterator[Self]:
-        by_order: dict[int, dict[str, Material]] = {}
+        by_order: dict[tuple[int, str], dict[str, Material]] = {}
         for name, material in _sprite_materials(setup).items():
             if material.distortion:
                 continue
             if material.blend == "additive" and not (material.sort or setup.effect.fluids):
                 yield cls({name: material}, setup, Queue.ADDITIVE)
             else:
-                by_order.setdefault(material.order, {})[name] = material
+                by_order.setdefault((material.order, name if material.shader else ""), {})[name] = (
+                    material
+                )
         yield from (cls(materials, setup, Queue.SORTED) for materials in by_order.values())
 
     def _layer_columns(
@@ -101,6 +109,9 @@ class SpriteRun(Drawable):
             features=self._features | union(features) | Feature.DEPTH_WRITE.when(all(writes)),
             order=self._order,
             queue=self._queue,
+            # Were it split, its later parts would see its earlier ones.
+            depth=float(values["z"].mean()) if Feature.SCREEN_TEXTURE in self._features else None,
+            shading=self._shader.at(scene.snapshot.time) if self._shader else None,
             columns=values,
             textures=self._textures,
             view=view,

@@ -14,7 +14,7 @@ RAMP_TEXELS = 256
 
 
 @lru_cache(64)
-def _texture(colors: bytes) -> Texture:
+def row_texture(colors: bytes) -> Texture:
     return Texture("ramp", lambda: np.frombuffer(colors, np.float32).reshape(1, -1, 4))
 
 
@@ -24,7 +24,7 @@ def ramp_use(style: Styled) -> list[TextureUse]:
         return []
     colors = evaluate(style.ramp, np.arange(RAMP_TEXELS) / (RAMP_TEXELS - 1)).clip(0, 1)
     texels = np.broadcast_to(colors.T, (RAMP_TEXELS, 4)).astype(np.float32)
-    return [TextureUse(_texture(texels.tobytes()), "running_sum")]
+    return [TextureUse(row_texture(texels.tobytes()), "running_sum")]
 
 
 def ramp_settings(style: Styled) -> tuple[bool, bool]:

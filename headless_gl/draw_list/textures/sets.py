@@ -24,6 +24,8 @@ AlphaMode = Literal[
     "running_sum",
     "vectors",
     "lightmaps",
+    "raw",  # as it is, for normal maps and users' shaders
+    "raw_linear",
 ]
 
 
@@ -57,10 +59,20 @@ def premultiplied(pixels: Pixels, linear: bool, alpha_mode: AlphaMode = "straigh
     return np.concatenate([(srgb_to_linear(color) if linear else color) * weight, alpha], axis=-1)
 
 
+def _raw(pixels: Pixels, use: TextureUse) -> Pixels:
+    if use.texture in BUILT_IN.values() and use.texture.name.startswith("noise"):
+        return pixels[..., 3:].repeat(4, axis=-1)  # shaders look for noise in red
+    if use.alpha_mode == "raw":
+        return pixels
+    return np.concatenate([srgb_to_linear(pixels[..., :3].clip(0, 1)), pixels[..., 3:]], axis=-1)
+
+
 def _texels(use: TextureUse, linear: bool) -> Pixels:
     pixels = use.texture.pixels()
     if use.alpha_mode == "vectors":  # in a cell's uv, which has v down
         return (2 * pixels - 1) * np.array([use.scale[0], -use.scale[1], 0, 0], np.float32)
+    if use.alpha_mode in ("raw", "raw_linear"):
+        return _raw(pixels, use)
     if use.coverage is not None:
         alpha = use.coverage.pixels()[..., 3:]
         pixels = resized(pixels, (alpha.shape[1], alpha.shape[0]))

@@ -10,3 +10,4 @@ SHAPES = {
     "spark": -6.0,
 }
 WHITE = SHAPES["square"]
+SHAPE_TEXELS = 256  # along a side, for a user's shader that asks

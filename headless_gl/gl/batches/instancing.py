@@ -17,6 +17,7 @@ from fxreel.headless_gl.gl.uniforms import lit_uniforms
 from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import NO_VARIANT, Blend, Variant
 from fxreel.headless_gl.pipeline.uniforms import light_features, occlusion_uniforms, view_uniforms
+from fxreel.headless_gl.pipeline.user_shaders import user_includes, user_uniforms
 
 _SHADER = Shader(("meshes/mesh.vert", "meshes/mesh.frag"))
 
@@ -49,6 +50,9 @@ def draw_instances(
     """
     mesh, features = instances.mesh, context.draw_list.features & ~Feature.OCCLUDED
     uniforms = view_uniforms(view)
+    uniforms |= backend.uploaded(
+        user_uniforms(instances.shading, instances.features, view, context)
+    )
     if occluded:
         features |= Feature.OCCLUDED
         uniforms |= backend.uploaded(occlusion_uniforms(context))
@@ -73,7 +77,7 @@ def draw_instances(
                 own = instances.material_values(submesh, view) | {"facing": facing}
                 draw(
                     target,
-                    _SHADER,
+                    _SHADER.with_user(user_includes(instances.shading, "triangles")),
                     uniforms | own | backend.uploaded({"textures": submesh.textures}),
                     (features | submesh.features) & ~left_out,
                     variant,

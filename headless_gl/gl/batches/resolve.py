@@ -16,7 +16,7 @@ from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
 from fxreel.headless_gl.pipeline.context import PassContext
-from fxreel.headless_gl.pipeline.screen_passes import resolve_pass
+from fxreel.headless_gl.pipeline.screen_passes import resolve_pass, screen_passes
 from fxreel.headless_gl.pipeline.targets import EMPTY_BOX, Size
 
 
@@ -36,6 +36,7 @@ class _Output:
 
 @GlBackend.draws(Resolve)
 def resolve(batch: Resolve, context: PassContext, backend: GlBackend) -> None:
+    backend.draw_screen(screen_passes(batch, context))
     each = resolve_pass(batch, context)
     scene, dtype = each.target, batch.request.dtype
     width, height = scene.size

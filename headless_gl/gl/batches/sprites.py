@@ -20,6 +20,7 @@ from fxreel.headless_gl.gl.uniforms import lit_uniforms
 from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import NO_VARIANT, Blend, Variant
 from fxreel.headless_gl.pipeline.uniforms import light_features, occlusion_uniforms, view_uniforms
+from fxreel.headless_gl.pipeline.user_shaders import user_includes, user_uniforms
 
 SUBPIXEL_BELOW = 8.0  # pixels; under this, sprite.vert may draw some shapes as plain dots
 TILED_FROM = 50_000  # sprites
@@ -75,6 +76,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
 
     uniforms = view_uniforms(sprites.view) | lit_uniforms(features, context, backend)
     uniforms |= backend.uploaded(occlusion_uniforms(context) | {"textures": sprites.textures})
+    uniforms |= backend.uploaded(user_uniforms(sprites.shading, features, sprites.view, context))
     depth: Literal["test", "write", "write_only"] = "test"
     if Feature.DEPTH_WRITE in features:
         depth = "write_only" if Feature.DEPTH_ONLY in features else "write"
@@ -89,7 +91,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
             count = sprites.count if rows is None else len(rows)
             draw(
                 target,
-                _QUADS if quads else _POINTS,
+                (_QUADS if quads else _POINTS).with_user(user_includes(sprites.shading, "quad")),
                 uniforms,
                 features | light_features(features, context),
                 variant | Variant.QUADS if quads else variant,

@@ -31,6 +31,7 @@ const ivec2 BLOCK_PIXEL = ivec2(lane / 4, lane % 4);
 #endif
 
 in vec4 gl_FragCoord;
+in bool gl_FrontFacing;
 in ivec2 block_corner;
 
 void begin_block(int x, int y) {

@@ -59,7 +59,7 @@ void bound_splat(bool is_hidden, mat2 axes, vec2 extent, vec2 grow, float level)
     splat.peaks = usable_peaks(level);
 #endif
 #if defined(TILTED) || defined(DEPTH_BUFFER)
-    splat.depth = a_z;
+    splat.depth = origin.z;
 #endif
 }
 

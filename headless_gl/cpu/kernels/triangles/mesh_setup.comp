@@ -7,13 +7,14 @@ vec4 gl_Position;
 // A triangle's corners are the columns.
 uniform mat3 u_position[], u_normal[], u_barycentric[], u_later_position[];
 uniform mat3x2 u_uv[];
-uniform mat3x4 u_color[];
+uniform mat3x4 u_color[], u_tangent[];
 // One for each instance, or one for all.
 uniform vec3 u_origin[], u_x_axis[], u_y_axis[], u_z_axis[];
 uniform vec4 u_tint[], u_layer_0[], u_layer_1[], u_layer_2[], u_layer_3[], u_later_x[], u_later_y[], u_later_w[];
 
 uniform int u_instance_triangles;
-uniform bool u_is_one_sided, u_is_closed;
+uniform float u_shown_side;  // the front (1), the back (-1), or both (0)
+uniform bool u_is_closed;
 // A triangle's pixels are shaded once each while its normal turns by less between samples.
 uniform float u_most_turn;
 
@@ -25,6 +26,9 @@ void load_vertex(int triangle, int number) {
     CORNER(position); CORNER(normal); CORNER(uv); CORNER(color);
     INSTANCE(origin); INSTANCE(x_axis); INSTANCE(y_axis); INSTANCE(z_axis); INSTANCE(tint);
     INSTANCE(layer_0); INSTANCE(layer_1); INSTANCE(layer_2); INSTANCE(layer_3);
+#if defined(NORMAL_MAP) || defined(USER_SHADER)
+    CORNER(tangent);
+#endif
 #ifdef WIREFRAME
     CORNER(barycentric);
 #endif
@@ -36,8 +40,8 @@ void load_vertex(int triangle, int number) {
 float culled_winding() {
     // A closed mesh that the near plane leaves whole shows no back face.
     bool is_whole = a_origin.z - 0.5 * (abs(a_x_axis.z) + abs(a_y_axis.z) + abs(a_z_axis.z)) > u_depth_range.x;
-    if (!u_is_one_sided && !(u_is_closed && is_whole)) return 0.0;
-    return dot(cross(a_x_axis, a_y_axis), a_z_axis) < 0.0 ? 1.0 : -1.0;
+    float side = u_is_closed && is_whole ? 1.0 : u_shown_side;
+    return dot(cross(a_x_axis, a_y_axis), a_z_axis) < 0.0 ? side : -side;
 }
 
 int flags_of(Corner a, Corner b, Corner c, mat3 weights) {
@@ -55,4 +59,22 @@ int flags_of(Corner a, Corner b, Corner c, mat3 weights) {
     float turn = (dot(across, across) + dot(down, down)) * w * w + u_perspective / (u_focal * u_focal);
     return sides + (turn >= u_most_turn * u_most_turn || sides == HAS_BACK + HAS_FRONT ? PER_SAMPLE : 0);
 #endif
+}
+
+// Find the box, in view space, that each instance's vertices are moved within.
+void measure(buffer vec3 u_lows[], buffer vec3 u_highs[]) {
+    for (int instance = 0; instance < u_lows.length(); instance++) {
+        vec3 low = vec3(1e9), high = vec3(-1e9);
+        for (int corner = 0; corner < 3 * u_instance_triangles; corner += LANES) {
+            int own = min(corner + lane, 3 * u_instance_triangles - 1);
+            load_vertex(instance * u_instance_triangles + own / 3, own % 3);
+            main();
+            if (dot(v_point, v_point) < 1e18) {
+                low = min(low, v_point);
+                high = max(high, v_point);
+            }
+        }
+        u_lows[instance] = lane_min(low);
+        u_highs[instance] = lane_max(high);
+    }
 }

@@ -13,7 +13,7 @@ uniform vec2 u_motion[];
 void load_vertex(int triangle, int number) {
     int index = int(u_indices[triangle][number]);
     unpack(u_vertices[index]);
-#ifdef LAYER_0
+#if defined(LAYER_0) || defined(USER_SHADER)
     a_layers = u_layer_transforms[index % u_layer_transforms.length()];
 #endif
 #ifdef MOTION_LAYER

@@ -33,6 +33,10 @@ void draw_triangle(Raster raster, Planes planes, ivec2 corner) {
 void draw_band(int band) {
     for (int column = 0; column < u_columns; column++) {
         int tile = band * u_columns + column;
+#ifdef LOCAL_LIGHTS
+        if (u_starts[tile] < u_starts[tile + 1])
+            list_lights(vec2(ivec2(column, band) * u_tile), vec2(ivec2(column + 1, band + 1) * u_tile), u_depth_range);
+#endif
         for (int entry = u_starts[tile]; entry < u_starts[tile + 1]; entry++) {
             int coming = load_clamped(u_entries, entry + 4), index = u_entries[entry];
             prefetch(u_rasters, coming);

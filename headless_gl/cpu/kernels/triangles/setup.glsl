@@ -82,6 +82,9 @@ void set_up_triangle(int slot, int triangle, bool exists) {
 #ifndef DEPTH_ONLY
     Planes planes;
     planes.middle = raster.middle;
+#ifdef USER_SHADER
+    planes.winding = float(side);
+#endif
     planes.inverse_w = vec3(weights[0].x, weights[1].x, weights[2].x);
 #define VARYING(type, name) planes.name = type[3](plane_of(a.name, b.name, c.name));
 #define FLAT(type, name) planes.name = c.name;

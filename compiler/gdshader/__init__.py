@@ -1,0 +1,1 @@
+"""Users' shaders, in Godot 4's shading language. They are checked, and rewritten as plain GLSL."""
