@@ -12,6 +12,7 @@ from fxreel.effects.files.document import SECTIONS
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.fluid import Fluid
+from fxreel.effects.schema.instance import Instance
 from fxreel.effects.schema.looks.beam import Beam
 from fxreel.effects.schema.looks.lights import PlacedLight
 from fxreel.effects.schema.looks.mesh import SceneMesh
@@ -108,7 +109,7 @@ def _lines(effect: Effect, section: str, name: str, time: float, view: View) -> 
     places: list[Place] = []
     if isinstance(thing, Beam):
         places = [thing.source, thing.to]
-        yield scene.beams[name].trunk(np.linspace(0, 1, 65), time)[0]
+        yield scene.beam(name).trunk(np.linspace(0, 1, 65), time)[0]
     elif isinstance(thing, Fluid):
         box = shapes.Box.model_construct(type="box", position=thing.position, size=thing.size)
         yield from _shape_lines(box, scene, time, 0)
@@ -131,8 +132,8 @@ def _lines(effect: Effect, section: str, name: str, time: float, view: View) -> 
             partial(scene.locate, place), effect
         )
     if isinstance(thing, Emitter) and not thing.emit.parent:
-        transform = scene.transform_of(thing)
-    elif isinstance(thing, SceneMesh | PlacedLight):
+        transform = scene.transform_of(name)
+    elif isinstance(thing, SceneMesh | PlacedLight | Instance):
         transform = AnimatedTransform(
             thing, parent=scene.attachment_transform(getattr(thing, "attach", None))
         )

@@ -91,8 +91,14 @@ def _drafted(effect: Effect, most_pixels: float) -> Effect:
     return _changed(effect, output=output, camera=_changed(effect.camera, depth_of_field=None))
 
 
-def _shown(request: Request, section: str, things: dict[str, Any]) -> dict[str, Any]:
-    return {name: each for name, each in things.items() if (section, name) not in request.hidden}
+def _with_their_parts(hidden: frozenset[KeyPath], effect: Effect) -> set[KeyPath]:
+    instances = [str(name) for section, name in hidden if section == "effects"]
+    parts = {*effect.with_inner_parts(instances)}.difference(instances) if instances else set()
+    return {*hidden, *((section, name) for section in SECTIONS for name in parts)}
+
+
+def _shown(hidden: set[KeyPath], section: str, things: dict[str, Any]) -> dict[str, Any]:
+    return {name: each for name, each in things.items() if (section, name) not in hidden}
 
 
 class Previewer:
@@ -138,8 +144,9 @@ class Previewer:
     def _pixels(
         self, effect: Effect, time: float, scrubber: Scrubber, request: Request, pause: Pause
     ) -> Frame:
+        hidden = _with_their_parts(request.hidden, effect)
         things = {
-            section: _shown(request, section, getattr(effect, section)) for section in SECTIONS
+            section: _shown(hidden, section, getattr(effect, section)) for section in SECTIONS
         }
         visible = _changed(effect, **things)
 
@@ -147,9 +154,9 @@ class Previewer:
             pause()
             instant = wrap_time(effect, instant)
             every = scrubber.states_at(instant, pause)
-            states = {key: state for key, state in every.items() if key not in request.hidden}
+            states = {key: state for key, state in every.items() if key not in hidden}
             snapshot = snapshot_of(visible, scrubber.scene, instant, states)
-            return replace(snapshot, meshes=_shown(request, "meshes", snapshot.meshes))
+            return replace(snapshot, meshes=_shown(hidden, "meshes", snapshot.meshes))
 
         renderer, started = self._renderer(visible, request), perf_counter()
         pixels = renderer.frame(time, state_at)[COLOR]()

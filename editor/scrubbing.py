@@ -184,6 +184,7 @@ class Scrubber:
         was edited has a stand-in until `refine` is called."""
         self._effect, self.scene, earlier = effect, Scene(effect), self._caches
         clock = effect.seed, effect.step_rate, effect.prewarm, effect.period, to_data(effect.move)
+        carriers = {name: [each, each.carrier] for name, each in effect.effects.items()}
         stand_ins, self._stand_ins = self._stand_ins, {}
         self._caches = {}
         for family in _families(effect):
@@ -191,6 +192,7 @@ class Scrubber:
             key = repr(
                 (
                     clock,
+                    to_data(carriers),
                     start,
                     {name: _motion_keys(effect, name) for name in family.emitters},
                     _fluid_keys(effect, family),

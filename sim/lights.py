@@ -41,7 +41,7 @@ def _beam_lights(path: BeamPath, light: lights.BeamLight, time: float) -> LightS
         * color[3]
     )
     strength = path.value(light.intensity, "light.intensity", time)[0] * alpha / light.count
-    return LightState(light, position, _DOWN, color[:3], strength)
+    return LightState(light, position, _DOWN, color[:3], strength * (path.scale * path.scale))
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,20 @@ class Lighting:
                     "flicker", self.effect.seed, name, flicker.frequency, time, self.effect.period
                 )
                 strength = strength * (1 - flicker.strength * noise)
+            strength = strength * self.effect.is_running(name, time)
             position, direction = np.zeros((3, 1)), _DOWN
             if isinstance(light, lights.PlacedLight):
-                transform = AnimatedTransform(
-                    light, parent=self.scene.attachment_transform(light.attach)
+                parent = self.scene.attachment_transform(light.attach)
+                transform = (
+                    AnimatedTransform(light, parent=parent)
+                    if parent
+                    else self.scene.placed(name, light)
                 )
+                space = self.scene.round(name).space
+                if space is not None and not isinstance(light, lights.DirectionalLight):
+                    strength = strength * (
+                        space.size * space.size
+                    )  # so that what it lights is as bright
                 position = transform.origin(time)
                 if isinstance(light, lights.AimedLight):
                     direction = _direction(light, transform, time)
@@ -70,13 +79,14 @@ class Lighting:
 
         for name, beam in self.effect.beams.items():
             if beam.light is not None and beam.is_visible_at(time):
-                yield _beam_lights(self.scene.beams[name], beam.light, time)
+                yield _beam_lights(self.scene.beam(name), beam.light, time)
         for name, particles in emitters.items():
             if (particle_light := self.effect.emitters[name].light) is not None:
                 appearance = particles.appearance
                 strength = (
                     appearance.now(particle_light.intensity, "light.intensity")[0]
                     * appearance.color[3]
+                    * (appearance.scale * appearance.scale)
                 )
                 strength = strength * (
                     appearance.rng.uniform("light.chance") < particle_light.chance

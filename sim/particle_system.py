@@ -39,7 +39,8 @@ class ParticleSystem:
         emitter = self._emitter = effect.emitters[name]
         self._rng = Rng(effect.seed, name, NO_REQUESTS.key)
         self._parent, trail = parent, emitter.trail
-        self._transform = scene.transform_of(emitter)
+        self.scene = scene = scene.round(name)
+        self._transform = scene.transform_of(name)
         self._last_step = TimeStep.of(0, effect.step_rate)
         self._latest_step = self._last_step  # the same, but on a loop's rewound clock
         self._motion = Motion(emitter, self._transform, self._rng, effect.period, scene, systems)
@@ -119,14 +120,15 @@ class ParticleSystem:
         first = int(p.id[p.death > TIME_EPSILON].min(initial=self._born))
         p.id -= first
         self._born -= first
-        self._spawner.renumber(self._born)
+        self._spawner.rewind(self._born, time_step.end)
         if self._recorder is not None:
             self._recorder.rewind(p, time_step.index)
 
     def expiry_time(self) -> float:
         """Return when its current particles and their trails will all have expired."""
         trail = self._emitter.trail.length if self._emitter.trail else 0
-        return float(self._store.particles.death.max(initial=-np.inf)) + trail
+        last = float(self._store.particles.death.max(initial=-np.inf)) + trail
+        return max(last, self._spawner.last_birth)
 
     def _append(self, spawned: SpawnBatch, older: int, time_step: TimeStep) -> None:
         self._newborn = len(spawned.particles)
@@ -191,12 +193,12 @@ class ParticleSystem:
         return EmitterSnapshot(
             self._born - int(not_yet_spawned),
             p,
-            position,
+            self.scene.from_event(position, p.event),
             appearance.velocity,
             appearance,
             paths,
             stored.headings(rows),
-        )
+        ).placed(self.scene.space)
 
     def latest(self) -> EmitterSnapshot:
         """Return the particles at the end of the last step. It holds until the next."""
@@ -216,6 +218,7 @@ class ParticleSystem:
         travelled = None
         if p.travelled is not None and p.path_end is not None:
             travelled = p.travelled - length(points[:, 0] - p.path_end)
+        points = self.scene.from_event(points, p.event)
         return TrailPaths(points, along, appearance, travelled=travelled)
 
 

@@ -106,7 +106,7 @@ def _box(shape: shapes.Box, context: SampleContext) -> Sample:
 def _arc_direction(shape: shapes.Round, context: SampleContext, rng: Rng) -> Floats:
     """Return the unit vector in the xz plane towards each spawn's point on the arc."""
     if shape.mode in ("loop", "ping_pong"):
-        passes = context.time * shape.arc_speed / (shape.arc or 360)
+        passes = shape.own_time(context.time) * shape.arc_speed / (shape.arc or 360)
         fraction = passes % 1 if shape.mode == "loop" else 1 - abs(passes % 2 - 1)
     else:
         fraction = rng.uniform("shape.arc")

@@ -103,7 +103,7 @@ class Simulation:
 
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""
-        frozen = self.effect, self._scene, *self.effect.emitters.values()
+        frozen = self.effect, *self.effect.emitters.values()
         frozen += tuple(force for each in self.effect.emitters.values() for force in each.forces)
         return copy.deepcopy(self, {id(part): part for part in frozen})
 
@@ -117,7 +117,7 @@ def wrap_time(effect: Effect, time: float) -> float:
 
 
 def snapshot_of(effect: Effect, scene: Scene, time: float, states: States) -> Snapshot:
-    beams: States = {("beams", name): scene.beams[name].at(time) for name in effect.beams}
+    beams: States = {("beams", name): scene.beam(name).at(time) for name in effect.beams}
     states = dict(sorted((states | beams).items()))
     lights = list(Lighting(effect, scene).at(time, section_of(states, "emitters")))
     return Snapshot(time, states, scene.meshes_at(time), lights)

@@ -1,6 +1,6 @@
 """The particles, meshes and lights at one instant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -16,6 +16,7 @@ from fxreel.sim.particles.arrays import SpawnAttributes
 from fxreel.sim.particles.trails import TrailPaths
 from fxreel.sim.scene.beams import BeamSnapshot
 from fxreel.sim.scene.meshes import MeshSnapshot
+from fxreel.sim.transforms import Transform
 
 
 class SystemState(Protocol):
@@ -45,6 +46,19 @@ class EmitterSnapshot:
     @property
     def alive(self) -> int:
         return len(self.attributes)
+
+    def placed(self, space: Transform | None) -> "EmitterSnapshot":
+        """Return the same in other coordinates."""
+        if space is None:
+            return self
+        return replace(
+            self,
+            position=space.to_world(self.position),
+            velocity=space.vector_to_world(self.velocity),
+            appearance=self.appearance.placed(space),
+            paths=self.paths and self.paths.placed(space),
+            heading=None if self.heading is None else space.vector_to_world(self.heading),
+        )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return every attribute with one row for each particle. Colour is sRGB and alpha."""

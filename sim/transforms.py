@@ -67,7 +67,36 @@ class Transform:
         )
         return unrotate(self.rotation, directions)
 
+    def flattened(self) -> "Transform":
+        """Return the same with no parent. That one's scale must be the same along all axes."""
+        return self if self.parent is None else self.within(self.parent.flattened())
 
+    # The rest is for a transform with no parent, whose scale is the same along all axes.
+
+    @property
+    def is_identity(self) -> bool:
+        return self.rotation is None and not self.origin.any() and self.size == 1
+
+    @property
+    def size(self) -> float:
+        return float(self.scale.flat[0])
+
+    def vector_to_world(self, vectors: Floats) -> Floats:
+        return rotate(self.rotation, vectors * self.size)
+
+    def inverse(self) -> "Transform":
+        rotation = None if self.rotation is None else self.rotation.swapaxes(0, 1)
+        return Transform(-rotate(rotation, self.origin) / self.size, rotation, 1 / self.scale)
+
+    def within(self, outer: "Transform") -> "Transform":
+        """Return this and then `outer`, as one. This one may have any scale."""
+        rotation = (
+            self.rotation if outer.rotation is None else compose(outer.rotation, self.rotation)
+        )
+        return Transform(outer.to_world(self.origin), rotation, self.scale * outer.size)
+
+
+IDENTITY = Transform(np.zeros((3, 1)), None, np.ones((1, 1)))
 ParentTransform = Callable[[ArrayLike], Transform]
 
 

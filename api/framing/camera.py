@@ -69,7 +69,9 @@ def _bounding_spheres(
     for fluid in snapshot.fluids.values():
         yield (
             None,
-            _as_spheres(fluid.occupied_points(), 3 * fluid.grid.domain.cell if fluid.grid else 0),
+            _as_spheres(
+                fluid.occupied_points(), 3 * fluid.grid.domain.world_cell if fluid.grid else 0
+            ),
         )
     for name, beam in snapshot.beams.items():
         yield None, _as_spheres(beam.points, beam.now(effect.beams[name].width, "width").item() / 2)

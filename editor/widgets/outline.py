@@ -21,7 +21,7 @@ from fxreel.editor.widgets.style import (
 from fxreel.effects.files.document import SECTIONS, KeyPath
 
 NEW_NAMES = dict(
-    zip(SECTIONS, ("emitter", "beam", "fluid", "mesh", "light", "sprite"), strict=True)
+    zip(SECTIONS, ("emitter", "beam", "fluid", "mesh", "light", "sprite", "effect"), strict=True)
 )
 
 

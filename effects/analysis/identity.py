@@ -9,6 +9,7 @@ from typing import Any
 from fxreel.effects.assets.asset import Asset
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.assets.textures import Texture
+from fxreel.effects.files.document import SECTIONS
 from fxreel.effects.files.stamps import Stamp, stamp_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.values.sections import Section
@@ -34,9 +35,21 @@ def to_data(value: Any) -> Any:
     return str(value.name) if isinstance(value, Texture | Model | Asset) else value
 
 
+def _restore_inner(values: dict[str, Any], name: str, inner: Effect) -> None:
+    """Put an inner effect's values as its file has them, so that moving it in time changes one."""
+    own = resolved(inner)
+    for section in SECTIONS:
+        parts = {f"{name}/{part}": each for part, each in own.pop(section, {}).items()}
+        kept = values.get(section, {})
+        kept |= {part: each for part, each in parts.items() if part in kept}
+    values["effects"][name] = own | values["effects"][name]
+
+
 def resolved(effect: Effect) -> dict[str, Any]:
     """Return every value that affects the frames, after extend, params and overrides."""
     values = {key: value for key, value in to_data(effect).items() if key not in _NOT_DRAWN}
+    for name, inner in effect.loading.inner.items():
+        _restore_inner(values, name, inner)
     return values | ({"duration": "auto"} if effect.is_open_ended else {})
 
 

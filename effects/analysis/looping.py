@@ -36,7 +36,7 @@ _WRAP_PERIODS = {"rotation": 360, "angle": 360, "offset": 1}
 
 class _LoopQuantizer:
     def __init__(self, effect: Effect, warn: Warn) -> None:
-        self._period, self._warn = effect.duration, warn
+        self._period, self._warn, self._effect = effect.duration, warn, effect
         self._death_event_parents = {
             e.emit.parent for e in effect.emitters.values() if e.emit.when == "death"
         }
@@ -60,7 +60,11 @@ class _LoopQuantizer:
             return {key: self.fitted(item, (*path, key)) for key, item in value.items()}
         if isinstance(value, tuple):
             return tuple(self.fitted(item, (*path, index)) for index, item in enumerate(value))
-        if not isinstance(value, Section) or isinstance(value, Form):
+        if (
+            not isinstance(value, Section)
+            or isinstance(value, Form)
+            or _has_own_clock(self._effect, path)
+        ):
             return value
         inner = {
             key: self.fitted(getattr(value, key), (*path, key))
@@ -218,6 +222,13 @@ def _emission_warnings(emitter: Emitter, period: float) -> Iterator[tuple[KeyPat
         )
 
 
+def _has_own_clock(effect: Effect, path: KeyPath) -> bool:
+    """What starts at an event repeats whenever that does."""
+    if len(path) < 2 or path[0] not in ("emitters", "effects"):
+        return False
+    return effect.trigger_of(f"{path[1]}/" if path[0] == "effects" else str(path[1])) is not None
+
+
 def _crosses_seam(part: Any, period: float) -> bool:
     start, stop = getattr(part, "start", None), getattr(part, "end", None)
     return (start is None or start <= 0) and (stop is None or stop >= period)
@@ -237,7 +248,9 @@ def _discontinuous_keys(effect: Effect) -> Iterator[KeyPath]:
                 continue
         elif not is_animated(keys) or keys_run_over(effect, path) != "time":
             continue
-        if path[0] in ("beams", "meshes", "sprites", "emitters"):
+        if _has_own_clock(effect, path):
+            continue
+        if path[0] in ("beams", "meshes", "sprites", "emitters", "effects"):
             owner = getattr(effect, str(path[0]))[path[1]]
             if (
                 path[0] == "emitters"

@@ -52,6 +52,8 @@ def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, s
             yield from (((*where, key), text) for key, text in _beside_a_shader(part, effect))
     is_hidden = not all(emitter.material.visible for _, emitter in emitters)
     anchors = {p.emitter for _, p in parts_of(effect) if isinstance(p, Anchor)} if is_hidden else ()
+    used = {emitter.emit.parent for _, emitter in emitters}
+    used |= {source.emitter for fluid in effect.fluids.values() for source in fluid.sources}
     for name, beam in effect.beams.items():
         if beam.soft and not has_solids:
             yield ("beams", name, "soft"), "does nothing without meshes or water; remove it"
@@ -59,16 +61,12 @@ def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, s
         material, path = emitter.material, ("emitters", name, "material")
         if material.soft and not has_solids:
             yield (*path, "soft"), "does nothing without meshes or water; remove it"
-        is_used = any(other.emit.parent == name for _, other in emitters)
-        is_used |= any(
-            source.emitter == name for fluid in effect.fluids.values() for source in fluid.sources
-        )
         if not (
             material.visible
             or emitter.trail
             or emitter.links
             or emitter.light
-            or is_used
+            or name in used
             or name in anchors
         ):
             yield (

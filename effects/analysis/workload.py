@@ -7,7 +7,7 @@ import numpy as np
 
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.motion.emission import Triggered
 from fxreel.effects.schema.placed import Placed
 from fxreel.effects.values.forms import bounds, form_of
 from fxreel.effects.values.sections import SchemaError
@@ -41,17 +41,15 @@ def last_birth(effect: Effect) -> float:
     times = [0.0]
     for name, emitter in effect.emitters.items():
         emit = emitter.emit
-        ends = [burst.last_time for burst in emit.bursts]
-        if emit.rate:
-            ends.append(form_of(emit.rate).zero_from)
+        ends = [emit.last_birth]
         if emit.pool or emit.min_alive:
             ends.append(math.inf)
         if emit.per_distance:
-            for path in _paths(effect, emitter):
+            for path in _paths(effect, name):
                 is_endless = path.orbit or emitter.anchor
                 ends.append(math.inf if is_endless else form_of(path.position).constant_from)
         if emit.parent is None:
-            times.append(min(max(ends, default=0.0), math.inf if emit.stop is None else emit.stop))
+            times.append(min(max(ends), math.inf if emit.stop is None else emit.stop))
         if times[-1] == math.inf:
             message = (
                 f"is auto, but emitters.{name} never stops; give it emit.stop, or give seconds"
@@ -138,14 +136,14 @@ def check_simulation(effect: Effect, until: float) -> None:
     for name in effect.parents_first():
         emitter = effect.emitters[name]
         kept = emitter.max_lifetime + (emitter.trail.length if emitter.trail else 0)
-        alive = _births(effect, emitter, min(kept, span) + 1 / effect.step_rate, span)
+        alive = _births(effect, name, min(kept, span) + 1 / effect.step_rate, span)
         if effect.loop and kept > effect.duration:  # each earlier period's are there too
-            in_a_period = _births(effect, emitter, effect.duration, span)
+            in_a_period = _births(effect, name, effect.duration, span)
             alive = max(alive, in_a_period * kept / effect.duration)
         if emitter.emit.pool is not None:
             alive = emitter.emit.pool
         if emitter.emit.max_alive is not None:  # a step's births exist before they are capped
-            in_a_step = _births(effect, emitter, 1 / effect.step_rate, span)
+            in_a_step = _births(effect, name, 1 / effect.step_rate, span)
             alive = min(alive, max(emitter.emit.max_alive, in_a_step))
         if emitter.mesh and alive * len(emitter.mesh.model.corners) / 3 > 10 * limits.TRIANGLES:
             raise SchemaError(
@@ -165,42 +163,44 @@ def check_simulation(effect: Effect, until: float) -> None:
             )
 
 
-def _births(effect: Effect, emitter: Emitter, interval: float, span: float) -> float:
+def _births(effect: Effect, name: str, interval: float, span: float) -> float:
     """Return an upper bound on the emitter's spawns within any `interval` seconds."""
+    emitter = effect.emitters[name]
     factor, is_child = 1.0, emitter.emit.parent is not None
     while emitter.emit.parent is not None:
         emit, parent = emitter.emit, effect.emitters[emitter.emit.parent]
         life = min(parent.max_lifetime, span)
-        if emit.rate is not None:
+        is_along = emit.rate is not None and not isinstance(emit, Triggered)
+        if emit.rate is not None and is_along:
             factor *= bounds(emit.rate)[1] * min(interval, life)
         else:
+            if isinstance(emit, Triggered):
+                factor *= estimate_spawns(effect, name, interval)
+                interval += emit.seconds
             factor *= bounds(emit.count)[1]
             causes: Any = {"collision": parent.colliders, "arrival": parent.seeks}.get(
                 emit.when, ()
             )
             if not all(each.die for each in causes):
                 factor *= 1 + _COLLISIONS_PER_SECOND * min(interval, life)
-        if emit.rate is not None or emit.when != "birth":
+        if is_along or emit.when != "birth":
             interval = min(interval + life, span + 1 / effect.step_rate)
         if factor > limits.LIVE_PARTICLES:
             break
-        emitter = parent
+        name, emitter = emitter.emit.parent, parent
     return factor * max(
-        estimate_spawns(effect, emitter, interval, capped=is_child), emitter.emit.parent is not None
+        estimate_spawns(effect, name, interval, capped=is_child), emitter.emit.parent is not None
     )
 
 
-def estimate_spawns(
-    effect: Effect, emitter: Emitter, interval: float, capped: bool = False
-) -> float:
+def estimate_spawns(effect: Effect, name: str, interval: float, capped: bool = False) -> float:
     """Return an upper bound on the spawns without a parent within any `interval` seconds."""
-    emit = emitter.emit
+    emit = (emitter := effect.emitters[name]).emit
     if emit.start is not None and emit.stop is not None:
         interval = min(interval, emit.stop - emit.start)
     births = bounds(emit.rate or 0.0)[1] * interval
-    births += (emit.per_distance or 0) * sum(
-        _distance(path, interval) for path in _paths(effect, emitter)
-    )
+    if emit.per_distance:
+        births += emit.per_distance * sum(_distance(e, interval) for e in _paths(effect, name))
     for burst in emit.bursts:
         births += bounds(burst.count)[1] * burst.most_within(interval)
     if kept := emit.pool or emit.min_alive:
@@ -216,8 +216,16 @@ def estimate_spawns(
     return births
 
 
-def _paths(effect: Effect, emitter: Emitter) -> list[Placed]:
-    return [emitter, effect.carrier] if effect.carrier and emitter.is_carried else [emitter]
+def _paths(effect: Effect, name: str) -> list[Placed]:
+    emitter, instances = (
+        effect.emitters[name],
+        map(effect.effects.get, effect.instances_round(name)),
+    )
+    carriers = [
+        effect.carrier,
+        *(path for each in instances if each for path in (each, each.carrier)),
+    ]
+    return [emitter, *filter(None, carriers if emitter.is_carried else ())]
 
 
 def _distance(path: Placed, interval: float) -> float:

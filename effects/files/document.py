@@ -10,7 +10,8 @@ from fxreel.effects import limits
 from fxreel.errors import EffectError
 
 KeyPath = tuple[str | int, ...]
-SECTIONS = "emitters", "beams", "fluids", "meshes", "lights", "sprites"  # whose entries have names
+# Those whose entries have names.
+SECTIONS = "emitters", "beams", "fluids", "meshes", "lights", "sprites", "effects"
 COMMENT_HINT = ' (in YAML an unquoted # starts a comment: write a colour as "#ff0000")'
 _YAML_LOCATION = re.compile(r"(?<!\.json):\d+$", re.IGNORECASE)
 
@@ -50,6 +51,10 @@ class Document:
     def place_of(self, path: KeyPath) -> str:
         """Return the file, the line and the key, as a message begins."""
         return self._with_location(path, "", None)[1].removesuffix(": ")
+
+    def location_of(self, path: KeyPath) -> str:
+        """Return the file and the line, or the option, that gave a value or what holds it."""
+        return self.place_of(path).removesuffix(f": {'.'.join(map(str, path))}")
 
     def _with_location(self, path: KeyPath, message: str, line: int | None) -> tuple[int, str]:
         ancestors = [path[:length] for length in range(len(path), -1, -1)]

@@ -65,6 +65,13 @@ def confined_to(
         _scope.reset(token)
 
 
+@contextmanager
+def widened_by(roots: Collection[Path]) -> Iterator[None]:
+    scope = _scope.get()
+    with confined_to([*scope.roots, *roots], scope.named, scope.folder):
+        yield
+
+
 def current_roots() -> tuple[Path, ...]:
     return _scope.get().roots
 

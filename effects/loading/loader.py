@@ -2,11 +2,11 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -17,18 +17,22 @@ from fxreel.effects.analysis.variables import expressions_in, misplaced_names
 from fxreel.effects.files import roots
 from fxreel.effects.files.document import Document, texts_in
 from fxreel.effects.files.json_reader import parse_json
-from fxreel.effects.files.paths import find_asset
 from fxreel.effects.files.stamps import note
 from fxreel.effects.files.text import decode, plain_newlines, read_bytes
 from fxreel.effects.files.yaml_reader import parse_yaml
 from fxreel.effects.loading import extending, overrides, params, typed_text
+from fxreel.effects.loading.locating import find_effect
 from fxreel.effects.loading.messages import report_validation_errors
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
 from fxreel.effects.values.expressions import Expr
 from fxreel.effects.values.sections import SchemaError, suggestion
 from fxreel.errors import InputError
 
+if TYPE_CHECKING:
+    from fxreel.effects.loading.instances import Tree
+
 PARSERS = {".yaml": parse_yaml, ".yml": parse_yaml, ".json": parse_json}
+_OF_THE_SHOT = "camera", "background", "audio", "output", "post", "check"
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
@@ -146,11 +150,7 @@ def _inherit(document: Document, folder: Path, chain: list[Path]) -> None:
     if not isinstance(name := document.data.get("extend"), str):
         return
     try:
-        is_preset = name.lower() in presets.files() and not (folder / name).is_file()
-        if not (is_preset or Path(name).suffix or os.path.isfile(folder / name)):
-            raise InputError(f"is neither a file nor a preset; {suggestion(name, presets.files())}")
-        path = presets.files()[name.lower()] if is_preset else find_asset(name, folder)
-        roots.check_links(path)
+        path = find_effect(name, folder)
         if any(path.samefile(earlier) for earlier in chain):
             cycle = " -> ".join(map(str, [*chain, path]))
             raise InputError(f"the files extend each other in a cycle ({cycle}); break it")
@@ -212,17 +212,61 @@ def _placed_expressions(effect: Effect, document: Document) -> list[tuple[str, E
     return found
 
 
+@contextmanager
+def _reporting(document: Document, context: LoadContext) -> Iterator[None]:
+    """Raise what is wrong with the document, or else note its warnings and its lines."""
+    try:
+        yield
+    except ValidationError as error:
+        report_validation_errors(error, document)
+    except SchemaError as error:
+        document.report(error.path, str(error))
+    if document.problems:
+        raise document.error()
+    context.warnings += document.warnings
+    context.locations = {
+        ".".join(map(str, path)): location for path, location in document.locations().items()
+    }
+
+
+def _assembled(
+    document: Document, context: LoadContext, tree: "Tree | None" = None
+) -> tuple[Effect, list[tuple[str, Expr]]]:
+    """Return the effect with all that it places in itself, and where its expressions stand."""
+    context.written = document.data
+    context.open_ended = str(document.data.get("duration")).lower() == "auto"
+    effect = Effect.model_validate(document.data, context=context)
+    expressions = _placed_expressions(effect, document) if _has_expression(document.data) else []
+    if effect.effects:
+        from fxreel.effects.loading.instances import Tree, with_instances
+
+        tree = tree or Tree(tuple(context.files[:1]) or (Path(),))
+        effect = with_instances(effect, document, context, tree, _load_inner)
+        effect.check_references()
+        expressions = _placed_expressions(effect, document)
+    return effect.completed(), expressions
+
+
+def _load_inner(
+    path: Path, changes: list[overrides.Override], tree: "Tree"
+) -> tuple[Effect, Document]:
+    """Load a file that another places in itself. Only the whole is fitted, and held to limits."""
+    document = _read(path)
+    context = LoadContext(document.origin, path.parent, [path])
+    complete(document, context.folder, context.files)
+    _apply_changes(document, changes, context)
+    document.data = {key: value for key, value in document.data.items() if key not in _OF_THE_SHOT}
+    with _reporting(document, context):
+        effect, _ = _assembled(document, context, tree)
+    return effect, document
+
+
 def _effect_of(
     document: Document, changes: list[overrides.Override], context: LoadContext
 ) -> Effect:
-    context.written = document.data
-    context.open_ended = str(document.data.get("duration")).lower() == "auto"
-    try:
-        effect = Effect.model_validate(document.data, context=context)
-        expressions = (
-            _placed_expressions(effect, document) if _has_expression(document.data) else []
-        )
-        effect = effect.completed()
+    with _reporting(document, context):
+        effect, expressions = _assembled(document, context)
+        effect.check_motion()
         if context.assets:
             effect = recorded_timing.fitted(effect, document.warn)
         for place, expression in expressions:
@@ -235,14 +279,4 @@ def _effect_of(
 
             effect = looping.fitted(effect, document.warn)
         (workload.check_ending if context.open_ended else workload.check_clip)(effect)
-    except ValidationError as error:
-        report_validation_errors(error, document)
-    except SchemaError as error:
-        document.report(error.path, str(error))
-    if document.problems:
-        raise document.error()
-    context.warnings += document.warnings
-    context.locations = {
-        ".".join(map(str, path)): location for path, location in document.locations().items()
-    }
     return effect

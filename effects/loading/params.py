@@ -39,7 +39,7 @@ class _Resolver(Builder):
             return [self.resolved(item, (*path, index)) for index, item in enumerate(value)]
         if not isinstance(value, str) or not (names := _names_in(value, path)):
             return value
-        is_text = path[-1] != "expr" and not LINEAR.fullmatch(value) and self._is_text(path, names)
+        is_text = path[-1] != "expr" and not LINEAR.fullmatch(value) and self._is_text(value, path)
         if is_text or not (names & self.values.keys() or path[-1] == "expr" or value[0] == "$"):
             names &= self.values.keys()
             is_text = True
@@ -55,9 +55,13 @@ class _Resolver(Builder):
             self.document.report(path, f'cannot evaluate "{value[:200]}" ({error}); correct it')
             return Unresolved(value)
 
-    def _is_text(self, path: KeyPath, names: set[str]) -> bool:
+    def _is_text(self, text: str, path: KeyPath) -> bool:
+        """Where no key says so, the parameters in it do."""
+        has_text = any(isinstance(self.values.get(name), str) for name in _names_in(text, path))
+        if is_passed_on(path):
+            return has_text or "${" in text
         if path[0] == "params" and len(path) == 2 and not uses_of(str(path[1]), self.document.data):
-            return any(isinstance(self.values.get(name), str) for name in names)  # no key says
+            return has_text
         return self._takes_text(path)
 
     def _as_value(self, text: str, path: KeyPath, names: set[str]) -> Any:
@@ -87,6 +91,11 @@ class _Resolver(Builder):
             filled = Inherited(filled)
             filled.folder = text.folder
         return text if filled == text else filled
+
+
+def is_passed_on(path: KeyPath) -> bool:
+    """Tell whether a key lies in the parameters for an inner effect."""
+    return path[0] == "effects" and path[2:3] == ("params",)
 
 
 def _bounded(text: str) -> str:

@@ -56,7 +56,7 @@ def restored(value: Any, path: KeyPath = ()) -> Any:
         return {key: restored(item, (*path, key)) for key, item in value.items()}
     if isinstance(value, list):
         return [restored(item, (*path, index)) for index, item in enumerate(value)]
-    if not isinstance(value, Spelled):
+    if not isinstance(value, Spelled) or params.is_passed_on(path):
         return value
     if path[0] != "params" and takes_text(path, {}):
         return value.spelling

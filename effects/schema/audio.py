@@ -12,7 +12,7 @@ from fxreel.effects.schema.assets import SoundFile
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Inputs, Track
 from fxreel.effects.values.items import ITEMS, Item
-from fxreel.effects.values.sections import SchemaError, Section
+from fxreel.effects.values.sections import Delayed, SchemaError, Section
 from fxreel.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class AudioInput(Section):
             raise SchemaError(str(error), "audio") from error
 
 
-class Audio(AudioInput, Track):
+class Audio(AudioInput, Track, Delayed):
     """A value that follows a sound's amplitude in a band. It may stand where keys run over time."""
 
     markers = ("audio", "band", "attack", "release")
@@ -69,25 +69,26 @@ class Audio(AudioInput, Track):
         return column(self.max) - column(self.min)
 
     def evaluate(self, inputs: Inputs) -> Floats:
-        return column(self.min) + self._range * self._envelope.at(inputs.at)
+        return column(self.min) + self._range * self._envelope.at(self.own_time(inputs.at))
 
     def extremes(self) -> ArrayLike:
         return [self.min, self.max]
 
     def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
+        begin, end = self.own_time(begin), self.own_time(end)
         loudness = self._envelope.integral(end) - self._envelope.integral(begin)
         area: Floats = self.min * np.subtract(end, begin) + self._range[0] * loudness
         return area
 
     def slope(self, times: ArrayLike) -> Floats:
-        return self._range * self._envelope.slope(times)
+        return self._range * self._envelope.slope(self.own_time(times))
 
     def path_length(self, seconds: float) -> float:
         return math.dist(self.min, self.max) * self._envelope.variation
 
     @property
     def constant_from(self) -> float:
-        return self._envelope.end
+        return self._envelope.end + self.delay
 
     @property
     def zero_from(self) -> float:

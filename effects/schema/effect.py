@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -9,13 +10,16 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from fxreel.effects import limits
+from fxreel.effects.files.document import SECTIONS
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.fluid import Fluid, FluidSource
+from fxreel.effects.schema.instance import Instance
 from fxreel.effects.schema.looks.beam import Beam
 from fxreel.effects.schema.looks.lights import DirectionalLight, Light
 from fxreel.effects.schema.looks.mesh import SceneMesh
 from fxreel.effects.schema.looks.overlay import ScreenSprite
 from fxreel.effects.schema.looks.water import Water
+from fxreel.effects.schema.motion.emission import Triggered
 from fxreel.effects.schema.motion.forces import FluidDrag
 from fxreel.effects.schema.motion.shapes import BeamShape, Mesh
 from fxreel.effects.schema.placed import Anchor, Attachment, Carrier, Move, named_path
@@ -59,6 +63,8 @@ class LoadContext:
     recipe: Any = field(default=None, compare=False)  # the source and the overrides of its load
     roots: tuple[Path, ...] = field(default=(), compare=False)  # what it may read, by default
     named: set[str] = field(default_factory=set, compare=False)  # text given by the user directly
+    # What each of its own instances loaded.
+    inner: dict[str, "Effect"] = field(default_factory=dict, compare=False)
     open_ended: bool = False  # `duration: auto`, which only a simulation can resolve
 
 
@@ -152,6 +158,9 @@ class Effect(Section):
     sprites: Deferred[dict[str, ScreenSprite]] = Field(
         {}, description="Screen-space sprites, by name."
     )
+    effects: Deferred[dict[str, Instance]] = Field(
+        {}, description="Other effects, placed in this one, by name."
+    )
     post: Post = Field({}, validate_default=True, description="Bloom, exposure and more.")
     check: Deferred[Check | None] = Field(None, description="Tolerances for `fxreel check`.")
 
@@ -162,7 +171,17 @@ class Effect(Section):
             self._loading = context
 
     @model_validator(mode="after")
-    def _parents_exist_without_cycles(self) -> Self:
+    def _fits_together(self) -> Self:
+        if not self.effects:  # or else not before their parts have been added
+            self.check_references()
+        return self
+
+    def check_references(self) -> None:
+        """Raise a SchemaError if a part names another that is missing or does not suit."""
+        self._check_parents()
+        self._check_scene()
+
+    def _check_parents(self) -> None:
         for name in self.emitters:
             chain = [name]
             while (parent := self.emitters[chain[-1]].emit.parent) is not None:
@@ -170,19 +189,8 @@ class Effect(Section):
                 if parent not in self.emitters:
                     hint = suggestion(parent, self.emitters)
                     raise SchemaError(f'there is no emitter "{parent}"; {hint}', *key_path)
-                on_collision = self.emitters[chain[-1]].emit.when == "collision"
-                if on_collision and not self.emitters[parent].colliders:
-                    raise SchemaError(
-                        f'"{parent}" has no colliders, so it never collides; add one', *key_path
-                    )
-                if (
-                    self.emitters[chain[-1]].emit.when == "arrival"
-                    and not self.emitters[parent].seeks
-                ):
-                    raise SchemaError(
-                        f'"{parent}" seeks nothing, so it never arrives; add a seek force',
-                        *key_path,
-                    )
+                if lack := self.emitters[parent].lacks(self.emitters[chain[-1]].emit.when):
+                    raise SchemaError(f'"{parent}" {lack}', *key_path)
                 if parent in chain:
                     cycle = " <- ".join([*chain[chain.index(parent) :], parent])
                     raise SchemaError(f"emitters form a cycle ({cycle}); break it", *key_path)
@@ -193,10 +201,8 @@ class Effect(Section):
                         *("emitters", name, "emit", "from"),
                     )
                 chain.append(parent)
-        return self
 
-    @model_validator(mode="after")
-    def _scene_fits_together(self) -> Self:
+    def _check_scene(self) -> None:
         for path, part in parts_of(
             {
                 "emitters": self.emitters,
@@ -214,19 +220,58 @@ class Effect(Section):
             )
         for name in self.fluids.keys() & self.emitters.keys():
             raise SchemaError("is also an emitter's name; rename one of them", "fluids", name)
-        for name, emitter in self.emitters.items():
-            if emitter.emit.per_distance and not (emitter.moves or self.move):
-                raise SchemaError(
-                    "emits nothing while it stands still; key its position, give it an orbit, or "
-                    "add --move circle",
-                    *("emitters", name, "emit", "per_distance"),
-                )
         lights = self.lights.items()
         casting = [n for n, each in lights if isinstance(each, DirectionalLight) and each.shadow]
         if len(casting) > 1:
             message = f'only one light casts shadows, and "{casting[0]}" does; remove this'
             raise SchemaError(message, "lights", casting[1], "shadow")
-        return self
+
+    def check_motion(self) -> None:
+        """An inner effect is left to the outer, which may move it."""
+        for name, emitter in self.emitters.items():
+            if emitter.emit.per_distance and not (emitter.moves or self.is_moved(name)):
+                raise SchemaError(
+                    "emits nothing while it stands still; key its position, give it an orbit, or "
+                    "add --move circle",
+                    *("emitters", name, "emit", "per_distance"),
+                )
+
+    def instances_round(self, part: str) -> list[str]:
+        """Return the names of the instances that a part is in, outermost first."""
+        ends = (n for n, letter in enumerate(part) if letter == "/") if self.effects else ()
+        return [part[:end] for end in ends if part[:end] in self.effects]
+
+    def owner_of(self, part: str) -> str:
+        """Return the innermost of those, or "" for a part of the effect's own."""
+        return "".join(self.instances_round(part)[-1:])
+
+    def trigger_of(self, part: str) -> str | None:
+        """Return the innermost of those that starts at an event."""
+        names = reversed(self.instances_round(part))
+        return next((name for name in names if self.effects[name].parent is not None), None)
+
+    def _instances(self, part: str) -> list[Instance]:
+        return [self.effects[name] for name in self.instances_round(part)]
+
+    def is_moved(self, emitter: str) -> bool:
+        """Tell whether a `move` or an instance carries an emitter."""
+        return bool(self.move) or any(e.moves or e.carrier for e in self._instances(emitter))
+
+    def is_fixed(self, part: str) -> bool:
+        """Tell whether the instances round a part leave it in one place, and on, at all times."""
+        instances = self._instances(part)
+        return not any(e.moves or e.start is not None or e.stop is not None for e in instances)
+
+    def is_running(self, part: str, time: float) -> bool:
+        return all(each.is_visible_at(time) for each in self._instances(part))
+
+    def with_inner_parts(
+        self, names: Collection[str], sections: Iterable[str] = SECTIONS
+    ) -> list[str]:
+        """Return the names, and those of the parts of each that is an instance."""
+        parts = (part for section in sections for part in getattr(self, section))
+        inner = (part for part in parts if not {*self.instances_round(part)}.isdisjoint(names))
+        return [*dict.fromkeys([*names, *inner])]
 
     def completed(self) -> Self:
         """Return the effect with what follows from its keys spelled out."""
@@ -386,6 +431,7 @@ class Effect(Section):
         while name is not None:
             emitter = self.emitters[name]
             seconds += emitter.max_lifetime + (emitter.trail.length if emitter.trail else 0)
+            seconds += emitter.emit.seconds if isinstance(emitter.emit, Triggered) else 0.0
             if self.loop and emitter.emit.pool:  # its lifetimes are scaled, or counted from `start`
                 seconds += emitter.max_lifetime + self.duration
             if self.loop and (emitter.emit.max_alive or emitter.uses_spawn_order):

@@ -10,7 +10,7 @@ from fxreel.effects.schema.looks.lights import ParticleLight
 from fxreel.effects.schema.looks.material import Links, Material, Trail
 from fxreel.effects.schema.looks.mesh import ParticleMesh
 from fxreel.effects.schema.motion.colliders import Collider
-from fxreel.effects.schema.motion.emission import Emit
+from fxreel.effects.schema.motion.emission import Emit, Triggered
 from fxreel.effects.schema.motion.forces import (
     Drift,
     Flock,
@@ -254,6 +254,14 @@ class Emitter(Turning):
         has_id = any(program and "fxr_instance" in program.names for program in shaded)
         return names_read(self) | ({"id"} if has_id else set())
 
+    def lacks(self, event: str) -> str | None:
+        """Return why its particles never have this event, if they cannot."""
+        if event == "collision" and not self.colliders:
+            return "has no colliders, so it never collides; add one"
+        if event == "arrival" and not self.seeks:
+            return "seeks nothing, so it never arrives; add a seek force"
+        return None
+
     @property
     def flocks(self) -> list[Flock]:
         return [force for force in self.forces if isinstance(force, Flock)]
@@ -264,8 +272,10 @@ class Emitter(Turning):
 
     @property
     def is_carried(self) -> bool:
-        """Whether the effect's `move` acts on it."""
-        return self.anchor is None and self.emit.parent is None
+        """Whether its effect's `move`, and the motion of its instance, act on it."""
+        return self.anchor is None and (
+            self.emit.parent is None or isinstance(self.emit, Triggered)
+        )
 
     @property
     def drifts(self) -> bool:

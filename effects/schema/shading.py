@@ -8,6 +8,7 @@ from fxreel.effects.schema.assets import ShaderFile, TextureName
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
 from fxreel.effects.values.sections import (
+    Delayed,
     OneOf,
     SchemaError,
     Section,
@@ -89,7 +90,7 @@ def _validated(uniform: "Uniform", raw: Any, info: ValidationInfo) -> Any:
     return whole.validate_python({uniform.name: raw}, context=info.context)[uniform.name]
 
 
-class Shaded(Section):
+class Shaded(Delayed):
     # The keys that say how it looks without a shader, and so do nothing beside one.
     replaced_by_shader: ClassVar[tuple[str, ...]] = ()
     is_quad: ClassVar[bool] = True

@@ -14,7 +14,7 @@ from fxreel.effects import limits
 from fxreel.effects.values.forms import Computed, Dependence, Inputs
 from fxreel.effects.values.integrals import Antiderivative, quadrature
 from fxreel.effects.values.items import Item, range_of, shape_of
-from fxreel.effects.values.sections import SchemaError
+from fxreel.effects.values.sections import Delayed, SchemaError
 from fxreel.errors import EffectError
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _bounds(text: str, item: Item, begin: float, end: float) -> tuple[float, flo
     return float(low.min()), float(high.max())
 
 
-class Expr(Computed):
+class Expr(Computed, Delayed):
     """A value that is computed, in the syntax of shaders. What passes its key's limits is
     clamped."""
 
@@ -122,7 +122,8 @@ class Expr(Computed):
                 given[each] = inputs.random.uniform("rand", int(number))
                 continue
             if name not in variables:
-                variables[name] = inputs.variable(name)
+                value = inputs.variable(name)
+                variables[name] = self.own_time(value) if name == "time" else value
             given[each] = variables[name][int(number)]
         return given
 
@@ -169,13 +170,13 @@ class Expr(Computed):
             name: (np.arange(1, 9) * 0.618 * (n + 1)) % 1
             for n, name in enumerate(self.program.inputs)
         }
-        return unchecked(self.program, given | {"time_0": np.full(1, time)})
+        return unchecked(self.program, given | {"time_0": np.full(1, self.own_time(time))})
 
     def sample_count(self, inputs: Inputs) -> Floats:
         return np.rint(super().sample_count(inputs))
 
     def extremes(self) -> ArrayLike:
-        return _bounds(self.expr, self.item, *self._span)
+        return _bounds(self.expr, self.item, *map(self.own_time, self._span))
 
     def integrate(self, inputs: Inputs, begin: ArrayLike, end: ArrayLike) -> Floats:
         axis = "life" if "life" in self.names else "time"
@@ -185,10 +186,14 @@ class Expr(Computed):
             own = replace(inputs, time=inputs.time if axis == "life" else None)
             return quadrature(lambda at: self.evaluate(replace(own, at=at))[0], begin, end)
         constants = tuple((name, each.item()) for name, each in given.items())
+        if axis == "time":
+            begin, end = self.own_time(begin), self.own_time(end)
         table = _antiderivative(self.expr, range_of(self.item), constants)
         span = float(np.min(begin, initial=math.inf)), float(np.max(end, initial=-math.inf))
         if span[0] < span[1] and (fault := table.first_fault(*span)) is not None:
-            raise self._fault(f"{fault:.6g} s" if axis == "time" else f"a life of {fault:.6g}")
+            raise self._fault(
+                f"{fault + self.delay:.6g} s" if axis == "time" else f"a life of {fault:.6g}"
+            )
         return table.at(end) - table.at(begin)
 
     def slope(self, times: ArrayLike) -> Floats:
@@ -217,4 +222,4 @@ class Expr(Computed):
             middle = (low + high) / 2
             lasts = any(_bounds(self.expr, self.item, middle, limits.NUMBER))
             low, high = (middle, high) if lasts else (low, middle)
-        return high
+        return high + self.delay

@@ -321,6 +321,24 @@ class Keys(Track):
         paced = zip(*evenly_timed(points, times[0], times[-1]), strict=True)
         return Curve([(float(time), point, self.ease) for time, point in paced], self.loop)
 
+    def _with(self, **changes: Any) -> Self:
+        copy = self.model_copy(update=changes)
+        vars(copy).pop("curve", None)
+        return copy
+
+    def delayed(self, seconds: float) -> Self:
+        return self._with(keys=tuple((time + seconds, *rest) for time, *rest in self.keys))
+
+    def repeating_every(self, period: float) -> Self:
+        """Return the keys that play as these do in a loop, if they lie within its period."""
+        (first, opening, *_), (last, closing, *_) = self.keys[0], self.keys[-1]
+        if self.loop or first < 0 or last > period:
+            return self
+        before = ((0.0, opening),) if first > 0 else ()
+        after = ((period, closing),) if last < period else ()
+        is_paced = self.constant_speed and bool(before or after)
+        return self if is_paced else self._with(keys=(*before, *self.keys, *after), loop=True)
+
     def evaluate(self, inputs: Inputs) -> Floats:
         return self.curve.at(inputs.at)
 
@@ -632,7 +650,7 @@ def names_read(section: object) -> frozenset[str]:
     return frozenset[str]().union(*(part.names for part in parts))
 
 
-def varies(section: Section) -> bool:
+def varies(section: object) -> bool:
     """Tell whether anything in a section changes along its axis or over a life."""
     parts = (part for _, part in parts_of(section))
     return bool(dependence_of(*parts) & (Dependence.AXIS | Dependence.LIFE))

@@ -4,13 +4,24 @@ import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationInfo, model_validator
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PrivateAttr,
+    TypeAdapter,
+    ValidationInfo,
+    model_validator,
+)
 from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
 from fxreel.effects.files.document import COMMENT_HINT
+
+Times = TypeVar("Times", bound=ArrayLike)
 
 
 class SchemaError(ValueError):
@@ -51,6 +62,11 @@ def suggestion(word: object, known: Iterable[str]) -> str:
 def naming(section: str) -> dict[str, Any]:
     """Mark, in the JSON Schema, a field that holds the name of an entry of this section."""
     return {"x-names": section}
+
+
+def named_section(field: FieldInfo) -> str | None:
+    extra = field.json_schema_extra
+    return cast(str | None, extra.get("x-names")) if isinstance(extra, dict) else None
 
 
 Axis = Literal["time", "life", "speed", "trail", "beam", "heat", "brightness", "frame", "way"]
@@ -123,6 +139,29 @@ class Section(BaseModel):
                 f'does nothing without "{cls.requires[key]}"; add that or remove this'
             )
         return value.lower() if isinstance(value, str) and words_of(fields[key]) else value
+
+
+class Delayed(Section):
+    """A part that reads the effect's time itself. In an inner effect, that starts later."""
+
+    _delay: float | None = PrivateAttr(None)
+
+    @property
+    def delay(self) -> float:
+        return self._delay or 0.0
+
+    def delayed(self, seconds: float) -> Self:
+        copy = self.model_copy()
+        copy._delay = self.delay + seconds
+        return copy
+
+    def own_time(self, time: Times) -> Times:
+        """Before its start, its time stands at 0."""
+        return (
+            time
+            if self._delay is None
+            else cast(Times, np.maximum(np.subtract(time, self._delay), 0))
+        )
 
 
 def parts_of(

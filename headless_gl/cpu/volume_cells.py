@@ -150,7 +150,7 @@ def _with_ghosts(lit: Cells, size: Size) -> Cells:
 
 def _to_view(medium: Medium) -> Floats:
     """Invert `to_cells`, which turns, scales evenly and shifts."""
-    back = medium.to_cells[:, :3].T * medium.grid.domain.cell**2
+    back = medium.to_cells[:, :3].T * medium.grid.domain.world_cell**2
     return np.hstack([back, -product(back, medium.to_cells[:, 3:])])
 
 
@@ -161,7 +161,9 @@ def described_volume(describe: Kernel, medium: Medium, occupancy: Occupancy, vie
 
     def to_pixels(seen_from: View) -> Floats:
         rows = pixel_rows(seen_from)
-        return np.column_stack([rows[:, :3] * grid.domain.cell, product(rows, origin)])
+        return np.column_stack(
+            [product(rows[:, :3], grid.domain.axes) * grid.domain.world_cell, product(rows, origin)]
+        )
 
     kernel = describe.bind(
         **occupancy.uniforms,

@@ -92,7 +92,7 @@ def _volume(
         "glow_entries": medium.emission.entries_a_unit,
         "to_cells": medium.to_cells,
         "cell": grid.domain.cell,
-        "step": STEP * grid.domain.cell,
+        "step": STEP * grid.domain.world_cell,
     }
 
 

@@ -47,7 +47,7 @@ def billboard_axes(
             appearance.at_birth(material.normal, "material.normal"), column((0, 0, 1))
         )
         right = normalize(cross(_UP, normal), _RIGHT)
-        right, up = view.directions(right), view.directions(cross(normal, right))
+        right, up = (view.directions(appearance.turned(e)) for e in (right, cross(normal, right)))
 
     if appearance.angle.any():
         sine, cosine = sin_cos(appearance.angle)

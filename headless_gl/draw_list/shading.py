@@ -86,7 +86,7 @@ class ShaderMaterial:
     ) -> None:
         assert shaded.program is not None
         program = self.program = shaded.program
-        self._given = shaded.uniforms
+        self._given, self._own_time = shaded.uniforms, shaded.own_time
         samplers = dict(self._samplers())
         if not program.is_spatial:
             is_nearest = getattr(shaded, "filter", None) == "nearest"
@@ -154,8 +154,8 @@ class ShaderMaterial:
     def at(self, time: float, later: float | None = None) -> Shading:
         """`later` is the next frame's time, if motion vectors are drawn."""
         values = self._values | {
-            "fxr_time": time,
-            "fxr_later_time": time if later is None else later,
+            "fxr_time": float(self._own_time(time)),
+            "fxr_later_time": float(self._own_time(time if later is None else later)),
         }
         for index, uniform in enumerate(self.program.uniforms):
             if uniform.is_sampler:

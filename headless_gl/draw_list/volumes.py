@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column
+from fxreel.core.exact import Floats, column, product
 from fxreel.effects.schema.fluid import VolumeMaterial
 from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
@@ -73,7 +73,8 @@ def _detail_weights(phases: tuple[float, float]) -> tuple[float, float]:
 
 
 def _to_cells(grid: "Grid", view: View) -> Floats:
-    return np.hstack([view.axes.T / grid.domain.cell, grid.to_array(view.eye)])
+    axes = product(grid.domain.axes.T, view.axes.T)
+    return np.hstack([axes / grid.domain.world_cell, grid.to_array(view.eye)])
 
 
 class Volumes(Drawable):
@@ -104,7 +105,7 @@ class Volumes(Drawable):
         )
         if (grid := state.grid) is None:
             return
-        cells = np.array([*product((0, 1), repeat=3)]).T * column(grid.region.size) + column(
+        cells = np.array([*np.ndindex(2, 2, 2)]).T * column(grid.region.size) + column(
             grid.region.low
         )
         corners = view.points(grid.domain.to_world(cells - 0.5))

@@ -23,8 +23,15 @@ class Emission:
     """Schedules an emitter's spawns. Its only state is the distance moved."""
 
     def __init__(
-        self, emitter: Emitter, transform: AnimatedTransform, rng: Rng, prewarm: float
+        self,
+        emitter: Emitter,
+        transform: AnimatedTransform,
+        rng: Rng,
+        prewarm: float,
+        shares_event: bool = False,
     ) -> None:
+        """With `shares_event`, its times count from the event that started its parent's effect."""
+        self._shares_event = shares_event
         emit = self._emit = emitter.emit
         self._transform, self._rng = transform, rng.of(derive(key_of("emitter"), 0))
         self._earliest = -math.inf if emit.start is None else emit.start
@@ -81,25 +88,33 @@ class Emission:
     def from_events(self, events: Events, time_step: TimeStep) -> SpawnRequests:
         """Return a sub-emitter's burst at each event."""
         accepted = self._rng.of(events.key).uniform("emit.chance") < self._emit.chance
-        events = events[np.flatnonzero(self._is_active(events.time) & accepted)]
+        time = events.time - self._epoch(events.particles)
+        events = events[rows := np.flatnonzero(self._is_active(time) & accepted)]
         counts = form_of(self._emit.count).sample_count(
-            Inputs(events.time, self._rng.of(events.key), "emit.count")
+            Inputs(time[rows], self._rng.of(events.key), "emit.count")
         )
         steps = np.full(len(events.key), time_step.index)
         return SpawnRequests.merge([self._burst(steps, events.time, events.key, counts, events)])
 
     def along_parents(self, parents: Particles, time_step: TimeStep) -> SpawnRequests:
         """Return a sub-emitter's births at its rate along each living parent."""
-        since = np.maximum(parents.birth, self._earliest)
+        epoch = self._epoch(parents)
+        since = np.maximum(parents.birth, self._earliest + epoch)
         begin = np.maximum(since, time_step.begin)
-        end = np.maximum(begin, np.minimum(parents.death, min(time_step.end, self._stop)))
+        stop = np.minimum(time_step.end, self._stop + epoch)
+        end = np.maximum(begin, np.minimum(parents.death, stop))
         rng = self._rng.of(parents.key)
         phase = rng.uniform("emit.phase")  # or short-lived parents would all lose their fractions
-        before, after = (self._integrated_rate(rng, since, time) + phase for time in (begin, end))
+        before, after = (
+            self._integrated_rate(rng, since - epoch, time - epoch) + phase for time in (begin, end)
+        )
         owner, index, time = self._crossings(begin, end, before, after)
         events = Events.at(parents[owner], time, time_step)
         births = SpawnRequests.individual(time_step.index, time, derive(events.key, index))
         return SpawnRequests.merge([replace(births, parents=events)])
+
+    def _epoch(self, parents: Particles) -> Floats | float:
+        return parents.epoch if self._shares_event else 0.0
 
     def _is_active(self, times: Floats) -> Mask:
         return (times >= self._earliest - TIME_EPSILON) & (times <= self._stop + TIME_EPSILON)

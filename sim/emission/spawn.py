@@ -1,5 +1,6 @@
 """Initialises new particles: position, velocity and lifetime."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,29 @@ from fxreel.sim.particles.lifetimes import lifetimes
 from fxreel.sim.particles.spawn_requests import SpawnRequests
 from fxreel.sim.scene.animation import Rig
 from fxreel.sim.scene.beams import BeamPath
-from fxreel.sim.transforms import AnimatedTransform
+from fxreel.sim.transforms import AnimatedTransform, Transform
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    """The parents of some births. `way` leads from their space to the children's."""
+
+    place: Floats
+    appearance: Appearance
+    way: Transform | None
+
+    @property
+    def position(self) -> Floats:
+        return self.place if self.way is None else self.way.to_world(self.place)
+
+    @property
+    def velocity(self) -> Floats:
+        velocity = self.appearance.velocity
+        return velocity if self.way is None else self.way.vector_to_world(velocity)
+
+    @property
+    def size(self) -> Floats:
+        return self.appearance.size * (1.0 if self.way is None else self.way.size)
 
 
 def spawn(
@@ -27,17 +50,18 @@ def spawn(
     rng: Rng,
     births: SpawnRequests,
     numbers: tuple[int, int],
-    parent: Appearance | None,
+    parent: Inheritance | None,
     period: float | None,
 ) -> Particles:
     """Return the particles as they are at their own spawn times.
 
     `numbers` holds the first one's id, and how many came before it in a loop's period.
     """
-    count, rng, parents = len(births), rng.of(births.key), births.parents
+    count, rng, occurrence = len(births), rng.of(births.key), births.occurrence
     ids, serial = (np.arange(first, first + count) for first in numbers)
     # The end of a loop is its start, so keys are evaluated at time 0 there.
     time = births.time if period is None else births.time * (births.time < period - TIME_EPSILON)
+    time = time if occurrence is None else np.maximum(births.time - occurrence[:, 0], 0)
 
     lasting_ids = ids if period is None else serial
     known: dict[str, Any] = {"id": lasting_ids[None].astype(np.float64), "is_alive": [True]}
@@ -47,7 +71,7 @@ def spawn(
 
     def in_world(local: Floats) -> Floats:
         world = placement.to_world(local)
-        known["position"] = world if parents is None else world + parents.position
+        known["position"] = world if parent is None else world + parent.position
         return known["position"]  # type: ignore[no-any-return]
 
     def per_particle(array: Floats) -> Floats:
@@ -73,11 +97,12 @@ def spawn(
     velocity = placement.direction_to_world(velocity)
 
     tint, size_scale, spawn_origin = sample.color, None, None
-    if parents is not None and parent is not None:
+    if parent is not None:
         if any(isinstance(force, Centred) and force.position is None for force in emitter.forces):
-            spawn_origin = per_particle(placement.origin + parents.position)
+            spawn_origin = per_particle(placement.origin + parent.position)
         if emitter.inherit_color:
-            tint = per_particle(parent.color if tint is None else parent.color * tint)
+            color = parent.appearance.color
+            tint = per_particle(color if tint is None else color * tint)
         if emitter.inherit_size:
             size_scale = per_particle(parent.size)
     if emitter.inherit_velocity:
@@ -94,7 +119,8 @@ def spawn(
         id=ids,
         birth=births.time.copy(),
         lifetime=lifetime,
-        phase=None if period is None else time,
+        phase=None if period is None and occurrence is None else time,
+        event=None if occurrence is None else occurrence[:, 1:].T.copy(),
         serial=serial if period is not None and emitter.uses_spawn_order else None,
         birth_motion=np.array([*map(per_particle, (position, velocity))]) if reads_motion else None,
         urges=np.zeros((len(emitter.flocks), 3, 3, count)) if emitter.flocks else None,

@@ -17,17 +17,19 @@ from fxreel.core.rng import Rng
 from fxreel.effects import limits
 from fxreel.effects.analysis import workload
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.motion.emission import Triggered
 from fxreel.sim.collision.continuous import Impacts
 from fxreel.sim.emission.births import Emission, within_cap
 from fxreel.sim.emission.loop_emission import LoopEmission
-from fxreel.sim.emission.spawn import spawn
+from fxreel.sim.emission.occurrences import EventEmission
+from fxreel.sim.emission.spawn import Inheritance, spawn
 from fxreel.sim.forces import motion
 from fxreel.sim.particles.appearance import Appearance
 from fxreel.sim.particles.arrays import Particles, TimeStep, TimeSteps
 from fxreel.sim.particles.spawn_requests import NO_REQUESTS, Events, SpawnRequests
 from fxreel.sim.particles.trails import PathRecorder
 from fxreel.sim.scene.meshes import Scene
-from fxreel.sim.transforms import AnimatedTransform
+from fxreel.sim.transforms import IDENTITY, AnimatedTransform
 
 STEPS_AHEAD = 48
 MAX_BATCH = 2048  # spawns, up to which several steps are batched
@@ -42,6 +44,8 @@ class SpawnBatch:
 
 
 class Parent(Protocol):
+    scene: Scene
+
     @property
     def particles(self) -> Particles: ...
 
@@ -64,13 +68,16 @@ class Spawner:
         self._effect, self._transform, self._rng = effect, transform, rng
         self._source, self._recorder = scene.source_of(emitter.shape), recorder
         self._motion = motion.Motion(emitter, transform, rng, effect.period, scene, systems)
-        self._emission = (
-            Emission(emitter, transform, rng, effect.prewarm)
-            if effect.period is None
-            else LoopEmission(emitter, transform, rng, effect.period, effect.step_rate)
-        )
+        self._scene, self._trigger = scene, effect.trigger_of(rng.emitter)
+        self._emission: Emission
+        if self._trigger and isinstance(emitter.emit, Triggered):
+            self._emission = EventEmission(emitter, transform, rng, self._trigger)
+        elif self._trigger or effect.period is None:
+            self._emission = Emission(emitter, transform, rng, effect.prewarm, bool(self._trigger))
+        else:
+            self._emission = LoopEmission(emitter, transform, rng, effect.period, effect.step_rate)
         is_heavy = (
-            workload.estimate_spawns(effect, emitter, STEPS_AHEAD / effect.step_rate)
+            workload.estimate_spawns(effect, rng.emitter, STEPS_AHEAD / effect.step_rate)
             > 50 * MAX_BATCH
         )
         emit = emitter.emit
@@ -81,11 +88,20 @@ class Spawner:
         self._next_id = self._first_id = 0  # of a loop's period
 
     def empty_particles(self) -> Particles:
-        return self._spawn(NO_REQUESTS)
+        occurrence = np.zeros((0, 4)) if self._trigger else None
+        return self._spawn(replace(NO_REQUESTS, occurrence=occurrence))
 
-    def renumber(self, next_id: int) -> None:
+    def rewind(self, next_id: int, period: float) -> None:
         """Begin a loop's next period."""
         self._next_id = self._first_id = next_id
+        if isinstance(self._emission, EventEmission):
+            self._emission.rewind(period)
+
+    @property
+    def last_birth(self) -> float:
+        """Of those that the events so far have yet to cause."""
+        emission = self._emission
+        return emission.last_birth if isinstance(emission, EventEmission) else -math.inf
 
     def root_batch(self, particles: Particles, time_step: TimeStep) -> SpawnBatch | None:
         """Return the batch of an emitter without a parent. Call this for each step, in order."""
@@ -108,14 +124,27 @@ class Spawner:
     ) -> SpawnBatch | None:
         """Return the batch of a sub-emitter, whose parent has taken the step already."""
         emit, births = self._emitter.emit, NO_REQUESTS
+        if isinstance(emission := self._emission, EventEmission):
+            if (events := parent.events(emit.when, time_step)) is not None:
+                places = parent.scene.from_event(events.position, events.particles.event)
+                emission.begin(events, (parent.scene.space or IDENTITY).to_world(places))
+            return self._spawn_batch(emission.due(time_step), time_step)
         if emit.rate is not None and len(parent.particles):
             births = self._emission.along_parents(parent.particles, time_step)
         elif emit.rate is None and (events := parent.events(emit.when, time_step)) is not None:
             births = self._emission.from_events(events, time_step)
         if not len(births := self._capped(births, particles, time_step)):
             return None
-        assert births.parents is not None
-        return self._spawn_batch(births, time_step, parent.appearance_at(births.parents))
+        events = births.parents
+        assert events is not None
+        appearance, event = parent.appearance_at(events), events.particles.event
+        position = events.position
+        if self._trigger and event is not None:  # both are in the same occurrence
+            births = replace(births, occurrence=np.vstack([events.particles.epoch, event]).T)
+        else:
+            position = parent.scene.from_event(position, event)
+        way = parent.scene.way_to(self._scene)
+        return self._spawn_batch(births, time_step, Inheritance(position, appearance, way))
 
     def _capped(
         self, births: SpawnRequests, particles: Particles, time_step: TimeStep
@@ -150,7 +179,7 @@ class Spawner:
             for a, b in pairwise(ends[: count + 1])
         )
 
-    def _spawn(self, births: SpawnRequests, parent: Appearance | None = None) -> Particles:
+    def _spawn(self, births: SpawnRequests, parent: Inheritance | None = None) -> Particles:
         numbers = self._next_id, self._next_id - self._first_id
         self._next_id += len(births)
         source = self._emitter, self._transform, self._source, self._rng
@@ -165,7 +194,7 @@ class Spawner:
         return newborn
 
     def _spawn_batch(
-        self, births: SpawnRequests, time_step: TimeStep, parent: Appearance | None = None
+        self, births: SpawnRequests, time_step: TimeStep, parent: Inheritance | None = None
     ) -> SpawnBatch | None:
         """Spawn and advance to the step's end. A pool's slot may respawn several times in it."""
         first_id, generations, impacts = self._next_id, [], []

@@ -34,7 +34,8 @@ class FluidSystem:
     def __init__(self, effect: Effect, name: str, scene: Scene, systems: Systems) -> None:
         from fxreel.sim.fluids.solver import Solver
 
-        self._solver, self._systems = Solver(effect, name, scene), systems
+        self._scene = scene.round(name)
+        self._solver, self._systems = Solver(effect, name, self._scene), systems
         rate = self._solver.rate
         self._steps = math.floor(effect.start_time * rate + 1e-6)  # that have been taken
         self._last: Step | None = None
@@ -54,7 +55,9 @@ class FluidSystem:
     def _particles(self, name: str) -> tuple[EmitterSnapshot, float]:
         system = self._systems["emitters", name]
         assert isinstance(system, ParticleSystem)
-        return system.latest(), min(self._steps / self._solver.rate - self._clock, 1.0)
+        space = self._scene.space
+        particles = system.latest().placed(space and space.inverse())
+        return particles, min(self._steps / self._solver.rate - self._clock, 1.0)
 
     def _take_step(self) -> None:
         solver, index = (
@@ -93,8 +96,13 @@ class FluidSystem:
     def expiry_time(self) -> float:
         return self._ended
 
-    def velocity_at(self, world: Floats) -> Floats:
-        return np.zeros((3, 1)) if self._last is None else self._last.after.velocity_at(world)
+    def velocity_at(self, points: Floats, scene: Scene) -> Floats:
+        """Both are in the space of that scene."""
+        if self._last is None:
+            return np.zeros((3, 1))
+        if (way := scene.way_to(self._scene)) is None:
+            return self._last.after.velocity_at(points)
+        return way.inverse().vector_to_world(self._last.after.velocity_at(way.to_world(points)))
 
     def snapshot(self, time: float, time_step: TimeStep, no_copy: bool) -> FluidSnapshot:
         self._cover(time)
@@ -102,6 +110,8 @@ class FluidSystem:
         if self._last is not None:
             fraction = max(time * solver.rate - (self._steps - 1), 0.0)
             grid = self._last.after if fraction > 1 - 1e-6 else solver.between(self._last, fraction)
+        if grid is not None and self._scene.space is not None:
+            grid = replace(grid, domain=replace(grid.domain, space=self._scene.space))
         return FluidSnapshot(solver.domain.size, grid, solver.detail_phases(time))
 
 

@@ -39,7 +39,7 @@ class Step:
     position: Floats
     velocity: Floats
     dt: Floats  # one value, or one per particle after a spawn, as that step is shorter
-    time: Floats | float  # the middle of the step
+    time: Floats | float  # the middle of the step, by the clock of each one's effect
     end: Floats | float
     period: float | None  # of a loop
     scene: Scene
@@ -50,6 +50,11 @@ class Step:
     targets: Sequence[Target] = ()  # of the `gather` forces
     flocks: Sequence[forces.Flock] = ()
     spawn_position: Floats | None = None  # set only for particles spawned in this step
+    world_time: Floats | float | None = None  # `time` may count from each particle's event
+
+    @property
+    def shared_time(self) -> Floats | float:
+        return self.time if self.world_time is None else self.world_time
 
     def target_of(self, force: forces.Force) -> Target | None:
         return next((target for target in self.targets if target.force is force), None)
@@ -57,11 +62,9 @@ class Step:
     def delay(self, force: forces.Force) -> Floats | float:
         """Return how much later each particle reads the keys of a force's strength."""
         target = self.target_of(force)
-        return (
-            0.0
-            if target is None or self.particles is None
-            else target.delay(self.particles, self.time, self.period)
-        )
+        if target is None or (p := self.particles) is None:
+            return 0.0
+        return target.delay(p, self.time, self.period if p.event is None else None)
 
     def inputs(self, attribute: str) -> Inputs:
         """Return what a value needs in the middle of the step."""
@@ -104,7 +107,7 @@ def apply(force: forces.Force, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _gravity(force: forces.Gravity, step: Step, strength: Floats) -> None:
-    step.accelerate(column(force.direction), strength)
+    step.accelerate(step.scene.upright(column(force.direction)), strength)
 
 
 @apply.register
@@ -129,14 +132,14 @@ def _wind(force: forces.Wind, step: Step, strength: Floats) -> None:
 
 @apply.register
 def _fluid(force: forces.FluidDrag, step: Step, strength: Floats) -> None:
-    air = step.systems["fluids", force.name].velocity_at(step.position)
+    air = step.systems["fluids", force.name].velocity_at(step.position, step.scene)
     step.velocity += (air - step.velocity) * (1 - step.decay(strength))
 
 
 @apply.register
 def _turbulence(force: forces.Turbulence, step: Step, strength: Floats) -> None:
     settings = force.seed, force.size, force.octaves, force.gain, force.frequency, step.period
-    swirl = turbulence.field(step.seed, *settings).at(step.position, step.time)
+    swirl = turbulence.field(step.seed, *settings).at(step.position, step.shared_time)
     if force.mode == "accelerate":
         step.accelerate(swirl, strength)
     elif force.mode == "drift":

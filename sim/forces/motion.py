@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats, dot
+from fxreel.core.exact import Floats, column, dot
 from fxreel.core.rng import Rng
 from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.values.scalars import ORIGIN
 from fxreel.sim.collision.continuous import ColliderSet, Impacts
 from fxreel.sim.forces import forces
 from fxreel.sim.forces.gathering import targets_of
@@ -41,6 +42,8 @@ class Motion:
         self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
         self._scene, self._systems, self._seeks = scene, systems, emitter.seeks
         self.targets, self._flocks = targets_of(emitter, scene, rng), emitter.flocks
+        constant = emitter.acceleration if isinstance(emitter.acceleration, tuple) else ORIGIN
+        self._acceleration: list[float] = scene.upright(column(constant))[:, 0].tolist()
         # RNG names use the force's type, not its index, so adding a force reseeds no other.
         seen: Counter[str] = Counter()
         self._forces = []
@@ -51,7 +54,8 @@ class Motion:
     def look_round(self, p: Particles, time: float) -> None:
         """Find what the neighbours urge. Unlike the rest of a step, that takes all particles."""
         if p.urges is not None and len(rows := np.flatnonzero(p.alive(time))):
-            position, velocity = p.position.take(rows, axis=1), p.velocity.take(rows, axis=1)
+            position = self._scene.from_event(p.position, p.event).take(rows, axis=1)
+            velocity = p.velocity.take(rows, axis=1)
             for urges, flock in zip(p.urges, self._flocks, strict=True):
                 urges[..., rows] = steering(position, velocity, flock.radius)
 
@@ -117,7 +121,7 @@ class Motion:
             position=p.position,
             velocity=p.velocity,
             dt=dt,
-            time=middle,
+            time=middle - p.epoch,
             period=self._period,
             appearance_after=appearance_after,
             scene=self._scene,
@@ -127,6 +131,7 @@ class Motion:
             targets=self.targets,
             flocks=self._flocks,
             spawn_position=p.last_position if newborn else None,
+            world_time=middle,
         )
         for force, name in self._forces:
             forces.apply(force, step, appearance.now(force.strength, name, step.delay(force))[0])
@@ -147,10 +152,9 @@ class Motion:
 
     def _accelerate(self, p: Particles, dt: Floats) -> None:
         if p.acceleration is not None:
-            p.velocity += p.acceleration * dt
+            p.velocity += self._scene.upright(p.acceleration) * dt
             return
-        assert isinstance(self._emitter.acceleration, tuple)
-        for axis, amount in enumerate(self._emitter.acceleration):
+        for axis, amount in enumerate(self._acceleration):
             if amount:
                 p.velocity[axis] += amount * dt
 

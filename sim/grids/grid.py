@@ -9,6 +9,7 @@ from fxreel.core.exact import Floats, Indices, column
 from fxreel.core.grids import Cells, Size, ghosts, interior, padded_shape
 from fxreel.effects.schema.fluid import SIDES, Fluid
 from fxreel.sim.grids.pressure import Walls
+from fxreel.sim.transforms import Transform
 
 BLOCK = 8  # cells; a region begins at a multiple of this
 
@@ -21,9 +22,10 @@ def _size(sides: Indices) -> Size:
 @dataclass(frozen=True)
 class Domain:
     size: Size
-    cell: float  # its side, in world units
+    cell: float  # its side, in its effect's units
     corner: tuple[float, ...]
     walls: Walls
+    space: Transform | None = None  # of its instance, once it has been simulated
 
     @classmethod
     def of(cls, fluid: Fluid, detail: float) -> Self:
@@ -40,10 +42,25 @@ class Domain:
 
     def to_cells(self, world: Floats) -> Floats:
         """The first cell's centre is at 0."""
+        world = world if self.space is None else self.space.to_local(world)
         return (world - column(self.corner)) / self.cell - 0.5
 
     def to_world(self, cells: Floats) -> Floats:
-        return (cells + 0.5) * self.cell + column(self.corner)
+        points = (cells + 0.5) * self.cell + column(self.corner)
+        return points if self.space is None else self.space.to_world(points)
+
+    @property
+    def scale(self) -> float:
+        return 1.0 if self.space is None else self.space.size
+
+    @property
+    def world_cell(self) -> float:
+        return self.cell * self.scale
+
+    @property
+    def axes(self) -> Floats:
+        """Its own, as the columns of a matrix."""
+        return np.eye(3) if self.space is None else self.space.direction_to_world(np.eye(3))
 
 
 @dataclass(frozen=True)

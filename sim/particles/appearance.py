@@ -11,13 +11,15 @@ from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.motion.forces import Steer
 from fxreel.effects.values.forms import Form, Inputs, Value, evaluate, form_of
 from fxreel.sim.particles.arrays import SpawnAttributes
+from fxreel.sim.transforms import Transform
 
 
 class Appearance:
     """Properties are evaluated lazily. Their last axis is n, or 1 if all particles agree.
 
     `velocity` is the stored one, before `over_life.speed`. A local-space emitter adds
-    `frame_velocity`, the velocity of its own transform at each particle.
+    `frame_velocity`, the velocity of its own transform at each particle. With `space`, the way
+    from an instance's coordinates to the world, its size is in the world's units.
     """
 
     def __init__(
@@ -29,16 +31,35 @@ class Appearance:
         position: Floats,
         velocity: Floats,
         frame_velocity: Floats | None = None,
+        space: Transform | None = None,
     ) -> None:
         self.rng = rng.of(attributes.key)
         self._emitter, self._attributes, self._time = emitter, attributes, time
         self._position, self._stored_velocity = position, velocity
-        self._frame_velocity = frame_velocity
+        self._frame_velocity, self.space = frame_velocity, space
 
     def with_emitter(self, emitter: Emitter) -> "Appearance":
         """Return the same particles, evaluated with another emitter's settings."""
         motion = self._position, self._stored_velocity, self._frame_velocity
-        return Appearance(emitter, self.rng, self._attributes, self._time, *motion)
+        return Appearance(emitter, self.rng, self._attributes, self._time, *motion, self.space)
+
+    def placed(self, outer: Transform) -> "Appearance":
+        space = outer if self.space is None else self.space.within(outer)
+        motion = self._position, self._stored_velocity, self._frame_velocity
+        return Appearance(self._emitter, self.rng, self._attributes, self._time, *motion, space)
+
+    @property
+    def scale(self) -> float:
+        return 1.0 if self.space is None else self.space.size
+
+    def turned(self, directions: Floats) -> Floats:
+        """Return directions in its effect's coordinates as the world has them."""
+        return directions if self.space is None else self.space.direction_to_world(directions)
+
+    @cached_property
+    def clock(self) -> Floats | float:
+        """The time at which keys are read."""
+        return self._time - self._attributes.epoch
 
     @property
     def ids(self) -> Indices:
@@ -65,7 +86,7 @@ class Appearance:
         if (curve := self._emitter.over_life.speed) is None:
             return np.ones(1)
         variables = partial(self._variable, motion=(self._position, self._stored_velocity))
-        inputs = Inputs(self.life, self.rng, "over_life.speed", None, self._time, variables)
+        inputs = Inputs(self.life, self.rng, "over_life.speed", None, self.clock, variables)
         return form_of(curve).evaluate(inputs)[0]  # type: ignore[no-any-return]
 
     @cached_property
@@ -78,7 +99,7 @@ class Appearance:
     @cached_property
     def size(self) -> Floats:
         size: Floats = np.maximum(self._multiplied("size")[0], 0)
-        scale = self._attributes.size_scale
+        size, scale = size if self.space is None else size * self.scale, self._attributes.size_scale
         return size if scale is None else size * scale
 
     @cached_property
@@ -145,8 +166,8 @@ class Appearance:
 
     def inputs(self, attribute: str, at: Floats | float | None = None) -> Inputs:
         """Return what a value needs to be evaluated now. Its keys run over time, or over `at`."""
-        at = self._time if at is None else at
-        return Inputs(at, self.rng, attribute, lambda: self.life, self._time, self._variable)
+        at = self.clock if at is None else at
+        return Inputs(at, self.rng, attribute, lambda: self.life, self.clock, self._variable)
 
     def over_life(self, value: Value, attribute: str) -> Floats:
         """Evaluate a value whose keys run over the particle's life."""
@@ -158,7 +179,7 @@ class Appearance:
         """Evaluate a value whose keys run over the effect's time, or else say `over_life`."""
         if not isinstance(value, Form):
             return evaluate(value)
-        time = self._time - delay
+        time = self.clock - delay
         return evaluate(
             value, time, self.rng, attribute, lambda: self.life, variables=self._variable
         )

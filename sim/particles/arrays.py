@@ -61,7 +61,9 @@ class SpawnAttributes:
     id: NDArray[np.int64]
     birth: Floats
     lifetime: Floats
-    phase: Floats | None = None  # in a loop: the time of birth within its own period
+    # The time of birth by its own clock: since the start of a loop's period, or since its event.
+    phase: Floats | None = None
+    event: Floats | None = None  # if its effect started at one: the place, in the world
     serial: Indices | None = None  # in a loop, if it is read: the id within its own period
     birth_motion: Floats | None = None  # position and velocity, (2, 3, n), if they are read
     tint: Floats | None = None  # from a parent or an image
@@ -71,6 +73,11 @@ class SpawnAttributes:
 
     def __len__(self) -> int:
         return len(self.key)
+
+    @property
+    def epoch(self) -> Floats | float:
+        """The time at which its effect started, if an event started it."""
+        return 0.0 if self.event is None or self.phase is None else self.birth - self.phase
 
     @property
     def lasting_id(self) -> Indices:

@@ -38,6 +38,7 @@ class SpawnRequests:
     burst_size: Floats  # 0 outside a burst
     parents: Events | None = None  # one for each request
     lifetime: Floats | None = None  # set if a loop has fitted it to the period
+    occurrence: Floats | None = None  # (n, 4): when and where an event started its effect
 
     def __len__(self) -> int:
         return len(self.time)

@@ -1,7 +1,8 @@
 """Records particles' position history, for their trails."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from fxreel.effects.schema.looks.material import Trail
 from fxreel.sim.jumps import MARGIN
 from fxreel.sim.particles.appearance import Appearance
 from fxreel.sim.particles.arrays import Particles, TimeStep
-from fxreel.sim.transforms import AnimatedTransform
+from fxreel.sim.transforms import AnimatedTransform, Transform
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,18 @@ class TrailPaths:
         None  # of a `span`: from its first point to its second, which is `points`
     )
     travelled: Floats | None = None  # by each head since its birth
+
+    def placed(self, space: Transform) -> "TrailPaths":
+        def each(convert: Callable[[Floats], Floats], vectors: Floats) -> Floats:
+            return convert(vectors.reshape(3, -1)).reshape(vectors.shape)
+
+        return replace(
+            self,
+            points=each(space.to_world, self.points),
+            appearance=self.appearance.placed(space),
+            across=None if self.across is None else each(space.vector_to_world, self.across),
+            travelled=None if self.travelled is None else self.travelled * space.size,
+        )
 
 
 class PathRecorder:

@@ -11,9 +11,10 @@ from fxreel.core.exact import Floats, column, dot, length, normalize
 from fxreel.core.rng import Key, Rng, derive, key_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.looks.beam import Beam
-from fxreel.effects.schema.placed import Place
+from fxreel.effects.schema.placed import Anchor, Place
 from fxreel.effects.values.forms import Value, evaluate
 from fxreel.sim.hashing import digest
+from fxreel.sim.scene.spaces import Frame
 
 _SMOOTH_OCTAVES = 6  # a beam has at least two to this power of pieces
 
@@ -39,10 +40,16 @@ def _square_to(vectors: Floats, axis: Floats) -> Floats:
 
 class BeamPath:
     def __init__(
-        self, effect: Effect, name: str, locate: Callable[[Place, ArrayLike], Floats]
+        self,
+        effect: Effect,
+        name: str,
+        locate: Callable[[Place, ArrayLike], Floats],
+        frame: Frame | None,
     ) -> None:
+        """`frame` places it, if it is in an instance."""
         self.beam: Beam = effect.beams[name]
-        self._locate, self._period = locate, effect.period
+        self._find, self._period, self._frame = locate, effect.period, frame
+        self.scale = 1.0 if frame is None else frame.at(0.0).size
         label = f"beams.{name}" if self.beam.seed is None else f"beam {self.beam.seed}"
         self._rng = Rng(effect.seed, label, derive(key_of("beam"), 0))
 
@@ -52,7 +59,20 @@ class BeamPath:
             fraction: Floats = (np.atleast_1d(times) - start) / ((self.beam.end or 0.0) - start)
             return fraction.clip(0, 1)
 
-        return evaluate(value, times, self._rng, name, life)
+        found = evaluate(value, times, self._rng, name, life)
+        if self._frame is not None and name == "bend":
+            return self._frame.at(times).vector_to_world(found)
+        return found * self.scale if name in ("width", "jitter.strength") else found
+
+    def _locate(self, place: Place, times: ArrayLike) -> Floats:
+        found = self._find(place, times)
+        if self._frame is None or isinstance(place, Anchor):
+            return found
+        return self._frame.at(times).to_world(found)
+
+    def _turned(self, directions: Floats, times: ArrayLike) -> Floats:
+        frame = self._frame
+        return directions if frame is None else frame.at(times).direction_to_world(directions)
 
     def _strikes(self, times: ArrayLike) -> Key:
         frequency = self.beam.jitter.frequency if self.beam.jitter else 0.0
@@ -70,7 +90,9 @@ class BeamPath:
         for octave in range(jitter.octaves):
             cell = np.minimum(np.floor(place := along * (1 << octave)), (1 << octave) - 1)
             rng = self._rng.of(derive(strikes, cell + (1 << octave)))
-            total += rng.direction("jitter") * (strength * (1 - abs(2 * (place - cell) - 1)))
+            total += self._turned(rng.direction("jitter"), times) * (
+                strength * (1 - abs(2 * (place - cell) - 1))
+            )
             strength = strength * jitter.gain
         return _square_to(total, axis)
 
@@ -96,7 +118,7 @@ class BeamPath:
             normalize(tangent, column((1, 0, 0))),
             beam.branch_length * (0.4 + 0.6 * rng.uniform("length")),
         )
-        aside = normalize(_square_to(rng.direction("side"), ahead)) * (
+        aside = normalize(_square_to(self._turned(rng.direction("side"), time), ahead)) * (
             0.5 + 0.5 * rng.uniform("angle")
         )
         axis, out = normalize(ahead + aside), share[:, None] * grown

@@ -10,13 +10,14 @@ from fxreel.core.exact import Floats, column, cross, normalize
 from fxreel.effects.assets.models import poses
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.motion.shapes import BeamShape, Mesh, Shape
 from fxreel.effects.schema.placed import Anchor, Attachment, Place, Placed
-from fxreel.effects.values.forms import evaluate
+from fxreel.effects.values.forms import Value, evaluate
+from fxreel.effects.values.scalars import ORIGIN, UNSCALED
 from fxreel.sim.scene.animation import Rig
 from fxreel.sim.scene.beams import BeamPath
-from fxreel.sim.transforms import AnimatedTransform, ParentTransform, Transform
+from fxreel.sim.scene.spaces import Frame, frame_of, space_of
+from fxreel.sim.transforms import IDENTITY, AnimatedTransform, ParentTransform, Transform
 
 
 @dataclass(frozen=True)
@@ -43,25 +44,83 @@ class MeshSnapshot:
 
 
 class Scene:
-    def __init__(self, effect: Effect) -> None:
-        self._step_rate, meshes = effect.step_rate, sorted(effect.meshes.items())
-        self._transforms = {
-            name: AnimatedTransform(mesh, mesh.rotation, mesh.scale) for name, mesh in meshes
-        }
-        self._rigs = {
-            name: Rig(mesh.model, mesh.animation, mesh.start or 0.0, effect.step_rate)
-            for name, mesh in meshes
-        }
-        self._emitters = effect.emitters
-        self._carrier = AnimatedTransform(effect.carrier) if effect.carrier else None
+    """In the world; or, with `owner`, in the space in which that instance is simulated."""
+
+    def __init__(self, effect: Effect, owner: str = "", world: "Scene | None" = None) -> None:
+        self._effect, self._owner, self._world = effect, owner, world or self
+        self.space = space_of(effect, owner)  # to the world
+        self._rigs: dict[str, Rig] = (
+            world._rigs
+            if world
+            else {
+                name: Rig(mesh.model, mesh.animation, mesh.start or 0.0, effect.step_rate)
+                for name, mesh in sorted(effect.meshes.items())
+            }
+        )
         self._anchors: dict[tuple[Anchor, bool], AnimatedTransform] = {}
-        self.beams = {name: BeamPath(effect, name, self.locate) for name in effect.beams}
+        self._transforms: dict[str, AnimatedTransform] = {}
+        self._beams: dict[str, BeamPath] = {}
+        self._spaces = {owner: self}
+
+    def __deepcopy__(self, _: object) -> "Scene":
+        return self
+
+    def round(self, part: str) -> "Scene":
+        """Return the scene in the space in which a part is simulated."""
+        owner, spaces = self._effect.owner_of(part), self._world._spaces
+        if owner not in spaces:
+            spaces[owner] = Scene(self._effect, owner, self._world)
+        return spaces[owner]
+
+    def way_to(self, other: "Scene") -> Transform | None:
+        """Return the transform from this one's space to the other's, if they differ."""
+        if self.space is other.space:
+            return None
+        return (self.space or IDENTITY).within((other.space or IDENTITY).inverse())
+
+    def from_event(self, points: Floats, event: Floats | None) -> Floats:
+        """Return points that count from the place of an event, which is in the world's terms."""
+        if event is None:
+            return points
+        offset = event if self.space is None else self.space.inverse().vector_to_world(event)
+        return points + (offset if points.ndim == 2 else offset[:, None])
+
+    def upright(self, direction: Floats) -> Floats:
+        """Return a direction of the world's in this space, as gravity needs it."""
+        return direction if self.space is None else self.space.direction_to_local(direction)
+
+    def frame_of(self, part: str, with_moves: bool = False) -> Frame | None:
+        return frame_of(self._effect, self._effect.owner_of(part), self._owner, with_moves)
+
+    def placed(
+        self,
+        name: str,
+        part: Placed,
+        rotation: Value = ORIGIN,
+        scale: Value = UNSCALED,
+        with_moves: bool = False,
+    ) -> AnimatedTransform:
+        """Return the transform of a part that only its instances carry."""
+        if (frame := self.frame_of(name, with_moves)) is None:
+            return AnimatedTransform(part, rotation, scale)
+        return AnimatedTransform(part, rotation, scale, frame.at, frame.jumps)
+
+    def _mesh(self, name: str) -> AnimatedTransform:
+        if name not in self._transforms:
+            mesh = self._effect.meshes[name]
+            self._transforms[name] = self.placed(name, mesh, mesh.rotation, mesh.scale)
+        return self._transforms[name]
+
+    def beam(self, name: str) -> BeamPath:
+        if name not in self._beams:
+            self._beams[name] = BeamPath(self._effect, name, self.locate, self.frame_of(name))
+        return self._beams[name]
 
     def anchored(self, anchor: Anchor, is_exact: bool = False) -> AnimatedTransform:
         """With `is_exact`, bones are posed at each time, and not only at the steps."""
         if (anchor, is_exact) not in self._anchors:
             if anchor.emitter is not None:
-                transform = self.transform_of(self._emitters[anchor.emitter], is_exact)
+                transform = self.transform_of(anchor.emitter, is_exact)
                 parent: ParentTransform | None = transform.at
                 jumps = transform.jumps
             else:
@@ -69,7 +128,7 @@ class Scene:
                 attachment = Attachment.model_construct(mesh=anchor.mesh, bone=anchor.bone)
                 parent, jumps = (
                     self.attachment_transform(attachment, is_exact),
-                    self._transforms[attachment.mesh].jumps,
+                    self._mesh(attachment.mesh).jumps,
                 )
             offset = Placed.model_construct(position=anchor.offset)
             self._anchors[anchor, is_exact] = AnimatedTransform(
@@ -86,30 +145,32 @@ class Scene:
 
     def meshes_at(self, time: float) -> dict[str, MeshSnapshot]:
         return {
-            name: MeshSnapshot(rig.model, self._transforms[name].at(time), rig.nodes(time))
+            name: MeshSnapshot(rig.model, self._mesh(name).at(time).flattened(), rig.nodes(time))
             for name, rig in self._rigs.items()
         }
 
     def source_of(self, shape: Shape) -> Rig | BeamPath | None:
         """Return the model or the beam that a shape lies on, if any."""
         if isinstance(shape, BeamShape):
-            return self.beams[shape.beam]
+            return self.beam(shape.beam)
         if not isinstance(shape, Mesh):
             return None
         if shape.file is None:
             return self._rigs[str(shape.mesh)]
-        return Rig(shape.file, shape.animation, 0.0, self._step_rate)
+        return Rig(shape.file, shape.animation, shape.delay, self._effect.step_rate)
 
     def placement_of(self, shape: Shape) -> ParentTransform | None:
         """Return the transform of the scene's mesh that a shape names, if it does."""
-        return self._transforms[shape.mesh].at if isinstance(shape, Mesh) and shape.mesh else None
+        return self._mesh(shape.mesh).at if isinstance(shape, Mesh) and shape.mesh else None
 
-    def transform_of(self, emitter: Emitter, is_exact: bool = False) -> AnimatedTransform:
+    def transform_of(self, name: str, is_exact: bool = False) -> AnimatedTransform:
+        """Return an emitter's. A sub-emitter's starts at each parent particle."""
+        emitter = self._effect.emitters[name]
+        if emitter.is_carried:
+            return self.placed(name, emitter, emitter.rotation, emitter.scale, with_moves=True)
         anchor = emitter.anchor
-        jumps = () if anchor is None else (self._transforms[anchor.mesh].jumps,)
+        jumps = () if anchor is None else (self._mesh(anchor.mesh).jumps,)
         parent = self.attachment_transform(anchor, is_exact)
-        if self._carrier is not None and emitter.is_carried:
-            parent, jumps = self._carrier.at, (self._carrier.jumps,)
         return AnimatedTransform(emitter, emitter.rotation, emitter.scale, parent, jumps)
 
     def attachment_transform(
@@ -117,7 +178,7 @@ class Scene:
     ) -> ParentTransform | None:
         if attachment is None:
             return None
-        transform, rig = self._transforms[attachment.mesh], self._rigs[attachment.mesh]
+        transform, rig = self._mesh(attachment.mesh), self._rigs[attachment.mesh]
         if attachment.bone is None:
             return transform.at
         node = rig.model.node_names.index(attachment.bone)

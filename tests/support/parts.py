@@ -73,11 +73,33 @@ FORMS = {
     "Tween": spray(over_life={"size": {"from": 1, "to": {"min": 0.2, "max": 2}}}),
     "OverLife": spray(forces=[{"type": "gravity", "strength": {"over_life": [[0, 0], [1, 9]]}}]),
 }
+SHADED = {
+    "shader": "glow.gdshader",
+    "uniforms": {"tint": [[0, "red"], [0.2, "cyan"], [0.4, "red"]]},
+}
+GLOW = """shader_type spatial;
+uniform vec3 tint : source_color;
+void vertex() { VERTEX.x += 0.1 * VERTEX.y; }
+void fragment() { ALBEDO = tint * UV.y; EMISSION = vec3(0.2 * UV.x * COLOR.a); }
+"""
+PROGRAMS = {
+    "shaders": spray(material=SHADED, trail=SHADED | {"length": 0.2})
+    | {"meshes": {"a": {"shape": "cube"} | SHADED | SLIDE}},
+    "instance": {
+        "effects": {
+            "x": {"file": "Trails.yaml", "start": 0.05, "rotation": [0, 0, 40], "scale": 1.5},
+            "y": {"file": "Beams.yaml", "orbit": {"radius": 0.5}},
+        }
+    },
+    "instance_at_events": spray(emit={"bursts": [{"count": 3}]}, lifetime=0.1)
+    | {"effects": {"x": {"file": "SpriteRun.yaml", "from": "a", "scale": 0.6}}},
+}
 PARTS = {
     name: STAGE | effect
     for name, effect in (
         DRAWABLES
         | FORMS
+        | PROGRAMS
         | {
             f"{kind}_shape": spray(shape=example(Shape, kind) | FILES.get(kind, {}))
             | NEEDS.get(kind, {})
@@ -101,6 +123,7 @@ def save_parts(folder):
     """Write each as NAME.yaml, beside the files that they name."""
     for name, effect in PARTS.items():
         write(f"{folder}/{name}.yaml", as_yaml(effect))
+    write(f"{folder}/glow.gdshader", GLOW)
     write(f"{folder}/tile.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     save_image(f"{folder}/dot.png", [[[255, 128, 0]]])
     clip(f"{folder}/clip.mkv", counting(4) + 60)

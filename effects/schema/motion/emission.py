@@ -16,6 +16,7 @@ from fxreel.effects.values.forms import (
     OverLife,
     Random,
     Value,
+    form_of,
     random_keyed_or_over_life,
     written_as,
 )
@@ -131,3 +132,20 @@ class Emit(Timed):
                 "over_life runs from start to stop; give a stop after the start", "rate"
             )
         return self
+
+    @property
+    def last_birth(self) -> float:
+        """Of its bursts and its rate, whatever its `stop`."""
+        ends = [burst.last_time for burst in self.bursts]
+        return max([*ends, form_of(self.rate).zero_from] if self.rate else ends, default=0.0)
+
+
+class Triggered(Emit):
+    """That of an emitter in an instance with `from`. Its rate and its bursts run anew from each
+    event of its parent's particles."""
+
+    @property
+    def seconds(self) -> float:
+        """For how long it emits after an event."""
+        assert self.stop is not None
+        return min(self.last_birth, self.stop)

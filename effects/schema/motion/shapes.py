@@ -20,7 +20,7 @@ from fxreel.effects.schema.assets import (
 )
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import SchemaError, Section, naming
+from fxreel.effects.values.sections import Delayed, SchemaError, Section, naming
 
 if TYPE_CHECKING:
     from fxreel.effects.assets.lettering import Lettering
@@ -76,7 +76,7 @@ class Box(Shape):
     emit_from: Literal["volume", "face", "edge"] = Field("volume", description="The part to use.")
 
 
-class Round(Shape):
+class Round(Shape, Delayed):
     """A shape that goes round the y axis."""
 
     arc: Annotated[float, *s.number_in(ge=0, le=360)] = Field(
@@ -311,7 +311,7 @@ class BeamShape(Shape):
     beam: str = Field(description="A name under `beams`.", json_schema_extra=naming("beams"))
 
 
-class Mesh(Shape):
+class Mesh(Shape, Delayed):
     """A model. Particles leave along its normals."""
 
     excludes: ClassVar = {"mesh": ("file",)}

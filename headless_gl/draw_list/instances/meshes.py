@@ -240,6 +240,8 @@ def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
     if surface.forward is not None and particles.heading is not None:
         to_z = look_along(column(surface.forward)).swapaxes(0, 1)
         axes = compose(look_along(particles.heading), compose(to_z, axes))
+    elif appearance.space is not None and appearance.space.rotation is not None:
+        axes = compose(appearance.space.rotation, axes)
     return MeshInstances(
         ("emitters", name),
         mesh,
@@ -271,7 +273,7 @@ class MeshInstancer:
         self._still: dict[Mesh, MeshInstances | None] = {
             mesh: None
             for name, surface in effect.meshes.items()
-            if _is_still(surface)
+            if _is_still(surface) and effect.is_fixed(name)
             for mesh in self._meshes["meshes", name]
             if mesh.shader is None or mesh.shader.is_still
         }

@@ -90,8 +90,10 @@ def fire_lights(
         return np.zeros((3, 0)), np.zeros((3, 0))
     places = grid.domain.to_world(np.array([x, y, z]) * stride + np.array(grid.region.low)[:, None])
     mean = np.average(places[1], weights=weights)
-    spread = np.sqrt(np.average((places[1] - mean) ** 2, weights=weights)) + side
+    spread = (
+        np.sqrt(np.average((places[1] - mean) ** 2, weights=weights)) + side * grid.domain.scale
+    )
     band = np.clip((places[1] - mean) / spread + (_BANDS - 1) / 2, 0, _BANDS - 1)
     shares = np.maximum(1 - abs(band - np.arange(_BANDS)[:, None]), 0)
     centers = product(places, (shares * weights).T) / np.maximum(product(shares, weights), 1e-30)
-    return centers, product(flux, shares.T)
+    return centers, product(flux, shares.T) * (grid.domain.scale * grid.domain.scale)

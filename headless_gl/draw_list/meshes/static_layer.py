@@ -26,7 +26,8 @@ def has_static_layer(setup: RenderSetup) -> bool:
         or varies(light)
         or getattr(light, "orbit", None)
         or getattr(light, "attach", None)
-        for light in effect.lights.values()
+        or not effect.is_fixed(name)
+        for name, light in effect.lights.items()
     )
     view_changes = (
         camera.moves or camera.depth_of_field or (is_animated(setup) and not setup.footage)

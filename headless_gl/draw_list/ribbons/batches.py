@@ -191,7 +191,7 @@ class RibbonStyle:
                 axis=0
             )
             along = (distance - strips.head_distance % ribbon.tile_length) / ribbon.tile_length
-        return along - ribbon.scroll * time % 1
+        return along - ribbon.scroll * ribbon.own_time(time) % 1
 
     def _offsets(
         self, strips: Strips, points: Floats, view: View, half: Floats

@@ -31,8 +31,8 @@ class Links(Drawable):
 
     def batches(self, scene: SceneView) -> Iterator[Ribbons]:
         particles, links = scene.snapshot.emitters[self._name], self._links
-        now = particles.appearance.now
-        if not particles.alive or (distance := now(links.distance, "links.distance").max()) <= 0:
+        now, scale = particles.appearance.now, particles.appearance.scale
+        if not particles.alive or (distance := now(links.distance, "").max() * scale) <= 0:
             return
         if not (pairs := np.array(near_pairs(particles.position, distance, links.max))).size:
             return
@@ -52,7 +52,7 @@ class Links(Drawable):
         color[3] = alpha.clip(0, 1) * (1 - length(chords) / distance)
         strips = Strips(
             points,
-            np.maximum(at_ends(now(links.width, "links.width"))[0], 0) / 2,
+            np.maximum(at_ends(now(links.width, "links.width"))[0], 0) * (scale / 2),
             color,
             at_ends(now(self._material.intensity, "material.intensity"))[0] * links.intensity,
             np.array([[0.0], [1.0]]),
