@@ -37,6 +37,7 @@ bench: setup
 	$(BIN)/python bench/title.py
 	$(BIN)/python bench/fluid.py
 	$(BIN)/python bench/passes.py
+	$(BIN)/python bench/programs.py
 
 docs: $(READY)
 	$(BIN)/python scripts/reference.py

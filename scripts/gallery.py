@@ -26,6 +26,8 @@ MOMENTS |= {
     "fireball": 1.1,
     "baked_blast": 2.1,
     "burning_word": 2.5,
+    "spell_volley": 1.65,
+    "splash": 0.85,
 }
 CLIPS = {"bonfire": (180, 180), "title": (320, 180), "chain_lightning": (320, 180)}  # the README's
 

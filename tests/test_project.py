@@ -108,6 +108,8 @@ def run_examples(page):
                 set=COARSE if "fluids" in code else {},
             )
             assert not fxreel.render(effect, "example.png").warnings
+        elif language == "glsl" and (named := re.match(r"// (\S+\.gdshader)", code)):
+            write(named[1], code)
         elif language == "python":
             subprocess.run([sys.executable, "-c", code], check=True)
         elif language == "text":  # these need a display, a cluster or Ctrl-C; other tests run them

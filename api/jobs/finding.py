@@ -19,7 +19,7 @@ Note = Callable[[str], None]
 _EXTENSIONS = (*loader.PARSERS, *importers.BY_ENDING)
 _UNITY_GENERATED = "Library", "Temp", "Logs", "obj"
 _MOST_NOTES = 10
-_DRAWING_KEYS = "emitters", "beams", "fluids", "meshes", "sprites", "water", "extend"
+_DRAWING_KEYS = "emitters", "beams", "fluids", "meshes", "sprites", "water", "effects", "extend"
 _EFFECT_KEYS = *_DRAWING_KEYS, "lights", "duration", "camera", "prewarm", "background"
 
 

@@ -83,7 +83,7 @@ def _kernel(program: Program, arrays: frozenset[str], adds: bool) -> Kernel:
     written = change if adds else "is_finite ? result[{0}] : 0.0"
     text = f"""{lines(bound)}
         buffer double {", ".join(f"row_{n}[]" for n in rows)};
-        void run(int count, uniform dvec2 range, uniform double scale, buffer int faults[]) {{
+        void run(int count, uniform dvec2 range, uniform double scale, buffer uint8_t faults[]) {{
             for (int start = 0; start < count; start += LANES) {{
                 int index = min(start, count - LANES) + lane;
                 double result[{len(rows)}];
@@ -91,7 +91,10 @@ def _kernel(program: Program, arrays: frozenset[str], adds: bool) -> Kernel:
                 {program.glsl}
                 bool is_finite = {" && ".join(f"result[{n}] * 0.0 == 0.0" for n in rows)};
                 bool is_kept = is_finite && index >= start;
-                if (any_lane(!is_finite)) if (!is_kept && index >= start) faults[index] = 1;
+                if (any_lane(!is_finite && index >= start)) {{
+                    if (!is_finite && index >= start) faults[index] = 1;
+                    faults[count] = 1;
+                }}
                 {lines(f"result[{n}] = clamp(result[{n}], range.x, range.y);" for n in rows)}
                 {lines(f"row_{n}[index] = {written.format(n)};" for n in rows)}
             }}
@@ -110,10 +113,11 @@ def _run_kernel(
     given: dict[str, Any] = {f"row_{n}": row for n, row in enumerate(rows)}
     for name in program.inputs:
         given[name] = np.ascontiguousarray(inputs[name]) if name in arrays else inputs[name].item()
-    faults = np.zeros(rows.shape[1], np.int32)
+    count = rows.shape[1]
+    faults = np.zeros(count + 1, np.uint8)  # the last says whether there is any
     kernel = _kernel(program, arrays, scale is not None)
-    kernel.bind(**given, range=allowed, scale=scale or 0.0, faults=faults)(len(faults))
-    return Outcome(rows, faults > 0 if faults.any() else None)
+    kernel.bind(**given, range=allowed, scale=scale or 0.0, faults=faults)(count)
+    return Outcome(rows, faults[:count] > 0 if faults[count] else None)
 
 
 def _kernel_rows(inputs: Mapping[str, Floats]) -> int:

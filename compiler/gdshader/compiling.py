@@ -8,6 +8,7 @@ from fxreel.compiler.gdshader.bounded import TOO_DEEP
 from fxreel.compiler.gdshader.building import Effort
 from fxreel.compiler.gdshader.declarations import Declared, declared
 from fxreel.compiler.gdshader.intrinsics import SAMPLE
+from fxreel.compiler.gdshader.masking import mask_of
 from fxreel.compiler.gdshader.programs import DEPTH, MOST_VARYING_NUMBERS, SCREEN, Program, Varying
 from fxreel.compiler.gdshader.stage import STAGES, Stage
 from fxreel.compiler.ir.analysis import remove_dead_code
@@ -112,6 +113,7 @@ def _program(source: Source, effort: Effort) -> Program:
         inputs=tuple(sorted({node.attr for root in roots for node in inputs_of(root)})),
         uses=tuple(uses),
         operations=_operations(roots[1]),
+        mask=mask_of(shader.unit, roots[1]),
     )
 
 

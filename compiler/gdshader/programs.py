@@ -68,6 +68,7 @@ class Program:
     # Of: screen, blurred_screen, depth, edges (it has steps), discard, displacement.
     uses: tuple[str, ...]
     operations: int  # for a fragment, roughly
+    mask: str  # see masking.py
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -58,7 +58,8 @@ class Stage(Bounded):
         self.builtins = {name: BUILTINS[name] for name in STANDARD}
         self.builtins["fxr_sample"] = partial(intrinsics.sample, self.builder), [3]
         if name == "fragment":
-            self.builtins |= intrinsics.derivatives(self.builder, self._number_of("u_fxr_zoom"))
+            zoom, slopes = self._number_of("u_fxr_zoom"), self.value(tree.Name("fxr_uv_slopes", 0))
+            self.builtins |= intrinsics.derivatives(self.builder, zoom, slopes.nodes)
         (common, asked), (own, more) = _own("common"), _own(*_files(shader.shader_type, name))
         items = *common, *own, *shader.unit
         for function in (each for each in items if isinstance(each, tree.Function)):

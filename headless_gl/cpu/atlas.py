@@ -4,7 +4,9 @@ A grey level is stored with each texel's whole 2x2 footprint in one place, so th
 one load for each lane. Most particle textures are grey, and many are white with alpha.
 """
 
+from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -45,7 +47,7 @@ def _store(texels: Pixels, channels: tuple[int, ...], place: Pixels) -> None:
         place[: rows - y, : columns - x, n] = texels[y:, x:, channel]
 
 
-def _peaks(level: MipLevel) -> Pixels:
+def _peaks(level: MipLevel, may_repeat: bool) -> Pixels:
     """Return the largest value in each tile of each cell, or in any tile next to that. Before the
     cells comes one that holds the number of their columns."""
     width, height = level.cell_size
@@ -54,10 +56,15 @@ def _peaks(level: MipLevel) -> Pixels:
     peaks = largest.reshape(len(largest) // (height + 1), height + 1, -1, width + 1)[:, :-1, :, :-1]
     for axis, side in ((1, height), (3, width)):
         tiles = np.maximum.reduceat(peaks, np.arange(PEAK_TILES) * side // PEAK_TILES, axis)
-        near = (tiles.take(np.arange(PEAK_TILES) + n, axis, mode="clip") for n in (-1, 0, 1))
+        mode: Literal["wrap", "clip"] = "wrap" if may_repeat else "clip"
+        near = (tiles.take(np.arange(PEAK_TILES) + n, axis, mode=mode) for n in (-1, 0, 1))
         peaks = np.maximum.reduce([*near])
     cells = peaks.transpose(0, 2, 1, 3).reshape(-1, PEAK_TILES**2)
     return np.vstack([np.full_like(cells[0], peaks.shape[2]), cells])
+
+
+def _alpha_of(level: MipLevel) -> MipLevel:
+    return replace(level, texels=level.texels[..., 3:].repeat(4, axis=2))
 
 
 class Atlas:
@@ -84,8 +91,9 @@ class Atlas:
                 _store(level.texels, _FORMATS[name], own[corners[level][1] :, corners[level][0] :])
         return {"atlas": texels, "atlas_pitch": pitch, "atlas_rows": ends[1:3]}, corners
 
-    def _uniforms(self, measure: str | None) -> Uniforms:
-        """`measure` is the one of `radius` and `curvature` that the kernel reads."""
+    def _uniforms(self, measure: str | None, is_mask: bool = False) -> Uniforms:
+        """`measure` is the one of `radius` and `curvature` that the kernel reads. Of a mask, only
+        alpha counts."""
         if not self._chains:
             return {}
         (uniforms, corners), rows = self._packed, []
@@ -93,9 +101,10 @@ class Atlas:
         for chain in self._chains:
             has_peaks = measure == "radius" and min(chain[0].cell_size) > 2 * PEAK_TILES
             first = sum(map(len, peaks)) if has_peaks else -1
-            peaks += [_peaks(chain[0])] if has_peaks else []
+            shown = {level: _alpha_of(level) if is_mask else level for level in chain}
+            peaks += [_peaks(shown[chain[0]], is_mask)] if has_peaks else []
             for level in padded_chain(chain):
-                measured = getattr(level, measure) if measure else 0
+                measured = getattr(shown[level], measure) if measure else 0
                 rows.append((*mip_rect(level, corners), measured, measured, first, len(chain) - 1))
         table = np.vstack([*peaks, np.zeros_like(peaks[0], shape=PEAK_TILES**2)])  # never empty
         return uniforms | {"levels": np.array(rows, np.float32), "peaks": table}
@@ -107,6 +116,10 @@ class Atlas:
     @cached_property
     def sprite_uniforms(self) -> Uniforms:
         return self._uniforms("radius")
+
+    @cached_property
+    def mask_uniforms(self) -> Uniforms:
+        return self._uniforms("radius", is_mask=True)
 
     @cached_property
     def mesh_uniforms(self) -> Uniforms:

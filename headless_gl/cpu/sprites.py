@@ -74,9 +74,11 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
         user_uniforms(sprites.shading, sprites.features, sprites.view, context)
     )
     atlas = backend.atlas(sprites.textures)
-    uniforms |= view_uniforms(sprites.view) | (
-        atlas.uniforms if sprites.shading else atlas.sprite_uniforms
-    )
+    if sprites.shading is None:
+        uniforms |= atlas.sprite_uniforms
+    else:
+        uniforms |= atlas.mask_uniforms if sprites.shading.program.mask else atlas.uniforms
+    uniforms |= view_uniforms(sprites.view)
     total = sprites.count if sprites.indices is None else len(sprites.indices)
     floats, target = set_up.loaded.slots["splats"].stride // 4, context.write("color")
     together = max(_MEMORY // (_CHUNK * floats), 2) * _CHUNK

@@ -44,6 +44,7 @@ def _head(program: Program, is_quad: bool) -> Iterator[str]:
 def _on_quads(program: Program) -> tuple[list[str], list[str], list[str]]:
     """Return the varyings, what keeps them at each corner, and what reads them."""
     fields = ["#define READS_POINT"] * ("fxr_point" in program.names)
+    fields += [f"#define USER_MASK {program.mask}"] if program.mask else []
     keep, read = (
         ["void keep_varyings(vec4 terms, bool is_first) {"],
         ["void read_varyings(vec4 terms) {"],

@@ -89,7 +89,7 @@ void main() {
     vec2 uv = v_uv * u_uv_transform.xy + u_uv_transform.zw;
 #ifdef USER_SHADER
     fxr_is_front = gl_FrontFacing != (v_handedness < 0.0);
-    vec4 color = user_color(v_point, face_normal, 2.0 * floor(0.5 * gl_FragCoord.xy) + 1.0, uv);
+    vec4 color = user_color(v_point, face_normal, 2.0 * floor(0.5 * gl_FragCoord.xy) + 1.0, uv, slopes_of(uv));
     color.rgb = shader_to_linear(color.rgb);
     normal = user_normal(normal);
     vec3 emissive = vec3(0.0);

@@ -76,7 +76,8 @@ void main() {
 #ifdef USER_SHADER
     read_varyings(corner_terms(at));
     vec3 point = (u_fxr_view * (u_model * vec4(at * u_half_size, 0.0, 1.0))).xyz * FLIP_Z;
-    vec4 texel = premultiplied(user_color(point, vec3(0.0), gl_FragCoord.xy, u_uv_rect.xy + uv * u_uv_rect.zw));
+    vec2 shown = u_uv_rect.xy + uv * u_uv_rect.zw;
+    vec4 texel = premultiplied(user_color(point, vec3(0.0), gl_FragCoord.xy, shown, slopes_of(shown)));
     float shown = covered.x * covered.y * radial_fill(at, max(rate.x, rate.y));
     blend(untinted(u_intensity, u_blend_mode) * texel * (shown > 0.0 ? shown : 0.0), true);
 #else

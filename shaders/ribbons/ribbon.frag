@@ -34,7 +34,7 @@ void main() {
 #endif
 #if defined(USER_SHADER)
     fxr_is_ribbon = true;
-    vec4 texel = premultiplied(user_color(v_point, cross(dFdx(v_point), dFdy(v_point)), gl_FragCoord.xy, uv));
+    vec4 texel = premultiplied(user_color(v_point, cross(dFdx(v_point), dFdy(v_point)), gl_FragCoord.xy, uv, slopes_of(uv)));
     float covered = clamp((1.0 - abs(v_overlap.x)) * 0.5 / rate.x, 0.0, 1.0);
 #elif defined(TEXTURE)
 #ifdef IMAGES

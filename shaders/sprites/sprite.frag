@@ -162,13 +162,21 @@ vec4 shaded_texel(vec2 pixel) {
 #endif
     read_varyings(corner_terms(own));
     vec2 uv = own * 0.5 + 0.5;
+#if defined(TILTED)
+    mat2 slopes = slopes_of(at * 0.5);
+#elif defined(ROTATED)  // these are the same for all its pixels, and so are its mip levels
+    mat2 slopes = mat2(0.5 * sprite.to_local);
+#else
+    mat2 slopes = mat2(0.5, 0.0, 0.0, -0.5) * sprite.to_local;
+#endif
 #ifdef CELL_UV
     uv = sprite.uv_rect.xy + uv * sprite.uv_rect.zw;
+    slopes = mat2(slopes[0] * sprite.uv_rect.zw, slopes[1] * sprite.uv_rect.zw);
 #endif
 #ifdef LIT
-    return premultiplied(user_color(point_at(pixel), light_at(0).axis, gl_FragCoord.xy, uv));
+    return premultiplied(user_color(point_at(pixel), light_at(0).axis, gl_FragCoord.xy, uv, slopes));
 #else
-    return premultiplied(user_color(point_at(pixel), vec3(0.0), gl_FragCoord.xy, uv));
+    return premultiplied(user_color(point_at(pixel), vec3(0.0), gl_FragCoord.xy, uv, slopes));
 #endif
 }
 #endif

@@ -55,11 +55,14 @@ vec3 lit_albedo(vec3 point, vec3 normal) {
 }
 #endif
 
+#define slopes_of(uv) mat2(dFdx(uv), dFdy(uv))
+
 // Return light, in the shader's colour space, and straight alpha. `uv` has v up.
-vec4 user_color(vec3 point, vec3 normal, vec2 pixel, vec2 uv) {
+vec4 user_color(vec3 point, vec3 normal, vec2 pixel, vec2 uv, mat2 uv_slopes) {
     fxr_point = point * FLIP_Z;
     fxr_pixel = pixel / u_fxr_zoom;
     fxr_uv = vec2(uv.x, 1.0 - uv.y);
+    fxr_uv_slopes = mat2(1.0, 0.0, 0.0, -1.0) * uv_slopes;
     user_fragment();
 #ifdef LIT
     vec3 light = lit_albedo(point, normal) + fxr_emission;

@@ -12,6 +12,7 @@ from fxreel.core.exact import Floats, column, dot
 from fxreel.core.rng import Rng
 from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.emitter import Emitter
+from fxreel.effects.schema.motion.forces import VectorField
 from fxreel.effects.values.scalars import ORIGIN
 from fxreel.sim.collision.continuous import ColliderSet, Impacts
 from fxreel.sim.forces import forces
@@ -44,6 +45,7 @@ class Motion:
         self.targets, self._flocks = targets_of(emitter, scene, rng), emitter.flocks
         constant = emitter.acceleration if isinstance(emitter.acceleration, tuple) else ORIGIN
         self._acceleration: list[float] = scene.upright(column(constant))[:, 0].tolist()
+        self._has_field = any(isinstance(force, VectorField) for force in emitter.forces)
         # RNG names use the force's type, not its index, so adding a force reseeds no other.
         seen: Counter[str] = Counter()
         self._forces = []
@@ -73,7 +75,9 @@ class Motion:
             return []
         if len(particles) <= BLOCK:
             return self._advance_block(particles, time_steps, newborn)
-        size = math.ceil(len(particles) / math.ceil(len(particles) / BLOCK))  # all alike
+        # An expression's kernel needs no temporary arrays, and takes long to call.
+        most = 3 * BLOCK if self._has_field and len(particles) > 12 * BLOCK else BLOCK
+        size = math.ceil(len(particles) / math.ceil(len(particles) / most))  # all alike
 
         def block(first: int) -> list[Impacts]:
             impacts = self._advance_block(particles[first : first + size], time_steps, newborn)

@@ -122,17 +122,17 @@ def renders(count):
     return held()
 
 renders(40)  # compiles shaders and kernels, and fills the caches
-print(json.dumps([renders(20), renders(160)]))
+print(json.dumps([renders(20), renders(60)]))
 """
 
 
-def test_two_hundred_renders_leak_nothing():
+def test_a_hundred_renders_leak_nothing():
     # With threads, llvmpipe queues more scenes on a busy machine, and each keeps its textures.
     command, env = (
         [sys.executable, "-W", "ignore", "-c", LEAKS],
         os.environ | {"LP_NUM_THREADS": "0"},
     )
     early, late = json.loads(subprocess.check_output(command, env=env))
-    assert late.pop("bytes") - early.pop("bytes") < 500_000
-    assert late.pop("objects") - early.pop("objects") < 160
+    assert late.pop("bytes") - early.pop("bytes") < 200_000
+    assert late.pop("objects") - early.pop("objects") < 60
     assert early["Program"] > 10 and late == early

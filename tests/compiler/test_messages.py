@@ -85,7 +85,7 @@ def test_glslang_finds_the_same_lines_wrong():
             "nested too deeply",
         ),
         ("void other() {}", "there must be one function main"),
-        ("void main() {", "the end of the file is not expected"),
+        ("void main() {", "the end is not expected"),
     ],
     ids=range(6),
 )

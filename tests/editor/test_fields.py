@@ -38,6 +38,7 @@ def test_a_new_key_needs_no_editor_code():
         "random blend": {"between": [0.25, 0.25]},
         "curve": [[0, 0.25], [1, 0.25]],
         "from a sound": {"audio": "", "min": 0.25, "max": 0.25},
+        "expression": {"expr": "1"},
     }
     assert wobble.start([[0, 0.1], [1, 0.7]], wobble.kinds[0]) == 0.7
 

@@ -287,6 +287,9 @@ def schema():
     return fxreel.Effect.model_json_schema()
 
 
+EXPRESSIONS = ["time", "1e9 * rand(0)", "1 / (time - 0.2)", "vec3(sin(time), 1, 0)", "position"]
+
+
 def random_value(node, rng, key=""):
     """Return a random value of a part of the JSON Schema. Its extremes come up often."""
     if "$ref" in node:
@@ -302,6 +305,8 @@ def random_value(node, rng, key=""):
             chance, needed = min(3 / len(node["properties"]), 0.6), node.get("required", ())
             chosen = [k for k in node["properties"] if k in needed or rng.random() < chance]
             return {k: random_value(node["properties"][k], rng, k) for k in chosen}
+        case "object" if node["additionalProperties"] is True:
+            return {}
         case "object":
             return {
                 name: random_value(node["additionalProperties"], rng)
@@ -328,8 +333,11 @@ def random_value(node, rng, key=""):
             return min(max(wanted, low), high, most)
         case "boolean":
             return rng.random() < 0.5
+    if key in ("expr", "file") and node.get("title", key).lower() == key:
+        return rng.choice(EXPRESSIONS if key == "expr" else ["sparks", "laser"])
     return rng.choice(
         {
+            "shader file": [str(presets.FOLDER / "assets/shield.gdshader")],
             "texture": list(textures.BUILT_IN),
             "image file": ["dot.png"],
             "model file": ["a.obj"],

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import fxreel
+from fxreel.compiler.gdshader.vocabulary import MODES
 from fxreel.effects.schema.shot.background import GradientBackground
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.batch import Batch
@@ -51,7 +52,10 @@ def test_shaders_test_only_for_switches_that_exist():
     tested = set(
         re.findall(r"\b[A-Z][A-Z_0-9]+\b", " ".join(re.findall(r"#(?:el)?if[^/\n]*", text)))
     )
-    assert set(Variant.__members__) <= tested <= {*Variant.__members__, *Feature.__members__, "CPU"}
+    of_the_user = {f"MODE_{mode.upper()}" for group in MODES["spatial"] for mode in group}
+    of_the_user |= {"CANVAS_ITEM", "SPATIAL", "READS_POINT", "WRITES_RIM"}
+    assert set(Variant.__members__) <= tested
+    assert tested - {*Variant.__members__, *Feature.__members__, *of_the_user} == {"CPU"}
 
 
 def test_a_thousand_lights_without_a_range_fit_a_small_table():

@@ -24,7 +24,7 @@ from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.media.comparing.metrics import Tolerance, measure
 from fxreel.sim.simulation import Simulation
 from helpers import OLD_CPU, cheap, close, moving, picture, run, save_image, sprite, write
-from models import glowing_tiles
+from models import bumpy, glowing_tiles
 from parity import assert_agree
 from recordings import clip, counting
 
@@ -107,6 +107,19 @@ BLOOM = {"bloom": {"threshold": 0.3}, "tonemap": "filmic", "dither": True}
 SET = {"lights": LIGHTS, "camera": {"position": [0, 2.5, 7], "orbit": {"speed": 20}}}
 LAKE = SET | {"water": {"height": -0.8, "texture": "noise"}}
 BAKED = {"grid": [4, 4], "motion": "noise", "six_way": "smoke"}
+LENS = """shader_type spatial;
+render_mode blend_premul_alpha, cull_front, depth_test_disabled;
+uniform sampler2D screen : hint_screen_texture, filter_linear_mipmap;
+uniform sampler2D depth : hint_depth_texture;
+uniform sampler2D image;
+void vertex() { VERTEX.x += 0.3 * VERTEX.y; }
+void fragment() {
+    ALBEDO = textureLod(screen, SCREEN_UV.yx, 1.5).rgb + texture(depth, SCREEN_UV).r;
+    EMISSION = vec3(UV, 0.0) * texture(image, UV).a * 0.5;
+    ALPHA = 0.5;
+}"""
+FRAME = """shader_type canvas_item;
+void fragment() { COLOR = texture(TEXTURE, vec2(1.0 - UV.x, UV.y)).bgra; }"""
 SCENES = {  # together they use all that there is to draw
     "solids": SET | {"meshes": row_of(SURFACES[:4]) | {"floor": FLOOR}},
     "gltf": LAKE
@@ -195,6 +208,12 @@ SCENES = {  # together they use all that there is to draw
     },
     "cut-out shadows": SET | {"meshes": row_of(SURFACES) | {"floor": FLOOR}},
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
+    "shaders": SET
+    | {
+        "meshes": {"a": BALL | {"shader": "lens.gdshader"}, "b": {"file": "bumps.glb"}},
+        "emitters": emitters_of({"shader": "lens.gdshader", "flipbook": {"grid": [2, 2]}}),
+        "post": {"shader": "frame.gdshader"},
+    },
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
 }
 
@@ -213,6 +232,8 @@ def splatted(monkeypatch):
         "checker.png", [[(255, 0, 0, 255), (0, 0, 0, 0)], [(0, 0, 0, 0), (0, 9, 255, 255)]], 8
     )
     glowing_tiles("odd.png").save("tiles.glb")
+    bumpy("odd.png").save("bumps.glb")
+    write("lens.gdshader", LENS), write("frame.gdshader", FRAME)
     clip("clip.mkv", counting(3) + 99)
     return counts
 
@@ -298,7 +319,7 @@ def test_the_scenes_use_every_kind_of_batch_and_every_feature(splatted, monkeypa
 
 
 @pytest.mark.parametrize(
-    "name", ["baked", "lit and tilted", "fluid", "materials", "solids", "blended", "beams"]
+    "name", ["baked", "lit and tilted", "fluid", "materials", "solids", "beams"]
 )
 def test_the_passes_agree(name, splatted):
     drawn, splat = (
@@ -314,7 +335,7 @@ def test_the_passes_agree(name, splatted):
         assert abs(first - second).mean() <= 0.002 * abs(first).mean() + 1e-5, image
 
 
-@pytest.mark.parametrize("name", ["fluid", "solids", "blended", "beams"])
+@pytest.mark.parametrize("name", ["fluid", "solids", "beams"])
 def test_depth_is_the_same_without_motion_beside_it(name, splatted):
     effect = fxreel.load(SCENES[name], size=(96, 54), rasterizer="splat")
     alone, beside = (

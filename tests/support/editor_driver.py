@@ -48,7 +48,10 @@ class Editor:
         return np.round(point).astype(int)
 
     def click(self, target, button=1, times=1, waits=True):
-        self._do("mousemove", *self._point(target))
+        for _ in range(5):  # a popup takes a few frames to find its place
+            self._do("mousemove", *(point := self._point(target)))
+            if (self._point(target) == point).all():
+                break
         self._do("click", "--repeat", times, "--delay", 30, button, waits=waits)
 
     def drag(self, target, by, button=1):

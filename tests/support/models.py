@@ -73,6 +73,14 @@ def glowing_tiles(image, **sampler):
     return file
 
 
+def bumpy(image, **texture):
+    """A grey quad that faces +z, with a normal map."""
+    grey = {"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0}
+    file = quad(pbrMetallicRoughness=grey, normalTexture={"index": 0} | texture)
+    file.json |= {"images": [{"uri": image}], "textures": [{"source": 0}]}
+    return file
+
+
 def arm():
     """A triangle on two bones. Its vertices: one on the root, one half and half, one on the elbow,
     which stands at y = 1. `bend` turns the elbow by 90 degrees about z in a second; `slide` moves

@@ -22,6 +22,7 @@ vec3 fxr_point = vec3(0.0);
 
 // Given to the fragment stage.
 vec2 fxr_pixel = vec2(0.0);
+mat2 fxr_uv_slopes = mat2(0.0);  // from sample to sample, across and down
 bool fxr_is_front = true, fxr_is_ribbon = false;
 
 // Given by it.

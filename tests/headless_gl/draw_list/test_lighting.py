@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from fxreel.headless_gl.gl import clusters
-from helpers import close, decoded, emitter, encoded, picture, save_image, sprite
+from fxreel.packing import pack_model
+from helpers import close, decoded, emitter, encoded, picture, save_image, sprite, write
+from models import bumpy
 
 WALL = {"shape": "plane", "rotation": [90, 0, 0], "scale": 200}
 X, Y = np.meshgrid(np.arange(64) - 31.5, 31.5 - np.arange(64))
@@ -291,3 +293,34 @@ def test_transparent_water_lets_the_backdrop_stand_in_for_the_sky():
         153,
         0.6,
     )
+
+
+def obj_with_normal_map(image):
+    write("a.mtl", f"newmtl m\nKd 0.7354 0.7354 0.7354\nnorm {image}\n")
+    corners = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+    return write("a.obj", f"mtllib a.mtl\n{corners}usemtl m\nf 1/1 2/2 3/3 4/4\n")
+
+
+@pytest.mark.parametrize("kind", ["glb", "packed", "obj", "flattened"])
+def test_a_models_normal_map_turns_its_surface_as_its_normals_would(kind):
+    """Green is up, as glTF and OpenGL have it."""
+    normal = np.array([0.48, 0.36, 0.8])
+    image = save_image("map.png", [[np.rint(normal * 127.5 + 127.5)]], 4)
+    file = (
+        obj_with_normal_map(image)
+        if kind == "obj"
+        else bumpy(image, scale=float(kind != "flattened")).save("a.glb")
+    )
+    if kind == "packed":
+        pack_model(file, file := "a.fxm")
+
+    def lit(direction):
+        sun = {"type": "directional", "direction": [*-np.array(direction)]}
+        mesh = {"file": file, "scale": 20, "roughness": 1}
+        return decoded(
+            picture(meshes={"a": mesh}, lights={"sun": sun}, blending="linear")[32, 32, 0]
+        )
+
+    expected = [0, 0, 1] if kind == "flattened" else normal
+    for direction in ([0.6, 0, 0.8], [-0.6, 0, 0.8], [0, 0.6, 0.8], [0, -0.6, 0.8]):
+        close(lit(direction), 0.5 * np.dot(expected, direction), 0.025)

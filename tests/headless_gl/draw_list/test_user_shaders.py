@@ -4,7 +4,21 @@ import numpy as np
 import pytest
 
 import fxreel
-from helpers import close, decoded, emitter, encoded, extent, picture, save_image, stage, write
+import godot_shaders
+from fxreel.compiler import workers
+from fxreel.headless_gl.gl import programs
+from helpers import (
+    close,
+    decoded,
+    emitter,
+    encoded,
+    extent,
+    picture,
+    read_image,
+    save_image,
+    stage,
+    write,
+)
 
 WALL = {"shape": "plane", "rotation": [90, 0, 0], "scale": 40}
 SUN = {"sun": {"type": "directional", "direction": [0, 0, -1]}}
@@ -263,3 +277,40 @@ def test_the_passes_see_what_the_shader_makes():
     close(found["depth"][32, [20, 44], 0], [460, 0], 0.3)
     close(found["normal"][32, 20, :3], [0.6, 0, 0.8], 0.01)
     close(found["emission"][32, 20, :3], 2, 0.01)
+
+
+@pytest.mark.parametrize(
+    "shader", sorted(godot_shaders.FOLDER.glob("*.gdshader")), ids=lambda e: e.stem
+)
+def test_it_gives_the_pixels_that_godot_does(shader):
+    [ours] = fxreel.frames(godot_shaders.scene_of(shader), frames=[0])
+    errors = abs(ours[..., :3] - read_image(shader.with_suffix(".png"))[..., :3]).max(axis=2)
+    # On a cut or a silhouette, one of a pixel's four samples may fall on the other side.
+    assert np.count_nonzero(errors > 2) <= {"dissolve": 25, "spaces": 1}.get(shader.stem, 0)
+
+
+def test_another_value_of_a_uniform_compiles_nothing(monkeypatch):
+    code = "uniform float level; uniform vec3 tint; void fragment() { ALBEDO = tint * level; }"
+    on("sprite", spatial(code, level=1, tint=[1, 1, 1]))
+    monkeypatch.setattr(workers, "submit", None)
+    monkeypatch.setattr(programs.Program, "__init__", None)
+    for level in (0, 0.5, [[0, 0.25], [1, 1]]):
+        pixels = on("sprite", spatial(code, level=level, tint=[1, 0, 0.5]))
+    close(pixels[32, 32], encoded(np.array([0.25, 0, 0.125])), 1)
+
+
+@pytest.mark.parametrize("angle", [0, 30])
+def test_skipping_where_its_texture_is_clear_changes_no_pixel(angle):
+    texels = np.tile([255, 128, 0, 0], (128, 128, 1))
+    texels[20:50, 70:, 3] = 255  # up to the right edge, so it also shows a little on the left
+    image, pictures = save_image("patch.png", texels), []
+    for alpha, is_masked in (("texel.a * 0.9", True), ("texel.a * 0.9 + 1e-9", False)):
+        code = f"""uniform sampler2D image; void fragment() {{
+            vec4 texel = texture(image, UV); ALBEDO = texel.rgb; ALPHA = {alpha}; }}"""
+        effect = stage(
+            emitter(size=300, angle=angle, material=spatial(code, image=image)), size=(320, 320)
+        )
+        assert bool(fxreel.load(effect).emitters["e0"].material.program.mask) == is_masked
+        pictures += fxreel.frames(effect, frames=[0])
+    assert pictures[0].any()
+    close(*pictures, 0)

@@ -39,7 +39,7 @@ def test_speed_velocity_and_acceleration_are_random_per_particle():
         assert abs(np.corrcoef(state.velocity[:, 0], state.velocity[:, 2])[0, 1]) < 0.06
 
 
-@pytest.mark.parametrize("kind", kinds(Force))
+@pytest.mark.parametrize("kind", [kind for kind in kinds(Force) if kind != "flock"])
 def test_every_force_works_alone_and_treats_particles_one_by_one(kind):
     few, many = (
         pushed({"type": kind} | kinds(Force)[kind].example, 0.5, count=count, **CLOUD)

@@ -43,7 +43,7 @@ ivec2 block_spans(Splat splat, int top) {
     return ivec2(clamp(sprite.center.x + span + 0.5, float(splat.box.x), float(splat.box.z)));
 }
 
-#if defined(IMAGES) && !defined(TILTED) && !defined(MOTION_BLUR)
+#if defined(HAS_PEAKS) && !defined(TILTED) && !defined(MOTION_BLUR)
 #define CULLS_BY_PEAKS
 float peak_near(Splat splat, vec2 cell, ivec2 tile) {
     int first = int(splat.peaks + 1.0 + cell.y * u_peaks[int(splat.peaks) * PEAK_TILES * PEAK_TILES] + cell.x);

@@ -14,24 +14,24 @@ float column(float values[], int first) {
 
 #include <sprite_columns>
 
-float visible_radius(float level) {
+float visible_radius(float source, float level) {
 #if defined(MOTION_BLUR) || defined(TILTED) || defined(FLIPBOOK_MOTION) || defined(SIX_WAY)
     return BOUNDLESS;
 #else
-    float radius = a_texture == SHAPE_SOFT_DISC || a_texture == SHAPE_GLOW ? 1.0 : BOUNDLESS;
-#ifdef IMAGES
-    if (a_texture >= 0.0) radius = min(level_of(a_texture, ceil(level)).radius, BOUNDLESS);
+    float radius = source == SHAPE_SOFT_DISC || source == SHAPE_GLOW ? 1.0 : BOUNDLESS;
+#ifdef HAS_PEAKS
+    if (source >= 0.0) radius = min(level_of(source, ceil(level)).radius, BOUNDLESS);
 #endif
     return radius;
 #endif
 }
 
-float usable_peaks(float level) {
+float usable_peaks(float source, float level) {
     mat2 to_local = pixels_to_local();
     // All that a block reads must lie within a tile of its middle.
-    vec2 reach = 0.75 * (abs(to_local[0]) + abs(to_local[1])) + 2.0 / mip_rect(a_texture, ceil(level)).zw;
-    bool is_plain = a_texture >= 0.0 && a_vector_texture < 0.0 && a_six_way_texture < 0.0;
-    return is_plain && max(reach.x, reach.y) <= 1.0 / PEAK_TILES ? level_of(a_texture, 0.0).peaks : -1.0;
+    vec2 reach = 0.75 * (abs(to_local[0]) + abs(to_local[1])) + 2.0 / mip_rect(source, ceil(level)).zw;
+    bool is_plain = source >= 0.0 && a_vector_texture < 0.0 && a_six_way_texture < 0.0;
+    return is_plain && max(reach.x, reach.y) <= 1.0 / PEAK_TILES ? level_of(source, 0.0).peaks : -1.0;
 }
 
 // sprite.vert ends with this.
@@ -51,12 +51,21 @@ void bound_splat(bool is_hidden, mat2 axes, vec2 extent, vec2 grow, float level)
     splat.box = ivec4(pixel_after(sprite.center + low), pixel_after(sprite.center + high));
     if (is_hidden || splat.box.z <= splat.box.x || splat.box.w <= splat.box.y) splat.box.z = 0;
     splat.sprite = sprite;
-    splat.radius = visible_radius(level);
+#ifdef IS_MASKED
+    float source = USER_MASK;
+#ifdef USER_IMAGES
+    mat2 per_pixel = transpose(pixels_to_local());
+    level = mip_level(0.5 * vec2(length(per_pixel[0]), length(per_pixel[1])) * mip_rect(source, 0.0).zw) + 0.02;
+#endif
+#else
+    float source = a_texture;
+#endif
+    splat.radius = visible_radius(source, level);
 #ifdef ROTATED
     splat.grow = grow;
 #endif
-#ifdef IMAGES
-    splat.peaks = usable_peaks(level);
+#ifdef HAS_PEAKS
+    splat.peaks = usable_peaks(source, level);
 #endif
 #if defined(TILTED) || defined(DEPTH_BUFFER)
     splat.depth = origin.z;

@@ -1,3 +1,10 @@
+#if defined(USER_MASK) && !defined(PREMULTIPLIED) && !defined(MULTIPLY) && !defined(CELL_UV) && !defined(DISPLACED)
+#define IS_MASKED  // a user's shader shows nothing where this texture does not
+#endif
+#if defined(IMAGES) || (defined(IS_MASKED) && defined(USER_IMAGES))
+#define HAS_PEAKS
+#endif
+
 // What the set-up keeps of a sprite.
 struct Splat {
     ivec4 box;  // left, top, right, bottom; right is 0 if nothing shows
@@ -6,7 +13,7 @@ struct Splat {
 #ifdef ROTATED
     vec2 grow;  // how far its quad reaches along each axis
 #endif
-#ifdef IMAGES
+#ifdef HAS_PEAKS
     float peaks;  // as its texture's, if a block is small enough to be culled by those; else -1
 #endif
 #if defined(TILTED) || defined(DEPTH_BUFFER)
