@@ -9,8 +9,7 @@ _KINDS = {
     "Titles and data": "dissolve ember_title hologram logo_reveal title visualizer",
     "Spells": "arcane_cloud chain_lightning column crystal homing_missiles laser portal stardust "
     "sword_slash",
-    "Expressions, shaders and nested effects": "plexus rift shield spell_volley splash "
-    "strange_attractor",
+    "Small programs": "plexus rift shield spell_volley splash strange_attractor",
     "Toon and pixel art": "pixel_explosion pixel_heal resource_orb toon_fire",
     "Sprite fire and smoke": "campfire jet_exhaust missile_trail smoke torch",
     "Blasts and impacts": "baked_blast blood confetti explosion fireworks ground_burst sparks",

@@ -76,8 +76,8 @@ void main() {
 #ifdef USER_SHADER
     read_varyings(corner_terms(at));
     vec3 point = (u_fxr_view * (u_model * vec4(at * u_half_size, 0.0, 1.0))).xyz * FLIP_Z;
-    vec2 shown = u_uv_rect.xy + uv * u_uv_rect.zw;
-    vec4 texel = premultiplied(user_color(point, vec3(0.0), gl_FragCoord.xy, shown, slopes_of(shown)));
+    vec2 in_texture = u_uv_rect.xy + uv * u_uv_rect.zw;
+    vec4 texel = premultiplied(user_color(point, vec3(0.0), gl_FragCoord.xy, in_texture, slopes_of(in_texture)));
     float shown = covered.x * covered.y * radial_fill(at, max(rate.x, rate.y));
     blend(untinted(u_intensity, u_blend_mode) * texel * (shown > 0.0 ? shown : 0.0), true);
 #else

@@ -211,7 +211,13 @@ SCENES = {  # together they use all that there is to draw
     "shaders": SET
     | {
         "meshes": {"a": BALL | {"shader": "lens.gdshader"}, "b": {"file": "bumps.glb"}},
-        "emitters": emitters_of({"shader": "lens.gdshader", "flipbook": {"grid": [2, 2]}}),
+        "emitters": emitters_of(
+            {
+                "shader": "lens.gdshader",
+                "uniforms": {"image": "odd.png"},
+                "flipbook": {"grid": [2, 2]},
+            }
+        ),
         "post": {"shader": "frame.gdshader"},
     },
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
@@ -232,7 +238,7 @@ def splatted(monkeypatch):
         "checker.png", [[(255, 0, 0, 255), (0, 0, 0, 0)], [(0, 0, 0, 0), (0, 9, 255, 255)]], 8
     )
     glowing_tiles("odd.png").save("tiles.glb")
-    bumpy("odd.png").save("bumps.glb")
+    bumpy(save_image("map.png", [[[128, 128, 255], [200, 90, 220]]], 4)).save("bumps.glb")
     write("lens.gdshader", LENS), write("frame.gdshader", FRAME)
     clip("clip.mkv", counting(3) + 99)
     return counts
@@ -303,8 +309,8 @@ def test_the_scenes_use_every_kind_of_batch_and_every_feature(splatted, monkeypa
 
     def note(backend, batch, context):
         kinds.add(type(batch))
-        lighting = context.draw_list.lighting
-        features.extend([batch.features, context.draw_list.features, (lighting or batch).features])
+        others = context.draw_list, context.draw_list.lighting, getattr(batch, "shader", None)
+        features.extend(each.features for each in (batch, *others) if each)
 
     monkeypatch.setattr(CpuBackend, "draw", note)
     monkeypatch.setattr(Backends, "compile_ahead", lambda *_: None)
@@ -312,7 +318,7 @@ def test_the_scenes_use_every_kind_of_batch_and_every_feature(splatted, monkeypa
         effect = fxreel.load(scene, size=(241, 135), rasterizer="splat")
         with open_renderer(effect, name == "srgb", [COLOR]) as renderer:
             renderer.frame(0.1, Simulation(effect).at)
-    of_other_tests = "DATA _LAYER _OUTPUT COVERAGE_ALPHA SAMPLE_SHADING"
+    of_other_tests = "DATA _LAYER _OUTPUT COVERAGE_ALPHA SAMPLE_SHADING BEFORE_SHADER"
     untried = [each.name for each in ~union(features)]
     assert [name for name in untried if not name.endswith((*of_other_tests.split(),))] == []
     assert kinds == set(Batch.__subclasses__())

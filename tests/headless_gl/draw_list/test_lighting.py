@@ -296,7 +296,7 @@ def test_transparent_water_lets_the_backdrop_stand_in_for_the_sky():
 
 
 def obj_with_normal_map(image):
-    write("a.mtl", f"newmtl m\nKd 0.7354 0.7354 0.7354\nnorm {image}\n")
+    write("a.mtl", f"newmtl m\nKd 0.5 0.5 0.5\nnorm {image}\n")
     corners = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
     return write("a.obj", f"mtllib a.mtl\n{corners}usemtl m\nf 1/1 2/2 3/3 4/4\n")
 
