@@ -20,7 +20,17 @@ def _number(node: Node) -> f.Number:
 
 class _Reader:
     def __init__(self, definitions: dict[str, Node]) -> None:
+        self._definitions = definitions
         self._defined = cache(lambda name: self._object(definitions[name]))
+
+    def _uniform(self) -> f.Field:
+        """Only its shader knows its type. It takes what a colour, a number or a vector may."""
+        like = ("ScreenSprite", "color"), ("ScreenSprite", "angle"), ("Carrier", "position")
+        fields = (self.field(self._definitions[name]["properties"][key]) for name, key in like)
+        forms = {
+            (kind.label, getattr(kind, "item", None)): kind for e in fields for kind in e.kinds[1:]
+        }
+        return f.Field((*f.ANYTHING.kinds, *forms.values()))
 
     def field(self, node: Node) -> f.Field:
         kinds = list(self._kinds(node, node.get("x-names", "")))
@@ -55,7 +65,8 @@ class _Reader:
             yield self._array(node)
         elif node["type"] == "object":
             each = node["additionalProperties"]
-            yield f.Named(f.ANYTHING if each is True else self.field(each))
+            untyped = self._uniform() if KEYS_OVER in node else f.ANYTHING
+            yield f.Named(untyped if each is True else self.field(each))
 
     def _array(self, node: Node) -> f.Kind:
         items = node.get("prefixItems") or [node["items"]]

@@ -77,6 +77,14 @@ def nested(values: Values, names: Collection[str] = ()) -> Any:
     return with_lists(top)
 
 
+def _without_inner_parts(data: Values) -> Values:
+    """Loading adds them again, from their own files."""
+    prefixes = tuple(f"{name}/" for name in data.get("effects", ()))
+    for section in data.keys() & {*SECTIONS, "effects"}:
+        data[section] = {k: v for k, v in data[section].items() if not k.startswith(prefixes)}
+    return data
+
+
 def _rounded(values: Values) -> Any:
     """A direction that is normalised again may change in its last digit."""
     return map_leaves(values, lambda value: f"{value:.10g}" if isinstance(value, float) else value)
@@ -106,7 +114,8 @@ def rebuilt(
 
     with suppress(InputError, TypeError, AttributeError):  # the last two, of a damaged record
         names = {*names, *(name for section in SECTIONS for name in getattr(now, section))}
-        old = loader.load_like(map_leaves(nested(values, names), located), now)
+        data = _without_inner_parts(nested(values, names))
+        old = loader.load_like(map_leaves(data, located), now)
         # An importer's sources are no assets of what it made of them.
         if (
             are_alike(_rounded(values_of(old)), _rounded(values))

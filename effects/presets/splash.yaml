@@ -2,6 +2,7 @@ description: A drop falls into a pool. Shaders make the crown and its spray refr
 params: {hit: 0.35}
 duration: 2.5
 background: black
+output: {shading: sample}     # its glints are thinner than a pixel
 camera: {position: [0, 1.7, 3.5], look_at: [0, 0.48, 0], fov: 33}
 
 meshes:

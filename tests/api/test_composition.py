@@ -19,7 +19,7 @@ from helpers import cheap, close, read_image
 
 SIZE, LAST = (96, 54), range(2, 3)
 BRIEF = {"size": SIZE, "fps": 5, "duration": 0.6}
-REFITTED = ".*to complete one cycle in the loop"  # as the loops are cut short here
+REFITTED = ".*(one cycle in the loop|the loop jumps)"  # as the loops are cut short here
 
 pytestmark = pytest.mark.filterwarnings(f"ignore:{REFITTED}")
 

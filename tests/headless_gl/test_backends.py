@@ -210,7 +210,10 @@ SCENES = {  # together they use all that there is to draw
     "half size": {"emitters": {"a": CROWD | {"size": 9, "alpha": 0.05}}},
     "shaders": SET
     | {
-        "meshes": {"a": BALL | {"shader": "lens.gdshader"}, "b": {"file": "bumps.glb"}},
+        "meshes": {
+            "a": {"shape": "sphere", "scale": 1.5, "shader": "lens.gdshader"},
+            "b": {"file": "bumps.glb"},
+        },
         "emitters": emitters_of(
             {
                 "shader": "lens.gdshader",

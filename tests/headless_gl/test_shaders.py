@@ -30,7 +30,7 @@ IMPLIES = {
     "LAYER_2": "LAYER_1",
     "LAYER_1": "LAYER_0",
 }
-OF_USERS = {"DISPLACED", "POST_SHADER", "CELL_UV", "SCREEN_TEXTURE", "SCREEN_DEPTH"}
+OF_USERS = {"DISPLACED", "POST_SHADER", "CELL_UV", "SCREEN_TEXTURE", "SCREEN_DEPTH", "CULL_FRONT"}
 USERS = b"""shader_type spatial;
 uniform sampler2D image : source_color;
 uniform sampler2D screen : hint_screen_texture;
@@ -52,7 +52,8 @@ def switches(file, seed, share):
     chosen -= {"USER_SHADER"} if "water" in file else set()
     for name, implied in IMPLIES.items():
         chosen |= set(implied.split() if name in chosen else ())
-    chosen -= set() if "USER_SHADER" in chosen else OF_USERS
+    chosen -= {"SIX_WAY"} if "USER_SHADER" in chosen else OF_USERS
+    chosen -= {"LIT"} if "overlay" in file else set()
     return chosen | {"WATER", *[chooser.choice(LAYERS)] * ("DATA" in chosen)}
 
 

@@ -33,7 +33,8 @@ COARSE = {"output.fluid_resolution": 0.2}
 def cheap(name):
     """Settings that make a preset quick to simulate, where only the drawing is under test."""
     stars = {f"emitters.{part}.emit.bursts.0.count": 9000 for part in ("arms", "disc", "bulge")}
-    return COARSE | {"step_rate": 20, "prewarm": 0.5} | (stars if name == "galaxy" else {})
+    own = {"galaxy": stars, "strange_attractor": {"prewarm": 1.5}}  # its tracers fade in late
+    return COARSE | {"step_rate": 20, "prewarm": 0.5} | own.get(name, {})
 
 
 def burst(count=1, time=0):

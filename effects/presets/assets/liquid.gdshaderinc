@@ -9,9 +9,10 @@ vec3 surroundings(vec3 way) {
     return mix(vec3(0.02, 0.04, 0.06), vec3(0.35, 0.65, 1.0), smoothstep(-0.3, 0.7, way.y)) + 26.0 * window + 5.0 * lamp;
 }
 
-vec3 liquid(vec3 normal, vec3 view, vec2 screen_uv, float bend) {
+vec3 liquid(vec3 normal, vec3 view, vec2 screen_uv, float bend) {  // `bend` is in frame heights
     float facing = clamp(dot(normal, view), 0.0, 1.0), fresnel = 0.04 + 0.96 * pow(1.0 - facing, 4.0);
-    vec3 behind = texture(screen, screen_uv + normal.xy * vec2(-bend, bend)).rgb;
+    vec2 shift = normal.xy * bend * vec2(-VIEWPORT_SIZE.y / VIEWPORT_SIZE.x, 1.0);
+    vec3 behind = texture(screen, screen_uv + shift).rgb;
     vec3 through = (behind + 0.05) * tint * smoothstep(-0.1, 0.6, facing);
     return mix(through, surroundings(reflect(-view, normal)), fresnel);
 }

@@ -218,7 +218,7 @@ def test_check_names_the_inner_file_and_line_and_only_what_was_edited():
     assert expected in result.stdout + result.stderr
     write("parts/bolt.yaml", BOLT)
     placing(a={"file": "parts/bolt.yaml", "start": 0.4})
-    [checked] = json.loads(run("check", "spell.yaml", "--golden", "g", "--json").stdout)["results"]
+    [checked] = json.loads(run("check", "spell.yaml", "--golden", "g", "--json").stdout)["jobs"]
     edits = [cause["name"] for cause in checked["causes"] if cause["kind"] == "effect"]
     assert edits == ["effects.a.start"]
 
