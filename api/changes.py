@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from fxreel.core.plain import plain
-from fxreel.effects.loading.overrides import Override, parse_assignment
+from fxreel.effects.loading.overrides import ANIMATION, Override, parse_assignment
 from fxreel.errors import InputError
 from fxreel.options import Changes
 
 _PATHS = {"size": "output.size", "fps": "output.fps", "duration": "duration", "seed": "seed"}
-_PATHS |= {"move": "move"}
+_PATHS |= {"move": "move", "animation": ANIMATION}
 _PATHS |= {name: f"output.{name}" for name in ("supersample", "motion_blur", "rasterizer", "only")}
 QUALITIES: dict[str, dict[str, Any]] = {
     "draft": {

@@ -26,7 +26,9 @@ class Imported:
     warnings: list[str]
 
 
-def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
+def import_effect(
+    source: AnyPath, output: AnyPath | None = None, *, animation: str | None = None
+) -> Imported:
     """Write another engine's file as an effect file, by default NAME.yaml in this folder."""
     path = loader.locate(source)
     if not loader.is_foreign(path):
@@ -36,7 +38,7 @@ def import_effect(source: AnyPath, output: AnyPath | None = None) -> Imported:
         raise InputError(f"{target}: end the name with .yaml or .json")
     if output is None and os.path.lexists(target):
         raise InputError(f"{target}: already exists; to replace it, name it with -o")
-    document, files = loader.read(path), dict[Path, bytes]()
+    document, files = loader.read(path, animation), dict[Path, bytes]()
 
     prefix = re.sub(r"[^\w-]+", "_", target.stem)[:60]
 

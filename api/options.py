@@ -20,5 +20,6 @@ class Changes(TypedDict, total=False):
     supersample: int | None
     motion_blur: float | None
     move: str | None
+    animation: str | None
     rasterizer: str | None
     only: str | Sequence[str] | None

@@ -29,15 +29,16 @@ def validate(
     reports = []
     for source in map(str, find_effects(effects, False, exclude, console.note)):
         problems: list[str] = []
-        warnings: tuple[str, ...] = ()
+        said: dict[str, tuple[str, ...]] = dict.fromkeys(
+            ("warnings", "dropped", "approximated"), ()
+        )
         try:
-            warnings = fxreel.load(source, **changes).warnings
+            effect = fxreel.load(source, **changes)
+            said = {kind: getattr(effect, kind) for kind in said}
         except fxreel.InputError as error:
             problems = list(getattr(error, "problems", [str(error)]))
-        reports.append(
-            {"source": source, "ok": not problems, "problems": problems, "warnings": warnings}
-        )
-        console.warn(warnings)
+        reports.append({"source": source, "ok": not problems, "problems": problems, **said})
+        console.warn(said["warnings"])
         for problem in problems:
             console.print_err(problem)
         if not (problems or as_json or quiet):
@@ -111,11 +112,12 @@ class _ImportCommand(click.Command):
 @click.command("import", cls=_ImportCommand)
 @click.argument("file", shell_complete=completion.files)
 @options.path("-o", "--output", metavar="FILE.yaml", help="By default NAME.yaml in this folder.")
+@options.animation
 @options.root
 @options.json_output
-def import_effect(file: str, output: str | None, as_json: bool) -> None:
+def import_effect(file: str, output: str | None, animation: str | None, as_json: bool) -> None:
     """Write another engine's particle file as an effect file."""
-    result = fxreel.import_effect(file, output)
+    result = fxreel.import_effect(file, output, animation=animation)
     console.warn(result.warnings)
     if as_json:
         console.print_json(asdict(result))

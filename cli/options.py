@@ -148,6 +148,11 @@ scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Draw on this Dask cluster, such as tcp://HOST:8786."
 )
 
+animation = click.option(
+    "--animation",
+    metavar="NAME",
+    help="Which of a Godot scene's to play. By default its autoplay, or else the first but RESET.",
+)
 changes = _group(
     "Changing the effect",
     click.option("--size", metavar="WxH", callback=_size, help="Frame size in pixels."),
@@ -163,6 +168,7 @@ changes = _group(
         **completion.one_of("circle", "side_to_side"),
         help="Carry the emitters along a path, for an effect that trails behind something.",
     ),
+    animation,
     click.option(
         "--set",
         multiple=True,

@@ -49,6 +49,15 @@ class Sample:
     color: Floats | None = None
 
 
+def _spread(direction: Floats, degrees: tuple[float, float], rng: Rng) -> Floats:
+    yaw_sine, yaw_cosine = sin_cos(degrees[0] * (2 * rng.uniform("spread.yaw") - 1))
+    rise, level = sin_cos(degrees[1] * (2 * rng.uniform("spread.pitch") - 1))
+    level = level / np.maximum(np.sqrt(abs(level)), 1e-4)  # or they would crowd at the poles
+    side = normalize(cross(column((0, 1, 0)), direction), column((0, 0, 1)))
+    ahead = side * yaw_sine + direction * yaw_cosine
+    return normalize(ahead * level + cross(side, direction) * rise, direction)
+
+
 def sample(shape: shapes.Shape, context: SampleContext) -> Sample:
     """Sample a shape, with the settings that all shapes share."""
     local, rng, rotation = _sample(shape, context), context.rng, euler_matrix(shape.rotation)
@@ -59,6 +68,8 @@ def sample(shape: shapes.Shape, context: SampleContext) -> Sample:
         aside = normalize(cross(direction, rng.direction("scatter.side")))
         aside = aside * np.sqrt(np.maximum(1 - along * along, 0)) * column(shape.scatter_scale)
         direction = normalize(direction * along + aside, direction)
+    if any(shape.spread):
+        direction = _spread(direction, shape.spread, rng)
     if shape.random_position:
         distance = shape.random_position * rng.ball_radius("random_position.distance")
         position = position + distance * rng.direction("random_position")

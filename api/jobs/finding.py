@@ -26,11 +26,14 @@ _EFFECT_KEYS = *_DRAWING_KEYS, "lights", "duration", "camera", "prewarm", "backg
 def _peek(path: Path) -> dict[str, Any] | None:
     """Return a file's keys, or None if it is clearly not an effect. A broken one fails later."""
     try:
-        data = loader.read(path).data
+        document = loader.read(path)
     except NoEffect:
         return None if path.stat().st_size else {}
     except InputError as error:
         return None if path.suffix.lower() == ".p" and "binary" in str(error) else {}
+    if document.is_incidental:
+        return None
+    data = document.data
     keys = [str(key).lower() for key in data] if isinstance(data, dict) else []
     has_effect_key = any(get_close_matches(key, _EFFECT_KEYS, 1, 0.85) for key in keys)
     return data if has_effect_key else {} if data is None else None

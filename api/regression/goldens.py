@@ -42,6 +42,7 @@ class Options(BaseModel):
     supersample: int | None = None
     motion_blur: float | None = None
     move: str | None = None
+    animation: str | None = None
     only: str | list[str] | None = None
     transparent: bool = False
     frames: tuple[int, int] | None = None  # the first and the last

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fxreel.effects.assets.textures import Texture
-from fxreel.effects.files.document import KeyPath
+from fxreel.effects.files.document import Approximated, KeyPath
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.forces import Gather
 from fxreel.effects.schema.placed import Anchor
@@ -27,9 +27,10 @@ def _beside_a_shader(part: Shaded, effect: Effect) -> Iterator[tuple[str, str]]:
     if "unshaded" in program.modes and "EMISSION" in program.written:
         cure = "add it to ALBEDO"
         yield "shader", f"{program.modes['unshaded']}: unshaded leaves EMISSION out; {cure}"
-    for mode in program.modes.keys() & _APPROXIMATED.keys():
+    for mode in sorted(program.modes.keys() & _APPROXIMATED.keys()):
         if mode == "vertex_lighting" or getattr(part, "blend", None) != "opaque":
-            yield "shader", f"{program.modes[mode]}: {mode} is approximated: {_APPROXIMATED[mode]}"
+            how = f"{program.modes[mode]}: {mode} is approximated: {_APPROXIMATED[mode]}"
+            yield "shader", Approximated(how)
     if effect.loop and "u_fxr_time" in program.names:
         cure = "make it repeat with the loop, or use a uniform with looping keys"
         yield "shader", f"reads TIME, which returns to 0 at {effect.duration:g} s; {cure}"

@@ -62,6 +62,17 @@ def _lines(
         yield from _lines(inner, found, files, depth + 1)
 
 
+def with_includes(data: bytes, path: Path) -> tuple[str, list[Path]]:
+    """Return a shader's text as one file, and the files that it includes."""
+    files = list[Path]()
+    return "\n".join(line for _, _, line in _lines(data, path, files, 0)), files
+
+
+def comments_blanked(text: str) -> str:
+    """Return a text of the same length, with spaces in place of its comments."""
+    return _COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
+
+
 def from_memory(name: str, data: bytes, path: Path) -> tuple[Shader, list[Path]]:
     """Also return the files that it includes, which are found as if it lay at `path`."""
     from fxreel.compiler.gdshader.programs import MOST_CHARACTERS, program_of

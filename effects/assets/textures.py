@@ -155,6 +155,7 @@ def _animation(path: Path) -> AnimatedImage | None:
     return None
 
 
+@lru_cache(64)  # an imported effect may use an image many times
 def from_memory(name: str, data: bytes) -> Texture:
     return Texture(name, partial(_as_floats, decode(data, name)), _FXREEL_PNG_COMMENT in data[:64])
 

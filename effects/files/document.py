@@ -40,13 +40,15 @@ class Document:
     problems: list[tuple[int, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)  # the others that an importer read
+    animations: tuple[str, ...] = ()  # of a scene, which an importer can play
+    is_incidental: bool = False  # a menu or a level, which is an effect only if it is named
 
     def report(self, path: KeyPath, message: str, line: int | None = None) -> None:
         """Record an error about the value at `path`."""
         self.problems.append(self._with_location(path, message, line))
 
     def warn(self, path: KeyPath, message: str) -> None:
-        self.warnings.append(self._with_location(path, message, None)[1])
+        self.warnings.append(worded_as(message, self._with_location(path, message, None)[1]))
 
     def place_of(self, path: KeyPath) -> str:
         """Return the file, the line and the key, as a message begins."""
@@ -101,6 +103,19 @@ def texts_in(data: Any) -> set[str]:
 
 class Verbatim(str):
     """Text that refers to no parameter, whatever it looks like."""
+
+
+class Dropped(str):
+    """A warning of something in another engine's file that is not drawn."""
+
+
+class Approximated(str):
+    """A warning of something that is drawn, but not as its own engine would."""
+
+
+def worded_as(warning: str, text: str) -> str:
+    """Return a warning of the same kind with another text."""
+    return type(warning)(text) if isinstance(warning, Dropped | Approximated) else text
 
 
 class Unresolved(str):

@@ -23,9 +23,11 @@ class Importer:
     endings: tuple[str, ...]
     signature: bytes  # a pattern for how its files begin
     size_limit: int = limits.FILE_BYTES
+    has_animations: bool = False  # then `translate` also takes the name of the one to play
 
-    def translate(self, data: bytes, path: Path) -> Document:
-        document: Document = import_module(f"{__name__}.{self.module}").translate(data, path)
+    def translate(self, data: bytes, path: Path, animation: str | None = None) -> Document:
+        translate = import_module(f"{__name__}.{self.module}").translate
+        document: Document = translate(data, path, *[animation] * self.has_animations)
         return document
 
     def own_values(self, data: bytes, path: Path) -> OwnValues:
@@ -36,7 +38,12 @@ class Importer:
 
 IMPORTERS = (
     Importer(
-        "godot", "Godot", (".tscn", ".tres"), rb"\A\W*\[gd_(scene|resource)\b", limits.SCENE_BYTES
+        "godot",
+        "Godot",
+        (".tscn", ".tres"),
+        rb"\A\W*\[gd_(scene|resource)\b",
+        limits.SCENE_BYTES,
+        True,
     ),
     Importer(
         "unity", "Unity", (".prefab", ".unity"), rb"\A\W*%YAML 1\.1\s+%TAG !u! ", limits.SCENE_BYTES

@@ -18,6 +18,12 @@ _TOLERANCE = 0.002  # of the largest value
 _MOST_KEYS = 256
 
 
+def vector_text(row: Floats) -> str:
+    """Return a vector, or one number, as an expression has it."""
+    listed = ", ".join(f"{each:.6g}" for each in row)
+    return f"vec{len(row)}({listed})" if len(row) > 1 else listed
+
+
 class Key(NamedTuple):
     """Of a cubic Bezier curve. The weights are its handles' lengths, in segments."""
 
@@ -107,7 +113,7 @@ class Curve:
         mean: Floats = self.at(np.linspace(0, 1, 101)).mean(axis=0)
         return mean
 
-    def _corners(self) -> list[int]:
+    def corners(self) -> list[int]:
         """Douglas-Peucker: return the points that the rest lie between, within the tolerance."""
         kept, pending = {0, len(self.times) - 1}, [(0, len(self.times) - 1)]
         while pending:
@@ -119,6 +125,19 @@ class Curve:
                 pending += [(first, worst), (worst, last)]
         return sorted(kept)
 
+    def expression(self, variable: str) -> str:
+        """Return the same as a sum of ramps, for where keys would run over something else."""
+        kept = self.corners()
+        times, values = self.times[kept], self.values[kept]
+        ramps = (
+            f" + {vector_text(rise)} * clamp(({variable} - {begin:.7g}) / {span:.6g}, 0, 1)"
+            for begin, span, rise in zip(
+                times, np.diff(times), np.diff(values, axis=0), strict=False
+            )
+            if rise.any()
+        )
+        return f"({vector_text(values[0])}{''.join(ramps)})"
+
     def written(self, start: float = 0.0, span: float = 1.0, loop: bool = False) -> Any:
         """Return a constant, or keys whose times run from `start` over `span`."""
 
@@ -128,7 +147,7 @@ class Curve:
 
         if self.is_constant:
             return item(self.values[0])
-        times = self.times[self._corners()]
+        times = self.times[self.corners()]
         times = np.union1d(times, [0, 1]) if loop else times
         keys = [[start + span * t, item(row)] for t, row in zip(times, self.at(times), strict=True)]
         return {"keys": keys, "loop": True} if loop else keys

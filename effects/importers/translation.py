@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fxreel.effects import limits
-from fxreel.effects.files.document import Document, map_leaves
+from fxreel.effects.files.document import Document, map_leaves, worded_as
 from fxreel.errors import EffectError
 
 FRAME = 1 / 60  # seconds, as the engines usually run
@@ -61,7 +61,7 @@ class Notes:
     def warn_in(self, document: Document) -> None:
         for message, subjects in self._subjects.items():
             names = listing(f'"{subject}"' for subject in subjects if subject)
-            document.warn((), f"{names}: {message}" if names else message)
+            document.warn((), worded_as(message, f"{names}: {message}") if names else message)
 
 
 def listing(names: Iterable[str], most: int = 6) -> str:
@@ -143,10 +143,12 @@ def effect_2d(emitters: dict[str, Any], seconds: float, ends: bool, **more: Any)
 def effect_3d(emitters: dict[str, Any], seconds: float, ends: bool, **more: Any) -> dict[str, Any]:
     """The camera looks down a little, so that what lies flat shows; and from the side at emitters
     that stand in a long row, which would hide each other."""
-    wide, _, deep = np.ptp([each.get("position", [0, 0, 0]) for each in emitters.values()], axis=0)
+    places = (each.get("position", [0, 0, 0]) for each in emitters.values())
+    still = [each for each in places if isinstance(each, list) and not isinstance(each[0], list)]
+    wide, _, deep = np.ptp(still or [[0, 0, 0]], axis=0)
     eye = [6, 2, 2] if len(emitters) > 3 and deep > 4 * (wide + 1) else [0, 2, 6]
     more.setdefault("camera", {"auto": True, "position": eye})
-    effect = {"duration": _clip_length(seconds, ends), **more, "emitters": emitters}
+    effect = {"duration": _clip_length(seconds, ends), **more, "emitters": emitters or None}
     return without_defaults({}, round_floats(effect))
 
 

@@ -53,7 +53,9 @@ def locate(source: str | os.PathLike[str]) -> Path:
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
-    effect = load_document(read(path), path, changes := list(changes))
+    changes = list(changes)
+    chosen = [str(change.value) for change in changes if change.path == overrides.ANIMATION]
+    effect = load_document(read(path, *chosen[-1:]), path, changes)
     effect.loading.recipe = path, changes
     return effect
 
@@ -89,17 +91,17 @@ def load_like(data: Mapping[str, Any], other: Effect) -> Effect:
     return _validated(Document(like.origin, data), [], context)
 
 
-def read(path: Path) -> Document:
+def read(path: Path, animation: str | None = None) -> Document:
     """Read a file that the user named, or that lies in a folder that they named."""
     with roots.confined_to(roots.default_roots(path)):
         roots.check_links(path)
-        return _read(path)
+        return _read(path, animation)
 
 
-def _read(path: Path) -> Document:
+def _read(path: Path, animation: str | None = None) -> Document:
     data = read_bytes(path, importers.size_limit(path))
     if importer := importers.importer_of(path, data):
-        return importer.translate(data, path)
+        return importer.translate(data, path, animation)
     text, _, doubt = decode(data, path)
     document = parse_text(plain_newlines(text), path)
     if doubt and not all(map(str.isascii, texts_in(document.data))):
@@ -186,6 +188,10 @@ def _apply_changes(
     for change in changes:
         if change.path == "extend":
             raise InputError(f"{change.label}: only a file can extend another; write it there")
+        if change.path == overrides.ANIMATION:
+            if change.value not in document.animations:
+                document.warn((), f"has no animations, so {change.label} does nothing")
+            continue
         value = overrides.apply(change, document)
         context.named |= texts_in(value) if change.is_direct else set()
         _expand_auto_camera(document)

@@ -14,6 +14,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.values.sections import suggestion
 from fxreel.errors import EffectError, InputError
 
+ANIMATION = "--animation"  # the path of an override that an importer takes, since it is no key
 _NAMED = {(section,) for section in SECTIONS}  # the paths whose keys are names, even "0"
 _QUOTED = re.compile(r"""'([^']|'')*'|"([^"\\]|\\.)*"|!!str .*""", re.DOTALL)
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from fxreel.effects import limits
-from fxreel.effects.files.document import SECTIONS
+from fxreel.effects.files.document import SECTIONS, Approximated, Dropped
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.fluid import Fluid, FluidSource
 from fxreel.effects.schema.instance import Instance
@@ -363,6 +363,16 @@ class Effect(Section):
     def warnings(self) -> tuple[str, ...]:
         """Warnings from loading: what is valid, but may not be what was meant."""
         return tuple(self._loading.warnings)
+
+    @property
+    def dropped(self) -> tuple[str, ...]:
+        """Those warnings that name what an import left out, and so what `check` cannot guard."""
+        return tuple(each for each in self.warnings if isinstance(each, Dropped))
+
+    @property
+    def approximated(self) -> tuple[str, ...]:
+        """Those that name what is drawn otherwise than in its own engine."""
+        return tuple(each for each in self.warnings if isinstance(each, Approximated))
 
     @property
     def loading(self) -> LoadContext:

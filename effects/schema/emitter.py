@@ -1,6 +1,7 @@
 """An emitter: a source of particles, with the settings of their motion and appearance."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -18,6 +19,7 @@ from fxreel.effects.schema.motion.forces import (
     Force,
     Gather,
     Seek,
+    SpeedLimit,
     Turbulence,
     VectorField,
 )
@@ -190,31 +192,16 @@ class Emitter(Turning):
         for key in ("inherit_color", "inherit_size"):
             if getattr(self, key) and self.emit.parent is None:
                 raise SchemaError("needs a parent; give emit.from or remove this", key)
-        if self.over_life.spin is not None and not (self.mesh.tumble if self.mesh else self.spin):
+        spins = self.spin or (self.mesh and self.mesh.tumble)
+        if self.over_life.spin is not None and not spins:
             raise SchemaError(
                 "multiplies a spin of 0; give spin, or mesh.tumble", "over_life", "spin"
             )
-        if self.mesh is not None:
-            for_trail = (
-                {"blend", "intensity", "order", "soft"} if self.trail or self.links else set()
+        for path in self._keys_for_sprites():
+            raise SchemaError(
+                "is for sprites; a mesh particle takes its appearance from mesh", *path
             )
-            unused = [
-                ("material", key) for key in sorted(self.material.model_fields_set - for_trail)
-            ]
-            for path in [
-                *unused,
-                *(
-                    (section, key)
-                    for section in ("over_life", "by_speed")
-                    for key in ("angle", "stretch")
-                    if getattr(getattr(self, section), key, None) is not None
-                ),
-                *((key,) for key in ("angle", "spin", "stretch") if key in self.model_fields_set),
-            ]:
-                raise SchemaError(
-                    "is for sprites; a mesh particle takes its appearance from mesh", *path
-                )
-        aiming = "angle", "random_direction", "direction", "scatter"
+        aiming = "angle", "random_direction", "direction", "scatter", "spread"
         for key in aiming if self.heading is not None else ():
             also_places = key == "angle" and bool(getattr(self.shape, "length", 0))
             if key in self.shape.model_fields_set and not also_places:
@@ -234,6 +221,18 @@ class Emitter(Turning):
         if self.attach and isinstance(self.shape, Mesh) and self.shape.mesh is not None:
             raise SchemaError("shape.mesh already attaches the emitter; remove this", "attach")
         return self
+
+    def _keys_for_sprites(self) -> Iterator[tuple[str, ...]]:
+        """Yield those that are given, and that its mesh has no use for."""
+        if (mesh := self.mesh) is None:
+            return
+        for_trail = {"blend", "intensity", "order", "soft"} if self.trail or self.links else set()
+        yield from (("material", key) for key in sorted(self.material.model_fields_set - for_trail))
+        for key in ("stretch",) if mesh.angle_axis or mesh.shader else ("angle", "spin", "stretch"):
+            yield from [(key,)] * (key in self.model_fields_set)
+            for section in ("over_life", "by_speed") if key != "spin" else ():
+                if getattr(getattr(self, section), key, None) is not None:
+                    yield section, key
 
     @property
     def anchor(self) -> Attachment | None:
@@ -282,13 +281,14 @@ class Emitter(Turning):
         return any(
             isinstance(each, Drift)
             or (isinstance(each, Turbulence) and each.mode == "drift")
+            or (isinstance(each, SpeedLimit) and each.temporary)
             or (isinstance(each, VectorField) and each.velocity is not None)
             for each in self.forces
         )
 
     @property
     def faces_velocity(self) -> bool:
-        return self.mesh.forward is not None if self.mesh else self.material.facing == "velocity"
+        return self.mesh.follows_velocity if self.mesh else self.material.facing == "velocity"
 
     @property
     def max_size(self) -> float:

@@ -92,6 +92,7 @@ class Feature(Flag):
     GRADE = auto()  # anything is done in linear light before encoding
     BLOOM = auto()
     FILMIC = auto()
+    TONE_CURVE = auto()
     DITHER = auto()
     FOOTAGE = auto()  # the graded frame is laid over it
     PLATE_TARGET = auto()  # it has been drawn on, and is in the target `plate`

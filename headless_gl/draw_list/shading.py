@@ -82,14 +82,19 @@ class ShaderMaterial:
     """`texture` is a canvas_item's TEXTURE."""
 
     def __init__(
-        self, shaded: Shaded, effect: Effect, texture: Texture | None, repeats: bool = False
+        self,
+        shaded: Shaded,
+        effect: Effect,
+        texture: Texture | None,
+        repeats: bool = False,
+        is_nearest: bool = False,
     ) -> None:
         assert shaded.program is not None
         program = self.program = shaded.program
         self._given, self._own_time = shaded.uniforms, shaded.own_time
         samplers = dict(self._samplers())
         if not program.is_spatial:
-            is_nearest = getattr(shaded, "filter", None) == "nearest"
+            is_nearest |= getattr(shaded, "filter", None) == "nearest"
             use = TextureUse(texture or BUILT_IN["square"], "raw", is_nearest=is_nearest)
             samplers[None] = use, repeats
         self.textures = TextureSet((use for use, _ in samplers.values()), linear=False)

@@ -207,6 +207,8 @@ def _graded(batch: Resolve, context: PassContext) -> ScreenPass:
     scene, features = context.read("color"), batch.features | context.draw_list.features
     uniforms: Uniforms = {"scene": scene, "texel": _texel(scene)}
     uniforms |= attributes_of(batch, "gain vignette")
+    if Feature.TONE_CURVE in features and batch.curve is not None:
+        uniforms |= batch.curve._asdict()
     if Feature.FOOTAGE in features:
         uniforms["plate"] = (
             context.read("plate") if Feature.PLATE_TARGET in features else batch.footage

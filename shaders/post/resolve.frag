@@ -29,9 +29,21 @@ float dither(uvec2 pixel) {
     return (float(phase >> 8) / 16777216.0 - 0.5) * (0.96 / 255.0);
 }
 
+#ifdef TONE_CURVE
+uniform mat3 u_tone_before, u_tone_after;
+uniform vec3 u_tone_numerator, u_tone_denominator;
+
+vec3 quadratic(vec3 terms, vec3 x) {
+    return (terms.x * x + terms.y) * x + terms.z;
+}
+#endif
+
 vec3 tone_mapped(vec3 light) {
-#ifdef FILMIC
+#if defined(FILMIC)
     light = filmic(clamp(light, 0.0, 1e6));
+#elif defined(TONE_CURVE)
+    vec3 x = u_tone_before * clamp(light, 0.0, 1e6);
+    light = max(u_tone_after * (quadratic(u_tone_numerator, x) / quadratic(u_tone_denominator, x)), 0.0);
 #endif
     return min(light, 1.0);
 }
@@ -47,7 +59,7 @@ vec3 over_plate(vec3 effect, float alpha) {
 #ifndef PLATE_TARGET
     plate = srgb_to_working(plate);
 #endif
-#if defined(FILMIC) && !defined(FLOAT_OUTPUT)
+#if (defined(FILMIC) || defined(TONE_CURVE)) && !defined(FLOAT_OUTPUT)
     // As the screen blend mode: added light rolls off on bright footage too, and never clips.
     return effect + plate * (1.0 - max(effect, clamp(alpha, 0.0, 1.0)));
 #else

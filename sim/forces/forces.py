@@ -288,6 +288,9 @@ def _seek(force: forces.Seek, step: Step, strength: Floats) -> None:
 @apply.register
 def _speed_limit(force: forces.SpeedLimit, step: Step, strength: Floats) -> None:
     allowed = np.clip(strength / np.maximum(length(step.velocity), 1e-100), 0, 1)
+    if force.temporary and step.particles is not None:
+        step.drift(step.velocity * (allowed - 1))
+        return
     step.velocity *= (
         allowed if force.grip is None else allowed + (1 - allowed) * step.decay(force.grip)
     )

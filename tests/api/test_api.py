@@ -73,4 +73,4 @@ def test_memory_does_not_grow_with_the_clip():
         return used
 
     fxreel.render(write("a.yaml"), "a.mp4")
-    assert peak(20) < 1.25 * peak(2)
+    assert peak(32) < 1.25 * peak(8)  # the first seconds hold fewer particles

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from fxreel.effects.importers import OwnValues
-from fxreel.effects.importers.godot.project import parsed
-from fxreel.effects.importers.godot.text_format import Call, Packed, Section
+from fxreel.effects.importers.godot.files.project import parsed
+from fxreel.effects.importers.godot.files.text_format import Call, Packed, Section
 from fxreel.effects.importers.translation import brief
 
 _BOOKKEEPING = "name", "parent", "id", "uid", "unique_id", "load_steps"
@@ -15,7 +15,7 @@ def _written(value: Any) -> str:
     match value:
         case Call(name, arguments):
             return f"{name}({', '.join(map(_written, arguments))})"
-        case Packed(text):
+        case Packed(str(text)):
             return f"({' '.join(text.split())})"
         case list():
             return f"[{', '.join(map(_written, value))}]"

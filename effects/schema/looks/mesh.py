@@ -17,7 +17,7 @@ from fxreel.effects.schema.looks.material import Layer
 from fxreel.effects.schema.placed import Timed, Turning
 from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.forms import Value, keyed, random_or_keyed
+from fxreel.effects.values.forms import Value, keyed, random_keyed_or_over_life, random_or_keyed
 from fxreel.effects.values.sections import SchemaError, Section, kinds
 
 if TYPE_CHECKING:
@@ -207,10 +207,17 @@ class SceneMesh(Tint, Timed, Turning, Surface):
 class ParticleMesh(Surface):
     """A model drawn in place of each sprite, scaled by the particle's size, in its colour."""
 
-    requires: ClassVar = Surface.requires | {"tumble_axis": "tumble"}
+    excludes: ClassVar = Surface.excludes | {"facing": ("forward",)}
+    requires: ClassVar = Surface.requires | {"tumble_axis": "tumble", "phase": "shader"}
 
     scale: Annotated[Value, random_or_keyed("Scale")] = Field(
         s.UNSCALED, description="Multiplies the size."
+    )
+    stretch: Annotated[Value, random_keyed_or_over_life("Vector")] = Field(
+        s.UNSCALED, description="Multiplies that along its own axes as it lives. Negative mirrors."
+    )
+    angle_axis: s.Direction | None = Field(
+        None, description="Its own axis about which the particle's `angle` and `spin` turn it."
     )
     rotation: Annotated[Value, random_or_keyed("Vector")] = Field(
         s.ORIGIN, description="At birth: degrees about x, then y, then z."
@@ -224,3 +231,16 @@ class ParticleMesh(Surface):
     forward: s.Direction | None = Field(
         None, description="Its own axis that turns to point where it is going, after those."
     )
+    facing: Literal["world", "camera", "velocity", "path"] = Field(
+        "world",
+        description="With `camera`, those turns start from the camera's axes, as a billboard's. "
+        "`velocity` is a billboard whose +y points where it is going. With `path`, its +y points "
+        "there in space, and its +x turns as little as it can.",
+    )
+    phase: Annotated[Value, random_keyed_or_over_life("Number")] = Field(
+        0.0, description="Its shader's `INSTANCE_CUSTOM.z`, as a flipbook gives it."
+    )
+
+    @property
+    def follows_velocity(self) -> bool:
+        return self.forward is not None or self.facing in ("velocity", "path")

@@ -302,10 +302,15 @@ class SpeedLimit(Force):
     """Caps speed and keeps direction. List it last."""
 
     moves_air: ClassVar = True
+    excludes: ClassVar = {"temporary": ("grip",)}
 
     type: Literal["speed_limit"]
     strength: Amount = Field(1.0, description="The highest speed.")
     grip: s.Positive | None = Field(
         None,
         description="Fraction of the excess lost per second, at first. By default all at once.",
+    )
+    temporary: bool = Field(
+        False,
+        description="Particles keep the excess, and regain it when the limit rises, as in Godot.",
     )

@@ -25,11 +25,14 @@ from fxreel.effects.values.sections import Delayed, SchemaError, Section, naming
 if TYPE_CHECKING:
     from fxreel.effects.assets.lettering import Lettering
 
+_HalfTurn = Annotated[float, *s.number_in(ge=0, le=180)]
+
 
 class Shape(Section):
     """Gives each particle a position and a direction. Sampling is uniform by volume, area or
     length."""
 
+    excludes: ClassVar = {"spread": ("scatter",)}
     requires: ClassVar = {"scatter_scale": "scatter"}
 
     position: s.Vector = Field(s.ORIGIN, description="Offset from the emitter.")
@@ -38,12 +41,18 @@ class Shape(Section):
     direction: s.Direction | None = Field(
         None, description="Replaces the shape's own. Only the emitter's `rotation` turns it."
     )
-    scatter: Annotated[float, *s.number_in(ge=0, le=180)] = Field(
+    scatter: _HalfTurn = Field(
         0.0, description="Each particle leaves at up to this many degrees from its direction."
     )
     scatter_scale: s.Extent = Field(
         s.UNSCALED,
         description="Scales `scatter` along each axis: [1, 1, 0] keeps it in the xy plane.",
+    )
+    spread: Annotated[tuple[_HalfTurn, _HalfTurn], s.list_of("yaw", "pitch", single=_HalfTurn)] = (
+        Field(
+            (0.0, 0.0),
+            description="Or up to these degrees sideways, and up or down, as in Godot.",
+        )
     )
     random_direction: s.Unit = Field(
         0.0, description="Mixes in a random direction; at 1 the direction is wholly random."
@@ -116,9 +125,7 @@ class Cone(Round):
     """A disc from which particles fan out about +y, the more so the nearer its rim."""
 
     type: Literal["cone"]
-    angle: Annotated[float, *s.number_in(ge=0, le=180)] = Field(
-        25.0, description="Degrees from +y to the cone's side."
-    )
+    angle: _HalfTurn = Field(25.0, description="Degrees from +y to the cone's side.")
     radius: s.NonNegative = Field(0.0, description="Radius of the disc.")
     emit_from: Literal["surface", "edge"] = Field(
         "surface", description="The whole disc, or its rim, which makes a hollow cone."
@@ -247,7 +254,7 @@ class Points(Shape):
     """A point cloud. Particles take its colours, and leave along its normals, or else in all
     directions alike."""
 
-    excludes: ClassVar = {"file": ("positions", "colors")}
+    excludes: ClassVar = Shape.excludes | {"file": ("positions", "colors")}
     example: ClassVar = {"positions": [[0, 0, 0], [1, 0, 0]]}
 
     type: Literal["points"]
@@ -314,7 +321,7 @@ class BeamShape(Shape):
 class Mesh(Shape, Delayed):
     """A model. Particles leave along its normals."""
 
-    excludes: ClassVar = {"mesh": ("file",)}
+    excludes: ClassVar = Shape.excludes | {"mesh": ("file",)}
     requires: ClassVar = Shape.requires | {"animation": "file"}
 
     type: Literal["mesh"]

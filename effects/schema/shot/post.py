@@ -1,15 +1,15 @@
 """Post-processing."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fxreel.effects import limits
 from fxreel.effects.assets.palettes import Palette
 from fxreel.effects.schema.assets import PaletteFile
 from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.sections import Deferred, OneOf, Section
+from fxreel.effects.values.sections import Deferred, OneOf, SchemaError, Section
 
 
 class Bloom(Section):
@@ -35,8 +35,13 @@ class Post(Shaded):
         0.0, description="Stops: each doubles the light."
     )
     vignette: s.Unit = Field(0.0, description="Fraction of the light lost in the corners.")
-    tonemap: Literal["none", "filmic"] = Field(
-        "none", description="`filmic` rolls bright light off towards white; `none` clips it."
+    tonemap: Literal["none", "filmic", "reinhard", "hable", "aces"] = Field(
+        "none",
+        description="`filmic` rolls bright light off towards white; `none` clips it. The others "
+        "are game engines' curves, as Godot has them.",
+    )
+    white: Annotated[float, *s.number_in(ge=0.1, le=1000)] = Field(
+        4.0, description="With `reinhard`, `hable` or `aces`: the light that shows as white."
     )
     dither: bool = Field(
         False,
@@ -60,6 +65,12 @@ class Post(Shaded):
         description="Every pixel takes the nearest of these colours, in Oklab: a list, or a .hex, "
         ".gpl, .pal, .txt or image file.",
     )
+
+    @model_validator(mode="after")
+    def _white_has_a_curve(self) -> Self:
+        if "white" in self.model_fields_set and self.tonemap in ("none", "filmic"):
+            raise SchemaError("needs tonemap: reinhard, hable or aces; or remove this", "white")
+        return self
 
     @property
     def shader_blend(self) -> str:

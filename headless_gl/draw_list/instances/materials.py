@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from fxreel.core.exact import dot, length, normalize
-from fxreel.effects.assets.models.model import Model, Part, face_normals
+from fxreel.effects.assets.models.model import REPEAT, Model, Part, face_normals
 from fxreel.effects.assets.models.tangents import corner_tangents
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.looks.mesh import Surface
@@ -182,7 +182,9 @@ def _split_by_blending(surface: Surface, shared: Feature, effect: Effect) -> lis
     parts, shows_back = surface.model.parts, surface.double_sided
     if surface.shader is not None:
         own = surface.model.textures[parts[0].image] if parts[0].image >= 0 else None
-        shader = ShaderMaterial(surface, effect, surface.texture or own, repeats=True)
+        repeats = surface.texture is not None or parts[0].wrap[0] == REPEAT
+        is_nearest = surface.texture is None and parts[0].nearest
+        shader = ShaderMaterial(surface, effect, surface.texture or own, repeats, is_nearest)
         return [Mesh(surface, shared, parts, True, shader)]
     if shows_back is None:
         shows_back = surface.blend != "opaque" or bool(surface.wireframe)

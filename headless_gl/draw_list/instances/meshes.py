@@ -10,12 +10,8 @@ import numpy as np
 from fxreel.core.exact import (
     Floats,
     column,
-    compose,
     length,
-    look_along,
     normalize,
-    rotate_about,
-    rotation_matrix,
 )
 from fxreel.core.rng import Rng, derive, key_of
 from fxreel.effects.assets.models import poses
@@ -26,6 +22,7 @@ from fxreel.headless_gl.draw_list.attributes import Packed, pack
 from fxreel.headless_gl.draw_list.color import srgb_to_linear, tint_at
 from fxreel.headless_gl.draw_list.features import Feature, union
 from fxreel.headless_gl.draw_list.instances.materials import Mesh, MeshKey, Submesh, meshes_of
+from fxreel.headless_gl.draw_list.instances.orientation import particle_axes
 from fxreel.headless_gl.draw_list.shading import Shading, instance_custom
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.textures.layers import (
@@ -226,22 +223,12 @@ def _scene_mesh(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -> Me
     )
 
 
-def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
+def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -> MeshInstances:
     surface, particles = mesh.surface, snapshot.emitters[name]
     assert isinstance(surface, ParticleMesh)
     appearance, model = particles.appearance, surface.model
-    axes = rotation_matrix(appearance.at_birth(surface.rotation, "mesh.rotation"))
-    axes = axes * (appearance.at_birth(surface.scale, "mesh.scale") * appearance.size)
-    if surface.tumble:
-        degrees = appearance.at_birth(surface.tumble, "mesh.tumble")[0] * appearance.spin_time
-        fixed = surface.tumble_axis
-        axis = column(fixed) if fixed else appearance.rng.direction("mesh.tumble.axis")
-        axes = rotate_about(axis[:, None], degrees, axes)
-    if surface.forward is not None and particles.heading is not None:
-        to_z = look_along(column(surface.forward)).swapaxes(0, 1)
-        axes = compose(look_along(particles.heading), compose(to_z, axes))
-    elif appearance.space is not None and appearance.space.rotation is not None:
-        axes = compose(appearance.space.rotation, axes)
+    axes = particle_axes(surface, particles, lambda: View.of(effect, snapshot.time))
+    phase = appearance.now(surface.phase, "mesh.phase")[0]
     return MeshInstances(
         ("emitters", name),
         mesh,
@@ -256,7 +243,7 @@ def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot) -> MeshInstances:
         model.rest_vertices,
         model.skin(model.node_matrices(model.rest)) if len(model.joints) else None,
         shading=mesh.shader.at(snapshot.time) if mesh.shader else None,
-        custom=instance_custom(appearance) if mesh.shader else None,
+        custom=instance_custom(appearance, phase) if mesh.shader else None,
     )
 
 
@@ -292,4 +279,4 @@ class MeshInstancer:
                 yield instances
         for name, particles in snapshot.emitters.items():
             for mesh in meshes.get(("emitters", name), ()) if particles.alive else ():
-                yield _mesh_particles(name, mesh, snapshot)
+                yield _mesh_particles(name, mesh, snapshot, effect)

@@ -11,6 +11,7 @@ from fxreel.effects.schema.shot.post import Bloom
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.post.overlays import Overlay, post_overlay
+from fxreel.headless_gl.draw_list.post.tone_curves import ToneCurve, tone_curve
 from fxreel.headless_gl.draw_list.shading import ShaderMaterial
 from fxreel.headless_gl.draw_list.shutter import sample_count
 from fxreel.headless_gl.draw_list.view import View
@@ -70,6 +71,7 @@ class Resolve(Batch):
     request: ImageRequest
     gain: float
     vignette: float
+    curve: ToneCurve | None = None
     footage: Frame | None = None  # sRGB
     shader: Overlay | None = None  # runs after the tone map
 
@@ -101,12 +103,14 @@ def _bloom(bloom: Bloom, size: tuple[int, int]) -> Iterator[Batch]:
 
 def _resolve(setup: RenderSetup, request: ImageRequest) -> Resolve:
     post, is_float = setup.effect.post, request.dtype == "float16"
-    is_filmic = post.tonemap == "filmic"
-    is_graded = is_filmic or post.bloom or post.exposure or post.vignette or is_float
+    is_filmic, is_clipped = post.tonemap == "filmic", post.tonemap == "none"
+    curve = None if is_filmic or is_clipped else tone_curve(post.tonemap, post.white)
+    is_graded = not is_clipped or post.bloom or post.exposure or post.vignette or is_float
     features = (
         Feature.GRADE.when(is_graded)
         | Feature.BLOOM.when(post.bloom)
         | Feature.FILMIC.when(is_filmic)
+        | Feature.TONE_CURVE.when(curve)
         | Feature.DITHER.when(post.dither and request.dtype == "uint8")
         | Feature.TRANSPARENT.when(setup.transparent)
         | Feature.COVERAGE_ALPHA.when(request.alpha == "coverage")
@@ -114,7 +118,9 @@ def _resolve(setup: RenderSetup, request: ImageRequest) -> Resolve:
         | Feature.FLOAT_OUTPUT.when(is_float)
     )
     gain = float(exp_neg(-post.exposure * LN2))
-    return Resolve(features=features, request=request, gain=gain, vignette=post.vignette)
+    return Resolve(
+        features=features, request=request, gain=gain, vignette=post.vignette, curve=curve
+    )
 
 
 class PostProcessing(Drawable):

@@ -1,15 +1,17 @@
 """A particle node's settings. Godot has them on the node or in a process material, and under other
 names and rules in versions 3 and 4."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from fxreel.effects.importers.godot.project import Resource, components
-from fxreel.effects.importers.godot.scene_tree import Node
-from fxreel.effects.importers.sampled_curves import Curve, Key, Varying
-from fxreel.effects.importers.translation import Notes, expected
+from fxreel.effects.importers.godot.files.project import Resource
+from fxreel.effects.importers.godot.files.scene_tree import Subject
+from fxreel.effects.importers.godot.files.transforms import Path, path_of, placement_of
+from fxreel.effects.importers.godot.resources.curves import curve_of
+from fxreel.effects.importers.placement import Placement
+from fxreel.effects.importers.sampled_curves import LINEAR, Curve, Varying
 
 NODE_TYPES = {
     f"{kind}Particles{space}" for kind in ("", "CPU", "GPU") for space in ("", "2D", "3D")
@@ -18,54 +20,28 @@ PROCESS_TYPES = "ParticlesMaterial", "ParticleProcessMaterial"
 _SIGNED = "angular_velocity", "hue_variation"  # in Godot 3, their random factor is from -1 to 1
 
 
-def curve_of(resource: Resource | None) -> Curve | None:
-    """Of a Curve, a CurveTexture or, with three components, a CurveXYZTexture."""
-    if resource is not None and resource.type == "CurveXYZTexture":
-        x, y, z = (curve_of(resource.resource(f"curve_{a}")) or Curve.constant(0) for a in "xyz")
-        return x.beside(y).beside(z)
-    if resource is not None and resource.type != "Curve":
-        resource = resource.resource("curve")
-    if resource is None or not (data := resource.raw("_data")):
-        return None
-    data, keys = expected(data, list, "_data"), []
-    for at, *slopes in (data[first : first + 3] for first in range(0, len(data), 5)):
-        (time, value), (left, right) = components(at, "_data"), slopes
-        keys.append(
-            Key(time, value, expected(left, float, "_data"), expected(right, float, "_data"))
-        )
-    return Curve.bezier(keys)
+class Particles(Subject):
+    @cached_property
+    def path(self) -> Path:
+        return path_of(self.node, self.project)
 
+    @cached_property
+    def placement(self) -> Placement:
+        """Where it is when it is largest. Speeds and sizes are worked out for that."""
+        scale = self.path.scale
+        time = scale.times[abs(scale.values).sum(axis=1).argmax()] if scale.varies else 0.0
+        return self.project.timeline.at(time, lambda: placement_of(self.node, self.project))
 
-def gradient_of(resource: Resource | None) -> Curve | None:
-    """Of a Gradient, or of a texture that has one."""
-    if resource is not None and resource.type != "Gradient":
-        resource = resource.resource("gradient")
-    if resource is None or resource.type != "Gradient":
-        return None
-    offsets, colors = resource.rows("offsets", 1), resource.rows("colors", 4)
-    times = np.array([0.0, 1.0]) if offsets is None else offsets[:, 0]
-    colors = np.array([[0.0, 0, 0, 1], [1, 1, 1, 1]]) if colors is None else colors
-    count, mode = min(len(times), len(colors)), resource.number("interpolation_mode")
-    if not count:
-        return None
-    if mode != 2:
-        return Curve.through(times[:count], colors[:count], holds=mode == 1)
-    order = np.argsort(times[:count], kind="stable")  # Catmull-Rom, as if evenly spaced
-    times, points = times[order], np.pad(colors[order], ((1, 2), (0, 0)), "edge")
-    a, b, c, d = (points[first : first + count, None] for first in range(4))
-    t = np.arange(16)[:, None] / 16
-    cubic = b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)))
-    at = times[:, None] + np.diff(times, append=times[-1])[:, None] * t[:, 0]
-    return Curve.through(at.ravel()[:-15], cubic.reshape(-1, 4)[:-15].clip(0))
+    @property
+    def unit(self) -> float:
+        """By how much the node scales all that happens in its own space."""
+        scale = abs(self.placement.scale[: 2 if self.node.is_2d else 3])
+        return float(scale.prod() ** (1 / len(scale))) if self.is_local else 1.0
 
-
-@dataclass(frozen=True)
-class Particles:
-    node: Node
-    notes: Notes
-
-    def warn(self, message: str) -> None:
-        self.notes.add(self.node.name, message)
+    @property
+    def process_shader(self) -> Resource | None:
+        material = None if self.is_cpu else self.node.resource("process_material")
+        return material if material is not None and material.type == "ShaderMaterial" else None
 
     @property
     def is_cpu(self) -> bool:
@@ -79,9 +55,8 @@ class Particles:
         material = self.node.resource("process_material")
         if material is not None and material.type in PROCESS_TYPES:
             return material
-        if material is None or material.type != "Missing":
-            what = "has no process material" if material is None else "has a custom process shader"
-            self.warn(f"{what}; Godot's default motion stands in")
+        if material is None:
+            self.approximate("has no process material; Godot's default motion stands in")
         return Resource(PROCESS_TYPES[1], self.node.version)
 
     def flag(self, name: str) -> bool:
@@ -147,9 +122,14 @@ class Particles:
     def parameter(self, name: str) -> Varying:
         """Godot 3 adds the curve to the value, and Godot 4 multiplies by it."""
         curve = self.curve(f"{name}_curve")
-        curve = curve and curve.mapped(lambda values: values[:, -1:])
+        curve = curve and curve.mapped(
+            lambda v: v[:, -1:] if name == "orbit_velocity" else v[:, :1]
+        )
         if self.process.version > 3:
-            return self.span(name) * (curve or 1.0)
+            if name == "anim_offset" and curve and not self.is_cpu:
+                return Varying(self.span(name).low + curve, self.span(name).high + curve)
+            neutral = 0.0 if name == "hue_variation" and self.is_cpu else 1.0
+            return self.span(name) * (curve or neutral)
         value = (curve or Curve.constant(0)) + self.process.number(name)
         spread = self.process.number(f"{name}_random") * (2 if name in _SIGNED else 1)
         return Varying(value * (1 - spread), value)
@@ -160,9 +140,36 @@ class Particles:
         name, process = "scale_amount" if self.is_cpu else "scale", self.process
         curve = self.curve(f"{name}_curve")
         if process.flag("split_scale"):
-            x, y = (self.curve(f"scale_curve_{axis}") or Curve.constant(1) for axis in "xy")
-            curve = x.beside(y)
+            x, y, z = (self.curve(f"scale_curve_{axis}") or Curve.constant(1) for axis in "xyz")
+            curve = x.beside(y).beside(z)
         if process.version > 3:
             return self.span(name, 1), curve
         own = process.number(name, 1)
         return Varying.of(own, own + (1 - own) * process.number(f"{name}_random")), curve
+
+    @property
+    def scale_by_speed(self) -> tuple[Curve, float] | None:
+        """A curve, and the speed at its end. Godot does not subtract the lower end of the range."""
+        if (curve := self.curve("scale_over_velocity_curve")) is None:
+            return None
+        speeds = self.span("scale_over_velocity")
+        span = max(speeds.high.mean.item() - speeds.low.mean.item(), 1e-3)
+        return curve, span * self.pace * self.unit
+
+    @property
+    def phase(self) -> Varying:
+        """How far through its flipbook a particle is, over its life."""
+        start, played = self.parameter("anim_offset"), self.parameter("anim_speed") * LINEAR
+        return Varying(start.low + played.low, start.high + played.high)
+
+    def roll(self, sign: float, turned: float = 0.0) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return the keys at birth and those over a life. Godot multiplies the age by the angular
+        velocity of the moment."""
+        angle = (self.parameter("angle") * sign).mapped(lambda each: each + turned)
+        spin = self.parameter("angular_velocity") * (sign * self.pace)
+        if angle.is_steady and spin.is_steady:
+            return {"angle": angle.written(), "spin": spin.written()}, {}
+        swept = spin * LINEAR * self.lifetime
+        if angle.is_steady:
+            return {"angle": angle.written()}, {"angle": swept.written()}
+        return {}, {"angle": Varying(angle.low + swept.low, angle.high + swept.high).written()}

@@ -34,17 +34,22 @@ class Call:
     arguments: list[Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Packed:
     """An array of numbers. It may be huge and is seldom needed, so it stays text until then."""
 
-    text: str
+    stored: str | np.ndarray  # a binary file's is no text
 
     def numbers(self) -> Floats:
-        return np.array(self.text.replace(",", " ").split(), float)
+        is_text = isinstance(self.stored, str)
+        return np.array(
+            str(self.stored).replace(",", " ").split() if is_text else self.stored, float
+        )
 
     def as_bytes(self) -> bytes:
-        if (text := self.text.strip()).startswith('"'):
+        if not isinstance(self.stored, str):
+            return self.stored.tobytes()
+        if (text := self.stored.strip()).startswith('"'):
             return base64.b64decode(text[1:-1])
         return self.numbers().astype(np.uint8).tobytes()
 

@@ -1,7 +1,7 @@
-"""Godot's textures: files, gradients, parts of atlases, and images stored in a scene."""
+"""Godot's textures: files, gradients, noise, parts of atlases, and images stored in a scene."""
 
-import io
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +9,15 @@ import numpy as np
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
 from fxreel.effects.assets import svg, textures
+from fxreel.effects.files.document import Dropped
+from fxreel.effects.files.paths import Embedded
 from fxreel.effects.files.text import read_bytes
 from fxreel.effects.importers import image_io
-from fxreel.effects.importers.godot.parameters import Particles, gradient_of
-from fxreel.effects.importers.godot.project import Project, Resource
-from fxreel.effects.importers.godot.text_format import Packed
+from fxreel.effects.importers.godot.files.project import Project, Resource
+from fxreel.effects.importers.godot.files.scene_tree import Subject
+from fxreel.effects.importers.godot.files.text_format import Packed
+from fxreel.effects.importers.godot.resources import noise
+from fxreel.effects.importers.godot.resources.curves import curve_of, gradient_of
 from fxreel.effects.importers.image_io import Assets, Image
 from fxreel.effects.importers.translation import expected
 from fxreel.errors import InputError
@@ -21,17 +25,43 @@ from fxreel.errors import InputError
 _LAYOUTS = {"RGFloat": ("<f4", 2), "RGBFloat": ("<f4", 3), "RGBAFloat": ("<f4", 4)}
 _LAYOUTS |= {"Lum8": ("u1", 1), "LumAlpha8": ("u1", 2), "RGB8": ("u1", 3), "RGBA8": ("u1", 4)}
 _LARGEST_GRADIENT = 256  # texels a side; more would show nothing more
+_CLEAR, _BLEED = 20, 4  # an alpha, and texels
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     name: str
     image: Image
     size: tuple[float, float]  # in Godot's pixels
     is_nearest: bool = False
+    repeats: bool = False  # as Godot 3 has it, in the import's settings
+    is_imported: bool = False
+
+    @cached_property
+    def _bled(self) -> Image:
+        """Godot's import gives clear texels their neighbours' colour, or edges would be dark."""
+        is_known = self.image[..., 3] >= _CLEAR
+        if not self.is_imported or is_known.all():
+            return self.image
+        image = self.image.copy()
+        texels = image.view("<u4")[..., 0]
+        for axis, step in [(1, 1), (1, -1), (0, 1), (0, -1)] * _BLEED:
+            ahead, behind = ((slice(None),) * axis + (s,) for s in (np.s_[1:], np.s_[:-1])[::step])
+            takes = is_known[behind] & ~is_known[ahead]
+            texels[ahead][takes] = texels[behind][takes]
+            is_known[ahead] |= takes
+        image[..., 3] = self.image[..., 3]
+        return image
+
+    def for_shader(self, assets: Assets) -> Embedded:
+        return assets.image(self.name, self._bled)
 
 
-def _stored(texture: Resource | None) -> Floats | None:
+def _of_floats(name: str, pixels: Floats) -> Picture:
+    return Picture(name, image_io.from_floats(pixels), (pixels.shape[1], pixels.shape[0]))
+
+
+def stored_texels(texture: Resource | None) -> Floats | None:
     """Return the texels of an ImageTexture, as (rows, columns, channels)."""
     data = texture and (texture.resource("image") or texture).raw("data")
     if not data or str(expected(data, dict, "data")["format"]) not in _LAYOUTS:
@@ -57,9 +87,16 @@ def _from_file(path: Path, project: Project) -> Picture | None:
             image = image_io.read_image(project.document, path)
             height, width = image.shape[:2]
     except InputError as error:
-        project.notes.add("", f"{error}; a soft disc stands in")
+        project.notes.add("", Dropped(f"{error}; a default stands in"))
         return None
-    return Picture(path.name, image, (width, height), settings.get("flags/filter") is False)
+    return Picture(
+        path.name,
+        image,
+        (width, height),
+        settings.get("flags/filter") is False,
+        bool(settings.get("flags/repeat")),
+        settings.get("process/fix_alpha_border") is not False,
+    )
 
 
 def _gradient(texture: Resource) -> Picture | None:
@@ -89,58 +126,46 @@ def _region(whole: Picture, texture: Resource) -> Picture:
     return replace(whole, image=part, size=(width, height)) if part.size else whole
 
 
-def picture_of(texture: Resource, particles: Particles, project: Project) -> Picture | None:
+def _whole(texture: Resource, subject: Subject) -> Picture | None:
+    if texture.path is not None:
+        return _from_file(texture.path, subject.project)
+    if texture.type in noise.TYPES:
+        pixels = noise.noise_pixels(texture, subject)
+        return None if pixels is None else _of_floats("noise", pixels)
+    if texture.type.startswith("Curve") and (curve := curve_of(texture)):
+        row = curve.at(np.linspace(0, 1, _LARGEST_GRADIENT)) * np.ones(3)
+        return _of_floats("curve", np.dstack([row[None], np.ones((1, len(row)))]))
+    if (texels := stored_texels(texture)) is not None and max(texels.shape) <= textures.MAX_SIDE:
+        order = {1: [0, 0, 0, 1], 2: [0, 0, 0, 1], 3: [0, 1, 2, 3], 4: [0, 1, 2, 3]}
+        filled = np.dstack([texels, np.ones(texels.shape[:2])])[..., order[texels.shape[2]]]
+        return _of_floats("image", filled)
+    if (picture := _gradient(texture)) is None and texture.type != "Missing":
+        subject.drop(f"a {texture.type} is not read; a default stands in")
+    return picture
+
+
+def picture_of(texture: Resource, subject: Subject) -> Picture | None:
     """Return None, with a warning, for a texture that cannot be read."""
     regions = []
     for _ in range(8):
         inner = texture.resource("atlas", "diffuse_texture", "frame_0/texture")
         regions += [texture] if texture.type == "AtlasTexture" else []
         if texture.type == "AnimatedTexture":
-            particles.warn("an animated texture shows its first frame")
+            subject.approximate("an animated texture shows its first frame")
         texture = inner or texture
-    if texture.path is not None:
-        picture = _from_file(texture.path, project)
-    elif (texels := _stored(texture)) is not None and max(texels.shape) <= textures.MAX_SIDE:
-        order = {1: [0, 0, 0, 1], 2: [0, 0, 0, 1], 3: [0, 1, 2, 3], 4: [0, 1, 2, 3]}
-        filled = np.dstack([texels, np.ones(texels.shape[:2])])[..., order[texels.shape[2]]]
-        picture = Picture("image", image_io.from_floats(filled), filled.shape[1::-1])
-    elif (picture := _gradient(texture)) is None and texture.type != "Missing":
-        particles.warn(f"a {texture.type} is not read; a soft disc stands in")
+    made, key = subject.project.made, ("picture", texture.path or texture)
+    if key not in made:
+        made[key] = _whole(texture, subject)
+    picture: Picture | None = made[key]
     for region in reversed(dict.fromkeys(regions)) if picture else ():
         assert picture is not None
         picture = _region(picture, region)
     return picture
 
 
-def emission_points(particles: Particles, is_directed: bool, assets: Assets) -> str | None:
-    """Return a point cloud of the emission points, with their colours and directions."""
-    process, width = particles.process, 2 if particles.node.is_2d else 3
-
-    def table(kind: str, columns: int) -> Floats | None:
-        if particles.is_cpu:
-            return process.rows(f"emission_{kind}s", columns)
-        texels = _stored(process.resource(f"emission_{kind}_texture"))
-        count = int(process.number("emission_point_count", 1))
-        return None if texels is None else texels.reshape(-1, texels.shape[2])[:count]
-
-    def in_our_axes(rows: Floats) -> Floats:
-        return np.pad(rows[:, :3], ((0, 0), (0, max(3 - rows.shape[1], 0)))) * (1, particles.up, 1)
-
-    points, normals, colors = table("point", width), table("normal", width), table("color", 4)
-    if points is None or not len(points):
-        particles.warn("its emission points cannot be read, so it emits from one point")
-        return None
-    columns = dict(zip("xyz", in_our_axes(points).T, strict=True))
-    if colors is not None and len(colors) == len(points):
-        columns |= dict(zip("rgba", colors.clip(0, 1).T, strict=False))
-    if is_directed and normals is not None and len(normals) == len(points):
-        x, y, z = in_our_axes(normals).T
-        if particles.is_flat:  # there, `direction` is relative to the normal
-            along, across, _ = particles.vector("direction", (1, 0, 0))
-            x, y = x * along - y * across, y * along + x * across
-        columns |= {"nx": x, "ny": y, "nz": z}
-    records = np.rec.fromarrays([*columns.values()], [(name, "<f4") for name in columns])
-    if not all(np.isfinite(records[name]).all() for name in columns):
-        raise ValueError("an emission point is not finite")
-    np.save(stream := io.BytesIO(), records)
-    return assets.file("points", ".npy", stream.getvalue())
+def is_nearest(picture: Picture | None, subject: Subject) -> bool:
+    """Tell whether a canvas item shows its texture's texels as squares."""
+    modes = (node.number("texture_filter") for node in subject.node.lineage())
+    default = subject.project.settings.get("textures/canvas_textures/default_texture_filter", 1)
+    mode = next(filter(None, modes), 2 if default in (1, 2) else 1)
+    return picture is not None and (picture.is_nearest or mode in (1, 3, 5))

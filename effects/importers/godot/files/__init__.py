@@ -1,0 +1,1 @@
+"""Godot's files as a tree of nodes and resources, whose values may be animated."""

@@ -1,0 +1,1 @@
+"""The other nodes: meshes, canvas items, lights, the camera and the environment."""

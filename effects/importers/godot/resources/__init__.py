@@ -1,0 +1,1 @@
+"""Curves, textures, meshes and materials."""
