@@ -24,17 +24,15 @@ BACKGROUND = 64
 SCRIPT = """extends SceneTree
 func vec(v): return Vector3(v[0], v[1], v[2])
 
-func keep_particles(node):
+func without_scripts(node):
     node.set_script(null)
     for child in node.get_children():
-        if child is AnimationPlayer or child is WorldEnvironment or child is Camera2D:
+        if child is WorldEnvironment or child is Camera2D:
             child.free()
         else:
-            keep_particles(child)
-    if "emitting" in node:
-        node.emitting = true
-    elif node is CanvasItem:
-        node.self_modulate.a = 0
+            without_scripts(child)
+    if node is Label:
+        node.hide()
 
 func _initialize():
     yield(self, "idle_frame")  # until now the time step reads as one second
@@ -56,7 +54,7 @@ func _initialize():
         camera.fov = s.fov
         camera.look_at_from_position(vec(s.eye), vec(s.target), Vector3.UP)
     var scene = load(s.scene).instance()
-    keep_particles(scene)
+    without_scripts(scene)
     view.add_child(scene)
     for i in range(s.frames):
         yield(VisualServer, "frame_post_draw")

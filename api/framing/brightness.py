@@ -32,13 +32,17 @@ class Brightness:
     _has_others: bool = False
 
     def add(self, effect: Effect, snapshot: Snapshot) -> None:
-        self._has_others |= bool(snapshot.beams or snapshot.fluids or snapshot.meshes)
+        is_plain = (effect.meshes[name].shader is None for name in snapshot.meshes)
+        self._has_others |= bool(snapshot.beams or snapshot.fluids or any(is_plain))
         total = 0.0
         for name, particles in snapshot.emitters.items():
             emitter, look = effect.emitters[name], particles.appearance
             self._has_others |= bool(emitter.material.attenuation or emitter.material.pixel_size)
             if particles.alive and (emitter.material.visible or emitter.trail):
                 step, (wide, tall) = -(-particles.alive // _SAMPLES), abs(look.stretch) * look.size
+                if emitter.mesh and emitter.mesh.shader:
+                    side = np.ptp(emitter.mesh.model.vertices, axis=1).max()
+                    wide, tall = wide * side, tall * side
                 radius, weight = np.maximum(wide, tall) / 2, wide * tall * look.color[3] * step
                 sides = np.sqrt(wide * tall), np.minimum(wide, tall)
                 rows = np.broadcast_arrays(*particles.position, radius, weight, *sides)

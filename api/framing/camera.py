@@ -103,7 +103,8 @@ def _outermost(spheres: Floats) -> Floats:
     return spheres[:, kept]
 
 
-def _extent(effect: Effect, brightness: Brightness) -> Floats:
+def _extent(effect: Effect, brightness: Brightness) -> tuple[Floats, Floats]:
+    """Return spheres round all that is to be framed, and round the meshes among that."""
     simulation, instancer, none = Simulation(effect), MeshInstancer(effect), np.zeros((4, 0))
     bounds: dict[str | None, Floats] = {}
     count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
@@ -122,18 +123,21 @@ def _extent(effect: Effect, brightness: Brightness) -> Floats:
                 bounds[name] = _outermost(np.hstack([bounds.get(name, none), spheres]))
     spans = {name: length(_box(spheres)[1]).item() for name, spheres in bounds.items()}
     largest = BACKDROP_RATIO * spans.get(None, math.inf)
-    return np.hstack([none, *(bounds[name] for name in bounds if spans[name] <= largest)])
+    kept = {name: each for name, each in bounds.items() if spans[name] <= largest}
+    meshes = (each for name, each in kept.items() if name is not None)
+    return np.hstack([none, *kept.values()]), np.hstack([none, *meshes])
 
 
 def framed(effect: Effect, from_all_sides: bool = False) -> Effect:
-    camera, spheres = effect.camera, _extent(effect, brightness := Brightness())
+    camera = effect.camera
+    spheres, meshes = _extent(effect, brightness := Brightness())
     if not spheres.size:
         return effect
     still = camera.model_copy(update={"orbit": None, "shake": None})
     view = View.of(effect.model_copy(update={"camera": still}), 0)
     changes, height = _holding(spheres, camera, view, from_all_sides)
     if not camera.frame_all and (core := brightness.core(view, height)) is not None:
-        changes, _ = _holding(core, camera, view, from_all_sides)
+        changes, _ = _holding(np.hstack([core, meshes]), camera, view, from_all_sides)
     effect = effect.model_copy(update={"camera": camera.model_copy(update=changes)})
     if not camera.tight:
         return effect

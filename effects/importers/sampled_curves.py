@@ -208,6 +208,11 @@ class Varying:
             return range_or_constant(low, high)
         return low if low == high else {"between": [low, high]}
 
+    def expression(self, random: int) -> str:
+        """Over the life. It blends by the particle's random number of that index."""
+        low, high = self.low.expression("life"), self.high.expression("life")
+        return low if low == high else f"mix({low}, {high}, rand({random}))"
+
     def over_life(self) -> Any:
         """As `written`, for a field whose bare keys would run over the effect's time."""
         return self.written() if self.is_steady else {"over_life": self.written()}

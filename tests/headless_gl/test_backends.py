@@ -269,7 +269,7 @@ def test_every_covered_material_agrees(material, crowd, splatted):
         {
             "post": {
                 "bloom": {"threshold": 0.1},
-                "tonemap": "filmic",
+                "tonemap": "aces",
                 "vignette": 0.6,
                 "exposure": 1,
             }

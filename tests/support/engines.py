@@ -43,6 +43,42 @@ def godot_curve(number, *points):
     return resource(number, "Curve", _data=f"[{data}]")
 
 
+STILL = {"gravity": "Vector2(0, 0)", "spread": 0}
+AT_ONCE = {"explosiveness": 1, "one_shot": True, "lifetime": 2}
+BILLBOARD = resource(
+    99,
+    "StandardMaterial3D",
+    **dict.fromkeys(("transparency", "vertex_color_use_as_albedo", "billboard_keep_scale"), 1),
+    shading_mode=0,
+    billboard_mode=3,
+) + resource(2, "QuadMesh", material="SubResource(99)")
+
+
+def vector(numbers):
+    return f"Vector{len(numbers)}({', '.join(map(str, numbers))})"
+
+
+def transform_3d(origin=(0, 0, 0), basis=((1, 0, 0), (0, 1, 0), (0, 0, 1))):
+    return f"Transform3D({', '.join(str(each) for row in (*basis, origin) for each in row)})"
+
+
+def both(name, value):
+    return {f"{name}_min": value, f"{name}_max": value}
+
+
+def cpu_2d(*resources, version=4, **values):
+    own = node("Puff", "CPUParticles2D", "", **STILL | AT_ONCE | values)
+    return tscn(*resources, own, version=version)
+
+
+def gpu_3d(*more, resources=(), own=None, **values):
+    weightless = {"gravity": "Vector3(0, 0, 0)", "spread": 0}
+    process = resource(1, "ParticleProcessMaterial", **weightless | values)
+    settings = {"process_material": "SubResource(1)", "draw_pass_1": "SubResource(2)"}
+    particles = node("Puff", "GPUParticles3D", "", **AT_ONCE | settings | (own or {}))
+    return tscn(*resources, process, BILLBOARD, particles, *more)
+
+
 def guid(name):
     return hashlib.md5(name.encode()).hexdigest()
 

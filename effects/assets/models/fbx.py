@@ -21,22 +21,32 @@ REFUSED = 2  # the child's exit code when it has printed what is wrong
 TIMEOUT = 600  # seconds
 
 
-def read_fbx(sources: Sources) -> Model:
+def ask_child(data: bytes, *task: str) -> bytes:
     if find_spec("ufbx") is None:
         raise MachineError(
             "reading FBX needs ufbx, which installs on Python up to 3.14; run "
             "pip install ufbx==0.0.5 there, or use a .fxm file"
         )
-    command = [sys.executable, "-P", "-m", "fxreel.effects.assets.models.fbx_child"]
+    command = [sys.executable, "-P", "-m", "fxreel.effects.assets.models.fbx_child", *task]
     try:
-        child = subprocess.run(command, input=sources.main, capture_output=True, timeout=TIMEOUT)
+        child = subprocess.run(command, input=data, capture_output=True, timeout=TIMEOUT)
     except subprocess.TimeoutExpired:
         raise ValueError(f"the FBX reader gave no answer in {TIMEOUT} s") from None
     if child.returncode == REFUSED:
         raise ValueError(child.stdout.decode(errors="replace"))
     if child.returncode:
         raise ValueError(f"the FBX reader crashed on it, with code {child.returncode}")
-    model, _ = packed.unpack(child.stdout)
+    return child.stdout
+
+
+def read_mesh(data: bytes, name: str, is_in_metres: bool) -> Model:
+    """Return one mesh in its own space, without materials. If none has that name, it is the first,
+    and the model's nodes are named after all of them."""
+    return packed.unpack(ask_child(data, "mesh", name, "metres" * is_in_metres))[0]
+
+
+def read_fbx(sources: Sources) -> Model:
+    model, _ = packed.unpack(ask_child(sources.main))
 
     def whole(image: bytes) -> bytes:
         is_name = image.startswith(EXTERNAL)

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -126,10 +127,10 @@ def _tracks(baked: Any, node_indices: dict[int, int]) -> Iterator[Track]:
             yield Track(node_indices[node.typed_id], channel, times, values.T)
 
 
-def convert(data: bytes) -> Model:
+def _scene(data: bytes) -> Any:
     import ufbx
 
-    scene = pin(
+    return pin(
         ufbx.load_memory(
             data,
             file_format=ufbx.FileFormat.FBX,
@@ -140,6 +141,37 @@ def convert(data: bytes) -> Model:
             use_blender_pbr_material=True,
         )
     )
+
+
+def _mesh(scene: Any, name: str, unit: str) -> Model:
+    nodes = [node for node in scene.nodes if node.mesh is not None and node.mesh.num_vertices]
+    nodes, builder = [node for node in nodes if node.name == name][:1] or nodes, Builder()
+    scale = scene.settings.original_unit_meters if unit else 1.0
+    pose = np.array([0, 0, 0, 0, 0, 0, 1, scale, scale, scale])
+    indices = [builder.node(node.name, -1, pose) for node in nodes]
+    piece = _piece(Builder(), nodes[0], defaultdict(int))
+    joints = np.full(
+        (nodes[0].mesh.num_vertices, 1),
+        builder.bind(indices[0], _matrix(nodes[0].geometry_to_node)),
+    )
+    builder.add(
+        Piece(
+            piece.vertices,
+            piece.corners,
+            builder.material(),
+            piece.normals,
+            piece.uvs,
+            None,
+            joints,
+            np.ones(joints.shape),
+        )
+    )
+    return builder.finish()
+
+
+def _whole(scene: Any) -> Model:
+    import ufbx
+
     builder, node_indices = Builder(), dict[int, int]()
     for node in sorted(scene.nodes, key=lambda node: node.node_depth):
         parent = -1 if node.parent is None else node_indices[node.parent.typed_id]
@@ -161,7 +193,11 @@ def convert(data: bytes) -> Model:
 if __name__ == "__main__":
     gc.disable()
     try:
-        output, code = packed.pack(convert(sys.stdin.buffer.read())), 0
+        scene = _scene(sys.stdin.buffer.read())
+        output, code = (
+            packed.pack(_mesh(scene, *sys.argv[2:]) if sys.argv[1:] else _whole(scene)),
+            0,
+        )
     except Exception as error:
         output, code = f"it is truncated or no FBX file: {error}".encode(errors="replace"), REFUSED
     sys.stdout.buffer.write(output)

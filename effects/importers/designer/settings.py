@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.files.document import Document
+from fxreel.effects.files.document import Approximated, Document, Dropped
 from fxreel.effects.importers import OwnValues, image_io
 from fxreel.effects.importers.translation import (
     FRAME,
@@ -102,6 +102,12 @@ class Settings:
     def warn(self, message: str) -> None:
         self.document.warn((), message)
 
+    def drop(self, message: str) -> None:
+        self.warn(Dropped(message))
+
+    def approximate(self, message: str) -> None:
+        self.warn(Approximated(message))
+
     def unread(self) -> list[str]:
         known = (*_MODE_SPECIFIC, *_IGNORED)
         return [
@@ -147,7 +153,7 @@ def _emission(get: Settings, is_starling: bool) -> tuple[dict[str, Any], Any]:
     # All are born in one frame, and in each later one the dead are replaced.
     if stop == FRAME:
         return {"bursts": [{"count": max(round(count * visible_fraction), 1)}]}, lifetime
-    get.warn(
+    get.approximate(
         "the lifespan is under a frame, so all particles start at once and are replaced as they die"
     )
     return without_defaults({}, {"pool": count, "stop": stop}), lifetime
@@ -165,7 +171,7 @@ def _gravity_mode(get: Settings, up: float, flip: float) -> dict[str, Any]:
         },
     ]
     if get("rotationIsDir"):
-        get.warn("rotationIsDir is dropped: sprites are not rotated to their initial direction")
+        get.drop("rotationIsDir is dropped: sprites are not rotated to their initial direction")
     return {
         "offset": range_or_constant([-x, -y, 0], [x, y, 0]),
         "heading": get.random_or_keyed("angle", up, 180 * (flip < 0)),
@@ -214,7 +220,9 @@ def _blending(get: Settings, is_starling: bool) -> tuple[str, bool, bool]:
         if target in (_ONE, 769)
         else "alpha"
     )
-    get.warn(f"the blend factors {given[0]} and {given[1]} are approximated by blend: {blend}")
+    get.approximate(
+        f"the blend factors {given[0]} and {given[1]} are approximated by blend: {blend}"
+    )
     return blend, False, True
 
 
@@ -267,7 +275,9 @@ def _effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
     if is_starling and any(
         isinstance(c, dict) and (min(c["min"]) < 0 or max(c["max"]) > 1) for c in colors
     ):
-        get.warn("colour variances that reach past 0..1 are clamped at birth, not at draw time")
+        get.approximate(
+            "colour variances that reach past 0..1 are clamped at birth, not at draw time"
+        )
     size = get.random_or_keyed("startParticleSize")
     stays = get("finishParticleSize") == -1 and not is_starling
     angles = [
@@ -299,7 +309,7 @@ def _effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
         fading = _from_to(*alphas)
         emitter["material"]["intensity"] = fading if len({*alphas}) == 1 else {"over_life": fading}
     if unread := get.unread():
-        get.warn(f"these settings are unknown, and dropped: {', '.join(unread[:20])}")
+        get.drop(f"these settings are unknown, and dropped: {', '.join(unread[:20])}")
     origin = [0, 0, 0]
     defaults = {
         "position": origin,

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from fxreel.effects import limits
-from fxreel.effects.files.document import Document
+from fxreel.effects.files.document import Approximated, Document, Dropped
 from fxreel.effects.files.text import decode_text
 from fxreel.effects.importers import OwnValues, image_io
 from fxreel.effects.importers.libgdx.images import GdxImages
@@ -52,7 +52,7 @@ class _Emitter:
                 )
                 raise document.fatal(source.line, message)
         for name in sorted(source.sections.keys() - {*_NEEDED, *_OPTIONAL, "image paths"}):
-            self._warn(f'the section "{name}" is unknown, and dropped')
+            self._drop(f'the section "{name}" is unknown, and dropped')
         self._options = source.sections["options"]
         delay, duration = (
             self._mean(name, span_of(self._section(name))) / 1000 for name in ("delay", "duration")
@@ -71,12 +71,15 @@ class _Emitter:
     def _is(self, option: str) -> bool:
         return bool(self._options.number(option, 0))
 
-    def _warn(self, message: str) -> None:
-        self._document.warn((), f'"{self._source.name}": {message}')
+    def _drop(self, message: str) -> None:
+        self._document.warn((), Dropped(f'"{self._source.name}": {message}'))
+
+    def _approximate(self, message: str) -> None:
+        self._document.warn((), Approximated(f'"{self._source.name}": {message}'))
 
     def _mean(self, name: str, span: tuple[float, float]) -> float:
         if span[0] != span[1]:
-            self._warn(f"the {name} is random for each run; its mean is used")
+            self._approximate(f"the {name} is random for each run; its mean is used")
         return sum(span) / 2
 
     def _emit(self) -> dict[str, Any]:
@@ -92,9 +95,9 @@ class _Emitter:
             emission = replace(emission, times=(0.0,), scaling=emission.scaling[-1:])
         kept = max(least, 0) or None
         if kept and cycle.repeats and cycle.delay:
-            self._warn("the minimum count is kept up during the delay too")
+            self._approximate("the minimum count is kept up during the delay too")
         if emission.is_random and cycle.repeats:
-            self._warn("the emission rate is sampled once, not again for each run")
+            self._approximate("the emission rate is sampled once, not again for each run")
         first = {"time": cycle.delay, "count": max(least, 1)}  # libGDX begins with one at once
         rate = cycle.random_between(emission, 1, 0.0, idle=0)
         return without_defaults(
@@ -105,9 +108,11 @@ class _Emitter:
     def _lifetime(self) -> Any:
         life = self._scaled("life")
         if life.is_random and not self._section("life").number("independent", 0):
-            self._warn("the lifetime is sampled for each particle; libGDX samples it once a run")
+            self._approximate(
+                "the lifetime is sampled for each particle; libGDX samples it once a run"
+            )
         if any(self._scaled("life offset").extreme(1)):
-            self._warn("the life offset is dropped: particles begin at age 0")
+            self._drop("the life offset is dropped: particles begin at age 0")
         return self.cycle.random_between(life, 0.001, limits.MIN_LIFETIME)
 
     def _spawn_shape(self) -> tuple[dict[str, Any], bool]:
@@ -124,7 +129,9 @@ class _Emitter:
             return {"offset": offset}, False
         sides = [self._scaled(f"spawn {name}") for name in ("width", "height")]
         if any(side.is_random for side in sides):
-            self._warn("the spawn width and height are random for each run; their means are used")
+            self._approximate(
+                "the spawn width and height are random for each run; their means are used"
+            )
         times = tuple(sorted({*sides[0].times, *sides[1].times}))
         widths, heights = (
             np.interp(times, s.times, np.add(s.extreme(0), s.extreme(1)) / 2) for s in sides
@@ -160,7 +167,7 @@ class _Emitter:
         ]
         scale = self.cycle.keys(times, scales)
         if scale != [1, 1, 1] and offset != [0, 0, 0]:
-            self._warn("the x and y offsets grow and shrink with the spawn shape")
+            self._approximate("the x and y offsets grow and shrink with the spawn shape")
         return {"shape": shape, "scale": scale, "offset": offset}, kind == "ellipse" and on_edge
 
     def _forces(self, on_edge: bool) -> list[dict[str, Any]]:
@@ -178,7 +185,7 @@ class _Emitter:
             "keep_heading": outwards or None,
         }
         if outwards and self._is("aligned"):
-            self._warn("aligned is dropped for particles on the ellipse's edge")
+            self._drop("aligned is dropped for particles on the ellipse's edge")
         return [without_defaults({"drift_x": 0, "drift_y": 0, "align": False}, steer)]
 
     def _resting_angle(self) -> Any:
@@ -210,7 +217,9 @@ class _Emitter:
             over_life["stretch"] = paired(wide, high)
         elif min(wide.extreme(0)) < 0:
             if wide.is_random:
-                self._warn("with a negative scale, width and height are sampled independently")
+                self._approximate(
+                    "with a negative scale, width and height are sampled independently"
+                )
             over_life["stretch"] = paired(wide, wide)  # unlike a size, it can mirror
         else:
             over_life["size"] = clamped(wide, limits.NUMBER)
@@ -242,7 +251,7 @@ class _Emitter:
             images = [image_io.unpremultiply(image, not additive) for image in images]
         material: dict[str, Any] = {"texture": self._assets.image(names[0], images[0], form)}
         if len({image.shape for image in images}) > 1:
-            self._warn("the images differ in size; all are drawn in the shape of the first")
+            self._approximate("the images differ in size; all are drawn in the shape of the first")
         if len(names) > 1 and mode == "animated":
             sheet, grid = image_io.as_flipbook(images)
             texture = self._assets.image(names[0], sheet, f"{form}_frames")

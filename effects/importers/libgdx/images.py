@@ -10,7 +10,7 @@ import numpy as np
 from fxreel.effects import limits
 from fxreel.effects.assets import textures
 from fxreel.effects.files import roots
-from fxreel.effects.files.document import Document
+from fxreel.effects.files.document import Document, Dropped
 from fxreel.effects.files.text import decode_text, read_bytes
 from fxreel.effects.importers import image_io, project_files
 from fxreel.effects.importers.image_io import Image
@@ -113,7 +113,9 @@ class GdxImages:
         if not is_editors_own:
             message = f"there is no image {name}; put it in {self._folder.absolute()}"
             raise self._document.fatal(line, message)
-        self._document.warn((), f"the editor's own {name} is absent, so a soft disc stands in")
+        self._document.warn(
+            (), Dropped(f"the editor's own {name} is absent, so a soft disc stands in")
+        )
         return image_io.soft_disc(is_premultiplied="pre_" in name.lower())
 
     def found(self, name: str, line: int) -> Image:

@@ -3,15 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fxreel.effects import limits
-from fxreel.effects.files.document import Document
-from fxreel.effects.files.paths import find_asset
-from fxreel.effects.files.text import read_bytes
+from fxreel.effects.files.document import Document, Dropped
 from fxreel.effects.importers.image_io import Assets
 from fxreel.effects.importers.placement import euler_degrees
 from fxreel.effects.importers.translation import (
@@ -30,7 +27,6 @@ from fxreel.effects.importers.unity.own_keys import own_values as own_values
 from fxreel.effects.importers.unity.serialized import records_in
 from fxreel.effects.importers.unity.shapes import shape
 from fxreel.effects.importers.unity.system import System
-from fxreel.errors import InputError
 
 BACKGROUND = "#303030"  # on which dark smoke and added light both show
 _STAND_IN_BURST = 30
@@ -39,15 +35,6 @@ _DROPPED_MODULES = "ExternalForces", "Trigger", "Lights", "CustomData", "Lifetim
 _NEEDS_NO_WORD = re.compile(
     r"GameObject|\w*Transform|ParticleSystem(Renderer)?|Prefab\w*|\w+Settings|SceneRoots"
 )
-
-
-def _blends_linearly(project: Project) -> bool:
-    with suppress(InputError):
-        if top := project.guids.project:
-            path = find_asset("ProjectSettings/ProjectSettings.asset", top)
-            project.document.files.append(path)
-            return b"m_ActiveColorSpace: 1" in read_bytes(path, limits.FILE_BYTES)
-    return False
 
 
 def _links(system: System) -> Iterator[tuple[Object, str | None, Fields]]:
@@ -78,7 +65,6 @@ class _Translator:
     def __init__(self, project: Project, components: list[Object]) -> None:
         assets, self._project = Assets(), project
         self._systems = {each: System(each, project, assets) for each in components}
-        self.blends_linearly = _blends_linearly(project)
         self.emitters: dict[str, Any] = {}
         self.seconds, self.ends = 0.0, True
         ranks = {each: self._rank(system) for each, system in self._systems.items()}
@@ -113,7 +99,7 @@ class _Translator:
                 )
                 emit = {"bursts": [{"count": _STAND_IN_BURST}]}
             elif emit is None and _is_drawn(system):
-                system.warn("emits only when a script says so, and is left out")
+                system.drop("emits only when a script says so, and is left out")
             if emit is not None:
                 self.ends &= is_scripted or not system.loops
                 running = system.duration if system.loops or emit.get("stop") else 0
@@ -123,13 +109,13 @@ class _Translator:
     def _add(self, system: System, keys: dict[str, Any], chain: list[Object], delay: float) -> None:
         component, placement = system.component, system.component.placement
         if len(self.emitters) >= limits.IMPORTED_EMITTERS:
-            system.warn(f"is past the limit of {limits.IMPORTED_EMITTERS} emitters, and dropped")
+            system.drop(f"is past the limit of {limits.IMPORTED_EMITTERS} emitters, and dropped")
             return
         is_visible = _is_drawn(system) or self._draws_all
         if is_visible and not _is_drawn(system):
             system.warn("its renderer is off or has no material; it is drawn all the same")
         for name in filter(system.module, _DROPPED_MODULES):
-            system.warn(f"the module {name} is dropped")
+            system.drop(f"the module {name} is dropped")
         emitter: dict[str, Any] = keys | {
             "lifetime": system.over_duration(system.lifetime),
             "position": None if chain else placement.position,
@@ -140,9 +126,7 @@ class _Translator:
             **motion.forces(system),
             "colliders": motion.colliders(system),
         }
-        emitter |= Appearance(system, is_visible, self.blends_linearly).keys(
-            self._orders.get(component, 0)
-        )
+        emitter |= Appearance(system, is_visible).keys(self._orders.get(component, 0))
         emitter["over_life"]["speed"] = motion.speed_over_life(system)
         name = unused_name(component.name, self.emitters)
         self.emitters[name], delay = tidied(emitter), delay + system.lifetime.peak
@@ -150,7 +134,7 @@ class _Translator:
         for linked, when, settings in _links(system):
             child = replace(system, component=linked, is_child=True)
             if when is None or (when == "collision" and not emitter["colliders"]):
-                child.warn("waits for a trigger, a script or a collision that never comes")
+                child.drop("waits for a trigger, a script or a collision that never comes")
             elif linked not in (*chain, component):
                 for own in self._as_child(child, system, name, when, settings):
                     self._add(child, own, [*chain, component], delay)
@@ -161,7 +145,7 @@ class _Translator:
     ) -> Iterator[dict[str, Any]]:
         inherits, chance = int(settings.number("properties")), settings.number("emitProbability", 1)
         if inherits > 3:
-            child.warn("inherits only its parent's colour and size")
+            child.approximate("inherits only its parent's colour and size")
         for emit in emission.child_emissions(child, parent, when):
             if chance < 1:
                 emit |= {"rate": emit["rate"] * chance} if "rate" in emit else {"chance": chance}
@@ -187,7 +171,7 @@ def translate(data: bytes, path: Path) -> Document:
             kinds = sorted(others, key=lambda kind: not kind.startswith(("Mono", "Anim")))
             names = listing(kind.replace("MonoBehaviour", "scripts") for kind in kinds)
             project.notes.add(
-                "", f"only particles are drawn; these components are dropped: {names}"
+                "", Dropped(f"only particles are drawn; these components are dropped: {names}")
             )
         translator = _Translator(project, components)
         translator.add_all()
@@ -195,7 +179,7 @@ def translate(data: bytes, path: Path) -> Document:
         if any("per_distance" in emitter["emit"] for emitter in translator.emitters.values()):
             project.notes.add("", "emits by distance, so it is moved along a circle")
             move = "circle"
-        blending = None if translator.blends_linearly else "srgb"
+        blending = None if project.blends_linearly else "srgb"
         timing = translator.emitters, translator.seconds, translator.ends
         document.data = effect_3d(*timing, background=BACKGROUND, blending=blending, move=move)
     project.notes.warn_in(document)

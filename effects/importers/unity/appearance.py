@@ -1,25 +1,24 @@
 """The modules and the renderer that say how particles look."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fxreel.effects.importers import image_io, tints
 from fxreel.effects.importers.placement import euler_degrees, turn
-from fxreel.effects.importers.sampled_curves import JUMP, Curve, Varying
+from fxreel.effects.importers.sampled_curves import Curve, Varying
 from fxreel.effects.importers.unity import models
 from fxreel.effects.importers.unity.fields import Fields
-from fxreel.effects.importers.unity.images import Picture, picture_of
+from fxreel.effects.importers.unity.images import Picture
 from fxreel.effects.importers.unity.materials import Material, material_of
 from fxreel.effects.importers.unity.shapes import unity_turn
+from fxreel.effects.importers.unity.sheets import sheet_of
 from fxreel.effects.importers.unity.system import System
 
 _BILLBOARD, _STRETCHED, _HORIZONTAL, _VERTICAL, _MESH, NOT_DRAWN = range(6)
 _VIEW, _WORLD, _LOCAL, _FACING, _VELOCITY = range(5)
 _CLOCKWISE = -math.degrees(1)  # Unity's radians to our degrees
-_MOST_CYCLES = 32
 
 
 def _formed(form: str, written: list[Any]) -> Any:
@@ -32,8 +31,9 @@ def _speed_span(system: System, module: Fields) -> tuple[float, float]:
 
 
 class Appearance:
-    def __init__(self, system: System, is_visible: bool, blends_linearly: bool) -> None:
-        self._system, self._renderer, self._is_linear = system, system.renderer, blends_linearly
+    def __init__(self, system: System, is_visible: bool) -> None:
+        self._system, self._renderer = system, system.renderer
+        self._is_linear = system.project.blends_linearly
         self._mode = int(self._renderer.number("m_RenderMode")) if is_visible else NOT_DRAWN
         self._trails = system.module("Trail") if is_visible else None
         self._own, self._of_trails = [*self._renderer.items("m_Materials"), Fields({}), Fields({})][
@@ -65,12 +65,12 @@ class Appearance:
         for key, (form, curves), span in zip(
             ("birth", "life", "speed"), gradients, spans, strict=True
         ):
-            if material.blend == "opaque" and self._mode != _MESH:
+            if material.blend == "opaque" and not self._is_mesh:
                 curves = [each * [1, 1, 1, 0] + [0, 0, 0, 1] for each in curves]
             curves, divisor = tints.within_one(curves)
             written[key] = _formed(form, [each.written(*span or ()) for each in curves])
             peak *= divisor
-        return written, tints.intensity_of(peak, self._is_linear) * boost
+        return written, tints.intensity_of(peak, self._is_linear) * boost * material.intensity
 
     def _size(self, name: str, is_flat: bool) -> dict[str, Any]:
         """Return the keys of the size module of that name."""
@@ -79,9 +79,12 @@ class Appearance:
         span = _speed_span(self._system, module) if "range" in module else (0.0, 1.0)
         if not module.number("separateAxes"):
             return {"size": module.curve("curve", 1).clipped().written(*span)}
+        sides = module.curve("curve", 1).beside(module.curve("y", 1))
         if is_flat:
-            return {"stretch": module.curve("curve", 1).beside(module.curve("y", 1)).written(*span)}
-        self._system.warn("a mesh's size follows the curve of x along all axes")
+            return {"stretch": sides.written(*span)}
+        if "range" not in module:
+            return {"stretch": sides.beside(module.curve("z", 1)).over_life()}
+        self._system.warn("a mesh's size by speed follows the curve of x along all axes")
         return {"size": module.curve("curve", 1).clipped().written(*span)}
 
     def _spin(self, axis: str = "curve") -> tuple[Any, Any]:
@@ -90,7 +93,7 @@ class Appearance:
         if module := system.module("Rotation"):
             spin = module.curve(axis)
         if module := system.module("RotationBySpeed"):
-            system.warn("its rotation by speed is taken at the start speed")
+            system.approximate("its rotation by speed is taken at the start speed")
             low, high = module.vector("range", (0, 1))
             share = (abs(system.main.curve("startSpeed").mean) - low) / max(high - low, 1e-6)
             extra = module.curve(axis).held_at(share)
@@ -105,53 +108,6 @@ class Appearance:
         self._system.warn("flip rotation is approximated by a range of both directions")
         widest = max(value.low, value.high, key=lambda curve: abs(curve.mean).item())
         return Varying(widest * -1, widest)
-
-    def _sprites(self, module: Fields) -> tuple[Picture | None, list[int], int]:
-        references = [each["sprite"] for each in module.items("sprites")[:256]]
-        found = [
-            picture_of(each, self._system.project)
-            for each in references
-            if each.text("guid") and not models.is_built_in(each)
-        ]
-        if not (pictures := [each for each in found if each is not None]):
-            return None, [1, 1], 1
-        sheet, grid = image_io.as_flipbook([each.image for each in pictures])
-        return replace(pictures[0], image=sheet), grid, len(pictures)
-
-    def _flipbook(self, picture: Picture | None) -> tuple[Picture | None, dict[str, Any] | None]:
-        system, first = self._system, None
-        if (module := system.module("UV")) is None:
-            return picture, None
-        if module.number("mode") == 1:
-            sheet, grid, count = self._sprites(module)
-            picture = sheet or picture
-        else:
-            grid = [int(min(max(module.number(f"tiles{axis}", 1), 1), 64)) for axis in "XY"]
-            count = grid[0] * grid[1]
-        book: dict[str, Any] = {
-            "grid": grid,
-            "frames": count if count < grid[0] * grid[1] else None,
-        }
-        if picture is None or grid == [1, 1]:
-            return picture, None
-        if module.number("animationType") == 1 and module.number("mode") != 1:  # a single row
-            is_random, count = module.number("rowMode", module.number("randomRow")), grid[0]
-            rows = range(grid[1]) if is_random else [int(module.number("rowIndex"))]
-            first = _formed("choose", [row * count for row in rows])
-        book["start_frame"] = (
-            first or (module.curve("startFrame") * count).held_at(0).written() or None
-        )
-        if module.number("timeMode") == 2:
-            book["fps"] = max(module.number("fps", 30) * system.pace, 0)
-        else:
-            if module.number("timeMode") == 1:
-                system.warn("its texture sheet plays over the life, and not by speed")
-            frames = module.curve("frameOverTime").clipped(0, 1 - 1e-4) * count
-            cycles = module.number("cycles", 1)
-            book["frame"] = Varying(
-                _repeated(frames.low, cycles), _repeated(frames.high, cycles)
-            ).over_life()
-        return picture, {key: value for key, value in book.items() if value is not None}
 
     def _texture(self, material: Material, picture: Picture | None, turned: Any = None) -> str:
         """A stretched sprite or a trail has its texture's left at the head, and ours its top."""
@@ -171,7 +127,7 @@ class Appearance:
         if main.number("size3D"):
             sides = np.array([main.curve(f"startSize{axis}", 1).mean for axis in ("", "Y", "Z")])
             size, sides = (size, sides / sides[0]) if sides[0] else (size, np.ones(3))
-        return size.mapped(abs) * self._system.unit, sides
+        return size.mapped(abs) * self._system.unit, sides * self._system.proportions
 
     def _facing(self) -> dict[str, Any]:
         system, alignment = self._system, self._renderer.number("m_RenderAlignment")
@@ -179,7 +135,7 @@ class Appearance:
             flat = {"facing": "fixed", "normal": [0, 1, 0]}
             return {"facing": "upright"} if self._mode == _VERTICAL else flat
         if alignment == _VELOCITY:
-            system.warn("its sprites face the camera, and not along their velocity")
+            system.approximate("its sprites face the camera, and not along their velocity")
         if alignment not in (_WORLD, _LOCAL):
             return {}
         return {"facing": "fixed", "normal": self._turned(alignment)[:, 2].round(6) + 0.0}
@@ -195,11 +151,12 @@ class Appearance:
 
     def _sprite(self, material: Material) -> dict[str, Any]:
         system, renderer = self._system, self._renderer
-        (picture, book), (size, sides) = self._flipbook(material.picture), self._start_size()
+        (picture, sheet), (size, sides) = sheet_of(system, material.picture), self._start_size()
+        book = sheet and sheet.flipbook()
         is_stretched = self._mode == _STRETCHED
         look: dict[str, Any] = {
             "texture": self._texture(
-                material, picture, is_stretched and (book["grid"] if book else (1, 1))
+                material, picture, is_stretched and (sheet.grid if sheet else (1, 1))
             ),
             "filter": "nearest" if picture and picture.is_nearest else None,
             "flipbook": book,
@@ -210,7 +167,7 @@ class Appearance:
             "by_speed": self._size("SizeBySpeed", True),
         }
         if renderer.vector("m_Flip", (0, 0)).any():
-            system.warn("its renderer's flip is dropped")
+            system.drop("its renderer's flip is dropped")
         if is_stretched:
             length = renderer.number("m_LengthScale", 2) * sides[1]
             streak = abs(renderer.number("m_VelocityScale")) / system.pace
@@ -236,13 +193,35 @@ class Appearance:
             "material": look | self._facing(),
         }
 
+    @property
+    def _is_mesh(self) -> bool:
+        mesh = self._renderer["m_Mesh"]
+        return self._mode == _MESH and not (
+            models.is_built_in(mesh) and mesh.file_id == models.QUAD
+        )
+
+    def _tumbles(self) -> bool:
+        """Tell whether its quads turn out of their plane, which a sprite cannot."""
+        main, turning = self._system.main, self._system.module("Rotation") or Fields({})
+        tilts = [main.curve(f"startRotation{axis}") for axis in "XY" if main.number("rotation3D")]
+        if self._renderer.number("m_RenderAlignment") in (_WORLD, _LOCAL):  # `normal` does the rest
+            tilts = [tilt for tilt in tilts if tilt.is_random]
+        tilts += [turning.curve(axis) for axis in "xy" if turning.number("separateAxes")]
+        return self._mode in (_BILLBOARD, _MESH) and any(tilts)
+
     def _mesh(self, material: Material) -> dict[str, Any]:
         system, main, renderer = self._system, self._system.main, self._renderer
-        if (model := models.model_of(system, renderer["m_Mesh"])) is None:
-            system.warn("its mesh cannot be read; a sphere stands in")
+        model = (
+            models.model_of(system, renderer["m_Mesh"]) if self._is_mesh else models.quad(system)
+        )
+        if model is None:
+            system.drop("its mesh cannot be read; a sphere stands in")
             model = {"shape": "sphere", "scale": np.ones(3)}
-        if renderer["m_Mesh1"].file_id or system.module("UV"):
-            system.warn("it draws its first mesh only, and that without a texture sheet")
+        if self._is_mesh and renderer["m_Mesh1"].file_id:
+            system.drop("it draws its first mesh only")
+        picture, sheet = sheet_of(system, material.picture)
+        texture = self._texture(material, picture) if picture or not self._is_mesh else None
+        sizes = self._size("Size", False)
         (size, sides), alignment = self._start_size(), renderer.number("m_RenderAlignment")
         axes = ("X", "Y", "") if main.number("rotation3D") else ("",)
         angles = [main.curve(f"startRotation{axis}").held_at(0) for axis in axes]
@@ -258,17 +237,25 @@ class Appearance:
         tumble, over_life = spins[spinning[0]] if spinning else (0, None)
         if is_by_axis and len(spinning) == 1:
             model["tumble_axis"] = system.axis(spinning[0], alignment != _LOCAL)
+        elif not (is_by_axis or self._is_mesh):
+            model["tumble_axis"] = [0, 0, 1] if tumble else None
         model |= {
             "scale": np.maximum(abs(model["scale"] * sides), 1e-6),
             "tumble": tumble,
             "forward": [0, 0, -1] if alignment == _VELOCITY else None,
-            "texture": self._texture(material, material.picture) if material.picture else None,
+            "facing": "camera" if not self._is_mesh and alignment in (_VIEW, _FACING) else None,
+            "stretch": sizes.pop("stretch", None),
+            **(
+                {"layers": [{"texture": texture, **sheet.layer()}]}
+                if sheet
+                else {"texture": texture}
+            ),
             "blend": {"opaque": None, "additive": "additive"}.get(material.blend, "alpha"),
-            "lit": material.blend == "opaque",
+            "lit": material.blend == "opaque" and self._is_mesh,
         }
         return {
             "size": system.over_duration(size),
-            "over_life": self._size("Size", False) | {"spin": over_life},
+            "over_life": sizes | {"spin": over_life},
             "by_speed": self._size("SizeBySpeed", False),
             "mesh": model,
         }
@@ -276,9 +263,9 @@ class Appearance:
     def _trail(self, module: Fields, material: Material, is_alone: bool) -> dict[str, Any]:
         system = self._system
         if module.number("mode") or module.number("ratio", 1) < 1:
-            system.warn("every particle draws a trail of its own")
+            system.approximate("every particle draws a trail of its own")
         if not module.number("inheritParticleColor", 1):
-            system.warn("its trails take the particles' colour")
+            system.approximate("its trails take the particles' colour")
         color = (
             module.gradient("colorOverTrail")[1][0]
             * module.gradient("colorOverLifetime")[1][0].mean
@@ -294,15 +281,15 @@ class Appearance:
             "alpha": 1,
             "texture": self._texture(material, material.picture, (1, 1)),
             "blend": "alpha" if material.blend == "opaque" else material.blend,
-            "intensity": tints.intensity_of(peak, self._is_linear),
+            "intensity": tints.intensity_of(peak, self._is_linear)
+            * (1 if is_alone else material.intensity),
         }
 
     def keys(self, order: int) -> dict[str, Any]:
         system, is_drawn = self._system, self._mode < NOT_DRAWN
         of_trails = material_of(system, self._of_trails) if self._trails else Material()
         material = material_of(system, self._own) if is_drawn else of_trails
-        mesh = self._renderer["m_Mesh"]
-        if self._mode == _MESH and not (models.is_built_in(mesh) and mesh.file_id == models.QUAD):
+        if self._is_mesh or (self._tumbles() and material.blend in ("opaque", "alpha", "additive")):
             emitter, holder = self._mesh(material), "mesh"
         elif is_drawn:
             emitter, holder = self._sprite(material), "material"
@@ -310,7 +297,7 @@ class Appearance:
         else:
             emitter, holder = {"size": system.over_duration(self._start_size()[0])}, "material"
             emitter |= {
-                "over_life": self._size("Size", False),
+                "over_life": {"size": self._size("Size", False).get("size")},
                 "by_speed": {},
                 "material": {"visible": False},
             }
@@ -323,12 +310,3 @@ class Appearance:
         if self._trails:
             emitter["trail"] = self._trail(self._trails, of_trails, not is_drawn)
         return emitter
-
-
-def _repeated(curve: Curve, cycles: float) -> Curve:
-    if curve.is_constant or not 0 < cycles != 1:
-        return curve
-    cycles, times = min(cycles, _MOST_CYCLES), np.union1d(curve.times, [0, 1])
-    count = math.ceil(cycles)
-    at = (np.arange(count)[:, None] + times * (1 - JUMP * cycles)).ravel() / cycles
-    return Curve.through(at, np.tile(curve.at(times), (count, 1)))

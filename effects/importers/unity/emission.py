@@ -46,7 +46,7 @@ def _bursts(system: System, module: Fields) -> Iterator[_Burst]:
             )
             count = Varying.of(least, max(module.number(f"cntmax{index}"), least))
         if (chance := own.number("probability", 1)) < 1:
-            system.warn("a burst's probability scales its count")
+            system.approximate("a burst's probability scales its count")
         time, count = max(time, 0) / system.pace, count * max(chance, 0)
         counts = (end.at(time / system.duration).item() for end in (count.low, count.high))
         least, most = sorted(min(max(round(each), 0), limits.LIVE_PARTICLES) for each in counts)
@@ -76,7 +76,7 @@ def _written(system: System, burst: _Burst) -> list[dict[str, Any]]:
         ]
     if burst.cycles > _MOST_UNROLLED:
         if (burst.cycles + 1) * burst.interval < system.duration:
-            system.warn("a burst of many cycles repeats without a pause")
+            system.approximate("a burst of many cycles repeats without a pause")
         return [first | {"interval": burst.interval}]
     times = (first["time"] + cycle * burst.interval for cycle in range(burst.cycles))
     return [first | {"time": time, "interval": system.duration} for time in times]
@@ -99,7 +99,7 @@ def emission(system: System) -> dict[str, Any] | None:
     if not (is_stream or bursts):
         return None
     if system.fields.curve("startDelay").is_random:
-        system.warn("its start delay is random; the mean is used")
+        system.approximate("its start delay is random; the mean is used")
     if rate.is_random:  # Unity draws it anew in each frame
         rate = Varying.of((rate.low + rate.high) * 0.5)
     return {
@@ -117,9 +117,13 @@ def child_emissions(system: System, parent: System, when: str) -> Iterator[dict[
     module = system.module("Emission") or Fields({})
     bursts, (rate, per_distance) = list(_bursts(system, module)), _rates(system, module)
     cap = {"max_alive": max(int(system.main.number("maxNumParticles", 1000)), 0)}
-    if bursts:
+    if bursts and when == "birth" and system.loops and system.duration < parent.lifetime.peak:
+        system.approximate("as a sub-emitter, it spreads its bursts evenly along its parent's path")
+        total = sum((each.least + each.most) / 2 * each.cycles for each in bursts)
+        yield {"rate": total / system.duration} | cap
+    elif bursts:
         if system.start > 0 or any(each.time or each.cycles > 1 for each in bursts):
-            system.warn("as a sub-emitter, it fires all its bursts at once")
+            system.approximate("as a sub-emitter, it fires all its bursts at once")
         ends = (
             sum(getattr(each, end) * each.cycles for each in bursts) for end in ("least", "most")
         )
@@ -127,6 +131,8 @@ def child_emissions(system: System, parent: System, when: str) -> Iterator[dict[
     if when == "birth" and (rate or per_distance):
         share = 1.0 if system.loops else min(system.duration / parent.lifetime.mean, 1)
         if per_distance or share < 1 or not rate.is_steady:
-            system.warn("as a sub-emitter, it emits at its mean rate for its parent's whole life")
+            system.approximate(
+                "as a sub-emitter, it emits at its mean rate for its parent's whole life"
+            )
         speed = abs(parent.main.curve("startSpeed", 5).mean) * parent.pace * parent.unit
         yield {"rate": (rate.mean + per_distance * max(speed, 1)) * share} | cap

@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -13,7 +14,8 @@ import numpy as np
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
 from fxreel.effects.assets.models import poses
-from fxreel.effects.files.document import Document
+from fxreel.effects.files.document import Document, Dropped
+from fxreel.effects.files.paths import find_asset
 from fxreel.effects.files.stamps import Stamp, note, stamp_of
 from fxreel.effects.files.text import read_bytes
 from fxreel.effects.importers.placement import Placement, affine
@@ -21,6 +23,7 @@ from fxreel.effects.importers.translation import Notes, expected
 from fxreel.effects.importers.unity.fields import Fields
 from fxreel.effects.importers.unity.guids import Guids
 from fxreel.effects.importers.unity.serialized import Record, records_in
+from fxreel.errors import InputError
 
 _ID_MASK = 2**63 - 1
 _LONGEST_ARRAY = 1000  # that an override may make
@@ -141,7 +144,17 @@ class Project:
     def __init__(self, document: Document, folder: Path) -> None:
         self.document, self.notes, self.guids = document, Notes(), Guids(document, folder)
         self._count = 0
+        self.models: dict[tuple[str, int], bytes | None] = {}  # packed, by their references
         self._read: dict[Path, dict[int, Record]] = {}
+
+    @cached_property
+    def blends_linearly(self) -> bool:
+        with suppress(InputError):
+            if top := self.guids.project:
+                path = find_asset("ProjectSettings/ProjectSettings.asset", top)
+                self.document.files.append(path)
+                return b"m_ActiveColorSpace: 1" in read_bytes(path, limits.FILE_BYTES)
+        return False
 
     def records(self, path: Path) -> dict[int, Record]:
         if path not in self._read:
@@ -155,7 +168,7 @@ class Project:
         guid = fields["m_SourcePrefab"].text("guid") or fields["m_ParentPrefab"].text("guid")
         if (path := self.guids.path_of(guid) if guid else None) is None:
             if guid:
-                self.notes.add(guid, "no prefab has this GUID, so its instance is dropped")
+                self.notes.add(guid, Dropped("no prefab has this GUID, so its instance is dropped"))
             return {}
         if path.suffix.lower() != ".prefab":  # a model
             return {}

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fxreel.effects import limits
+from fxreel.effects.files.document import Dropped
 from fxreel.effects.files.paths import find_asset
 from fxreel.effects.files.text import decode_text, read_bytes
 from fxreel.effects.importers import image_io
@@ -49,12 +50,12 @@ def picture_of(reference: Fields, project: Project) -> Picture | None:
     """Return a texture, or one sprite of it; or None, with a warning."""
     guid = reference.text("guid")
     if (path := project.guids.path_of(guid)) is None:
-        project.notes.add(guid, "no texture has this GUID, so a soft disc stands in")
+        project.notes.add(guid, Dropped("no texture has this GUID, so a soft disc stands in"))
         return None
     try:
         image = image_io.read_image(project.document, path).copy()
     except InputError as error:
-        project.notes.add("", f"{error}; a soft disc stands in")
+        project.notes.add("", Dropped(f"{error}; a soft disc stands in"))
         return None
     importer = meta_of(path, project)["TextureImporter"]
     usage = importer.number("alphaUsage", 1 + importer.number("grayScaleToAlpha"))

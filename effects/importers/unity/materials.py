@@ -1,15 +1,18 @@
 """The texture, blend mode and tint of a material, by what is known of its shader."""
 
 import re
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fxreel.core.color import decode_srgb, encode_srgb
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
 from fxreel.effects.files.text import decode_text, read_bytes
+from fxreel.effects.importers.unity import shader_graphs
 from fxreel.effects.importers.unity.fields import Fields
 from fxreel.effects.importers.unity.images import Picture, picture_of
 from fxreel.effects.importers.unity.models import is_built_in
@@ -40,6 +43,7 @@ _URP_MODES = "alpha", "alpha", "additive", "multiply"
 _URP_DEFAULT_MATERIAL = "e823cd5b5d27c0f4b8256e7c12ee3e6d"
 _ROUND_MATERIALS, _OPAQUE_MATERIALS = (10301, 10308), (10302, 10303)
 _FACTORS = "zero", "one", "dstcolor", "srccolor", "oneminusdstcolor", "srcalpha", "oneminussrccolor"
+_HDR_COLOR = re.compile(r"\[HDR\]\s*(?:\[\w+\]\s*)*(\w+)")
 _BLEND_LINE = re.compile(r"^[^/\n]{0,200}?\bBlend[ \t]+(\[?\w+\]?)[ \t]*(\[?\w+\]?)", re.MULTILINE)
 
 
@@ -50,6 +54,7 @@ class Material:
     stand_in: str = "soft_disc"  # the built-in texture, if there is no picture
     tint: Floats = field(default_factory=lambda: np.ones(4))
     has_vertex_color: bool = True
+    intensity: float = 1.0
 
 
 def _properties(saved: Fields, key: str) -> Fields:
@@ -68,9 +73,11 @@ def _custom_blend(system: System, shader: Fields, floats: Fields) -> tuple[str |
         with suppress(InputError):
             text = decode_text(read_bytes(path, limits.FILE_BYTES), path)
             project.document.files.append(path)
-    system.warn(
+    system.drop(
         f"the shader {path.name if path else shader.text('guid')} is not run; a plain one stands in"
     )
+    if path and path.suffix.lower() == ".shadergraph":
+        return shader_graphs.blend_of(text, floats), text
     line = _BLEND_LINE.search(text)
     names = line.groups() if line else ("[_SrcBlend]", "[_DstBlend]")
     source, target = (
@@ -88,18 +95,49 @@ def _custom_blend(system: System, shader: Fields, floats: Fields) -> tuple[str |
     ) if line and target != "zero" else None, text
 
 
-def _shading(system: System, shader: Fields, floats: Fields) -> tuple[str | None, str]:
-    """Return the blend mode, or None if it is unknown; and the name of the tint."""
+class _Shading(NamedTuple):
+    blend: str | None  # None if it is unknown
+    tint: str  # a colour's name
+    hdr_colors: Container[str] = ()  # which are stored as light, and not in sRGB
+
+
+def _shading(system: System, shader: Fields, floats: Fields, colors: Fields) -> _Shading:
     number, guid = shader.file_id, shader.text("guid")
     if is_built_in(shader) and number in (*_STANDARD, *_STANDARD_PARTICLES):
-        return _STANDARD_MODES[int(floats.number("_Mode")) % len(_STANDARD_MODES)], "_Color"
+        return _Shading(
+            _STANDARD_MODES[int(floats.number("_Mode")) % len(_STANDARD_MODES)], "_Color"
+        )
     if is_built_in(shader) and number in _BUILT_IN_SHADERS:
-        return _BUILT_IN_SHADERS[number]
+        return _Shading(*_BUILT_IN_SHADERS[number])
     if guid in (*_URP_PARTICLES, *_URP_OTHERS):
         is_clear = floats.number("_Surface") or floats.number("_AlphaClip")
-        return _URP_MODES[int(floats.number("_Blend")) % 4] if is_clear else "opaque", "_BaseColor"
-    blend, text = _custom_blend(system, shader, floats)
-    return blend, next((n for n in ("_TintColor", "_BaseColor", "_Color") if n in text), "")
+        blend = _URP_MODES[int(floats.number("_Blend")) % 4] if is_clear else "opaque"
+        return _Shading(blend, "_BaseColor", ["_EmissionColor"])
+    custom, text = _custom_blend(system, shader, floats)
+    of_graph = shader_graphs.colors_in(text)
+    names = [*(n for n in ("_TintColor", "_BaseColor", "_Color") if n in text), *of_graph]
+    hdr_colors = [*_HDR_COLOR.findall(text), *filter(of_graph.get, of_graph)]
+    return _Shading(custom, next((n for n in names if n in colors or not of_graph), ""), hdr_colors)
+
+
+def _tint(system: System, shading: _Shading, colors: Fields, emits: bool) -> tuple[Floats, float]:
+    """Return it in sRGB, and the intensity that makes up what is past 1."""
+    is_linear, is_doubled = system.project.blends_linearly, shading.tint == "_TintColor"
+
+    def light(name: str, default: float) -> Floats:
+        color = colors.color(name, default).clip(0)
+        if is_linear and name not in shading.hdr_colors:
+            color[:3] = decode_srgb(color[:3])
+        return color
+
+    tint = 2 * light(shading.tint, 0.5) if is_doubled else light(shading.tint, 1)
+    if emits and not is_doubled and (emission := light("_EmissionColor", 0)[:3]).any():
+        system.approximate("its material's emission is approximated by a brighter colour")
+        tint[:3] += emission
+    if not is_linear:
+        return tint, 1.0
+    peak = max(float(tint[:3].max()), 1.0)
+    return np.append(encode_srgb(tint[:3] / peak), tint[3]), peak
 
 
 def _texture(system: System, textures: Fields, first: str, is_known: bool) -> Material:
@@ -108,7 +146,7 @@ def _texture(system: System, textures: Fields, first: str, is_known: bool) -> Ma
     if slot is None:
         return Material(stand_in="square" if is_known else "soft_disc")
     if (slot.vector("m_Scale", (1, 1)) != 1).any() or slot.vector("m_Offset", (0, 0)).any():
-        system.warn("its texture's tiling and offset are dropped")
+        system.drop("its texture's tiling and offset are dropped")
     if is_built_in(reference := slot["m_Texture"]):
         return Material(stand_in="soft_disc" if reference.file_id < 10900 else "disc")
     return Material(picture=picture_of(reference, system.project))
@@ -119,29 +157,23 @@ def _of_file(system: System, fields: Fields) -> Material:
     textures, floats, colors = (
         _properties(saved, f"m_{kind}") for kind in ("TexEnvs", "Floats", "Colors")
     )
-    blend, tint_name = _shading(system, shader, floats)
+    shading = _shading(system, shader, floats, colors)
+    blend, tint_name, _ = shading
     is_known = is_built_in(shader) or shader.text("guid") in (*_URP_PARTICLES, *_URP_OTHERS)
     material = _texture(system, textures, "_BaseMap" if tint_name == "_BaseColor" else "", is_known)
     if blend is None:  # an image without alpha can only have been meant as light
         is_solid = material.picture is not None and material.picture.image[..., 3].min() == 255
         blend = "additive" if is_solid else "alpha"
     if blend == "subtractive":
-        system.warn("subtractive blending is approximated by alpha blending")
-    tint = (
-        2 * colors.color(tint_name, 0.5) if tint_name == "_TintColor" else colors.color(tint_name)
-    )
+        system.approximate("subtractive blending is approximated by alpha blending")
     keywords = f"{fields.text('m_ShaderKeywords')} {fields.values.get('m_ValidKeywords')}"
-    if (
-        tint_name != "_TintColor"
-        and "_EMISSION" in keywords
-        and colors.color("_EmissionColor", 0)[:3].any()
-    ):
-        system.warn("its material's emission is approximated by a brighter colour")
-        tint[:3] = np.maximum(colors.color("_EmissionColor", 0)[:3], 0.5 * tint[:3])
+    tint, intensity = _tint(system, shading, colors, "_EMISSION" in keywords)
     ignores_color = shader.text("guid") in _URP_OTHERS
     ignores_color |= is_built_in(shader) and shader.file_id in _WITHOUT_VERTEX_COLOR
     blend = "alpha" if blend == "subtractive" else blend
-    return replace(material, blend=blend, tint=tint.clip(0), has_vertex_color=not ignores_color)
+    return replace(
+        material, blend=blend, tint=tint, intensity=intensity, has_vertex_color=not ignores_color
+    )
 
 
 def material_of(system: System, reference: Fields) -> Material:
@@ -158,7 +190,7 @@ def material_of(system: System, reference: Fields) -> Material:
             found = [each for each in project.records(path).values() if each.kind == "Material"]
             return _of_file(system, Fields(found[0].fields if found else {}))
         except InputError as error:
-            system.warn(str(error))
+            system.drop(str(error))
     if guid != _URP_DEFAULT_MATERIAL:
-        system.warn(f"its material {guid and f'{guid} '}cannot be found; a soft disc stands in")
+        system.drop(f"its material {guid and f'{guid} '}cannot be found; a soft disc stands in")
     return Material()

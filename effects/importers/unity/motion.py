@@ -8,7 +8,9 @@ import numpy as np
 
 from fxreel.effects.importers.placement import cleaned
 from fxreel.effects.importers.sampled_curves import Varying
+from fxreel.effects.importers.translation import FRAME
 from fxreel.effects.importers.unity.fields import Fields
+from fxreel.effects.importers.unity.shapes import launch_axis
 from fxreel.effects.importers.unity.system import System
 
 _GRAVITY = 9.81
@@ -24,10 +26,9 @@ def _by_axis(
     total, others = np.zeros(3), []
     for index, name in enumerate("xyz") if module else ():
         assert module is not None
-        value, axis = (
-            module.curve(name) * factor,
-            system.axis(index, bool(module.number("inWorldSpace"))),
-        )
+        is_in_world = bool(module.number("inWorldSpace"))
+        value = module.curve(name) * (factor * (1 if is_in_world else system.proportions[index]))
+        axis = system.axis(index, is_in_world)
         if value.is_steady and not value.is_random:
             total += np.multiply(axis, value.mean)
         else:
@@ -48,7 +49,7 @@ def _drifts(system: System) -> Iterator[Force]:
             axis = [-each + 0.0 for each in system.axis(index, False)]  # left-handed
             yield {"type": "drift", "orbital": orbital.over_life(), "axis": axis}
         if module.curve(f"orbitalOffset{name}"):
-            system.warn("its orbital offset is dropped")
+            system.drop("its orbital offset is dropped")
     if radial := module.curve("radial") * (system.unit * system.pace):
         yield {"type": "drift", "radial": radial.over_life()}
 
@@ -56,7 +57,7 @@ def _drifts(system: System) -> Iterator[Force]:
 def _noise(system: System) -> Iterator[Force]:
     if (module := system.module("Noise")) is None:
         return
-    system.warn("noise is approximated by our own, and acts only on the position")
+    system.approximate("noise is approximated by our own, and acts only on the position")
     frequency = max(module.number("frequency", 0.5), 1e-3)
     gain = system.unit * system.pace * (1 if module.number("damping", 1) else frequency)
     strength = module.curve("strength", 1) * (gain * module.curve("positionAmount", 1).mean)
@@ -76,7 +77,7 @@ def _limits(system: System) -> Iterator[Force]:
         return
     limit, dampen = module.curve("magnitude", 1), module.number("dampen")
     if module.number("separateAxis"):
-        system.warn("the highest of its speed limits holds along all axes")
+        system.approximate("the highest of its speed limits holds along all axes")
         limit = max((module.curve(axis, 1) for axis in "xyz"), key=lambda each: each.mean)
     if dampen > 1e-6:
         strength = (limit.clipped() * (system.unit * system.pace)).over_life()
@@ -90,11 +91,35 @@ def _limits(system: System) -> Iterator[Force]:
         yield {"type": "drag", "strength": strength, "quadratic": is_quadratic}
 
 
+def _restless(value: Varying, index: int) -> dict[str, str]:
+    """A new random blend in each of the engine's frames."""
+    share = f"fract(9973 * sin(floor(age / {FRAME:.8f}) * 12.9898 + 311 * rand({4 + index})))"
+    return {
+        "expr": f"mix({value.low.expression('life')}, {value.high.expression('life')}, {share})"
+    }
+
+
+def _launch_scale(system: System) -> float:
+    """Return how an uneven scale changes the speed, along the way that its shape emits."""
+    if np.allclose(system.proportions, 1, rtol=0.01):
+        return 1.0
+    if (ahead := launch_axis(system)) is None:
+        system.approximate("its uneven scale changes its speeds alike in all directions")
+        return 1.0
+    return float(np.linalg.norm(ahead * system.proportions))
+
+
 def forces(system: System) -> dict[str, Any]:
     factor = system.unit * system.pace**2
     acceleration, varying = _by_axis(system, system.module("Force"), factor)
+    is_restless = system.fields["ForceModule"].number("randomizePerFrame")
     found = [
-        {"type": "gravity", "strength": v.over_life(), "direction": axis} for v, axis in varying
+        {
+            "type": "gravity",
+            "strength": _restless(v, n) if is_restless else v.over_life(),
+            "direction": axis,
+        }
+        for n, (v, axis) in enumerate(varying)
     ]
     gravity = system.main.curve("gravityModifier") * (_GRAVITY * factor)
     if gravity.is_steady and not gravity.is_random:
@@ -107,7 +132,7 @@ def forces(system: System) -> dict[str, Any]:
     )
     return {
         "speed": system.over_duration(
-            system.main.curve("startSpeed", 5) * (system.unit * system.pace)
+            system.main.curve("startSpeed", 5) * (system.unit * system.pace * _launch_scale(system))
         ),
         "inherit_velocity": share.written() if system.is_child or not system.is_local else 0,
         "acceleration": cleaned(acceleration),
@@ -133,7 +158,7 @@ def colliders(system: System) -> list[dict[str, Any]]:
     response = {"bounce": bounce * (1 - dampen), "friction": dampen}
     loss = share("m_EnergyLossOnCollision", "energyLossOnCollision", 0)
     if 0 < loss < 1:
-        system.warn("the lifetime that a collision costs is dropped")
+        system.drop("the lifetime that a collision costs is dropped")
     found = [
         {
             "type": "plane",
@@ -145,5 +170,5 @@ def colliders(system: System) -> list[dict[str, Any]]:
         if not module.number("type")
     ]
     if not found:
-        system.warn("collides only with planes, and has none")
+        system.drop("collides only with planes, and has none")
     return found

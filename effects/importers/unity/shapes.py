@@ -44,7 +44,7 @@ def _round(system: System, module: Fields, number: int) -> tuple[dict[str, Any],
         shape["angle"] = min(abs(module.number("angle", 25)), 180)
         shape["length"] = abs(module.number("length", 5)) if kind == "cone volume" else None
     if module["arc"].number("spread"):
-        system.warn("the arc's spread is dropped")
+        system.drop("the arc's spread is dropped")
     is_flat = shape["type"] == "circle"
     if mode in ("loop", "ping_pong"):
         speed = module["arc"].curve("speed", 1).mean * 360 * system.pace
@@ -73,8 +73,17 @@ def _form(system: System, module: Fields, scale: np.ndarray) -> tuple[dict[str, 
         mesh = {"type": "mesh", "file": model["file"], "emit_from": surface}
         return mesh | {"scale": scale * model["scale"]}, turn(y=180)
     if model is None or model["shape"] != "sphere":
-        system.warn("a sphere stands in for the mesh or the sprite that it emits from")
+        system.drop("a sphere stands in for the mesh or the sprite that it emits from")
     return {"type": "sphere", "radius": 0.5, "emit_from": "surface"}, np.eye(3)
+
+
+def launch_axis(system: System) -> np.ndarray | None:
+    """Return the way that its particles leave, if its shape has one."""
+    module = system.module("Shape") or Fields({})
+    number = int(module.number("type", 4))
+    is_aimed = number in (*_BOXES, _EDGE) or "cone" in _KINDS.get(_SHELLS.get(number, number), "")
+    rotation = unity_turn(module.vector("m_Rotation", (0, 0, 0)))
+    return rotation[:, 1 if number == _EDGE else 2] if is_aimed else None
 
 
 def shape(system: System) -> dict[str, Any]:
@@ -101,8 +110,8 @@ def shape(system: System) -> dict[str, Any]:
         ("alignToDirection", "align to direction"),
     ):
         if module.number(key):
-            system.warn(f"its shape's {what} is dropped")
+            system.drop(f"its shape's {what} is dropped")
     if module["m_Texture"].file_id:
-        system.warn("its shape's texture is dropped")
+        system.drop("its shape's texture is dropped")
     position = module.vector("m_Position", (0, 0, 0)) * FLIP
     return own | {"position": cleaned(position), "rotation": euler_degrees(rotation @ upright)}

@@ -8,6 +8,7 @@ import numpy as np
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
+from fxreel.effects.files.document import Approximated, Dropped
 from fxreel.effects.importers.image_io import Assets
 from fxreel.effects.importers.sampled_curves import Varying
 from fxreel.effects.importers.unity.fields import Fields
@@ -26,6 +27,12 @@ class System:
 
     def warn(self, message: str) -> None:
         self.project.notes.add(self.component.name, message)
+
+    def drop(self, message: str) -> None:
+        self.warn(Dropped(message))
+
+    def approximate(self, message: str) -> None:
+        self.warn(Approximated(message))
 
     @property
     def fields(self) -> Fields:
@@ -82,6 +89,12 @@ class System:
         if self.fields.number("scalingMode", _SHAPE) == _SHAPE:
             return 1.0
         return float(np.median(self.shape_scale))
+
+    @property
+    def proportions(self) -> Floats:
+        """What multiplies that along each of its axes."""
+        is_scaled = self.fields.number("scalingMode", _SHAPE) != _SHAPE
+        return self.shape_scale / self.unit if is_scaled else np.ones(3)
 
     @property
     def lifetime(self) -> Varying:

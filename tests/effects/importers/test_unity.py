@@ -28,12 +28,34 @@ from engines import (
 )
 from foreign import dot, middle_pixel, same_frames
 from fxreel.effects.importers.unity import guids
-from helpers import assert_uniform, close, norm, run, write
+from helpers import assert_uniform, close, decoded, norm, run, write
 
 HALF = 0.5**0.5
 RISING = (0, 0, 1, 1), (1, 1, 1, 1)
 MANY = {"EmissionModule": bursting(1000)}
 MOVING = {"startSpeed": constant(3)}
+BLENDER_FBX = """; FBX 7.4.0 project file
+Objects: {
+  Geometry: 10, "Geometry::Plane", "Mesh" {
+    Vertices: *12 { a: -1,-1,0,1,-1,0,1,1,0,-1,1,0 }
+    PolygonVertexIndex: *4 { a: 0,1,2,-4 }
+  }
+  Model: 11, "Model::Plane", "Mesh" {
+    Properties70: {
+      P: "Lcl Rotation", "Lcl Rotation", "", "A",-90,0,0
+      P: "Lcl Scaling", "Lcl Scaling", "", "A",100,100,100
+    }
+  }
+  Material: 12, "Material::Paint", "" { ShadingModel: "lambert" }
+  Texture: 13, "Texture::Lost", "" { RelativeFilename: "lost.png" }
+}
+Connections: {
+  C: "OO",11,0
+  C: "OO",10,11
+  C: "OO",12,11
+  C: "OP",13,12,"DiffuseColor"
+}
+"""
 URP_UNLIT = {"fileID": 4800000, "guid": "0406db5a14f94604a8c57ccfbc9f3b46"}
 
 
@@ -164,6 +186,96 @@ def drawn(shader, image="Assets/art/dot.png", floats=None, fields=None, **colors
 )
 def test_the_shader_gives_the_blend_and_the_tint(shader, settings, expected):
     close(middle_pixel(drawn(shader, **settings), "#404040"), expected, 1)
+
+
+@pytest.mark.parametrize(
+    ("shader", "settings", "light"),
+    [
+        (200, {"_TintColor": (0.5, 0.5, 0.5, 0.5)}, 2 * 0.214),
+        (URP_UNLIT, {"_BaseColor": (0, 0, 0, 1), "_EmissionColor": (4, 1, 0, 1)}, 4),
+        ("fx.shadergraph", {"_Glow": (8, 2, 0, 1)}, 8),
+    ],
+)
+def test_colours_in_a_linear_project(shader, settings, light):
+    write("ProjectSettings/ProjectSettings.asset", "PlayerSettings:\n  m_ActiveColorSpace: 1\n")
+    if shader == "fx.shadergraph":
+        target = '{"m_SurfaceType": 1, "m_AlphaMode": 2}'
+        write("Assets/" + shader, target + '{"m_DefaultReferenceName": "_Glow", "m_ColorMode": 1}')
+        shader = with_meta("Assets/" + shader)
+    name = drawn(shader, floats={"_Surface": 1, "_Blend": 2}, **settings)
+    for file in Path("Assets").rglob("*.mat"):
+        file.write_text(file.read_text() + "  m_ShaderKeywords: _EMISSION\n")
+    [puff] = fxreel.load(name).emitters.values()
+    assert puff.material.blend == "additive"
+    close(decoded(255 * state(name, 0).color[0, 0]) * puff.material.intensity, light, 1e-3)
+
+
+def mesh_of(reference):
+    name = prefab(
+        renderer={"m_RenderMode": 4, "m_Mesh": reference}, main={"startSize": constant(1)}
+    )
+    mesh = fxreel.load(name).emitters["Puff"].mesh
+    return mesh.model.rest_vertices.T * mesh.scale
+
+
+def test_an_fbx_gives_one_mesh_without_its_node_and_its_textures():
+    write("Assets/a.fbx", BLENDER_FBX)
+    settings = "ModelImporter:\n  meshes:\n    globalScale: 100\n    useFileScale: 1\n"
+    close(np.ptp(mesh_of(with_meta("Assets/a.fbx", settings)), axis=0), [2, 2, 0], 1e-6)
+
+
+def test_unitys_own_mesh():
+    rows = np.array([(0, 0, 0, 0, 0), (1, 0, 0, 1, 0), (0, 2, 3, 0, 1)], "<f4")
+    channels = [
+        {"stream": 0, "offset": 12 * (n == 4), "format": 0, "dimension": {0: 3, 4: 2}.get(n, 0)}
+        for n in range(14)
+    ]
+    data = {"m_VertexCount": 3, "m_Channels": channels, "_typelessdata": rows.tobytes().hex()}
+    parts = [{"firstByte": 0, "indexCount": 3}]
+    unity_file(
+        "Assets/a.mesh",
+        record("Mesh", 1, m_SubMeshes=parts, m_IndexBuffer="000001000200", m_VertexData=data),
+    )
+    close(mesh_of(with_meta("Assets/a.mesh")), rows[:, :3] * (-1, 1, 1))
+
+
+def test_a_billboard_turns_in_three_axes():
+    def height(degrees):
+        turned = {"rotation3D": 1, "startRotationX": constant(np.radians(degrees))}
+        paint = material("Assets/a.mat", 10753)
+        name = prefab(main={"startSize": constant(8), **turned}, renderer={"m_Materials": [paint]})
+        changes = {"camera": {"ortho_height": 16}, "background": "black"}
+        frame = fxreel.frames(fxreel.load(name, size=(16, 16), set=changes), time=0)
+        return frame.any(axis=(1, 2)).sum()
+
+    assert [height(0), height(60)] == [8, 4]
+
+
+def test_an_uneven_scale_and_a_force_that_is_random_in_each_frame():
+    uneven = {"m_LocalScale": xyz(3, 3, 1)}
+    found = state(prefab(transform=uneven, scalingMode=1, main=MOVING), 1)
+    close(found.position, [[0, 0, -3]], 1e-6), close(found.size, 3)
+    force = on(x=two_constants(-10, 10), randomizePerFrame=1)
+    deviation = 20 / 12**0.5 * (1 / 60 / 3) ** 0.5  # of the twice integrated white noise
+    close(state(prefab(ForceModule=force, **MANY), 1).position[:, 0].std(), deviation, 0.03)
+
+
+def test_a_looping_sub_emitter_goes_on_along_its_parent():
+    link = on(subEmitters=[{"emitter": {"fileID": 22}, "type": 0}])
+    child = system(20, "Child", 10, looping=1, lengthInSec=0.1, EmissionModule=bursting(5))
+    close(
+        states(unity_file("Assets/a.prefab", system(SubModule=link), child), 1)["Child"].born, 50, 5
+    )
+
+
+def test_a_sheets_row_wraps_from_its_start_frame():
+    row = {"animationType": 1, "rowMode": 0, "rowIndex": 1, "startFrame": constant(0.5)}
+    name = drawn(
+        203, fields={"UVModule": on(tilesX=2, tilesY=2, frameOverTime=curve(1, *RISING), **row)}
+    )
+    cells = np.array([[(9, 9, 9)] * 2, [(255, 0, 0), (0, 255, 0)]], np.uint8)
+    Image.fromarray(cells.repeat(8, 0).repeat(8, 1)).save("Assets/art/dot.png")
+    close([middle_pixel(name, time=time) for time in (1.1, 0.9)], cells[1])
 
 
 def test_a_psd_texture():

@@ -29,6 +29,16 @@ def test_filmic_keeps_black_and_rolls_off_without_clipping():
     assert level(500, "red").min() > 245
 
 
+@pytest.mark.parametrize(("name", "grey"), [("reinhard", 0.344), ("hable", 0.4818), ("aces", 0.6103)])
+def test_an_engines_tone_curve_reaches_white_at_its_white(name, grey):
+    def level(intensity):
+        lamp = sprite(material={"intensity": intensity})
+        return picture(lamp, post={"tonemap": name, "white": 4}, blending="linear")[32, 32, 0]
+
+    close([level(0.5), level(4)], [encoded(grey), 255], 1)
+    assert level(3) < 255
+
+
 def test_vignette_darkens_the_corners_by_its_share():
     pixels = picture(background="white", post={"vignette": 0.6})
     close(pixels[32, 32], 255)

@@ -172,7 +172,11 @@ def play(every: list[Node], chosen: str | None, project: Project) -> list[Playin
     playing = []
     for player, animations in players.items():
         others = [name for name in animations if name != "RESET"]
-        names = (chosen, str(player.raw("autoplay")), *sorted(others, key=lambda n: _switches_all_off(animations[n])))
+        names = (
+            chosen,
+            str(player.raw("autoplay")),
+            *sorted(others, key=lambda n: _switches_all_off(animations[n])),
+        )
         if name := next((each for each in names if each in animations), None):
             playing.append(_played(player, animations[name], project))
         if others := [each for each in others if each != name]:

@@ -86,7 +86,7 @@ def _replay(code: Code, particles: Particles, state: list[str], firsts: dict[str
     for (int process_step = 0; process_step < {_MOST_STEPS}; process_step++) {{
         if (float(process_step) >= process_steps || !process_ACTIVE) break;
         process_TIME += process_DELTA;
-        {step} {moved if code.function("vertex") else ""}
+        {step} {moved}
         process_RESTART = false;
     }}
     process_TRANSFORM[3].w = 1.0;

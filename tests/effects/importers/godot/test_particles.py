@@ -8,29 +8,23 @@ import pytest
 from PIL import Image
 
 import fxreel
-from engines import external, godot_curve, node, resource, section, state, states, tscn
+from engines import (
+    AT_ONCE,
+    STILL,
+    both,
+    cpu_2d,
+    external,
+    godot_curve,
+    gpu_3d,
+    node,
+    resource,
+    section,
+    state,
+    states,
+    tscn,
+)
 from foreign import dot, middle_pixel, same_frames
 from helpers import assert_uniform, close, norm, run, write
-
-STILL = {"gravity": "Vector2(0, 0)", "spread": 0}
-AT_ONCE = {"explosiveness": 1, "one_shot": True, "lifetime": 2}
-
-
-def cpu_2d(*resources, version=4, **values):
-    own = node("Puff", "CPUParticles2D", "", **STILL | AT_ONCE | values)
-    return tscn(*resources, own, version=version)
-
-
-def gpu_3d(*more, resources=(), own=None, **values):
-    weightless = {"gravity": "Vector3(0, 0, 0)", "spread": 0}
-    process = resource(1, "ParticleProcessMaterial", **weightless | values)
-    settings = {"process_material": "SubResource(1)", "draw_pass_1": "SubResource(2)"}
-    particles = node("Puff", "GPUParticles3D", "", **AT_ONCE | settings | (own or {}))
-    return tscn(*resources, process, resource(2, "QuadMesh"), particles, *more)
-
-
-def both(name, value):
-    return {f"{name}_min": value, f"{name}_max": value}
 
 
 @pytest.mark.parametrize(("version", "gravity"), [(3, 98), (4, 980)])
@@ -181,7 +175,7 @@ def test_a_draw_pass_gives_the_mesh_and_its_size():
     [puff] = fxreel.load(
         gpu_3d(resources=[box], own={"draw_pass_1": "SubResource(3)"})
     ).emitters.values()
-    assert (puff.mesh.shape, puff.mesh.scale) == ("cube", (1, 2, 3))
+    close(np.ptp(puff.mesh.model.vertices, axis=1), [1, 2, 3])
 
 
 def test_a_trail_divisor_becomes_ribbons():
@@ -194,8 +188,11 @@ def test_a_trail_divisor_becomes_ribbons():
 
 def test_colours_in_space_are_linear_unless_the_material_says_srgb():
     def red(**flags):
+        flags |= {"flags_unshaded": True, "flags_transparent": True, "params_billboard_mode": 3}
         paint = resource(3, "SpatialMaterial", vertex_color_use_as_albedo=True, **flags)
+        paint += resource(4, "QuadMesh")
         grey = {"color": "Color(0.5, 0.5, 0.5, 1)", "material_override": "SubResource(3)"}
+        grey["mesh"] = "SubResource(4)"
         return state(tscn(paint, node("A", "CPUParticles", "", **grey), version=3), 0).color[0, 0]
 
     close([red(), red(vertex_color_is_srgb=True)], [0.7354, 0.5], 1e-4)
@@ -207,12 +204,12 @@ def test_all_that_is_dropped_is_named():
         external(1, "Script", "res://boom.gd"),
         resource(2, "ShaderMaterial"),
         node("Root", "Node2D", "", script="ExtResource(1)"),
-        node("Player", "AnimationPlayer"),
+        node("Lamp", "PointLight2D"),
         node("Puff", "CPUParticles2D", material="SubResource(2)", wobble=3),
         node("Spare", "CPUParticles2D", visible=False),
     )
     said = " ".join(fxreel.load(name).warnings)
-    for word in ("boom.gd", "AnimationPlayer", "custom shader", "wobble", '"Spare": is hidden'):
+    for word in ("boom.gd", "PointLight2D", "custom shader", "wobble", '"Spare": is hidden'):
         assert word in said
 
 
