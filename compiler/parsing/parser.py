@@ -1,5 +1,6 @@
 """Parses preprocessed GLSL, with lark."""
 
+import re
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -200,10 +201,22 @@ def parse_expression(text: str) -> Expression:
     return expression
 
 
-@lru_cache(8)
+@lru_cache(2048)
+def _declarations(first_line: int, text: str) -> tree.Unit:
+    return tuple(_parsed("\n" * first_line + text, "start"))
+
+
 def parse_plain(text: str) -> tree.Unit:
-    """The text has no directives."""
-    return tuple(_parsed(text, "start"))
+    """The text has no directives. It is parsed a function at a time, since kernels share most."""
+    unit: list[Any] = []
+    lines, first, depth = text.split("\n"), 0, 0
+    for index, line in enumerate(lines):
+        depth += line.count("{") - line.count("}")
+        following = lines[index + 1].strip() if index + 1 < len(lines) else ""
+        if not depth and line.strip() == "}" and not re.fullmatch(r"[\w\s,]*;", following):
+            unit += _declarations(first, "\n".join(lines[first : index + 1]))
+            first = index + 1
+    return (*unit, *_declarations(first, "\n".join(lines[first:])))
 
 
 @lru_cache(8)  # a file may hold several kernels

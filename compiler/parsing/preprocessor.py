@@ -1,5 +1,6 @@
 """Expands macros and settles conditions, with pcpp. Every token stays on its line."""
 
+import hashlib
 import math
 import re
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from pcpp import Preprocessor
 from fxreel.compiler.sources import Mistake
 
 _COMMENT_OR_INDENT = re.compile(r"//.*|^[ \t]+|(?P<block>(?s:/\*.*?\*/))", re.MULTILINE)
+_DEFINED = re.compile(r"#\s*define\s+(\w+)")
+_WORD = re.compile(r"[A-Za-z_]\w*")
 
 
 class _Strict(Preprocessor):  # type: ignore[misc]
@@ -45,15 +48,41 @@ class _Strict(Preprocessor):  # type: ignore[misc]
         return True
 
 
+def _abridged(text: str, defines: list[str]) -> tuple[str, dict[str, str]]:
+    """pcpp is slow for each token, so each run of lines that it has nothing to do with becomes one
+    name. Return the text, and what each name stands for. No text can hold those names."""
+    if "/*" in text:
+        return text, {}
+    macros = {*_DEFINED.findall("\n".join([text, *(f"#define {each}" for each in defines)]))}
+    prefix, runs = f"run_{hashlib.sha256(text.encode()).hexdigest()[:16]}_", dict[str, str]()
+    lines, name, depth, goes_on = [], "", 0, False
+    for line in text.split("\n"):
+        words = _WORD.findall(line)
+        if goes_on or "#" in line or "__" in line or "\\" in line or not macros.isdisjoint(words):
+            depth = max(depth + line.count("(") - line.count(")"), 0)
+            goes_on = bool(depth) or line.endswith(("\\", *macros)) or (goes_on and not line)
+            lines.append(line)
+            name = ""
+        elif name:
+            runs[name] += f"\n{line}"
+            lines.append("")
+        else:
+            lines.append(name := f"{prefix}{len(runs)}")
+            runs[name] = line
+    return "\n".join(lines), runs
+
+
 def preprocessed(text: str, defines: Iterable[str], most_tokens: float = math.inf) -> str:
     """Each of `defines` is a name, or a name and its text."""
     preprocessor = _Strict(most_tokens)
     for clock in ("__DATE__", "__TIME__"):
         del preprocessor.macros[clock]
-    for define in defines:
+    for define in (defines := [*defines]):
         preprocessor.define(define)
-    # pcpp is slow for each token, even one of white space.
-    preprocessor.parse(_COMMENT_OR_INDENT.sub(lambda found: found["block"] or "", text))
+    text, runs = _abridged(
+        _COMMENT_OR_INDENT.sub(lambda found: found["block"] or "", text), defines
+    )
+    preprocessor.parse(text)
     pieces, line = [], 1
     for token in iter(preprocessor.token, None):
         if token.type == "CPP_WS":
@@ -62,5 +91,6 @@ def preprocessed(text: str, defines: Iterable[str], most_tokens: float = math.in
         if token.lineno > line:
             pieces.append("\n" * (token.lineno - line))
             line = token.lineno
-        pieces.append(token.value)
+        pieces.append(runs.get(token.value, token.value))
+        line += pieces[-1].count("\n")
     return "".join(pieces)

@@ -29,7 +29,9 @@ def test_filmic_keeps_black_and_rolls_off_without_clipping():
     assert level(500, "red").min() > 245
 
 
-@pytest.mark.parametrize(("name", "grey"), [("reinhard", 0.344), ("hable", 0.4818), ("aces", 0.6103)])
+@pytest.mark.parametrize(
+    ("name", "grey"), [("reinhard", 0.344), ("hable", 0.4818), ("aces", 0.6103)]
+)
 def test_an_engines_tone_curve_reaches_white_at_its_white(name, grey):
     def level(intensity):
         lamp = sprite(material={"intensity": intensity})
