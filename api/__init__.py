@@ -12,6 +12,7 @@ __version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from fxreel.batches.batching import batch
+    from fxreel.budgeting import check_budgets
     from fxreel.effects.schema.effect import Effect
     from fxreel.importing import Imported, import_effect
     from fxreel.inspecting import Inspection, inspect
@@ -36,6 +37,7 @@ _MODULES = {
     "State": "simulating",
     "batch": "batches.batching",
     "check": "regression.checking",
+    "check_budgets": "budgeting",
     "compare": "regression.comparing",
     "frames": "rendering",
     "import_effect": "importing",
@@ -63,6 +65,7 @@ __all__ = [
     "State",
     "batch",
     "check",
+    "check_budgets",
     "compare",
     "frames",
     "import_effect",

@@ -10,7 +10,10 @@ from fxreel.options import Changes
 
 _PATHS = {"size": "output.size", "fps": "output.fps", "duration": "duration", "seed": "seed"}
 _PATHS |= {"move": "move", "animation": ANIMATION}
-_PATHS |= {name: f"output.{name}" for name in ("supersample", "motion_blur", "rasterizer", "only")}
+_PATHS |= {
+    name: f"output.{name}"
+    for name in ("frame_count", "supersample", "motion_blur", "rasterizer", "only")
+}
 QUALITIES: dict[str, dict[str, Any]] = {
     "draft": {
         "output.supersample": None,
@@ -44,6 +47,10 @@ def overrides_of(changes: Changes) -> list[Override]:
     else:
         overrides = [*map(parse_assignment, [settings] if isinstance(settings, str) else settings)]
     overrides = _quality(given.pop("quality", None) or "normal") + overrides
+    if given.get("fps") is not None:
+        if given.get("frame_count") is not None:
+            raise InputError("--frame-count replaces --fps; leave one out")
+        overrides.append(Override("output.frame_count", None, "--fps"))
     if isinstance(given.get("only"), str):
         given["only"] = [given["only"]]
     for name, value in given.items():

@@ -2,21 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from fxreel.drawing.frames import frame_numbers
-from fxreel.effects.schema.effect import Effect
+from fxreel.costs import budgets
+from fxreel.costs.measuring import Figures, peaks_of
 from fxreel.errors import InputError
-from fxreel.headless_gl.draw_list.billboards import billboard_axes, sprite_width
-from fxreel.headless_gl.draw_list.view import View
 from fxreel.loading import Source, effect_of
 from fxreel.media.files.staging import AnyPath, atomic_write, check_not_input
 from fxreel.media.reports.plot import Panel, encode_plot
-from fxreel.sim.simulation import Simulation
-from fxreel.sim.snapshot import EmitterSnapshot
+from fxreel.sim.snapshot import Snapshot
 
 MAX_TIMES = 600
+_OF_AN_EMITTER = "", ".trail", ".links"
 
 Bounds = tuple[list[float], list[float]]  # the least and the greatest x, y and z
 
@@ -27,33 +26,22 @@ class EmitterHistory:
 
     alive: list[int]
     bounds: list[Bounds | None]  # of the particles' centres
-    overdraw: list[float]  # how many times over the sprites' rectangles cover the frame
+    overdraw: list[float]  # how many times over its sprites, meshes and ribbons cover the frame
 
 
 @dataclass(frozen=True)
 class Inspection:
     name: str
     duration: float
-    times: list[float]
+    times: list[float]  # of the frames, and of any instant between them that may cost more
     emitters: dict[str, EmitterHistory]
     warnings: list[str]
-
-
-def _overdraw(effect: Effect, name: str, particles: EmitterSnapshot, view: View) -> float:
-    emitter, center = effect.emitters[name], view.points(particles.position)
-    if not (emitter.has_sprites and particles.alive):
-        return 0.0
-    scale = view.pixels_per_unit(center[2])
-    width = sprite_width(emitter.material, particles.appearance.size, center, view)
-    across, up = (
-        axis[:2] * width * scale
-        for axis in billboard_axes(emitter.material, particles, view, center, width)
-    )
-    place = view.projected(center)
-    reach, size = (abs(across) + abs(up)) / 2 + 1e-9, np.array(view.size)[:, None]
-    inside = (np.clip(place + reach, 0, size) - np.clip(place - reach, 0, size)) / (2 * reach)
-    area = abs(across[0] * up[1] - across[1] * up[0]) * inside.prod(axis=0)
-    return float((area * ((center[2] >= view.near) & (center[2] <= view.far))).sum() / size.prod())
+    overdraw: dict[str, list[float]]  # of each part that draws, by its key path
+    peak: dict[str, float]  # by the keys of a budget
+    costliest: dict[
+        str, dict[str, Any]
+    ]  # for each of those: the `time`, the `part` and its `share`
+    over_budget: list[dict[str, Any]]  # each as those, with its `figure`, `value` and `limit`
 
 
 def _plot(inspection: Inspection) -> bytes:
@@ -65,37 +53,70 @@ def _plot(inspection: Inspection) -> bytes:
                 row[:] = np.fmin(row[0], bounds[0]), np.fmax(row[1], bounds[1])
     panels: dict[str, Panel] = {
         "live particles": {name: [history.alive] for name, history in emitters},
-        "overdraw, in frames covered": {name: [history.overdraw] for name, history in emitters},
+        "overdraw, in frames covered": {part: [each] for part, each in inspection.overdraw.items()},
         "bounds": {axis: corners[..., n].T.tolist() for n, axis in enumerate("xyz")},
     }
     return encode_plot(inspection.name, inspection.times, panels)
 
 
+def _strongest(values: list[Any], load: list[float]) -> list[Any]:
+    """Thin the values out to MAX_TIMES, keeping the one with the most load in each stretch."""
+    step = -(-len(load) // MAX_TIMES)
+    firsts = range(0, len(load), step)
+    return [values[first + int(np.argmax(load[first : first + step]))] for first in firsts]
+
+
 def inspect(
-    effect: Source, output: AnyPath | None = None, *, frames: range | None = None
+    effect: Source,
+    output: AnyPath | None = None,
+    *,
+    frames: range | None = None,
+    budget: budgets.Limits | None = None,
 ) -> Inspection:
-    """Return counts, bounds and overdraw at up to 600 frames, and plot them in `output`."""
-    effect = effect_of(effect)
+    """Return the peak costs, and counts, bounds and overdraw at up to 600 times; and plot those
+    in `output`. `budget` gives the limits that the effect does not state."""
+    effect, limits = effect_of(effect), budgets.parsed(budget)
     if output is not None:
         if Path(output).suffix.lower() != ".png":
             raise InputError(f"{output}: the plot is a PNG; end the name with .png")
         check_not_input(Path(output), effect.inputs)
-    numbers, simulation = frame_numbers(effect, frames), Simulation(effect)
-    times = [*map(effect.frame_time, numbers[:: -(-len(numbers) // MAX_TIMES)])]
-    emitters = {name: EmitterHistory([], [], []) for name in effect.emitters}
-    for time in times:
-        snapshot = simulation.at(time)
-        view = View.of(effect, snapshot.time)
-        for name, particles in snapshot.emitters.items():
-            history, places = emitters[name], particles.position
-            history.alive.append(particles.alive)
-            history.bounds.append(
-                (places.min(axis=1).tolist(), places.max(axis=1).tolist())
-                if particles.alive
-                else None
+    sampled: list[tuple[float, Figures, dict[str, Bounds]]] = []
+
+    def note(snapshot: Snapshot, figures: Figures) -> None:
+        places = {name: each.position for name, each in snapshot.emitters.items() if each.alive}
+        bounds = {n: (p.min(axis=1).tolist(), p.max(axis=1).tolist()) for n, p in places.items()}
+        sampled.append((snapshot.time, figures, bounds))
+
+    peaks = peaks_of(effect, frames, note)
+    kept = _strongest(sampled, [sum(each["particles"].values()) for _, each, _ in sampled])
+
+    def over_time(key: str, part: str) -> list[Any]:
+        return [figures[key].get(part, 0.0) for _, figures, _ in kept]
+
+    parts = dict.fromkeys(part for _, figures, _ in kept for part in figures["overdraw"])
+    inspection = Inspection(
+        effect.name,
+        effect.duration,
+        [time for time, _, _ in kept],
+        {
+            name: EmitterHistory(
+                over_time("particles", f"emitters.{name}"),
+                [bounds.get(name) for _, _, bounds in kept],
+                np.sum(
+                    [over_time("overdraw", f"emitters.{name}{e}") for e in _OF_AN_EMITTER], 0
+                ).tolist(),
             )
-            history.overdraw.append(_overdraw(effect, name, particles, view))
-    inspection = Inspection(effect.name, effect.duration, times, emitters, list(effect.warnings))
+            for name in effect.emitters
+        },
+        list(effect.warnings),
+        {part: over_time("overdraw", part) for part in parts},
+        {key: peak.value for key, peak in peaks.items()},
+        {
+            key: {"time": each.time, "part": each.part, "share": each.share}
+            for key, each in peaks.items()
+        },
+        budgets.excesses(effect, peaks, limits),
+    )
     if output is not None:
         with atomic_write(Path(output), "anything") as file:
             file.write_bytes(_plot(inspection))

@@ -14,6 +14,7 @@ class Changes(TypedDict, total=False):
     set: Mapping[str, Any] | Iterable[str] | None  # {PATH: value}, or "PATH=VALUE" texts
     size: tuple[int, int] | None
     fps: float | str | None
+    frame_count: int | None
     duration: float | str | None
     seed: int | None
     quality: str | None

@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from fxreel.core.signals import STOP_SIGNALS
+from fxreel.core.signals import STOP_SIGNALS, interrupt_on
 from fxreel.headless_gl.gl import devices
 
-__all__ = ["STOP_SIGNALS", "preload_driver"]
+__all__ = ["STOP_SIGNALS", "interrupt_on", "preload_driver"]
 
 
 def preload_driver() -> None:

@@ -8,7 +8,7 @@ import click
 import fxreel
 from fxreel.cli import completion, console, options
 from fxreel.cli.grouped_help import GroupedCommand
-from fxreel.cli.jobs import job_progress, print_results
+from fxreel.cli.jobs import job_progress, print_verdicts
 
 
 @click.command()
@@ -48,13 +48,4 @@ def check(effects: tuple[str, ...], golden: str, as_json: bool, quiet: bool, **r
     """Render effects and compare them with stored frames."""
     with job_progress("check", quiet) as on_result:
         results = fxreel.check(effects, golden, on_result=on_result, on_note=console.note, **rest)
-    code = max((result.exit_code for result in results), default=0)
-    if as_json:
-        console.print_json({"ok": code == 0, "jobs": [result.fields() for result in results]})
-    else:
-        print_results(results, quiet)
-        for result in results:
-            if result.status == "different":
-                for line in result.message.splitlines()[1:]:
-                    console.print_out(f"{result.name}: {line}")
-    return code
+    return print_verdicts(results, as_json, quiet)

@@ -1,6 +1,7 @@
 """The commands that report on the simulation, and draw nothing."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import pairwise
@@ -10,9 +11,12 @@ import click
 
 import fxreel
 from fxreel.cli import console, options
+from fxreel.cli.grouped_help import GroupedCommand
+from fxreel.cli.jobs import job_progress, print_verdicts
 
 _BARS = " .:-=+*#"  # ASCII, which every terminal and log shows
 _WIDTH = 24
+_FOR_MANY = "presets", "shard", "seeds", "sweep", "data", "name_column"
 
 
 def _sparkline(values: Sequence[float]) -> str:
@@ -22,29 +26,76 @@ def _sparkline(values: Sequence[float]) -> str:
     return "|" + "".join(_BARS[math.ceil(peak / top * (len(_BARS) - 1))] for peak in peaks) + "|"
 
 
-@click.command()
-@options.effect
-@options.path("-o", "--output", metavar="FILE.png", help="Plot the curves in this image.")
-@options.changes
-@options.json_output
-def inspect(effect: str, output: str | None, as_json: bool, **changes: Any) -> None:
-    """Report live counts, bounds and overdraw over time."""
-    found = fxreel.inspect(fxreel.load(effect, **changes), output)
-    console.warn(found.warnings)
-    if as_json:
-        console.print_json(asdict(found))
-        return
+def _print_inspection(found: "fxreel.Inspection") -> None:
+    from fxreel.costs.budgets import line_of, shown
+
     rows = []
     for name, history in found.emitters.items():
         corners = [corner for bounds in history.bounds if bounds for corner in bounds]
         spans = [f"{min(axis):.3g} to {max(axis):.3g}" for axis in zip(*corners, strict=True)]
         alive = f"{max(history.alive):,}", _sparkline(history.alive)
-        overdraw = f"{max(history.overdraw):.2f}", _sparkline(history.overdraw)
-        rows.append((name, *alive, *overdraw, *spans))
+        rows.append(
+            (name, *alive, f"{max(history.overdraw):.2f}", _sparkline(history.overdraw), *spans)
+        )
+    for part, overdraw in found.overdraw.items():
+        if not part.startswith("emitters."):
+            rows.append((part, "", "", f"{max(overdraw):.2f}", _sparkline(overdraw)))
     span = f"0 to {found.duration:g} s"
-    console.print_table(("emitter", "most alive", span, "most overdraw", span, "x", "y", "z"), rows)
+    console.print_table(("part", "most alive", span, "most overdraw", span, "x", "y", "z"), rows)
+    peaks = [
+        (key, shown(found.peak[key]), f"{each['time']:g}", each["part"])
+        for key, each in found.costliest.items()
+    ]
+    console.print_table(("figure", "peak", "seconds", "mostly from"), peaks)
+    for excess in found.over_budget:
+        console.print_out(f"{found.name}: {line_of(excess)}")
+
+
+def _inspect_one(effect: str, output: str | None, as_json: bool, rest: dict[str, Any]) -> int:
+    found = fxreel.inspect(
+        fxreel.load(effect, **options.changes_in(rest)), output, budget=rest["budget"]
+    )
+    console.warn(found.warnings)
+    if as_json:
+        console.print_json({"ok": not found.over_budget} | asdict(found))
+    else:
+        _print_inspection(found)
+        if output is not None:
+            console.print_out(output)
+    return int(bool(found.over_budget))
+
+
+@click.command(cls=GroupedCommand)
+@options.many
+@click.option(
+    "--budget",
+    multiple=True,
+    metavar="KEY=N",
+    help="Fail above so many particles, overdraw, triangles, lights or texture_mb, unless the "
+    "effect has its own limit. Repeatable.",
+)
+@options.path("-o", "--output", metavar="FILE.png", help="Plot one effect's curves in this image.")
+@options.reports
+@options.varying
+@options.changes
+@options.reporting
+def inspect(
+    effects: tuple[str, ...], output: str | None, as_json: bool, quiet: bool, **rest: Any
+) -> int:
+    """Report what effects cost, and hold them to budgets."""
+    is_one = (
+        len(effects) == 1 and not os.path.isdir(effects[0]) and not any(map(rest.get, _FOR_MANY))
+    )
+    has_reports = any(rest[key] is not None for key in ("report", "junit", "markdown"))
+    if is_one:
+        if has_reports:
+            fxreel.check_budgets(effects, **rest)
+        return _inspect_one(effects[0], output, as_json, rest)
     if output is not None:
-        console.print_out(output)
+        raise click.UsageError("-o plots one effect; name one, or use --report")
+    with job_progress("inspect", quiet) as on_result:
+        results = fxreel.check_budgets(effects, on_result=on_result, on_note=console.note, **rest)
+    return print_verdicts(results, as_json, quiet)
 
 
 @click.command()

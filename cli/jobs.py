@@ -1,4 +1,4 @@
-"""How `batch` and `check` show their jobs."""
+"""How `batch`, `check` and `inspect` show their jobs."""
 
 import textwrap
 from collections import Counter
@@ -38,6 +38,19 @@ def print_results(results: list["JobResult"], quiet: bool) -> None:
         for result in results
     ]
     console.print_table(("effect", "status", "frames", "seconds", "result"), rows)
+    for result in (each for each in results if each.status != "failed"):
+        for line in result.message.splitlines()[1:]:
+            console.print_out(f"{result.name}: {line}")
     if len(results) > 1 and not quiet:
         counts = Counter(result.status for result in results)
         console.print_err(", ".join(f"{count} {status}" for status, count in counts.items()))
+
+
+def print_verdicts(results: list["JobResult"], as_json: bool, quiet: bool) -> int:
+    """Return the exit code."""
+    code = max((result.exit_code for result in results), default=0)
+    if as_json:
+        console.print_json({"ok": code == 0, "jobs": [result.fields() for result in results]})
+    else:
+        print_results(results, quiet)
+    return code

@@ -15,7 +15,7 @@ import click
 import fxreel
 from fxreel.cli import authoring, comparing, console, inspecting, options, rendering
 from fxreel.errors import one_line
-from fxreel.startup import STOP_SIGNALS
+from fxreel.startup import STOP_SIGNALS, interrupt_on
 
 INTERRUPTED = 130
 
@@ -77,12 +77,6 @@ def run(arguments: Sequence[str]) -> int:
         return code
 
 
-def _interrupt(*_: object) -> None:
-    for number in STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
-    raise KeyboardInterrupt
-
-
 def _exit_without_teardown(codes: list[int]) -> None:
     """Freeing every module one by one would take 20 ms."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
@@ -93,9 +87,8 @@ def _exit_without_teardown(codes: list[int]) -> None:
 
 
 def main() -> None:
-    for number in STOP_SIGNALS:
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
-            signal.signal(number, _interrupt)
+    ignored = {n for n in STOP_SIGNALS if signal.getsignal(n) == signal.SIG_IGN}  # as by nohup
+    interrupt_on([n for n in STOP_SIGNALS if n == signal.SIGINT or n not in ignored])
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow too
     for stream in (sys.stdout, sys.stderr):  # a pipe on Windows has a code page with few letters

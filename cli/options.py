@@ -87,6 +87,7 @@ def _output_option(name: str) -> Callable[[Command], Command]:
         "number": {"type": int},
         "word": {"type": click.Choice(option.choices, case_sensitive=False)},
         "words": {"type": click.Choice(option.choices, case_sensitive=False), "multiple": True},
+        "bytes": {},
         "pair": {"callback": _size},
     }
     shown = (
@@ -158,6 +159,9 @@ changes = _group(
     click.option("--size", metavar="WxH", callback=_size, help="Frame size in pixels."),
     click.option("--fps", metavar="RATE", help="Frames a second, such as 60 or 30000/1001."),
     click.option(
+        "--frame-count", type=int, metavar="N", help="N frames over the clip, in place of --fps."
+    ),
+    click.option(
         "--duration",
         metavar="SECONDS",
         help="The clip's length, or auto: until all particles have died.",
@@ -228,6 +232,11 @@ storing = _all(
     ),
     _group("Sprite sheets", *map(_output_option, _FOR_SHEETS)),
 )
+reports = _all(
+    path("--report", metavar="DIR", help="Write DIR/index.html, which shows what fails."),
+    path("--junit", metavar="FILE.xml", help="Write the verdicts as JUnit XML."),
+    path("--markdown", metavar="FILE.md", help="Write a summary for a pull request."),
+)
 comparing = _group(
     "Comparing",
     click.option(
@@ -244,9 +253,7 @@ comparing = _group(
     ),
     click.option("--exact", is_flag=True, help="Allow no difference at all."),
     click.option("--flip", is_flag=True, help="Also report NVIDIA's FLIP, which is slow."),
-    path("--report", metavar="DIR", help="Write DIR/index.html, which shows what differs."),
-    path("--junit", metavar="FILE.xml", help="Write the verdicts as JUnit XML."),
-    path("--markdown", metavar="FILE.md", help="Write a summary for a pull request."),
+    reports,
 )
 exclude = click.option(
     "--exclude",
@@ -266,6 +273,27 @@ many = _group(
     ),
     click.option(
         "--shard", metavar="I/N", callback=_shard, help="Do only the Ith of N shards, from 1."
+    ),
+)
+varying = _all(
+    click.option(
+        "--seeds",
+        metavar="LIST",
+        callback=numbers,
+        help="Take each seed, as in 1-8 or 1,5,9.",
+    ),
+    click.option(
+        "--sweep", multiple=True, metavar="PATH=A,B,C", help="Take each value of a key. Repeatable."
+    ),
+    path(
+        "--data",
+        metavar="FILE.csv",
+        help="Take each row of a table. A column names a parameter, or a key as for --set.",
+    ),
+    click.option(
+        "--name-column",
+        metavar="NAME",
+        help="The column that names each job. By default the first.",
     ),
 )
 

@@ -1,5 +1,6 @@
 """The commands that render."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -69,6 +70,9 @@ def render(
         else:
             for path in result.outputs:
                 console.print_out(path)
+                if path in result.sizes and (rest["max_size"] or sys.stderr.isatty()) and not quiet:
+                    quality = f", with {result.qualities[path]}" if path in result.qualities else ""
+                    console.print_err(f"  {result.sizes[path]:,} bytes{quality}")
             for path, scales in result.scales.items():
                 console.print_err(
                     f"{path}: {', '.join(f'{key} {value}' for key, value in scales.items())}"
@@ -103,23 +107,7 @@ def render(
     help="An extension that render takes, such as webm or gif; png or exr for a folder of frames; "
     "or sheet. Repeatable. By default mp4.",
 )
-@click.option(
-    "--seeds",
-    metavar="LIST",
-    callback=options.numbers,
-    help="Render each seed, as in 1-8 or 1,5,9.",
-)
-@click.option(
-    "--sweep", multiple=True, metavar="PATH=A,B,C", help="Render each value of a key. Repeatable."
-)
-@options.path(
-    "--data",
-    metavar="FILE.csv",
-    help="Render each row of a table. A column names a parameter, or a key as for --set.",
-)
-@click.option(
-    "--name-column", metavar="NAME", help="The column that names each job. By default the first."
-)
+@options.varying
 @options.changes
 @options.drawing
 @options.storing

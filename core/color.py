@@ -33,6 +33,11 @@ def encode_srgb(light: Any) -> Frame:
     return value
 
 
+def encode_srgb_exactly(light: Frame) -> Floats:
+    """As `encode_srgb`, with the same bits on every CPU."""
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * power(light, 1 / 2.4) - 0.055)
+
+
 def oklab(levels: Frame) -> Frame:
     """From 8-bit sRGB to Oklab (Ottosson 2020)."""
     light = decode_srgb_exactly(levels / 255)
@@ -42,6 +47,7 @@ def oklab(levels: Frame) -> Frame:
 
 Chromaticities = tuple[float, ...]  # x and y of red, green, blue and white
 SRGB: Chromaticities = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329)
+ACESCG: Chromaticities = (0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767)
 _BRADFORD = np.array(
     [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
 )
@@ -56,8 +62,10 @@ def _to_adapted_cones(space: Chromaticities) -> Frame:
     return cones
 
 
-def to_srgb_primaries(light: Frame, space: Chromaticities) -> Frame:
+def converted_primaries(light: Frame, source: Chromaticities, target: Chromaticities) -> Frame:
     """Convert linear RGB in its last axis. White stays white, by Bradford's adaptation."""
-    matrix = np.linalg.solve(_to_adapted_cones(SRGB), _to_adapted_cones(space))
-    converted: Frame = light @ matrix.T.astype(np.float32)
+    matrix = np.linalg.solve(_to_adapted_cones(target), _to_adapted_cones(source))
+    # Rounded, and summed in a fixed order, it gives the same bits on every CPU.
+    red, green, blue = matrix.round(7).T.astype(np.float32)
+    converted: Frame = light[..., :1] * red + light[..., 1:2] * green + light[..., 2:3] * blue
     return converted

@@ -1,13 +1,46 @@
-"""Holds back the signals that stop a run, while it does what must not be left half done."""
+"""Turns the signals that stop a run into KeyboardInterrupt, or holds them back for a while."""
 
+import _thread
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
+
+
+def signal_main_thread(number: signal.Signals) -> None:
+    if sys.platform == "win32":  # where a real signal would end the process at once
+        _thread.interrupt_main(number)
+    else:
+        signal.pthread_kill(threading.main_thread().ident or 0, number)
+
+
+def interrupt_on(numbers: Sequence[signal.Signals]) -> None:
+    """The first raises KeyboardInterrupt. A second must not cut the clean-up short."""
+
+    def handle_with(handler: Any) -> None:
+        for number in numbers:
+            signal.signal(number, handler)
+
+    def interrupt(*_: object) -> None:
+        handle_with(signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    def unraisable(lost: Any) -> None:
+        """Python drops an exception that is raised inside a finaliser, so it is raised again."""
+        if lost.exc_type is not KeyboardInterrupt:
+            sys.__unraisablehook__(lost)
+            return
+        handle_with(interrupt)
+        threading.Timer(0.02, signal_main_thread, numbers[:1]).start()
+
+    handle_with(interrupt)
+    sys.unraisablehook = unraisable
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from threading import Thread
 from typing import IO, Any
 
 from fxreel.core import notes
+from fxreel.core.signals import interrupt_on, signal_main_thread
 from fxreel.errors import FxreelError, MachineError
 
 _CANCEL = b""  # any other message to the child is a task
@@ -103,7 +104,7 @@ class Worker:
 
     def _send_to_child(self, message: bytes) -> None:
         if self._process is not None and self._process.stdin is not None:
-            with suppress(OSError):  # `poll` reports a dead process
+            with suppress(OSError, ValueError):  # `poll` reports a dead process
                 _send(self._process.stdin, message)
 
     def start(self, task: Callable[..., Any], *arguments: Any) -> None:
@@ -119,8 +120,9 @@ class Worker:
 
     def interrupt(self) -> None:
         """End the process as Ctrl-C would. The task removes its partial files."""
-        if (process := self._process) is not None:
-            process.terminate()
+        if (process := self._process) is not None and process.stdin is not None:
+            with suppress(OSError):
+                process.stdin.close()
 
     def poll(self, seconds: float | None = 0) -> Outcome | None:
         """Return the task's outcome, or None if it has none in time. None waits for ever."""
@@ -139,12 +141,10 @@ class Worker:
 
     def close(self, seconds: float | None = 0) -> None:
         """End the process. A running task is interrupted, and has this long to clean up."""
+        self.interrupt()
         process, self._process, self.is_busy = self._process, None, False
         if process is None:
             return
-        assert process.stdin is not None
-        with suppress(OSError):
-            process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             process.wait(seconds)
         process.kill()
@@ -166,11 +166,6 @@ def _run(message: bytes, control: TaskControl) -> Outcome:
         return Outcome(error=MachineError(f"internal error: {error!r}; render it with --debug"))
 
 
-def _interrupt(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one must not cut the clean-up short
-    raise KeyboardInterrupt
-
-
 class _NoteSender(logging.Handler):
     def __init__(self, replies: IO[bytes]) -> None:
         super().__init__()
@@ -183,24 +178,29 @@ class _NoteSender(logging.Handler):
 
 def serve() -> None:
     """The child's main function."""
-    tasks: SimpleQueue[tuple[bytes, TaskControl]] = SimpleQueue()
+    tasks: SimpleQueue[tuple[bytes, TaskControl] | None] = SimpleQueue()
+    # On Windows, loading numpy hangs while another thread reads the standard input.
+    requests = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def listen(replies: IO[bytes]) -> None:
         control = TaskControl()
-        with open(os.dup(0), "rb") as requests:
+        with requests:
             for message in _messages(requests):
                 if message == _CANCEL:
                     control.is_cancelled = True
                 else:
                     control = TaskControl(lambda fraction: _send(replies, pickle.dumps(fraction)))
                     tasks.put((message, control))
-        os.kill(os.getpid(), signal.SIGTERM)  # the parent has closed the pipe, or was killed
+        signal_main_thread(signal.SIGTERM)  # the parent has closed the pipe, or was killed
+        tasks.put(None)
 
     with suppress(KeyboardInterrupt, BrokenPipeError), open(os.dup(1), "wb") as replies:
-        signal.signal(signal.SIGTERM, _interrupt)
+        interrupt_on([signal.SIGTERM])
         os.dup2(2, 1)  # a driver that prints must not corrupt a reply
         notes.LOGGER.addHandler(_NoteSender(replies))
         notes.LOGGER.setLevel(logging.INFO)
         Thread(target=listen, args=[replies], daemon=True).start()
-        while True:
-            _send(replies, pickle.dumps(_run(*tasks.get())))
+        for task in iter(tasks.get, None):
+            _send(replies, pickle.dumps(_run(*task)))

@@ -100,7 +100,7 @@ def _cross(origin: Floats, view: View) -> tuple[list[Floats], float]:
 
 
 def _path(where: Callable[[Floats], Floats], effect: Effect) -> list[Floats]:
-    points = where(np.linspace(0, effect.duration, PATH_POINTS))
+    points = where(np.linspace(0, effect.end_time, PATH_POINTS))
     return [points] if np.ptp(points, axis=1).any() else []
 
 

@@ -30,10 +30,7 @@ class Viewpoint:
 
     @classmethod
     def of(cls, camera: Camera, time: float) -> "Viewpoint":
-        points = map(
-            _point,
-            (evaluate(camera.position, time), camera.target_at(time), evaluate(camera.up, time)),
-        )
+        points = map(_point, (camera.eye_at(time), camera.target_at(time), camera.up_at(time)))
         height = None if camera.ortho_height is None else evaluate(camera.ortho_height, time).item()
         return cls(next(points), next(points), next(points), height)
 

@@ -14,6 +14,7 @@ from fxreel.core.workers import TaskControl
 from fxreel.editor.guides import guide_of
 from fxreel.editor.navigation import Viewpoint
 from fxreel.editor.scrubbing import Scrubber
+from fxreel.effects.analysis.output_timing import with_frame_count
 from fxreel.effects.files import stamps
 from fxreel.effects.files.document import SECTIONS, KeyPath
 from fxreel.effects.loading import loader
@@ -127,7 +128,9 @@ class Previewer:
         earlier = self._settled
         if request.is_draft and earlier and earlier[0].camera == written.camera:
             effect = _changed(written, camera=earlier[1].camera)
-            return effect.ending_at(earlier[1].duration) if written.is_open_ended else effect
+            if written.is_open_ended:
+                effect = with_frame_count(effect.ending_at(earlier[1].duration))
+            return effect
         key = request.text, request.saves, written.output.size
         self._settled = written, self._keep("settled", key, lambda: resolve_auto(written))
         return self._settled[1]
@@ -184,17 +187,19 @@ class Previewer:
 
         whole = self._settle(_sized(written, request.room), request)
         if request.viewpoint is not None:
-            whole = _changed(whole, camera=_changed(whole.camera, **vars(request.viewpoint)))
+            whole = _changed(
+                whole, camera=_changed(whole.camera, file=None, **vars(request.viewpoint))
+            )
         effect = _drafted(whole, self._draft_pixels) if request.is_draft else whole
         is_auto = written.camera.auto or written.is_open_ended
         is_less = vars(effect.output) != vars(whole.output) or whole.camera.depth_of_field
 
         time = effect.duration / 2 if request.time is None else request.time
         number = min(round(time * effect.output.fps), effect.frame_count - 1)
-        view = View.of(effect, time := effect.frame_time(number))
+        view = View.of(effect, time := effect.effect_time(effect.frame_time(number)))
         emitters = scrubber.emitters_at(wrap_time(effect, time), pause)
         return Preview(
-            pixels=self._pixels(effect, time, scrubber, request, pause),
+            pixels=self._pixels(effect, effect.frame_time(number), scrubber, request, pause),
             is_final=not (request.is_draft and (is_auto or is_less or scrubber.is_rough)),
             number=number,
             frame_count=effect.frame_count,

@@ -26,7 +26,8 @@ class _Reader:
     def _uniform(self) -> f.Field:
         """Only its shader knows its type. It takes what a colour, a number or a vector may."""
         like = ("ScreenSprite", "color"), ("ScreenSprite", "angle"), ("Carrier", "position")
-        fields = (self.field(self._definitions[name]["properties"][key]) for name, key in like)
+        known = ((name, key) for name, key in like if name in self._definitions)
+        fields = (self.field(self._definitions[name]["properties"][key]) for name, key in known)
         forms = {
             (kind.label, getattr(kind, "item", None)): kind for e in fields for kind in e.kinds[1:]
         }

@@ -15,6 +15,7 @@ from fxreel.editor.rough_drafts import roughened, thinned
 from fxreel.effects.analysis.identity import to_data
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.fluid import Fluid
+from fxreel.effects.schema.motion.colliders import MeshCollider
 from fxreel.effects.schema.motion.shapes import BeamShape, Mesh
 from fxreel.effects.schema.placed import Anchor, Attachment
 from fxreel.effects.values.sections import Section, parts_of
@@ -55,7 +56,7 @@ def _motion_keys(effect: Effect, name: str) -> dict[str, Any]:
 def _followed(effect: Effect, section: Section) -> Iterator[Any]:
     """Yield all that places the meshes, emitters and beams that a section names."""
     for _, part in parts_of(section):
-        if isinstance(part, Attachment | Anchor | Mesh) and part.mesh:
+        if isinstance(part, Attachment | Anchor | Mesh | MeshCollider) and part.mesh:
             yield to_data(effect.meshes[part.mesh])
         elif isinstance(part, Anchor):
             other = effect.emitters[str(part.emitter)]
@@ -202,7 +203,7 @@ class Scrubber:
             if may_be_rough and key in stand_ins:
                 self._stand_ins[key] = stand_ins[key]
             elif may_be_rough and earlier and key not in earlier:
-                seconds = min(_history_seconds(family), effect.duration - start)
+                seconds = min(_history_seconds(family), effect.end_time - start)
                 if rough := roughened(family, seconds):
                     self._stand_ins[key] = _FamilyCache(rough, start, self.scene)
 

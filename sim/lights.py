@@ -27,7 +27,7 @@ def _direction(light: lights.AimedLight, transform: AnimatedTransform, time: flo
     return placement.direction_to_world(normalize(direction, _DOWN))
 
 
-def _beam_lights(path: BeamPath, light: lights.BeamLight, time: float) -> LightState:
+def _beam_lights(name: str, path: BeamPath, light: lights.BeamLight, time: float) -> LightState:
     beam = path.beam
     position, _, along = path.trunk((np.arange(light.count) + 0.5) / light.count, time)
     color = np.clip(
@@ -41,7 +41,14 @@ def _beam_lights(path: BeamPath, light: lights.BeamLight, time: float) -> LightS
         * color[3]
     )
     strength = path.value(light.intensity, "light.intensity", time)[0] * alpha / light.count
-    return LightState(light, position, _DOWN, color[:3], strength * (path.scale * path.scale))
+    return LightState(
+        f"beams.{name}.light",
+        light,
+        position,
+        _DOWN,
+        color[:3],
+        strength * (path.scale * path.scale),
+    )
 
 
 @dataclass(frozen=True)
@@ -75,11 +82,11 @@ class Lighting:
                 position = transform.origin(time)
                 if isinstance(light, lights.AimedLight):
                     direction = _direction(light, transform, time)
-            yield LightState(light, position, direction, color[:3], strength)
+            yield LightState(f"lights.{name}", light, position, direction, color[:3], strength)
 
         for name, beam in self.effect.beams.items():
             if beam.light is not None and beam.is_visible_at(time):
-                yield _beam_lights(self.scene.beam(name), beam.light, time)
+                yield _beam_lights(name, self.scene.beam(name), beam.light, time)
         for name, particles in emitters.items():
             if (particle_light := self.effect.emitters[name].light) is not None:
                 appearance = particles.appearance
@@ -92,5 +99,10 @@ class Lighting:
                     appearance.rng.uniform("light.chance") < particle_light.chance
                 )
                 yield LightState(
-                    particle_light, particles.position, _DOWN, appearance.color[:3], strength
+                    f"emitters.{name}.light",
+                    particle_light,
+                    particles.position,
+                    _DOWN,
+                    appearance.color[:3],
+                    strength,
                 )

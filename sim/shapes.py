@@ -243,7 +243,7 @@ def _text(shape: shapes.Text, context: SampleContext) -> Sample:
         cell = _along_hilbert_curve(cells)[cell]
     along = cells.along[:, cell]
     x, y = cells.corner[:, cell] + along * rng.uniforms("shape.cell", 2 if is_filled else 1)
-    height = min(shape.height, (shape.max_width or math.inf) / max(lettering.width, 1e-9))
+    height = shape.fitted_height
     position = np.stack([x * height, y * height, (rng.uniform("shape.depth") - 0.5) * shape.depth])
     outwards = column((0, 0, 1)) if is_filled else np.stack([-along[1], along[0], 0 * x])
     return Sample(position, normalize(outwards / column(shape.scale), column((0, 0, 1))))

@@ -3,11 +3,11 @@
 import copy
 import math
 
-from fxreel.core.exact import TIME_EPSILON
+from fxreel.core.exact import TIME_EPSILON, Floats
 from fxreel.effects.schema.effect import Effect
-from fxreel.sim import particle_system  # noqa: F401 (it registers itself)
-from fxreel.sim.fluids import system  # noqa: F401 (it does too)
+from fxreel.sim.fluids import system  # noqa: F401 (it registers itself)
 from fxreel.sim.lights import Lighting
+from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.particles.arrays import TimeStep
 from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import Snapshot, States, section_of
@@ -96,6 +96,16 @@ class Simulation:
             self._rewind()
         time_step = TimeStep.of(self._steps, self.effect.step_rate)
         return {key: each.snapshot(time, time_step, no_copy) for key, each in self._systems.items()}
+
+    def lifespans(self, step: int) -> dict[str, tuple[Floats, Floats]]:
+        """Take a step, and return when the particles of each emitter are born and die. Those that
+        live only within the step are among them."""
+        self.advance(TimeStep.of(step, self.effect.step_rate).begin + 3 * TIME_EPSILON)
+        return {
+            name: (each.particles.birth, each.particles.death)
+            for (_, name), each in self._systems.items()
+            if isinstance(each, ParticleSystem)
+        }
 
     @property
     def nbytes(self) -> int:

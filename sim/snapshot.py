@@ -89,6 +89,7 @@ class EmitterSnapshot:
 class LightState:
     """One light of the scene, or those of one emitter's particles."""
 
+    part: str  # its key path
     description: Light | ParticleLight | BeamLight
     position: Floats  # (3, n)
     direction: Floats

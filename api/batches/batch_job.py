@@ -35,7 +35,8 @@ def rendered(job: Job, effect: Effect, plan: Plan) -> JobResult:
     plan.angles[0].append(poster := PosterWriter(plan.clip))
     done = execute_plan(effect, plan)
     facts = done.outputs, done.frames, done.seconds, done.warnings
-    return JobResult(job.name, job.source, "ok", 0, "", *facts, poster=poster.poster)
+    sizes = [done.sizes.get(path, 0) for path in done.outputs]
+    return JobResult(job.name, job.source, "ok", 0, "", *facts, sizes=sizes, poster=poster.poster)
 
 
 def work(job: Job) -> JobResult:

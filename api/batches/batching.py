@@ -1,7 +1,7 @@
 """Rendering many effects into one folder."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -18,11 +18,11 @@ from fxreel.core.signals import uninterrupted
 from fxreel.drawing.frames import frame_range
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.jobs.data_rows import row_variations
 from fxreel.jobs.finding import Note, find_effects
-from fxreel.jobs.job import Job, JobResult, inputs_of, load_all, select_shard
+from fxreel.jobs.job import Job, JobResult, select_shard
 from fxreel.jobs.pool import OnResult, run_all
-from fxreel.jobs.variations import Sweeps, variations
+from fxreel.jobs.selecting import load_variations
+from fxreel.jobs.variations import Sweeps
 from fxreel.loading import Source
 from fxreel.media.files.ownership import check_inside, check_outputs_ours
 from fxreel.media.files.staging import AnyPath, atomic_write, check_not_input
@@ -43,7 +43,7 @@ def manifest_of(results: list[JobResult], folder: AnyPath) -> dict[str, Any]:
     """Describe a batch. Outputs are relative to its folder, so that the folder can be moved."""
     jobs = [result.fields() for result in results]
     for job in jobs:
-        del job["comparison"], job["causes"]
+        del job["comparison"], job["causes"], job["peak"], job["over_budget"]
         job["outputs"] = [Path(path).relative_to(folder).as_posix() for path in job["outputs"]]
     return {"fxreel": __version__, "version": MANIFEST_VERSION, "jobs": jobs}
 
@@ -78,22 +78,10 @@ def batch(
     for name in names:
         if name not in BATCH_FORMATS:
             raise InputError(f"--format {name}: use one of {', '.join(BATCH_FORMATS)}")
-    if seeds is not None and given.get("seed") is not None:
-        raise InputError("--seeds replaces --seed; leave one out")
     frames = frame_range(frames)
     sources = find_effects(effects, presets, exclude, on_note)
-    if name_column is not None and data is None:
-        raise InputError("--name-column names a column of a table; add --data FILE.csv")
-    tables = set() if data is None else {Path(data)}
-    rows_of = (
-        None
-        if data is None
-        else partial(row_variations, Path(data), name_column=name_column, note=on_note)
-    )
-    overrides = overrides_of(cast(Changes, given))
-    sweep = plain(sweep if isinstance(sweep, str | Mapping) else [*(sweep or ())])
-    loaded = load_all(
-        sources, overrides, lambda job: variations(plain(seeds), sweep, job.takes_text), rows_of
+    loaded, inputs = load_variations(
+        sources, overrides_of(cast(Changes, given)), plain(seeds), sweep, data, name_column, on_note
     )
 
     settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": stored}
@@ -110,7 +98,7 @@ def batch(
         entries.append(
             job if force else receipts.skipped(job, receipts.key_of(job, entry[1])) or job
         )
-    _check_no_overwrites(inputs_of(loaded) | tables, writers, folder)
+    _check_no_overwrites(inputs, writers, folder)
 
     remote = None
     if scheduler is not None:

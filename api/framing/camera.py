@@ -14,6 +14,7 @@ from fxreel.effects.schema.looks.material import Material
 from fxreel.effects.schema.shot.camera import Camera
 from fxreel.effects.values.forms import evaluate
 from fxreel.framing.brightness import Brightness
+from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.instances.meshes import MeshInstancer
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.renderer.renderer import measured
@@ -59,6 +60,8 @@ def _bounding_spheres(
 ) -> Iterator[tuple[str | None, Floats]]:
     """Yield spheres round what shows, each with the name of its mesh, or None for particles."""
     for instances in instancer.at(snapshot):
+        if Feature.HOLDOUT in instances.features:
+            continue
         if instances.is_displaced:
             spheres = measured(instances, View.of(effect, snapshot.time)).bounding_spheres
             yield instances.key[1] if instances.key[0] == "meshes" else None, _as_spheres(*spheres)
@@ -115,7 +118,7 @@ def _extent(effect: Effect, brightness: Brightness) -> tuple[Floats, Floats]:
             _LOG.info(
                 "%s: camera: auto has seen %d%% of the clip", effect.name, 100 * index / count
             )
-        snapshot = simulation.at(effect.duration * index / count)
+        snapshot = simulation.at(effect.effect_time(effect.duration * index / count))
         if index % (1 + count // 200) == 0:
             brightness.add(effect, snapshot)
         for name, spheres in _bounding_spheres(effect, instancer, snapshot):

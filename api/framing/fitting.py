@@ -5,7 +5,7 @@ It is a step of its own after loading, so that `check` and `batch` can leave it 
 
 import math
 
-from fxreel.effects.analysis import workload
+from fxreel.effects.analysis import output_timing, workload
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.values.sections import SchemaError
@@ -23,13 +23,13 @@ def with_duration(effect: Effect) -> Effect:
         ]
         end = Simulation(effect).last_death(workload.last_birth(effect))
         end = max([end, 0.0, *(each.end or 0.0 for each in timed)])
-        effect = effect.ending_at(
-            effect.frame_time(max(math.ceil(end * effect.output.fps - 1e-6), 1))
-        )
+        whole = effect.frame_time(max(math.ceil(end * effect.output.fps - 1e-6), 1))
         try:
+            effect = output_timing.with_frame_count(effect.ending_at(whole))
             workload.check_clip(effect)
         except SchemaError as error:
-            raise EffectError(f"{effect.origin}: {error.path[0]}: {error}") from error
+            key = ".".join(map(str, error.path))
+            raise EffectError(f"{effect.origin}: {key}: {error}") from error
     return effect
 
 

@@ -20,7 +20,9 @@ from fxreel.framing.fitting import resolve_auto
 from fxreel.jobs.unique_names import distinct_names
 from fxreel.jobs.variations import Variation
 
-Status = Literal["ok", "skipped", "same", "different", "missing", "failed", "orphaned", "pruned"]
+Status = Literal[
+    "ok", "skipped", "same", "different", "missing", "failed", "orphaned", "pruned", "over_budget"
+]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,11 @@ class JobResult:
     warnings: list[str] = field(default_factory=list)
     comparison: dict[str, Any] | None = None  # the fields of a Comparison
     causes: list[dict[str, str]] = field(default_factory=list)  # each: kind, name and detail
-    poster: str = field(default="", repr=False)  # one small frame, as a data URI
+    sizes: list[int] = field(default_factory=list)  # bytes, of each output
+    peak: dict[str, float] | None = None  # by the keys of a budget, if they were measured
+    over_budget: list[dict[str, Any]] = field(default_factory=list)  # as an Inspection's
+    # As a data URI: one small frame of a batch, or the heat map of an effect that is over budget.
+    poster: str = field(default="", repr=False)
     # The FrameDiffs for a report. Batch receipts store the field under this name.
     exhibits: list[Any] = field(default_factory=list, repr=False)
 

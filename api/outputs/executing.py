@@ -34,6 +34,8 @@ class Rendered:
     seconds: float
     warnings: list[str]
     scales: dict[str, dict[str, Any]] = field(default_factory=dict)  # of passes, by output
+    sizes: dict[str, int] = field(default_factory=dict)  # bytes, by output; of a sequence, in all
+    qualities: dict[str, str] = field(default_factory=dict)  # that `max_size` chose, by output
 
 
 def _still_time(effect: Effect, plan: Plan, time: float | None) -> float:
@@ -77,6 +79,13 @@ def _camera_angles(effect: Effect, count: int) -> Iterator[Effect]:
         )
 
 
+def _sizes(writer: Writer) -> Iterator[tuple[str, int]]:
+    for path in writer.paths:
+        files = [path] if path in writer.files() else writer.files()
+        if all(each.is_file() for each in files):  # and no pipe
+            yield str(path), sum(each.stat().st_size for each in files)
+
+
 def execute_plan(
     effect: Effect,
     plan: Plan,
@@ -117,4 +126,6 @@ def execute_plan(
         round(perf_counter() - started, 3),
         list(dict.fromkeys(messages)),
         {str(writer.path): writer.scales for writer in writers if writer.scales},
+        dict(size for writer in writers for size in _sizes(writer)),
+        {str(writer.path): writer.quality for writer in writers if writer.quality},
     )

@@ -7,10 +7,11 @@ from itertools import combinations
 from pathlib import Path
 
 from fxreel import __version__
+from fxreel.core.color import ACESCG, SRGB
 from fxreel.drawing.frames import frame_numbers
 from fxreel.effects import limits
 from fxreel.effects.analysis.identity import effect_hash
-from fxreel.effects.analysis.recorded_timing import soundtrack_of
+from fxreel.effects.analysis.recorded_timing import first_frame_of, soundtrack_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.media.files.staging import AnyPath
@@ -18,6 +19,7 @@ from fxreel.media.writing.formats import DISCARD, FORMATS, companion, writer_for
 from fxreel.media.writing.options import OUTPUT_OPTIONS, OutputOptions, flag_of
 from fxreel.media.writing.previews import ContactSheetWriter
 from fxreel.media.writing.sheet import SheetWriter
+from fxreel.media.writing.size_limit import SizeLimitedWriter
 from fxreel.media.writing.writer import Clip, Writer, angle_name
 
 MAX_ANGLES = 64
@@ -75,6 +77,8 @@ def plan_outputs(
         soundtrack_of(effect),
         palette=b"" if effect.footage and not options["transparent"] else effect.post.colors,
         loops=effect.loop,
+        first_frame=first_frame_of(effect),
+        primaries=ACESCG if effect.output.color_space == "acescg" else SRGB,
         has_two_alphas=effect.post.alpha_threshold is not None,
     )
     if effect.footage is not None and not options["transparent"]:
@@ -108,6 +112,11 @@ def plan_outputs(
             f".{extension}" for extension, kind in FORMATS.items() if kind.supports_crf
         )
         plan.warnings.append(f"--crf does nothing here; it is for {supported}")
+    if options["max_size"] and not any(isinstance(w, SizeLimitedWriter) for w in plan.writers):
+        raise InputError(
+            "--max-size lowers the quality of MP4, WebM, WebP, and GIF without a palette; write "
+            "one, or leave it out"
+        )
     check_inputs_safe(effect.inputs, plan.writers)
     for first, second in combinations(plan.writers, 2):
         if any(map(first.touches, second.paths)) or any(map(second.touches, first.paths)):

@@ -30,17 +30,15 @@ from fxreel.jobs.job import (
     select_shard,
 )
 from fxreel.jobs.pool import OnResult, run_all
+from fxreel.jobs.reporting import case_of, reporting
 from fxreel.loading import Source
-from fxreel.media.comparing.comparison import Comparison
 from fxreel.media.comparing.metrics import Tolerance
 from fxreel.media.files.ownership import is_inside
 from fxreel.media.files.pattern import Pattern
 from fxreel.media.files.staging import AnyPath, same_file
-from fxreel.media.reports.summaries import Case
 from fxreel.media.writing.options import with_defaults
 from fxreel.options import Changes
 from fxreel.regression import golden_job, goldens
-from fxreel.regression.reporting import reporting
 
 
 def _with_passes(
@@ -113,12 +111,6 @@ def _protect(inputs: Iterable[Path], folders: list[Path]) -> None:
         is_golden = path.name == goldens.RECORD or frames.number(path.name) is not None
         if is_golden and any(same_file(path.parent, folder) for folder in folders):
             raise InputError(f"{path}: is an input, which a golden would replace; store elsewhere")
-
-
-def _case(result: JobResult) -> Case:
-    comparison = None if result.comparison is None else Comparison(**result.comparison)
-    outcome = result.status, result.exit_code, result.message, result.seconds
-    return Case(result.name, *outcome, comparison, result.exhibits)
 
 
 def check(
@@ -195,5 +187,5 @@ def check(
             *run_all(entries, jobs, on_result),
             *_orphans(Path(golden), loaded, given, exclude, prune),
         ]
-        write([*map(_case, results)])
+        write([*map(case_of, results)])
     return results

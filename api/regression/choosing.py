@@ -13,7 +13,7 @@ DEFAULT_FRAME_COUNT = 5
 
 def _present(simulation: Simulation, number: int) -> Iterator[tuple[str, str]]:
     effect = simulation.effect
-    time = effect.frame_time(number)
+    time = effect.effect_time(effect.frame_time(number))
     emitters = simulation.at(time, no_copy=True).emitters
     yield from (("emitters", name) for name, each in emitters.items() if each.alive)
     for section in ("beams", "meshes", "sprites"):

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from fxreel.core.plain import plain
+from fxreel.jobs.reporting import reporting
 from fxreel.media.comparing.comparison import Comparison
 from fxreel.media.comparing.file_comparison import FileComparer, files_in
 from fxreel.media.comparing.metrics import Tolerance
 from fxreel.media.files.staging import AnyPath
 from fxreel.media.reports.summaries import Case
-from fxreel.regression.reporting import reporting
 
 
 def compare(

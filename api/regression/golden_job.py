@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
+from fxreel.budgeting import with_costs
+from fxreel.costs import budgets
 from fxreel.effects.files.roots import confined_to
 from fxreel.effects.schema.shot.check import Check
 from fxreel.errors import InputError, one_line
@@ -44,9 +46,20 @@ def _result(job: Job, subject: Subject) -> JobResult:
         return JobResult(job.name, job.source, "missing", 1, one_line(str(error)))
 
 
+def _with_cost(result: JobResult, job: Job, subject: Subject) -> JobResult:
+    """It is measured only if it has a budget, or may have moved."""
+    was = subject.stored and subject.stored.cost
+    has_changed = bool(was) and (result.status == "different" or subject.is_edited)
+    if not (subject.effect.budget or has_changed) or (cost := subject.cost) is None:
+        return result
+    if moved := budgets.movement(was or {}, cost.peak):
+        result = replace(result, message=f"{result.message}\n{moved}")
+    return with_costs(result, subject.fitted, cost, job.settings["diffs"])
+
+
 def work(job: Job) -> JobResult:
     started, folder = perf_counter(), Path(job.settings["golden"], job.name)
     with confined_to(goldens.roots_of(folder.parent)):
         subject = Subject(job, folder, _stored(folder, job.settings["update"]))
-        result = _result(job, subject)
+        result = _with_cost(_result(job, subject), job, subject)
     return replace(result, seconds=round(perf_counter() - started, 3), warnings=subject.warnings)

@@ -37,6 +37,7 @@ class Options(BaseModel):
 
     size: tuple[int, int] | None = None
     fps: float | str | None = None
+    frame_count: int | None = None
     duration: float | str | None = None
     quality: str | None = None
     supersample: int | None = None
@@ -63,7 +64,12 @@ class Options(BaseModel):
 
     def over(self, older: "Options") -> "Options":
         choice = {"frames": self.frames, "every": self.every} if self.frames or self.every else {}
-        return older.model_copy(update=self.given() | choice | {"only": self.only})
+        rate = (
+            {"fps": self.fps, "frame_count": self.frame_count}
+            if self.fps or self.frame_count
+            else {}
+        )
+        return older.model_copy(update=self.given() | choice | rate | {"only": self.only})
 
     @property
     def shown(self) -> list[str]:
@@ -127,6 +133,7 @@ class Record(BaseModel):
     framing: Framing | None = None
     sound: Sound | None = None
     engine: OwnValues | None = None  # for another engine's file, by file and object
+    cost: dict[str, float] | None = None  # the peak of each figure of a budget
 
     def text(self) -> str:
         """Return JSON with one line for each value, which keeps diffs short."""

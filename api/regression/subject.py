@@ -1,5 +1,6 @@
 """An effect as `check` draws it: with the options and the framing that its golden remembers."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cached_property
@@ -18,6 +19,7 @@ from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import InputError
 from fxreel.framing.fitting import resolve_auto, with_duration
 from fxreel.headless_gl.renderer.choice import driver_for
+from fxreel.inspecting import Inspection, inspect
 from fxreel.jobs.job import Job
 from fxreel.jobs.toolchain import toolchain
 from fxreel.media.files import ffmpeg
@@ -121,6 +123,13 @@ class Subject:
         return not is_alike or any(was != now for was, now in states)
 
     @cached_property
+    def cost(self) -> Inspection | None:
+        """None for a pass, which costs what its picture does."""
+        return (
+            inspect(self.fitted, frames=self.span) if self.effect.output.show == "color" else None
+        )
+
+    @cached_property
     def engine(self) -> OwnValues | None:
         return engine_values(self.unresolved, self.stored.engine if self.stored else None)
 
@@ -144,11 +153,14 @@ class Subject:
         self, effect: Effect, numbers: Iterable[int], hashing: bool = False
     ) -> Iterator[tuple[int, Frame]]:
         numbers = list(numbers)
-        times = {effect.frame_time(number): number for number in numbers}
+        times = [effect.frame_time(number) for number in numbers]
+        shown = defaultdict[float, list[int]](list)  # a retime may hold one instant
+        for number, time in zip(numbers, times, strict=True):
+            shown[effect.effect_time(time)].append(number)
 
         def note_state(time: float, snapshot: Snapshot) -> None:
-            if hashing and time in times:  # with motion blur, no sample need be at a frame's time
-                self.hashes[times[time]] = snapshot.hash
+            if hashing and time in shown:  # with motion blur, no sample need be at a frame's time
+                self.hashes.update(dict.fromkeys(shown[time], snapshot.hash))
 
         warnings = self.warnings if hashing else []
         frames = draw(effect, times, self.options.transparent, warnings, on_state=note_state)
@@ -166,7 +178,10 @@ class Subject:
             source=goldens.source_of(self.unresolved, self.folder),
             options=self.options,
             frame_count=effect.frame_count,
-            frames={n: _state_of(simulation.at(effect.frame_time(n))) for n in numbers},
+            frames={
+                n: _state_of(simulation.at(effect.effect_time(effect.frame_time(n))))
+                for n in numbers
+            },
             assets=asset_hashes(effect),
             effect=values.values_of(self.unresolved),
             written=values.written_of(self.unresolved),

@@ -109,7 +109,7 @@ class Update:
                 message = "the goldens are up to date"
                 return JobResult(job.name, job.source, "same", 0, message, frames=len(numbers))
             record, written = subject.record(numbers), [*staged, folder / RECORD]
-            record.framing = self._framing
+            record.framing, record.cost = self._framing, subject.cost.peak if subject.cost else None
             if len(numbers) < len(span):
                 frames = subject.drawn(subject.fitted, span)
                 prints = [fingerprints.fingerprint(frame) for _, frame in frames]

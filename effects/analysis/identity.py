@@ -14,7 +14,7 @@ from fxreel.effects.files.stamps import Stamp, stamp_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.values.sections import Section
 
-_NOT_DRAWN = ("$schema", "version", "name", "description", "extend", "params", "check")
+_NOT_DRAWN = ("$schema", "version", "name", "description", "extend", "params", "check", "budget")
 
 
 def to_data(value: Any) -> Any:

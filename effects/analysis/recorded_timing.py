@@ -1,4 +1,4 @@
-"""What footage and sound mean for an effect: its default size, rate and length, and its sound."""
+"""What footage, tracks and sound give an effect: its default size, rate, length and sound."""
 
 import math
 from collections.abc import Callable
@@ -32,7 +32,38 @@ def _output_of(effect: Effect) -> Output:
     defaults: dict[str, Any] = {"size": footage.file.video.size}
     if footage.fps or not footage.file.is_sequence:
         defaults["fps"] = footage.fps or float(footage.file.video.rate)
-    return Output.model_validate(defaults | output.model_dump(exclude_unset=True))
+    elif footage.file.stated_rate:
+        defaults["fps"] = float(footage.file.stated_rate)
+    given = {key: getattr(output, key) for key in output.model_fields_set - {"retime"}}
+    retime = {} if output.retime is None else {"retime": output.retime}
+    return Output.model_validate(defaults | given).model_copy(update=retime)
+
+
+def _with_recorded_rates(effect: Effect) -> Effect:
+    """What has no rate of its own takes the footage's or the effect's, before a frame count
+    changes that."""
+    camera, output, footage = effect.camera, effect.output, effect.footage
+    if camera.track and camera.track.fps and not (footage or "fps" in output.model_fields_set):
+        output = output.model_copy(update={"fps": camera.track.fps})
+    rate = output.fps
+    if footage is not None:
+        rate = footage.fps or (rate if footage.file.is_sequence else float(footage.file.video.rate))
+        footage = footage.model_copy(update={"fps": rate}) if output.frame_count else footage
+    if camera.file is not None and camera.file.angles is not None and camera.fps is None:
+        camera = camera.model_copy(update={"fps": rate})
+    changes = {"camera": camera, "output": output, "background": footage}
+    return effect.model_copy(
+        update={key: new for key, new in changes.items() if new and new is not getattr(effect, key)}
+    )
+
+
+def first_frame_of(effect: Effect) -> int:
+    """Return the number in the name of a sequence's first file."""
+    if effect.output.first_frame is not None:
+        return effect.output.first_frame
+    if (footage := effect.footage) is None or (first := footage.file.source.first) is None:
+        return 0
+    return first + math.floor(footage.start * footage.speed(effect.output.rate) + 0.43)
 
 
 def _seconds_of(effect: Effect) -> tuple[str, float] | None:
@@ -40,6 +71,8 @@ def _seconds_of(effect: Effect) -> tuple[str, float] | None:
         return "background", effect.footage.seconds(effect.output.rate)
     if isinstance(effect.audio, SoundClip):
         return "audio", (effect.audio.file.contents.sound_seconds or 0) - effect.audio.start
+    if seconds := effect.camera.track_seconds:
+        return "camera", seconds + 1 / effect.output.fps
     return None
 
 
@@ -48,6 +81,11 @@ def fitted(effect: Effect, warn: Warn) -> Effect:
     _check_audio_inputs(effect, warn)
     if effect.footage is not None:
         effect = effect.model_copy(update={"output": _output_of(effect)})
+    effect = _with_recorded_rates(effect)
+    if effect.output.retime is not None and soundtrack_of(effect):
+        warn(
+            ("output", "retime"), "leaves the sound as it is; retime that too, or set audio: false"
+        )
     if (found := _seconds_of(effect)) is None:
         return effect
     (key, seconds), fps = found, effect.output.fps
@@ -56,9 +94,12 @@ def fitted(effect: Effect, warn: Warn) -> Effect:
     if "duration" not in effect.model_fields_set:
         frames = max(math.floor(seconds * fps + 0.5), 1)
         return effect.model_copy(update={"duration": effect.frame_time(frames)})
-    if effect.footage and not effect.footage.loop and effect.duration > seconds + 1.5 / fps:
-        message = f"ends after {seconds:.3g} s of {effect.duration:g}, so its last frame stays"
+    if effect.footage and not effect.footage.loop and effect.end_time > seconds + 1.5 / fps:
+        message = f"ends after {seconds:.3g} s of {effect.end_time:g}, so its last frame stays"
         warn((key, "file"), f"{message}; add loop: true, or shorten duration")
+    if 0 < (tracked := effect.camera.track_seconds) < effect.end_time - 2.5 / fps:
+        message = f"ends after {tracked:.3g} s of {effect.end_time:g}, so the camera then stays"
+        warn(("camera", "file"), f"{message}; check its rate, or shorten duration")
     return effect
 
 

@@ -11,6 +11,7 @@ from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.values.forms import Track, varies
 from fxreel.effects.values.sections import keys_run_over, parts_of
 
+_WITHOUT_A_SUN = "without a directional light that has shadow: true; add one"
 _APPROXIMATED = {
     "vertex_lighting": "each pixel is lit by itself",
     "depth_prepass_alpha": "back faces are drawn before front faces, and it casts no shadow",
@@ -55,6 +56,11 @@ def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, s
     anchors = {p.emitter for _, p in parts_of(effect) if isinstance(p, Anchor)} if is_hidden else ()
     used = {emitter.emit.parent for _, emitter in emitters}
     used |= {source.emitter for fluid in effect.fluids.values() for source in fluid.sources}
+    has_shadow = any(getattr(light, "shadow", None) for light in effect.lights.values())
+    for name in (
+        n for n, mesh in effect.meshes.items() if mesh.blend == "shadow" and not has_shadow
+    ):
+        yield ("meshes", name, "blend"), f"catches nothing {_WITHOUT_A_SUN}"
     for name, beam in effect.beams.items():
         if beam.soft and not has_solids:
             yield ("beams", name, "soft"), "does nothing without meshes or water; remove it"
@@ -74,6 +80,8 @@ def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, s
                 (*path, "visible"),
                 "leaves nothing to show; add a trail, a light or a sub-emitter",
             )
+        if material.cast_shadow and not has_shadow:
+            yield (*path, "cast_shadow"), f"does nothing {_WITHOUT_A_SUN}"
         if material.sort and material.blend != "additive":
             yield (*path, "sort"), "does nothing: all but additive sprites are sorted; remove it"
         for inner, part in parts_of(emitter, path[:2]):

@@ -33,7 +33,7 @@ def check_clip(effect: Effect) -> None:
         effect.camera.check_at(np.arange(effect.frame_count) / effect.output.fps)
     except SchemaError as error:
         raise SchemaError(str(error), "camera") from None
-    check_simulation(effect, effect.duration)
+    check_simulation(effect, effect.end_time)
 
 
 def last_birth(effect: Effect) -> float:
@@ -80,7 +80,7 @@ def time_span(effect: Effect) -> tuple[float, float]:
     """Return the times over which values are bounded."""
     if effect.loop:
         return 0.0, effect.duration
-    return effect.start_time, last_birth(effect) if effect.is_open_ended else effect.duration
+    return effect.start_time, last_birth(effect) if effect.is_open_ended else effect.end_time
 
 
 def check_ending(effect: Effect) -> None:

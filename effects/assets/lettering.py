@@ -4,6 +4,7 @@ Only `+ - * /` touch the outlines, so the cells are the same on every machine.
 """
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -19,6 +20,10 @@ from fxreel.effects.assets.shaping import Run, shape_line
 CELLS_PER_HEIGHT = 160  # of a capital letter, in a short text
 _MOST_CELLS = 2_000_000  # in the boxes round all lines
 _PIECES = 12  # straight ones, in each curve of an outline
+
+_IDEOGRAPH = r"[\u3040-\u30ff\u3400-\u9fff]"
+# After a space or a hyphen, and before an ideograph, a line may break.
+_BREAK = re.compile(rf"(?<=[ \u200b\u3000])|(?<=\w[-\u2013\u2014])(?=\w)|(?={_IDEOGRAPH})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +96,12 @@ class _Line:
     unit: float  # of the font, to a height of 1
     shift: Floats  # (2, 1): where its origin lies in the text
 
+    def contours(self) -> list[Floats]:
+        """Return each closed outline's points in the text, as (n, 2)."""
+        starts, ends = self.segments
+        firsts = np.flatnonzero((starts[:, 1:] != ends[:, :-1]).any(axis=0)) + 1
+        return np.split((starts + self.shift).T, firsts)
+
     def reading_order(self, x: Floats) -> Indices:
         starts = np.array([run.start for run in self.runs])
         signs = np.array([-1 if run.is_right_to_left else 1 for run in self.runs])
@@ -151,6 +162,24 @@ class Lettering:
     def edge(self) -> Cells:
         corner, along = np.dstack([line.edges(self._cell) for line in self.lines])
         return Cells(corner, along, np.cumsum(np.sqrt(along[0] * along[0] + along[1] * along[1])))
+
+
+@lru_cache(16)
+def wrapped(
+    lines: tuple[str, ...], font: Font, letter_spacing: float, width: float
+) -> tuple[str, ...]:
+    """Return the lines, broken greedily. A word that is wider by itself stays whole."""
+    broken = []
+    for line in lines:
+        taken = ""
+        for word in _BREAK.split(line):
+            longer = (taken + word).rstrip()
+            if taken.strip() and lay_out((longer,), font, 0.0, letter_spacing, 0.0).width > width:
+                broken.append(taken.rstrip())
+                taken = ""
+            taken += word
+        broken.append(taken)
+    return tuple(broken)
 
 
 @lru_cache(16)

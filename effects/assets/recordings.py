@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import weakref
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from fxreel.effects.files.paths import check_allowed, folder_of
 from fxreel.effects.files.stamps import Stamp, note, stamp_of
 from fxreel.errors import InputError
 from fxreel.media.files.pattern import Pattern
+from fxreel.media.reading.exr_plates import rate_of
 from fxreel.media.reading.frames import STILLS, files_of
 from fxreel.media.reading.probing import Contents, Source, Video, probe
 from fxreel.media.reading.sound import Soundtrack
@@ -29,6 +31,7 @@ class Recording(Asset):
     source: Source
     files: tuple[Path, ...]
     contents: Contents
+    stated_rate: Fraction | None = None  # in the header of numbered OpenEXR images
 
     @property
     def video(self) -> Video:
@@ -38,6 +41,10 @@ class Recording(Asset):
     @property
     def is_sequence(self) -> bool:
         return self.source.first is not None
+
+    @property
+    def is_exr(self) -> bool:
+        return self.is_sequence and self.files[0].suffix.lower() == ".exr"
 
     def soundtrack(
         self, start: float = 0.0, period: float | None = None, speed: float = 1.0
@@ -142,7 +149,9 @@ def open_sequence(name: str, folder: Path) -> Recording:
     source = Source(Path(f"{prefix}%0{max(pattern.digits, 1)}d{suffix}"), numbers[0])
     source = replace(source, path=_escaped(pattern.folder, source) / source.path)
     contents = _probed(source, stamp_of(files[0]), len(files))
-    if files[0].suffix.lower() != ".exr" and contents.video is not None:
+    if files[0].suffix.lower() == ".exr":
+        return Recording(name, source, files, contents, rate_of(files[0]))
+    if contents.video is not None:
         video = replace(contents.video, profile=textures.profile_of(files[0]))
         contents = replace(contents, video=video)
     return Recording(name, source, files, contents)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from fxreel.effects import importers, limits, presets
-from fxreel.effects.analysis import recorded_timing, workload
+from fxreel.effects.analysis import output_timing, recorded_timing, workload
 from fxreel.effects.analysis.unused_settings import unused_settings
 from fxreel.effects.analysis.variables import expressions_in, misplaced_names
 from fxreel.effects.files import roots
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from fxreel.effects.loading.instances import Tree
 
 PARSERS = {".yaml": parse_yaml, ".yml": parse_yaml, ".json": parse_json}
-_OF_THE_SHOT = "camera", "background", "audio", "output", "post", "check"
+_OF_THE_SHOT = "camera", "background", "audio", "output", "post", "check", "budget"
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
@@ -273,8 +273,10 @@ def _effect_of(
     with _reporting(document, context):
         effect, expressions = _assembled(document, context)
         effect.check_motion()
+        effect = output_timing.retimed(effect)
         if context.assets:
             effect = recorded_timing.fitted(effect, document.warn)
+        effect = output_timing.with_frame_count(effect)
         for place, expression in expressions:
             expression.stand_at(place, workload.time_span(effect))
         may_blur = any(change.path == "output.motion_blur" for change in changes)

@@ -69,6 +69,15 @@ def _model(raw: Any, info: ValidationInfo) -> Model:
     return model
 
 
+def _cameras(raw: Any, info: ValidationInfo) -> Asset:
+    from fxreel.effects.assets.cameras.files import open_cameras
+
+    cameras, (_, *others) = _read(raw, info, open_cameras)
+    if info.context:
+        info.context.assets += others
+    return cameras
+
+
 def _shader(raw: Any, info: ValidationInfo) -> shaders.Shader:
     if isinstance(raw, Embedded):
         path = (info.context.folder if info.context else Path()) / raw
@@ -180,10 +189,12 @@ PaletteFile = Annotated[
 ]
 FontName = Annotated[fonts.Font, *_named_file("font", _font, *fonts.BUILT_IN)]
 if TYPE_CHECKING:  # their modules are imported only by the effects that use them
+    from fxreel.effects.assets.cameras.track import CameraFile
     from fxreel.effects.assets.point_clouds import PointCloud, Rows
     from fxreel.effects.assets.recordings import Recording
 else:
-    PointCloud = Recording = Rows = Asset
+    CameraFile = PointCloud = Recording = Rows = Asset
+TrackFile = Annotated[CameraFile, *_named_file("camera file", _cameras)]
 PointsFile = Annotated[PointCloud, *_named_file("point cloud", _point_cloud)]
 Positions = Annotated[Rows, *_rows_of((2, 3), "positions")]
 Colors = Annotated[Rows, *_rows_of((3, 4), "colors")]

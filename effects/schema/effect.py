@@ -19,17 +19,20 @@ from fxreel.effects.schema.looks.lights import DirectionalLight, Light
 from fxreel.effects.schema.looks.mesh import SceneMesh
 from fxreel.effects.schema.looks.overlay import ScreenSprite
 from fxreel.effects.schema.looks.water import Water
+from fxreel.effects.schema.motion.colliders import MeshCollider
 from fxreel.effects.schema.motion.emission import Triggered
 from fxreel.effects.schema.motion.forces import FluidDrag
 from fxreel.effects.schema.motion.shapes import BeamShape, Mesh
 from fxreel.effects.schema.placed import Anchor, Attachment, Carrier, Move, named_path
 from fxreel.effects.schema.shot.background import Background, VideoBackground
+from fxreel.effects.schema.shot.budget import Budget
 from fxreel.effects.schema.shot.camera import Camera
 from fxreel.effects.schema.shot.check import Check
 from fxreel.effects.schema.shot.output import Output
 from fxreel.effects.schema.shot.post import Post
 from fxreel.effects.schema.shot.soundtrack import Sound
 from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import evaluate
 from fxreel.effects.values.sections import (
     Deferred,
     SchemaError,
@@ -41,6 +44,7 @@ from fxreel.effects.values.sections import (
 
 FORMAT_VERSION = 1
 _FLUID_RUN_IN = 3.0  # seconds
+_NAMING_ANOTHER = Attachment, Anchor, Mesh, MeshCollider, BeamShape, FluidSource, FluidDrag
 
 
 @dataclass
@@ -113,7 +117,7 @@ class Effect(Section):
     ] = Field(
         4.0,
         description="Seconds of output, or `auto`: until all has died or stopped. "
-        "With a background video or `audio`, by default as long as that.",
+        "With a background video, `audio` or a camera's file, by default as long as that.",
     )
     loop: bool = Field(False, description="Repeat exactly: the frame after the last is the first.")
     seed: Annotated[int, *s.int_in(-(2**63), 2**64 - 1)] = Field(0, description="The random seed.")
@@ -163,6 +167,7 @@ class Effect(Section):
     )
     post: Post = Field({}, validate_default=True, description="Bloom, exposure and more.")
     check: Deferred[Check | None] = Field(None, description="Tolerances for `fxreel check`.")
+    budget: Deferred[Budget | None] = Field(None, description="The most that it may cost.")
 
     _loading: LoadContext = PrivateAttr(default_factory=LoadContext)
 
@@ -211,7 +216,7 @@ class Effect(Section):
                 "fluids": self.fluids,
             }
         ):
-            if isinstance(part, Attachment | Anchor | Mesh | BeamShape | FluidSource | FluidDrag):
+            if isinstance(part, _NAMING_ANOTHER):
                 self._check_reference(part, path)
         drawn = [*self.emitters, *self.meshes, *self.beams, *self.fluids, *self.sprites]
         for name in sorted({*self.output.only} - {*drawn, self.water and "water"}):
@@ -451,6 +456,18 @@ class Effect(Section):
 
     def frame_time(self, frame: int) -> float:
         return float(frame / self.output.rate)
+
+    def effect_time(self, time: float) -> float:
+        """Return the effect's time that the output shows at a time of its own."""
+        if (retime := self.output.retime) is None:
+            return time
+        start = math.floor(time / self.duration) * self.duration if self.loop else 0.0
+        return start + float(evaluate(retime, time - start).item())
+
+    @property
+    def end_time(self) -> float:
+        """The effect's time at the end of the clip."""
+        return self.effect_time(self.duration)
 
     def parents_first(self) -> list[str]:
         """Return the emitters' names, each after that of its parent."""

@@ -10,7 +10,16 @@ from fxreel.effects.schema.motion.forces import Force, Turbulence, VectorField
 from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Attachment, Placed, Timed
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.forms import Between, OverLife, Random, Value, bounds, keyed
+from fxreel.effects.values.forms import (
+    Between,
+    OverLife,
+    Random,
+    Value,
+    bounds,
+    evaluate,
+    form_of,
+    keyed,
+)
 from fxreel.effects.values.sections import (
     SchemaError,
     Section,
@@ -23,6 +32,13 @@ from fxreel.effects.values.sections import (
 SIDES = ("left", "right"), ("bottom", "top"), ("back", "front")  # the low and the high x, y and z
 Amount = Annotated[Value, keyed("NonNegative")]
 _FEWEST_CELLS = 4  # along a side
+
+
+def _fading_seconds(rate: Value) -> float:
+    """After 12 time constants, any amount is below its threshold."""
+    settled = form_of(rate).constant_from
+    last = bounds(rate)[0] if math.isinf(settled) else evaluate(rate, settled).item()
+    return (0.0 if math.isinf(settled) else settled) + 12 / last if last > 0 else math.inf
 
 
 class SourceNoise(Section):
@@ -106,6 +122,12 @@ class VolumeMaterial(Section):
         description="Of the smoke: the light that it scatters. Soot is dark.",
     )
     density: Amount = Field(1.0, description="Multiplies the smoke.")
+    opacity: Annotated[Value, keyed("Unit")] = Field(
+        1.0, description="Fades the finished picture of it, which keeps its shading as it goes."
+    )
+    cast_shadow: bool = Field(
+        True, description="Its smoke shades what the light with `shadow` falls on."
+    )
     temperature: Annotated[float, *s.number_in(ge=1000, le=40_000)] = Field(
         1700.0,
         description="Heat glows as a black body, and a heat of 1 has the colour of so many kelvin.",
@@ -167,10 +189,8 @@ class Fluid(Section):
     vorticity: Amount = Field(
         1.0, description="Vorticity confinement, which keeps smoke and fire curling."
     )
-    cooling: s.NonNegative = Field(
-        1.0, description="Fraction of the heat lost per second, at first."
-    )
-    dissipation: s.NonNegative = Field(0.0, description="Fraction of the smoke lost per second.")
+    cooling: Amount = Field(1.0, description="Fraction of the heat lost per second, at first.")
+    dissipation: Amount = Field(0.0, description="Fraction of the smoke lost per second.")
     combustion: Combustion = Field({}, validate_default=True, description="How fuel burns.")
     sources: tuple[FluidSource, ...] = Field(min_length=1, description="What feeds it.")
     forces: tuple[Annotated[Force, by_type(Force)], ...] = Field(
@@ -227,5 +247,4 @@ class Fluid(Section):
         )
         heat = max(bounds(source.heat)[1] for source in self.sources) + fuel * self.combustion.heat
         lasting = ((smoke, self.dissipation), (heat, self.cooling), (fuel, self.combustion.rate))
-        # After 12 time constants, any amount is below its threshold.
-        return math.fsum(12 / rate if rate else math.inf for amount, rate in lasting if amount)
+        return math.fsum(_fading_seconds(rate) for amount, rate in lasting if amount)

@@ -36,11 +36,11 @@ def _format_of(value: Any) -> int | None:
     return _FORMATS.get(value.dtype.name) if isinstance(value, np.ndarray) else None
 
 
-def _as_texture(value: RenderTarget | HdrImage) -> Texture:
+def _as_texture(value: RenderTarget | HdrImage, is_footage: bool) -> Texture:
     if isinstance(value, RenderTarget):
         return Texture.of(value.host_pixels(), value.size)
     height, width, _ = value.shape
-    if value.dtype.name in _FORMATS and width % PADDING:  # footage is read a line at a time
+    if is_footage and width % PADDING:  # it is read a line at a time
         value = np.pad(value, ((0, 0), (0, -width % PADDING), (0, 0)))
     return Texture.of(value, (width, height))
 
@@ -112,7 +112,11 @@ class CpuBackend(Backend):
             n for n, value in uniforms.items() if isinstance(value, RenderTarget | np.ndarray)
         )
         atlas = self.atlas(uniforms["textures"]).uniforms if "textures" in uniforms else {}
-        return uniforms | atlas | {name: _as_texture(uniforms[name]) for name in images}
+        return (
+            uniforms
+            | atlas
+            | {name: _as_texture(uniforms[name], name == "plate") for name in images}
+        )
 
     def screen_kernel(self, each: ScreenPass, *switches: str) -> Kernel:
         uniforms = each.uniforms

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fxreel.compiler.kernels import Kernel
+from fxreel.effects.assets.models.primitives import CLOSED
 from fxreel.headless_gl.cpu.atlas import Atlas
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.cpu.programs import kernel
@@ -18,7 +19,6 @@ from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.uniforms import light_features, view_uniforms
 from fxreel.headless_gl.pipeline.user_shaders import user_includes, vertex_uniforms
 
-_CLOSED_SHAPES = "cube", "sphere", "cylinder", "cone", "torus"
 _CUT_OUT = Feature.ALPHA_TEST | Feature.WIREFRAME
 _BY_THE_RASTERIZER = Feature.OCCLUDED | Feature.CLIPPED | Feature.ONE_SIDED | Feature.CULL_FRONT
 _VARYINGS = "meshes/varyings.glsl"
@@ -139,7 +139,7 @@ def draws_of(materials: Sequence[Material], is_depth_only: bool = False) -> list
             **view_uniforms(view),
             "instance_triangles": part.count,
             "shown_side": (Feature.ONE_SIDED in own) - 2 * (Feature.CULL_FRONT in own),
-            "is_closed": each.surface.shape in _CLOSED_SHAPES
+            "is_closed": each.surface.shape in CLOSED
             and not (material.is_forward or view.is_mirrored or each.shading),
             "most_turn": material.most_turn,
         }

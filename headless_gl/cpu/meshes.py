@@ -69,7 +69,7 @@ def draw_solids(batch: Solids, context: PassContext, backend: CpuBackend) -> Non
         finisher = partial(_water_drawer, steps, color.size[1])
     images = Images(pixels.shape, pixels, pixels if initial is None else initial, depths)
     materials = materials_of(batch.meshes, view, context, backend)
-    draw_tiles(materials, view, images, context, backend, finisher=finisher)
+    draw_tiles(materials, view, images, context, backend, finisher=finisher, white=batch.white)
 
 
 @CpuBackend.draws(BlendedMeshes)
@@ -80,7 +80,7 @@ def draw_blended(batch: BlendedMeshes, context: PassContext, backend: CpuBackend
         depths = np.full_like(depths, FAR_AWAY)
     images = Images(pixels.shape, pixels, pixels, depths)
     materials = materials_of(batch.meshes, view, context, backend)
-    draw_tiles(materials, view, images, context, backend, is_blended=True)
+    draw_tiles(materials, view, images, context, backend, is_blended=True, white=batch.white)
 
 
 @CpuBackend.plans(Outline)

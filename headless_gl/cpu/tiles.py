@@ -90,6 +90,7 @@ def draw_tiles(
     *,
     is_blended: bool = False,
     finisher: Finisher | None = None,
+    white: float = 0.0,
 ) -> None:
     """Blended meshes lie behind the depths, and others write them. With a `finisher`, the pixels
     get only what is below, and it gets the samples."""
@@ -106,7 +107,8 @@ def draw_tiles(
         **view_uniforms(view),
         **backend.prepared(lit_uniforms(context.draw_list.lighting if is_lit else None, context)),
         "is_blended": is_blended,
-        "keeps_samples": is_ordered or resumes or finisher is not None,
+        "keeps_samples": is_ordered or resumes or finisher is not None or white > 0,
+        "white": white,
         "facings": 1 + any(each.is_two_sided for each in materials),
         "resumes": resumes,
         "composites": finisher is None,

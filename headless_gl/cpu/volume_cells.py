@@ -10,6 +10,7 @@ from fxreel.core.grids import Cells, Size, ghosts, in_slabs
 from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.cpu.programs import kernel
 from fxreel.headless_gl.draw_list.data_layers import pixel_rows
+from fxreel.headless_gl.draw_list.lighting.smoke import fades_of
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.draw_list.volumes import Medium
 from fxreel.headless_gl.pipeline.shading import Uniforms
@@ -21,21 +22,6 @@ FIND_SMOKE, COARSEN, SWEEP = (
 _MOST_LAMPS, _MOST_SUNS = 32, 4
 _CLEARANCES = 4  # bricks, up to which the empty space round each is measured
 _DIFFUSION_STEPS = 5
-
-
-def fades_of(medium: Medium) -> Cells:
-    """Return, for x, y and z, what the cells at each index are multiplied by."""
-    grid = medium.grid
-    fades = np.zeros((3, max(grid.cells.shape)), np.float32)
-    for axis, (side, walls) in enumerate(zip(grid.domain.size, grid.domain.walls, strict=True)):
-        share = (np.arange(count := grid.region.size[axis]) + grid.region.low[axis] + 0.5) / side
-        fades[axis, 1 : count + 1] = 1
-        for is_wall, distance in zip(
-            walls, (share * (2 if axis == 1 else 1), 1 - share), strict=True
-        ):
-            t = np.minimum(distance / max(medium.material.fade_edges, 1e-9), 1)
-            fades[axis, 1 : count + 1] *= 1 if is_wall else t * t * (3 - 2 * t)
-    return fades
 
 
 def swept(smoke: Cells, direction: Floats, out: Cells) -> float:
@@ -126,7 +112,10 @@ def occupancy_of(medium: Medium) -> Occupancy:
     grid, size, glow = medium.grid, medium.grid.region.size, medium.emission
     bricks = [-(-side // BRICK) for side in size]
     uniforms = {"size": size, "bricks": bricks, "cells": grid.cells, "density": medium.density}
-    uniforms |= {"fades": fades_of(medium), "smoke": np.zeros(grid.cells.shape[:3], np.float32)}
+    uniforms |= {
+        "fades": fades_of(grid, medium.material),
+        "smoke": np.zeros(grid.cells.shape[:3], np.float32),
+    }
     in_slabs(FIND_SMOKE.bind(**uniforms), size)
     means = np.empty((*bricks[::-1], 4), np.float32)
     coarsen = COARSEN.bind(

@@ -108,6 +108,8 @@ def draw_slab(slab: VolumeSlab, context: PassContext, backend: CpuBackend) -> No
         **view_uniforms(context.draw_list.view),
         **backend.prepared(occlusion_uniforms(context)),
         depths=slab.depths,
+        front=slab.front,
+        opacity=slab.medium.opacity,
         columns=(left, left + width),
         pixels=pixels,
         pitch=pixels.shape[1],

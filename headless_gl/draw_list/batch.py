@@ -14,6 +14,7 @@ from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances
 from fxreel.headless_gl.draw_list.lighting.lights import Lighting
 from fxreel.headless_gl.draw_list.lighting.shadows import ShadowMap
+from fxreel.headless_gl.draw_list.lighting.smoke_shadows import SmokeCasters
 from fxreel.headless_gl.draw_list.shading import Shading
 from fxreel.headless_gl.draw_list.shutter import Exposure
 from fxreel.headless_gl.draw_list.view import View
@@ -117,6 +118,7 @@ class SceneView:
     lighting: Lighting | None = None
     reflection: DrawList | None = None
     shadow_map: ShadowMap | None = None
+    smoke: SmokeCasters | None = None
     next_frame: NextFrame | None = None  # for motion vectors
     has_only_meshes: bool = False  # so no other drawable reads their depth
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from fxreel.core.discovery import import_modules
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.schema.looks.mesh import SceneMesh
 from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.batch import (
     Batch,
@@ -24,6 +25,7 @@ from fxreel.headless_gl.draw_list.instances.motion import with_motion
 from fxreel.headless_gl.draw_list.lighting.fire import fire_lights
 from fxreel.headless_gl.draw_list.lighting.lights import DARK, lighting_of
 from fxreel.headless_gl.draw_list.lighting.shadows import fitted_shadow_map
+from fxreel.headless_gl.draw_list.lighting.smoke_shadows import smoke_casters
 from fxreel.headless_gl.draw_list.meshes.batches import Meshes
 from fxreel.headless_gl.draw_list.meshes.shadow_casters import ShadowCasters
 from fxreel.headless_gl.draw_list.meshes.static_layer import has_static_layer, with_static_layer
@@ -69,7 +71,16 @@ def _in_order(batches: Iterable[Batch]) -> Iterator[Batch]:
         yield from _back_to_front(members) if queue is Queue.SORTED else members
 
 
-def _shown(effect: Effect, has_layers: bool) -> Effect:
+def _with_holdouts(effect: Effect) -> dict[str, SceneMesh]:
+    """Return the meshes that `only` names. All holdouts stay, and catch no shadow unless named."""
+    return {
+        name: mesh if name in effect.output.only else mesh.model_copy(update={"blend": "holdout"})
+        for name, mesh in effect.meshes.items()
+        if name in effect.output.only or mesh.is_holdout
+    }
+
+
+def shown_parts(effect: Effect, has_layers: bool) -> Effect:
     """Return the effect without what is not drawn. Passes have neither water nor 2D sprites."""
     changes: dict[str, object] = {"water": None, "sprites": {}} if has_layers else {}
     if only := effect.output.only:
@@ -78,6 +89,7 @@ def _shown(effect: Effect, has_layers: bool) -> Effect:
             key: {n: each for n, each in getattr(effect, key).items() if n in only}
             for key in sections
         }
+        kept["meshes"] = _with_holdouts(effect)
         changes = kept | {"water": effect.water if "water" in only else None} | changes
     return effect.model_copy(update=changes) if changes else effect
 
@@ -88,7 +100,7 @@ class DrawListBuilder:
         self._measure = measure
         import_modules(__name__.rpartition(".")[0], with_subpackages=True)
         self._whole, self._has_layers = setup.effect, bool(setup.layers)
-        effect = self._effect = _shown(setup.effect, self._has_layers)
+        effect = self._effect = shown_parts(setup.effect, self._has_layers)
         self._drawables = [
             each
             # By name, since batches that tie are drawn in this order, and imports have none.
@@ -100,7 +112,8 @@ class DrawListBuilder:
             isinstance(d, Meshes) for d in self._drawables if d.is_content
         )
         self._still_camera = None if effect.camera.moves else View.of(effect, 0)
-        self._instancer = MeshInstancer(setup.effect)
+        meshes = setup.effect.meshes | effect.meshes
+        self._instancer = MeshInstancer(setup.effect.model_copy(update={"meshes": meshes}))
         self._has_static_layer = effect is setup.effect and has_static_layer(setup)
         self._has_footage = setup.footage is not None
         self._draws_on_plate = self._has_footage and draws_on_plate(setup)
@@ -157,7 +170,7 @@ class DrawListBuilder:
         shadow_map = fitted_shadow_map(
             meshes, snapshot, min(level, camera.eye[1, 0]), lambda each: self._measure(each, camera)
         )
-        meshes = self._drawn(meshes)
+        meshes, smoke = self._drawn(meshes), smoke_casters(self._whole, snapshot)
 
         burning = snapshot.fluids.items() if self._is_lit else ()
         fires = [
@@ -166,10 +179,20 @@ class DrawListBuilder:
 
         def seen_from(view: View, features: Feature) -> SceneView:
             lighting = (
-                lighting_of(snapshot, view, camera, shadow_map, fires) if self._is_lit else None
+                lighting_of(snapshot, view, camera, shadow_map, smoke, fires)
+                if self._is_lit
+                else None
             )
             return SceneView(
-                snapshot, view, camera, features, exposure, meshes, lighting, shadow_map=shadow_map
+                snapshot,
+                view,
+                camera,
+                features,
+                exposure,
+                meshes,
+                lighting,
+                shadow_map=shadow_map,
+                smoke=smoke,
             )
 
         scene = replace(seen_from(camera, self._features), has_only_meshes=self._has_only_meshes)

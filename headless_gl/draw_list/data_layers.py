@@ -38,6 +38,7 @@ class NextFrame:
     snapshot: Snapshot
     view: View
     seconds: float
+    frames: float  # less than 1 where the end of a loop comes first
 
 
 def matched(ids: Indices, later_ids: Indices) -> tuple[Indices, Mask]:

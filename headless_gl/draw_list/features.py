@@ -24,6 +24,7 @@ class Feature(Flag):
     LOCAL_LIGHTS = auto()
     SPOT_LIGHTS = auto()
     SHADOW = auto()
+    SMOKE_SHADOW = auto()
 
     # Of the textures in a batch
     IMAGES = auto()
@@ -77,6 +78,8 @@ class Feature(Flag):
 
     # Of meshes
     OPAQUE = auto()
+    HOLDOUT = auto()  # it shows the background
+    SHADOW_CATCHER = auto()
     MASK = auto()
     ALPHA_TEST = auto()
     ONE_SIDED = auto()
@@ -86,6 +89,7 @@ class Feature(Flag):
     RIM = auto()
     WIREFRAME = auto()
     WATER = auto()
+    BRIGHT_EDGES = auto()  # samples are clipped to white before they are averaged
     SAMPLE_SHADING = auto()  # every sample must be shaded
 
     # Of post-processing

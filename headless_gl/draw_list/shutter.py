@@ -29,7 +29,7 @@ class MotionInterval:
 
 @dataclass(frozen=True)
 class Exposure:
-    """One sample of a frame."""
+    """One sample of a frame. Its times are the effect's."""
 
     effect: Effect
     index: int
@@ -38,6 +38,7 @@ class Exposure:
     lens_point: tuple[float, float]  # in radii
     cuts: Jumps  # of the camera
     frame_time: float
+    output_time: float  # of the sample, before any retime
 
     def motion(self, time: float) -> MotionInterval | None:
         """`time` is the sample's on the effect's clock, which wraps in a loop."""
@@ -72,6 +73,10 @@ def exposures(effect: Effect, time: float, samples: int) -> Iterator[Exposure]:
     earliest = -math.inf if effect.loop else effect.start_time
     cuts = Jumps(effect.camera) if seconds else Jumps()
     for index in range(samples):
-        instant = max(time + ((index + 0.5) / samples - 0.5) * seconds, earliest)
+        opened = max(time + ((index + 0.5) / samples - 0.5) * seconds, earliest)
+        share = seconds / samples
+        if effect.output.retime is not None:
+            share = effect.effect_time(opened + share / 2) - effect.effect_time(opened - share / 2)
         point = _lens_point(index, samples) if effect.camera.depth_of_field else (0.0, 0.0)
-        yield Exposure(effect, index, instant, seconds / samples, point, cuts, time)
+        instant, frame_time = effect.effect_time(opened), effect.effect_time(time)
+        yield Exposure(effect, index, instant, share, point, cuts, frame_time, opened)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column, cross, length, normalize, rotate_about, sin_cos
+from fxreel.core.exact import Floats, column, cross, length, normalize, rotate_about
 from fxreel.core.threads import parallel_map
 from fxreel.core.value_noise import value_noise
 from fxreel.effects.schema.effect import Effect
@@ -54,17 +54,14 @@ class View:
     def of(cls, effect: Effect, time: float) -> "View":
         camera, zoom = effect.camera, effect.output.supersample
         size = zoom * effect.output.size[0], zoom * effect.output.size[1]
-        eye, target, up = (
-            evaluate(camera.position, time),
-            camera.target_at(time),
-            evaluate(camera.up, time),
-        )
+        eye, target, up = camera.eye_at(time), camera.target_at(time), camera.up_at(time)
         if camera.orbit is not None:
             degrees = (camera.orbit.phase + camera.orbit.speed * time) % 360
             eye = target + rotate_about(normalize(up), degrees, eye - target)
         ahead = normalize(target - eye)
         right = normalize(cross(ahead, up))
-        principal_point = size[0] / 2, size[1] / 2
+        height, is_perspective, shift = camera.lens_at(time, size[0] / size[1])
+        principal_point = size[0] / 2 - shift[0] * size[1], size[1] / 2 + shift[1] * size[1]
         if (shake := camera.shake) is not None:
             x, y, roll = (
                 2 * value_noise("shake", effect.seed, axis, shake.frequency, time, effect.period)
@@ -74,13 +71,8 @@ class View:
             amplitude = evaluate(shake.strength, time).item() * size[1]
             principal_point = principal_point[0] + x * amplitude, principal_point[1] + y * amplitude
             right = rotate_about(ahead, roll * evaluate(shake.roll, time).item(), right)
-        if camera.ortho_height is None:
-            sine, cosine = sin_cos(np.clip(evaluate(camera.fov, time).item(), 0.01, 179) / 2)
-            height = float(2 * sine / cosine)
-        else:
-            height = max(evaluate(camera.ortho_height, time).item(), 1e-9)
         axes = np.hstack([right, cross(right, ahead), ahead]).T
-        lens = size[1] / height, camera.ortho_height is None, camera.near, camera.far
+        lens = size[1] / height, is_perspective, camera.near, camera.far
         view = cls(size, principal_point, eye, axes, *lens, effect.output.size[1], zoom)
         if (blur := camera.depth_of_field) is None:
             return view

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from fxreel.core.exact import Floats, column, product
+from fxreel.core.exact import Floats
 from fxreel.effects.schema.fluid import VolumeMaterial
 from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
@@ -15,7 +15,8 @@ from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.data_layers import SIX_WAY_LAYERS, DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.lighting.fire import HeatEmission, heat_emission_of
 from fxreel.headless_gl.draw_list.lighting.lights import DARK, Lighting, lighting_of, suns
-from fxreel.headless_gl.draw_list.view import Box, View
+from fxreel.headless_gl.draw_list.lighting.smoke import corners_of, density_of, opacity_of, to_cells
+from fxreel.headless_gl.draw_list.view import Box
 
 if TYPE_CHECKING:
     from fxreel.sim.grids.grid import Grid
@@ -30,6 +31,7 @@ class Medium:
     grid: "Grid"
     material: VolumeMaterial
     density: float
+    opacity: float
     albedo: Floats  # linear
     emission: HeatEmission
     detail_weights: tuple[float, float]
@@ -58,6 +60,7 @@ class VolumeSlab(Batch):
     pass_name = "transparent"
     medium: Medium
     depths: tuple[float, float]  # in view space
+    front: float  # the depth at which the nearest slab begins
     box: Box
     is_nearest: bool  # so it is its medium's last
 
@@ -70,11 +73,6 @@ def _detail_weights(phases: tuple[float, float]) -> tuple[float, float]:
     first, second = (1 - abs(2 * (phase % 1) - 1) for phase in phases)
     total = float(np.sqrt(first * first + second * second))
     return first / total, second / total
-
-
-def _to_cells(grid: "Grid", view: View) -> Floats:
-    axes = product(grid.domain.axes.T, view.axes.T)
-    return np.hstack([axes / grid.domain.world_cell, grid.to_array(view.eye)])
 
 
 class Volumes(Drawable):
@@ -103,12 +101,9 @@ class Volumes(Drawable):
             scene.view,
             scene.snapshot.time,
         )
-        if (grid := state.grid) is None:
+        if (grid := state.grid) is None or not (opacity := opacity_of(material, time)):
             return
-        cells = np.array([*np.ndindex(2, 2, 2)]).T * column(grid.region.size) + column(
-            grid.region.low
-        )
-        corners = view.points(grid.domain.to_world(cells - 0.5))
+        corners = view.points(corners_of(grid))
         near, far = max(corners[2].min(), view.near), min(corners[2].max(), view.far)
         box, pixels = (0, 0, *view.size), view.projected(corners)
         if corners[2].min() > view.near:
@@ -116,15 +111,17 @@ class Volumes(Drawable):
         if near >= far or not all(box[2:]):
             return
         color = evaluate(material.color, time)[:, 0].clip(0, 1)
+        others = scene.smoke and scene.smoke.without(self._name)  # it shades itself more finely
         medium = Medium(
             grid,
             material,
-            max(evaluate(material.density, time).item(), 0) * float(color[3]),
+            density_of(material, time),
+            opacity,
             srgb_to_linear(color[:3]).astype(np.float64),
             heat_emission_of(material, time),
             _detail_weights(state.detail_phases),
-            lighting_of(scene.snapshot, view, scene.camera, scene.shadow_map),
-            _to_cells(grid, view),
+            lighting_of(scene.snapshot, view, scene.camera, scene.shadow_map, others),
+            to_cells(grid, view),
             scene.next_frame,
             (scene.next_frame or scene).snapshot.fluids[self._name].grid,
         )
@@ -135,6 +132,7 @@ class Volumes(Drawable):
                 depth=(begin + end) / 2,
                 medium=medium,
                 depths=(begin, end),
+                front=near,
                 box=box,
                 is_nearest=begin == near,
             )

@@ -51,6 +51,8 @@ def light_uniforms(lighting: Lighting, context: PassContext) -> Uniforms:
         "to_shadow": tuple(lighting.to_shadow.T.ravel()),
         "filter_radius": lighting.filter_radius,
     }
+    if lighting.smoke is not None:
+        uniforms |= {"smoke_map": lighting.smoke[0], "to_smoke": tuple(lighting.smoke[1].T.ravel())}
     maps = ("shadow_map", "shadow_bounds") if Feature.SHADOW in lighting.features else ()
     return uniforms | {name: context.read(name) for name in maps}
 

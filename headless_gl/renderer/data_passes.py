@@ -7,14 +7,15 @@ import numpy as np
 
 from fxreel.core.color import decode_srgb_exactly
 from fxreel.core.exact import TIME_EPSILON, length, power
+from fxreel.core.heat_maps import heat_map
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.values.forms import evaluate
 from fxreel.headless_gl.draw_list.batch import DrawList
 from fxreel.headless_gl.draw_list.data_layers import DataLayer, NextFrame
 from fxreel.headless_gl.draw_list.shutter import Exposure, exposures, sample_count
 from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.overdraw.faces import FaceFinder
 from fxreel.headless_gl.pipeline import passes
 from fxreel.headless_gl.pipeline.context import Readbacks
 from fxreel.headless_gl.renderer.conversion import converted
@@ -27,7 +28,8 @@ StateAt = Callable[[float], Snapshot]  # at a time within a loop's period, or at
 Sums = dict[DataLayer, Frame]
 
 FAINTEST = 1e-5  # a pixel of less weight is empty
-_LAYERS = {
+_LAYERS: dict[str, tuple[DataLayer, ...]] = {
+    "overdraw": (),  # it is counted, not drawn
     "emission": (DataLayer.EMISSION,),
     "motion": (DataLayer.MOTION,),
     "depth": (DataLayer.MOTION,),
@@ -67,12 +69,14 @@ def _as_picture(values: Frame, effect: Effect, transparent: bool) -> Frame:
     """For `output.show`. Its scales are fixed, so that any change of the values shows."""
     name, camera, picture = effect.output.show, effect.camera, values.copy()
     color = picture[..., :3]
+    if name == "overdraw":
+        return heat_map(values[..., 0])
     if name == "motion":
         color[..., :2] = 0.5 + color[..., :2] * (8 / effect.output.size[1])
     elif name == "normal":
         color[:] = 0.5 + 0.5 * color
     elif name == "depth":
-        color /= color + length(camera.target_at(0.0) - evaluate(camera.position, 0.0))
+        color /= color + length(camera.target_at(0.0) - camera.eye_at(0.0))
     elif name == "emission":
         color[:] = power(color / (1 + color), 1 / 2.2)
     if not transparent or name in ("emission", "six_way_b"):
@@ -108,18 +112,21 @@ class PassRenderer(Renderer):
             if "motion" in self._names.values()
             else None
         )
+        self._faces = FaceFinder(effect) if "overdraw" in self._names.values() else None
         self._cuts = Jumps(effect.camera)
 
-    def _next_frame(self, time: float) -> NextFrame | None:
+    def _next_frame(self, time: float, exposure: Exposure) -> NextFrame | None:
         if self._state_at is None:
             return None
         effect, fps = self._effect, self._effect.output.fps
-        is_on_frame = abs(time * fps - round(time * fps)) < 1e-6
-        later = effect.frame_time(round(time * fps) + 1) if is_on_frame else time + 1 / fps
+        now = wrap_time(effect, exposure.output_time)
+        is_on_frame = abs(now * fps - round(now * fps)) < 1e-6
+        later = effect.frame_time(round(now * fps) + 1) if is_on_frame else now + 1 / fps
         if period := effect.period:  # past its end, the particles would be others
             later = period if later > period - TIME_EPSILON else wrap_time(effect, later)
+        frames, later = (later - now) * fps, effect.effect_time(later)
         view = View.of(effect, time if self._cuts.within(time, later) else later)
-        return NextFrame(self._state_at(later), view, later - time)
+        return NextFrame(self._state_at(later), view, later - time, frames)
 
     def _drawn(self, draw_list: DrawList) -> Frame:
         (width, height), zoom = self._effect.output.size, self._effect.output.supersample
@@ -134,7 +141,7 @@ class PassRenderer(Renderer):
         )
 
     def _add_sample(self, sums: Sums, snapshot: Snapshot, exposure: Exposure) -> None:
-        later, output = self._next_frame(snapshot.time), self._effect.output
+        later, output = self._next_frame(snapshot.time, exposure), self._effect.output
         whole, samples = (
             self._builder.build_for_layers(snapshot, exposure, later),
             sample_count(self._effect),
@@ -145,7 +152,7 @@ class PassRenderer(Renderer):
         for layer, draw_list in draw_lists.items():
             drawn = self._drawn(draw_list)
             if layer is DataLayer.MOTION and later is not None:
-                gain = 1 / (max(later.seconds, 1e-6) * output.fps * output.supersample)
+                gain = 1 / (max(later.frames, 1e-6) * output.supersample)
                 drawn[..., 0] *= gain
                 drawn[..., 1] *= -gain
             sums[layer] = (
@@ -156,9 +163,15 @@ class PassRenderer(Renderer):
         effect, sums = self._effect, Sums()
         samples = list(exposures(effect, time, sample_count(effect)))
 
+        counts = np.zeros(effect.output.size[::-1], np.float32)
+
         def with_layers(instant: float) -> Snapshot | None:
             if (snapshot := state_at(instant)) is not None:
-                self._add_sample(sums, snapshot, samples.pop(0))
+                exposure = samples.pop(0)
+                if self._layers:
+                    self._add_sample(sums, snapshot, exposure)
+                if self._faces is not None and exposure.index == sample_count(effect) // 2:
+                    counts[:] = self._faces.counts(snapshot)
             return snapshot
 
         readbacks = {} if self._picture is None else self._picture.frame(time, with_layers)
@@ -170,10 +183,12 @@ class PassRenderer(Renderer):
             sums[DataLayer.EMISSION][..., :3] = decode_srgb_exactly(
                 sums[DataLayer.EMISSION][..., :3]
             )
-        names = sorted({*self._names.values()})
+        names = sorted({*self._names.values()} - {"overdraw"})
         images = dict(
             zip(names, parallel_map(lambda name: _image(name, sums, effect), names), strict=True)
         )
+        if self._faces is not None:
+            images["overdraw"] = np.dstack([counts, counts, counts, np.ones_like(counts)])
         shown = cache(lambda: _as_picture(images[effect.output.show], effect, self._transparent))
         return readbacks | {
             request: partial(images.__getitem__, name)

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from fxreel.core import heat_maps
 from fxreel.core.images import Frame
 from fxreel.media.comparing.layer_metrics import Measured, as_pictures
 from fxreel.media.comparing.metrics import (
@@ -20,23 +21,6 @@ from fxreel.media.pixels.png import data_uri, encode_png
 from fxreel.media.reading.pictures import Layer
 
 PIXEL_BUDGET = 6_000_000  # the budget for the frames that are kept, which are 3 to 24
-
-_HEAT_LEVELS = (0, 1, 4, 16, 64, 255)
-_HEAT_COLORS = (
-    (0, 0, 0),
-    (20, 40, 130),
-    (150, 40, 200),
-    (255, 50, 40),
-    (255, 210, 0),
-    (255, 255, 255),
-)
-_HEAT = np.array(
-    [
-        np.interp(range(256), _HEAT_LEVELS, channel)
-        for channel in (*zip(*_HEAT_COLORS, strict=True), [255] * 6)
-    ],
-    np.uint8,
-).T
 
 
 class FrameDiff(TypedDict):
@@ -61,7 +45,7 @@ class LayerPair(NamedTuple):
 def heat_map(expected: Frame, actual: Frame, errors: Frame | None, tolerance: Tolerance) -> Frame:
     a, b = map(as_8_bits if tolerance.exact else alpha_weighted, (expected, actual))
     errors = largest_channel(np.maximum(a, b) - np.minimum(a, b)) if errors is None else errors
-    image: Frame = np.where(errors[..., None] > 0, _HEAT[errors], a[..., 1:2] // 5)
+    image: Frame = np.where(errors[..., None] > 0, heat_maps.heat_map(errors), a[..., 1:2] // 5)
     for region in ignored(a.shape, tolerance.ignore):
         image[region] = 20, 60, 40, 255
     return image

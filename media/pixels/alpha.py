@@ -12,9 +12,10 @@ def full_scale(frame: Frame) -> int:
     return 1 if frame.dtype.kind == "f" else np.iinfo(frame.dtype).max
 
 
-def faded_at_edges(frame: Frame, width: int, channels: slice) -> Frame:
-    if not width:
-        return frame
+def faded_at_edges(frame: Frame, width: float, request: ImageRequest) -> Frame:
+    """`request` is what the renderer drew it for."""
+    is_light = request.name == "emission" or request.dtype == "float16"
+    channels = slice(0 if is_light or request.alpha == "coverage" else 3, 4)
     y, x = (
         np.minimum(np.arange(side), np.arange(side)[::-1]).clip(max=width) / width
         for side in frame.shape[:2]

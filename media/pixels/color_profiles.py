@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fxreel.core.color import SRGB, Chromaticities, decode_srgb, encode_srgb, to_srgb_primaries
+from fxreel.core.color import SRGB, Chromaticities, converted_primaries, decode_srgb, encode_srgb
 from fxreel.core.images import Frame
 
 _D65 = SRGB[6:]
@@ -147,6 +147,6 @@ def to_srgb(pixels: Frame, profile: Profile | None) -> Frame:
     if profile is not None:
         if not is_float:
             light = light**profile.gamma if profile.gamma else decode_srgb(light)
-        light = to_srgb_primaries(light, profile.primaries)
+        light = converted_primaries(light, profile.primaries, SRGB)
     levels: Frame = np.rint(np.dstack([encode_srgb(light), values[..., 3]]).clip(0, 1) * full)
     return levels.astype(dtype)

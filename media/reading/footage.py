@@ -22,7 +22,7 @@ _EXACT = "accurate_rnd+full_chroma_int+bitexact"
 _HDR = "smpte2084", "arib-std-b67"
 _WIDE_GAMUTS = "bt2020", "smpte431", "smpte432"
 _FULL_CHROMA = re.compile("444|rgb|bgr|gbr|gray|ya|pal|xyz")
-_EARLY = 0.43  # of a frame: how much too late a time stamp may be. No common ratio of rates hits it
+EARLY = 0.43  # of a frame: how much too late a time stamp may be. No common ratio of rates hits it
 _RUN_UP = 2  # frames that are decoded before the one that was sought
 _SKIPPED = 2.0  # seconds; a frame that lies farther ahead is sought
 
@@ -130,7 +130,7 @@ class Playback:
         """Return those that decode from the output's frame `first` on. `offset` is the time in
         the playing clip at the output's time 0."""
         video, rate = self.video, self.rate
-        early = _EARLY / max(float(rate), float(video.rate * self.speed))
+        early = EARLY / max(float(rate), float(video.rate * self.speed))
         shift = (offset + early) * 1e6  # microseconds
         sought = video.origin + (offset + first / rate) * self.speed
         sought -= (3 if video.is_interlaced else 1) / video.rate  # bwdif reads a frame's neighbours

@@ -17,7 +17,7 @@ COLOR = ""  # the name of the picture's own layer
 Notes = dict[str, str] | None  # what the comment of fxreel's own files says
 
 _VECTORS = "motion", "forward", "backward", "vector", "velocity", "normal"
-_DATA = *_VECTORS, "depth", "position", "crypto"
+_DATA = *_VECTORS, "depth", "position", "crypto", "overdraw"
 _PASS_BY_SCALE = {"near": "depth", "pixels": "motion", "emission_scale": "emission"}
 
 
@@ -61,6 +61,8 @@ def _integer_pass(pixels: Frame, name: str, notes: dict[str, str]) -> Layer:
         vectors = (2 * color[..., : 2 if name == "motion" else 3] - 1) * reach
         empty: Any = (abs(vectors[..., :2]) < reach / 200).all(axis=2)
         return Layer(vectors, "data", max(2 * reach, 1), weight, empty)
+    if name == "overdraw":
+        return Layer(np.rint(color[..., :1] * float(notes["fragments"])), "data", 1)
     scale = float(notes.get("emission_scale", 1))
     values[..., slice(3) if name == "emission" else 3] *= scale
     return Layer(values, "data", scale if name == "emission" else 1)

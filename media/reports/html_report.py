@@ -28,6 +28,12 @@ _VIEWER = """
 """
 
 
+_HEAT_MAP = """
+<figure><img src="{uri}" alt="heat map of the overdraw">
+<figcaption>fragments in each pixel <span class="heat">1 4 16 64 255</span></figcaption></figure>
+"""
+
+
 def _chart(comparison: Comparison) -> str:
     if not comparison.errors:
         return ""
@@ -57,7 +63,7 @@ def _chart(comparison: Comparison) -> str:
 
 
 def _article(case: Case) -> str:
-    tone = "bad" if case.exit_code else "good" if case.status == "same" else "warn"
+    tone = "bad" if case.exit_code else "good" if case.status in ("same", "ok") else "warn"
     parts = [
         f'<h2><span class="{tone}">{text(case.status)}</span> <bdi>{text(case.name)}</bdi></h2>',
         f'<p class="message">{text(case.message)}</p>',
@@ -72,6 +78,8 @@ def _article(case: Case) -> str:
             )
         )
         parts.append(f'<script type="application/json">{json.dumps(case.diffs)}</script>')
+    if case.heat_map:
+        parts.append(_HEAT_MAP.format(uri=text(case.heat_map)))
     return f'<article class="case">{"".join(parts)}</article>'
 
 
@@ -79,4 +87,7 @@ def report_page(cases: Sequence[Case]) -> str:
     body = "\n".join(
         [f'<p class="dim">{summary(cases)}</p>', *map(_article, failures_first(cases))]
     )
-    return page("report", "Frame comparison", body, "report.js")
+    is_comparison = any(case.comparison for case in cases) or not any(
+        case.heat_map for case in cases
+    )
+    return page("report", "Frame comparison" if is_comparison else "Budgets", body, "report.js")

@@ -18,6 +18,7 @@ class Case:
     seconds: float = 0.0
     comparison: Comparison | None = None
     diffs: list[FrameDiff] = field(default_factory=list)
+    heat_map: str = ""  # of the overdraw, as a data URI
 
     @property
     def figures(self) -> str:
@@ -66,7 +67,9 @@ def _markdown_text(text: str) -> str:
 
 def markdown(cases: Sequence[Case]) -> str:
     lines = [f"### fxreel: {summary(cases)}", ""]
-    if notable := [case for case in failures_first(cases) if case.status != "same"]:
+    if notable := [
+        case for case in failures_first(cases) if case.status != "same" or "\n" in case.message
+    ]:
         lines += ["| effect | status | what changed | figures |", "|---|---|---|---|"]
     for case in notable:
         cells = case.name, case.status, case.message, case.figures

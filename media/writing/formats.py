@@ -13,6 +13,7 @@ from fxreel.media.writing.gif import GifWriter
 from fxreel.media.writing.images import SequenceWriter, StillWriter
 from fxreel.media.writing.passes import PassWriter
 from fxreel.media.writing.sheet import SheetWriter
+from fxreel.media.writing.size_limit import SizeLimitedWriter
 from fxreel.media.writing.video import (
     DataVideoWriter,
     MovWriter,
@@ -63,6 +64,8 @@ def companion(kind: type[Writer], path: Path, word: str) -> Path:
 def writers_of(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]:
     """Return the writers of one output: its picture's, and those of the passes."""
     first, *_ = writers = _picture_writers(kind, path, clip)
+    if isinstance(limit := clip.options["max_size"], int) and first.qualities():
+        writers = [SizeLimitedWriter(each, limit) for each in writers]
     requests = pass_requests(clip.options["passes"])
     if clip.options["multilayer"] and first.image.dtype == "float16" and kind is not SheetWriter:
         first.layers = requests
@@ -113,8 +116,6 @@ def _picture_writers(kind: type[Writer], path: Path, clip: Clip) -> list[Writer]
     if options["alpha"] == "matte":
         if options["trim"] or options["bleed"]:
             raise InputError("--trim and --bleed need an alpha channel; leave out --alpha matte")
-        if options["fade_edges"]:
-            raise InputError("--fade-edges needs an alpha channel; leave out --alpha matte")
         solid = replace(clip, options=options | {"transparent": False, "alpha": None})
         color, matte = kind(path, solid), kind(companion(kind, path, "matte"), solid)
         color.image = color.image._replace(alpha="opaque")

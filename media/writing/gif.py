@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import struct
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import IO, BinaryIO
@@ -74,7 +75,12 @@ class GifWriter(EncodedWriter):
 
     def encoding(self) -> list[str]:
         spool = "-c:v ffvhuff -pred left -f nut frames"
-        return f"{spool} -vf palettegen -c:v png -f image2pipe palette".split()
+        palette = f"palettegen=max_colors={self.clip.most_colors}"
+        return f"{spool} -vf {palette} -c:v png -f image2pipe palette".split()
+
+    def qualities(self) -> dict[str, Clip]:
+        counts = () if self.clip.palette else (256, 192, 128, 96, 64, 48, 32, 24, 16, 12, 8, 6, 4)
+        return {f"{count} colours": replace(self.clip, most_colors=count) for count in counts}
 
     def write(self, number: int, frame: Frame) -> None:
         shown_until = (number - self.clip.numbers.start + 1) / self.clip.rate

@@ -4,6 +4,7 @@ This is their one declaration: the API's keyword arguments, the command-line fla
 and the checks all come from it.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, cast
@@ -18,7 +19,7 @@ DEFAULT_CRF = 18
 @dataclass(frozen=True)
 class Option:
     help: str
-    kind: Literal["flag", "number", "word", "words", "pair"] = "flag"
+    kind: Literal["flag", "number", "word", "words", "pair", "bytes"] = "flag"
     metavar: str = ""
     default: Any = False
     choices: tuple[Any, ...] = ()
@@ -65,6 +66,18 @@ class OutputOptions(TypedDict, total=False):
             default=None,
             within=(0, 51),
             hint="give 0 (best) to 51 (smallest)",
+        ),
+    ]
+    max_size: Annotated[
+        int | str | None,
+        Option(
+            "Take the best quality at which each MP4, WebM, WebP or GIF fits, such as 800KB or "
+            "1.5MB. --crf is then the best that is tried.",
+            "bytes",
+            "SIZE",
+            default=None,
+            within=(1, None),
+            hint="give a size such as 800KB, 1.5MB or 2MiB",
         ),
     ]
     bit_depth: Annotated[
@@ -129,13 +142,13 @@ class OutputOptions(TypedDict, total=False):
     fade_edges: Annotated[
         int,
         Option(
-            "Fade a sheet's frames out over this width at their edges.",
+            "Fade transparent frames out over this width at their edges.",
             "number",
             "PIXELS",
             default=0,
             within=(0, 8192),
             hint="give 0 to 8192 pixels",
-            needs=("sheet", "transparent"),
+            needs=("transparent",),
         ),
     ]
     sheet_formats: Annotated[
@@ -172,6 +185,15 @@ def flag_of(name: str) -> str:
     return getattr(OUTPUT_OPTIONS.get(name), "flag", "") or "--" + name.replace("_", "-")
 
 
+def _bytes(text: str) -> int:
+    """Return 0 for what is no size."""
+    if not (
+        found := re.fullmatch(r"(\d{0,12}\.?\d{1,12}) *(?:([kmg])(i?))?b?", text.strip().lower())
+    ):
+        return 0
+    return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmg".index(found[2] or " "))
+
+
 def with_defaults(given: Mapping[str, Any]) -> OutputOptions:
     """Check the options, and return all of them."""
     for name in given.keys() - OUTPUT_OPTIONS.keys():
@@ -186,6 +208,8 @@ def with_defaults(given: Mapping[str, Any]) -> OutputOptions:
             value = options[name] = tuple(
                 dict.fromkeys([value] if isinstance(value, str) else value or ())
             )
+        if option.kind == "bytes" and isinstance(value, str):
+            value = options[name] = _bytes(value) or value
         if value != option.default and not option.allows(value):
             shown = " ".join(map(str, value)) if option.kind == "words" else value
             hint = option.hint or f"use one of {', '.join(option.choices)}"

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest
-from fxreel.media.pixels.alpha import bleed_alpha, faded_at_edges, opaque
+from fxreel.media.pixels.alpha import bleed_alpha, opaque
 from fxreel.media.writing.images import ImageWriter
 from fxreel.media.writing.sheet import SheetWriter
 from fxreel.media.writing.writer import Writer
 
 _SHOWS_FROM = 0.002  # the least weight of a pixel that counts towards the range
-_SCALED = "motion", "depth", "emission", "six_way_b"
+_SCALED = "motion", "depth", "emission", "six_way_b", "overdraw"
 
 
 def _rounded(value: float, direction: int) -> float:
@@ -31,7 +31,7 @@ class PassWriter(Writer):
         self.paths, self.warnings = inner.paths, inner.warnings
         self._is_float = isinstance(inner, ImageWriter) and inner.is_exr
         if self._is_float:
-            inner.image = ImageRequest(dtype="float32")
+            inner.image = image
         self._waits = image.name in _SCALED and not self._is_float
         self._waiting: list[tuple[int, int]] = []  # each frame's number, and its bytes on disk
         self._low, self._high = math.inf, 0.0
@@ -43,6 +43,8 @@ class PassWriter(Writer):
             return {}
         if name == "depth":
             return {"near": _rounded(min(self._low, self._high), -1), "far": high}
+        if name == "overdraw":
+            return {"fragments": self._high or 1.0}
         if name != "motion":
             return {"emission_scale": high if self._high > 1 else 1.0}
         sizes = self._inner.uv_sizes() if isinstance(self._inner, SheetWriter) else {}
@@ -55,14 +57,11 @@ class PassWriter(Writer):
             values = abs(pixels.take(np.flatnonzero(pixels[:, 3] > _SHOWS_FROM), axis=0)[:, :2])
             self._low = min(self._low, float(values.min(initial=math.inf)))
         else:
-            values = pixels if name == "emission" else pixels[:, 3]  # no weight is above 1
+            values = pixels if name != "six_way_b" else pixels[:, 3]  # no weight is above 1
         self._high = max(self._high, float(values.max(initial=0)))
 
     def _for_sheet(self, frame: Frame) -> Frame:
         name, options = self.image.name, self.clip.options
-        frame = faded_at_edges(
-            frame, options["fade_edges"], slice(0 if name == "emission" else 3, 4)
-        )
         if not options["bleed"] or name == "emission":
             return frame
         shows = frame[..., :3].any(axis=2) if name == "six_way_b" else frame[..., 3] > _SHOWS_FROM
@@ -83,6 +82,8 @@ class PassWriter(Writer):
             frame = np.where(
                 frame[..., :1] == 0, np.array([*[scales["far"]] * 3, 0], np.float32), frame
             )
+        elif name == "overdraw":
+            gain[:3] = 1 / scales["fragments"]
         elif scales:
             gain[slice(3) if name == "emission" else 3] = 1 / scales["emission_scale"]
         full, rows = np.iinfo(dtype := self._inner.image.dtype).max, frame.reshape(len(frame), -1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fxreel.core.images import Frame
 from fxreel.errors import InputError
-from fxreel.media.pixels.alpha import bleed_alpha, faded_at_edges, full_scale, opaque
+from fxreel.media.pixels.alpha import bleed_alpha, full_scale, opaque
 from fxreel.media.writing.atlases import ATLASES, Atlas, suffixes
 from fxreel.media.writing.images import ImageWriter
 from fxreel.media.writing.writer import Clip, Writer, angle_name
@@ -96,10 +96,6 @@ class SheetWriter(ImageWriter):
 
     def write(self, number: int, frame: Frame) -> None:
         if self._picture is None and self.clip.options["transparent"]:
-            is_straight = self.image.alpha == "straight" and not self.is_exr
-            frame = faded_at_edges(
-                frame, self.clip.options["fade_edges"], slice(3 * is_straight, 4)
-            )
             self._note_extent(
                 number, frame if self.is_exr or self.image.alpha == "coverage" else frame[..., 3:]
             )

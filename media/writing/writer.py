@@ -1,11 +1,12 @@
 """What every output format has in common."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from fxreel.core.color import SRGB, Chromaticities
 from fxreel.core.images import COLOR, Dtype, Frame, ImageRequest
 from fxreel.media.files.staging import StagingDir, same_file
 from fxreel.media.writing.options import DEFAULT_CRF, OutputOptions, with_defaults
@@ -31,6 +32,9 @@ class Clip:
     has_two_alphas: bool = False
     has_footage: bool = False
     loops: bool = False
+    first_frame: int = 0  # the number in the name of frame 0's file
+    primaries: Chromaticities = SRGB  # of OpenEXR
+    most_colors: int = 256  # of a GIF
     transfer: str = (
         "iec61966-2-1"  # the curve that a video is tagged with: sRGB's, or its footage's
     )
@@ -54,7 +58,7 @@ class Writer:
     `finish`, `publish` and, whatever happened, `close`."""
 
     supports_alpha: ClassVar[bool] = False
-    supports_crf: ClassVar[bool] = False
+    supports_crf = False
     is_lossy = False
     is_still = False
     image = COLOR  # what it wants of each frame
@@ -65,6 +69,7 @@ class Writer:
         self.paths = [path]  # all that it writes
         self.numbers: Collection[int] = clip.numbers  # the frames that it wants
         self.warnings: list[str] = []
+        self.quality: str | None = None  # the one that was chosen to fit a size
         self._staging: StagingDir | None = None
 
     @property
@@ -85,6 +90,14 @@ class Writer:
     def scales(self) -> dict[str, Any]:
         """What turns its integers back into a pass's values. It holds once all is written."""
         return {}
+
+    def qualities(self) -> dict[str, Clip]:
+        """Return its clip at each quality that it could be stored with, by name, the best first."""
+        options = self.clip.options
+        return {
+            f"--crf {crf}": replace(self.clip, options=options | {"crf": crf})
+            for crf in (range(options["crf"] or 1, 52) if self.supports_crf else ())
+        }
 
     def files(self) -> list[Path]:
         return self.paths

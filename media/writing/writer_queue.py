@@ -12,7 +12,7 @@ from fxreel.core.images import Frame, Images
 from fxreel.core.signals import uninterrupted
 from fxreel.media.files.ownership import check_outputs_ours
 from fxreel.media.files.staging import check_replaceable, is_stream, writing
-from fxreel.media.pixels.alpha import derive
+from fxreel.media.pixels.alpha import derive, faded_at_edges
 from fxreel.media.writing.writer import Writer
 
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
@@ -22,8 +22,11 @@ def _frame_for(writer: Writer, images: Images) -> Frame:
     options, frames = writer.clip.options, []
     factor = int(options["enlarge"])
     for request in (writer.image, *writer.layers):
+        source = {request.source: images[request.source]}
+        if width := options["fade_edges"] / factor:
+            source = {each: faded_at_edges(images[each], width, each) for each in source}
         frame, gain = (
-            derive(request, images, writer.slack),
+            derive(request, source, writer.slack),
             factor if request.name == "motion" else 1,
         )
         if request.name in ("motion", "normal") and (options["directx"] or gain > 1):

@@ -34,7 +34,7 @@ float lit_fraction(vec3 at, vec2 slope, float size) {
 }
 #endif
 
-float shadow_pcf(vec3 point, vec3 normal) {
+float mesh_shadow(vec3 point, vec3 normal) {
 #ifdef SHADOW
     vec3 at = (u_to_shadow * vec4(point, 1.0)).xyz;
     float size = float(textureSize(u_shadow_map, 0).x), steepest = 8.0 / size, lit = 0.0;
@@ -48,4 +48,27 @@ float shadow_pcf(vec3 point, vec3 normal) {
 #else
     return 1.0;
 #endif
+}
+
+#ifdef SMOKE_SHADOW
+uniform sampler2D u_smoke_map;  // see smoke_shadows.py
+uniform mat4 u_to_smoke;
+#endif
+
+float smoke_shadow(vec3 point) {
+#ifdef SMOKE_SHADOW
+    vec2 size = vec2(textureSize(u_smoke_map, 0));
+    vec3 at = (u_to_smoke * vec4(point, 1.0)).xyz;
+    float depth = clamp(at.z, 0.0, 0.9999) * (size.y / size.x);
+    vec2 texel = clamp(at.xy, 0.5, size.x - 0.5) + vec2(0.0, floor(depth) * size.x);
+    vec2 ends = textureLod(u_smoke_map, texel / size, 0.0).xy;
+    return mix(ends.x, ends.y, fract(depth));
+#else
+    return 1.0;
+#endif
+}
+
+// The share of the first light that reaches a point.
+float sunlight(vec3 point, vec3 normal) {
+    return mesh_shadow(point, normal) * smoke_shadow(point);
 }

@@ -4,8 +4,15 @@
 #include "shaders/common/shapes.glsl"
 #include "shaders/common/textures.glsl"
 #include "shaders/common/data.glsl"
-#if defined(LIT) && !defined(USER_SHADER)
+#if defined(LIT) && defined(SHADOW_CATCHER)
+vec3 catcher_normal;
+vec3 brdf(vec3 L) {
+    return vec3(max(dot(catcher_normal, L), 0.0));
+}
+#elif defined(LIT) && !defined(USER_SHADER)
 #include "shaders/lights/brdf.glsl"
+#endif
+#if defined(LIT) && !defined(USER_SHADER)
 #include "shaders/lights/lighting.glsl"
 #endif
 
@@ -46,6 +53,14 @@ vec4 layer_texel(int layer, vec2 uv) {
     return texel_at(u_layer_textures[layer], uv, u_wrap);
 }
 
+// Towards a pole, u runs ever faster, and the mip level that it asks for would blur v too.
+vec4 mask_at(vec2 uv) {
+    vec2 rate = max(sqrt(dFdx(uv) * dFdx(uv) + dFdy(uv) * dFdy(uv)), 1e-9);
+    rate.x = min(rate.x, 4.0 * rate.y);
+    // Kept off the border, where a procedural shape would show its other side.
+    return sample_texture(u_mask_texture, clamp(uv, 0.004, 0.996), rate, false);
+}
+
 // Return colour and straight alpha.
 vec4 sample_material(vec2 uv) {
     vec4 texel = vec4(1.0);
@@ -62,8 +77,7 @@ vec4 sample_material(vec2 uv) {
     texel *= layer_texel(3, uv);
 #endif
 #ifdef MASK
-    // Kept off the border, where the repeating texture would show its other side.
-    texel *= texel_at(u_mask_texture, clamp(v_uv, 0.004, 0.996), vec2(0.0));
+    texel *= mask_at(v_uv);
 #endif
 #if defined(OPAQUE) && !defined(ALPHA_TEST)
     return vec4(texel.rgb * u_layer_gain, 1.0);  // what is clear is dark
@@ -80,6 +94,23 @@ vec3 mapped_normal(vec2 uv) {
     return normalize(mat3(tangent, cross(normal, tangent) * v_tangent.w, normal) * map + 1e-18);
 }
 #endif
+
+// The share of its light that a shadow takes from a white surface.
+float caught_shadow(vec3 normal) {
+#if defined(SHADOW_CATCHER) && (defined(SHADOW) || defined(SMOKE_SHADOW))
+    const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
+    catcher_normal = normal;
+    float lost = dot(light_at(0).color * brdf(-light_at(0).axis), LUMINANCE) * (1.0 - sunlight(v_point, normal));
+    if (!SOME(lost > 0.0)) return 0.0;
+    float share = min(lost / max(dot(u_ambient + direct_light(v_point, 1.0, 0.0), LUMINANCE), 1e-9), 1.0);
+#ifndef LINEAR
+    share = 1.0 - pow(max(1.0 - share, 1e-9), 1.0 / 2.2);
+#endif
+    return share;
+#else
+    return 0.0;
+#endif
+}
 
 void main() {
     vec3 V = to_eye(v_point);
@@ -138,10 +169,10 @@ void main() {
 #endif
 
     vec3 light = color.rgb;
-#if defined(LIT) && !defined(USER_SHADER)
+#if defined(LIT) && !defined(USER_SHADER) && !defined(HOLDOUT)
     vec3 f0 = mix(vec3(0.04), color.rgb, u_metallic);
     surface = Surface(0.99 * color.rgb * (1.0 - u_metallic), f0, u_roughness, normal, V);
-    light = u_ambient * color.rgb + direct_light(v_point, shadow_pcf(v_point, receiver), 0.0);
+    light = u_ambient * color.rgb + direct_light(v_point, sunlight(v_point, receiver), 0.0);
 #endif
     light = (light + emissive) * u_intensity;
 #ifdef RIM
@@ -157,6 +188,9 @@ void main() {
     o_color = vec4(1.0);
 #elif defined(SILHOUETTE)
     o_color = vec4(clamp(8.0 * color.a, 0.0, 1.0));
+#elif defined(HOLDOUT)
+    o_color = vec4(0.0, 0.0, 0.0, caught_shadow(normal));
+    o_depth = v_point.z;
 #elif defined(OPAQUE)
     o_color = vec4(light, 1.0);
     o_depth = v_point.z;

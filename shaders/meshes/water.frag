@@ -67,7 +67,7 @@ void main() {
     vec2 uv = (xz - u_drift) * u_uv_scale * vec2(1.0, -1.0);
     color *= sample_texture(u_texture, uv, vec2(pixel, footprint) * u_uv_scale, true).rgb;
 #endif
-    float shadow = shadow_pcf(point, u_water_plane.xyz);
+    float shadow = sunlight(point, u_water_plane.xyz);
     surface = Surface(color, vec3(0.0), 1.0, normal, V);
     vec3 deep = u_ambient * color + direct_light(point, shadow, 0.0);
     surface = Surface(vec3(0.0), vec3(u_reflectivity), u_roughness, normal, V);

@@ -111,7 +111,7 @@ vec3 shading(vec3 point) {
     N = sphere_normal(point);
     V = to_eye(point);
     vec3 light = u_ambient * (IS_SIX_WAY ? dot(positive + negative, vec3(1.0 / 6.0)) : 1.0);
-    light += direct_light(point, shadow_pcf(point, -light_at(0).axis), 0.1 * sprite.sphere.y * sprite.sphere.y);
+    light += direct_light(point, sunlight(point, -light_at(0).axis), 0.1 * sprite.sphere.y * sprite.sphere.y);
 #ifdef LINEAR
     return light;
 #else

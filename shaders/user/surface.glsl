@@ -46,7 +46,7 @@ vec3 lit_albedo(vec3 point, vec3 normal) {
 #ifdef MODE_SHADOWS_DISABLED
     vec3 light = direct_light(point, 1.0, 0.0) * fxr_occlusion.y;
 #else
-    vec3 light = direct_light(point, shadow_pcf(point, normal), 0.0) * fxr_occlusion.y;
+    vec3 light = direct_light(point, sunlight(point, normal), 0.0) * fxr_occlusion.y;
 #endif
 #ifndef MODE_AMBIENT_LIGHT_DISABLED
     light += u_ambient * fxr_albedo * fxr_occlusion.x;

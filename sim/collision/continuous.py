@@ -10,10 +10,12 @@ import numpy as np
 
 from fxreel.compiler.kernels import WORTH_A_KERNEL, Kernel
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, dot, length
-from fxreel.effects.schema.motion.colliders import Collider, PlaneCollider
-from fxreel.effects.values.forms import varies
+from fxreel.effects.schema.motion.colliders import Collider, MeshCollider, PlaneCollider
 from fxreel.sim.collision.moving_colliders import Contact, Interval, collider_of
+from fxreel.sim.collision.triangles import TriangleCollider
 from fxreel.sim.particles.arrays import Particles
+from fxreel.sim.scene.meshes import Scene
+from fxreel.sim.scene.obstacles import MeshObstacle
 
 MAX_BOUNCES = 16  # in one step; a particle that needs more waits where it is for the next
 GLANCING = 0.05  # an impact needs this fraction of the speed to go into the surface...
@@ -98,13 +100,19 @@ def _bounce_velocity(
 class ColliderSet:
     """An emitter's colliders."""
 
-    def __init__(self, colliders: Sequence[Collider]) -> None:
-        self._surfaces = [collider_of(collider) for collider in colliders]
+    def __init__(self, colliders: Sequence[Collider], scene: Scene) -> None:
+        self._surfaces = [
+            TriangleCollider(MeshObstacle(each, scene), scene.effect.step_rate)
+            if isinstance(each, MeshCollider)
+            else collider_of(each)
+            for each in colliders
+        ]
+        self._has_meshes = any(isinstance(each, MeshCollider) for each in colliders)
         self._radius_scales = [collider.radius_scale for collider in colliders]
         self._response = np.array([(c.bounce, c.friction, c.die) for c in colliders], float).T
         self.need_size = any(self._radius_scales)
         first, *others = colliders
-        self._moves = any(map(varies, colliders))
+        self._moves = any(surface.moves for surface in self._surfaces)
         is_simple = not (others or self._moves)
         self._single_plane = first if isinstance(first, PlaneCollider) and is_simple else None
 
@@ -140,7 +148,7 @@ class ColliderSet:
         self, p: Particles, margins: list[Floats], scaled_dt: Floats, step: Interval
     ) -> list[_Hits]:
         def rest(rows: Indices, toi: Floats | float = 0.0) -> Interval:
-            if not self._moves:
+            if not (self._moves or self._has_meshes):
                 return step
             begin, end = (_gather(times, rows) for times in step)
             return Interval(begin + (end - begin) * toi, end)
@@ -207,6 +215,8 @@ class ColliderSet:
                     _Hits(rows[hit], toi[hit], start[:, hit], velocity[:, hit], dies[hit], bounce)
                 )
         else:
+            if self._has_meshes and contact.velocity is not None:  # which nothing is pushed out of
+                start = start + carried * (left.end - left.begin)
             _scatter(p.position, rows, start)
 
         # Sliding along a curved wall, and rounding, leave particles just past a surface.

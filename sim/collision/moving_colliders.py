@@ -46,6 +46,8 @@ class Contact:
 
 
 class StillCollider:
+    moves = False
+
     def __init__(self, collider: colliders.Collider) -> None:
         self._surface = surface_of(collider)
 
@@ -99,18 +101,21 @@ def _box(box: colliders.BoxCollider) -> tuple[dict[str, object], Frame]:
     return {"size": UNSCALED, "rotation": ORIGIN}, frame
 
 
+def after_jumps(jumps: Jumps, during: Interval) -> Floats:
+    """Return when a sweep begins. After a jump a collider is simply there, and has hit nothing."""
+    begin, end = during
+    for jump in jumps.within(float(begin.min()) - MARGIN, float(end.max())):
+        begin = np.where(jump <= end, np.maximum(begin, jump + MARGIN), begin)
+    return begin
+
+
 class MovingCollider(StillCollider):
+    moves = True
+
     def __init__(self, collider: colliders.Collider) -> None:
         still, self._frame = unit_shape(collider)
         super().__init__(still)
         self._jumps = Jumps(collider)
-
-    def _begin(self, during: Interval) -> Floats:
-        """After a jump it is simply there, and has hit nothing on the way."""
-        begin, end = during
-        for jump in self._jumps.within(float(begin.min()) - MARGIN, float(end.max())):
-            begin = np.where(jump <= end, np.maximum(begin, jump + MARGIN), begin)
-        return begin
 
     @staticmethod
     def _margin(margin: Floats, frame: Transform) -> Floats:
@@ -118,19 +123,19 @@ class MovingCollider(StillCollider):
         return local[0] if len(local) == 1 else local
 
     def may_touch(self, start: Floats, end: Floats, margin: Floats, during: Interval) -> Mask:
-        before, after = self._frame(self._begin(during)), self._frame(during.end)
+        before, after = self._frame(after_jumps(self._jumps, during)), self._frame(during.end)
         return self._surface.may_touch(
             before.to_local(start), after.to_local(end), self._margin(margin, after)
         )
 
     def push_out(self, point: Floats, margin: Floats, during: Interval, at_end: bool) -> Floats:
-        frame = self._frame(during.end if at_end else self._begin(during))
+        frame = self._frame(during.end if at_end else after_jumps(self._jumps, during))
         local = frame.to_local(point)
         free = self._surface.push_out(local, self._margin(margin, frame))
         return np.where((free != local).any(axis=0), frame.to_world(free), point)
 
     def sweep(self, start: Floats, move: Floats, margin: Floats, during: Interval) -> Contact:
-        begin = self._begin(during)
+        begin = after_jumps(self._jumps, during)
         before, after = self._frame(begin), self._frame(during.end)
         local = before.to_local(start)
         local_move = after.to_local(start + move) - local

@@ -160,7 +160,7 @@ class Spawner:
         rate, loop_steps = self._effect.step_rate, self._effect.loop_steps
         if not self._steps_due:
             # Not past the clip's end, where an expression need not be finite.
-            last = loop_steps or math.ceil(self._effect.duration * rate - 1e-6)
+            last = loop_steps or math.ceil(self._effect.end_time * rate - 1e-6)
             self._steps_due = min(STEPS_AHEAD, last + 1 - first) if first <= last else STEPS_AHEAD
             self._due = self._emission.scheduled(
                 TimeSteps.of(first + np.arange(self._steps_due), rate)

@@ -1,19 +1,23 @@
 """Colliders as solid cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import singledispatch
 from typing import Any
 
 import numpy as np
 
-from fxreel.core.exact import Floats, Indices, Mask, column
-from fxreel.core.grids import padded_shape
+from fxreel.core.exact import Floats, Indices, Mask, column, dot
+from fxreel.core.grids import Size, padded_shape
 from fxreel.effects.schema.motion import colliders
 from fxreel.effects.values.forms import evaluate, varies
 from fxreel.sim.collision.moving_colliders import unit_shape
 from fxreel.sim.grids.grid import Domain, Region
 from fxreel.sim.jumps import Jumps
+from fxreel.sim.scene.meshes import Scene
+from fxreel.sim.scene.obstacles import MeshObstacle
 from fxreel.sim.transforms import Transform
+
+Solid = tuple[Indices, Floats]  # cells by their flat index, and their velocities
 
 
 @singledispatch
@@ -58,31 +62,84 @@ def _solid_cells(
     return solid
 
 
+def _points_on(corners: Floats, size: Size) -> Floats:
+    """Return points on the triangles, less than a cell apart, as far as they lie in a region.
+
+    `corners` is (3, components, n), and the first three components count its cells.
+    """
+    found = [np.zeros((corners.shape[1], 0))]
+    while corners.size:
+        is_near = (corners[:, :3].max(axis=0) > -1) & (corners[:, :3].min(axis=0) < column(size))
+        corners = corners[..., is_near.all(axis=0)]
+        sides = np.array([dot(side, side) for side in corners - np.roll(corners, -1, axis=0)])
+        is_long = sides.max(axis=0) > 1
+        found += [*corners[..., ~is_long]]
+        turned = (sides.argmax(axis=0)[is_long] + np.arange(3)[:, None]) % 3
+        a, b, c = np.take_along_axis(corners[..., is_long], turned[:, None], axis=0)
+        corners = np.concatenate([[a, (a + b) / 2, c], [(a + b) / 2, b, c]], axis=2)
+    return np.hstack(found)
+
+
+def _mesh_cells(
+    mesh: MeshObstacle, domain: Domain, region: Region, begin: float, end: float
+) -> Solid:
+    """Its surface is a shell, two cells thick. What that encloses is cut off from the rest."""
+    now = mesh.frame(end).to_world(mesh.vertices(end))
+    moves = mesh.changes and not mesh.jumps.within(begin, end)
+    earlier = mesh.frame(begin).to_world(mesh.vertices(begin)) if moves else now
+    vertices = np.vstack(
+        [domain.to_cells(now) - column(region.low), (now - earlier) / (end - begin)]
+    )
+    points = _points_on(vertices[:, mesh.triangles].swapaxes(0, 1), region.size)
+    corners = np.floor(points[:3]).clip(-2, column(region.size)).astype(np.intp)
+    _, firsts = np.unique(
+        np.ravel_multi_index(corners + 2, np.add(region.size, 3)), return_index=True
+    )
+    cells = np.hstack(
+        [corners[:, firsts] + np.array(step)[:, None] for step in np.ndindex(2, 2, 2)]
+    )
+    inside = ((cells >= 0) & (cells < column(region.size))).all(axis=0)
+    indices, kept = np.unique(_flat(cells[:, inside], region), return_index=True)
+    return indices, np.tile(points[3:, firsts], 8)[:, inside][:, kept]
+
+
+def _flat(cells: Indices, region: Region) -> Indices:
+    return np.asarray(np.ravel_multi_index(tuple(cells[::-1] + 1), padded_shape(region.size)))
+
+
 class Obstacles:
-    def __init__(self, described: Sequence[colliders.Collider], domain: Domain) -> None:
-        self._domain, self._moves = domain, any(map(varies, described))
-        self._shapes = [(*unit_shape(each), Jumps(each)) for each in described]
+    def __init__(
+        self, described: Sequence[colliders.Collider], domain: Domain, scene: Scene
+    ) -> None:
+        shapes = [each for each in described if not isinstance(each, colliders.MeshCollider)]
+        self._shapes = [(*unit_shape(each), Jumps(each)) for each in shapes]
+        self._meshes = [
+            MeshObstacle(each, scene)
+            for each in described
+            if isinstance(each, colliders.MeshCollider)
+        ]
+        self._domain = domain
+        self._moves = any(map(varies, shapes)) or any(mesh.changes for mesh in self._meshes)
         self._last: tuple[Region, Indices, Floats] | None = None
 
     def __deepcopy__(self, _: object) -> "Obstacles":
         return self
 
-    def at(self, region: Region, begin: float, end: float) -> tuple[Indices, Floats]:
-        """Return the solid cells at a step's end, by their flat index, and their velocities."""
+    def _solids(self, region: Region, begin: float, end: float) -> Iterator[Solid]:
+        yield np.zeros(0, np.intp), np.zeros((3, 0))
+        for still, frame_at, jumps in self._shapes:
+            solid = _solid_cells(still, frame := frame_at(end), self._domain, region)
+            cells = np.array(np.nonzero(solid)[::-1])
+            world = earlier = self._domain.to_world(cells + column(region.low))
+            if self._moves and not jumps.within(begin, end):
+                earlier = frame_at(begin).to_world(frame.to_local(world))
+            yield _flat(cells, region), (world - earlier) / (end - begin)
+        for mesh in (each for each in self._meshes if each.shows_at(begin)):
+            yield _mesh_cells(mesh, self._domain, region, begin, end)
+
+    def at(self, region: Region, begin: float, end: float) -> Solid:
+        """Return the solid cells at a step's end."""
         if self._moves or self._last is None or self._last[0] != region:
-            indices, velocities = [np.zeros(0, np.intp)], [np.zeros((3, 0))]
-            for still, frame_at, jumps in self._shapes:
-                z, y, x = np.nonzero(
-                    _solid_cells(still, frame := frame_at(end), self._domain, region)
-                )
-                indices.append(
-                    np.ravel_multi_index((z + 1, y + 1, x + 1), padded_shape(region.size))
-                )
-                velocities.append(np.zeros((3, len(x))))
-                if self._moves and not jumps.within(begin, end):
-                    world = self._domain.to_world(np.array([x, y, z]) + column(region.low))
-                    velocities[-1] = (world - frame_at(begin).to_world(frame.to_local(world))) / (
-                        end - begin
-                    )
+            indices, velocities = zip(*self._solids(region, begin, end), strict=True)
             self._last = region, np.concatenate(indices), np.hstack(velocities)
         return self._last[1:]

@@ -65,19 +65,16 @@ class Solver:
             Source(effect, each, f"fluids.{name}.{n}", self.domain, scene)
             for n, each in enumerate(fluid.sources)
         ]
-        self._obstacles = Obstacles(fluid.colliders, self.domain)
-        burn = fluid.combustion
-        kept = exp_neg(np.array([fluid.dissipation, fluid.cooling, burn.rate]) / self.rate).tolist()
-        self._chemistry = Chemistry(
-            kept[0],
-            kept[1],
-            1 - kept[2],
-            burn.ignition,
-            burn.heat,
-            burn.smoke,
-            burn.expansion,
-            fluid.thresholds,
+        self._obstacles = Obstacles(fluid.colliders, self.domain, scene)
+
+    def _chemistry(self, time: float) -> Chemistry:
+        fluid, burn = self._fluid, self._fluid.combustion
+        losses = (
+            max(evaluate(each, time).item(), 0) for each in (fluid.dissipation, fluid.cooling)
         )
+        smoke, heat, fuel = exp_neg(np.array([*losses, burn.rate]) / self.rate).tolist()
+        yields = burn.heat, burn.smoke, burn.expansion
+        return Chemistry(smoke, heat, 1 - fuel, burn.ignition, *yields, fluid.thresholds)
 
     def __deepcopy__(self, _: object) -> "Solver":
         return self
@@ -139,7 +136,7 @@ class Solver:
             size,
             cells=grid.cells,
             advected=replace(grid, cells=room).with_ghosts().cells,
-            chemistry=self._chemistry,
+            chemistry=self._chemistry((begin + end) / 2),
             fastest=self._fastest,
             result=cells,
         )

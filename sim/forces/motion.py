@@ -40,7 +40,7 @@ class Motion:
         systems: Mapping[tuple[str, str], Any],
     ) -> None:
         self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
-        self._colliders = ColliderSet(emitter.colliders) if emitter.colliders else None
+        self._colliders = ColliderSet(emitter.colliders, scene) if emitter.colliders else None
         self._scene, self._systems, self._seeks = scene, systems, emitter.seeks
         self.targets, self._flocks = targets_of(emitter, scene, rng), emitter.flocks
         constant = emitter.acceleration if isinstance(emitter.acceleration, tuple) else ORIGIN

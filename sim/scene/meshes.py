@@ -47,10 +47,10 @@ class Scene:
     """In the world; or, with `owner`, in the space in which that instance is simulated."""
 
     def __init__(self, effect: Effect, owner: str = "", world: "Scene | None" = None) -> None:
-        self._effect, self._owner, self._world = effect, owner, world or self
+        self.effect, self._owner, self._world = effect, owner, world or self
         self.space = space_of(effect, owner)  # to the world
-        self._rigs: dict[str, Rig] = (
-            world._rigs
+        self.rigs: dict[str, Rig] = (
+            world.rigs
             if world
             else {
                 name: Rig(mesh.model, mesh.animation, mesh.start or 0.0, effect.step_rate)
@@ -67,9 +67,9 @@ class Scene:
 
     def round(self, part: str) -> "Scene":
         """Return the scene in the space in which a part is simulated."""
-        owner, spaces = self._effect.owner_of(part), self._world._spaces
+        owner, spaces = self.effect.owner_of(part), self._world._spaces
         if owner not in spaces:
-            spaces[owner] = Scene(self._effect, owner, self._world)
+            spaces[owner] = Scene(self.effect, owner, self._world)
         return spaces[owner]
 
     def way_to(self, other: "Scene") -> Transform | None:
@@ -90,7 +90,7 @@ class Scene:
         return direction if self.space is None else self.space.direction_to_local(direction)
 
     def frame_of(self, part: str, with_moves: bool = False) -> Frame | None:
-        return frame_of(self._effect, self._effect.owner_of(part), self._owner, with_moves)
+        return frame_of(self.effect, self.effect.owner_of(part), self._owner, with_moves)
 
     def placed(
         self,
@@ -105,15 +105,15 @@ class Scene:
             return AnimatedTransform(part, rotation, scale)
         return AnimatedTransform(part, rotation, scale, frame.at, frame.jumps)
 
-    def _mesh(self, name: str) -> AnimatedTransform:
+    def mesh_transform(self, name: str) -> AnimatedTransform:
         if name not in self._transforms:
-            mesh = self._effect.meshes[name]
+            mesh = self.effect.meshes[name]
             self._transforms[name] = self.placed(name, mesh, mesh.rotation, mesh.scale)
         return self._transforms[name]
 
     def beam(self, name: str) -> BeamPath:
         if name not in self._beams:
-            self._beams[name] = BeamPath(self._effect, name, self.locate, self.frame_of(name))
+            self._beams[name] = BeamPath(self.effect, name, self.locate, self.frame_of(name))
         return self._beams[name]
 
     def anchored(self, anchor: Anchor, is_exact: bool = False) -> AnimatedTransform:
@@ -128,7 +128,7 @@ class Scene:
                 attachment = Attachment.model_construct(mesh=anchor.mesh, bone=anchor.bone)
                 parent, jumps = (
                     self.attachment_transform(attachment, is_exact),
-                    self._mesh(attachment.mesh).jumps,
+                    self.mesh_transform(attachment.mesh).jumps,
                 )
             offset = Placed.model_construct(position=anchor.offset)
             self._anchors[anchor, is_exact] = AnimatedTransform(
@@ -145,8 +145,10 @@ class Scene:
 
     def meshes_at(self, time: float) -> dict[str, MeshSnapshot]:
         return {
-            name: MeshSnapshot(rig.model, self._mesh(name).at(time).flattened(), rig.nodes(time))
-            for name, rig in self._rigs.items()
+            name: MeshSnapshot(
+                rig.model, self.mesh_transform(name).at(time).flattened(), rig.nodes(time)
+            )
+            for name, rig in self.rigs.items()
         }
 
     def source_of(self, shape: Shape) -> Rig | BeamPath | None:
@@ -156,20 +158,22 @@ class Scene:
         if not isinstance(shape, Mesh):
             return None
         if shape.file is None:
-            return self._rigs[str(shape.mesh)]
-        return Rig(shape.file, shape.animation, shape.delay, self._effect.step_rate)
+            return self.rigs[str(shape.mesh)]
+        return Rig(shape.file, shape.animation, shape.delay, self.effect.step_rate)
 
     def placement_of(self, shape: Shape) -> ParentTransform | None:
         """Return the transform of the scene's mesh that a shape names, if it does."""
-        return self._mesh(shape.mesh).at if isinstance(shape, Mesh) and shape.mesh else None
+        return (
+            self.mesh_transform(shape.mesh).at if isinstance(shape, Mesh) and shape.mesh else None
+        )
 
     def transform_of(self, name: str, is_exact: bool = False) -> AnimatedTransform:
         """Return an emitter's. A sub-emitter's starts at each parent particle."""
-        emitter = self._effect.emitters[name]
+        emitter = self.effect.emitters[name]
         if emitter.is_carried:
             return self.placed(name, emitter, emitter.rotation, emitter.scale, with_moves=True)
         anchor = emitter.anchor
-        jumps = () if anchor is None else (self._mesh(anchor.mesh).jumps,)
+        jumps = () if anchor is None else (self.mesh_transform(anchor.mesh).jumps,)
         parent = self.attachment_transform(anchor, is_exact)
         return AnimatedTransform(emitter, emitter.rotation, emitter.scale, parent, jumps)
 
@@ -178,7 +182,7 @@ class Scene:
     ) -> ParentTransform | None:
         if attachment is None:
             return None
-        transform, rig = self._mesh(attachment.mesh), self._rigs[attachment.mesh]
+        transform, rig = self.mesh_transform(attachment.mesh), self.rigs[attachment.mesh]
         if attachment.bone is None:
             return transform.at
         node = rig.model.node_names.index(attachment.bone)

@@ -277,7 +277,7 @@ def test_a_value_of_any_type_under_any_key_is_read_or_refused(kind):
 
 def test_a_bug_in_an_importer_is_not_called_a_malformed_file(monkeypatch):
     foreign.dot()
-    monkeypatch.setattr("fxreel.effects.importers.godot.effect_2d", None)
+    monkeypatch.setattr("fxreel.effects.importers.godot.effect_of", None)
     with pytest.raises(TypeError):
         fxreel.load(godot_scene("CPUParticles2D"))
 

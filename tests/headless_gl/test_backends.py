@@ -17,6 +17,7 @@ from fxreel.headless_gl.cpu import shadows, tiles
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.features import union
+from fxreel.headless_gl.draw_list.meshes.batches import MeshBatch
 from fxreel.headless_gl.draw_list.sprites.batches import Sprites
 from fxreel.headless_gl.gl import context, devices
 from fxreel.headless_gl.renderer.choice import Backends
@@ -223,6 +224,13 @@ SCENES = {  # together they use all that there is to draw
         ),
         "post": {"shader": "frame.gdshader"},
     },
+    "shot": SET
+    | {
+        "background": "gray",
+        "meshes": {"floor": {"shape": "plane", "scale": 12, "blend": "shadow"}},
+        "emitters": emitters_of({"cast_shadow": True}),
+        "post": {"tonemap": "hable"},
+    },
     "srgb": {"blending": "srgb", "emitters": emitters_of({}), "post": BLOOM},
 }
 
@@ -324,7 +332,7 @@ def test_the_scenes_use_every_kind_of_batch_and_every_feature(splatted, monkeypa
     of_other_tests = "DATA _LAYER _OUTPUT COVERAGE_ALPHA SAMPLE_SHADING BEFORE_SHADER"
     untried = [each.name for each in ~union(features)]
     assert [name for name in untried if not name.endswith((*of_other_tests.split(),))] == []
-    assert kinds == set(Batch.__subclasses__())
+    assert kinds == {*Batch.__subclasses__(), *MeshBatch.__subclasses__()} - {MeshBatch}
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ FLUID = {"fluid": Fluid.example | {"resolution": 12, "size": 2.5, "sources": [SO
 BEAM = {"beam": Beam.example | {"width": 0.4, "duration": 0.4}}
 FILES = {"image": {"file": "dot.png"}, "mesh": {"file": "tile.obj"}}
 NEEDS = {"beam": {"beams": BEAM}, "fluid": {"fluids": FLUID}}
+OBSTACLE = {"meshes": {"mesh": {"shape": "cube"} | SLIDE}}
 
 
 def spray(**changes):
@@ -94,12 +95,31 @@ PROGRAMS = {
     "instance_at_events": spray(emit={"bursts": [{"count": 3}]}, lifetime=0.1)
     | {"effects": {"x": {"file": "SpriteRun.yaml", "from": "a", "scale": 0.6}}},
 }
+SUN = {"lights": {"sun": {"type": "directional", "position": [1, 3, 1], "shadow": True}}}
+SHOTS = {
+    "holdouts": spray(material={"cast_shadow": True})
+    | SUN
+    | {
+        "background": "gray",
+        "meshes": {
+            "wall": {"shape": "cube", "blend": "holdout", "scale": 0.4} | SLIDE,
+            "floor": {"shape": "plane", "blend": "shadow", "scale": 9, "position": [0, -1, 0]},
+        },
+    },
+    "solid_text": {
+        "meshes": {"a": {"shape": {"type": "text", "text": "Hi", "depth": 0.3}} | SLIDE}
+    },
+    "track": spray() | {"camera": {"file": "track.chan"}},
+    "retime": spray() | {"output": STAGE["output"] | {"retime": [[0, 0], [0.1, 0.17], [0.4, 0.4]]}},
+    "budget": spray() | {"budget": {"particles": 99}},
+}
 PARTS = {
     name: STAGE | effect
     for name, effect in (
         DRAWABLES
         | FORMS
         | PROGRAMS
+        | SHOTS
         | {
             f"{kind}_shape": spray(shape=example(Shape, kind) | FILES.get(kind, {}))
             | NEEDS.get(kind, {})
@@ -113,6 +133,7 @@ PARTS = {
             f"{kind}_collider": spray(
                 colliders=[example(Collider, kind) | {"position": [0, -0.6, 0]}]
             )
+            | (OBSTACLE if kind == "mesh" else {})
             for kind in kinds(Collider)
         }
     ).items()
@@ -125,6 +146,7 @@ def save_parts(folder):
         write(f"{folder}/{name}.yaml", as_yaml(effect))
     write(f"{folder}/glow.gdshader", GLOW)
     write(f"{folder}/tile.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    write(f"{folder}/track.chan", "".join(f"{n} {n / 9} 0 4 0 0 {9 * n} 45\n" for n in range(5)))
     save_image(f"{folder}/dot.png", [[[255, 128, 0]]])
     clip(f"{folder}/clip.mkv", counting(4) + 60)
     Path(folder, "beat.wav").write_bytes((presets.FOLDER / "assets/beat.wav").read_bytes())

@@ -1,7 +1,8 @@
-"""The child process of fbx.py: an FBX file on stdin, a packed model on stdout."""
+"""The child process of fbx.py: an FBX file on stdin, a packed model or its cameras on stdout."""
 
 import ctypes
 import gc
+import json
 import os
 import sys
 from collections import defaultdict
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from fxreel.core.exact import Floats
+from fxreel.effects.assets.cameras.track import MOST_KEYS
 from fxreel.effects.assets.models import packed, poses
 from fxreel.effects.assets.models.builder import Builder, Piece, Track
 from fxreel.effects.assets.models.fbx import EXTERNAL, REFUSED
@@ -127,7 +129,7 @@ def _tracks(baked: Any, node_indices: dict[int, int]) -> Iterator[Track]:
             yield Track(node_indices[node.typed_id], channel, times, values.T)
 
 
-def _scene(data: bytes) -> Any:
+def _scene(data: bytes, **options: Any) -> Any:
     import ufbx
 
     return pin(
@@ -139,6 +141,7 @@ def _scene(data: bytes) -> Any:
             inherit_mode_handling=ufbx.InheritModeHandling.HELPER_NODES,
             index_error_handling=ufbx.IndexErrorHandling.ABORT_LOADING,
             use_blender_pbr_material=True,
+            **options,
         )
     )
 
@@ -190,14 +193,57 @@ def _whole(scene: Any) -> Model:
     return builder.finish()
 
 
+def _camera_key(node: Any) -> tuple[Floats, list[float]]:
+    """Return its matrix and its lens, as a Track has them."""
+    import ufbx
+
+    camera, axis = node.camera, int(node.camera.gate_fit == ufbx.GateFit.VERTICAL)
+    if camera.projection_mode == ufbx.ProjectionMode.ORTHOGRAPHIC:
+        scale = np.linalg.norm(_matrix(node.node_to_world)[:, 1])
+        return _matrix(node.node_to_world), [camera.orthographic_size[axis] * scale, 0, 0]
+    side = 2 * camera.field_of_view_tan[axis]
+    inches = (camera.props.find_real(f"FilmOffset{each}", 0) for each in "XY")
+    shift = (each * side / (camera.aperture_size_inch[axis] or 1) for each in inches)
+    return _matrix(node.node_to_world), [side, *shift]
+
+
+def _cameras(data: bytes) -> Iterator[dict[str, Any]]:
+    """Yield each one's keys at every frame of the first take."""
+    import ufbx
+
+    scene = _scene(data, ignore_geometry=True, target_camera_axes=ufbx.axes_right_handed_y_up)
+    nodes = [node for node in scene.nodes if node.camera is not None]
+    fps, take = scene.settings.frames_per_second or 24.0, next(iter(scene.anim_stacks), None)
+    begin, end = (take.time_begin, take.time_end) if take else (0.0, 0.0)
+    if (count := round(max(end - begin, 0) * fps) + 1) > MOST_KEYS:
+        raise ValueError(f"it passes the limit of {MOST_KEYS:,} frames")
+    keys = []
+    for time in np.arange(count if nodes else 0) / fps + begin:
+        posed = pin(ufbx.evaluate_scene(scene.wrapper, scene.anim.wrapper, time))
+        keys.append([_camera_key(pin(posed.nodes.wrapper[node.typed_id])) for node in nodes])
+        posed.wrapper.free()
+    for index, node in enumerate(nodes):
+        yield {
+            "name": node.name,
+            "times": (np.arange(count) / fps).tolist(),
+            "matrices": np.stack([each[index][0] for each in keys], axis=-1).tolist(),
+            "lens": np.transpose([each[index][1] for each in keys]).tolist(),
+            "is_orthographic": node.camera.projection_mode == ufbx.ProjectionMode.ORTHOGRAPHIC,
+            "fits_width": node.camera.gate_fit != ufbx.GateFit.VERTICAL,
+            "fps": fps if 0.01 <= fps <= 1000 else None,
+        }
+
+
+def _answer(data: bytes, task: str = "", *arguments: str) -> bytes:
+    if task == "cameras":
+        return json.dumps([*_cameras(data)]).encode()
+    return packed.pack(_mesh(_scene(data), *arguments) if task else _whole(_scene(data)))
+
+
 if __name__ == "__main__":
     gc.disable()
     try:
-        scene = _scene(sys.stdin.buffer.read())
-        output, code = (
-            packed.pack(_mesh(scene, *sys.argv[2:]) if sys.argv[1:] else _whole(scene)),
-            0,
-        )
+        output, code = _answer(sys.stdin.buffer.read(), *sys.argv[1:]), 0
     except Exception as error:
         output, code = f"it is truncated or no FBX file: {error}".encode(errors="replace"), REFUSED
     sys.stdout.buffer.write(output)

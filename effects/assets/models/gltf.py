@@ -28,7 +28,7 @@ def _matrix(columns: Any) -> Floats:
     return np.array(columns, np.float64).reshape(4, 4).T[:3]
 
 
-def _pose(node: dict[str, Any]) -> Floats:
+def node_pose(node: dict[str, Any]) -> Floats:
     if "matrix" in node:
         return poses.pose_of(_matrix(node["matrix"]))
     pose = np.array(poses.IDENTITY)
@@ -48,7 +48,7 @@ def _as_triangles(indices: np.ndarray, mode: int) -> np.ndarray:
     return indices[: len(indices) // 3 * 3 if mode == _TRIANGLES else 0]
 
 
-def _linearized(times: Floats, values: Floats, interpolation: str) -> tuple[Floats, Floats]:
+def linearized(times: Floats, values: Floats, interpolation: str) -> tuple[Floats, Floats]:
     """Resample STEP and CUBICSPLINE keys, so that linear interpolation gives the same motion."""
     if interpolation == "STEP":
         # As a float32, 9.6 is a little later than the frame at 9.6 s, which must show that key.
@@ -98,7 +98,7 @@ class _Importer:
             if index in self._nodes:
                 raise ValueError(f"node {index} has two parents")
             name = str(node.get("name", index))
-            self._nodes[index] = self._builder.node(name, parent, pose := _pose(node))
+            self._nodes[index] = self._builder.node(name, parent, pose := node_pose(node))
             mirrors = bool(np.count_nonzero(pose[7:] < 0) % 2)
             self._is_mirrored[self._nodes[index]] = self._is_mirrored[parent] != mirrors
             pending += [(child, self._nodes[index]) for child in reversed(node.get("children", []))]
@@ -229,7 +229,7 @@ class _Importer:
             end = max(end, times.max())
             if target["path"] in poses.CHANNELS and "node" in target:
                 values = self._data.accessor(sampler["output"])
-                times, values = _linearized(times, values, sampler.get("interpolation", ""))
+                times, values = linearized(times, values, sampler.get("interpolation", ""))
                 tracks.append(Track(self._nodes[target["node"]], target["path"], times, values.T))
         self._builder.clip(name, tracks, 0.0, end)
 

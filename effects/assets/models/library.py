@@ -27,11 +27,11 @@ PACKED = ".fxm"
 _REVISION = 3  # raise it when an importer's results change, so that cached ones are not used
 
 # What a file that breaks its format's rules makes the importers raise, besides ValueError.
-_MALFORMED = (KeyError, IndexError, TypeError, AttributeError, OverflowError, RecursionError)
+MALFORMED = (KeyError, IndexError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 def _cached(entry: Path, sources: Sources) -> Model | None:
-    with suppress(OSError, ValueError, InputError, *_MALFORMED):
+    with suppress(OSError, ValueError, InputError, *MALFORMED):
         model, digests = packed.unpack(entry.read_bytes())
         if all(digest(sources.read(name)) == known for name, known in digests.items()):
             return model
@@ -65,7 +65,7 @@ def open_model(name: str, path: Path) -> tuple[Model, list[Path]]:
         model = packed.unpack(sources.main)[0] if ending == PACKED else _converted(sources, ending)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (ValueError, *_MALFORMED) as error:
+    except (ValueError, *MALFORMED) as error:
         cause = error if isinstance(error, ValueError) else f"it is malformed ({error!r})"
         raise InputError(f"{path}: {cause}; export the model again") from error
     warnings = tuple(f"{path}: {warning}" for warning in sources.warnings)

@@ -12,6 +12,7 @@ from fxreel.effects.assets.models.builder import Builder, Piece
 from fxreel.effects.assets.models.model import Model
 
 SIDES = 48
+CLOSED = "cube", "sphere", "cylinder", "cone", "torus"
 
 
 def _circle(steps: int, turns: float = 1.0) -> tuple[Floats, Floats]:

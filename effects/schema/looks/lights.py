@@ -74,7 +74,7 @@ class SpotLight(AimedLight):
 
 
 class Shadow(Section):
-    """The shadows of opaque meshes."""
+    """The shadows of opaque meshes, of fluids, and of sprites with `cast_shadow`."""
 
     softness: s.NonNegative = Field(0.1, description="Width of the penumbra, in world units.")
 

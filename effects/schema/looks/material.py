@@ -183,6 +183,11 @@ class Material(Styled):
         description="Darkens each sprite by those of its emitter that lie between it and the main "
         "light. At 1, they block light as they block the view.",
     )
+    cast_shadow: bool = Field(
+        False,
+        description="Each sprite shades what the light with `shadow` falls on, as a soft puff of "
+        "its size and alpha.",
+    )
     soft: s.NonNegative = Field(
         0.0, description="Soft particles: fade over this distance in front of meshes and water."
     )

@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self, cast
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from fxreel.core.color import encode_srgb
 from fxreel.effects import limits
@@ -16,14 +16,22 @@ from fxreel.effects.schema.looks.lights import Light
 from fxreel.effects.schema.looks.material import Layer
 from fxreel.effects.schema.placed import Timed, Turning
 from fxreel.effects.schema.shading import Shaded
+from fxreel.effects.schema.text import SolidText
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, random_keyed_or_over_life, random_or_keyed
-from fxreel.effects.values.sections import SchemaError, Section, kinds
+from fxreel.effects.values.sections import OneOf, SchemaError, Section, kinds
 
 if TYPE_CHECKING:
     from fxreel.compiler.gdshader.programs import Program
 
 _AMONG_THE_TRANSPARENT = {"depth_draw_never", "depth_test_disabled", "blend_premul_alpha"}
+_Primitive = Annotated[
+    Literal["cube", "sphere", "plane", "disc", "ring", "cylinder", "tube", "cone", "torus"],
+    BeforeValidator(lambda raw: str(raw).lower()),
+]
+# The keys that say how a surface looks, which a holdout never does.
+_LOOKS = {"texture", "tiling", "offset", "layers", "texture_alpha", "mask", "order", "intensity"}
+_LOOKS |= {"lit", "metallic", "roughness", "rim", "wireframe", "shader", "color", "alpha"}
 
 
 class Tint(Section):
@@ -64,10 +72,13 @@ class Surface(Shaded):
     is_quad: ClassVar = False
 
     file: ModelFile | None = Field(None, description="An OBJ, glTF, GLB, FBX or .fxm file.")
-    shape: (
-        Literal["cube", "sphere", "plane", "disc", "ring", "cylinder", "tube", "cone", "torus"]
-        | None
-    ) = Field(None, description="A built-in model, one unit wide. Flat ones face +y.")
+    shape: Annotated[
+        str | SolidText | None,
+        OneOf(
+            lambda raw: SolidText if isinstance(raw, dict) else _Primitive,
+            lambda: [_Primitive, SolidText],
+        ),
+    ] = Field(None, description="A built-in model, one unit wide, or text. Flat models face +y.")
     texture: TextureName | None = Field(None, description="Replaces the model's own textures.")
     tiling: Annotated[Value, keyed("Pair")] = Field((1.0, 1.0), description="Multiplies uv.")
     offset: Annotated[Value, keyed("Pair")] = Field((0.0, 0.0), description="Is added to uv.")
@@ -78,10 +89,11 @@ class Surface(Shaded):
     mask: TextureName | None = Field(
         None, description="Fades it where the mask is dark or transparent. It does not move."
     )
-    blend: Literal["opaque", "alpha", "additive"] = Field(
+    blend: Literal["opaque", "alpha", "additive", "holdout", "shadow"] = Field(
         "opaque",
         description="`opaque` hides what is behind and casts shadows. A scene's mesh that has the "
-        "key `alpha` blends by default, and so do a glTF's BLEND materials.",
+        "key `alpha` blends by default, and so do a glTF's BLEND materials. A `holdout` hides what "
+        "is behind it and shows the background, and `shadow` also darkens that where shadows fall.",
     )
     order: Annotated[int, *s.int_in(-1000, 1000)] = Field(
         0, description="Among transparent things, low is drawn first."
@@ -101,7 +113,10 @@ class Surface(Shaded):
     wireframe: Annotated[float, *s.number_in(ge=0, le=64)] = Field(
         0.0, description="Draw only its edges, this many pixels wide. `true` is 1."
     )
-    cast_shadow: bool = Field(True, description="If it is opaque.")
+    cast_shadow: bool = Field(
+        True,
+        description="If it is opaque. A holdout does only if this is given: footage has its own.",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -114,6 +129,8 @@ class Surface(Shaded):
     def _has_a_model(self) -> Self:
         if self.file is None and self.shape is None:
             raise SchemaError("has nothing to draw; give a file or a shape")
+        for key in sorted(_LOOKS & self.model_fields_set) if self.is_holdout else ():
+            raise SchemaError(f"does nothing with blend: {self.blend}; remove it", key)
         if not len(self.model.corners):
             raise SchemaError("has no faces to draw; export the model with them", "file")
         return self
@@ -133,7 +150,13 @@ class Surface(Shaded):
 
     @property
     def model(self) -> Model:
+        if isinstance(self.shape, SolidText):
+            return self.shape.model
         return self.file or primitive(str(self.shape))
+
+    @property
+    def is_holdout(self) -> bool:
+        return self.blend in ("holdout", "shadow")
 
     @property
     def wire_width(self) -> float:

@@ -1,12 +1,12 @@
 """Colliders."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import Section
+from fxreel.effects.values.sections import Section, naming
 
 
 class Collider(Section):
@@ -55,3 +55,16 @@ class BoxCollider(Collider):
         s.ORIGIN, description="Degrees about x, then y, then z."
     )
     inside: bool = Field(False, description="Keep particles in rather than out.")
+
+
+class MeshCollider(Collider):
+    """The triangles of a mesh, as it is posed and placed, while it shows. Both of their sides are
+    solid, so a particle stays on the side where it is born."""
+
+    example: ClassVar = {"mesh": "mesh"}
+
+    type: Literal["mesh"]
+    mesh: str = Field(description="A name under `meshes`.", json_schema_extra=naming("meshes"))
+    position: Annotated[Value, keyed("Vector")] = Field(
+        s.ORIGIN, description="Its offset from that mesh."
+    )

@@ -1,29 +1,24 @@
 """Emitter shapes: where particles spawn, and their initial direction."""
 
-import unicodedata
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from fxreel.core.exact import Floats
-from fxreel.effects import limits
 from fxreel.effects.assets.models.model import face_normals
 from fxreel.effects.schema.animation import Animation
 from fxreel.effects.schema.assets import (
     Colors,
-    FontName,
     ImageFile,
     ModelFile,
     PointsFile,
     Positions,
 )
+from fxreel.effects.schema.text import Lettered
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
 from fxreel.effects.values.sections import Delayed, SchemaError, Section, naming
-
-if TYPE_CHECKING:
-    from fxreel.effects.assets.lettering import Lettering
 
 _HalfTurn = Annotated[float, *s.number_in(ge=0, le=180)]
 
@@ -181,29 +176,14 @@ class Image(Shape):
         return True
 
 
-class Text(Shape):
+class Text(Lettered, Shape):
     """Text in the xy plane, centred. Particles leave its surface along +z, and its edge
     outwards."""
 
-    example: ClassVar = {"text": "Hello"}
+    requires: ClassVar = Shape.requires | Lettered.requires
+    example: ClassVar = Lettered.example
 
     type: Literal["text"]
-    text: str = Field(description="What it says. A line break begins a new line.")
-    font: FontName = Field(
-        "bold",
-        validate_default=True,
-        description="A TTF or OTF file; or `bold`, `regular`, `italic` or `bold_italic` of FiraGO.",
-    )
-    height: s.Positive = Field(1.0, description="Of a capital letter.")
-    max_width: s.Positive | None = Field(None, description="Wider text shrinks to fit in this.")
-    depth: s.NonNegative = Field(0.0, description="Its thickness along z.")
-    align: Literal["center", "left", "right"] = Field("center", description="Of several lines.")
-    letter_spacing: Annotated[float, *s.number_in(ge=-1, le=10)] = Field(
-        0.0, description="Added between letters that are not joined, in heights."
-    )
-    line_spacing: Annotated[float, *s.number_in(ge=0, le=100)] = Field(
-        1.7, description="From one baseline to the next, in heights."
-    )
     emit_from: Literal["surface", "edge"] = Field(
         "surface", description="The filled letters, or their outline."
     )
@@ -212,42 +192,6 @@ class Text(Shape):
         description="Particles are born only where a pen is: 0 is the start of the text and 1 its "
         "end, in reading order. Key it, and the text writes itself.",
     )
-
-    @model_validator(mode="after")
-    def _can_be_written(self) -> Self:
-        from fxreel.effects.assets.shaping import missing_characters
-
-        if len(self.text) > limits.TEXT_LENGTH:
-            raise SchemaError(
-                f"passes the limit of {limits.TEXT_LENGTH:,} characters; shorten it", "text"
-            )
-        if missing := dict.fromkeys(
-            c for line in self.lines for c in missing_characters(line, self.font)
-        ):
-            names = ", ".join(
-                f"U+{ord(c):04X} {unicodedata.name(c, 'without a name')}"
-                + f' "{c}"' * c.isprintable()
-                for c in list(missing)[:5]
-            )
-            raise SchemaError(
-                f'the font "{self.font.name}" cannot draw {names}; set font to a file that can',
-                "text",
-            )
-        if not self.lettering.lines:
-            raise SchemaError("has nothing that shows; give some letters", "text")
-        return self
-
-    @property
-    def lines(self) -> tuple[str, ...]:
-        text = self.text.encode(errors="replace").decode().replace("\t", " ")
-        return tuple(line.strip() for line in text.strip().splitlines())
-
-    @property
-    def lettering(self) -> "Lettering":
-        from fxreel.effects.assets.lettering import lay_out
-
-        align = {"left": 0.0, "center": 0.5, "right": 1.0}[self.align]
-        return lay_out(self.lines, self.font, align, self.letter_spacing, self.line_spacing)
 
 
 class Points(Shape):

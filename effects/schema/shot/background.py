@@ -12,6 +12,7 @@ from fxreel.effects.values.forms import Value, keyed
 from fxreel.effects.values.sections import OneOf, SchemaError, Section, by_type, keys_over, kinds
 
 if TYPE_CHECKING:
+    from fxreel.media.reading.exr_plates import ExrPlateReader
     from fxreel.media.reading.footage import FootageReader
 
 
@@ -84,13 +85,15 @@ class VideoBackground(Backdrop):
         own = output_fps if self.file.is_sequence else self.file.video.rate
         return float(Fraction(self.fps or own).limit_denominator(10_000) / self.file.video.rate)
 
-    def play(self, size: tuple[int, int], rate: Fraction, is_deep: bool) -> "FootageReader":
+    def play(
+        self, size: tuple[int, int], rate: Fraction, is_deep: bool
+    ) -> "FootageReader | ExrPlateReader":
+        from fxreel.media.reading.exr_plates import ExrPlateReader
         from fxreel.media.reading.footage import FootageReader, Playback
 
         clip, timing = self.file, (self.start, self.speed(rate), self.loop)
-        return FootageReader(
-            Playback(clip.source, clip.video, size, rate, self.fit, *timing, is_deep)
-        )
+        playback = Playback(clip.source, clip.video, size, rate, self.fit, *timing, is_deep)
+        return ExrPlateReader(playback, clip.files) if clip.is_exr else FootageReader(playback)
 
     def seconds(self, output_fps: Fraction | float) -> float:
         """Return how long it plays from `start`."""

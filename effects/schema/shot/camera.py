@@ -1,15 +1,28 @@
 """The point of view."""
 
-from typing import Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from fxreel.core.exact import Floats, normalize
+from fxreel.core.exact import Floats, length, normalize, sin_cos
+from fxreel.effects.schema.assets import TrackFile
+from fxreel.effects.schema.shot.output import Rate, parse_ratio
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, evaluate, form_of, is_animated, keyed, varies
-from fxreel.effects.values.sections import Deferred, SchemaError, Section
+from fxreel.effects.values.sections import Deferred, SchemaError, Section, suggestion
+
+if TYPE_CHECKING:
+    from fxreel.effects.assets.cameras.track import Track
+
+_IN_A_TRACK = "auto", "position", "look_at", "look_ahead", "up", "ortho_height"
+
+
+class Lens(NamedTuple):
+    height: float  # of the frame; in perspective, at a distance of 1
+    is_perspective: bool
+    shift: tuple[float, float] = (0.0, 0.0)  # of the frame, to the right and up, in its heights
 
 
 class CameraOrbit(Section):
@@ -45,7 +58,12 @@ class DepthOfField(Section):
 class Camera(Section):
     """The point of view. Space is right-handed, with y up."""
 
-    excludes: ClassVar = {"depth_of_field": ("ortho_height",), "look_ahead": ("look_at",)}
+    excludes: ClassVar = {
+        "depth_of_field": ("ortho_height",),
+        "look_ahead": ("look_at",),
+        "file": _IN_A_TRACK,
+    }
+    requires: ClassVar = {"name": "file", "fps": "file", "rotation_order": "file"}
 
     auto: bool = Field(
         False,
@@ -61,6 +79,18 @@ class Camera(Section):
         False,
         description="With `auto`, keep every particle in the frame, even stragglers. By default "
         "the camera frames most of the light, and lets stragglers leave.",
+    )
+    file: TrackFile | None = Field(
+        None,
+        description="A tracked or animated camera: Nuke's .chan, FBX, glTF or GLB. It gives the "
+        "position, the direction, the roll and the lens, and its first frame is time 0.",
+    )
+    name: str | None = Field(None, description="Which of that file's cameras, if it has several.")
+    fps: Annotated[Rate | None, BeforeValidator(parse_ratio, json_schema_input_type=Rate | str)] = (
+        Field(None, description="A .chan file's rate. By default the footage's, or the effect's.")
+    )
+    rotation_order: Literal["zxy", "xyz", "xzy", "yxz", "yzx", "zyx"] = Field(
+        "zxy", description="The axes that a .chan file's angles turn about, first to last."
     )
     position: Annotated[Value, keyed("Vector")] = Field((0.0, 0.0, 5.0), description="The eye.")
     look_at: Annotated[Value, keyed("Vector")] = Field(
@@ -100,18 +130,73 @@ class Camera(Section):
         for key in ("tight", "frame_all"):
             if getattr(self, key) and not self.auto:
                 raise SchemaError("refines an automatic camera; add auto: true", key)
+        self._check_track()
         if self.look_ahead and not is_animated(self.position):
             raise SchemaError("needs a path; key position", "look_ahead")
         tracks = map(form_of, (self.position, self.look_at, self.up))
         self.check_at(sorted({time for track in tracks for time in track.key_times}) or [0.0])
         return self
 
+    def _check_track(self) -> None:
+        if self.file is None:
+            return
+        names = [each.name for each in self.file.tracks]
+        if self.name is None and len(names) > 1:
+            raise SchemaError(f"has the cameras {', '.join(names)}; choose one with name", "file")
+        if self.name is not None and self.name not in names:
+            raise SchemaError(f"is no camera of that file; {suggestion(self.name, names)}", "name")
+        for key in sorted({"fps", "rotation_order"} & self.model_fields_set):
+            if self.file.angles is None:
+                raise SchemaError("is for .chan files, which do not state it; remove it", key)
+        if "fov" in self.model_fields_set and self.track and self.track.lens is not None:
+            raise SchemaError("is given by the camera's file; remove it", "fov")
+
+    @property
+    def track(self) -> "Track | None":
+        if self.file is None:
+            return None
+        from fxreel.effects.assets.cameras.chan import turned_in
+
+        if self.file.angles is not None:
+            return turned_in(self.rotation_order, self.file)
+        return next(each for each in self.file.tracks if self.name in (None, each.name))
+
+    @property
+    def track_seconds(self) -> float:
+        """From its first key to its last."""
+        return float(self.track.times[-1]) / (self.fps or 1) if self.track else 0.0
+
+    def _on_track(self, times: ArrayLike) -> Floats:
+        return np.multiply(times, self.fps or 1.0, dtype=np.float64)
+
     @property
     def moves(self) -> bool:
-        return bool(self.orbit or self.shake) or varies(self)
+        return bool(self.orbit or self.shake or self.track_seconds) or varies(self)
+
+    def eye_at(self, times: ArrayLike) -> Floats:
+        track = self.track
+        return track.eye_at(self._on_track(times)) if track else evaluate(self.position, times)
+
+    def up_at(self, times: ArrayLike) -> Floats:
+        track = self.track
+        return track.up_at(self._on_track(times)) if track else evaluate(self.up, times)
+
+    def lens_at(self, time: float, aspect: float) -> Lens:
+        """`aspect` is the frame's width over its height."""
+        if (track := self.track) and (lens := track.lens_at(time * (self.fps or 1))) is not None:
+            side, right, up = lens.tolist()
+            height = side / aspect if track.fits_width else side
+            return Lens(height, not track.is_orthographic, (right / height, up / height))
+        if self.ortho_height is not None:
+            return Lens(max(evaluate(self.ortho_height, time).item(), 1e-9), False)
+        sine, cosine = sin_cos(np.clip(evaluate(self.fov, time).item(), 0.01, 179) / 2)
+        return Lens(float(2 * sine / cosine), True)
 
     def target_at(self, times: ArrayLike) -> Floats:
-        """Return the point that it looks at."""
+        """Return the point that it looks at. A tracked camera's is as far away as the origin."""
+        if self.track:
+            eye = self.eye_at(times)
+            return eye + self.track.ahead_at(self._on_track(times)) * np.maximum(length(eye), 1)
         if not (self.look_ahead and is_animated(self.position)):
             return evaluate(self.look_at, times)
         ahead = normalize(form_of(self.position).heading(times))
@@ -120,9 +205,9 @@ class Camera(Section):
     def check_at(self, times: ArrayLike) -> None:
         """Raise a SchemaError if at one of these times the view has no direction or no up."""
         sample_times: Floats = np.asarray(times, np.float64)
-        ahead = self.target_at(sample_times) - evaluate(self.position, sample_times)
+        ahead = self.target_at(sample_times) - self.eye_at(sample_times)
         distance = np.linalg.norm(ahead, axis=0)
-        side = np.linalg.norm(np.cross(ahead, evaluate(self.up, sample_times), axis=0), axis=0)
+        side = np.linalg.norm(np.cross(ahead, self.up_at(sample_times), axis=0), axis=0)
         for broken, problem in (
             (distance < 1e-9, "looks at its own position{}; move position or look_at"),
             (

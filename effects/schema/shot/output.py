@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from fxreel.core.pass_names import PassImage
 from fxreel.effects import limits
 from fxreel.effects.values import scalars as s
+from fxreel.effects.values.forms import Value, is_animated, keyed
 from fxreel.effects.values.sections import SchemaError, Section
 
 Side = Annotated[int, *s.int_in(1, limits.FRAME_SIDE)]
@@ -32,6 +33,26 @@ class Output(Section):
     )
     fps: Annotated[Rate, BeforeValidator(parse_ratio, json_schema_input_type=Rate | str)] = Field(
         30.0, description="Frames a second: a number, or a ratio such as `30000/1001`."
+    )
+    frame_count: Annotated[int, *s.int_in(1, limits.FRAMES)] | None = Field(
+        None,
+        description="So many frames, evenly over the clip, in place of `fps`.",
+        examples=[64],
+    )
+    retime: Annotated[Value | None, keyed("NonNegative")] = Field(
+        None,
+        description="Keys from the output's time to the effect's, which may slow down, speed up "
+        "or stand still. `duration` is then the output's, and by default the last key's time.",
+        examples=[[[0, 0], [1, 0.2], [2, 3]]],
+    )
+    first_frame: Annotated[int, *s.int_in(0, 999_999_999)] | None = Field(
+        None,
+        description="The number in the name of a sequence's first file. By default 0, or that of "
+        "the background's first numbered image.",
+        examples=[1001],
+    )
+    color_space: Literal["linear_srgb", "acescg"] = Field(
+        "linear_srgb", description="The primaries of OpenEXR files. Other formats are sRGB."
     )
     supersample: Annotated[int, *s.int_in(1, 8)] = Field(
         1, description="Draw this many times as wide and high, and average."
@@ -79,6 +100,8 @@ class Output(Section):
                 f"draws {side:,} pixels a side and the limit is {limits.FRAME_SIDE:,}; lower it",
                 "supersample",
             )
+        if self.retime is not None and not is_animated(self.retime):
+            raise SchemaError("needs keys, such as [[0, 0], [1, 0.2], [2, 3]]", "retime")
         return self
 
     @property

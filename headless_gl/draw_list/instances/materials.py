@@ -130,7 +130,7 @@ class Mesh:
     """Nothing is worked out until it is drawn."""
 
     surface: Surface
-    features: Feature  # that all of the effect's meshes have
+    features: Feature  # that all of its parts have
     parts: tuple[Part, ...]
     shows_back: bool  # even of the parts that have one side
     shader: ShaderMaterial | None = None
@@ -153,6 +153,9 @@ class Mesh:
     @cached_property
     def submeshes(self) -> list[Submesh]:
         surface = self.surface
+        if Feature.HOLDOUT in self.features:
+            features = self.features | Feature.ONE_SIDED.when(not self.shows_back)
+            return [Submesh(part, features, TextureSet([], linear=True)) for part in self.parts]
         if self.shader is not None:
             return [_shaded_submesh(surface, e, self.features, self.shader) for e in self.parts]
         return [
@@ -180,6 +183,12 @@ def _is_see_through(model: Model, part: Part) -> bool:
 def _split_by_blending(surface: Surface, shared: Feature, effect: Effect) -> list[Mesh]:
     """A model's own blended parts are drawn as a second mesh, after the opaque ones."""
     parts, shows_back = surface.model.parts, surface.double_sided
+    if surface.is_holdout:
+        casts = surface.cast_shadow and "cast_shadow" in surface.model_fields_set
+        shared |= Feature.HOLDOUT | Feature.OPAQUE
+        shared |= (Feature.SHADOW_CATCHER | Feature.LIT).when(surface.blend == "shadow")
+        solid = surface.model_copy(update={"blend": "opaque", "cast_shadow": casts})
+        return [Mesh(solid, shared, parts, shows_back is not False)]
     if surface.shader is not None:
         own = surface.model.textures[parts[0].image] if parts[0].image >= 0 else None
         repeats = surface.texture is not None or parts[0].wrap[0] == REPEAT

@@ -204,7 +204,7 @@ def _scene_mesh(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -> Me
     rotation = np.eye(3)[..., None] if transform.rotation is None else transform.rotation
     rng = Rng(effect.seed, name, derive(key_of("mesh"), 0))
     age = time - start
-    life = age / ((surface.stop or effect.duration) - start or 1)
+    life = age / ((surface.stop or effect.end_time) - start or 1)
     return MeshInstances(
         ("meshes", name),
         mesh,

@@ -10,6 +10,7 @@ from fxreel.core.grids import Cells
 from fxreel.effects.schema.fluid import VolumeMaterial
 from fxreel.effects.values.forms import Computed, evaluate, form_of
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
+from fxreel.headless_gl.draw_list.lighting.smoke import opacity_of
 from fxreel.sim.grids.state import FluidSnapshot
 
 TABLE_SIZE = 2048
@@ -84,7 +85,7 @@ def fire_lights(
     smoke = some[z, y, x, 4] * max(evaluate(material.density, time).item(), 0)
     # Of what glows within smoke, only the outer part gets out.
     escaping = (1 + smoke) / (1 + 0.5 * smoke * (float(power(len(x), 1 / 3)) * side))
-    scale = material.light_scale * side * side * side / np.pi
+    scale = material.light_scale * opacity_of(material, time) * side * side * side / np.pi
     flux = emission.table[entries[z, y, x], :3].T * escaping * scale
     if not (weights := flux.sum(axis=0, dtype=np.float64)).any():
         return np.zeros((3, 0)), np.zeros((3, 0))

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats, column, normalize, product, sin_cos
+from fxreel.core.grids import Cells
 from fxreel.effects import limits
 from fxreel.effects.schema.looks import lights
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.lighting.shadows import ShadowMap
+from fxreel.headless_gl.draw_list.lighting.smoke_shadows import SmokeCasters
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.snapshot import LightState, Snapshot
 
@@ -33,6 +35,7 @@ class Lighting:
     ambient: tuple[float, ...]
     to_shadow: Floats  # 4x4, to the shadow map's texels and depth
     filter_radius: float
+    smoke: tuple[Cells, Floats] | None = None  # its shadow map, and the matrix to that
 
 
 def suns(directions: Floats, colors: Floats) -> Lighting:
@@ -80,6 +83,7 @@ def lighting_of(
     view: View,
     camera: View,
     shadow_map: ShadowMap | None,
+    smoke: SmokeCasters | None,
     fires: Sequence[tuple[Floats, Floats]] = (),
 ) -> Lighting:
     ambient, directional, locals_ = np.zeros(3), list[Floats](), [np.zeros((12, 0))]
@@ -103,10 +107,12 @@ def lighting_of(
     return Lighting(
         Feature.LOCAL_LIGHTS.when(local.size)
         | Feature.SPOT_LIGHTS.when(local[7].any())
-        | Feature.SHADOW.when(shadow_map),
+        | Feature.SHADOW.when(shadow_map)
+        | Feature.SMOKE_SHADOW.when(smoke),
         np.ascontiguousarray(np.hstack([*directional, local]).T, np.float32),
         len(directional),
         tuple(ambient),
         shadow_map.matrix_from(view) if shadow_map else np.eye(4),
         shadow_map.filter_radius if shadow_map else 0.0,
+        (smoke.map.texels, smoke.map.matrix_from(view)) if smoke else None,
     )

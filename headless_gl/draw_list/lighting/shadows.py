@@ -27,13 +27,16 @@ class ShadowMap:
     filter_radius: float  # in texels
 
     def matrix_from(self, view: View) -> Floats:
-        """Return the 4x4 matrix from a view's space to the map's texels and depth."""
-        light, half = self.view, self.view.size[0] / 2
-        scale = column((light.focal, -light.focal, 1 / light.far))
-        matrix = np.eye(4)
-        matrix[:3, :3] = light.directions(view.axes.T) * scale
-        matrix[:3, 3:] = light.points(view.eye) * scale + column((half, half, 0))
-        return matrix
+        return texel_matrix(self.view, view)
+
+
+def texel_matrix(light: View, view: View) -> Floats:
+    """Return the 4x4 matrix from a view's space to a light's texels, and its depth up to 1."""
+    half, scale = light.size[0] / 2, column((light.focal, -light.focal, 1 / light.far))
+    matrix = np.eye(4)
+    matrix[:3, :3] = light.directions(view.axes.T) * scale
+    matrix[:3, 3:] = light.points(view.eye) * scale + column((half, half, 0))
+    return matrix
 
 
 def _ground(solids: list[MeshInstances], floor: float) -> MeshInstances | None:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
+from fxreel.core.exact import LN2, exp_neg, power
+from fxreel.effects.values.forms import bounds
 from fxreel.headless_gl.draw_list.batch import Batch, Drawable, Queue, RenderSetup, SceneView
 from fxreel.headless_gl.draw_list.data_layers import DataLayer
 from fxreel.headless_gl.draw_list.features import Feature
@@ -15,20 +17,16 @@ from fxreel.headless_gl.draw_list.instances.meshes import (
     shading_seconds,
     triangle_seconds,
 )
+from fxreel.headless_gl.draw_list.lighting.lights import Lighting
 from fxreel.headless_gl.draw_list.meshes.water import WaterMaterial, WaterSurface
 from fxreel.headless_gl.draw_list.view import Box
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Solids(Batch):
-    """The opaque meshes and the water: all that writes `depth`."""
-
-    pass_name = "opaque"
-
+class MeshBatch(Batch):
     meshes: list[MeshInstances]
-    water: WaterSurface | None
     box: Box
-    keeps_depth: bool  # False if nothing will read it
+    white: float = 0.0  # the light to which the samples of edges are clipped; 0 is none
 
     def in_layer(self, layer: DataLayer) -> Self:
         return self
@@ -38,25 +36,50 @@ class Solids(Batch):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BlendedMeshes(Batch):
+class Solids(MeshBatch):
+    """The opaque meshes and the water: all that writes `depth`."""
+
+    pass_name = "opaque"
+
+    water: WaterSurface | None
+    keeps_depth: bool  # False if nothing will read it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BlendedMeshes(MeshBatch):
     """Drawn in this order; with `blend: alpha`, each one's back faces before its front faces."""
 
     pass_name = "transparent"
 
-    meshes: list[MeshInstances]
-    box: Box
 
-    def in_layer(self, layer: DataLayer) -> Self:
-        return self
+def _white_of(setup: RenderSetup) -> float:
+    """Return the light above which the picture gets hardly brighter. Bloom needs all of it, and
+    hides the steps; passes and water's composite take all of it too."""
+    post = setup.effect.post
+    if post.bloom or setup.layers or setup.effect.water:
+        return 0.0
+    white = {"none": 1.0, "filmic": 2.0}.get(post.tonemap, post.white)
+    white *= float(exp_neg(post.exposure * LN2)) / max(1 - post.vignette, 0.01)
+    return max(white if setup.linear else float(power(white, 1 / 2.2)), 1.0)
 
-    def software_seconds(self) -> float:
-        return triangle_seconds(self.meshes) + shading_seconds(self.box, self.meshes)
+
+def _may_pass_white(instances: MeshInstances, lighting: Lighting | None) -> bool:
+    """If not, the CPU need not keep each sample."""
+    surface, features = instances.surface, instances.features
+    if surface.shader or surface.rim or surface.blend == "additive":
+        return True
+    light = 1.0
+    if lighting is not None and Feature.LIT in features:
+        light = float(lighting.table[: lighting.directional, 4:7].sum(axis=0).max()) / 2
+    light += max(max(part.emissive) for part in instances.mesh.parts)
+    return light * bounds(surface.intensity)[1] > 1 and Feature.HOLDOUT not in features
 
 
 class Meshes(Drawable):
     def __init__(self, setup: RenderSetup) -> None:
         effect = setup.effect
         self._water = WaterMaterial(effect.water, effect.period) if effect.water else None
+        self._white = _white_of(setup)
         self._keeps_depth = bool(effect.water or effect.emitters or effect.beams)
 
     @classmethod
@@ -65,6 +88,14 @@ class Meshes(Drawable):
             yield cls(setup)
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
+        for batch in self._batches(scene):
+            if self._white and any(_may_pass_white(each, scene.lighting) for each in batch.meshes):
+                batch = replace(
+                    batch, features=batch.features | Feature.BRIGHT_EDGES, white=self._white
+                )
+            yield batch
+
+    def _batches(self, scene: SceneView) -> Iterator[MeshBatch]:
         yield self._solids(scene)
         additive: dict[int, list[MeshInstances]] = {}
         for each in scene.meshes:

@@ -32,9 +32,8 @@ def has_static_layer(setup: RenderSetup) -> bool:
     view_changes = (
         camera.moves or camera.depth_of_field or (is_animated(setup) and not setup.footage)
     )
-    return bool(effect.meshes) and not (
-        lights_change or view_changes or effect.water or effect.fluids
-    )
+    has_smoke = effect.fluids or any(e.material.cast_shadow for e in effect.emitters.values())
+    return bool(effect.meshes) and not (lights_change or view_changes or effect.water or has_smoke)
 
 
 def with_static_layer(draw_list: DrawList) -> DrawList:

@@ -19,7 +19,7 @@ class Links(Drawable):
     def __init__(
         self, name: str, material: looks.Material, links: looks.Links, setup: RenderSetup
     ) -> None:
-        self._name, self._material, self._links = name, material, links
+        self.name, self._material, self._links = name, material, links
         plain, blend = looks.Ribbon.model_validate({}), links.blend or material.blend
         self._style = RibbonStyle(plain, blend, material.order, material.soft, setup)
 
@@ -30,7 +30,7 @@ class Links(Drawable):
                 yield cls(name, emitter.material, emitter.links, setup)
 
     def batches(self, scene: SceneView) -> Iterator[Ribbons]:
-        particles, links = scene.snapshot.emitters[self._name], self._links
+        particles, links = scene.snapshot.emitters[self.name], self._links
         now, scale = particles.appearance.now, particles.appearance.scale
         if not particles.alive or (distance := now(links.distance, "").max() * scale) <= 0:
             return
@@ -42,7 +42,7 @@ class Links(Drawable):
 
         points, later = at_ends(particles.position), None
         if scene.next_frame is not None:
-            coming = scene.next_frame.snapshot.emitters[self._name]
+            coming = scene.next_frame.snapshot.emitters[self.name]
             match = matched(particles.attributes.id, coming.attributes.id)
             later = at_ends(where_found(match, coming.position, particles.position))
         chords = points[:, 1:] - points[:, :1]

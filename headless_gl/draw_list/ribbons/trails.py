@@ -21,7 +21,7 @@ class Trails(Drawable):
     """Those of one emitter."""
 
     def __init__(self, name: str, material: Material, trail: Trail, setup: RenderSetup) -> None:
-        self._name, self._material, self._trail = name, material, trail
+        self.name, self._material, self._trail = name, material, trail
         self._style = RibbonStyle(
             trail, trail.blend or material.blend, material.order, material.soft, setup
         )
@@ -34,7 +34,7 @@ class Trails(Drawable):
 
     def _moves(self, paths: TrailPaths, next_frame: NextFrame) -> Floats:
         """Each node goes to the place that the same node has in the next frame."""
-        later = next_frame.snapshot.emitters[self._name].paths
+        later = next_frame.snapshot.emitters[self.name].paths
         if later is None or later.points.shape[1] != paths.points.shape[1]:
             return np.zeros(1)
         match = matched(paths.appearance.ids, later.appearance.ids)
@@ -44,7 +44,7 @@ class Trails(Drawable):
         )
 
     def batches(self, scene: SceneView) -> Iterator[Ribbons]:
-        paths, trail = scene.snapshot.emitters[self._name].paths, self._trail
+        paths, trail = scene.snapshot.emitters[self.name].paths, self._trail
         assert paths is not None
         if not paths.along.size:
             return

@@ -44,7 +44,11 @@ def draw_solids(batch: Solids, context: PassContext, backend: GlBackend) -> None
 
     uniforms = view_uniforms(view) | {"sample_depths": depths, "water_plane": water and water.plane}
     pack = ScreenPass("meshes/pack_depths.frag", context.write("depth"), uniforms, batch.features)
-    shader, uniforms, features = DOWNSAMPLE, {"samples": colors}, context.draw_list.features
+    shader, uniforms, features = (
+        DOWNSAMPLE,
+        {"samples": colors, "white": batch.white},
+        context.draw_list.features | batch.features & Feature.BRIGHT_EDGES,
+    )
     if water is not None:
         shader = "meshes/water.frag"
         uniforms = water_uniforms(water, context) | lit_uniforms(Feature.LIT, context, backend)
@@ -69,8 +73,11 @@ def draw_blended(batch: BlendedMeshes, context: PassContext, backend: GlBackend)
             occluded=True,
             facings=facings,
         )
-    color, uniforms = context.write("color"), {"samples": samples.texture}
-    backend.draw_screen([ScreenPass(DOWNSAMPLE, color, uniforms, blend=Blend.OVER, box=batch.box)])
+    color, uniforms = context.write("color"), {"samples": samples.texture, "white": batch.white}
+    features = batch.features & Feature.BRIGHT_EDGES
+    backend.draw_screen(
+        [ScreenPass(DOWNSAMPLE, color, uniforms, features, blend=Blend.OVER, box=batch.box)]
+    )
 
 
 @GlBackend.draws(ShadowCasters)

@@ -14,9 +14,9 @@ TOPS = {"plane": {}, "sphere": {"position": [0, -1, 0]}, "box": {"position": [0,
 FALL = {"position": [0, 1, 0], "acceleration": [0, -10, 0]}
 
 
-@pytest.fixture(params=kinds(Collider))
+@pytest.fixture(params=[kind for kind in kinds(Collider) if kind != "mesh"])
 def floor(request):
-    """Each kind of collider, with its top at the origin."""
+    """Each kind of collider, with its top at the origin. Meshes have a file of their own."""
     return {"type": request.param} | TOPS[request.param]
 
 

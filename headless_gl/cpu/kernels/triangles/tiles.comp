@@ -4,6 +4,7 @@
 // alpha-tested ones are shaded forward, in order. Each material has a kernel of mesh_shading.comp.
 #include "raster.glsl"
 #include "fragments.glsl"
+#include "shaders/meshes/clipping.glsl"
 
 struct Material {
     kernel shade[2];  // for each of the facings
@@ -162,8 +163,23 @@ float sum_of_pairs(float first, float second) {
     return shuffle(first, second, lane / 4 * 8 + lane % 4) + shuffle(first, second, lane / 4 * 8 + lane % 4 + 4);
 }
 
+#define SAMPLE(n) shuffle(first_two, second_two, lane / 4 * 8 + lane % 4 + n)
+
+// Return the first or the second two samples of two pixels.
+float sample_pairs(int at, int pair) {
+    return shuffle(colors[at], colors[at + LANES], lane / 8 * 16 + lane % 8 + 8 * pair);
+}
+
 float mean_of_samples(int pixel) {
     int at = 16 * pixel + lane;
+    if (u_white > 0.0) {
+        float first_two = sample_pairs(at, 0), second_two = sample_pairs(at + 2 * LANES, 0);
+        float a = SAMPLE(0), b = SAMPLE(4);
+        first_two = sample_pairs(at, 1);
+        second_two = sample_pairs(at + 2 * LANES, 1);
+        float c = SAMPLE(0), d = SAMPLE(4);
+        return MEAN_AS_SHOWN(a, b, c, d);
+    }
     float left = sum_of_pairs(colors[at], colors[at + LANES]);
     return 0.25 * sum_of_pairs(left, sum_of_pairs(colors[at + 2 * LANES], colors[at + 3 * LANES]));
 }

@@ -54,7 +54,7 @@ void illuminate(ivec2 slab) {
         for (int sun = 0; sun < u_suns.length(); sun++) {
             float depth = max(u_depths[sun * cell_count(grid) + index] - u_smoke[index] * 0.75, 0.0);
             float share = passed(depth * (u_shadow * u_suns[sun].w));
-            if (sun == 0) share *= shadow_pcf(point, -light_at(0).axis);
+            if (sun == 0) share *= sunlight(point, -light_at(0).axis);
             light += u_suns[sun].rgb * share;
         }
 #ifdef LOCAL_LIGHTS

@@ -20,6 +20,8 @@ uniform float u_glow_entries;
 uniform mat3x4 u_to_cells;
 uniform float u_cell, u_step;  // the latter in depth
 uniform vec2 u_depths;         // of the slab
+uniform float u_front;         // the depth at which the nearest slab begins
+uniform float u_opacity;
 uniform ivec2 u_columns;
 uniform sampler2D u_scene_depth;
 buffer float u_pixels[];
@@ -57,11 +59,11 @@ float clearance_at(vec3 at) {
     return u_clearance[(brick.z * u_bricks.y + brick.y) * u_bricks.x + brick.x];
 }
 
-vec4 marched(vec2 pixel) {
+vec4 marched(vec2 pixel, vec2 depths) {
     vec3 start = unproject(pixel, 0.0), ahead = unproject(pixel, 1.0);
     vec3 origin = transformed(u_to_cells, start), direction = transformed(u_to_cells, ahead) - origin;
     vec2 span = span_of(origin, direction);
-    float cells_a_step = length(direction) * u_step, first = max(span.x, u_depths.x), last = min(span.y, u_depths.y);
+    float cells_a_step = length(direction) * u_step, first = max(span.x, depths.x), last = min(span.y, depths.y);
 #ifdef OCCLUDED
     vec4 scene = own_texel(u_scene_depth);
     last = min(last, max(max(scene.x, scene.y), max(scene.z, scene.w)) + u_step);
@@ -99,11 +101,23 @@ vec4 marched(vec2 pixel) {
     return color;
 }
 
+// Slabs are laid over each other, and together must give the whole picture times the opacity. So
+// a slab counts for as much as those in front of it would have let through.
+vec4 faded(vec2 pixel) {
+    vec4 color = vec4(0.0);
+    float hidden = 0.0;
+    for (int turn = u_opacity < 1.0 && u_depths.x > u_front ? 0 : 1; turn < 2; turn++) {
+        hidden = min(color.a, 1.0);
+        color = marched(pixel, turn == 0 ? vec2(u_front, u_depths.x) : u_depths);
+    }
+    return color * (u_opacity * (1.0 - hidden) / (1.0 - u_opacity * hidden));
+}
+
 void march(int top, int bottom) {
     for (int y = top; y < bottom; y += 4) {
         for (int x = u_columns.x & -4; x < u_columns.y; x += 4) {
             begin_block(x, y);
-            vec4 color = marched(gl_FragCoord.xy);
+            vec4 color = faded(gl_FragCoord.xy);
             if (!any_lane(color != vec4(0.0))) continue;
             color = min(color, vec4(1e6, 1e6, 1e6, 1.0));
 #ifndef LINEAR

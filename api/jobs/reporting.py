@@ -1,4 +1,4 @@
-"""Writes the reports of `compare` and `check`."""
+"""Writes the reports of `compare`, `check` and `inspect`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -6,6 +6,8 @@ from itertools import combinations
 from pathlib import Path
 
 from fxreel.errors import InputError
+from fxreel.jobs.job import JobResult
+from fxreel.media.comparing.comparison import Comparison
 from fxreel.media.files.staging import (
     AnyPath,
     atomic_write,
@@ -19,6 +21,12 @@ from fxreel.media.reports.html_report import report_page
 from fxreel.media.reports.summaries import Case
 
 Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their paths
+
+
+def case_of(result: JobResult) -> Case:
+    comparison = None if result.comparison is None else Comparison(**result.comparison)
+    outcome = result.status, result.exit_code, result.message, result.seconds
+    return Case(result.name, *outcome, comparison, result.exhibits, result.poster)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""What an effect would cost in a game."""

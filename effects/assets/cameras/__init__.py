@@ -1,0 +1,1 @@
+"""Cameras that a tracker or a 3D program has exported."""

@@ -1,0 +1,1 @@
+"""Counts the triangles and fragments that an engine would draw."""
