@@ -144,6 +144,7 @@ class Mp4Writer(VideoWriter):
 class WebmWriter(VideoWriter):
     sound_codec = "libopus -b:a 160k"
     supports_alpha = supports_crf = True
+    worst_crf = 63
 
     def codec(self) -> tuple[str, str]:
         options = self.clip.options

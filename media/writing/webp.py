@@ -40,6 +40,7 @@ def _image_chunks(still: bytes) -> Iterator[bytes]:
 
 class WebpWriter(DelayedWriter):
     supports_alpha = supports_crf = True
+    worst_crf = 100
 
     def __init__(self, path: Path, clip: Clip) -> None:
         super().__init__(path, clip)

@@ -59,6 +59,7 @@ class Writer:
 
     supports_alpha: ClassVar[bool] = False
     supports_crf = False
+    worst_crf: ClassVar[int] = 51  # as far as its encoder goes
     is_lossy = False
     is_still = False
     image = COLOR  # what it wants of each frame
@@ -95,8 +96,8 @@ class Writer:
         """Return its clip at each quality that it could be stored with, by name, the best first."""
         options = self.clip.options
         return {
-            f"--crf {crf}": replace(self.clip, options=options | {"crf": crf})
-            for crf in (range(options["crf"] or 1, 52) if self.supports_crf else ())
+            f"CRF {crf}": replace(self.clip, options=options | {"crf": crf})
+            for crf in (range(options["crf"] or 1, self.worst_crf + 1) if self.supports_crf else ())
         }
 
     def files(self) -> list[Path]:

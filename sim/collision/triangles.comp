@@ -58,13 +58,17 @@ bool is_inside(dvec2 weights) {
     return weights.x >= -slack && weights.y >= -slack && weights.x + weights.y <= 1.0 + slack;
 }
 
-// When the height above the face falls to a level, by regula falsi.
-double time_at(double level, dvec2 heights, double side, Move move, Triangle from, Triangle to) {
-    dvec2 times = dvec2(0.0, 1.0), gaps = heights - level;
-    double time = clamp(gaps.x / max(gaps.x - gaps.y, 1e-300lf), 0.0, 1.0);
+double height_at(double time, Move move, Triangle from, Triangle to) {
+    Triangle face = between(from, to, time);
+    return dot(move.start + (move.end - move.start) * time - face.a, normal_of(face));
+}
+
+// When the height above the face falls to a level, by regula falsi. `heights` is at 0 and `until`.
+double time_at(double level, dvec2 heights, double until, double side, Move move, Triangle from, Triangle to) {
+    dvec2 times = dvec2(0.0, until), gaps = heights - level;
+    double time = until * clamp(gaps.x / max(gaps.x - gaps.y, 1e-300lf), 0.0, 1.0);
     for (int turn = 0; u_deforms && turn < 6; turn++) {
-        Triangle face = between(from, to, time);
-        double gap = side * dot(move.start + (move.end - move.start) * time - face.a, normal_of(face)) - level;
+        double gap = side * height_at(time, move, from, to) - level;
         times = gap > 0.0 ? dvec2(time, times.y) : dvec2(times.x, time);
         gaps = gap > 0.0 ? dvec2(gap, gaps.y) : dvec2(gaps.x, gap);
         time = times.x + (times.y - times.x) * clamp(gaps.x / max(gaps.x - gaps.y, 1e-300lf), 0.0, 1.0);
@@ -80,21 +84,34 @@ Hit hit_face(Move move, Triangle from, Triangle to) {
     // What is born on the face belongs to the side that it leaves for.
     double side = (abs(heights.x) > GRAZING ? heights.x : heights.y) < 0.0 ? -1.0 : 1.0;
     heights *= side;
+    double until = 1.0;
+    if (u_deforms) {  // over a face that tilts, the height is a parabola, which may dip on the way
+        double sag = heights.x + heights.y - 2.0 * side * height_at(0.5, move, from, to);
+        double lowest = clamp(0.5 + (heights.x - heights.y) / max(4.0 * sag, 1e-300lf), 0.0, 1.0);
+        double least = side * height_at(lowest, move, from, to);
+        if (least < min(heights.y, 0.5 * min(heights.x, move.radius + SKIN))) {
+            until = lowest;
+            heights.y = least;
+        }
+    }
     double level = clamp(heights.x, u_deforms ? SKIN : 0.0, move.radius + SKIN);
     bool crosses = heights.y < 0.0, arrives = crosses || heights.y < min(level, heights.x) - GRAZING;
     if (!any_lane(arrives)) return hit;
-    double time = time_at(level, heights, side, move, from, to);
+    double time = time_at(level, heights, until, side, move, from, to);
     Triangle face = between(from, to, time);
     dvec2 weights = weights_of(face, move.start + path * time);
     bool is_hit = arrives && is_inside(weights);
     if (any_lane(crosses && !is_hit)) {  // it came in from the side, nearer than that level
-        double through = time_at(0.0, heights, side, move, from, to);
+        double through = time_at(0.0, heights, until, side, move, from, to);
         is_hit = is_hit || (crosses && is_inside(weights_of(between(from, to, through), move.start + path * through)));
     }
     hit = Hit(is_hit ? time : NEVER, move.start + path * time, normal * side, move.start + path * time);
     if (u_deforms) {
         hit.point = face.a + (face.b - face.a) * weights.x + (face.c - face.a) * weights.y + normal_of(face) * (side * level);
         hit.resting = to.a + (to.b - to.a) * weights.x + (to.c - to.a) * weights.y + hit.normal * level;
+        // Of the face's two normals, now and at the end, take the one that it does not slide into.
+        dvec3 slide = move.end - hit.resting, now = normal_of(face) * side;
+        if (dot(slide - hit.normal * dot(slide, hit.normal), now) < 0.0) hit.normal = now;
     }
     return hit;
 }

@@ -31,6 +31,9 @@ class Pinned:
     def __getattr__(self, name: str) -> Any:
         return pin(getattr(self.wrapper, name))
 
+    def __call__(self, *arguments: Any) -> Any:
+        return pin(self.wrapper(*arguments))
+
     def __len__(self) -> int:
         return len(self.wrapper)
 

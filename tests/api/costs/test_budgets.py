@@ -55,7 +55,7 @@ def peak(*emitters, **effect):
                     **HIDDEN,
                 )
             ),
-            4,
+            6,  # a part of a segment at either end
             40,
         ),
         (scene(sprites={"a": {"texture": "disc", "height": 0.5}}), 2, 1024),

@@ -24,8 +24,8 @@ def centre_of(frame, near, reach=7):
     return left + np.average(columns, weights=light), top + np.average(rows, weights=light)
 
 
-def marked(camera, markers=((0, 0, 0),), size=(100, 100), **effect):
-    dots = {f"m{n}": emitter(position=at, size=0.2) for n, at in enumerate(markers)}
+def marked(camera, marker=(0, 0, 0), size=(100, 100), **effect):
+    dots = {"a": emitter(position=marker, size=0.2)}
     output = {"size": size} | effect.pop("output", {})
     return fxreel.load(
         {"camera": camera, "emitters": dots, "output": output, "blending": "srgb"} | effect
@@ -35,10 +35,11 @@ def marked(camera, markers=((0, 0, 0),), size=(100, 100), **effect):
 @pytest.mark.parametrize("name", RECORD["pixels"])
 def test_markers_show_where_blender_projects_them(name):
     rate = {} if name.endswith(".fbx") else {"fps": RECORD["fps"]}
-    effect = marked({"file": str(TRACK / name)}, RECORD["markers"], RECORD["size"], output=rate)
-    assert effect.output.fps == RECORD["fps"]
-    for frame, pixels in zip(fxreel.frames(effect), RECORD["pixels"][name], strict=True):
-        close([centre_of(frame, each) for each in pixels], pixels, 0.1)
+    for index, marker in enumerate(RECORD["markers"]):
+        effect = marked({"file": str(TRACK / name)}, marker, RECORD["size"], output=rate)
+        assert effect.output.fps == RECORD["fps"]
+        for frame, pixels in zip(fxreel.frames(effect), RECORD["pixels"][name], strict=True):
+            close(centre_of(frame, pixels[index]), pixels[index], 0.1)
 
 
 def test_a_chan_plays_at_its_own_rate_or_the_footages_whatever_the_effects():

@@ -193,4 +193,4 @@ def test_a_mask_does_not_leak_at_a_spheres_pole():
     mask = save_image("half.png", [[[0, 0, 0]], [[255, 255, 255]]], 32)
     ball = {"shape": "sphere", "scale": 60, "rotation": [70, 0, 0], "blend": "additive"}
     frame = picture(meshes={"a": ball | {"mask": mask, "double_sided": False, "intensity": 8}})
-    assert not frame[14:34, 24:40].any() and frame[59, 32].any()
+    assert not frame[14:34, 24:40].any() and frame[61, 32].any()

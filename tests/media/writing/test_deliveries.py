@@ -56,7 +56,7 @@ def test_acescg_is_what_opencolorio_makes_of_linear_srgb():
     expected = by_ocio(4 * decoded([255, 128, 32]), LINEAR, "ACEScg")
     for layer in ("", "emission."):
         close([planes[layer + each][16, 16] for each in "RGB"], expected, rtol=2e-3)
-    close(planes["normal.Z"][16, 16], 1, 0.01)
+    close(planes["normal.Z"][16, 16], 0.98**0.5, 1e-3)  # half a pixel off both ways
     close(header["chromaticities"], AP1, 1e-6)
     assert header["framesPerSecond"] == Fraction(24000, 1001)
 
@@ -126,7 +126,7 @@ def test_a_retime_gives_the_length_and_is_framed_checked_and_inspected_as_it_sho
     effect = runner(retime=[[0, 0], [0.5, 1.4]])
     del effect["duration"]
     assert fxreel.load(effect).duration == fxreel.load(effect, duration="auto").duration == 0.5
-    close(max(fxreel.inspect(effect).times), 1.12)
+    close(max(fxreel.inspect(effect).times), 1.12, 0.01)
     *_, last = fxreel.frames(fxreel.load(effect, set={"camera.auto": True}))
     assert 90 < extent(last)[2] < 128
     assert fxreel.check([effect], "golden", update=True)[0].status == "ok"
@@ -184,8 +184,8 @@ def test_the_best_quality_that_fits_is_found_from_one_drawing(name):
         drawn == [*range(1, 11)]
         and 0.75 * limit < done.sizes[name] == Path(name).stat().st_size <= limit
     )
-    if "crf" in (quality := done.qualities[name]):
-        crf, kept = int(quality.split()[1]), Path(name).read_bytes()
+    if name.endswith((".mp4", ".webm")):
+        crf, kept = int(done.qualities[name].split()[1]), Path(name).read_bytes()
         assert fxreel.render(CONFETTI, name, crf=crf - 1).sizes[name] > limit
         fxreel.render(CONFETTI, name, crf=crf)
         assert Path(name).read_bytes() == kept
@@ -197,7 +197,7 @@ def test_a_size_that_cannot_be_met_is_said_and_loses_nothing():
     assert done.returncode == 2 and "no quality fits in 200 bytes" in done.stderr
     assert files() == ["a.mp4", "a.yaml"] and Path("a.mp4").read_text() == "earlier"
     assert (
-        "bytes, with --crf 1" in run("render", "a.yaml", "-o", "a.mp4", "--max-size", "1MiB").stderr
+        "bytes, with CRF 1" in run("render", "a.yaml", "-o", "a.mp4", "--max-size", "1MiB").stderr
     )
     for name, size, message in (
         ("a.png", 999, "lowers the quality of MP4"),

@@ -154,7 +154,7 @@ def test_a_fluid_flows_round_a_mesh_and_not_through_a_sheet():
     ball = {"shape": "sphere", "scale": 0.7, "position": [0, 0.1, 0]}
     free, blocked = plume([], ball).smoke, plume([AGAINST], ball).smoke
     assert free[14:18, 15:20, 14:18].mean() > 0.3 and blocked[14:18, 15:20, 14:18].max() < 0.01
-    assert blocked[:, 24:].sum() > 10
+    assert blocked[:, 14:].sum() > 100
     lidded = plume([AGAINST], {"shape": "plane", "scale": 500, "rotation": [0, 30, 5]}).smoke
     assert lidded[:, 20:].max() < 0.01 < lidded[:, :14].mean()
 
