@@ -41,12 +41,12 @@ def fetch_sealed(kind: str, name: str) -> bytes | None:
     return stored[32:] if stored[:32] == _seal(name, memoryview(stored)[32:]) else None
 
 
-def store_sealed(kind: str, name: str, data: bytes) -> None:
+def store_sealed(kind: str, name: str, data: bytes, most_bytes: int = 0) -> None:
     """Runs may share the folder: an entry appears whole, or not at all."""
     store(folder(kind) / name, _seal(name, data) + data)
     with suppress(OSError):  # as when another run prunes it too
         entries = [(each.stat(), each) for each in folder(kind).iterdir() if each.is_file()]
         total = 0
         for n, (status, entry) in enumerate(sorted(entries, key=lambda pair: -pair[0].st_mtime)):
-            if (total := total + status.st_size) > MOST_BYTES or n >= MOST_ENTRIES:
+            if (total := total + status.st_size) > (most_bytes or MOST_BYTES) or n >= MOST_ENTRIES:
                 entry.unlink()

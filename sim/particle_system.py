@@ -1,5 +1,6 @@
 """Simulates one emitter's particles."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -64,6 +65,11 @@ class ParticleSystem:
             or emitter.flocks
             or emitter.on_touch != "none"
         )
+        is_fed = any(s.emitter == name for each in effect.fluids.values() for s in each.sources)
+        is_coupled = is_fed or emitter.fluids or emitter.flocks or emitter.on_touch != "none"
+        is_alone = parent is None and not (is_parent or is_coupled or effect.loop)
+        self._history = effect.history_seconds(name) if is_alone else math.inf
+        self._rate, self._idle_until = effect.step_rate, -math.inf  # a step's index
         self._deferred: list[TimeStep] = []
         self._born = 0
         self._newborn = 0  # in the last step; they are the last rows
@@ -78,8 +84,18 @@ class ParticleSystem:
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self.particles.columns().values())
 
+    def head_for(self, time: float) -> None:
+        """Particles that will be gone by then, and affect nothing else, are only counted."""
+        if math.isfinite(self._history) and self._spawner.can_skip:
+            self._idle_until = math.floor((time - self._history) * self._rate) - 3
+
     def step(self, time_step: TimeStep) -> None:
         """Advance to the end of the step. A parent must have taken the step already."""
+        if time_step.index < self._idle_until:
+            self._born += self._spawner.skip(time_step.index, int(self._idle_until))
+            if self._store.count:
+                self._store, self._deferred = ParticleBuffer(self._spawner.empty_particles()), []
+            return
         emitter, self._last_step, self._latest_step = self._emitter, time_step, time_step
         if len(self._deferred) >= _MAX_DEFERRED_STEPS:
             self._run_deferred()

@@ -13,6 +13,8 @@ from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import Snapshot, States, section_of
 from fxreel.sim.systems import FACTORIES, Systems
 
+_FEW_STEPS = 16
+
 
 class Simulation:
     """Steps an effect with a fixed time step, and interpolates its state at any time."""
@@ -64,6 +66,8 @@ class Simulation:
         if target < self._steps or (self.effect.fluids and time < self._latest):
             self._restart()
         self._latest = time
+        for each in self._systems.values() if target - self._steps > _FEW_STEPS else ():
+            each.head_for(time)
         while self._steps < target:
             self._step()
 

@@ -15,6 +15,9 @@ class System(Protocol):
     @property
     def nbytes(self) -> int: ...
 
+    def head_for(self, time: float) -> None:
+        """The steps up to this time come next, and no snapshot. It may take a short cut."""
+
     def step(self, time_step: TimeStep) -> None: ...
 
     def rewind(self, time_step: TimeStep) -> None:

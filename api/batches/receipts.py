@@ -9,7 +9,7 @@ from pathlib import Path
 from fxreel.effects.analysis.identity import effect_hash, file_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.jobs.job import Job, JobResult
-from fxreel.jobs.toolchain import toolchain
+from fxreel.core.toolchain import toolchain
 from fxreel.media.files.staging import atomic_write
 
 

@@ -21,7 +21,7 @@ from fxreel.framing.fitting import resolve_auto, with_duration
 from fxreel.headless_gl.renderer.choice import driver_for
 from fxreel.inspecting import Inspection, inspect
 from fxreel.jobs.job import Job
-from fxreel.jobs.toolchain import toolchain
+from fxreel.core.toolchain import toolchain
 from fxreel.media.files import ffmpeg
 from fxreel.options import Changes
 from fxreel.regression import goldens, values

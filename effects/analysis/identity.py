@@ -15,6 +15,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.values.sections import Section
 
 _NOT_DRAWN = ("$schema", "version", "name", "description", "extend", "params", "check", "budget")
+_ONLY_SEEN = ("camera", "lights", "background", "post", "output", "sprites", "water", "blending")
 
 
 def to_data(value: Any) -> Any:
@@ -80,3 +81,15 @@ def effect_hash(effect: Effect) -> str:
 
 def _short_hash(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def fluid_state_hash(effect: Effect) -> str:
+    """It changes with all that a fluid's state can depend on, and not with how that is seen."""
+    values = {k: v for k, v in to_data(effect).items() if k not in (*_NOT_DRAWN, *_ONLY_SEEN)}
+    for part in (*values.get("emitters", {}).values(), *values["fluids"].values()):
+        part.pop("material", None)
+    meshes, others = values.pop("meshes", {}), json.dumps(values)
+    if any(json.dumps(name) in others for name in meshes):
+        values["meshes"] = meshes
+    timing = effect.output.fluid_resolution, effect.start_time, effect.period
+    return _short_hash([values, timing, asset_hashes(effect)])

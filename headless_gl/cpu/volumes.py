@@ -20,7 +20,7 @@ from fxreel.headless_gl.pipeline.uniforms import occlusion_uniforms, view_unifor
 
 _DESCRIBED = DataLayer.MOTION, DataLayer.NORMAL
 _NOISE_SIDE = 32
-STEP = 0.8  # cells, along the view's axis
+STEP = 1.0  # cells, along the view's axis
 _NOISE_STRENGTH = (
     0.42,
     0.42,

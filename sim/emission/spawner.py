@@ -83,6 +83,8 @@ class Spawner:
         emit = emitter.emit
         counts_the_living = emit.pool or emit.min_alive or emit.max_alive is not None
         self._looks_ahead = not (is_heavy or emitter.fluids or counts_the_living)
+        self.can_skip, self._skipped_until = not counts_the_living, -math.inf
+        self._skipped_at_once = 1 if is_heavy else 10 * STEPS_AHEAD
         self._due, self._steps_due = NO_REQUESTS, 0  # scheduled, but not yet spawned
         self._ready: deque[SpawnBatch | None] = deque()
         self._next_id = self._first_id = 0  # of a loop's period
@@ -102,6 +104,20 @@ class Spawner:
         """Of those that the events so far have yet to cause."""
         emission = self._emission
         return emission.last_birth if isinstance(emission, EventEmission) else -math.inf
+
+    def skip(self, step: int, until: int) -> int:
+        """In place of `root_batch`, up to a later step. Return how many that leaves out."""
+        if self._ready or self._steps_due:
+            if not self._ready:
+                self._look_ahead(step)
+            return len(batch.particles) if (batch := self._ready.popleft()) else 0
+        if step < self._skipped_until:
+            return 0
+        self._skipped_until = min(step + self._skipped_at_once, until)
+        steps = TimeSteps.of(np.arange(step, self._skipped_until), self._effect.step_rate)
+        count = len(self._emission.scheduled(steps))
+        self._next_id += count
+        return count
 
     def root_batch(self, particles: Particles, time_step: TimeStep) -> SpawnBatch | None:
         """Return the batch of an emitter without a parent. Call this for each step, in order."""

@@ -21,6 +21,7 @@ from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.systems import System, Systems, simulates
 
 if TYPE_CHECKING:
+    from fxreel.sim.fluids.checkpoints import Checkpoint, Checkpoints
     from fxreel.sim.fluids.solver import Step
 
 BLEND_SHARE = 0.6  # of a loop's period
@@ -32,6 +33,7 @@ def _remaining(progress: float) -> float:
 
 class FluidSystem:
     def __init__(self, effect: Effect, name: str, scene: Scene, systems: Systems) -> None:
+        from fxreel.sim.fluids.checkpoints import Checkpoints
         from fxreel.sim.fluids.solver import Solver
 
         self._scene = scene.round(name)
@@ -46,6 +48,15 @@ class FluidSystem:
         self._periodic_from = -effect.carried_periods * self._loop_steps
         self._lead_in: Step | None = None  # the state from which the other run begins
         self._other: Step | None = None
+        self._checkpoints: Checkpoints | None = None
+        if scene.effect is effect:  # of a part of an effect, not all that it depends on is known
+            self._checkpoints = Checkpoints(effect, name, self._solver.domain)
+        self._ahead: Checkpoint | None = None  # up to there, steps are only counted
+
+    def head_for(self, time: float) -> None:
+        if self._checkpoints is not None:
+            taken_by_then = math.floor((time - 1 / self._scene.effect.step_rate) * self._solver.rate)
+            self._ahead = self._checkpoints.latest(self._steps, taken_by_then)
 
     @property
     def nbytes(self) -> int:
@@ -82,7 +93,21 @@ class FluidSystem:
 
     def _cover(self, time: float) -> None:
         while self._steps / self._solver.rate < time - TIME_EPSILON:
-            self._take_step()
+            if (ahead := self._ahead) is None:
+                self._take_step()
+                self._offer()
+                continue
+            self._steps += 1
+            if self._steps == ahead.steps:
+                self._last, self._lead_in, self._other = ahead.states
+                self._ended, self._ahead = ahead.ended, None
+
+    def _offer(self) -> None:
+        from fxreel.sim.fluids.checkpoints import Checkpoint
+
+        if self._checkpoints is not None:
+            states = self._last, self._lead_in, self._other
+            self._checkpoints.offer(Checkpoint(self._steps, self._ended, states))
 
     def step(self, time_step: TimeStep) -> None:
         """It steps before the emitters. The rest of this step waits until it is asked for."""
@@ -98,11 +123,17 @@ class FluidSystem:
 
     def velocity_at(self, points: Floats, scene: Scene) -> Floats:
         """Both are in the space of that scene."""
-        if self._last is None:
-            return np.zeros((3, 1))
         if (way := scene.way_to(self._scene)) is None:
-            return self._last.after.velocity_at(points)
-        return way.inverse().vector_to_world(self._last.after.velocity_at(way.to_world(points)))
+            return self._air_at(points)
+        return way.inverse().vector_to_world(self._air_at(way.to_world(points)))
+
+    def _air_at(self, points: Floats) -> Floats:
+        if self._ahead is not None and self._checkpoints is not None:
+            return self._checkpoints.recalled(self._steps, points)
+        air = np.zeros((3, 1)) if self._last is None else self._last.after.velocity_at(points)
+        if self._checkpoints is not None:
+            self._checkpoints.note(self._steps, points, air)
+        return air
 
     def snapshot(self, time: float, time_step: TimeStep, no_copy: bool) -> FluidSnapshot:
         self._cover(time)

@@ -169,31 +169,31 @@ class ParticleBuffer:
 
     def __init__(self, empty: Particles) -> None:
         self._buffer = empty
-        self._count = len(empty)
+        self.count = len(empty)
 
     @property
     def particles(self) -> Particles:
-        return self._buffer[: self._count]
+        return self._buffer[: self.count]
 
     def append(self, newborn: Particles) -> None:
-        if not self._count:
-            self._buffer, self._count = newborn, len(newborn)
+        if not self.count:
+            self._buffer, self.count = newborn, len(newborn)
             return
-        total = self._count + len(newborn)
+        total = self.count + len(newborn)
         for name, array in newborn.columns().items():
             buffer = getattr(self._buffer, name)
             if total > buffer.shape[-1]:
                 larger = np.empty((*buffer.shape[:-1], total + total // 2), buffer.dtype)
-                larger[..., : self._count] = buffer[..., : self._count]
+                larger[..., : self.count] = buffer[..., : self.count]
                 setattr(self._buffer, name, buffer := larger)
-            buffer[..., self._count : total] = array
-        self._count = total
+            buffer[..., self.count : total] = array
+        self.count = total
 
     def compact(self, time: float) -> None:
         """Remove the particles dead by this time, once there are enough to be worth the copy."""
-        keep = self._buffer.death[: self._count] > time + TIME_EPSILON
-        if np.count_nonzero(keep) < 0.85 * self._count:
+        keep = self._buffer.death[: self.count] > time + TIME_EPSILON
+        if np.count_nonzero(keep) < 0.85 * self.count:
             rows = np.flatnonzero(keep)
             for array in self._buffer.columns().values():
                 array[..., : len(rows)] = array.take(rows, axis=-1)
-            self._count = len(rows)
+            self.count = len(rows)

@@ -32,8 +32,8 @@ def sun(*position, **keys):
 @pytest.mark.parametrize(("smoke", "depth"), [(0.01, 16), (0.05, 16), (0.05, 40), (0.5, 2)])
 def test_a_slab_lets_through_the_exponential_of_its_depth(smoke, depth):
     alpha = picture(block(depth, {"color": "black"}, smoke=smoke), transparent=True)[..., 3] / 255
-    close(alpha[20:44, 20:44].mean(), 1 - np.exp(-smoke * depth), 0.005)
-    assert np.ptp(alpha[20:44, 20:44]) < 0.04  # the grain of a slab two cells deep
+    # Every pixel is right. Of a slab two cells deep, a ray takes only a few samples.
+    close(alpha[20:44, 20:44], 1 - np.exp(-smoke * depth), 0.005 if depth > 2 else 0.012)
     assert not alpha[:14].any()
     behind = picture(
         block(depth, {"color": "black", "density": 2}, smoke=smoke), background="white"

@@ -5,6 +5,8 @@
 #include "cells.glsl"
 
 const float NOISE_TEXELS_A_CELL = 1.5;
+const float FINENESS = 8.0, MOST_PARTS = 4.0;
+const float TAP = 0.25;  // cells; two reads, so far to either side, round off the creases between cells
 const float OPAQUE_BELOW = 0.003;  // the transmittance at which a ray ends
 
 uniform vec8 u_lit[];         // scattered light and smoke; heat
@@ -35,15 +37,37 @@ vec4 noise_at(vec3 at) {
 }
 
 // Noise displaces where the grid is read, and thickens or thins the smoke.
-vec8 medium_at(vec3 at) {
-    vec4 noise = vec4(0.0);
+vec4 detail_at(vec3 at) {
 #ifdef DETAIL
     vec8 offsets = trilinear(u_offsets, padded(u_halved), clamp(at * 0.5 + 0.25, vec3(1.0), vec3(u_halved)));
-    noise = noise_at(at + u_low + offsets.xyz) * u_detail.x + noise_at(at + u_low + offsets.hi.xyz + 7.3) * u_detail.y;
+    return noise_at(at + u_low + offsets.xyz) * u_detail.x + noise_at(at + u_low + offsets.hi.xyz + 7.3) * u_detail.y;
+#else
+    return vec4(0.0);
 #endif
-    vec8 found = trilinear(u_lit, grid, at + noise.xyz);
-    found.w *= clamp(1.0 + noise.w, 0.1, 1.9);
-    return found;
+}
+
+// Return the light that a unit of length sends on, and its extinction.
+vec4 medium_at(vec3 at, vec4 detail) {
+    at += detail.xyz;
+    vec8 first = trilinear(u_lit, grid, at + TAP), second = trilinear(u_lit, grid, at - TAP);
+    float thickening = 0.5 * clamp(1.0 + detail.w, 0.1, 1.9), smoke = (first.w + second.w) * thickening;
+    vec3 light = (first.xyz * first.w + second.xyz * second.w) * thickening;
+    float heat = 0.5 * (first.hi.x + second.hi.x);
+    vec3 glow = u_glow[int(clamp(heat * u_glow_entries + 0.5, 0.0, u_glow.length() - 1))].rgb;
+#if defined(MOTION_LAYER) || defined(NORMAL_LAYER)
+    float fire = max(max(glow.r, glow.g), glow.b) * (1.0 + smoke);  // it has values to show
+    return vec4(light + 0.5 * (first.xyz + second.xyz) * fire, smoke + fire);
+#else
+    return vec4(light + glow * (1.0 + smoke), smoke);
+#endif
+}
+
+// Steps are split where they add much to the picture. The share of a step that
+// one part takes is no whole fraction, so that it changes smoothly from pixel to pixel.
+float part_of(vec4 before, vec4 after, float stride, float passing, vec3 gathered) {
+    vec4 added = max(before, after) * (stride * passing);
+    float light = dot(added.rgb, vec3(1.0)) / (0.1 + dot(gathered, vec3(1.0)));
+    return inversesqrt(clamp(FINENESS * max(added.a, light), 1.0, MOST_PARTS * MOST_PARTS));
 }
 
 // Return the depths between which each ray is inside the grid.
@@ -68,35 +92,48 @@ vec4 marched(vec2 pixel, vec2 depths) {
     vec4 scene = own_texel(u_scene_depth);
     last = min(last, max(max(scene.x, scene.y), max(scene.z, scene.w)) + u_step);
 #endif
-    // A phase for each pixel (R2) turns slices into a fine grain. All slabs share it.
-    float phase = fract(dot(pixel - floor(0.5 * u_viewport), vec2(0.7548777, 0.5698403)));
-    float number = -floor(phase - first / u_step), passing = 1.0;
     float height = dot(u_clip_plane, vec4(start, 1.0)), climb = dot(u_clip_plane.xyz, ahead - start);
-    vec4 color = vec4(0.0);
+    float number = floor(first / u_step), passing = 1.0, stride = cells_a_step * u_cell;
+    vec4 color = vec4(0.0), before = vec4(0.0), earlier_detail = vec4(0.0);
     for (int count = 8 * (u_size.x + u_size.y + u_size.z); count > 0; count--) {
-        float depth = (number + phase) * u_step;
-        bool is_active = depth < last && passing > OPAQUE_BELOW;
+        float depth = number * u_step;
+        bool is_active = depth - u_step < last && passing > OPAQUE_BELOW;
         if (!any_lane(is_active)) break;
         vec3 at = origin + direction * depth;
         float clear = clearance_at(at);
         number += max(floor(clear / cells_a_step), 1.0);
-        if (!any_lane(is_active && clear < 0.0)) continue;
-        vec8 medium = medium_at(at);
-        float weight = is_active && clear < 0.0 && height + climb * depth >= 0.0 ? cells_a_step * u_cell : 0.0;
-        float thickness = medium.w * weight;
-        vec3 glow = u_glow[int(clamp(medium.hi.x * u_glow_entries + 0.5, 0.0, u_glow.length() - 1))].rgb;
-#if defined(MOTION_LAYER) || defined(NORMAL_LAYER)
-        thickness += max(max(glow.r, glow.g), glow.b) * (weight + thickness);  // fire has values to show
-        glow = vec3(0.0);
-#endif
-        float kept = exp(-thickness);
-        // Within the step, its own smoke hides part of what it sends on (Hillaire 2015).
-        float reaching = mix(1.0 - 0.5 * thickness, (1.0 - kept) / max(thickness, 0.01), thickness > 0.01) * passing;
+        is_active = is_active && clear < 0.0;
+        if (!any_lane(is_active)) {
+            before = vec4(0.0);
+            continue;
+        }
+        vec4 detail = detail_at(at), after = is_active ? medium_at(at, detail) : vec4(0.0);
+        if (!any_lane(before + after != vec4(0.0))) {
+            earlier_detail = detail;
+            continue;
+        }
+        float part = is_active ? part_of(before, after, stride, passing, color.rgb) : 1.0;
+        for (float done = 0.0; any_lane(done < 1.0); done += part) {
+            float reached = min(done + part, 1.0);
+            float begin = depth + (min(done, 1.0) - 1.0) * u_step, end = depth + (reached - 1.0) * u_step;
+            vec4 next = after;
+            if (any_lane(reached < 1.0)) {
+                vec4 between = medium_at(origin + direction * end, mix(earlier_detail, detail, reached));
+                next = reached < 1.0 ? between : after;
+            }
+            float share = max(min(end, last) - max(begin, first), 0.0) / u_step, middle = 0.5 * (begin + end);
+            vec4 added = (before + next) * (is_active && height + climb * middle >= 0.0 ? 0.5 * share * stride : 0.0);
+            float kept = exp(-added.a);
+            // Within the step, its own smoke hides part of what it sends on (Hillaire 2015).
+            float reaching = mix(1.0 - 0.5 * added.a, (1.0 - kept) / max(added.a, 0.01), added.a > 0.01) * passing;
 #ifdef OCCLUDED
-        reaching *= dot(clamp((scene - depth) / u_step + 0.5, 0.0, 1.0), vec4(1.0)) * 0.25;
+            reaching *= dot(clamp((scene - begin) / max(end - begin, 1e-12), 0.0, 1.0), vec4(1.0)) * 0.25;
 #endif
-        color += vec4(medium.xyz * thickness + glow * (weight + thickness), thickness) * reaching;
-        passing *= kept;
+            color += added * reaching;
+            passing *= kept;
+            before = next;
+        }
+        earlier_detail = detail;
     }
     return color;
 }
