@@ -14,7 +14,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.framing.fitting import resolve_auto
 from fxreel.inspecting import Inspection, inspect
 from fxreel.jobs.finding import Note, find_effects
-from fxreel.jobs.job import Job, JobResult, select_shard
+from fxreel.jobs.job import Job, JobResult
 from fxreel.jobs.pool import OnResult, run_all
 from fxreel.jobs.reporting import case_of, reporting
 from fxreel.jobs.selecting import load_variations
@@ -88,11 +88,11 @@ def check_budgets(
     }
     sources = find_effects(effects, presets, exclude, on_note)
     loaded, inputs = load_variations(
-        sources, overrides_of(changes), plain(seeds), sweep, data, name_column, on_note
+        sources, overrides_of(changes), plain(seeds), sweep, data, name_column, on_note, shard
     )
     entries = [
         replace(entry[0], task=__name__, settings=settings) if isinstance(entry, tuple) else entry
-        for entry in select_shard(loaded, shard)
+        for entry in loaded
     ]
     with reporting([*inputs], report, junit, markdown) as write:
         write([*map(case_of, results := run_all(entries, jobs, on_result))])

@@ -99,7 +99,7 @@ class ParticleSystem:
         emitter, self._last_step, self._latest_step = self._emitter, time_step, time_step
         if len(self._deferred) >= _MAX_DEFERRED_STEPS:
             self._run_deferred()
-        if time_step.index % _COMPACT_EVERY == 0:
+        if time_step.index % _COMPACT_EVERY == 0 and self._store.count:
             self._store.compact(time_step.begin - (emitter.trail.length if emitter.trail else 0))
         particles = self._store.particles
         self._motion.look_round(particles, time_step.begin)

@@ -19,7 +19,7 @@ from fxreel.drawing.frames import frame_range
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.finding import Note, find_effects
-from fxreel.jobs.job import Job, JobResult, select_shard
+from fxreel.jobs.job import Job, JobResult
 from fxreel.jobs.pool import OnResult, run_all
 from fxreel.jobs.selecting import load_variations
 from fxreel.jobs.variations import Sweeps
@@ -81,14 +81,21 @@ def batch(
     frames = frame_range(frames)
     sources = find_effects(effects, presets, exclude, on_note)
     loaded, inputs = load_variations(
-        sources, overrides_of(cast(Changes, given)), plain(seeds), sweep, data, name_column, on_note
+        sources,
+        overrides_of(cast(Changes, given)),
+        plain(seeds),
+        sweep,
+        data,
+        name_column,
+        on_note,
+        shard,
     )
 
     settings: dict[str, Any] = {"folder": str(folder), "formats": names, "storage": stored}
     settings |= {"frames": frames and (frames.start, frames.stop), "angles": plain(angles)}
     entries: list[Job | JobResult] = []
     writers: list[Writer] = []
-    for entry in select_shard(loaded, shard):
+    for entry in loaded:
         if isinstance(entry, JobResult):
             entries.append(entry)
             continue

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from fxreel.core.toolchain import toolchain
 from fxreel.effects.analysis.identity import effect_hash, file_hash
 from fxreel.effects.schema.effect import Effect
 from fxreel.jobs.job import Job, JobResult
-from fxreel.core.toolchain import toolchain
 from fxreel.media.files.staging import atomic_write
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import astuple, dataclass, field, replace
 from importlib import import_module
 from itertools import starmap
@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from fxreel.core.plain import plain
 from fxreel.effects.analysis.identity import effect_hash
+from fxreel.effects.assets.textures import decoding_on_use
 from fxreel.effects.files.document import Verbatim
 from fxreel.effects.loading import loader
 from fxreel.effects.loading.overrides import Override, sets_text
@@ -97,16 +98,18 @@ def _job_of(source: str | Mapping[str, Any] | Effect) -> Job:
 
 
 def load_variant(
-    job: Job, overrides: list[Override], suffix: str
+    job: Job, overrides: list[Override], suffix: str, name: str | None = None
 ) -> tuple[Job, Effect] | JobResult:
+    """`name` is the effect's before the suffix, if that is known."""
     try:
-        effect = job.read(*overrides)
         if suffix:
-            overrides = [*overrides, Override("name", effect.name + suffix, "--sweep")]
-            effect = job.read(*overrides)
+            name = name or job.read(*overrides).name
+            overrides = [*overrides, Override("name", Verbatim(name + suffix), "--sweep")]
+        effect = job.read(*overrides)
     except InputError as error:
         return replace(job, name=job.name + suffix).failed(error)
-    return replace(job, name=effect.name, overrides=[*map(astuple, overrides)]), effect
+    changes = [tuple(vars(each).values()) for each in overrides]
+    return replace(job, name=effect.name, overrides=changes), effect
 
 
 def _names_itself(job: Job) -> bool:
@@ -132,18 +135,30 @@ def load_all(
     overrides: list[Override],
     variations_of: Callable[[Job], Sequence[Variation]] = lambda _: [Variation()],
     rows_of: Callable[[Effect], list[Variation]] | None = None,
+    shard: tuple[int, int] | None = None,
 ) -> Loaded:
     """Load each source, or say why not. Two effects of one name would share their outputs.
 
-    A row of a table that does not load is an error, and not a result.
+    A row of a table that does not load is an error, and not a result. The rows of other
+    shards are only named.
     """
     loaded: Loaded = []
     bad_rows: list[str] = []
+    index, count = shard or (1, 1)
     for job in _with_twins_renamed([*map(_job_of, sources)]):
-        rows = [Variation()] if rows_of is None else rows_of(job.read(*overrides))
+        rows, base, name = [Variation()], None, None
+        if rows_of is not None:
+            rows = rows_of(base := job.read(*overrides))
+            name = None if "$" in str(base.loading.with_references.get("name")) else base.name
         variations = variations_of(job)
         for each in (row + variation for row in rows for variation in variations):
-            loaded.append(entry := load_variant(job, [*overrides, *each.overrides], each.suffix))
+            known = None if any(change.path == "name" for change in each.overrides) else name
+            if base and known and len(loaded) % max(count, 1) != index - 1:
+                loaded.append((replace(job, name=known + each.suffix), base))
+                continue
+            with decoding_on_use() if base else nullcontext():  # each job loads its own again
+                entry = load_variant(job, [*overrides, *each.overrides], each.suffix, known)
+            loaded.append(entry)
             if each.place and isinstance(entry, JobResult):
                 bad_rows += (f"{each.place}: {line}" for line in entry.message.split("\n"))
     if bad_rows:

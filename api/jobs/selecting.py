@@ -11,7 +11,7 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.jobs.data_rows import row_variations
 from fxreel.jobs.finding import Note
-from fxreel.jobs.job import Loaded, inputs_of, load_all
+from fxreel.jobs.job import Loaded, inputs_of, load_all, select_shard
 from fxreel.jobs.variations import Sweeps, variations
 from fxreel.media.files.staging import AnyPath
 
@@ -24,8 +24,9 @@ def load_variations(
     data: AnyPath | None,
     name_column: str | None,
     note: Note | None,
+    shard: tuple[int, int] | None,
 ) -> tuple[Loaded, set[Path]]:
-    """Return them, and all the files that they were read from."""
+    """Return those of the shard, and all the files that they were read from."""
     if seeds is not None and any(each.label == "--seed" for each in overrides):
         raise InputError("--seeds replaces --seed; leave one out")
     if name_column is not None and data is None:
@@ -37,6 +38,8 @@ def load_variations(
     )
     sweep = plain(sweep if isinstance(sweep, str | Mapping) else [*(sweep or ())])
     loaded = load_all(
-        sources, overrides, lambda job: variations(seeds, sweep, job.takes_text), rows_of
+        sources, overrides, lambda job: variations(seeds, sweep, job.takes_text), rows_of, shard
     )
-    return loaded, inputs_of(loaded) | (set() if data is None else {Path(data)})
+    return select_shard(loaded, shard), inputs_of(loaded) | (
+        set() if data is None else {Path(data)}
+    )

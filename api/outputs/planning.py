@@ -1,7 +1,8 @@
 """Turns output names into writers, and checks that none overwrites an input or another output."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
@@ -14,7 +15,7 @@ from fxreel.effects.analysis.identity import effect_hash
 from fxreel.effects.analysis.recorded_timing import first_frame_of, soundtrack_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
-from fxreel.media.files.staging import AnyPath
+from fxreel.media.files.staging import AnyPath, identity
 from fxreel.media.writing.formats import DISCARD, FORMATS, companion, writer_for, writers_of
 from fxreel.media.writing.options import OUTPUT_OPTIONS, OutputOptions, flag_of
 from fxreel.media.writing.previews import ContactSheetWriter
@@ -125,8 +126,13 @@ def plan_outputs(
 
 
 def check_inputs_safe(inputs: Iterable[Path], writers: Sequence[Writer]) -> None:
+    by_place = defaultdict[Hashable, list[Writer]](list)
+    for writer in writers:
+        for place in writer.places():
+            by_place[identity(place)].append(writer)
     for path in inputs:
-        if any(writer.touches(path) for writer in writers):
+        places = {*map(identity, (path, path.parent, path.resolve().parent))}
+        if any(writer.touches(path) for place in places for writer in by_place[place]):
             raise InputError(
                 f"{path}: is an input, which the output would replace; write elsewhere"
             )

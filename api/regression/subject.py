@@ -10,6 +10,7 @@ from typing import cast
 from fxreel import __version__
 from fxreel.changes import overrides_of
 from fxreel.core.images import COLOR, Frame
+from fxreel.core.toolchain import toolchain
 from fxreel.drawing.frames import draw, frame_numbers
 from fxreel.effects.analysis.identity import asset_hashes
 from fxreel.effects.importers import OwnValues
@@ -21,7 +22,6 @@ from fxreel.framing.fitting import resolve_auto, with_duration
 from fxreel.headless_gl.renderer.choice import driver_for
 from fxreel.inspecting import Inspection, inspect
 from fxreel.jobs.job import Job
-from fxreel.core.toolchain import toolchain
 from fxreel.media.files import ffmpeg
 from fxreel.options import Changes
 from fxreel.regression import goldens, values

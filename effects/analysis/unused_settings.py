@@ -46,10 +46,9 @@ def unused_settings(effect: Effect, may_blur: bool) -> Iterator[tuple[KeyPath, s
     )
     if "samples" in output.model_fields_set and not (is_sampled or may_blur):
         yield ("output", "samples"), "does nothing without motion_blur; add that or remove this"
-    for where, part in parts_of(effect) if effect.assets else ():
+    for where, part in parts_of(effect) if effect.assets or effect.embedded else ():
         if isinstance(part, Texture) and part.animation and where[0] != "background":
             yield where, "is animated, and only its first frame is used; make a flipbook of it"
-    for where, part in parts_of(effect) if effect.assets or effect.embedded else ():
         if isinstance(part, Shaded) and part.program is not None:
             yield from (((*where, key), text) for key, text in _beside_a_shader(part, effect))
     is_hidden = not all(emitter.material.visible for _, emitter in emitters)

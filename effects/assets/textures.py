@@ -4,8 +4,9 @@ import hashlib
 import io
 import struct
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -32,6 +33,7 @@ Pixels = NDArray[np.float32]  # (rows, columns, 4): sRGB and straight alpha in 0
 
 MAX_SIDE = 4096
 _FXREEL_PNG_COMMENT = b"tEXtComment\0fxreel "
+_decodes_on_use = ContextVar("decodes_on_use", default=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +168,30 @@ def from_bytes(model: str, data: bytes) -> Texture:
     return Texture(model, lambda: _as_floats(decode(data, name, uses_profile=False)))
 
 
+@contextmanager
+def decoding_on_use() -> Iterator[None]:
+    """Within this, only the header of a still image is checked when it is loaded."""
+    token = _decodes_on_use.set(True)
+    try:
+        yield
+    finally:
+        _decodes_on_use.reset(token)
+
+
+def _is_plain_still(path: Path) -> bool:
+    from PIL import Image
+
+    with (
+        suppress(OSError, ValueError, Image.DecompressionBombError),
+        warnings.catch_warnings(action="ignore"),
+        Image.open(path, formats=("PNG", "JPEG")) as file,
+    ):
+        return not getattr(file, "is_animated", False)
+    return False
+
+
 def from_file(name: str, path: Path) -> Texture:
     """Read an image. A file that has not changed is decoded once."""
+    if _decodes_on_use.get() and _is_plain_still(path):
+        return Texture(name, lambda: _cached(name, path, stamp_of(path)).pixels())
     return _cached(name, path, stamp_of(path))

@@ -37,21 +37,20 @@ def _real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _is_shared(folder: Path) -> bool:
-    """The home folder, and those above it, hold far more than one project."""
-    real = _real(folder)
-    return real == real.parent or _real(os.path.expanduser("~")).is_relative_to(real)
-
-
 def default_roots(file: Path) -> tuple[Path, ...]:
     """Return a file's project, and the working folder if that encloses the file."""
-    around = [folder for folder in Path(os.path.abspath(file)).parents if not _is_shared(folder)]
-    marked = [f for f in around if any(os.path.exists(f / name) for name in _PROJECT_MARKERS)]
+    home, here = _real(os.path.expanduser("~")), Path.cwd()
+    reals = {folder: _real(folder) for folder in Path(os.path.abspath(file)).parents}
+    # The home folder, and those above it, hold far more than one project.
+    around = [
+        f for f, real in reals.items() if real != real.parent and not home.is_relative_to(real)
+    ]
+    marked = [f for f in around if any(os.path.exists(f"{f}/{name}") for name in _PROJECT_MARKERS)]
     if file.suffix.lower() in _UNITY_ENDINGS:  # an asset package comes without ProjectSettings
         marked += [folder for folder in around if folder.name == "Assets"]
     own = [folder for folder in around[:1] if folder == Path(os.path.abspath(file.parent))]
-    working = [folder for folder in around if _real(folder) == Path.cwd()]
-    return tuple(dict.fromkeys(map(_real, (marked or own)[:1] + working[:1])))
+    working = [folder for folder in around if reals[folder] == here]
+    return tuple(dict.fromkeys(reals[each] for each in (marked or own)[:1] + working[:1]))
 
 
 @contextmanager

@@ -37,11 +37,10 @@ _OF_THE_SHOT = "camera", "background", "audio", "output", "post", "check", "budg
 
 def locate(source: str | os.PathLike[str]) -> Path:
     """Return the file that a path or a preset's name stands for. A file wins."""
-    path, known = Path(source), presets.files()
-    note(path)
+    note(path := Path(source))
     if os.path.exists(path) and not path.is_dir():
         return path
-    if str(source).lower() in known:
+    if str(source).lower() in (known := presets.files()):
         return known[str(source).lower()]
     if os.path.isdir(path):
         raise InputError(f"{source}: is a folder; name an effect file in it, or use fxreel batch")

@@ -22,6 +22,7 @@ from pydantic_core import core_schema
 from fxreel.effects.files.document import COMMENT_HINT
 
 Times = TypeVar("Times", bound=ArrayLike)
+_PLAIN = {type(None), bool, int, float, str}
 
 
 class SchemaError(ValueError):
@@ -121,8 +122,7 @@ class Section(BaseModel):
 
     @classmethod
     def _checked_value(cls, key: str, data: dict[str, Any]) -> Any:
-        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
-        value = data[key]
+        fields, value = _fields_by_key(cls), data[key]
         if key not in fields:
             parents = [
                 n for n, f in fields.items() if key in getattr(f.annotation, "model_fields", ())
@@ -139,6 +139,16 @@ class Section(BaseModel):
                 f'does nothing without "{cls.requires[key]}"; add that or remove this'
             )
         return value.lower() if isinstance(value, str) and words_of(fields[key]) else value
+
+
+@cache
+def _fields_by_key(section: type[Section]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in section.model_fields.items()}
+
+
+@cache
+def _names_by_key(section: type[Section]) -> list[tuple[str, str]]:
+    return [(field.alias or name, name) for name, field in section.model_fields.items()]
 
 
 class Delayed(Section):
@@ -167,16 +177,16 @@ class Delayed(Section):
 def parts_of(
     value: Any, path: tuple[str | int, ...] = ()
 ) -> Iterator[tuple[tuple[str | int, ...], Any]]:
-    """Yield a value and all that is inside it, each with its key path."""
+    """Yield a value and all that is inside it but numbers and words, each with its key path."""
     yield path, value
     inside: Iterable[tuple[str | int, Any]] = ()
     if isinstance(value, Section):
-        fields = type(value).model_fields.items()
-        inside = ((field.alias or name, getattr(value, name)) for name, field in fields)
+        inside = [(key, getattr(value, name)) for key, name in _names_by_key(type(value))]
     elif isinstance(value, dict | tuple):
         inside = value.items() if isinstance(value, dict) else enumerate(value)
     for key, part in inside:
-        yield from parts_of(part, (*path, key))
+        if type(part) not in _PLAIN:
+            yield from parts_of(part, (*path, key))
 
 
 def fields_along(section: Section, path: Sequence[str | int]) -> Iterator[FieldInfo]:
@@ -200,6 +210,7 @@ def keys_run_over(section: Section, path: Sequence[str | int]) -> Axis:
     return axis
 
 
+@cache
 def words_of(field: FieldInfo) -> tuple[str, ...]:
     """Return the words that a field is limited to, if it is."""
     options = field.annotation, *get_args(field.annotation)

@@ -49,7 +49,7 @@ def billboard_axes(
         right = normalize(cross(_UP, normal), _RIGHT)
         right, up = (view.directions(appearance.turned(e)) for e in (right, cross(normal, right)))
 
-    if appearance.angle.any():
+    if np.count_nonzero(appearance.angle):
         sine, cosine = sin_cos(appearance.angle)
         right, up = right * cosine + up * sine, up * cosine - right * sine
     height = appearance.stretch[1]

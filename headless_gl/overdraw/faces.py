@@ -86,7 +86,7 @@ class FaceFinder:
         self._drawables: list[tuple[str, Drawable]] = [
             *((f"emitters.{each.name}.trail", each) for each in Trails.of(setup)),
             *((f"emitters.{each.name}.links", each) for each in Links.of(setup)),
-            *((f"beams.{name}", Beams(name, beam, setup)) for name, beam in effect.beams.items()),
+            *((f"beams.{name}", Beams({name: beam}, setup)) for name, beam in effect.beams.items()),
             *((f"sprites.{n}", ScreenSprites(each, setup)) for n, each in effect.sprites.items()),
         ]
 

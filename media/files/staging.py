@@ -6,7 +6,7 @@ import secrets
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
@@ -62,11 +62,17 @@ def check_replaceable(path: Path) -> None:
         raise InputError(f"{path}: is read-only; make it writable, or choose another name")
 
 
-def same_file(first: Path, second: Path) -> bool:
+def identity(path: Path) -> Hashable:
+    """It is equal for all paths to one file, or to one that is not there yet."""
     try:
-        return os.path.samefile(first, second)
+        status = path.stat()
     except OSError:
-        return os.path.realpath(first) == os.path.realpath(second)
+        return os.path.normcase(os.path.realpath(path))
+    return status.st_dev, status.st_ino
+
+
+def same_file(first: Path, second: Path) -> bool:
+    return identity(first) == identity(second)
 
 
 def check_not_input(output: Path, inputs: Iterable[Path]) -> None:

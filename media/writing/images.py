@@ -87,6 +87,9 @@ class SequenceWriter(ImageWriter):
     def files(self) -> list[Path]:
         return [*map(self._pattern.path, self._file_numbers)]
 
+    def places(self) -> list[Path]:
+        return [self._pattern.folder]
+
     def touches(self, path: Path) -> bool:
         for candidate in (path, path.resolve()):
             number = self._pattern.number(candidate.name)

@@ -126,6 +126,9 @@ class PassWriter(Writer):
     def files(self) -> list[Path]:
         return self._inner.files()
 
+    def places(self) -> list[Path]:
+        return self._inner.places()
+
     def touches(self, path: Path) -> bool:
         return self._inner.touches(path)
 

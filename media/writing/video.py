@@ -116,6 +116,8 @@ class Mp4Writer(VideoWriter):
         super().__init__(path, clip)
         width, height = clip.size
         self.size = width + width % 2, height + height % 2
+        # Footage goes back as it was decoded. And our conversion is the faster, once it is loaded.
+        self._converts = clip.has_footage or width * height * len(clip.numbers) > 40_000_000
         if self.size != clip.size:
             self.warnings.append(
                 f"{path}: MP4 cannot hold an odd size, so {width}x{height} is padded to "
@@ -130,15 +132,14 @@ class Mp4Writer(VideoWriter):
         right, below = np.subtract(self.size, self.clip.size)
         if right or below:
             frame = np.pad(frame, ((0, below), (0, right), (0, 0)), mode="edge")
-        if self.clip.has_footage:
+        if self._converts:
             from fxreel.media.pixels.yuv import to_planes
 
             frame = to_planes(frame)
         super().write(number, frame)
 
     def piped_format(self) -> str:
-        """Footage goes back as it was decoded, by the code that has been loaded for that."""
-        return "yuv420p -colorspace bt709 -color_range tv" if self.clip.has_footage else "rgba"
+        return "yuv420p -colorspace bt709 -color_range tv" if self._converts else "rgba"
 
 
 class WebmWriter(VideoWriter):

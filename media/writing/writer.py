@@ -103,6 +103,10 @@ class Writer:
     def files(self) -> list[Path]:
         return self.paths
 
+    def places(self) -> list[Path]:
+        """Return the files that it touches, or their folders."""
+        return self.paths
+
     def touches(self, path: Path) -> bool:
         """Tell whether writing this output could replace or remove the file at `path`."""
         return any(same_file(own, path) for own in self.paths)

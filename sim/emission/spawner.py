@@ -76,10 +76,9 @@ class Spawner:
             self._emission = Emission(emitter, transform, rng, effect.prewarm, bool(self._trigger))
         else:
             self._emission = LoopEmission(emitter, transform, rng, effect.period, effect.step_rate)
-        is_heavy = (
-            workload.estimate_spawns(effect, rng.emitter, STEPS_AHEAD / effect.step_rate)
-            > 50 * MAX_BATCH
-        )
+        spawns = workload.estimate_spawns(effect, rng.emitter, STEPS_AHEAD / effect.step_rate)
+        is_heavy = spawns > 50 * MAX_BATCH
+        self._steps_ahead = STEPS_AHEAD * (8 if spawns < 64 else 1)
         emit = emitter.emit
         counts_the_living = emit.pool or emit.min_alive or emit.max_alive is not None
         self._looks_ahead = not (is_heavy or emitter.fluids or counts_the_living)
@@ -177,7 +176,8 @@ class Spawner:
         if not self._steps_due:
             # Not past the clip's end, where an expression need not be finite.
             last = loop_steps or math.ceil(self._effect.end_time * rate - 1e-6)
-            self._steps_due = min(STEPS_AHEAD, last + 1 - first) if first <= last else STEPS_AHEAD
+            ahead = self._steps_ahead
+            self._steps_due = min(ahead, last + 1 - first) if first <= last else STEPS_AHEAD
             self._due = self._emission.scheduled(
                 TimeSteps.of(first + np.arange(self._steps_due), rate)
             )

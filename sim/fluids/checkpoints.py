@@ -46,6 +46,7 @@ class Checkpoints:
         self._effect, self._name, self._domain = effect, name, domain
         self._samples: dict[bytes, Floats] = {}  # by a hash of the step and the points
         self._sample_bytes = self._work = self._steps_since = 0
+        self._goal: int | None = None
 
     def __deepcopy__(self, _: object) -> None:
         """A copy of a simulation goes on without."""
@@ -80,7 +81,8 @@ class Checkpoints:
         grids = [each.after for each in state.states if each]
         self._work += sum(grid.cells.size // 8 for grid in grids)
         self._steps_since += 1
-        if self._steps_since < FEWEST_STEPS or self._work < LEAST_WORK:
+        is_due = self._steps_since >= FEWEST_STEPS or state.steps == self._goal
+        if not is_due or self._work < LEAST_WORK:
             return
         self._work = self._steps_since = 0
         is_small = sum(grid.cells.nbytes for grid in grids) < MOST_BYTES / 4
@@ -105,8 +107,11 @@ class Checkpoints:
         return stream.getvalue()
 
     def latest(self, after: int, before: int) -> Checkpoint | None:
-        """Return the last one between these steps."""
-        for steps in self._stored if before - after > FEWEST_STEPS / 2 else ():
+        """Return the last one between these steps, if they are far apart."""
+        if before - after < FEWEST_STEPS / 2:
+            return None
+        self._goal = before - 1  # the same instant is the likeliest to be asked for again
+        for steps in self._stored:
             if after < steps < before and (
                 data := cache.fetch_sealed(_KIND, f"{self._prefix}{steps}")
             ):

@@ -21,7 +21,7 @@ from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.systems import System, Systems, simulates
 
 if TYPE_CHECKING:
-    from fxreel.sim.fluids.checkpoints import Checkpoint, Checkpoints
+    from fxreel.sim.fluids.checkpoints import Checkpoint
     from fxreel.sim.fluids.solver import Step
 
 BLEND_SHARE = 0.6  # of a loop's period
@@ -55,7 +55,9 @@ class FluidSystem:
 
     def head_for(self, time: float) -> None:
         if self._checkpoints is not None:
-            taken_by_then = math.floor((time - 1 / self._scene.effect.step_rate) * self._solver.rate)
+            taken_by_then = math.floor(
+                (time - 1 / self._scene.effect.step_rate) * self._solver.rate
+            )
             self._ahead = self._checkpoints.latest(self._steps, taken_by_then)
 
     @property

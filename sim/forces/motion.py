@@ -13,6 +13,7 @@ from fxreel.core.rng import Rng
 from fxreel.core.threads import parallel_map
 from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.motion.forces import VectorField
+from fxreel.effects.values.forms import Form, evaluate
 from fxreel.effects.values.scalars import ORIGIN
 from fxreel.sim.collision.continuous import ColliderSet, Impacts
 from fxreel.sim.forces import forces
@@ -52,6 +53,9 @@ class Motion:
         for force in emitter.forces:
             seen[force.type] += 1
             self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
+        given = [force.strength for force in emitter.forces]
+        is_steady = emitter.over_life.speed is None and not any(isinstance(s, Form) for s in given)
+        self._strengths = [evaluate(each)[0] for each in given] if is_steady else None
 
     def look_round(self, p: Particles, time: float) -> None:
         """Find what the neighbours urge. Unlike the rest of a step, that takes all particles."""
@@ -96,10 +100,9 @@ class Motion:
     def _advance(
         self, p: Particles, time_step: TimeStep | TimeSteps, newborn: bool, is_last: bool
     ) -> list[Impacts]:
-        emitter, middle = self._emitter, (time_step.begin + time_step.end) / 2
+        emitter = self._emitter
         begin = p.birth if newborn else np.array([time_step.begin])
-        dt = np.maximum(time_step.end - begin, 0)
-        appearance = Appearance(emitter, self._rng, p, middle, p.position, p.velocity)
+        dt = np.maximum(time_step.end - begin, 0) if newborn else time_step.end - begin
 
         if is_last:
             p.last_position[:] = p.position
@@ -114,6 +117,34 @@ class Motion:
             p.velocity -= p.drift
             p.drift[:] = 0
         self._accelerate(p, dt)
+
+        scaled_dt = dt
+        if self._forces or emitter.over_life.speed is not None:
+            scaled_dt = self._apply_forces(p, time_step, begin, dt, newborn)
+        p.position += p.velocity * scaled_dt
+        if p.heading is not None:
+            np.copyto(p.heading, p.velocity, where=dot(p.velocity, p.velocity) > AT_REST**2)
+
+        impacts = []
+        if self._colliders is not None:
+            size = np.zeros(1)
+            if self._colliders.need_size:
+                size = Appearance(emitter, self._rng, p, time_step.end, p.position, p.velocity).size
+            impacts = self._colliders.resolve(p, size, scaled_dt, dt, time_step.end)
+        for number, seek in enumerate(self._seeks if is_last else ()):
+            impacts += arrivals(seek, number, self._scene, p, begin, time_step.end, newborn)
+        return impacts
+
+    def _apply_forces(
+        self,
+        p: Particles,
+        time_step: TimeStep | TimeSteps,
+        begin: Floats,
+        dt: Floats,
+        newborn: bool,
+    ) -> Floats:
+        """Return the seconds for which each moves at its new velocity."""
+        emitter, middle = self._emitter, (time_step.begin + time_step.end) / 2
 
         def appearance_after(fraction: float) -> Appearance:
             return Appearance(emitter, self._rng, p, begin + fraction * dt, p.position, p.velocity)
@@ -137,22 +168,14 @@ class Motion:
             spawn_position=p.last_position if newborn else None,
             world_time=middle,
         )
+        if self._strengths is not None:
+            for (force, _), strength in zip(self._forces, self._strengths, strict=True):
+                forces.apply(force, step, strength)
+            return dt
+        appearance = Appearance(emitter, self._rng, p, middle, p.position, p.velocity)
         for force, name in self._forces:
             forces.apply(force, step, appearance.now(force.strength, name, step.delay(force))[0])
-        scaled_dt = dt * appearance.speed_scale
-        p.position += p.velocity * scaled_dt
-        if p.heading is not None:
-            np.copyto(p.heading, p.velocity, where=dot(p.velocity, p.velocity) > AT_REST**2)
-
-        impacts = []
-        if self._colliders is not None:
-            size = np.zeros(1)
-            if self._colliders.need_size:
-                size = Appearance(emitter, self._rng, p, time_step.end, p.position, p.velocity).size
-            impacts = self._colliders.resolve(p, size, scaled_dt, dt, time_step.end)
-        for number, seek in enumerate(self._seeks if is_last else ()):
-            impacts += arrivals(seek, number, self._scene, p, begin, time_step.end, newborn)
-        return impacts
+        return dt * appearance.speed_scale
 
     def _accelerate(self, p: Particles, dt: Floats) -> None:
         if p.acceleration is not None:

@@ -72,8 +72,8 @@ class Appearance:
 
     @cached_property
     def age(self) -> Floats:
-        age: Floats = np.clip(self._time - self._attributes.birth, 0, self._attributes.lifetime)
-        return age
+        age: Floats = np.maximum(self._time - self._attributes.birth, 0)
+        return np.minimum(age, self._attributes.lifetime, out=age)
 
     @cached_property
     def life(self) -> Floats:
@@ -114,7 +114,7 @@ class Appearance:
             color = color * self._attributes.tint
         if (dye := self._attributes.dye) is not None:
             color = color * (1 - dye[4]) + self._multiplied("color", dye[:4])
-        result = np.empty(np.broadcast_shapes(color.shape, alpha.shape))
+        result = np.empty(np.broadcast(color, alpha).shape)
         result[:3], result[3] = color[:3], color[3] * alpha[0]
         return result.clip(0, 1, out=result)
 

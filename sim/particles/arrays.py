@@ -170,12 +170,19 @@ class ParticleBuffer:
     def __init__(self, empty: Particles) -> None:
         self._buffer = empty
         self.count = len(empty)
+        self._view: Particles | None = None
+
+    def __deepcopy__(self, _: object) -> "ParticleBuffer":
+        return ParticleBuffer(self._buffer[np.arange(self.count)])
 
     @property
     def particles(self) -> Particles:
-        return self._buffer[: self.count]
+        if self._view is None:
+            self._view = self._buffer[: self.count]
+        return self._view
 
     def append(self, newborn: Particles) -> None:
+        self._view = None
         if not self.count:
             self._buffer, self.count = newborn, len(newborn)
             return
@@ -196,4 +203,4 @@ class ParticleBuffer:
             rows = np.flatnonzero(keep)
             for array in self._buffer.columns().values():
                 array[..., : len(rows)] = array.take(rows, axis=-1)
-            self.count = len(rows)
+            self.count, self._view = len(rows), None

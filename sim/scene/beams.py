@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +13,11 @@ from fxreel.core.rng import Key, Rng, derive, key_of
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.looks.beam import Beam
 from fxreel.effects.schema.placed import Anchor, Place
-from fxreel.effects.values.forms import Value, evaluate
+from fxreel.effects.values.forms import Form, Value, evaluate, varies
 from fxreel.sim.hashing import digest
 from fxreel.sim.scene.spaces import Frame
 
-_SMOOTH_OCTAVES = 6  # a beam has at least two to this power of pieces
+_STRIKES_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,17 @@ class BeamPath:
         self.scale = 1.0 if frame is None else frame.at(0.0).size
         label = f"beams.{name}" if self.beam.seed is None else f"beam {self.beam.seed}"
         self._rng = Rng(effect.seed, label, derive(key_of("beam"), 0))
+        beam = self.beam
+        is_anchored = isinstance(beam.source, Anchor) or isinstance(beam.to, Anchor)
+        self._is_still = not (is_anchored or (frame and frame.moves)) and not varies(
+            (beam.source, beam.to, beam.reach, beam.bend, beam.jitter)
+        )
+        self._shapes: dict[float, list[Floats]] = {}  # by the strike
 
     def value(self, value: Value, name: str, times: ArrayLike) -> Floats:
+        if not isinstance(value, Form) and self._frame is None:
+            return column(value)
+
         def life() -> Floats:
             start = self.beam.start or 0.0
             fraction: Floats = (np.atleast_1d(times) - start) / ((self.beam.end or 0.0) - start)
@@ -75,11 +85,14 @@ class BeamPath:
         return directions if frame is None else frame.at(times).direction_to_world(directions)
 
     def _strikes(self, times: ArrayLike) -> Key:
+        return derive(key_of("strike"), self._strike_number(np.atleast_1d(times)).astype(np.int64))
+
+    def _strike_number(self, times: Any) -> Any:
         frequency = self.beam.jitter.frequency if self.beam.jitter else 0.0
-        number = np.floor((np.atleast_1d(times) - (self.beam.start or 0.0)) * frequency + 1e-6)
+        number = ((times - (self.beam.start or 0.0)) * frequency + 1e-6) // 1
         if self._period and frequency:
             number %= max(round(self._period * frequency), 1)
-        return derive(key_of("strike"), number.astype(np.int64))
+        return number
 
     def _jitter(self, strikes: Key, along: Floats, axis: Floats, times: ArrayLike) -> Floats:
         """Midpoint displacement, as a sum of tents. It is 0 at both ends."""
@@ -87,12 +100,11 @@ class BeamPath:
         if (jitter := self.beam.jitter) is None:
             return total
         strength = np.maximum(self.value(jitter.strength, "jitter.strength", times)[0], 0)
-        for octave in range(jitter.octaves):
-            cell = np.minimum(np.floor(place := along * (1 << octave)), (1 << octave) - 1)
-            rng = self._rng.of(derive(strikes, cell + (1 << octave)))
-            total += self._turned(rng.direction("jitter"), times) * (
-                strength * (1 - abs(2 * (place - cell) - 1))
-            )
+        cells = 1 << np.arange(jitter.octaves)[:, None]
+        cell = np.minimum(np.floor(place := along * cells), cells - 1)
+        directions = self._rng.of(derive(strikes, cell + cells)).direction("jitter")
+        for octave, tent in enumerate(1 - abs(2 * (place - cell) - 1)):
+            total += self._turned(directions[:, octave], times) * (strength * tent)
             strength = strength * jitter.gain
         return _square_to(total, axis)
 
@@ -129,19 +141,33 @@ class BeamPath:
         taper = beam.branch_width * np.sqrt(1 - share)[:, None] * (grown > 0)
         return points, axes, np.minimum(along + out * size, 1), taper
 
-    def at(self, time: float) -> BeamSnapshot:
-        beam = self.beam
-        pieces = 1 << max(beam.jitter.octaves if beam.jitter else 0, _SMOOTH_OCTAVES)
-        share = np.arange(pieces + 1) / pieces
-        parts = [each[..., None] for each in (*self.trunk(share, time), np.ones(pieces + 1))]
-        if not beam.is_visible_at(time):
-            parts = [each[..., :0] for each in parts]
-        elif beam.branches:
-            parts = [
-                np.concatenate(pair, axis=-1)
-                for pair in zip(parts, self._branches(share, time), strict=True)
-            ]
-        points, tangents, along, taper = parts
-        return BeamSnapshot(
-            points, tangents, along, taper, lambda value, name: self.value(value, name, time)
+    def _coming_shapes(self, time: float) -> dict[float, list[Floats]]:
+        """Return this strike's and, where that costs little more, those of the next ones."""
+        beam, times = self.beam, np.array([time])
+        if self._is_still and beam.jitter and beam.jitter.frequency and not beam.branches:
+            times = time + np.arange(_STRIKES_AHEAD) / beam.jitter.frequency
+        share = np.arange(nodes := beam.pieces + 1) / beam.pieces
+        trunks = self.trunk(
+            np.tile(share, len(times)), times.repeat(nodes) if times[1:].size else time
         )
+        shapes = {}
+        for first, strike in enumerate(self._strike_number(times).tolist()):
+            parts = [each[..., first * nodes : (first + 1) * nodes, None] for each in trunks]
+            shapes[strike] = parts = [*parts, np.ones((nodes, 1))]
+            if beam.branches:
+                pairs = zip(parts, self._branches(share, time), strict=True)
+                shapes[strike] = [np.concatenate(pair, axis=-1) for pair in pairs]
+        return shapes
+
+    def at(self, time: float) -> BeamSnapshot:
+        def now(value: Value, name: str) -> Floats:
+            return self.value(value, name, time)
+
+        if not self.beam.is_visible_at(time):
+            none = np.zeros((3, self.beam.pieces + 1, 0))
+            return BeamSnapshot(none, none, none[0], none[0], now)
+        shapes, strike = self._shapes, self._strike_number(time)
+        if not (self._is_still and strike in shapes):
+            shapes = self._shapes = self._coming_shapes(time)
+        points, tangents, along, taper = shapes[strike]
+        return BeamSnapshot(points, tangents, along, taper, now)

@@ -24,6 +24,7 @@ class Frame:
 
     at: Callable[[ArrayLike], Transform]
     jumps: tuple[Jumps, ...]
+    moves: bool = True
 
 
 def _at_start(instance: Instance) -> Transform:
@@ -78,5 +79,5 @@ def frame_of(effect: Effect, owner: str, seen_from: str, with_moves: bool) -> Fr
 
     if is_still:
         fixed = at(0.0)
-        return None if fixed.is_identity else Frame(lambda _: fixed, ())
+        return None if fixed.is_identity else Frame(lambda _: fixed, (), False)
     return Frame(at, jumps)

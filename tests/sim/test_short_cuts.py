@@ -64,7 +64,7 @@ def test_another_look_at_a_fluid_resumes_it(solved, loop):
     solved.clear()
     look = {"camera.fov": 20, "fluids.f.material.color": "red", "meshes.m.color": "blue"}
     assert fxreel.simulate(fxreel.load(FIRE | {"loop": loop}, set=look), 0.99).hash == first
-    assert 0 < len(solved) <= (2 * checkpoints.FEWEST_STEPS + 4 if loop else 2)
+    assert 0 < len(solved) <= (6 if loop else 3)
 
 
 @pytest.mark.parametrize(
@@ -87,8 +87,8 @@ def test_what_a_fluid_depends_on_starts_it_afresh(solved, change):
 
 def test_a_checkpoint_that_is_damaged_or_from_other_code_is_not_used(solved, monkeypatch):
     first = fxreel.simulate(FIRE, 0.6).hash
-    (entry,) = cache.folder("fluids").iterdir()
-    entry.write_bytes(entry.read_bytes()[:-9] + b"123456789")
+    for entry in cache.folder("fluids").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-9] + b"123456789")
     assert fxreel.simulate(FIRE, 0.6).hash == first and len(solved) == 60
     monkeypatch.setattr(checkpoints, "toolchain", dict)
     assert fxreel.simulate(FIRE, 0.6).hash == first and len(solved) == 90

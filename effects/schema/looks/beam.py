@@ -105,3 +105,7 @@ class Beam(Ribbon, Timed):
     @property
     def end(self) -> float | None:
         return self.stop if self.duration is None else (self.start or 0.0) + self.duration
+
+    @property
+    def pieces(self) -> int:
+        return 1 << max(self.jitter.octaves if self.jitter else 0, 6)

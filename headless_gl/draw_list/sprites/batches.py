@@ -1,4 +1,4 @@
-"""Runs of sprites: one additive emitter, or several emitters that are sorted together."""
+"""Runs of sprites: additive emitters, or several emitters that are sorted together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -110,10 +110,15 @@ def concatenated(parts: Sequence[Columns]) -> Columns:
     counts = [len(part["z"]) for part in parts]
 
     def join(name: str, columns: list[Floats]) -> Floats:
-        is_shared = all(len(column) == 1 and column[0] == columns[0][0] for column in columns)
-        if is_shared and name not in SPRITE_ATTRIBUTES["center"]:
-            return columns[0]
-        return np.concatenate([*map(np.broadcast_to, columns, counts)])
+        first, lengths = columns[0], [*map(len, columns)]
+        if lengths == counts and name in SPRITE_ATTRIBUTES["center"]:
+            return np.concatenate(columns)
+        if len(first) == 1 and len({*map(id, columns)}) == 1 and name != "width":
+            return first
+        joined = np.concatenate(columns)
+        if len(joined) == len(columns) and name != "width" and (joined == first).all():
+            return first
+        return joined.repeat(np.repeat(np.floor_divide(counts, lengths), lengths))
 
     if len(parts) == 1:
         return parts[0]

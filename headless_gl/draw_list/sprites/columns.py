@@ -1,5 +1,7 @@
 """Turns an emitter's particles into sprite attributes."""
 
+import math
+
 import numpy as np
 
 from fxreel.compiler.gdshader.programs import Program
@@ -7,7 +9,13 @@ from fxreel.core.exact import Floats
 from fxreel.effects.assets import textures
 from fxreel.effects.schema.looks.material import Flipbook, Material
 from fxreel.effects.schema.shot.output import Output
-from fxreel.headless_gl.draw_list.attributes import DEFAULTS, Columns, attribute, columns
+from fxreel.headless_gl.draw_list.attributes import (
+    DEFAULTS,
+    SPRITE_ATTRIBUTES,
+    Columns,
+    attribute,
+    columns,
+)
 from fxreel.headless_gl.draw_list.billboards import billboard_axes, fit_to_pixels, sprite_width
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
 from fxreel.headless_gl.draw_list.features import Feature, layer_features
@@ -19,6 +27,8 @@ from fxreel.headless_gl.draw_list.textures.sets import TextureSet, TextureUse
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.sim.particles.appearance import Appearance
 from fxreel.sim.snapshot import EmitterSnapshot
+
+_PLACEMENT = [name for key in ("center", "right", "up", "color") for name in SPRITE_ATTRIBUTES[key]]
 
 
 def _color_texture(texture: textures.Texture, material: Material) -> TextureUse:
@@ -75,47 +85,83 @@ def placement(
     return center, width, right, up
 
 
+def constant_columns(
+    material: Material, texture_set: TextureSet, output: Output
+) -> tuple[Columns, Feature]:
+    """Return what stays the same for an emitter over the whole clip."""
+    values = DEFAULTS | columns(
+        blend_mode=BLEND_MODES[material.blend], soft=material.soft, distortion=material.distortion
+    )
+    features = Feature.ALIASED.when(not output.antialias)
+    features |= Feature.TILTED.when(material.facing in ("upright", "fixed"))
+    if material.program is not None:
+        return values | columns(lit=material.is_lit_by_shader), features
+    values |= columns(
+        texture=[texture_set.number(use) for use in _base_textures(material)],  # to choose from
+        layer_gain=math.prod(layer.gain for layer in material.layers),
+        lit=material.lit,
+        **{name: texture_set.number(use) for name, use in _other_sheets(material).items()},
+    )
+    features |= Feature.LIT.when(material.lit) | layer_features(len(material.layers))
+    if (book := material.flipbook) is not None:
+        features |= Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND.when(book.blends)
+        features |= Feature.FLIPBOOK_MOTION.when(book.motion)
+        if "six_way_texture" in _other_sheets(material):
+            values |= columns(lit=1, emission_scale=book.emission_scale)
+            features |= Feature.SIX_WAY | Feature.LIT
+    for index, use in enumerate(_layer_textures(material)):
+        values[f"layer_{index}_texture"] = np.full(1, texture_set.number(use))
+    if material.erosion is not None:
+        values |= columns(erosion_softness=material.erosion_softness)
+        features |= Feature.EROSION
+    for use in ramp_use(material):
+        replaces, is_smooth = ramp_settings(material)
+        values |= attribute(
+            "gradient_map", texture_set.number(use), replaces, is_smooth and output.antialias
+        )
+        features |= Feature.RAMP
+    return values, features
+
+
 def sprite_columns(
     material: Material,
     particles: EmitterSnapshot,
     view: View,
     motion: MotionInterval | None,
-    texture_set: TextureSet,
+    constants: tuple[Columns, Feature],
     output: Output,
 ) -> tuple[Columns, Feature]:
-    appearance = particles.appearance
+    appearance, values, features = particles.appearance, dict(constants[0]), constants[1]
     center, width, right, up = placement(material, particles, view, output)
-    values = DEFAULTS | columns(
-        intensity=np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0),
-        blend_mode=BLEND_MODES[material.blend],
-        soft=material.soft,
-        distortion=material.distortion,
-    )
-    values |= attribute("center", *center, width) | attribute("color", *appearance.color)
-    values |= attribute("right", *right) | attribute("up", *up)
-
-    is_rotated = material.facing != "camera" or (right[0] != 1).any() or (up[1] != 1).any()
-    features = (
-        Feature.ALIASED.when(not output.antialias)
-        | Feature.DEFOCUS.when(view.lens_radius)
-        | Feature.ROTATED.when(is_rotated)
-        | Feature.TILTED.when(material.facing in ("upright", "fixed"))
-    )
+    values.update(zip(_PLACEMENT, (*center, width, *right, *up, *appearance.color), strict=True))
+    values["intensity"] = np.maximum(appearance.now(material.intensity, "material.intensity")[0], 0)
+    if material.facing != "camera" or np.count_nonzero((right[0] != 1) | (up[1] != 1)):
+        features |= Feature.ROTATED
+    if view.lens_radius:
+        features |= Feature.DEFOCUS
     if motion is not None and not material.six_way:
         values["motion_x"], values["motion_y"] = motion.pixels_moved(particles)
         features |= Feature.MOTION_BLUR
     if material.program is not None:
         own, more = _for_shader(material, material.program, particles)
-    else:
-        own, more = _textured(material, appearance, texture_set, output)
-    return values | own, features | more
+        return values | own, features | more
+    if len(choices := values["texture"]) > 1:
+        values["texture"] = choices[appearance.rng.integers("material.texture", len(choices))]
+    if material.flipbook is not None:
+        values |= _flipbook(material.flipbook, appearance)
+    for index, layer in enumerate(material.layers):
+        scale, shift = particle_uv_transform(layer, f"material.layers.{index}", appearance)
+        values |= attribute(f"layer_{index}", *scale, *shift)
+    if material.erosion is not None:
+        values["erosion_amount"] = appearance.now(material.erosion, "material.erosion")[0]
+    return values, features
 
 
 def _for_shader(
     material: Material, program: Program, particles: EmitterSnapshot
 ) -> tuple[Columns, Feature]:
     """See sprite.vert. A shader that reads the flipbook's phase finds its cell by itself."""
-    values, phase = columns(lit=material.is_lit_by_shader), np.zeros(1)
+    values, phase = Columns(), np.zeros(1)
     features = (Feature.ROTATED | Feature.TILTED).when("displacement" in program.uses)
     if (book := material.flipbook) is not None:
         cell, (across, down) = _flipbook(book, particles.appearance), book.grid
@@ -128,47 +174,6 @@ def _for_shader(
     if {"fxr_custom", "fxr_instance"} & program.names:
         values |= attribute("layer_0", *instance_custom(particles.appearance, phase))
     return values | attribute("layer_1", *particles.position, 0), features
-
-
-def _textured(
-    material: Material, appearance: Appearance, texture_set: TextureSet, output: Output
-) -> tuple[Columns, Feature]:
-    bases = np.array([texture_set.number(use) for use in _base_textures(material)])
-    values = columns(
-        texture=bases[
-            appearance.rng.integers("material.texture", len(bases)) if len(bases) > 1 else 0
-        ],
-        layer_gain=np.prod([layer.gain for layer in material.layers]),
-        lit=material.lit,
-    )
-    features = Feature.LIT.when(material.lit)
-    if material.flipbook is not None:
-        values |= _flipbook(material.flipbook, appearance)
-        features |= Feature.FLIPBOOK | Feature.FLIPBOOK_BLEND.when(material.flipbook.blends)
-        values |= columns(
-            **{name: texture_set.number(use) for name, use in _other_sheets(material).items()}
-        )
-        features |= Feature.FLIPBOOK_MOTION.when(material.flipbook.motion)
-        if "six_way_texture" in values:
-            values |= columns(lit=1, emission_scale=material.flipbook.emission_scale)
-            features |= Feature.SIX_WAY | Feature.LIT
-    for index, (layer, use) in enumerate(
-        zip(material.layers, _layer_textures(material), strict=True)
-    ):
-        scale, shift = particle_uv_transform(layer, f"material.layers.{index}", appearance)
-        values |= attribute(f"layer_{index}", *scale, *shift)
-        values[f"layer_{index}_texture"] = np.full(1, texture_set.number(use))
-    if material.erosion is not None:
-        amount = appearance.now(material.erosion, "material.erosion")[0]
-        values |= columns(erosion_amount=amount, erosion_softness=material.erosion_softness)
-        features |= Feature.EROSION
-    for use in ramp_use(material):
-        replaces, is_smooth = ramp_settings(material)
-        values |= attribute(
-            "gradient_map", texture_set.number(use), replaces, is_smooth and output.antialias
-        )
-        features |= Feature.RAMP
-    return values, features | layer_features(len(material.layers))
 
 
 def _flipbook(flipbook: Flipbook, appearance: Appearance) -> Columns:

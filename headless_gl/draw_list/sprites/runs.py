@@ -1,6 +1,6 @@
 """Groups the emitters into runs of sprites, each of which is one draw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Self
@@ -25,10 +25,17 @@ from fxreel.headless_gl.draw_list.shading import ShaderMaterial
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.sprites import half_resolution
 from fxreel.headless_gl.draw_list.sprites.batches import Sprites, concatenated
-from fxreel.headless_gl.draw_list.sprites.columns import sprite_columns, textures_of
+from fxreel.headless_gl.draw_list.sprites.columns import (
+    constant_columns,
+    sprite_columns,
+    textures_of,
+)
 from fxreel.headless_gl.draw_list.sprites.data import layer_columns, sprite_motion
 from fxreel.headless_gl.draw_list.textures.sets import TextureSet
 from fxreel.headless_gl.draw_list.view import Box, View, box_union
+
+_CROWD = 8  # additive emitters with the same textures, from which they share a draw...
+_WORTH_A_DRAW = 2000  # ...but for those with more particles
 
 
 def _sprite_materials(setup: RenderSetup) -> dict[str, Material]:
@@ -47,6 +54,10 @@ class SpriteRun(Drawable):
             self._textures = self._shader.textures
         else:
             self._textures = TextureSet([use for e in every for use in textures_of(e)], linear)
+        self._constants = {
+            name: constant_columns(each, self._textures, self._output)
+            for name, each in materials.items()
+        }
         multiplies = any(material.blend == "multiply" for material in every)
         self._features = (self._shader or self._textures).features | (
             Feature.DISTORTION if queue is Queue.DISTORTION else Feature.MULTIPLY.when(multiplies)
@@ -56,15 +67,22 @@ class SpriteRun(Drawable):
     @classmethod
     def of(cls, setup: RenderSetup) -> Iterator[Self]:
         by_order: dict[tuple[int, str], dict[str, Material]] = {}
+        alike: dict[Hashable, dict[str, Material]] = {}
         for name, material in _sprite_materials(setup).items():
             if material.distortion:
                 continue
             if material.blend == "additive" and not (material.sort or setup.effect.fluids):
-                yield cls({name: material}, setup, Queue.ADDITIVE)
+                is_own = material.shader or material.depth_write
+                key = name if is_own else (material.order, material.lit, *textures_of(material))
+                alike.setdefault(key, {})[name] = material
             else:
                 by_order.setdefault((material.order, name if material.shader else ""), {})[name] = (
                     material
                 )
+        crowds = [each for each in alike.values() if len(each) >= _CROWD]
+        alone = [{n: m} for each in alike.values() if len(each) < _CROWD for n, m in each.items()]
+        for materials in sorted(crowds + alone, key=min):
+            yield cls(materials, setup, Queue.ADDITIVE)
         yield from (cls(materials, setup, Queue.SORTED) for materials in by_order.values())
 
     def _layer_columns(
@@ -85,14 +103,20 @@ class SpriteRun(Drawable):
         }
 
     def batches(self, scene: SceneView) -> Iterator[Batch]:
+        groups: dict[str, dict[str, Material]] = {}
+        for name, material in self._materials.items():
+            if count := scene.snapshot.emitters[name].alive:
+                is_own = self._queue is Queue.ADDITIVE and count > _WORTH_A_DRAW
+                groups.setdefault(name if is_own else "", {})[name] = material
+        for shown in groups.values():
+            yield from self._batches_of(shown, scene)
+
+    def _batches_of(self, shown: dict[str, Material], scene: SceneView) -> Iterator[Batch]:
         view, emitters = scene.view.through((0.0, 0.0)), scene.snapshot.emitters
-        shown = {name: each for name, each in self._materials.items() if emitters[name].alive}
-        if not shown:
-            return
         motion = None if view.is_mirrored else scene.exposure.motion(scene.snapshot.time)
         parts, features = zip(
             *(
-                sprite_columns(m, emitters[n], view, motion, self._textures, self._output)
+                sprite_columns(m, emitters[n], view, motion, self._constants[n], self._output)
                 for n, m in shown.items()
             ),
             strict=True,
