@@ -18,7 +18,6 @@ OURS = Path(sys.executable).with_name("fxreel")
 CLIP = "--size 1920x1080 --fps 30 --frames 0-59"
 ROWS = 450
 TYPICAL = "campfire", "fountain", "portal", "smoke", "torch"
-PASSES = "--pass motion --pass normal --pass depth --pass emission --pass six_way"
 JOBS = {
     "tiny": f"render {BENCH}/scenes/tiny.yaml -o a.mp4",
     **{name: f"render {name} {CLIP} -o a.mp4" for name in TYPICAL},
@@ -28,8 +27,6 @@ JOBS = {
     "webm": "render explosion --transparent -o a.webm",
     "rows": "batch card.json --data rows.csv -o cards --format png --shard 1/450 --force",
     "fluid": "render bonfire --size 320x320 --set camera.fov=40 -o a.png",
-    "sprites": "render smoke --size 1280x720 --frames 0-29 -o null",
-    "sprite_passes": f"render smoke --size 1280x720 --frames 0-29 -o null {PASSES}",
 }
 
 

@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 import fxreel
-from fxreel.core.pass_names import PASSES
 
+PASSES = "emission", "motion", "normal", "depth", "six_way"
 SCENES: dict[str, Path | str] = {
     "a fluid": Path(__file__).parent / "scenes" / "fluid.yaml",
     "sprites": "explosion",

@@ -3,9 +3,7 @@
 import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest, Images
-
-_FILL_CELL = 8  # pixels; the fill has no finer detail
-_FILL_PRIOR = np.float32(0.125)  # the alpha at which a cell counts as much as its surroundings
+from fxreel.media.pixels.fill import smoothly_filled
 
 
 def full_scale(frame: Frame) -> int:
@@ -61,46 +59,6 @@ def bleed_alpha(frame: Frame) -> Frame:
     coarse = bleed_alpha(result[::2, ::2]).repeat(2, axis=0).repeat(2, axis=1)[:height, :width]
     np.copyto(result, coarse, where=~(visible | rim)[..., None])
     result[..., 3] = frame[..., 3]
-    return result
-
-
-def _smooth_color(frame: Frame) -> Frame:
-    """Return the colour nearby, weighted by alpha, by push-pull (Gortler et al. 1996)."""
-    from PIL import Image
-
-    def resized(planes: Frame, size: tuple[int, ...]) -> Frame:
-        images = (Image.fromarray(plane) for plane in planes)
-        return np.array(
-            [each.resize((size[1], size[0]), Image.Resampling.BILINEAR) for each in images]
-        )
-
-    alpha = frame[..., 3] / np.float32(full_scale(frame))
-    planes = [frame[..., channel] * alpha for channel in range(3)] + [alpha]
-    pyramid = [np.array([Image.fromarray(plane).reduce(_FILL_CELL) for plane in planes])]
-    while max(pyramid[-1].shape[1:]) > 1:
-        pyramid.append(np.array([Image.fromarray(plane).reduce(2) for plane in pyramid[-1]]))
-    color = pyramid[-1][:3] / np.maximum(pyramid[-1][3], np.float32(1e-9))
-    for level in reversed(pyramid[:-1]):
-        coarse = resized(color, level.shape[1:])
-        color = (level[:3] + _FILL_PRIOR * coarse) / (level[3] + _FILL_PRIOR)
-    return resized(color, alpha.shape)
-
-
-def smoothly_filled(frame: Frame, slack: float) -> Frame:
-    """Give clear pixels a smooth colour, which costs a lossy encoder next to nothing.
-
-    The colour of faint pixels is noisy too. It moves towards that colour, by no more than shows as
-    `slack` levels of 255.
-    """
-    full, result = full_scale(frame), frame.copy()
-    if frame[..., 3].min() == full:
-        return frame
-    for channel, plane in enumerate(_smooth_color(frame)):
-        result[..., channel] = plane.clip(0, full) + np.float32(0.5)
-    pixels, shows = result.reshape(-1, 4), np.flatnonzero(frame[..., 3])
-    own = frame.reshape(-1, 4)[shows].astype(np.int32)
-    reach = (slack * full * full / 255 / own[:, 3:]).astype(np.int32)
-    pixels[shows, :3] = pixels[shows, :3].clip(own[:, :3] - reach, own[:, :3] + reach)
     return result
 
 

@@ -3,12 +3,15 @@
 import base64
 import re
 import struct
+from functools import reduce
 
 import numpy as np
 
 from fxreel.core.images import Frame
+from fxreel.core.threads import parallel_map
 
 _SUB = 1  # the filter that stores each byte less the one a pixel to its left
+_BAND_BYTES = 1 << 20
 _LEVEL = 4
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _OWN_LAYOUT = re.compile(
@@ -32,9 +35,7 @@ def head(frame: Frame, with_alpha: bool, comment: str) -> bytes:
     return _SIGNATURE + chunk(b"IHDR", layout) + text
 
 
-def compressed(frame: Frame, with_alpha: bool) -> bytes:
-    from zlib_ng import zlib_ng
-
+def _filtered(frame: Frame, with_alpha: bool) -> Frame:
     height, width = frame.shape[:2]
     stored = np.ascontiguousarray(frame, frame.dtype.newbyteorder(">"))
     pixels = stored.view(np.uint8).reshape(height, width, -1)
@@ -44,7 +45,28 @@ def compressed(frame: Frame, with_alpha: bool) -> bytes:
     for byte in range(stride):
         plane = pixels[..., byte]
         np.subtract(plane[:, 1:], plane[:, :-1], out=rows[:, 1 + stride + byte :: stride])
-    return zlib_ng.compress(rows.data, _LEVEL)
+    return rows
+
+
+def compressed(frame: Frame, with_alpha: bool) -> bytes:
+    """A large image is deflated in bands, side by side, as pigz does."""
+    from zlib_ng import zlib_ng
+
+    if frame.nbytes < 8 * _BAND_BYTES:
+        return zlib_ng.compress(_filtered(frame, with_alpha).data, _LEVEL)
+
+    def deflated(band: Frame) -> tuple[Frame, bytes]:
+        stream, rows = zlib_ng.compressobj(_LEVEL, wbits=-15), _filtered(band, with_alpha)
+        return rows, stream.compress(rows.data) + stream.flush(zlib_ng.Z_SYNC_FLUSH)
+
+    bands = parallel_map(
+        deflated, np.array_split(frame, min(frame.nbytes // _BAND_BYTES, len(frame)))
+    )
+    checksum = reduce(lambda total, band: zlib_ng.adler32(band[0].data, total), bands, 1)
+    last_block = b"\x03\x00"
+    return b"".join(
+        [b"\x78\x01", *(data for _, data in bands), last_block, struct.pack(">I", checksum)]
+    )
 
 
 def encode_png(frame: Frame, with_alpha: bool, comment: str = "") -> bytes:

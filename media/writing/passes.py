@@ -14,6 +14,7 @@ from fxreel.media.writing.sheet import SheetWriter
 from fxreel.media.writing.writer import Writer
 
 _SHOWS_FROM = 0.002  # the least weight of a pixel that counts towards the range
+_UNCOMPRESSED_UP_TO = 100_000_000  # bytes of waiting frames
 _SCALED = "motion", "depth", "emission", "six_way_b", "overdraw"
 
 
@@ -103,8 +104,9 @@ class PassWriter(Writer):
             self._inner.write(number, self._encoded(frame))
             return
         self._measure(frame)
+        level = int(frame.nbytes * len(self.clip.numbers) > _UNCOMPRESSED_UP_TO)
         with (self._inner.temp_dir / "values").open("ab") as spool:
-            self._waiting.append((number, spool.write(zlib_ng.compress(frame.data, 1))))
+            self._waiting.append((number, spool.write(zlib_ng.compress(frame.data, level))))
 
     def finish(self) -> None:
         from zlib_ng import zlib_ng

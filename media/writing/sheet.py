@@ -104,7 +104,9 @@ class SheetWriter(ImageWriter):
 
     def _note_extent(self, number: int, shows: Frame) -> None:
         for axis, seen in enumerate(self._seen):
-            peaks = shows.max(axis=axis).max(axis=1) / full_scale(shows)
+            peaks = (
+                shows.max(axis=0).max(axis=1) if axis == 0 else shows.max(axis=(1, 2))
+            ) / full_scale(shows)
             seen |= peaks > (_FAINTEST_LIGHT if self.is_exr else 0)
             if max(peaks[0], peaks[-1]) > _CUT_FROM:
                 self._cut.add(number)
@@ -131,7 +133,8 @@ class SheetWriter(ImageWriter):
     def finish(self) -> None:
         width, height = self.clip.size
         (columns, rows), layout = self._box(), self._final_layout()
-        sheet = np.full((layout.size[1], layout.size[0], 4), self.blank, self.image.dtype)
+        row = np.full((1, layout.size[0], 4), self.blank, self.image.dtype)
+        sheet = row.repeat(layout.size[1], axis=0)
         with (self.temp_dir / "frames").open("rb") as spool:
             for index in range(self._count):
                 frame = np.fromfile(spool, self.image.dtype, width * height * 4).reshape(

@@ -150,8 +150,11 @@ class WebmWriter(VideoWriter):
     def codec(self) -> tuple[str, str]:
         options = self.clip.options
         quality = f"-crf {self.clip.crf} -b:v 0" if self.clip.crf else "-lossless 1"
+        # Alpha is a second stream. This takes a third of the time, for a fifth more bytes.
+        is_hurried = options["transparent"] and options["max_size"] is None
+        effort = "-deadline realtime -cpu-used 7" if is_hurried else "-cpu-used 4"
         # libvpx takes no alpha together with its hidden reference frames.
-        arguments = f"-c:v libvpx-vp9 {quality} -cpu-used 4 -row-mt 1 -auto-alt-ref 0 -f webm"
+        arguments = f"-c:v libvpx-vp9 {quality} {effort} -row-mt 1 -auto-alt-ref 0 -f webm"
         return "yuva420p" if options["transparent"] else "yuv420p", arguments
 
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import fxreel
-from fxreel.media.pixels.alpha import smoothly_filled
+from fxreel.media.pixels.fill import smoothly_filled
 from helpers import close, encoded, moving, picture, read_image, save_image, sprite, stage
 
 PUFF = sprite(60, "soft_disc", color="#808080")
