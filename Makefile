@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 unexport PYTHONDONTWRITEBYTECODE  # modules are compiled as they are first used
 
-.PHONY: demo test lint setup bench docs gallery hashes surface goldens calibrate fuzz
+.PHONY: demo test thorough lint setup bench docs gallery hashes surface goldens calibrate fuzz windows arm
 
 demo: setup
 	$(BIN)/fxreel render torch -o out/torch.mp4
@@ -17,6 +17,10 @@ lint: $(READY)
 test: setup lint
 	$(BIN)/pytest -q -n auto --dist worksteal
 	$(BIN)/fxreel check --presets --golden tests/golden --report out/report
+
+# Also the slow sweeps over every preset, with every kernel's bounds checked.
+thorough: setup lint
+	$(BIN)/pytest -q -n auto --dist worksteal --thorough
 
 setup: $(READY)
 	@sh scripts/install_gl.sh $(BIN)/fxreel
@@ -63,3 +67,11 @@ surface: setup
 
 hashes: $(READY)
 	$(BIN)/python scripts/state_hashes.py > tests/sim/state_hashes.json
+	$(BIN)/python tests/support/bits.py > tests/api/part_hashes.json
+
+# Under Wine and qemu-user, on Debian 12. TESTS chooses others.
+windows: TESTS = tests
+arm: TESTS = tests/api/test_same_bits.py
+windows arm: $(READY)
+	scripts/emulated.sh $@ install
+	scripts/emulated.sh $@ -m pytest -q -n 2 $(TESTS)

@@ -57,7 +57,9 @@ def _commands() -> Facts:
     for name, command in cli.commands.items():
         yield f"command {name}", "exists"
         for index, option in enumerate(p for p in command.params if isinstance(p, click.Argument)):
-            yield f"command {name}", f"argument {index}{'...' * (option.nargs < 0)}"
+            yield f"command {name}", f"argument {index}"
+            if option.nargs < 0:
+                yield f"command {name}", f"argument {index}..."
         for flag in (p for p in command.params if isinstance(p, click.Option)):
             for spelling in flag.opts:
                 yield f"command {name}", spelling + " VALUE" * (not flag.is_flag)

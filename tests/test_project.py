@@ -13,7 +13,7 @@ import pytest
 
 import fxreel
 from fxreel.cli.main import cli
-from helpers import COARSE, ROOT, close, read_image, run, write
+from helpers import COARSE, ROOT, close, files, read_image, run, write
 from recordings import clip, heard, sound, tones
 
 PARTS = [
@@ -136,8 +136,13 @@ def test_the_recipes_give_what_they_promise():
         '[gd_scene format=3]\n[node name="a" type="CPUParticles2D"]\namount = 20\n'
         "scale_amount_min = 9\nscale_amount_max = 9\n",
     )
+    write("track.chan", "".join(f"{1001 + n} {n / 9} 1.5 5 -10 0 0 40\n" for n in range(6)))
+    plate = {"background": "gray", "duration": 0.6, "output": {"first_frame": 1001}}
+    with_size = fxreel.load(plate, size=(64, 36), fps=10)
+    fxreel.render(with_size, "plate/%04d.exr")
     run_examples(RECIPES)
 
+    assert files("fx") == files("plate") and Path("ident.mp4").stat().st_size <= 20_000
     for name in ("Ada", "Zoë"):
         starts, length = heard(f"greetings/greeting_{name}.mp4")
         close([*starts, length], [0.3, 1], 0.05)

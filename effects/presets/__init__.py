@@ -5,8 +5,8 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 
 _KINDS = {
-    "Fluid fire and smoke": "bonfire burning_word fireball flamethrower smoke_plume",
-    "Titles and data": "dissolve ember_title hologram logo_reveal title visualizer",
+    "Fluid fire and smoke": "bonfire burning_word fireball flamethrower hero_blast smoke_plume",
+    "Titles and data": "dissolve ember_title hologram logo_reveal solid_title title visualizer",
     "Spells": "arcane_cloud chain_lightning column crystal homing_missiles laser portal stardust "
     "sword_slash",
     "Small programs": "plexus rift shield spell_volley splash strange_attractor",

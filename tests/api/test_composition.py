@@ -15,7 +15,7 @@ import pytest
 
 import fxreel
 from fxreel.effects import presets
-from helpers import cheap, close, read_image
+from helpers import cheap, close, read_image, sampled
 
 SIZE, LAST = (96, 54), range(2, 3)
 BRIEF = {"size": SIZE, "fps": 5, "duration": 0.6}
@@ -48,7 +48,7 @@ def ninths(frame):
     return frame.reshape(3, SIZE[1] // 3, 3, SIZE[0] // 3, 3).mean(axis=(1, 3))
 
 
-@pytest.mark.parametrize("name", presets.files())
+@pytest.mark.parametrize("name", sampled(presets.files(), 3))
 def test_a_transparent_frame_over_black_is_the_render_on_black(name):
     with warnings.catch_warnings(record=True, action="always") as said:
         warnings.filterwarnings("ignore", REFITTED)
@@ -60,14 +60,15 @@ def test_a_transparent_frame_over_black_is_the_render_on_black(name):
         close(clear[..., :3] * clear[..., 3:] / 255, last(name, background="black"), 2)
 
 
-@pytest.mark.parametrize("name", presets.files())
+@pytest.mark.parametrize("name", sampled(presets.files(), 8))
 def test_blur_and_supersampling_conserve_energy_and_a_portrait_is_a_centre_crop(name):
     plain, blurred, finer = light(name), light(name, motion_blur=360), light(name, supersample=2)
     # At three times the rate, frames 5 to 7 are the instants that an open shutter samples.
-    sampled = light(name, range(5, 8), fps=15)
-    assert (blurred != plain).any() == (sampled != plain).any() and (finer != plain).any()
-    close(ninths(blurred), ninths(sampled), 0.004, 0.1)
-    if name != "sword_slash":  # its streaks are thinner than these pixels, and erode as one
+    averaged = light(name, range(5, 8), fps=15)
+    assert (blurred != plain).any() == (averaged != plain).any() and (finer != plain).any()
+    close(ninths(blurred), ninths(averaged), 0.004, 0.1)
+    # Thinner than these pixels are streaks that erode as one, and veins that are clipped to white.
+    if name not in ("sword_slash", "rift"):
         close(ninths(finer), ninths(plain), 0.004, 0.1)
     portrait = light(name, size=(32, 54))
     assert portrait.shape == (54, 32, 3)
@@ -75,7 +76,7 @@ def test_blur_and_supersampling_conserve_energy_and_a_portrait_is_a_centre_crop(
 
 
 @pytest.mark.parametrize(
-    "names", [[*presets.files()][n::3] for n in range(3)], ids=lambda names: names[0]
+    "names", sampled([[*presets.files()][n::6] for n in range(6)], 6), ids=lambda names: names[0]
 )
 def test_one_frame_by_itself_is_that_of_a_whole_clip_in_a_batch(names):
     effects = [fxreel.load(name, **BRIEF, set=cheap(name)) for name in names[::-1]]
@@ -126,6 +127,7 @@ print(json.dumps([renders(20), renders(60)]))
 """
 
 
+@pytest.mark.thorough
 def test_a_hundred_renders_leak_nothing():
     # With threads, llvmpipe queues more scenes on a busy machine, and each keeps its textures.
     command, env = (

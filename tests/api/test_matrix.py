@@ -152,5 +152,5 @@ def test_every_part_is_batched_and_checked(folder):
         close(read_image(f"reel/{name}/{FRAME:04}.png"), frame(folder / f"{name}.yaml"))
     fxreel.check([folder], "golden", update=True, jobs=1)
     assert {each.status for each in fxreel.check([folder], "golden", jobs=1)} == {"same"}
-    moved = fxreel.check([folder], "golden", jobs=1, set={"camera.position": [2, 1, 3]})
+    moved = fxreel.check([folder], "golden", jobs=1, set={"camera": {"position": [2, 1, 3]}})
     assert {each.status for each in moved} == {"different"}

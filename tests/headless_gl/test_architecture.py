@@ -12,6 +12,7 @@ from fxreel.effects.schema.shot.background import GradientBackground
 from fxreel.headless_gl.cpu.backend import CpuBackend
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.features import Feature
+from fxreel.headless_gl.draw_list.meshes.batches import MeshBatch
 from fxreel.headless_gl.draw_list.post import background
 from fxreel.headless_gl.draw_list.view import View
 from fxreel.headless_gl.draw_list.volumes import VolumeSlab
@@ -27,17 +28,18 @@ from helpers import ROOT, close, picture, sprite, stage
 PASSES = {each.name: each for each in (*passes.VIEW_PASSES, *passes.POST_PASSES)}
 
 
-def test_five_things_are_at_the_top():
+def test_six_things_are_at_the_top():
     names = {path.name for path in (ROOT / "headless_gl").glob("[!_]*")}
-    assert names == {"renderer", "draw_list", "pipeline", "gl", "cpu"}
+    assert names == {"renderer", "draw_list", "pipeline", "gl", "cpu", "overdraw"}
 
 
 def test_every_kind_of_batch_has_a_pass_and_both_back_ends_draw_it():
     picture(sprite()), CpuBackend()
-    kinds, shared = set(Batch.__subclasses__()), set(screen_passes.registry) - {object}
+    kinds = {*Batch.__subclasses__(), *MeshBatch.__subclasses__()} - {MeshBatch}
+    shared = set(screen_passes.registry) - {object}
     assert kinds == {*GlBackend.implementations, *shared, VolumeSlab}
     assert kinds == {*CpuBackend.implementations, *shared}
-    assert {kind.pass_name for kind in Batch.__subclasses__()} == set(PASSES)
+    assert {kind.pass_name for kind in kinds} == set(PASSES)
 
 
 def test_the_manual_lists_every_pass_with_its_targets():

@@ -24,7 +24,7 @@ from fxreel.headless_gl.renderer.choice import Backends
 from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.media.comparing.metrics import Tolerance, measure
 from fxreel.sim.simulation import Simulation
-from helpers import OLD_CPU, cheap, close, moving, picture, run, save_image, sprite, write
+from helpers import OLD_CPU, cheap, close, moving, picture, run, sampled, save_image, sprite, write
 from models import bumpy, glowing_tiles
 from parity import assert_agree
 from recordings import clip, counting
@@ -336,7 +336,7 @@ def test_the_scenes_use_every_kind_of_batch_and_every_feature(splatted, monkeypa
 
 
 @pytest.mark.parametrize(
-    "name", ["baked", "lit and tilted", "fluid", "materials", "solids", "beams"]
+    "name", sampled(["beams", "baked", "lit and tilted", "fluid", "materials", "solids"], 3)
 )
 def test_the_passes_agree(name, splatted):
     drawn, splat = (
@@ -381,9 +381,9 @@ def test_every_depth_of_output_agrees(dtype, alpha):
 
 def test_sample_shading_gives_meshes_as_gl_does(splatted):
     scene = SET | {"meshes": {"ball": BALL, "floor": FLOOR | {"texture": "odd.png"}}}
-    gl, sampled = both(scene | {"output": {"shading": "sample"}}, transparent=False)
+    gl, per_sample = both(scene | {"output": {"shading": "sample"}}, transparent=False)
     _, fast = both(scene, transparent=False)
-    errors = [np.abs(gl - each.astype(int)).max(axis=2) for each in (sampled, fast)]
+    errors = [np.abs(gl - each.astype(int)).max(axis=2) for each in (per_sample, fast)]
     assert (errors[0] > 1).sum() <= 2 < 20 < (errors[1] > 1).sum()
 
 
@@ -485,7 +485,7 @@ def test_a_texture_is_sampled_the_same_whatever_is_beside_it(size, rasterizer, s
     close(beside[4:], alone[4:], 1)
 
 
-@pytest.mark.parametrize("name", presets.files())
+@pytest.mark.parametrize("name", sampled(presets.files(), 6))
 def test_every_preset_agrees(name):
     effect = fxreel.load(name)
     frames = both(name, min(18, effect.frame_count // 2), False, (256, 144), set=cheap(name))
@@ -546,7 +546,7 @@ def test_a_gpus_delayed_read_back_gives_the_same_frames(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "preset", ["campfire", "fireworks", "bouncing_spheres", "lake", "character_aura"]
+    "preset", sampled(["bouncing_spheres", "campfire", "fireworks", "lake", "character_aura"], 5)
 )
 def test_another_driver_agrees_within_the_default_tolerance(preset):
     fxreel.render(fxreel.load(preset, size=(160, 90), set={"step_rate": 20}), "a.png", time=0.5)

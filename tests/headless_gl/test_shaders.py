@@ -19,6 +19,7 @@ FILES = sorted(
 )
 LAYERS = "MOTION_LAYER", "NORMAL_LAYER", "SIX_WAY_A_LAYER", "SIX_WAY_B_LAYER"
 IMPLIES = {
+    "SHADOW_CATCHER": "HOLDOUT LIT",
     "TILTED": "ROTATED",
     "DEFOCUS": "SUBPIXEL",
     "SIX_WAY": "FLIPBOOK LIT",
@@ -52,7 +53,7 @@ def switches(file, seed, share):
     chosen -= {"USER_SHADER"} if "water" in file else set()
     for name, implied in IMPLIES.items():
         chosen |= set(implied.split() if name in chosen else ())
-    chosen -= {"SIX_WAY"} if "USER_SHADER" in chosen else OF_USERS
+    chosen -= {"SIX_WAY", "HOLDOUT", "SHADOW_CATCHER"} if "USER_SHADER" in chosen else OF_USERS
     chosen -= {"LIT"} if "overlay" in file else set()
     return chosen | {"WATER", *[chooser.choice(LAYERS)] * ("DATA" in chosen)}
 

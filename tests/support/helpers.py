@@ -30,6 +30,12 @@ BEAM = {"beams": {"beam": {"from": [-1, 0, 0], "to": [1, 1, 0]}}}  # for the sha
 COARSE = {"output.fluid_resolution": 0.2}
 
 
+def sampled(cases, every):
+    """All of these parameters are tried with --thorough, and otherwise one in so many."""
+    slow = [pytest.mark.thorough]
+    return [pytest.param(case, marks=slow * bool(n % every)) for n, case in enumerate(cases)]
+
+
 def cheap(name):
     """Settings that make a preset quick to simulate, where only the drawing is under test."""
     stars = {f"emitters.{part}.emit.bursts.0.count": 9000 for part in ("arms", "disc", "bulge")}

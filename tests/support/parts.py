@@ -101,6 +101,7 @@ SHOTS = {
     | SUN
     | {
         "background": "gray",
+        "output": STAGE["output"] | {"shading": "sample"},  # the shadow is finer than its pixels
         "meshes": {
             "wall": {"shape": "cube", "blend": "holdout", "scale": 0.4} | SLIDE,
             "floor": {"shape": "plane", "blend": "shadow", "scale": 9, "position": [0, -1, 0]},

@@ -42,7 +42,8 @@ def _walls(ring: Floats, depth: float) -> Piece:
 
     def joined(other: Floats) -> Floats:
         is_smooth = (outwards * other).sum(axis=1, keepdims=True) > _SMOOTH_FROM
-        return np.where(is_smooth, outwards + other, outwards)
+        normals: Floats = np.where(is_smooth, outwards + other, outwards)
+        return normals
 
     start, end = (joined(np.roll(outwards, shift, axis=0)) for shift in (1, -1))
     here, count = np.arange(len(ring)), len(ring)

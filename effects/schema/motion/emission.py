@@ -127,7 +127,9 @@ class Emit(Timed):
             raise SchemaError("emits nothing; give rate, per_distance, bursts, pool or from")
         if self.max_alive is not None and (self.min_alive or 0) > self.max_alive:
             raise SchemaError("is above max_alive; lower it", "min_alive")
-        if isinstance(self.rate, OverLife) and (self.stop or 0) <= (self.start or 0):
+        if isinstance(self.rate, OverLife) and (
+            self.stop is None or self.stop <= (self.start or 0)
+        ):
             raise SchemaError(
                 "over_life runs from start to stop; give a stop after the start", "rate"
             )

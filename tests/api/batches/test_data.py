@@ -170,3 +170,13 @@ def test_a_row_of_known_words_is_not_taken_for_the_header():
         "Water",
         "tall",
     ]
+
+
+def test_a_shard_loads_only_its_own_rows(monkeypatch):
+    from fxreel.jobs.job import Job
+
+    reads, read = [], Job.read
+    monkeypatch.setattr(Job, "read", lambda *given: reads.append(1) or read(*given))
+    table = write("t.csv", "seed\n" + "".join(f"{n}\n" for n in range(60)))
+    done = fxreel.batch(write("a.yaml"), "out", data=table, shard=(2, 30), jobs=1, formats="gif")
+    assert [each.name for each in done] == ["a_1", "a_31"] and len(reads) < 10

@@ -84,6 +84,7 @@ def test_a_clip_is_the_same_bytes_though_a_worker_dies_midway(dask):
     assert contents("there") == contents("here") and len(contents("here")) == 122
 
 
+@pytest.mark.thorough
 def test_a_batch_is_the_same_bytes_though_a_worker_dies_midway(dask):
     doomed, _ = dask.workers(2)
     (

@@ -77,9 +77,10 @@ def test_an_endless_emitter_has_no_auto_duration():
 
 def test_inspect_counts_bounds_and_overdraw():
     half_outside = sprite(32, emit=burst(6, 0.02), position=[32, 0, 0], velocity=[0, 100, 0])
-    found = fxreel.inspect(stage(half_outside, duration=0.05), "plot.png").emitters["e0"]
-    assert found.alive == [0, 0, 6, 6, 6] and found.bounds[0] is None
-    close(found.bounds[4], [32, 2, 0])
+    whole = fxreel.inspect(stage(half_outside, duration=0.05), "plot.png")
+    found, times = whole.emitters["e0"], whole.times
+    assert found.alive == [6 * (time >= 0.02) for time in times] and found.bounds[0] is None
+    close(found.bounds[times.index(0.04)], [32, 2, 0])
     close(found.overdraw, np.array(found.alive) * 16 * 32 / 64**2, 1e-6)
     assert (read_image("plot.png") == [0xFF, 0xA6, 0x57]).all(axis=2).sum() > 500
 

@@ -50,7 +50,9 @@ def assert_only_typed_names_are_replaced(work, typed=()):
 def test_every_format_with_a_matte_passes_and_angles(name):
     options = {"alpha": "matte", "angles": 2}
     if not name.endswith(("gif", "webp")):
-        options["passes"] = [*PASSES][: -1 if name.endswith(("mp4", "webm")) else None]
+        options["passes"] = [
+            p for p in PASSES if p != "six_way" or not name.endswith(("mp4", "webm"))
+        ]
     assert (
         len(assert_only_typed_names_are_replaced(lambda: fxreel.render(EFFECT, name, **options)))
         >= 4

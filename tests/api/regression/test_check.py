@@ -220,6 +220,7 @@ def test_the_pytest_fixture():
     assert "emitters.a.size was 0.5 and is 0.6" in pytest_run().stdout
 
 
+@pytest.mark.thorough
 def test_the_default_tolerance_on_a_part_of_its_corpus():
     command = [
         sys.executable,

@@ -191,6 +191,7 @@ def bake(fps, duration, size=(64, 64), **options):
 
 
 @pytest.mark.filterwarnings("ignore::fxreel.FxreelWarning")
+@pytest.mark.thorough
 def test_motion_vectors_halve_the_squared_error_of_a_cross_fade(rasterizer):
     meta = bake(10, 1.2, (192, 192), bleed=True)
 
@@ -212,6 +213,7 @@ def test_motion_vectors_halve_the_squared_error_of_a_cross_fade(rasterizer):
     assert (warped**2).mean() < 0.5 * (faded**2).mean()
 
 
+@pytest.mark.thorough
 def test_six_way_smoke_is_close_to_the_volume_under_each_light(rasterizer):
     meta = bake(1, 2)
     player = sprite(

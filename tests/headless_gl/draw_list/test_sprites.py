@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+import fxreel
 from fxreel.effects.assets import textures
 from fxreel.headless_gl.draw_list.sprites import half_resolution
 from fxreel.headless_gl.gl.batches import sprites as gl_sprites
-from helpers import close, decoded, encoded, extent, picture, save_image, sprite
+from helpers import close, decoded, emitter, encoded, extent, picture, save_image, sprite, stage
 
 RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
 EYE = {"position": [0, 0, 32], "fov": 90}  # at depth 32, one unit is one pixel
@@ -336,3 +337,26 @@ def test_an_edge_on_quad_keeps_its_length_and_its_light(angle):
     margin = 9 if angle == 0 else 3  # a turned one is longer, and its sharp tips smooth far out
     assert not pixels[:, :margin].any() and not pixels[:, -margin:].any()
     close(pixels[..., 0].sum() / 255, 2 * 900 * 0.02, rtol=0.25)
+
+
+def test_a_crowd_that_shares_a_draw_is_the_sum_of_its_parts():
+    def light(emitters=(), beams=()):
+        parts = {"beams": dict(beams), "emitters": dict(emitters)}
+        return fxreel.frames(stage() | parts, time=0.2).astype(int)
+
+    places = [[7 * n - 28, 5 * n - 20, 0] for n in range(9)]
+    emitters = {
+        f"e{n}": emitter(
+            n + 1, position=at, size=2 + n / 3, alpha=0.1, material={"blend": "additive"}
+        )
+        for n, at in enumerate(places)
+    }
+    beams = {
+        f"b{n}": {"from": [x, -30, 0], "to": [x, y, 0], "width": 1 + n / 4, "alpha": 0.2 + n / 20}
+        | {
+            "jitter": {"strength": 0.5},
+        }
+        for n, (x, y, _) in enumerate(places)
+    }
+    close(light(emitters.items()), sum(light([each]) for each in emitters.items()), 1)
+    close(light((), beams.items()), sum(light((), [each]) for each in beams.items()), 1)

@@ -161,3 +161,10 @@ def test_sprite_smoke_shades_itself():
     close(*sides(0, 1), rtol=0.05)
     (dark, bright), (bright_left, dark_right) = sides(1, 1), sides(1, -1)
     assert dark < 0.7 * bright and dark_right < 0.7 * bright_left
+
+
+def test_dense_fire_shows_no_pattern_close_up():
+    ball = {"shape": {"type": "sphere", "radius": 20}, "smoke": 0.6, "heat": 1}
+    fire = block() | {"resolution": 16, "sources": [ball], "material": {"color": "black"}}
+    middle = picture(fire, camera={"position": [0, 0, 99], "ortho_height": 16})[..., 0].astype(int)
+    assert np.ptp(middle) > 50 and abs(np.diff(middle, 2)).mean() < 1

@@ -189,3 +189,11 @@ def test_the_gif_encoder_keeps_no_frames_in_memory():
         int(subprocess.check_output([sys.executable, "-c", script, s])) for s in ("1", "10")
     )
     assert long - short < 0.2 * 300 * 320 * 240 * 4 / 1024
+
+
+def test_a_png_that_is_deflated_in_bands_reads_back():
+    from fxreel.media.pixels.png import decode_own, encode_png
+
+    frame = np.random.default_rng(0).integers(0, 4, (1500, 1500, 4), np.uint8)
+    Path("a.png").write_bytes(data := encode_png(frame, True))
+    assert (read_image("a.png") == frame).all() and (decode_own(data) == frame).all()

@@ -211,3 +211,8 @@ def test_children_and_by_speed_see_a_local_parents_world_velocity():
 def test_the_particle_estimate_accounts_for_deaths_and_caps(parent, child):
     emitters = {"p": parent | {"lifetime": 3}, "a": {"emit": {"from": "p"} | child, "lifetime": 2}}
     assert fxreel.load({"duration": 10, "emitters": emitters}).frame_count == 300
+
+
+def test_a_rate_over_life_needs_a_stop_also_after_an_early_start():
+    with pytest.raises(fxreel.EffectError, match="give a stop"):
+        particles(emit={"start": -1, "rate": {"over_life": [[0, 0], [1, 9]]}})

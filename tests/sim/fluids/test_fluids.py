@@ -340,3 +340,10 @@ def test_simulate_writes_the_fields():
     assert json.loads(done.stdout)["fluids"]["a"]["cells"] == [8, 16, 4]
     with np.load("a.npz") as arrays:
         assert arrays["a.velocity"].shape == (8, 16, 4, 3) and arrays["a.heat"].max() == 1
+
+
+def test_keyed_losses_take_the_integral_of_their_rate():
+    source = {"shape": EVERYWHERE, "smoke": 1, "heat": 1, "stop": 0.1}
+    keys = {"dissipation": [[0.5, 0], [1, 4]], "cooling": [[0.5, 0], [1, 2]], "sources": [source]}
+    state = fluid(1, **STILL | keys)
+    close([state.smoke[8, 8, 8], state.heat[8, 8, 8]], np.exp([-1, -0.5]), 1e-4)

@@ -47,26 +47,31 @@ vec4 detail_at(vec3 at) {
 }
 
 // Return the light that a unit of length sends on, and its extinction.
-vec4 medium_at(vec3 at, vec4 detail) {
-    at += detail.xyz;
-    vec8 first = trilinear(u_lit, grid, at + TAP), second = trilinear(u_lit, grid, at - TAP);
-    float thickening = 0.5 * clamp(1.0 + detail.w, 0.1, 1.9), smoke = (first.w + second.w) * thickening;
-    vec3 light = (first.xyz * first.w + second.xyz * second.w) * thickening;
-    float heat = 0.5 * (first.hi.x + second.hi.x);
-    vec3 glow = u_glow[int(clamp(heat * u_glow_entries + 0.5, 0.0, u_glow.length() - 1))].rgb;
+vec4 tap_at(vec3 at, float thickening) {
+    vec8 found = trilinear(u_lit, grid, at);
+    float smoke = found.w * thickening;
+    vec3 glow = u_glow[int(clamp(found.hi.x * u_glow_entries + 0.5, 0.0, u_glow.length() - 1))].rgb;
 #if defined(MOTION_LAYER) || defined(NORMAL_LAYER)
-    float fire = max(max(glow.r, glow.g), glow.b) * (1.0 + smoke);  // it has values to show
-    return vec4(light + 0.5 * (first.xyz + second.xyz) * fire, smoke + fire);
-#else
-    return vec4(light + glow * (1.0 + smoke), smoke);
+    smoke += max(max(glow.r, glow.g), glow.b) * (1.0 + smoke);  // fire has values to show
+    glow = vec3(0.0);
 #endif
+    return vec4(found.xyz * smoke + glow * (1.0 + smoke), smoke);
+}
+
+vec4 medium_at(vec3 at, vec4 detail) {
+    float thickening = clamp(1.0 + detail.w, 0.1, 1.9);
+    return 0.5 * (tap_at(at + detail.xyz + TAP, thickening) + tap_at(at + detail.xyz - TAP, thickening));
 }
 
 // Steps are split where they add much to the picture. The share of a step that
 // one part takes is no whole fraction, so that it changes smoothly from pixel to pixel.
 float part_of(vec4 before, vec4 after, float stride, float passing, vec3 gathered) {
     vec4 added = max(before, after) * (stride * passing);
+#if defined(MOTION_LAYER) || defined(NORMAL_LAYER)
+    float light = 0.0;
+#else
     float light = dot(added.rgb, vec3(1.0)) / (0.1 + dot(gathered, vec3(1.0)));
+#endif
     return inversesqrt(clamp(FINENESS * max(added.a, light), 1.0, MOST_PARTS * MOST_PARTS));
 }
 
