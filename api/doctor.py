@@ -7,8 +7,8 @@ from typing import Any
 
 from fxreel import __version__
 from fxreel.errors import MachineError
-from fxreel.headless_gl.gl import context
 from fxreel.headless_gl.gl.devices import find_devices
+from fxreel.headless_gl.gl.driver import describe_driver
 from fxreel.media.files import ffmpeg
 
 
@@ -20,7 +20,7 @@ def _examined(describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:
 
 
 def examine() -> dict[str, Any]:
-    parts = {"gl": _examined(context.describe), "ffmpeg": _examined(ffmpeg.describe)}
+    parts = {"gl": _examined(describe_driver), "ffmpeg": _examined(ffmpeg.describe)}
     devices = {"devices": [*map(asdict, find_devices())]}
     versions = {"fxreel": __version__, "python": platform.python_version()}
     return {"ok": all(part["ok"] for part in parts.values())} | versions | parts | devices

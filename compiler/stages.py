@@ -52,7 +52,7 @@ def llvm_text(job: Job) -> tuple[str, list[Slot], str]:
         find_varying(root)
         inputs = [each for each in inputs if any(node.is_live for node in each.nodes)]
         offsets = _offsets([node for each in inputs for node in each.nodes])
-        writer = FunctionWriter(job.target.is_x86, job.source.place if job.checks_bounds else None)
+        writer = FunctionWriter(job.target, job.source.place if job.checks_bounds else None)
         text = writer.module(job.symbol, root, offsets, arguments)
         return text, [*map(_slot, inputs)], "".join(_CODES[node.kind] for node in arguments)
     except Mistake as mistake:

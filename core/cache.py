@@ -11,7 +11,8 @@ MOST_ENTRIES = 2000
 
 
 def folder(kind: str) -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    usual = os.environ.get("LOCALAPPDATA") if os.name == "nt" else None
+    base = os.environ.get("XDG_CACHE_HOME") or usual or os.path.expanduser("~/.cache")
     return Path(os.environ.get("FXREEL_CACHE") or Path(base, "fxreel")) / kind
 
 

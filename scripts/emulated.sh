@@ -17,12 +17,14 @@ windows)
     debian=(wine wine64 xvfb gcc-mingw-w64-x86-64-win32)
     conda=(--platform win-64)
     wheels=(--python-platform x86_64-pc-windows-msvc --target "$home/python/Lib/site-packages")
+    extras="[dev]" more=()
     ;;
 arm)
     export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
     debian=(qemu-user libc6-arm64-cross libstdc++6-arm64-cross)
     conda=(--platform linux-aarch64)
     wheels=(--python-platform aarch64-manylinux_2_34 --target "$home/python/lib/python3.12/site-packages")
+    extras="" more=(hypothesis pytest pytest-xdist)
     ;;
 esac
 
@@ -47,10 +49,10 @@ set_up() {
 if [ "$1" = install ]; then
     [ -e "$home/is-set-up" ] || { set_up && touch "$home/is-set-up"; }
     "$root/.venv/bin/python" -m pip install --quiet uv  # unlike pip, it reads another platform's markers
-    "$root/.venv/bin/python" -m build --wheel --no-isolation --outdir "$home/wheel" "$root" >/dev/null
+    rm -rf "$root/build" "$home/wheel"
+    "$root/.venv/bin/python" -m build --wheel --no-isolation --outdir "$home/wheel" "$root" >/dev/null 2>&1
     exec "$root/.venv/bin/uv" pip install --quiet --python-version 3.12 --only-binary :all: "${wheels[@]}" \
-        --constraint "$root/constraints.txt" --reinstall-package fxreel "$home"/wheel/*.whl \
-        hypothesis jsonschema opencolorio psutil pytest pytest-xdist
+        --constraint "$root/constraints.txt" --reinstall-package fxreel "$(echo "$home"/wheel/*.whl)$extras" "${more[@]}"
 elif [ "$platform" = windows ]; then
     xvfb-run -a wine "$home/python/python.exe" "$@" 2>&1 | cat  # it cannot write to a plain file
 else

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -32,7 +34,9 @@ def kernels_folder():
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, tmp_path_factory, monkeypatch, request, kernels_folder):
-    (own := tmp_path_factory.mktemp("cache")).joinpath("kernels").symlink_to(kernels_folder)
+    own = kernels_folder.parent  # where links need a privilege
+    if sys.platform != "win32":
+        (own := tmp_path_factory.mktemp("cache")).joinpath("kernels").symlink_to(kernels_folder)
     monkeypatch.setenv("FXREEL_CACHE", str(own))
     checked = {"compiler", "fluids", "collision", "forces", "reading"}
     if checked & {*request.path.parts} or (

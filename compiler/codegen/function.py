@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from fxreel.compiler.codegen.arithmetic import write_arithmetic
 from fxreel.compiler.codegen.filtering import Filter
+from fxreel.compiler.codegen.machine import Target
 from fxreel.compiler.codegen.memory import Memory
 from fxreel.compiler.codegen.writer import INTS, SCALARS, Writer, type_of
 from fxreel.compiler.ir.nodes import ACTIONS, Block, Node, walk
@@ -18,8 +19,8 @@ _NEEDS_A_LANE = *ACTIONS, "load", "interpolate", "loop"
 
 
 class FunctionWriter:
-    def __init__(self, is_x86: bool, place_of: Callable[[int], str] | None) -> None:
-        self._out, self._is_x86 = Writer(), is_x86
+    def __init__(self, target: Target, place_of: Callable[[int], str] | None) -> None:
+        self._out, self._target = Writer(), target
         self._memory = Memory(self._out, place_of)
 
     def _values(self, results: Sequence[Node], index: int) -> list[str]:
@@ -98,7 +99,7 @@ class FunctionWriter:
             raise Mistake("invoke's arguments must be the same in all lanes")
         out, (function, *arguments) = self._out, node.args
         given = ", ".join(f"{SCALARS[each.kind]} {out.operand(each)}" for each in arguments)
-        fault = out.emit(f"call ptr {out.operand(function)}({given})")
+        fault = out.emit(f"call {self._target.convention} ptr {out.operand(function)}({given})")
         failed, passed = out.fork(out.emit(f"icmp ne ptr {fault}, null"))
         out.begin(failed)
         out.lines.append(f"ret ptr {fault}")
@@ -118,7 +119,7 @@ class FunctionWriter:
                 case "load" | "store" | "prefetch":
                     getattr(self._memory, node.op)(node)
                 case _:
-                    self._out.names[node] = write_arithmetic(self._out, node, self._is_x86)
+                    self._out.names[node] = write_arithmetic(self._out, node, self._target.is_x86)
 
     def _inputs(self, root: Block, offsets: Mapping[Node, int]) -> None:
         out, memory = self._out, self._memory
@@ -146,7 +147,8 @@ class FunctionWriter:
         self._block(root)
         taken = "".join(f", {SCALARS[node.kind]} {out.names[node]}" for node in arguments)
         attributes = 'nounwind "prefer-vector-width"="512" "probe-stack"="inline-asm"'
-        head = f"define ptr @{name}(ptr noalias readonly %uniforms{taken}) {attributes} {{"
+        signature = f"ptr @{name}(ptr noalias readonly %uniforms{taken})"
+        head = f"define {self._target.convention} {signature} {attributes} {{"
         return "\n".join(
             [*out.globals, head, "entry:", *out.prologue, *out.lines, "ret ptr null", "}"]
         )

@@ -32,6 +32,7 @@ class Target(NamedTuple):
     cpu: str
     features: str
     version: str  # of llvmlite
+    convention: str = "win64cc" if os.name == "nt" else "ccc"  # of calls
 
     @property
     def is_x86(self) -> bool:
@@ -54,7 +55,8 @@ def _host() -> tuple[str, Any]:
 @cache
 def _target(name: str) -> Target:
     own, features = _host()
-    triple = llvm.get_process_triple() + "-elf" * (os.name == "nt")  # MCJIT does not link COFF
+    # MCJIT does not link COFF, and for Windows LLVM would probe the stack by a call to a library.
+    triple = "x86_64-unknown-linux-gnu" if os.name == "nt" else llvm.get_process_triple()
     if name in ("", own):
         return Target(triple, own, features.flatten(), llvmlite.__version__)
     if name not in (usable := [each for each, needs in _CPUS.items() if features.get(needs)]):

@@ -15,6 +15,7 @@ from fxreel.headless_gl.draw_list.batch import Batch, DrawList
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.volumes import VolumeSlab
 from fxreel.headless_gl.gl.devices import NoOpenGL
+from fxreel.headless_gl.gl.driver import describe_driver
 from fxreel.headless_gl.pipeline import passes
 from fxreel.headless_gl.pipeline.backend import Backend
 from fxreel.headless_gl.pipeline.context import PassContext
@@ -33,10 +34,8 @@ def driver_for(effect: Effect) -> dict[str, object] | None:
     """Describe the OpenGL driver that may draw the effect, if any."""
     if effect.output.rasterizer == "splat":
         return None
-    from fxreel.headless_gl.gl import context
-
     try:
-        return context.describe()
+        return describe_driver()
     except NoOpenGL as error:
         if effect.output.rasterizer == "gl":
             raise NoOpenGL(f"{error}; or give --rasterizer splat, which needs no driver") from error

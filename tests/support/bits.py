@@ -3,6 +3,7 @@
 import hashlib
 import json
 import tempfile
+import warnings
 
 import fxreel
 from parts import PARTS, save_parts
@@ -10,7 +11,8 @@ from parts import PARTS, save_parts
 
 def hashes_of(folder, name):
     effect = fxreel.load(folder / f"{name}.yaml", rasterizer="splat")
-    [frame] = fxreel.frames(effect, frames=[2])
+    with warnings.catch_warnings(action="ignore", category=fxreel.FxreelWarning):
+        [frame] = fxreel.frames(effect, frames=[2])
     return [fxreel.simulate(effect, 0.237).hash, hashlib.sha256(frame).hexdigest()[:32]]
 
 
