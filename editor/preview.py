@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fxreel.core.exact import Floats
 from fxreel.core.images import COLOR, Frame
@@ -19,7 +19,8 @@ from fxreel.effects.files import stamps
 from fxreel.effects.files.document import SECTIONS, KeyPath
 from fxreel.effects.loading import loader
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.values.sections import Section
+from fxreel.effects.schema.shading import Shaded
+from fxreel.effects.values.sections import Section, parts_of
 from fxreel.errors import EffectError, FxreelError
 from fxreel.framing.fitting import resolve_auto
 from fxreel.headless_gl.draw_list.view import View
@@ -27,6 +28,9 @@ from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.sim.simulation import snapshot_of, wrap_time
 from fxreel.sim.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from fxreel.compiler.gdshader.programs import Uniform
 
 MAX_DRAFT_PIXELS = 640.0 * 360
 DRAFT_SECONDS = 0.08  # a draft that takes longer to draw is followed by a smaller one
@@ -64,6 +68,7 @@ class Preview:
     view: View
     guide: Floats
     warnings: tuple[str, ...]
+    uniforms: dict[KeyPath, dict[str, Any]]  # that each shader declares, with their defaults
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,26 @@ def _with_their_parts(hidden: frozenset[KeyPath], effect: Effect) -> set[KeyPath
 
 def _shown(hidden: set[KeyPath], section: str, things: dict[str, Any]) -> dict[str, Any]:
     return {name: each for name, each in things.items() if (section, name) not in hidden}
+
+
+def _uniforms_of(effect: Effect) -> dict[KeyPath, dict[str, Any]]:
+    def default(uniform: "Uniform") -> Any:
+        if uniform.is_sampler:
+            return "noise"
+        numbers = [round(each, 6) for each in uniform.default] or [0.0] * uniform.size
+        if uniform.size > 1:
+            return numbers
+        return bool(numbers[0]) if uniform.type == "bool" else numbers[0]
+
+    return {
+        (*path, "uniforms"): {
+            each.name: default(each)
+            for each in part.program.uniforms
+            if not (each.length or (each.is_sampler and each.reads))
+        }
+        for path, part in parts_of(effect)
+        if isinstance(part, Shaded) and part.program is not None
+    }
 
 
 class Previewer:
@@ -209,6 +234,7 @@ class Previewer:
             view=view,
             guide=guide_of(effect, request.selection, time, view),
             warnings=written.warnings,
+            uniforms=_uniforms_of(written),
         )
 
     def answer(self, request: Request, pause: Pause = lambda: None) -> Answer:

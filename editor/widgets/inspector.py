@@ -78,7 +78,7 @@ class Inspector:
         unknown = [
             key for key in value if key not in kind.fields and not (kind.tag and key == "type")
         ]
-        unset = [key for key in known if key not in value]
+        unset = [key for key in known if key not in value and not self._uniforms((*path, key))]
         shows_all = self._shows_all.setdefault(path, len(unset) <= 3 or unset == known)
         for key in known + unknown:
             if not search:
@@ -94,6 +94,18 @@ class Inspector:
                 self._shows_all[path] = not shows_all
             imgui.pop_style_color()
             tooltip("" if shows_all else ", ".join(unset))
+
+    def _uniforms(self, path: KeyPath) -> dict[str, Any]:
+        preview = self._session.preview
+        return {} if preview is None else preview.uniforms.get(path, {})
+
+    def _unset_uniform(self, path: KeyPath, default: Any) -> None:
+        imgui.push_style_color(imgui.Col_.text, DIM)
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + em(1.15))
+        if imgui.selectable(safe_label(path[-1]), False)[0]:
+            self._session.set(path, default)
+        imgui.pop_style_color()
+        tooltip("It has the shader's own value. Click to give another.")
 
     def _row(self, path: KeyPath, name: str, search: str) -> None:
         field, value = self._document.look_up(path)
@@ -211,6 +223,9 @@ class Inspector:
         elif isinstance(kind, Named):
             for name in value:
                 self._row((*path, name), name, "")
+            for name, default in self._uniforms(path).items():
+                if name not in value:
+                    self._unset_uniform((*path, name), default)
         else:
             for index in range(len(value)):
                 self._row((*path, index), str(index), search)

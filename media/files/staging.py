@@ -2,10 +2,12 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain, count
@@ -22,6 +24,9 @@ _BAD_PATH_ERRNOS = {
     *(errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EISDIR),
     *(errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL),
 }
+_IN_USE = 5, 32  # what Windows says of a file that is open: access denied, or a sharing violation
+# Windows takes these for devices or streams, or drops their end.
+_RESERVED = re.compile(r'(?i)(con|prn|aux|nul|(com|lpt)\d) *(\..*)?|.*[<>:"|?*].*|.*[^.][. ]+')
 
 
 @contextmanager
@@ -31,6 +36,8 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         reason = f"{path}: cannot be written ({error.strerror or error})"
+        if getattr(error, "winerror", None) in _IN_USE:
+            raise InputError(f"{reason}; close the program that has it open") from error
         if error.errno in _BAD_PATH_ERRNOS:
             raise InputError(f"{reason}; choose a folder that you may write to") from error
         raise MachineError(f"{reason}; free some space or choose another disk") from error
@@ -54,6 +61,9 @@ def is_stream(path: Path) -> bool:
 
 
 def check_replaceable(path: Path) -> None:
+    for name in path.parts[bool(path.anchor) :] if sys.platform == "win32" else ():
+        if _RESERVED.fullmatch(name):
+            raise InputError(f'{path}: Windows allows no file named "{name}"; choose another name')
     if not os.path.exists(path):
         return
     if not os.path.isfile(path):
@@ -149,7 +159,11 @@ class StagingDir:
         with writing(path):
             if path.is_file() and not path.is_symlink():
                 shutil.copymode(path, self.folder / name)
-            os.replace(self.folder / name, path)
+            for _ in range(10 if sys.platform == "win32" else 0):  # a virus scanner soon lets go
+                with suppress(PermissionError):
+                    return os.replace(self.folder / name, path)
+                time.sleep(0.05)
+            return os.replace(self.folder / name, path)
 
     def deliver(self, name: str, path: Path) -> None:
         """Publish to a path that the user named: through a link, or into a stream."""

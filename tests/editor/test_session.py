@@ -193,3 +193,26 @@ def test_an_export_warns_of_any_frame_that_it_would_replace():
     assert not wanted.would_replace
     write("out/fx/0100.png")
     assert wanted.would_replace
+
+
+def test_an_expression_is_edited_and_a_shader_shows_its_uniforms_and_errors(session):
+    code = (
+        "shader_type spatial;\nuniform vec3 tint : source_color = vec3(1, 0.5, 0);\n"
+        "uniform float gain = 2.0;\nvoid fragment() { ALBEDO = tint * gain; }"
+    )
+    write("a.gdshader", code)
+    session.set(("meshes", "ball", "shader"), "a.gdshader")
+    session.set(size := ("emitters", "a", "size"), {"expr": "0.1"})
+    session.set((*size, "expr"), "0.3 + 0.1 * rand(0)")
+    before, path = viewport_pixels(session), ("meshes", "ball", "uniforms")
+    assert session.preview.uniforms == {path: {"tint": [1, 0.5, 0], "gain": 2}}
+    for name, default in session.preview.uniforms[path].items():
+        session.set((*path, name), default)
+    assert np.array_equal(viewport_pixels(session), before)
+    session.set((*size, "expr"), "0.3 +")
+    viewport_pixels(session)
+    assert "emitters.a.size" in session.problem
+    session.set((*size, "expr"), "0.3")
+    viewport_pixels(session)
+    write("a.gdshader", code.replace("* gain", "* gane"))
+    until(session, lambda: "a.gdshader:4" in session.problem)

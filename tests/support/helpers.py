@@ -146,12 +146,12 @@ def read_image(name):
 
 def write(name, text=SMALL):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(text, encoding="utf-8")
+    Path(name).write_text(text, encoding="utf-8", newline="")
     return str(name)
 
 
 def files(folder="."):
-    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*"))
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*"))
 
 
 def command(*arguments):

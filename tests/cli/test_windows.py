@@ -1,0 +1,34 @@
+"""What only Windows refuses."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+import fxreel
+from fxreel.core import cache
+from helpers import files, write
+
+pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
+
+
+@pytest.mark.parametrize("name", ["con", "Aux.1", "a:b", "what?"])
+def test_a_reserved_name_is_refused(name):
+    with pytest.raises(fxreel.InputError, match="Windows allows no file"):
+        fxreel.render(fxreel.load(write("a.yaml"), set={"name": name}))
+    assert files() == ["a.yaml"]
+
+
+def test_an_output_that_is_open_elsewhere_is_kept():
+    with (
+        Path(write("a.gif", "earlier")).open(),
+        pytest.raises(fxreel.InputError, match="close the"),
+    ):
+        fxreel.render(write("a.yaml"), "a.gif")
+    assert files() == ["a.gif", "a.yaml"] and Path("a.gif").read_text() == "earlier"
+
+
+def test_the_cache_is_in_the_local_application_data(monkeypatch):
+    for name in ("FXREEL_CACHE", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    assert cache.folder("a").parts[-4:] == ("AppData", "Local", "fxreel", "a")
