@@ -1,8 +1,7 @@
 """What a caller says about a kernel."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 CPU, CHECK_BOUNDS = "FXREEL_CPU", "FXREEL_CHECK_BOUNDS"  # in the environment
 
@@ -16,7 +15,3 @@ class Recipe:
     is_relaxed: bool = False  # it may round otherwise than it is written, alike on every CPU
     supplied: tuple[tuple[str, str], ...] = ()  # the text for each `#include <name>`
     text: str | None = None
-
-    def specialised(self, defines: Iterable[str] = (), **constants: Any) -> Self:
-        merged = tuple(sorted((dict(self.constants) | constants).items()))
-        return replace(self, defines=self.defines.union(defines), constants=merged)

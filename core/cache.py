@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,3 +52,10 @@ def store_sealed(kind: str, name: str, data: bytes, most_bytes: int = 0) -> None
         for n, (status, entry) in enumerate(sorted(entries, key=lambda pair: -pair[0].st_mtime)):
             if (total := total + status.st_size) > (most_bytes or MOST_BYTES) or n >= MOST_ENTRIES:
                 entry.unlink()
+
+
+def kept(kind: str, name: str, make: Callable[[], bytes]) -> bytes:
+    """Return the sealed entry, which is made if it is missing."""
+    if (data := fetch_sealed(kind, name)) is None:
+        store_sealed(kind, name, data := make())
+    return data

@@ -69,5 +69,6 @@ def movement(was: Mapping[str, float], now: Mapping[str, float]) -> str:
         f"{key} from {shown(was[key])} to {shown(value)}"
         for key, value in now.items()
         if key in was and abs(value - was[key]) > _NOTICED * was[key]
+        if shown(value) != shown(was[key])
     ]
     return f"its cost has moved: {', '.join(changes)}" if changes else ""

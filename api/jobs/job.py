@@ -154,7 +154,8 @@ def load_all(
         for each in (row + variation for row in rows for variation in variations):
             known = None if any(change.path == "name" for change in each.overrides) else name
             if base and known and len(loaded) % max(count, 1) != index - 1:
-                loaded.append((replace(job, name=known + each.suffix), base))
+                cells = [tuple(vars(change).values()) for change in each.overrides]
+                loaded.append((replace(job, name=known + each.suffix, overrides=cells), base))
                 continue
             with decoding_on_use() if base else nullcontext():  # each job loads its own again
                 entry = load_variant(job, [*overrides, *each.overrides], each.suffix, known)
@@ -186,11 +187,13 @@ def select_shard(loaded: Loaded, shard: tuple[int, int] | None) -> Loaded:
 
 
 def inputs_of(loaded: Loaded) -> set[Path]:
-    return {
-        path
-        for entry in loaded
-        for path in (entry[1].inputs if isinstance(entry, tuple) else [Path(entry.source)])
-    }
+    """Of a row that was only named, each cell that names a file counts."""
+    found = {Path(entry.source) for entry in loaded if isinstance(entry, JobResult)}
+    for job, effect in (entry for entry in loaded if isinstance(entry, tuple)):
+        texts = (value for _, value, *_ in job.overrides if isinstance(value, str))
+        named = (effect.loading.folder / text.replace("\\", "/") for text in texts)
+        found |= {*effect.inputs, *filter(os.path.isfile, named)}
+    return found
 
 
 def run(job: Job) -> JobResult:

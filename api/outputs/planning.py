@@ -113,6 +113,8 @@ def plan_outputs(
             f".{extension}" for extension, kind in FORMATS.items() if kind.supports_crf
         )
         plan.warnings.append(f"--crf does nothing here; it is for {supported}")
+    for writer in (w for w in plan.writers if w.is_still and "###" in w.path.name):
+        plan.warnings.append(f"{writer.path}: is one still; for a sequence, write %04d for ####")
     if options["max_size"] and not any(isinstance(w, SizeLimitedWriter) for w in plan.writers):
         raise InputError(
             "--max-size lowers the quality of MP4, WebM, WebP, and GIF without a palette; write "

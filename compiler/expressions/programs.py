@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from fxreel.compiler.sources import Mistake, own_digest
-from fxreel.core.cache import fetch_sealed, store_sealed
+from fxreel.core.cache import kept
 
 MOST_CHARACTERS = 10_000
 # All that an expression may read, with the number of components. Its user says what each means.
@@ -50,11 +50,12 @@ def program_of(text: str) -> Program:
     if len(text) > MOST_CHARACTERS:
         raise Mistake(f"it passes the limit of {MOST_CHARACTERS:,} characters; shorten it")
     entry = hashlib.sha256(own_digest() + text.encode(errors="replace")).hexdigest()[:32]
-    if (stored := fetch_sealed(_KIND, entry)) is not None:
-        steps, glsl = json.loads(stored)
-        return Program(tuple(Step(op, k, tuple(args), attr) for op, k, args, attr in steps), glsl)
-    from fxreel.compiler.expressions.language import lowered
 
-    program = lowered(text)
-    store_sealed(_KIND, entry, json.dumps([program.steps, program.glsl]).encode())
-    return program
+    def make() -> bytes:
+        from fxreel.compiler.expressions.language import lowered
+
+        program = lowered(text)
+        return json.dumps([program.steps, program.glsl]).encode()
+
+    steps, glsl = json.loads(kept(_KIND, entry, make))
+    return Program(tuple(Step(op, k, tuple(args), attr) for op, k, args, attr in steps), glsl)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from fxreel.compiler.sources import Source, own_digest
-from fxreel.core.cache import fetch_sealed, store_sealed
+from fxreel.core.cache import kept
 
 MOST_CHARACTERS = 100_000  # with its includes, and without comments
 MOST_OPERATIONS = 20_000  # in a stage, with all calls expanded
@@ -88,11 +88,13 @@ def uniform_name(index: int, number: int, is_later: bool = False) -> str:
 def program_of(source: Source) -> Program:
     """Raises a CompileError."""
     entry = hashlib.sha256(own_digest() + json.dumps(astuple(source)).encode()).hexdigest()[:32]
-    if (stored := fetch_sealed(_KIND, entry)) is None:
+
+    def make() -> bytes:
         from fxreel.compiler.gdshader.compiling import compiled
 
-        store_sealed(_KIND, entry, stored := json.dumps(vars(compiled(source))).encode())
-    data = json.loads(stored)
+        return json.dumps(vars(compiled(source))).encode()
+
+    data = json.loads(kept(_KIND, entry, make))
     data["uniforms"] = tuple(Uniform(*each) for each in data["uniforms"])
     data["varyings"] = tuple(Varying(*each) for each in data["varyings"])
     return Program(**data)

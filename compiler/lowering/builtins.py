@@ -128,7 +128,6 @@ per_component(
     INTEGER,
     intBitsToFloat=lambda x: x.bits_as("float"),
     uintBitsToFloat=lambda x: x.bits_as("float"),
-    bitCount=lambda x: x.to("int").apply("ctpop"),
     findLSB=lambda x: x.to("int").apply("cttz").where(x.compare("ne", 0), -1),
 )
 per_component(ANY, equal=lambda a, b: a.compare("eq", b), notEqual=lambda a, b: a.compare("ne", b))
@@ -250,4 +249,4 @@ builtin("determinant")(lambda matrix: vector(_determinant(_columns(matrix, True)
 builtin("transpose")(lambda matrix: _matrix([*zip(*_columns(matrix, False), strict=True)]))
 
 # What users' code may call.
-STANDARD = frozenset(BUILTINS) - {"two_to", "exponent_of", "bitCount", "findLSB", "packHalf2x16"}
+STANDARD = frozenset(BUILTINS) - {"two_to", "exponent_of", "findLSB", "packHalf2x16"}

@@ -92,4 +92,5 @@ def fluid_state_hash(effect: Effect) -> str:
     if any(json.dumps(name) in others for name in meshes):
         values["meshes"] = meshes
     timing = effect.output.fluid_resolution, effect.start_time, effect.period
-    return _short_hash([values, timing, asset_hashes(effect)])
+    carriers = [to_data(each.carrier) for each in effect.effects.values()]
+    return _short_hash([values, carriers, timing, asset_hashes(effect)])

@@ -76,12 +76,25 @@ def _seconds_of(effect: Effect) -> tuple[str, float] | None:
     return None
 
 
+def _check_track_follows_plate(effect: Effect, warn: Warn) -> None:
+    camera, footage = effect.camera, effect.footage
+    if camera.file is None or footage is None or "start" in camera.model_fields_set:
+        return
+    slip, plate, track = footage.start, footage.file.source.first, camera.file.first_frame
+    if plate is not None and track is not None and min(plate, track) > 1:  # both count the shot's
+        slip += (plate - track) / (camera.fps or 1)
+    if slip:
+        cure = f"to keep them together, give camera.start: {slip:.6g}; or else 0"
+        warn(("camera", "file"), f"does not begin at the frame where the plate does; {cure}")
+
+
 def fitted(effect: Effect, warn: Warn) -> Effect:
     """Return the effect with the defaults that its footage or sound gives."""
     _check_audio_inputs(effect, warn)
     if effect.footage is not None:
         effect = effect.model_copy(update={"output": _output_of(effect)})
     effect = _with_recorded_rates(effect)
+    _check_track_follows_plate(effect, warn)
     if effect.output.retime is not None and soundtrack_of(effect):
         warn(
             ("output", "retime"), "leaves the sound as it is; retime that too, or set audio: false"

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.core import exact
-from fxreel.core.cache import fetch_sealed, store_sealed
+from fxreel.core.cache import kept
 from fxreel.effects import limits
 from fxreel.effects.assets import noise, painting
 from fxreel.effects.assets.animated_images import AnimatedImage
@@ -71,10 +71,12 @@ def _painted(name: str) -> Pixels:
     """Painting takes up to half a second, so the cache keeps the result."""
     code = b"".join(Path(str(each.__file__)).read_bytes() for each in (painting, noise, exact))
     entry = f"{name}-{hashlib.sha256(code).hexdigest()[:16]}.npy"
-    if (stored := fetch_sealed("textures", entry)) is None:
+
+    def make() -> bytes:
         np.save(file := io.BytesIO(), painting.PAINTERS[name]())
-        store_sealed("textures", entry, stored := file.getvalue())
-    pixels: Pixels = np.load(io.BytesIO(stored))
+        return file.getvalue()
+
+    pixels: Pixels = np.load(io.BytesIO(kept("textures", entry, make)))
     return pixels
 
 

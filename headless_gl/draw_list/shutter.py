@@ -9,7 +9,7 @@ import numpy as np
 from fxreel.core.exact import Floats, sin_cos
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.draw_list.view import View
-from fxreel.sim.jumps import Jumps
+from fxreel.sim.jumps import MARGIN, Jumps
 from fxreel.sim.snapshot import EmitterSnapshot
 
 
@@ -68,7 +68,8 @@ def _lens_point(index: int, samples: int) -> tuple[float, float]:
 
 
 def exposures(effect: Effect, time: float, samples: int) -> Iterator[Exposure]:
-    """Yield a frame's samples in time order. The shutter is centred on the frame's time."""
+    """Yield a frame's samples in time order. The shutter is centred on the frame's time, and
+    stays on its side of a cut."""
     seconds = effect.output.motion_blur / 360 / effect.output.fps
     earliest = -math.inf if effect.loop else effect.start_time
     cuts = Jumps(effect.camera) if seconds else Jumps()
@@ -79,4 +80,8 @@ def exposures(effect: Effect, time: float, samples: int) -> Iterator[Exposure]:
             share = effect.effect_time(opened + share / 2) - effect.effect_time(opened - share / 2)
         point = _lens_point(index, samples) if effect.camera.depth_of_field else (0.0, 0.0)
         instant, frame_time = effect.effect_time(opened), effect.effect_time(time)
+        for cut in cuts.within(min(instant, frame_time), max(instant, frame_time)):
+            instant = (
+                max(instant, cut + MARGIN) if cut <= frame_time else min(instant, cut - MARGIN)
+            )
         yield Exposure(effect, index, instant, share, point, cuts, frame_time, opened)

@@ -75,9 +75,9 @@ def check_replaceable(path: Path) -> None:
 def identity(path: Path) -> Hashable:
     """It is equal for all paths to one file, or to one that is not there yet."""
     try:
-        status = path.stat()
+        status = os.stat(real := os.path.realpath(path))
     except OSError:
-        return os.path.normcase(os.path.realpath(path))
+        return os.path.normcase(real)
     return status.st_dev, status.st_ino
 
 

@@ -74,7 +74,7 @@ class SheetWriter(ImageWriter):
         if (grid := clip.options["grid"]) and math.prod(grid) < self._count:
             raise InputError(
                 f"--grid {grid[0]}x{grid[1]}: has {math.prod(grid)} cells for {self._count} "
-                "frames; enlarge it, or lower --fps or --duration"
+                "frames; enlarge it, or lower --frame-count, --fps or --duration"
             )
         self._layout((1, 1) if clip.options["trim"] else clip.size)
 

@@ -96,7 +96,9 @@ class Writer:
         """Return its clip at each quality that it could be stored with, by name, the best first."""
         options = self.clip.options
         return {
-            f"CRF {crf}": replace(self.clip, options=options | {"crf": crf})
+            f"CRF {crf}{', which only --max-size takes' * (crf > 51)}": replace(
+                self.clip, options=options | {"crf": crf}
+            )
             for crf in (range(options["crf"] or 1, self.worst_crf + 1) if self.supports_crf else ())
         }
 

@@ -195,13 +195,40 @@ void active_bounds(
     }
 }
 
+const float UNBLUR = 1.5;  // above 1, as the neighbours that it reads are blurred too
+
+// Interpolation blurs by as much as a position is off the cells' centres. This takes that back from
+// smoke and heat, or fire would be dimmer between two steps than at them, and flicker.
+vec8 unblurred(vec8 cells[], vec3 at) {
+    vec8 found = trilinear(cells, grid, at);
+    if (!any_lane(found.hi.x + found.hi.y > 0.0)) return found;
+    vec2 own = found.hi.xy, sharp = own;
+    vec3 blur = 0.5 * fract(at) * (1.0 - fract(at));
+    for (int axis = 0; axis < 3; axis++) {
+        vec3 along = vec3(equal(ivec3(axis), ivec3(0, 1, 2)));
+        vec2 beside = trilinear(cells, grid, at + along).hi.xy + trilinear(cells, grid, at - along).hi.xy;
+        sharp += (2.0 * own - beside) * (UNBLUR * dot(blur, along));
+    }
+    return vec8(found.xyz, found.w, max(sharp, 0.0), found.hi.zw);
+}
+
 // Carry both states along the flow to an instant between them, and blend them there.
-void between(ivec2 slab, uniform vec8 before[], uniform vec8 after[], uniform double fraction, buffer vec8 cells[]) {
+void between(
+    ivec2 slab, uniform vec8 before[], uniform vec8 after[], uniform double fraction, uniform bool is_sharp,
+    buffer vec8 cells[]
+) {
     EACH_CELL(grid, slab) {
         vec3 here = CELL_POSITION, own = before[CELL_INDEX(grid)].xyz;
         vec3 move = midpoint_velocity(before, here, own, u_scale * (2.0 * fraction - 1.0)) * float(u_scale);
-        vec8 earlier = trilinear(before, grid, here - move * float(fraction));
-        vec8 later = trilinear(after, grid, here + move * float(1.0 - fraction));
+        vec3 from = here - move * float(fraction), to = here + move * float(1.0 - fraction);
+        vec8 earlier, later;
+        if (is_sharp) {
+            earlier = unblurred(before, from);
+            later = unblurred(after, to);
+        } else {
+            earlier = trilinear(before, grid, from);
+            later = trilinear(after, grid, to);
+        }
         cells[CELL_INDEX(grid)] = mix(earlier, later, float(fraction));
     }
 }

@@ -257,10 +257,12 @@ class Solver:
             bool(found[:, 5].any()),
         )
 
-    def between(self, step: Step, fraction: float) -> Grid:
+    def between(self, step: Step, fraction: float, is_sharp: bool = False) -> Grid:
         before, after, cells = step.before, step.after, np.empty_like(step.after.cells)
         ends = {"before": before.cells, "after": after.cells}
-        self._run("between", after.region.size, **ends, fraction=fraction, cells=cells)
+        self._run(
+            "between", after.region.size, **ends, fraction=fraction, is_sharp=is_sharp, cells=cells
+        )
         offsets = self._carried_offsets(after, self._scale * (fraction - 1), (1.0, 1.0))
         return replace(after, cells=cells, offsets=offsets).with_ghosts()
 

@@ -23,6 +23,7 @@ from fxreel.sim.systems import System, Systems, simulates
 if TYPE_CHECKING:
     from fxreel.sim.fluids.checkpoints import Checkpoint
     from fxreel.sim.fluids.solver import Step
+    from fxreel.sim.grids.grid import Grid
 
 BLEND_SHARE = 0.6  # of a loop's period
 
@@ -139,12 +140,15 @@ class FluidSystem:
 
     def snapshot(self, time: float, time_step: TimeStep, no_copy: bool) -> FluidSnapshot:
         self._cover(time)
-        solver, grid = self._solver, None
-        if self._last is not None:
-            fraction = max(time * solver.rate - (self._steps - 1), 0.0)
-            grid = self._last.after if fraction > 1 - 1e-6 else solver.between(self._last, fraction)
-        if grid is not None and self._scene.space is not None:
-            grid = replace(grid, domain=replace(grid.domain, space=self._scene.space))
+        solver, last, space = self._solver, self._last, self._scene.space
+        fraction = max(time * solver.rate - (self._steps - 1), 0.0)
+
+        def grid(is_sharp: bool) -> "Grid | None":
+            if last is None:
+                return None
+            found = last.after if fraction > 1 - 1e-6 else solver.between(last, fraction, is_sharp)
+            return replace(found, domain=replace(found.domain, space=space)) if space else found
+
         return FluidSnapshot(solver.domain.size, grid, solver.detail_phases(time))
 
 

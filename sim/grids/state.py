@@ -1,5 +1,6 @@
 """A fluid at one instant."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,13 +18,18 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class FluidSnapshot:
     size: Size  # of the whole box, in cells
-    grid: "Grid | None"  # None while it is empty
+    make_grid: Callable[[bool], "Grid | None"]  # None while it is empty; with True, for drawing
     detail_phases: tuple[float, float]  # each set of texture coordinates is new at a whole number
+
+    @cached_property
+    def grid(self) -> "Grid | None":
+        """As it is drawn: between two steps, it is as sharp as at them."""
+        return self.make_grid(True)
 
     def arrays(self) -> dict[str, Cells]:
         """Return each field of the whole box, indexed [x, y, z]."""
         whole = np.zeros((*self.size, 8), np.float32)
-        if (grid := self.grid) is not None:
+        if (grid := self.make_grid(False)) is not None:
             whole[..., :3] = grid.ambient
             whole[*map(slice, grid.region.low, grid.region.high)] = grid.values.transpose(
                 2, 1, 0, 3
@@ -45,5 +51,5 @@ class FluidSnapshot:
 
     @cached_property
     def hash(self) -> str:
-        grid = self.grid
+        grid = self.make_grid(False)
         return digest(f"{self.size} {grid and grid.region}", [grid.values.T] if grid else [])

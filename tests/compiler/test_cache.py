@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -66,10 +67,17 @@ def test_the_entries_that_were_used_longest_ago_go(monkeypatch):
 def test_the_key_holds_all_that_shapes_the_code_and_no_more(monkeypatch):
     text = "uniform int u_n;\n#ifdef A\n#endif\nvoid run() {} void other() {}"
     plain = kernel(text)
-    variants = [plain, plain.specialised(["A"]), plain.specialised(n=1), kernel(text + ";")]
+    variants = [
+        plain,
+        replace(plain, defines={"A"}),
+        replace(plain, constants=(("n", 1),)),
+        kernel(text + ";"),
+    ]
     variants += [kernel(text, "other"), kernel(text, is_relaxed=True)]
     symbols = [job_of(each).symbol for each in variants]
-    assert job_of(plain.specialised(["UNUSED"], unused=1)).symbol == symbols[0]
+    assert (
+        job_of(replace(plain, defines={"UNUSED"}, constants=(("unused", 1),))).symbol == symbols[0]
+    )
     for name, value in (("FXREEL_CPU", "x86-64"), ("FXREEL_CHECK_BOUNDS", "0")):
         monkeypatch.setenv(name, value)
         symbols.append(job_of(plain).symbol)

@@ -1,5 +1,7 @@
 """Each operation against numpy: in vectors, in scalars, and folded from constants."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -66,7 +68,6 @@ OF_INTS = {
     "a % 7": lambda a, b: a - 7 * _quotient(a, 7),
     "a / (b | 2)": lambda a, b: _quotient(a, b | 2),
     "(a / b) * 0": lambda a, b: 0 * a,
-    "bitCount(a)": lambda a, b: np.bitwise_count(a.view("u4")),
     "findLSB(a)": lambda a, b: np.where(
         a, np.bitwise_count(((a & -a) - 1).view("u4")), np.int64(-1)
     ),
@@ -112,7 +113,7 @@ def test_constants_are_folded_as_they_would_be_computed(kind):
     text = f"""uniform {kind} u_a[14], u_b[14]; buffer {kind} found[];
         void row(int i, {kind} a, {kind} b) {{ {writes} }}
         void run() {{ {calls} }}"""
-    baked = kernel(text).specialised(a=tuple(a.tolist()), b=tuple(b.tolist()))
+    baked = replace(kernel(text), constants=(("a", tuple(a.tolist())), ("b", tuple(b.tolist()))))
     baked.bind(found=(found := np.zeros((len(table), 14), DTYPES[kind])))()
     assert_same_bits(found, expected(kind, a, b), table)
 

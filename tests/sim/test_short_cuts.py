@@ -4,10 +4,12 @@ import pytest
 
 import fxreel
 from fxreel.core import cache
+from fxreel.effects.analysis.identity import fluid_state_hash
 from fxreel.sim.fluids import checkpoints
 from fxreel.sim.fluids.solver import Solver
 from fxreel.sim.forces.motion import Motion
 from fxreel.sim.simulation import Simulation
+from helpers import write
 
 WISPS = {
     "emit": {"rate": 40, "per_distance": 3, "bursts": [{"count": 3, "interval": 0.7, "cycles": 9}]},
@@ -92,3 +94,16 @@ def test_a_checkpoint_that_is_damaged_or_from_other_code_is_not_used(solved, mon
     assert fxreel.simulate(FIRE, 0.6).hash == first and len(solved) == 60
     monkeypatch.setattr(checkpoints, "toolchain", dict)
     assert fxreel.simulate(FIRE, 0.6).hash == first and len(solved) == 90
+
+
+def test_lives_that_grow_past_the_clips_end_are_not_cut_short():
+    growing = {"emit": {"rate": 30}, "lifetime": {"expr": "0.1 + time * 0.5"}}
+    assert fxreel.simulate({"duration": 1, "emitters": {"a": growing}}, 4).emitters["a"].alive == 42
+
+
+def test_an_inner_files_move_is_part_of_a_fluids_key():
+    def key(speed):
+        write("inner.yaml", f"move: {{orbit: {{speed: {speed}}}}}\nemitters: {{a: {{}}}}")
+        return fluid_state_hash(fxreel.load(FIRE | {"effects": {"x": {"file": "inner.yaml"}}}))
+
+    assert key(1) != key(20)

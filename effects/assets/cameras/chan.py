@@ -22,6 +22,10 @@ def _rows(text: str) -> Floats:
             raise ValueError(f"line {number} is not all numbers, with a decimal point") from None
         if len(row) not in ((len(rows[0]),) if rows else (7, 8)):
             raise ValueError(f"line {number} has {len(row)} numbers, and each needs {_COLUMNS}")
+        if not (rows or row[0].is_integer()):
+            raise ValueError(
+                f"line {number} begins with no frame's number, and each needs {_COLUMNS}"
+            )
         if rows and not row[0] > rows[-1][0]:
             raise ValueError(f"on line {number}, frame {row[0]:g} comes after {rows[-1][0]:g}")
         if not all(abs(value) < 1e9 for value in row) or not all(0 < v < 180 for v in row[7:]):
@@ -54,4 +58,9 @@ def read_chan(name: str, text: str) -> CameraFile:
         sine, cosine = sin_cos(columns[7] / 2)
         lens = np.stack([2 * sine / cosine, 0 * sine, 0 * sine])
     matrices = _matrices(columns[1:4], columns[4:7], "zxy")
-    return CameraFile(name, [Track(name, columns[0] - columns[0, 0], matrices, lens)], columns[4:7])
+    return CameraFile(
+        name,
+        [Track(name, columns[0] - columns[0, 0], matrices, lens)],
+        columns[4:7],
+        int(columns[0, 0]),
+    )

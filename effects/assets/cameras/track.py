@@ -60,3 +60,4 @@ class CameraFile(Asset):
     tracks: Sequence[Track]
     # Of a .chan file, which says neither its rate nor the order in which its angles turn.
     angles: Floats | None = None
+    first_frame: int | None = None

@@ -63,7 +63,7 @@ class Camera(Section):
         "look_ahead": ("look_at",),
         "file": _IN_A_TRACK,
     }
-    requires: ClassVar = {"name": "file", "fps": "file", "rotation_order": "file"}
+    requires: ClassVar = {"name": "file", "fps": "file", "start": "file", "rotation_order": "file"}
 
     auto: bool = Field(
         False,
@@ -89,6 +89,7 @@ class Camera(Section):
     fps: Annotated[Rate | None, BeforeValidator(parse_ratio, json_schema_input_type=Rate | str)] = (
         Field(None, description="A .chan file's rate. By default the footage's, or the effect's.")
     )
+    start: s.Number = Field(0.0, description="Seconds of that file to skip; below 0, to wait for.")
     rotation_order: Literal["zxy", "xyz", "xzy", "yxz", "yzx", "zyx"] = Field(
         "zxy", description="The axes that a .chan file's angles turn about, first to last."
     )
@@ -163,11 +164,12 @@ class Camera(Section):
 
     @property
     def track_seconds(self) -> float:
-        """From its first key to its last."""
-        return float(self.track.times[-1]) / (self.fps or 1) if self.track else 0.0
+        """From time 0 to its last key."""
+        last = float(self.track.times[-1]) / (self.fps or 1) if self.track else 0.0
+        return max(last - self.start, 0.0) if last else 0.0
 
     def _on_track(self, times: ArrayLike) -> Floats:
-        return np.multiply(times, self.fps or 1.0, dtype=np.float64)
+        return np.add(times, self.start, dtype=np.float64) * (self.fps or 1.0)
 
     @property
     def moves(self) -> bool:
@@ -183,7 +185,9 @@ class Camera(Section):
 
     def lens_at(self, time: float, aspect: float) -> Lens:
         """`aspect` is the frame's width over its height."""
-        if (track := self.track) and (lens := track.lens_at(time * (self.fps or 1))) is not None:
+        if (track := self.track) and (
+            lens := track.lens_at((time + self.start) * (self.fps or 1))
+        ) is not None:
             side, right, up = lens.tolist()
             height = side / aspect if track.fits_width else side
             return Lens(height, not track.is_orthographic, (right / height, up / height))

@@ -180,3 +180,13 @@ def test_a_shard_loads_only_its_own_rows(monkeypatch):
     table = write("t.csv", "seed\n" + "".join(f"{n}\n" for n in range(60)))
     done = fxreel.batch(write("a.yaml"), "out", data=table, shard=(2, 30), jobs=1, formats="gif")
     assert [each.name for each in done] == ["a_1", "a_31"] and len(reads) < 10
+
+
+def test_no_detour_and_no_other_shard_overwrites_an_input():
+    fxreel.render(write("a.yaml"), "out/a_x.png")
+    effect = write("a.yaml", "emitters: {a: {material: {texture: out/a_x.png}}}")
+    with pytest.raises(fxreel.InputError, match="is an input"):
+        fxreel.render(effect, "new/../out/a_x.png")
+    table = write("t.csv", "id,emitters.a.material.texture\nx,disc\ny,out/a_x.png\n")
+    with pytest.raises(fxreel.InputError, match="is an input"):
+        fxreel.batch(write("a.yaml"), "out", data=table, shard=(1, 2), formats="sheet")

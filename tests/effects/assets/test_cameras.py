@@ -115,3 +115,12 @@ def test_a_track_is_an_asset_and_a_short_one_is_named():
     shutil.copy(TRACK / "shot.chan", "a.chan")
     effect = marked({"file": "a.chan"}, duration=2)
     assert effect.assets == (Path("a.chan"),) and "the camera then stays" in effect.warnings[0]
+
+
+def test_a_track_that_slips_against_its_plate_is_named_and_can_be_shifted():
+    write("a.chan", SLIDE)
+    plate = {"type": "video", "file": clip("a.mkv", counting(3), rate=10), "start": 0.1}
+    assert "camera.start: 0.1;" in marked({"file": "a.chan"}, background=plate).warnings[0]
+    shifted = marked({"file": "a.chan", "start": 0.1}, background=plate)
+    assert not shifted.warnings
+    close(shifted.camera.eye_at(0.05)[:, 0], [1.5, 0, 5])

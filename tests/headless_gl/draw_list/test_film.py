@@ -173,3 +173,12 @@ def test_quality_sets_them_together_and_yields_to_what_is_given():
     assert (draft.output.supersample, draft.camera.depth_of_field) == (1, None)
     assert (high.output.supersample, high.output.motion_blur) == (3, 180)
     assert fxreel.load({}, quality="high", motion_blur=90).output.motion_blur == 90
+
+
+def test_no_frame_shows_both_sides_of_a_cut():
+    jumps = {"position": [[0.05, [20, 0, 99]], [0.05, [-20, 0, 99]]], "ortho_height": 64}
+    camera = jumps | {"look_at": [[0.05, [20, 0, 0]], [0.05, [-20, 0, 0]]]}
+    output = {"size": [64, 64], "fps": 100, "motion_blur": 720}
+    for time, column in ((0.04, 12), (0.05, 52)):
+        row = picture(sprite(8), time=time, camera=camera, output=output)[32, :, 0]
+        assert row[column] == 255 and row[64 - column] == 0
