@@ -1,5 +1,6 @@
 """All printing: results to stdout; progress and messages to stderr."""
 
+import errno
 import json
 import logging
 import os
@@ -40,7 +41,8 @@ def _write(text: str, stream: TextIO | None) -> None:
     except OSError as error:
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
-        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+        is_closed = error.errno in (errno.EPIPE, errno.EINVAL)  # Windows says the latter
+        if stream is sys.stdout and not is_closed:
             message = f"stdout cannot be written ({error.strerror}); the files were written"
             raise MachineError(message) from error
 

@@ -1,9 +1,13 @@
+import os
 import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from fxreel.core import cache
+
+WINDOWS = sys.platform == "win32"
+collect_ignore = ["cli/test_faults.py"] * WINDOWS  # it sets resource limits, and sends signals
 
 settings.register_profile(
     "quick",
@@ -21,6 +25,8 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    for item in (each for each in items if WINDOWS and each.get_closest_marker("posix")):
+        item.add_marker(pytest.mark.skip(reason="needs POSIX signals, modes, names or programs"))
     if not config.getoption("thorough"):
         items[:] = [item for item in items if not item.get_closest_marker("thorough")]
 
@@ -34,8 +40,11 @@ def kernels_folder():
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, tmp_path_factory, monkeypatch, request, kernels_folder):
-    own = kernels_folder.parent  # where links need a privilege
-    if sys.platform != "win32":
+    if WINDOWS:
+        own = kernels_folder.parent
+        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("links need a privilege"))
+        monkeypatch.delattr("_winapi.CopyFile2", raising=False)  # which Wine lacks
+    else:
         (own := tmp_path_factory.mktemp("cache")).joinpath("kernels").symlink_to(kernels_folder)
     monkeypatch.setenv("FXREEL_CACHE", str(own))
     checked = {"compiler", "fluids", "collision", "forces", "reading"}

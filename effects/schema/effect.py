@@ -1,6 +1,7 @@
 """The whole effect."""
 
 import math
+import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -75,6 +76,8 @@ class LoadContext:
 def _usable_as_file_name(name: str) -> str:
     if name.strip(". ") == "" or re.search(r"[/\\\x00-\x1f\x7f]", name):
         raise SchemaError("is used as a file name; leave out slashes and control characters")
+    if os.name == "nt" and ":" in name:  # what is before it would be a drive
+        raise SchemaError("is used as a file name, and Windows allows no file a colon; remove it")
     if len(name.encode(errors="replace")) > 200:
         raise SchemaError("is used as a file name; keep it under 200 bytes")
     return name

@@ -32,6 +32,7 @@ printf '%s\\n' "${COMPREPLY[@]}"
         ("render torch --quality h", ["high"]),
     ],
 )
+@pytest.mark.posix
 def test_bash_completes(line, offered):
     write("smoke.yaml")
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -98,6 +98,7 @@ def test_a_signal_waits_for_the_last_rename(store, monkeypatch):
     assert sorted(contents("first").values()) == sorted(contents("other").values())
 
 
+@pytest.mark.posix
 def test_a_redirected_log_is_written_to():
     fxreel.render(write("a.yaml"), "a.png")
     with open("log", "w") as log:
@@ -109,6 +110,7 @@ def test_a_redirected_log_is_written_to():
     assert lines[:2] == ["before", "### fxreel: 1 same"] and lines[-2].startswith("same")
 
 
+@pytest.mark.posix
 def test_a_replaced_file_keeps_its_permissions_and_a_read_only_one_is_refused():
     Path(write("a.gif", "old")).chmod(0o640)
     fxreel.render(moving(), "a.gif")
@@ -154,6 +156,7 @@ def test_nothing_is_read_outside_the_root(text):
     assert done.returncode == 2 and "outside --root" in done.stderr and "b.yaml: ok" in done.stdout
 
 
+@pytest.mark.posix
 def test_a_newline_in_a_key_or_a_name_forges_no_line():
     write("a.json", '{"emitters": {"x\\n::warning::a": {"y\\n::warning::b": 1}}}')
     write("c\n::warning::c.yaml", "duration: -1"), write("::error::d.yaml", "duration: -1")
@@ -163,6 +166,7 @@ def test_a_newline_in_a_key_or_a_name_forges_no_line():
         assert not [line for line in (done.stdout + done.stderr).splitlines() if line[:2] == "::"]
 
 
+@pytest.mark.posix
 def test_a_closed_or_full_stream_does_not_cost_the_file():
     reader, closed = os.pipe()
     os.close(reader)

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,8 +34,9 @@ def watching(*arguments):
 
         try:
             yield next_run
-            process.send_signal(signal.SIGINT)
-            assert process.wait() == 130
+            if sys.platform != "win32":
+                process.send_signal(signal.SIGINT)
+                assert process.wait() == 130
         finally:
             deadline.cancel()
             process.kill()

@@ -1,5 +1,7 @@
 """What only Windows refuses."""
 
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import pytest
 
 import fxreel
 from fxreel.core import cache
-from helpers import files, write
+from helpers import command, files, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
@@ -32,3 +34,13 @@ def test_the_cache_is_in_the_local_application_data(monkeypatch):
     for name in ("FXREEL_CACHE", "XDG_CACHE_HOME"):
         monkeypatch.delenv(name, raising=False)
     assert cache.folder("a").parts[-4:] == ("AppData", "Local", "fxreel", "a")
+
+
+def test_a_closed_pipe_changes_no_exit_code():
+    reading, closed = os.pipe()
+    os.close(reading)
+    assert (
+        subprocess.run(command("render", write("a.yaml"), "-o", "a.gif"), stdout=closed).returncode
+        == 0
+    )
+    os.close(closed)

@@ -1,7 +1,6 @@
 """The editor with its real worker, but no window."""
 
 import os
-import signal
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -95,7 +94,7 @@ def test_edits_errors_scrubbing_and_a_dead_worker(session):
     assert "fx.yaml:9: emitters.a.lifetime: must be at least" in session.problem
     session.document.undo()
 
-    os.kill(session._worker._process.pid, signal.SIGKILL)
+    session._worker._process.kill()
     viewport_pixels(session)
     assert "died" in session.problem
     session.document.undo()

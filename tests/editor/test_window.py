@@ -129,6 +129,7 @@ def test_the_other_panels_and_the_dialogs():
 
 
 @pytest.mark.parametrize(("display", "words"), [("", "no display"), (":4242", "cannot open")])
+@pytest.mark.posix
 def test_without_a_display_it_says_so(display, words):
     done = run("edit", "torch", env={"DISPLAY": display, "WAYLAND_DISPLAY": ""})
     assert (done.returncode, words in done.stderr) == (3, True), done.stderr

@@ -154,6 +154,10 @@ def files(folder="."):
     return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*"))
 
 
+def slashed(text):
+    return text.replace(os.sep, "/")
+
+
 def command(*arguments):
     return [sys.executable, "-m", "fxreel", *map(str, arguments)]
 

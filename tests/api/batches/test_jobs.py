@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import fxreel
-from helpers import SMALL, command, files, run, save_image, write
+from helpers import SMALL, command, files, run, save_image, slashed, write
 
 OLD = '{"fxreel": "0.1.0"}'
 
@@ -25,7 +25,7 @@ def test_batch_goes_on_past_a_bad_file_and_writes_a_manifest(jobs):
     ]
     manifest = json.loads(Path("fx/out/manifest.json").read_text())
     assert manifest["jobs"][0]["outputs"] == ["a.gif", "a/%04d.png"]
-    assert manifest["jobs"][1]["message"].startswith("fx/bad.json:1: ")
+    assert slashed(manifest["jobs"][1]["message"]).startswith("fx/bad.json:1: ")
     assert [name for name in files("fx/out") if name[0] != "."] == [
         n + e for n in "ac" for e in ("", ".gif", "/0000.png", "/0001.png")
     ] + ["index.html", "manifest.json"]
@@ -137,7 +137,7 @@ def test_a_folder_leaves_out_bases_and_what_is_excluded():
         write(name, "camera: 3")
     excluded = ["--exclude", "level.yaml", "--exclude", "config", "--exclude", "_*"]
     done = run("validate", "fx", *excluded)
-    assert done.stdout.splitlines() == ["fx/a.yaml: ok", "fx/empty.yaml: ok"]
+    assert slashed(done.stdout).splitlines() == ["fx/a.yaml: ok", "fx/empty.yaml: ok"]
     assert "base.yaml: is extended by others" in done.stderr
     done = run("batch", "fx", "-o", "reel", "--size", "8x8", "-j", 1, *excluded[2:])
     assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "2 ok, 1 failed")

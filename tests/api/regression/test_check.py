@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import fxreel
-from helpers import ROOT, SMALL, files, needs, read_image, run, save_image, write
+from helpers import ROOT, SMALL, files, needs, read_image, run, save_image, slashed, write
 
 LONG = SMALL.replace("duration: 0.5", "duration: 3")
 FIVE = [
@@ -86,7 +86,10 @@ def test_update_rewrites_only_what_fails():
     before = stamps()
     write("a.yaml", LONG.replace("orange", '"#ffa600"'))
     assert "has changed, though not in any frame" in checked().warnings[0]
-    assert checked(update=True).outputs == ["golden/a/fingerprints.png", "golden/a/golden.json"]
+    assert [*map(slashed, checked(update=True).outputs)] == [
+        "golden/a/fingerprints.png",
+        "golden/a/golden.json",
+    ]
     assert not checked().warnings
     assert [name for name, stamp in stamps().items() if stamp != before[name]] == FIVE[5:]
     before = stamps()
@@ -113,7 +116,7 @@ def test_a_cause_names_its_file_or_option():
     assert "is [8, 8] (--size)" in checked(size=(8, 8)).message
     write("lib/base.yaml", Path("lib/base.yaml").read_text().replace("0.3", "0.6"))
     save_image("lib/t.png", [[[0, 255, 0]]])
-    message = checked().message
+    message = slashed(checked().message)
     assert "and is 0.6 (lib/base.yaml:3)" in message and "t.png changed (lib/t.png)" in message
     with pytest.raises(fxreel.InputError, match="size='8x8'"):
         checked(size="8x8")

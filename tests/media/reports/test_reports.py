@@ -48,6 +48,7 @@ def checked():
     return json.loads(done.stdout)
 
 
+@pytest.mark.posix
 def test_a_name_stays_text_in_json_junit_and_markdown(checked):
     assert [job["name"] for job in checked["jobs"]] == ["a", "bad", AWKWARD]
     suite = ElementTree.parse("junit.xml").find("testsuite")

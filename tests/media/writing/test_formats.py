@@ -179,6 +179,7 @@ def test_memory_does_not_grow_with_the_clip(name):
     assert any(peak(4) < short + 30 * 128 * 96 * 4 for _ in range(2))
 
 
+@pytest.mark.posix
 def test_the_gif_encoder_keeps_no_frames_in_memory():
     script = (
         "import fxreel, resource, sys; "

@@ -91,7 +91,11 @@ def test_only_stale_frames_of_the_same_pattern_are_removed():
 
 
 @pytest.mark.parametrize(
-    "stem", ["a b", "é 火", "100%", "100%done", "%s%", "shot:1", "-a", "a'\"$(b),;[c]"]
+    "stem",
+    [
+        *("a b", "é 火", "100%", "100%done", "%s%", "-a", "a'$(b),;[c]"),
+        *(pytest.param(each, marks=pytest.mark.posix) for each in ("shot:1", 'a"b')),
+    ],
 )
 def test_awkward_names(stem):
     names = [f"{stem}/{stem}.{ending}" for ending in ("mp4", "gif", "png")]

@@ -50,7 +50,7 @@ def channels(path):
 )
 def test_motion_comes_back_exactly_by_its_printed_scale(name, stored, options, levels):
     done = fxreel.render(scene(), name, passes="motion", **options)
-    scale = done.scales[stored]["pixels"]
+    scale = done.scales[str(Path(stored))]["pixels"]
     pixels, dtype = ("rgb24", np.uint8) if levels == 255 else ("rgb48be", ">u2")
     vectors = (
         decode(stored, pixels, dtype=dtype)[0].reshape(3, 64, 64, 3)[0] / levels * 2 - 1

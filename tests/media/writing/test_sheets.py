@@ -6,7 +6,19 @@ import numpy as np
 import pytest
 
 import fxreel
-from helpers import close, extent, files, moving, picture, read_image, run, sprite, stage, write
+from helpers import (
+    close,
+    extent,
+    files,
+    moving,
+    picture,
+    read_image,
+    run,
+    slashed,
+    sprite,
+    stage,
+    write,
+)
 
 
 def cells(name="s"):
@@ -66,7 +78,7 @@ def test_a_sheet_plays_as_a_flipbook(options, blending):
 def test_angles_go_round_the_effect():
     effect = stage(sprite(4, position=[20, 0, 8]), duration=0.02)
     result = fxreel.render(effect, ["a.png", "seq/"], sheet="s.png", angles=4)
-    assert {"a_090deg.png", "seq/270deg/%04d.png"} < set(result.outputs)
+    assert {"a_090deg.png", "seq/270deg/%04d.png"} < {*map(slashed, result.outputs)}
     assert read_image("s.png").shape == (4 * 64, 2 * 64, 3)
     assert [extent(cell)[0] + 2 - 32 for cell in cells()][::2] == [20, -8, -20, 8]
     assert extent(read_image("a_180deg.png"))[0] == 10
