@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 from pathlib import Path
 
@@ -44,7 +43,7 @@ def test_render_takes_every_change(cli):
 
 
 def test_a_terminal_gets_a_bar_with_the_time_left():
-    main, terminal = pty.openpty()
+    main, terminal = pytest.importorskip("pty", exc_type=ImportError).openpty()
     environment = {k: v for k, v in os.environ.items() if k != "CI"} | {"TERM": "xterm"}
     subprocess.run(
         command("render", write("a.yaml"), "-o", "null"), stderr=terminal, env=environment

@@ -5,7 +5,6 @@ import json
 import os
 import random
 import re
-import resource
 import shutil
 import struct
 import zlib
@@ -443,6 +442,8 @@ def deep_xml():
     "make", [gzip_bomb, huge_image, entities, chain, aliases, parameters, deep_xml]
 )
 def test_bombs_are_refused_within_2_gb_and_seconds_of_cpu(make):
+    resource = pytest.importorskip("resource")
+
     def capped():
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (20,) * 2)
