@@ -21,6 +21,7 @@ test: setup lint
 # Also the slow sweeps over every preset, with every kernel's bounds checked.
 thorough: setup lint
 	$(BIN)/pytest -q -n auto --dist worksteal --thorough
+	$(BIN)/fxreel check --presets --golden tests/golden --report out/report
 
 setup: $(READY)
 	@sh scripts/install_gl.sh $(BIN)/fxreel
@@ -32,6 +33,7 @@ $(READY): pyproject.toml constraints.txt
 
 bench: setup
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt panda3d
+	$(BIN)/python bench/commands.py
 	$(BIN)/python bench/run.py
 	$(BIN)/python bench/presets.py
 	$(BIN)/python bench/scale.py

@@ -26,7 +26,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     for item in (each for each in items if WINDOWS and each.get_closest_marker("posix")):
-        item.add_marker(pytest.mark.skip(reason="needs POSIX signals, modes, names or programs"))
+        item.add_marker(pytest.mark.skip(reason="needs POSIX, EGL or a cache of its own"))
     if not config.getoption("thorough"):
         items[:] = [item for item in items if not item.get_closest_marker("thorough")]
 

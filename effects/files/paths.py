@@ -35,7 +35,7 @@ def check_allowed(path: Path, name: str, folder: Path) -> None:
 
 def _may_be_here(path: Path) -> bool:
     """A path such as /Users/fire.png on Linux is from another machine, so it is just missing."""
-    return not path.is_absolute() or os.path.exists(Path(*path.parts[:2]))
+    return not path.root or os.path.exists(Path(*path.parts[:2]))
 
 
 def find_asset(name: str, folder: Path) -> Path:
@@ -47,7 +47,7 @@ def find_asset(name: str, folder: Path) -> Path:
     folder = folder_of(name, folder)
     written = Path(name.replace("\\", "/"))
     candidates = [folder / name, folder / written]
-    if written.is_absolute() or name[1:2] == ":":
+    if written.root or name[1:2] == ":":
         candidates.append(folder / written.name)
     if is_preset := folder == presets.FOLDER:
         candidates.append(written)

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import subprocess
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -100,10 +101,14 @@ def is_readable(path: Path) -> bool:
     return any(real.is_relative_to(root) for root in (*_roots(), _real(presets.FOLDER)))
 
 
+def _quoted(word: str) -> str:
+    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
+
+
 def refusal(what: str, folder: Path) -> OutsideRoot:
     """Return the error for something that would be readable if `folder` were a root."""
     kept = [root for root in _roots() if not root.is_relative_to(_real(folder))]
-    options = " ".join(f"--root {shlex.quote(str(root))}" for root in (*kept, _real(folder)))
+    options = " ".join(f"--root {_quoted(str(root))}" for root in (*kept, _real(folder)))
     where = "--root" if _given_roots() else "the effect's project"
     return OutsideRoot(f"{what} outside {where}; move it inside, or allow it with {options}")
 

@@ -8,7 +8,7 @@ import pytest
 
 import fxreel
 from fxreel.cli.main import run
-from helpers import SMALL, command, files, read_image, write
+from helpers import SMALL, command, files, read_image, slashed, write
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def cli(capsys):
 
 def test_render_prints_results_to_stdout_and_progress_to_stderr(cli):
     printed = cli("render a.yaml")
-    assert printed.out == "out/a.mp4\n" and printed.err.startswith("a: 5/5 frames in ")
+    assert slashed(printed.out) == "out/a.mp4\n" and printed.err.startswith("a: 5/5 frames in ")
     assert cli("render a.yaml -o null --quiet") == ("", "")
 
 
@@ -93,7 +93,7 @@ def test_batch_check_and_compare(cli):
     cli("check a.yaml bad.yaml --golden g", 2)
 
     assert cli("compare b/a g/a --exact").out == "same: all 5 frames are identical\n"
-    assert cli("compare b/a c/a --report r --json", 1)["report"] == ["r/index.html"]
+    assert cli("compare b/a c/a --report r --json", 1)["report"] == [str(Path("r/index.html"))]
 
 
 def test_presets_can_be_listed_copied_and_batched(cli):
@@ -104,7 +104,7 @@ def test_presets_can_be_listed_copied_and_batched(cli):
     assert all(each["name"] in shown and each["kind"] in shown for each in listed)
     assert len(cli("check --presets --golden none --jobs 1 --json", 1)["jobs"]) == len(listed)
 
-    assert cli("new fx/mine --from dissolve").out.split() == [
+    assert slashed(cli("new fx/mine --from dissolve").out).split() == [
         "fx/mine.yaml",
         "fx/assets/letters.png",
     ]

@@ -28,6 +28,7 @@ def beyond(first, second):
     }
 
 
+@pytest.mark.posix
 def test_nothing_that_was_promised_is_gone():
     promised, now = surface.promised(), surface.surface()
     assert not beyond(promised, now), "released names must keep working"

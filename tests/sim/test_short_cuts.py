@@ -87,6 +87,7 @@ def test_what_a_fluid_depends_on_starts_it_afresh(solved, change):
     assert len(solved) >= 27
 
 
+@pytest.mark.posix
 def test_a_checkpoint_that_is_damaged_or_from_other_code_is_not_used(solved, monkeypatch):
     first = fxreel.simulate(FIRE, 0.6).hash
     for entry in cache.folder("fluids").iterdir():

@@ -9,7 +9,7 @@ import fxreel
 from fxreel.core import cache
 from fxreel.effects.assets.models import library, primitives
 from fxreel.effects.assets.models.model import face_normals
-from helpers import close, picture, run, save_image, write
+from helpers import close, picture, run, save_image, slashed, write
 from models import FBX, HALF, arm, bent, glowing_tiles, quad
 
 RED, GREEN, BLUE, WHITE = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]
@@ -204,6 +204,7 @@ def test_fbx_units_axes_materials_and_clips():
     assert corners("a.FBX", scale=128, position=[-64, -160, 0]) == [RED] * 4
 
 
+@pytest.mark.posix
 def test_a_crash_of_the_fbx_reader_is_an_error(monkeypatch):
     write("crash/ufbx.py", "import os\nos.abort()")
     monkeypatch.setenv("PYTHONPATH", str(Path("crash").absolute()))
@@ -212,7 +213,7 @@ def test_a_crash_of_the_fbx_reader_is_an_error(monkeypatch):
 
 def test_a_packed_model_is_the_same_and_needs_no_importer_nor_its_files():
     expected = corners(textured_obj())
-    assert run("pack", "a.obj", "-o", "out/b.fxm").stdout == "out/b.fxm\n"
+    assert slashed(run("pack", "a.obj", "-o", "out/b.fxm").stdout) == "out/b.fxm\n"
     assert run("pack", write("walk.fbx", FBX)).stdout == "walk.fxm\n"
     for name in ("a.obj", "a.mtl", "a.png"):
         os.remove(name)
@@ -230,6 +231,7 @@ def test_a_packed_model_is_the_same_and_needs_no_importer_nor_its_files():
     assert run("pack", "walk.fxm").returncode == 2
 
 
+@pytest.mark.posix
 def test_the_cache_is_keyed_by_content_and_rebuilds_damaged_entries(monkeypatch):
     imports = []
     read = library.IMPORTERS[".obj"]

@@ -23,7 +23,7 @@ from foreign import (
     same_frames,
     scaled,
 )
-from helpers import assert_uniform, close, files, run, save_image, write
+from helpers import assert_uniform, close, files, run, save_image, slashed, write
 
 RISING = ((0, 0), (1, 1))
 
@@ -380,7 +380,7 @@ def test_gdx_images_are_found_in_the_project_but_not_outside_the_root():
     name = write("game/assets/effects/a.p", gdx_emitter(**one))
     os.mkdir("game/assets/sprites"), dot((0, 0, 255, 255), name="game/assets/sprites/blue.png")
     close(middle_pixel(name), [0, 0, 255])
-    assert "sprites/blue.png is taken" in fxreel.load(name).warnings[0]
+    assert "sprites/blue.png is taken" in slashed(fxreel.load(name).warnings[0])
     assert "no image" in run("render", name, "--root", "game/assets/effects").stderr
     assert "soft disc" in fxreel.load(gdx(images=["particle.png"])).warnings[0]
 

@@ -7,7 +7,7 @@ import pytest
 
 import fxreel
 from fxreel.effects.analysis.identity import effect_hash
-from helpers import SMALL, close, files, read_image, run, save_image, write
+from helpers import SMALL, close, files, read_image, run, save_image, slashed, write
 
 TUNABLE = """\
 params: {heat: 2, tint: "#ff0000", wind: [1, 0, 0]}
@@ -103,7 +103,9 @@ def test_a_wrong_sweep_is_refused(arguments):
 def test_a_batch_writes_sheets_and_does_not_overwrite_another_index_html():
     for _ in range(2):  # the second time, its own JSON files lie among the effects
         results = fxreel.batch([Path(write("a.yaml")).parent], ".", formats=["sheet", "exr"])
-        assert [result.outputs for result in results] == [["a/%04d.exr", "a.png", "a.json"]]
+        assert [[*map(slashed, each.outputs)] for each in results] == [
+            ["a/%04d.exr", "a.png", "a.json"]
+        ]
     write("index.html", "my home page")
     with pytest.raises(fxreel.InputError, match="not a gallery by fxreel"):
         fxreel.batch(["a.yaml"], ".")

@@ -170,7 +170,7 @@ def test_nothing_to_compare_is_bad_input(name):
     Path("cut.png").write_bytes(encode_png(np.ones((9, 9, 4), np.uint8), False)[:45])
     for ending in ("png", "mp4", "txt", "exr"):
         write(f"bad.{ending}", "not a picture")
-    with pytest.raises(fxreel.InputError, match=name):
+    with pytest.raises(fxreel.InputError, match=name.replace("/", ".")):
         fxreel.compare(name, name)
 
 
