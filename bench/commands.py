@@ -57,6 +57,7 @@ def write_inputs(folder: Path) -> None:
         "emit": {"rate": 4},
         "lifetime": 2,
         "space": "local",
+        "rotation": [-90, 0, 0],
         "forces": [{"type": "turbulence"}],
         "trail": {"length": 0.5},
     }

@@ -20,7 +20,7 @@ from fxreel.core.exact import (
     unrotate,
 )
 from fxreel.effects.schema.placed import Orbit, Placed, Turning
-from fxreel.effects.values.forms import Value, evaluate, form_of
+from fxreel.effects.values.forms import Form, Value, evaluate, form_of
 from fxreel.effects.values.scalars import ORIGIN, UNSCALED
 from fxreel.sim.jumps import MARGIN, Jumps
 
@@ -135,7 +135,21 @@ class AnimatedTransform:
             return origin
         return origin + _orbit_axes(orbit, times)[0] * evaluate(orbit.radius, times)
 
+    @cached_property
+    def _still(self) -> Transform | None:
+        placed = self.placed
+        turns = isinstance(placed, Turning) and placed.forward is not None
+        is_keyed = any(isinstance(e, Form) for e in (placed.position, self.rotation, self.scale))
+        if is_keyed or turns or placed.orbit or self.parent:
+            return None
+        still = self._at(0.0)
+        still.origin.flags.writeable = still.scale.flags.writeable = False
+        return still
+
     def at(self, times: ArrayLike) -> Transform:
+        return self._still or self._at(times)
+
+    def _at(self, times: ArrayLike) -> Transform:
         scale = np.maximum(evaluate(self.scale, times), 1e-9)  # keeps it invertible
         parent = None if self.parent is None else self.parent(times)
         rotation = euler_matrix(self.rotation, times)

@@ -109,7 +109,8 @@ class Motion:
         if p.jump is not None and is_last:
             self._note_jumps(p, begin, time_step.end)
         if emitter.space == "local":
-            self._follow_emitter(p, self._transform.at(begin), self._transform.at(time_step.end))
+            before, after = self._transform.at(begin), self._transform.at(time_step.end)
+            self._follow_emitter(p, before, after, not newborn)
         if is_last:
             p.last_velocity[:] = p.velocity
 
@@ -197,12 +198,15 @@ class Motion:
         p.last_position += p.jump
 
     @staticmethod
-    def _follow_emitter(p: Particles, before: Transform, after: Transform) -> None:
+    def _follow_emitter(p: Particles, before: Transform, after: Transform, is_shared: bool) -> None:
         """Move local-space particles with their emitter. They are stored in world space."""
         for velocity in (p.velocity,) if p.drift is None else (p.velocity, p.drift):
             velocity[:] = after.direction_to_world(before.direction_to_local(velocity))
-        earlier = (
-            [] if p.path is None or p.path_end is None else [*p.path.swapaxes(0, 1), p.path_end]
-        )
+        earlier = [] if p.path_end is None else [p.path_end]
+        if p.path is not None and is_shared:  # then all of a trail's points go at once
+            moved = after.to_world(before.to_local(p.path.reshape(3, -1)))
+            p.path[:] = moved.reshape(p.path.shape)
+        elif p.path is not None:
+            earlier += [*p.path.swapaxes(0, 1)]
         for points in (p.position, *earlier):
             points[:] = after.to_world(before.to_local(points))
