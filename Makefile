@@ -51,7 +51,7 @@ docs: $(READY)
 gallery: setup
 	$(BIN)/python scripts/gallery.py
 
-# Those of the fluid presets were stored with --quality draft, and keep it.
+# Those of the fluid presets were stored at a lower resolution, and keep it.
 goldens: setup
 	$(BIN)/fxreel check --presets --golden tests/golden --size 160x90 --update --prune
 

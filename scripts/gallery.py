@@ -24,6 +24,7 @@ MOMENTS |= {
     "pixel_explosion": 0.33,
     "sword_slash": 0.33,
     "fireball": 1.1,
+    "hero_blast": 1.4,
     "baked_blast": 2.1,
     "burning_word": 2.5,
     "spell_volley": 1.65,
