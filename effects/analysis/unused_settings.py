@@ -25,6 +25,8 @@ def _beside_a_shader(part: Shaded, effect: Effect) -> Iterator[tuple[str, str]]:
     unread = ("texture", "filter") if "u_fxr_texture" not in program.names else ()
     for key in (key for key in (*part.replaced_by_shader, *unread) if key in part.model_fields_set):
         yield key, "does nothing with this shader, which takes textures as uniforms; remove it"
+    if not program.written and program.is_spatial:
+        yield "shader", "sets none of its outputs; check how `void fragment()` is spelled"
     if "unshaded" in program.modes and "EMISSION" in program.written:
         cure = "add it to ALBEDO"
         yield "shader", f"{program.modes['unshaded']}: unshaded leaves EMISSION out; {cure}"

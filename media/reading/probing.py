@@ -69,7 +69,9 @@ class Contents:
 def damaged(name: object, reason: str) -> InputError:
     reason = re.sub(r"\[[^]]*\] ?", "", reason)[:200]
     if "whitelist" in reason:
-        reason = "playlists and still images are not read"
+        reason = (
+            "playlists and still images are not read; name numbered images as in plate/%04d.exr"
+        )
     return InputError(f"{name} is damaged or no clip or sound ({reason}); export it again")
 
 

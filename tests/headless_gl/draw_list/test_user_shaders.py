@@ -314,3 +314,9 @@ def test_skipping_where_its_texture_is_clear_changes_no_pixel(angle):
         pictures += fxreel.frames(effect, frames=[0])
     assert pictures[0].any()
     close(*pictures, 0)
+
+
+def test_a_misspelt_entry_is_pointed_out():
+    write("a.gdshader", "shader_type spatial; void fragement() { }")
+    effect = fxreel.load({"meshes": {"a": {"shape": "cube", "shader": "a.gdshader"}}})
+    assert "void fragment()" in effect.warnings[0]
