@@ -68,7 +68,8 @@ class ParticleSystem:
         is_fed = any(s.emitter == name for each in effect.fluids.values() for s in each.sources)
         is_coupled = is_fed or emitter.fluids or emitter.flocks or emitter.on_touch != "none"
         is_alone = parent is None and not (is_parent or is_coupled or effect.loop)
-        self._history = effect.history_seconds(name) if is_alone else math.inf
+        can_skip = is_alone and self._spawner.can_skip
+        self._history = effect.history_seconds(name) if can_skip else math.inf
         self._end = effect.end_time  # an expression's bounds hold only up to there
         self._rate, self._idle_until = effect.step_rate, -math.inf  # a step's index
         self._deferred: list[TimeStep] = []
@@ -87,7 +88,7 @@ class ParticleSystem:
 
     def head_for(self, time: float) -> None:
         """Particles that will be gone by then, and affect nothing else, are only counted."""
-        if math.isfinite(self._history) and self._spawner.can_skip:
+        if math.isfinite(self._history):
             self._idle_until = math.floor((min(time, self._end) - self._history) * self._rate) - 3
 
     def step(self, time_step: TimeStep) -> None:

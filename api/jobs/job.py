@@ -108,8 +108,7 @@ def load_variant(
         effect = job.read(*overrides)
     except InputError as error:
         return replace(job, name=job.name + suffix).failed(error)
-    changes = [tuple(vars(each).values()) for each in overrides]
-    return replace(job, name=effect.name, overrides=changes), effect
+    return replace(job, name=effect.name, overrides=[*map(astuple, overrides)]), effect
 
 
 def _names_itself(job: Job) -> bool:
@@ -154,7 +153,7 @@ def load_all(
         for each in (row + variation for row in rows for variation in variations):
             known = None if any(change.path == "name" for change in each.overrides) else name
             if base and known and len(loaded) % max(count, 1) != index - 1:
-                cells = [tuple(vars(change).values()) for change in each.overrides]
+                cells = [*map(astuple, each.overrides)]
                 loaded.append((replace(job, name=known + each.suffix, overrides=cells), base))
                 continue
             with decoding_on_use() if base else nullcontext():  # each job loads its own again

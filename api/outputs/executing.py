@@ -80,8 +80,9 @@ def _camera_angles(effect: Effect, count: int) -> Iterator[Effect]:
 
 
 def _sizes(writer: Writer) -> Iterator[tuple[str, int]]:
+    written = writer.files()
     for path in writer.paths:
-        files = [path] if path in writer.files() else writer.files()
+        files = [path] if path in written else written
         if all(each.is_file() for each in files):  # and no pipe
             yield str(path), sum(each.stat().st_size for each in files)
 

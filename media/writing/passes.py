@@ -11,6 +11,7 @@ from fxreel.core.images import Frame, ImageRequest
 from fxreel.media.pixels.alpha import bleed_alpha, opaque
 from fxreel.media.writing.images import ImageWriter
 from fxreel.media.writing.sheet import SheetWriter
+from fxreel.media.writing.spool import FrameSpool
 from fxreel.media.writing.writer import Writer
 
 _SHOWS_FROM = 0.002  # the least weight of a pixel that counts towards the range
@@ -34,7 +35,6 @@ class PassWriter(Writer):
         if self._is_float:
             inner.image = image
         self._waits = image.name in _SCALED and not self._is_float
-        self._waiting: list[tuple[int, int]] = []  # each frame's number, and its bytes on disk
         self._low, self._high = math.inf, 0.0
 
     @property
@@ -96,8 +96,6 @@ class PassWriter(Writer):
         return encoded if self.clip.options["transparent"] else opaque(encoded)
 
     def write(self, number: int, frame: Frame) -> None:
-        from zlib_ng import zlib_ng
-
         if isinstance(self._inner, SheetWriter):
             frame = self._for_sheet(frame)
         if not self._waits:
@@ -105,20 +103,14 @@ class PassWriter(Writer):
             return
         self._measure(frame)
         level = int(frame.nbytes * len(self.clip.numbers) > _UNCOMPRESSED_UP_TO)
-        with (self._inner.temp_dir / "values").open("ab") as spool:
-            self._waiting.append((number, spool.write(zlib_ng.compress(frame.data, level))))
+        self._spool.append(number, frame, level)
 
     def finish(self) -> None:
-        from zlib_ng import zlib_ng
-
-        inner, (width, height) = self._inner, self.clip.size
+        inner = self._inner
         said = (f"{key}={value}" for key, value in self.scales.items() if isinstance(value, float))
         inner.clip = replace(inner.clip, provenance=" ".join([self.clip.provenance, *said]))
-        if self._waiting:
-            with (inner.temp_dir / "values").open("rb") as spool:
-                for number, size in self._waiting:
-                    values = np.frombuffer(zlib_ng.decompress(spool.read(size)), np.float32)
-                    inner.write(number, self._encoded(values.reshape(height, width, 4)))
+        for number, frame in self._spool:
+            inner.write(number, self._encoded(frame))
         if isinstance(inner, SheetWriter):
             inner.blank = self._encoded(
                 np.array([[[0, 0, self.image.name == "normal", 0]]], np.float32)
@@ -136,6 +128,7 @@ class PassWriter(Writer):
 
     def open(self) -> None:
         self._inner.open()
+        self._spool = FrameSpool(self._inner.temp_dir / "values")
 
     def publish(self) -> None:
         self._inner.publish()

@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from contextlib import closing
 
-import numpy as np
-
 from fxreel.core.images import Frame
 from fxreel.errors import InputError
+from fxreel.media.writing.spool import FrameSpool
 from fxreel.media.writing.writer import Clip, Writer
 
 
@@ -18,25 +17,22 @@ class SizeLimitedWriter(Writer):
         self._kind, self._qualities, self._limit = type(model), model.qualities(), limit
         self.image, self.warnings, self.is_lossy = model.image, model.warnings, model.is_lossy
         self.supports_crf = model.supports_crf
-        self._spooled: list[tuple[int, int]] = []  # each frame's number, and its bytes on disk
+
+    def open(self) -> None:
+        super().open()
+        self._spool = FrameSpool(self.temp_dir / "frames")
 
     def write(self, number: int, frame: Frame) -> None:
-        from zlib_ng import zlib_ng
-
-        with (self.temp_dir / "frames").open("ab") as spool:
-            self._spooled.append((number, spool.write(zlib_ng.compress(frame.tobytes(), 1))))
+        self._spool.append(number, frame)
 
     def _encoded_size(self, clip: Clip) -> int:
         """A file that fits is kept."""
-        from zlib_ng import zlib_ng
-
         writer = self._kind(self.path, clip)
         writer.image = self.image
-        with closing(writer), (self.temp_dir / "frames").open("rb") as spool:
+        with closing(writer):
             writer.open()
-            for number, size in self._spooled:
-                values = np.frombuffer(zlib_ng.decompress(spool.read(size)), self.image.dtype)
-                writer.write(number, values.reshape(*clip.size[::-1], 4))
+            for number, frame in self._spool:
+                writer.write(number, frame)
             writer.finish()
             if (size := (writer.temp_dir / "file").stat().st_size) <= self._limit:
                 (writer.temp_dir / "file").replace(self.temp_dir / "file")
