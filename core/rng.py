@@ -49,13 +49,16 @@ class Rng:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def of(self, keys: Key) -> "Rng":
-        """Return the same emitter's RNG for other particles."""
+    def of(self, keys: Key, members: Indices | None = None) -> "Rng":
+        """Return the same emitter's RNG for other particles. A cohort's needs their `members`."""
         return Rng(self.seed, self.emitter, keys)
+
+    def _salt(self, attribute: str, component: int) -> Key | np.uint64:
+        return key_of(self.seed, self.emitter, attribute, component)
 
     def uniform(self, attribute: str, component: int = 0) -> Floats:
         """Return one number in [0, 1) for each particle."""
-        bits = _splitmix64(self.keys ^ key_of(self.seed, self.emitter, attribute, component))
+        bits = _splitmix64(self.keys ^ self._salt(attribute, component))
         bits >>= 11
         return bits.view(np.int64) / float(1 << 53)
 
@@ -88,6 +91,29 @@ class Rng:
         return radius
 
 
+@dataclass(frozen=True)
+class CohortRng(Rng):
+    """Gives each particle the numbers of its own emitter, `emitters[member]`."""
+
+    members: Indices
+    emitters: tuple[str, ...]
+    _salts: dict[tuple[str, int], Key]
+
+    @classmethod
+    def among(cls, seed: int, emitters: tuple[str, ...]) -> "CohortRng":
+        return cls(seed, "", np.zeros(0, np.uint64), np.zeros(0, np.intp), emitters, {})
+
+    def of(self, keys: Key, members: Indices | None = None) -> Rng:
+        assert members is not None
+        return CohortRng(self.seed, "", keys, members, self.emitters, self._salts)
+
+    def _salt(self, attribute: str, component: int) -> Key:
+        if (attribute, component) not in self._salts:
+            salts = [key_of(self.seed, name, attribute, component) for name in self.emitters]
+            self._salts[attribute, component] = np.array(salts)
+        return self._salts[attribute, component][self.members]
+
+
 # The fractions of the golden ratio and of square roots, in 64 bits.
 _IRRATIONALS = [0x9E3779B97F4A7C15, *(math.isqrt(n << 128) % (1 << 64) for n in (2, 3, 7, 11, 13))]
 
@@ -104,6 +130,6 @@ class EvenRng(Rng):
         dimension = self._dimensions.setdefault((attribute, component), len(self._dimensions))
         if dimension >= len(_IRRATIONALS):
             return super().uniform(attribute, component)
-        start = key_of(self.seed, self.emitter, attribute, component)
+        start = self._salt(attribute, component)
         bits = (self.serial * np.uint64(_IRRATIONALS[dimension]) + start) >> 11
         return bits.view(np.int64) / float(1 << 53)

@@ -23,7 +23,7 @@ from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import EmitterSnapshot
 from fxreel.sim.systems import System, Systems, simulates
 
-_COMPACT_EVERY = 4  # steps
+COMPACT_EVERY = 4  # steps
 _MAX_DEFERRED_STEPS = 64
 
 
@@ -37,14 +37,14 @@ class ParticleSystem:
         is_parent: bool,
         systems: Systems,
     ) -> None:
-        emitter = self._emitter = effect.emitters[name]
-        self._rng = Rng(effect.seed, name, NO_REQUESTS.key)
+        emitter = self.emitter = effect.emitters[name]
+        self.rng = Rng(effect.seed, name, NO_REQUESTS.key)
         self._parent, trail = parent, emitter.trail
         self.scene = scene = scene.round(name)
-        self._transform = scene.transform_of(name)
+        self.transform = scene.transform_of(name)
         self._last_step = TimeStep.of(0, effect.step_rate)
         self._latest_step = self._last_step  # the same, but on a loop's rewound clock
-        self._motion = Motion(emitter, self._transform, self._rng, effect.period, scene, systems)
+        self._motion = Motion(emitter, self.transform, self.rng, effect.period, scene, systems)
         self._recorder = PathRecorder(trail, effect.step_rate, effect.loop_steps) if trail else None
         span = (trail.span or ()) if trail else ()
         anchors = (
@@ -54,7 +54,7 @@ class ParticleSystem:
             for e in span
         )
         self._span, self._period = [scene.anchored(each, True) for each in anchors], effect.period
-        self._spawner = Spawner(effect, scene, self._transform, self._rng, self._recorder, systems)
+        self.spawner = Spawner(effect, scene, self.transform, self.rng, self._recorder, systems)
         # If nothing reads each step's motion, steps are deferred and run together, in cache.
         self._can_defer = not (
             is_parent
@@ -68,15 +68,17 @@ class ParticleSystem:
         is_fed = any(s.emitter == name for each in effect.fluids.values() for s in each.sources)
         is_coupled = is_fed or emitter.fluids or emitter.flocks or emitter.on_touch != "none"
         is_alone = parent is None and not (is_parent or is_coupled or effect.loop)
-        can_skip = is_alone and self._spawner.can_skip
-        self._history = effect.history_seconds(name) if can_skip else math.inf
+        can_look_ahead = self.spawner.can_look_ahead
+        # Nothing but the time decides what it spawns, and nothing reads its steps.
+        self.is_independent = self._can_defer and parent is None and not is_fed and can_look_ahead
+        self._history = effect.history_seconds(name) if is_alone and can_look_ahead else math.inf
         self._end = effect.end_time  # an expression's bounds hold only up to there
         self._rate, self._idle_until = effect.step_rate, -math.inf  # a step's index
         self._deferred: list[TimeStep] = []
         self._born = 0
         self._newborn = 0  # in the last step; they are the last rows
         self._impacts: list[Impacts] = []  # in the last step
-        self._store = ParticleBuffer(self._spawner.empty_particles())
+        self._store = ParticleBuffer(self.spawner.empty_particles())
 
     @property
     def particles(self) -> Particles:
@@ -94,14 +96,14 @@ class ParticleSystem:
     def step(self, time_step: TimeStep) -> None:
         """Advance to the end of the step. A parent must have taken the step already."""
         if time_step.index < self._idle_until:
-            self._born += self._spawner.skip(time_step.index, int(self._idle_until))
+            self._born += self.spawner.skip(time_step.index, int(self._idle_until))
             if self._store.count:
-                self._store, self._deferred = ParticleBuffer(self._spawner.empty_particles()), []
+                self._store, self._deferred = ParticleBuffer(self.spawner.empty_particles()), []
             return
-        emitter, self._last_step, self._latest_step = self._emitter, time_step, time_step
+        emitter, self._last_step, self._latest_step = self.emitter, time_step, time_step
         if len(self._deferred) >= _MAX_DEFERRED_STEPS:
             self._run_deferred()
-        if time_step.index % _COMPACT_EVERY == 0 and self._store.count:
+        if time_step.index % COMPACT_EVERY == 0 and self._store.count:
             self._store.compact(time_step.begin - (emitter.trail.length if emitter.trail else 0))
         particles = self._store.particles
         self._motion.look_round(particles, time_step.begin)
@@ -115,9 +117,9 @@ class ParticleSystem:
 
         self._newborn = 0
         if self._parent is None:
-            spawned = self._spawner.root_batch(particles, time_step)
+            spawned = self.spawner.root_batch(particles, time_step)
         else:
-            spawned = self._spawner.child_batch(particles, time_step, self._parent)
+            spawned = self.spawner.child_batch(particles, time_step, self._parent)
         if spawned is not None:
             self._run_deferred()
             self._append(spawned, len(particles), time_step)
@@ -138,15 +140,15 @@ class ParticleSystem:
         first = int(p.id[p.death > TIME_EPSILON].min(initial=self._born))
         p.id -= first
         self._born -= first
-        self._spawner.rewind(self._born, time_step.end)
+        self.spawner.rewind(self._born, time_step.end)
         if self._recorder is not None:
             self._recorder.rewind(p, time_step.index)
 
     def expiry_time(self) -> float:
         """Return when its current particles and their trails will all have expired."""
-        trail = self._emitter.trail.length if self._emitter.trail else 0
+        trail = self.emitter.trail.length if self.emitter.trail else 0
         last = float(self._store.particles.death.max(initial=-np.inf)) + trail
-        return max(last, self._spawner.last_birth)
+        return max(last, self.spawner.last_birth)
 
     def _append(self, spawned: SpawnBatch, older: int, time_step: TimeStep) -> None:
         self._newborn = len(spawned.particles)
@@ -154,7 +156,7 @@ class ParticleSystem:
         self._impacts += [replace(hits, rows=older + hits.rows) for hits in spawned.impacts]
         self._store.append(spawned.particles)
         if older + self._newborn > limits.LIVE_PARTICLES:
-            check_count(self._rng.emitter, self._store.particles.alive(time_step.end).sum())
+            check_count(self.rng.emitter, self._store.particles.alive(time_step.end).sum())
 
     def events(self, kind: str, time_step: TimeStep) -> Events | None:
         """Return the births, deaths, collisions or arrivals of the last step."""
@@ -184,15 +186,15 @@ class ParticleSystem:
         self, attributes: SpawnAttributes, time: Floats | float, position: Floats, velocity: Floats
     ) -> Appearance:
         frame_velocity = None
-        if self._emitter.space == "local":
+        if self.emitter.space == "local":
             begin, end = self._last_step.begin, self._last_step.end
-            if self._transform.jumps.within(begin, end):
+            if self.transform.jumps.within(begin, end):
                 now = float(np.max(time, initial=begin))
-                begin, end = self._transform.jumps.unbroken(begin, end, now)
-            earlier = self._transform.at(begin).to_world(self._transform.at(end).to_local(position))
+                begin, end = self.transform.jumps.unbroken(begin, end, now)
+            earlier = self.transform.at(begin).to_world(self.transform.at(end).to_local(position))
             frame_velocity = (position - earlier) / (end - begin)
         return Appearance(
-            self._emitter, self._rng, attributes, time, position, velocity, frame_velocity
+            self.emitter, self.rng, attributes, time, position, velocity, frame_velocity
         )
 
     def snapshot(self, time: float, time_step: TimeStep, no_copy: bool) -> EmitterSnapshot:
@@ -230,8 +232,8 @@ class ParticleSystem:
         )
         p = stored[np.flatnonzero(visible)]
         appearance = self._appearance(p, np.minimum(p.death, time), *p.motion_at(time, time_step))
-        if self._span and self._emitter.trail:
-            return swept_paths(self._emitter.trail, self._span, appearance, p, time, self._period)
+        if self._span and self.emitter.trail:
+            return swept_paths(self.emitter.trail, self._span, appearance, p, time, self._period)
         points, along = self._recorder.paths(p, time, time_step)
         travelled = None
         if p.travelled is not None and p.path_end is not None:

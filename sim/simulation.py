@@ -5,13 +5,15 @@ import math
 
 from fxreel.core.exact import TIME_EPSILON, Floats
 from fxreel.effects.schema.effect import Effect
+from fxreel.sim.cohorts.cohort import Cohort
+from fxreel.sim.cohorts.grouping import form_cohorts
 from fxreel.sim.fluids import system  # noqa: F401 (it registers itself)
 from fxreel.sim.lights import Lighting
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.particles.arrays import TimeStep
 from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.snapshot import Snapshot, States, section_of
-from fxreel.sim.systems import FACTORIES, Systems
+from fxreel.sim.systems import FACTORIES, System, Systems
 
 _FEW_STEPS = 16
 
@@ -37,6 +39,8 @@ class Simulation:
         for section, factory in FACTORIES:
             made = factory(self.effect, self._scene, self._systems)
             self._systems |= {(section, name): each for name, each in made.items()}
+        self._cohorts = form_cohorts(self.effect, self._systems)
+        self._stepped: list[System | Cohort] = [*self._systems.values(), *self._cohorts]
 
     def _step_containing(self, time: float) -> int:
         rate = self.effect.step_rate
@@ -50,13 +54,13 @@ class Simulation:
             self._rewind()
         cycle = (self._steps - 1) // self._loop_steps if self._loop_steps else 0
         time_step = TimeStep.of(index, self.effect.step_rate, cycle)
-        for each in self._systems.values():
+        for each in self._stepped:
             each.step(time_step)
         self._is_at_seam = index == self._loop_steps > 0
 
     def _rewind(self) -> None:
         """Begin a loop's next period. Resetting the clock makes every period bit-identical."""
-        for each in self._systems.values() if self._is_at_seam else ():
+        for each in self._stepped if self._is_at_seam else ():
             each.rewind(TimeStep.of(self._loop_steps, self.effect.step_rate))
         self._is_at_seam = False
 
@@ -76,7 +80,7 @@ class Simulation:
         latest, rate = -math.inf, self.effect.step_rate
         while True:
             self._step()
-            until = max((s.expiry_time() for s in self._systems.values()), default=-math.inf)
+            until = max((s.expiry_time() for s in self._stepped), default=-math.inf)
             if until <= self._steps / rate + TIME_EPSILON:
                 latest = max(latest, until)
                 if self._steps / rate >= last_birth:
@@ -99,7 +103,10 @@ class Simulation:
         if time == 0:
             self._rewind()
         time_step = TimeStep.of(self._steps, self.effect.step_rate)
-        return {key: each.snapshot(time, time_step, no_copy) for key, each in self._systems.items()}
+        states = {k: each.snapshot(time, time_step, no_copy) for k, each in self._systems.items()}
+        for cohort in self._cohorts:
+            states |= cohort.states(time, time_step)
+        return states
 
     def lifespans(self, step: int) -> dict[str, tuple[Floats, Floats]]:
         """Take a step, and return when the particles of each emitter are born and die. Those that
@@ -109,11 +116,11 @@ class Simulation:
             name: (each.particles.birth, each.particles.death)
             for (_, name), each in self._systems.items()
             if isinstance(each, ParticleSystem)
-        }
+        } | {name: spans for each in self._cohorts for name, spans in each.lifespans().items()}
 
     @property
     def nbytes(self) -> int:
-        return sum(each.nbytes for each in self._systems.values())
+        return sum(each.nbytes for each in self._stepped)
 
     def copy(self) -> "Simulation":
         """Return an independent simulation that resumes from here."""

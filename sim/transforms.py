@@ -82,7 +82,7 @@ class Transform:
         return float(self.scale.flat[0])
 
     def vector_to_world(self, vectors: Floats) -> Floats:
-        return rotate(self.rotation, vectors * self.size)
+        return rotate(self.rotation, vectors * self.scale[0])
 
     def inverse(self) -> "Transform":
         rotation = None if self.rotation is None else self.rotation.swapaxes(0, 1)
@@ -145,6 +145,10 @@ class AnimatedTransform:
         still = self._at(0.0)
         still.origin.flags.writeable = still.scale.flags.writeable = False
         return still
+
+    @property
+    def is_still(self) -> bool:
+        return self._still is not None
 
     def at(self, times: ArrayLike) -> Transform:
         return self._still or self._at(times)

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from fxreel.core.exact import Indices
 from fxreel.core.rng import Rng
 from fxreel.effects import limits
 from fxreel.effects.analysis import workload
@@ -54,6 +55,12 @@ class Parent(Protocol):
     def appearance_at(self, events: Events) -> Appearance: ...
 
 
+def steps_left(effect: Effect, first: int) -> int:
+    """Return how far to look ahead. Past the clip's end, an expression need not be finite."""
+    last = effect.loop_steps or math.ceil(effect.end_time * effect.step_rate - 1e-6)
+    return last + 1 - first if first <= last else STEPS_AHEAD
+
+
 class Spawner:
     def __init__(
         self,
@@ -82,7 +89,7 @@ class Spawner:
         emit = emitter.emit
         counts_the_living = emit.pool or emit.min_alive or emit.max_alive is not None
         self._looks_ahead = not (is_heavy or emitter.fluids or counts_the_living)
-        self.can_skip, self._skipped_until = not counts_the_living, -math.inf
+        self.can_look_ahead, self._skipped_until = not counts_the_living, -math.inf
         self._skipped_at_once = 1 if is_heavy else 10 * STEPS_AHEAD
         self._due, self._steps_due = NO_REQUESTS, 0  # scheduled, but not yet spawned
         self._ready: deque[SpawnBatch | None] = deque()
@@ -172,12 +179,9 @@ class Spawner:
         )
 
     def _look_ahead(self, first: int) -> None:
-        rate, loop_steps = self._effect.step_rate, self._effect.loop_steps
+        rate = self._effect.step_rate
         if not self._steps_due:
-            # Not past the clip's end, where an expression need not be finite.
-            last = loop_steps or math.ceil(self._effect.end_time * rate - 1e-6)
-            ahead = self._steps_ahead
-            self._steps_due = min(ahead, last + 1 - first) if first <= last else STEPS_AHEAD
+            self._steps_due = min(self._steps_ahead, steps_left(self._effect, first))
             self._due = self._emission.scheduled(
                 TimeSteps.of(first + np.arange(self._steps_due), rate)
             )
@@ -194,6 +198,14 @@ class Spawner:
             SpawnBatch(newborn[a:b], [hits.in_slice(a, b) for hits in impacts]) if b > a else None
             for a, b in pairwise(ends[: count + 1])
         )
+
+    def spawn_steps(self, first: int, count: int) -> tuple[Particles, Indices]:
+        """In place of `root_batch`: return the particles of so many steps, and each one's step."""
+        rate = self._effect.step_rate
+        births = self._emission.scheduled(TimeSteps.of(first + np.arange(count), rate))
+        newborn = self._spawn(births)
+        self._motion.advance(newborn, [TimeSteps.of(births.step, rate)], newborn=True)
+        return newborn, births.step
 
     def _spawn(self, births: SpawnRequests, parent: Inheritance | None = None) -> Particles:
         numbers = self._next_id, self._next_id - self._first_id

@@ -33,7 +33,7 @@ class Appearance:
         frame_velocity: Floats | None = None,
         space: Transform | None = None,
     ) -> None:
-        self.rng = rng.of(attributes.key)
+        self.rng = rng.of(attributes.key, attributes.member)
         self._emitter, self._attributes, self._time = emitter, attributes, time
         self._position, self._stored_velocity = position, velocity
         self._frame_velocity, self.space = frame_velocity, space
@@ -46,7 +46,7 @@ class Appearance:
     def placed(self, outer: Transform) -> "Appearance":
         space = outer if self.space is None else self.space.within(outer)
         motion = self._position, self._stored_velocity, self._frame_velocity
-        return Appearance(self._emitter, self.rng, self._attributes, self._time, *motion, space)
+        return type(self)(self._emitter, self.rng, self._attributes, self._time, *motion, space)
 
     @property
     def scale(self) -> float:
@@ -99,7 +99,8 @@ class Appearance:
     @cached_property
     def size(self) -> Floats:
         size: Floats = np.maximum(self._multiplied("size")[0], 0)
-        size, scale = size if self.space is None else size * self.scale, self._attributes.size_scale
+        size = size if self.space is None else size * self.space.scale[0]
+        scale = self._attributes.size_scale
         return size if scale is None else size * scale
 
     @cached_property

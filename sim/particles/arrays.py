@@ -70,6 +70,8 @@ class SpawnAttributes:
     size_scale: Floats | None = None  # from a parent
     # What `gather` has mixed in so far: sRGB and alpha, each times their share, and that share.
     dye: Floats | None = None
+    member: Indices | None = None  # in a cohort: whose it is...
+    looks: Floats | None = None  # ...and its size, colour and so on at birth
 
     def __len__(self) -> int:
         return len(self.key)

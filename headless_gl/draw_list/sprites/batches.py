@@ -88,11 +88,7 @@ class Sprites(Batch):
         return replace(self, columns=self.layers[layer], features=self.features & ~Feature.MULTIPLY)
 
     def reordered(self, rows: Indices) -> Self:
-        values = {
-            name: column if len(column) < self.count else column.take(rows)
-            for name, column in self.columns.items()
-        }
-        return replace(self, columns=values)
+        return replace(self, columns=taken(self.columns, rows))
 
     def software_seconds(self) -> float:
         area = 0.0
@@ -103,6 +99,11 @@ class Sprites(Batch):
         reads = 1 + len(self.features & (layer_features(4) | Feature.RAMP))
         rate += self.shading.pixel_seconds if self.shading else 0.0
         return float(self.count * _SECONDS_A_SPRITE + area * rate * reads)
+
+
+def taken(values: Columns, rows: Indices) -> Columns:
+    count = len(values["z"])
+    return {name: each if len(each) < count else each.take(rows) for name, each in values.items()}
 
 
 def concatenated(parts: Sequence[Columns]) -> Columns:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from fxreel.core.exact import power
+from fxreel.core.exact import Indices, power
 from fxreel.effects.schema.looks.material import Material
 from fxreel.headless_gl.draw_list.attributes import Columns
 from fxreel.headless_gl.draw_list.batch import (
@@ -24,7 +24,7 @@ from fxreel.headless_gl.draw_list.lighting.self_shadow import main_direction, tr
 from fxreel.headless_gl.draw_list.shading import ShaderMaterial
 from fxreel.headless_gl.draw_list.sorting import back_to_front
 from fxreel.headless_gl.draw_list.sprites import half_resolution
-from fxreel.headless_gl.draw_list.sprites.batches import Sprites, concatenated
+from fxreel.headless_gl.draw_list.sprites.batches import Sprites, concatenated, taken
 from fxreel.headless_gl.draw_list.sprites.columns import (
     constant_columns,
     sprite_columns,
@@ -33,6 +33,8 @@ from fxreel.headless_gl.draw_list.sprites.columns import (
 from fxreel.headless_gl.draw_list.sprites.data import layer_columns, sprite_motion
 from fxreel.headless_gl.draw_list.textures.sets import TextureSet
 from fxreel.headless_gl.draw_list.view import Box, View, box_union
+from fxreel.sim.cohorts.snapshots import CohortSnapshot, MemberSnapshot
+from fxreel.sim.snapshot import EmitterSnapshot
 
 _CROWD = 8  # additive emitters with the same textures, from which they share a draw...
 _WORTH_A_DRAW = 2000  # ...but for those with more particles
@@ -111,17 +113,42 @@ class SpriteRun(Drawable):
         for shown in groups.values():
             yield from self._batches_of(shown, scene)
 
+    def _sources(
+        self, shown: dict[str, Material], emitters: dict[str, EmitterSnapshot]
+    ) -> tuple[dict[str, EmitterSnapshot], Indices | None]:
+        """Return the particles to draw, a whole cohort under the name of one member, and the order
+        that puts their rows emitter after emitter again."""
+        groups: dict[CohortSnapshot | str, list[str]] = {}
+        for name, material in shown.items():
+            each = emitters[name]
+            cohort = each.cohort if isinstance(each, MemberSnapshot) else None
+            is_alone = self._layers or material.self_shadow
+            groups.setdefault(name if is_alone else cohort or name, []).append(name)
+        sources, counts = {}, {name: emitters[name].alive for name in shown}
+        for group, names in groups.items():
+            if not isinstance(group, str) and sum(map(counts.__getitem__, names)) == group.ends[-1]:
+                sources[names[0]] = group.whole
+            else:
+                sources |= {name: emitters[name] for name in names}
+        joined = [name for names in groups.values() for name in names]
+        if joined == [*shown]:
+            return sources, None
+        ranks = {name: rank for rank, name in enumerate(shown)}
+        owners = np.repeat([ranks[name] for name in joined], [counts[name] for name in joined])
+        return sources, np.argsort(owners, kind="stable")
+
     def _batches_of(self, shown: dict[str, Material], scene: SceneView) -> Iterator[Batch]:
         view, emitters = scene.view.through((0.0, 0.0)), scene.snapshot.emitters
         motion = None if view.is_mirrored else scene.exposure.motion(scene.snapshot.time)
+        sources, order = self._sources(shown, emitters)
         parts, features = zip(
             *(
-                sprite_columns(m, emitters[n], view, motion, self._constants[n], self._output)
-                for n, m in shown.items()
+                sprite_columns(shown[n], each, view, motion, self._constants[n], self._output)
+                for n, each in sources.items()
             ),
             strict=True,
         )
-        for part, material in zip(parts, shown.values(), strict=True):
+        for part, material in zip(parts, map(shown.__getitem__, sources), strict=True):
             if material.self_shadow and scene.lighting is not None:
                 light = main_direction(scene.lighting, np.array([part[axis] for axis in "xyz"]))
                 shade = transmittance(part, light, material.self_shadow)
@@ -129,6 +156,7 @@ class SpriteRun(Drawable):
                     shade if Feature.LINEAR in scene.features else power(shade, 1 / 2.2)
                 )
         values, writes = concatenated(parts), [material.depth_write for material in shown.values()]
+        values = values if order is None else taken(values, order)
         sprites = Sprites(
             features=self._features | union(features) | Feature.DEPTH_WRITE.when(all(writes)),
             order=self._order,
@@ -147,7 +175,7 @@ class SpriteRun(Drawable):
             return
         yield sprites
         if any(writes) and not all(writes):  # being sorted, their depth matters only afterwards
-            rows = np.flatnonzero(np.repeat(writes, [len(part["z"]) for part in parts]))
+            rows = np.flatnonzero(np.repeat(writes, [emitters[name].alive for name in shown]))
             yield replace(
                 sprites,
                 features=sprites.features | Feature.DEPTH_WRITE | Feature.DEPTH_ONLY,
