@@ -2,7 +2,7 @@
 
 import ctypes
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -61,8 +61,12 @@ class Loaded:
 class Bound:
     """A kernel with its uniforms. Any number of threads may call it at once."""
 
-    def __init__(self, loaded: Loaded, uniforms: bytes, arrays: list[NDArray[Any]]) -> None:
-        self._loaded, self._uniforms, self._arrays = loaded, uniforms, arrays
+    def __init__(self, loaded: Loaded, uniforms: bytes, kept: list[Any]) -> None:
+        self._loaded, self._uniforms, self._kept = loaded, uniforms, kept
+
+    def keeping(self, others: Iterable["Bound"]) -> "Bound":
+        """Keep alive the kernels whose handles it was given."""
+        return Bound(self._loaded, self._uniforms, [*self._kept, *others])
 
     def __call__(self, *arguments: float) -> None:
         if place := self._loaded.function(self._uniforms, *arguments):

@@ -110,7 +110,11 @@ class Memory:
             indices = out.emit(f"and {INTS} {indices}, {mask}")
         # Through the stack, they reach the scalar registers sooner than by extraction.
         scaled = out.emit(f"mul {INTS} {indices}, splat (i32 {stride // unit})")
-        out.lines.append(f"store volatile {INTS} {scaled}, ptr %indices")
+        # In halves: Intel's CPUs forward nothing small from the upper half of a 64-byte store.
+        for lowest in (0, LANES // 2):
+            half = out.shuffle(INTS, scaled, "poison", range(lowest, lowest + LANES // 2))
+            place = self.moved("%indices", 4 * lowest)
+            out.lines.append(f"store volatile <{LANES // 2} x i32> {half}, ptr {place}")
         pointers = []
         for lane in range(LANES):
             own = out.emit(f"load volatile i32, ptr {self.moved('%indices', 4 * lane)}")
@@ -176,8 +180,9 @@ class Memory:
                     vector = out.emit(f"insertelement {type_of(kind, True)} {vector}, {own}")
                 self._name(waiting.pop(0), kind, vector)
                 continue
-            width = min(access.stride // 4, 4)
-            first, type = min(offset, access.stride - 4 * width), f"<{width} x float>"
+            size = max(access.stride, max(access.fields)[0] + 4)  # a pair reaches past its element
+            width = min(size // 4, 4)
+            first, type = min(offset, size - 4 * width), f"<{width} x float>"
             pieces = [self.read(type, pointer, first) for pointer in pointers]
             if width < 4:
                 pieces = [out.shuffle(type, piece, "poison", range(4)) for piece in pieces]

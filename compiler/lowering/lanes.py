@@ -6,7 +6,16 @@ from fxreel.compiler.ir.nodes import LANES, Node
 from fxreel.compiler.lowering.builtins import ANY, BUILTINS, builtin, per_component
 from fxreel.compiler.lowering.operators import NUMERIC
 from fxreel.compiler.lowering.places import Stored, as_index
-from fxreel.compiler.lowering.types import BOOL, KERNEL, NOTHING, Basic, Value, converted, vector
+from fxreel.compiler.lowering.types import (
+    BOOL,
+    KERNEL,
+    NOTHING,
+    Basic,
+    Value,
+    converted,
+    layout,
+    vector,
+)
 from fxreel.compiler.sources import Mistake
 
 __all__ = ["BUILTINS"]  # now with these
@@ -120,11 +129,23 @@ def _store_lanes(buffer: Value, first: Value, value: Value) -> Value:
     return NOTHING
 
 
-@builtin("load_clamped")
-def _load_clamped(buffer: Value, index: Value) -> Value:
-    last = Stored.at(buffer, as_index(index)).address[1].apply("max", 1) - 1
+def _clamped(buffer: Value, index: Value, count: int) -> Stored:
+    last = Stored.at(buffer, as_index(index)).address[1].apply("max", count) - count
     clamped = as_index(index).to("uint").apply("min", last.to("uint")).to("int")
     (place := Stored.at(buffer, clamped, is_masked=False)).is_safe = True
+    return place
+
+
+builtin("load_clamped")(lambda buffer, index: _clamped(buffer, index, 1).read({}))
+
+
+@builtin("load_pair")
+def _load_pair(buffer: Value, index: Value) -> Value:
+    place = _clamped(buffer, index, 2)
+    if place.type != Basic("float", 2):
+        raise Mistake("load_pair takes a vec2[]")
+    place.type = Basic("float", 4)
+    place.access = place.access._replace(fields=layout(place.type)[1])
     return place.read({})
 
 

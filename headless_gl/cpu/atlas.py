@@ -1,7 +1,7 @@
 """A batch's images, as kernels/platform/atlas.glsl reads them.
 
-A grey level is stored with each texel's whole 2x2 footprint in one place, so that filtering takes
-one load for each lane. Most particle textures are grey, and many are white with alpha.
+Most particle textures are grey, and many are white with alpha. Those take two numbers a texel,
+since filtering mostly waits for the cache: grey and alpha, or one grey and the one below it.
 """
 
 from dataclasses import replace
@@ -25,26 +25,31 @@ from fxreel.headless_gl.pipeline.targets import aligned_zeros
 
 PEAK_TILES = 32  # a side of a cell, in the table that says where it is empty
 _REPACKED_BELOW = 1 << 22  # texels
-# In the atlas's order: each format's switch, and the channels whose footprints it keeps.
-_FORMATS = {"GREY_LEVELS": (3,), "GREY_ALPHA_LEVELS": (0, 3), "RGBA_LEVELS": ()}
+# In the atlas's order: each format's switch, and each number's rows down and channel.
+_FORMATS = {
+    "GREY_LEVELS": ((0, 3), (1, 3)),
+    "OPAQUE_GREY_LEVELS": ((0, 0), (1, 0)),
+    "GREY_ALPHA_LEVELS": ((0, 0), (0, 3)),
+    "RGBA_LEVELS": ((0, 0), (0, 1), (0, 2), (0, 3)),
+}
 
 
 def _format_of(texels: Pixels) -> str:
     red, green, blue, alpha = np.moveaxis(texels, 2, 0)
     if alpha.size >= _REPACKED_BELOW or not ((red == green).all() and (red == blue).all()):
         return "RGBA_LEVELS"
-    return "GREY_LEVELS" if (red == alpha).all() else "GREY_ALPHA_LEVELS"
+    if (red == alpha).all():
+        return "GREY_LEVELS"
+    return "OPAQUE_GREY_LEVELS" if (alpha == 1).all() else "GREY_ALPHA_LEVELS"
 
 
-def _store(texels: Pixels, channels: tuple[int, ...], place: Pixels) -> None:
-    """A level's last row and column only complete the footprints before them."""
+def _store(texels: Pixels, numbers: tuple[tuple[int, int], ...], place: Pixels) -> None:
     rows, columns, _ = texels.shape
-    if not channels:
+    if len(numbers) == 4:
         place[:rows, :columns] = texels
-    for n, (channel, y, x) in enumerate(
-        (c, y, x) for c in channels for y in (0, 1) for x in (0, 1)
-    ):
-        place[: rows - y, : columns - x, n] = texels[y:, x:, channel]
+        return
+    for n, (down, channel) in enumerate(numbers):
+        place[: rows - down, :columns, n] = texels[down:, :, channel]
 
 
 def _peaks(level: MipLevel, may_repeat: bool) -> Pixels:
@@ -78,18 +83,18 @@ class Atlas:
         groups = {name: list[MipLevel]() for name in _FORMATS}
         for name, chain in zip(self._formats, self._chains, strict=True):
             groups[name] += chain
-        widest = max((each.texels.shape[1] for each in groups["GREY_ALPHA_LEVELS"]), default=0)
-        pitch = 2 * max(widest, atlas_width([*(e for g in groups.values() for e in g)]) + 1 >> 1)
+        # Rows that lie a power of two apart would share few lines of the cache.
+        pitch = atlas_width([*(e for g in groups.values() for e in g)]) + 3 & -4 | 4
         corners, ends = Corners(), [0]
         for name, levels in groups.items():
-            placed, end = shelf_pack(levels, pitch // max(len(_FORMATS[name]), 1), ends[-1])
+            placed, end = shelf_pack(levels, 4 * pitch // len(_FORMATS[name]), ends[-1])
             corners, ends = corners | placed, [*ends, end]
         texels = aligned_zeros((ends[-1] + 2, pitch, 4))
         for name, levels in groups.items():
-            own = texels.reshape(len(texels), -1, 4 * max(len(_FORMATS[name]), 1))
+            own = texels.reshape(len(texels), -1, len(_FORMATS[name]))
             for level in levels:
                 _store(level.texels, _FORMATS[name], own[corners[level][1] :, corners[level][0] :])
-        return {"atlas": texels, "atlas_pitch": pitch, "atlas_rows": ends[1:3]}, corners
+        return {"atlas": texels, "atlas_pitch": pitch, "atlas_rows": ends[1:4]}, corners
 
     def _uniforms(self, measure: str | None, is_mask: bool = False) -> Uniforms:
         """`measure` is the one of `radius` and `curvature` that the kernel reads. Of a mask, only

@@ -126,7 +126,7 @@ class CpuBackend(Backend):
             constants["perspective"] = uniforms["perspective"]
         return kernel(
             "screen.comp",
-            "draw",
+            "draw_shifted" if "TO_FRAME" in switches else "draw",
             each.features & ~Feature.DEPTH_BUFFER,
             *(str(switch.name) for switch in (*each.variant, each.blend)),
             *(self.atlas(uniforms["textures"]).switches if "textures" in uniforms else ()),

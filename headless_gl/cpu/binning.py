@@ -1,17 +1,16 @@
 """Sorts primitives into tiles. A tile stays in the CPU's cache and belongs to one thread."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.compiler.kernels import Kernel
 from fxreel.headless_gl.cpu.programs import kernel
-from fxreel.headless_gl.draw_list.features import NO_FEATURES
-from fxreel.headless_gl.pipeline.targets import HdrImage, Size
+from fxreel.headless_gl.pipeline.targets import Size
 
-BIN_SPRITES = kernel("binning.comp", "bin")  # into whole bands
-BIN_TRIANGLES = kernel("binning.comp", "bin", NO_FEATURES, "TRIANGLES")
+BIN_SPRITES = kernel("binning.comp", "bin_sprites")
+BIN_TRIANGLES = kernel("binning.comp", "bin_triangles")
 
 
 class Bins(NamedTuple):
@@ -26,7 +25,7 @@ class Bins(NamedTuple):
         return occupied
 
 
-def binned(binner: Kernel, records: HdrImage, size: Size, tile: Size) -> Bins:
+def binned(binner: Kernel, records: NDArray[Any], size: Size, tile: Size) -> Bins:
     """`records` has a row for each primitive. A tile's sides are powers of two."""
     columns, rows = (-(-side // step) for side, step in zip(size, tile, strict=True))
     uniforms = {
@@ -42,4 +41,5 @@ def binned(binner: Kernel, records: HdrImage, size: Size, tile: Size) -> Bins:
     starts = counts.cumsum(dtype=np.int32)
     entries = np.zeros(starts[-1] + 1, np.int32)
     binner.bind(**uniforms, cursors=starts.copy(), entries=entries)(len(records), True)
+    entries[-1] = 0
     return Bins(starts, entries, columns, tile)

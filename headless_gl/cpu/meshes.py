@@ -8,11 +8,12 @@ import numpy as np
 from fxreel.compiler.kernels import Kernel
 from fxreel.headless_gl.cpu.backend import NOTHING, CpuBackend, lit_uniforms
 from fxreel.headless_gl.cpu.materials import materials_of
-from fxreel.headless_gl.cpu.tiles import BAND, FAR_AWAY, Images, draw_tiles, tile_kernels
+from fxreel.headless_gl.cpu.tiles import FAR_AWAY, Images, draw_tiles, tile_kernels
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.meshes.batches import BlendedMeshes, Solids
 from fxreel.headless_gl.draw_list.meshes.outlines import Outline
 from fxreel.headless_gl.draw_list.meshes.water import WaterSurface
+from fxreel.headless_gl.pipeline.bands import BAND
 from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.screen_passes import outline_mask, screen_passes
 from fxreel.headless_gl.pipeline.shading import Blend, ScreenPass, Uniforms
@@ -67,7 +68,9 @@ def draw_solids(batch: Solids, context: PassContext, backend: CpuBackend) -> Non
             for each, image in zip(passes, (pixels, depths), strict=True)
         ]
         finisher = partial(_water_drawer, steps, color.size[1])
-    images = Images(pixels.shape, pixels, pixels if initial is None else initial, depths)
+    # Their depths, or the water's, could be read before the colours.
+    bands = color.bands() if initial is not None and not batch.keeps_depth else None
+    images = Images(pixels.shape, pixels, pixels if initial is None else initial, depths, bands)
     materials = materials_of(batch.meshes, view, context, backend)
     draw_tiles(materials, view, images, context, backend, finisher=finisher, white=batch.white)
 

@@ -1,10 +1,13 @@
 """Draws sprites: they are binned into bands of rows, and each band is rasterised by one thread."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
+from fxreel.compiler.binding import Bound
+from fxreel.compiler.ir.nodes import LANES
 from fxreel.compiler.kernels import Kernel
 from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.cpu.backend import CpuBackend, lit_uniforms, target_uniforms
@@ -12,17 +15,16 @@ from fxreel.headless_gl.cpu.binning import BIN_SPRITES, binned
 from fxreel.headless_gl.cpu.programs import kernel
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.sprites.batches import Sprites
+from fxreel.headless_gl.pipeline.bands import BAND
 from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import Uniforms
 from fxreel.headless_gl.pipeline.targets import HdrImage
 from fxreel.headless_gl.pipeline.uniforms import light_features, occlusion_uniforms, view_uniforms
 from fxreel.headless_gl.pipeline.user_shaders import user_includes, user_uniforms
 
-BAND = LANES = 16  # rows; and sprites that are set up at once
 _CHUNK = 1 << 15  # sprites that are set up and binned together
 _MEMORY = 16 << 20  # floats in all the chunks that wait to be drawn
-
-Chunk = tuple[Callable[[int], None], set[int]]  # what draws a band, and the bands that it has
+_CHUNKS = kernel("sprites/chunks.comp", "draw_band")
 
 
 @CpuBackend.plans(Sprites)
@@ -57,12 +59,12 @@ def _columns(sprites: Sprites, set_up: Kernel, rows: slice, count: int) -> Unifo
     return columns
 
 
-def _draw_band(chunks: list[Chunk], pixels: HdrImage, initial: HdrImage | None, band: int) -> None:
-    if initial is not None:
-        pixels[band * BAND : (band + 1) * BAND] = initial[band * BAND : (band + 1) * BAND]
-    for draw, bands in chunks:
-        if band in bands:
-            draw(band)
+def _joined(chunks: Sequence[Bound]) -> Bound:
+    if len(chunks) == 1:
+        return chunks[0]
+    return _CHUNKS.bind(chunks=np.array([each.handle for each in chunks], np.uint64)).keeping(
+        chunks
+    )
 
 
 @CpuBackend.draws(Sprites)
@@ -83,17 +85,23 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
     floats, target = set_up.loaded.slots["splats"].stride // 4, context.write("color")
     together = max(_MEMORY // (_CHUNK * floats), 2) * _CHUNK
 
-    def prepare(start: int, room: HdrImage, first: int) -> Chunk:
+    def prepare(start: int, room: HdrImage, first: int) -> tuple[Bound, list[int]]:
         count = min(_CHUNK, total - first)
         splats = room[first - start :][: count + -count % LANES]
         columns = _columns(sprites, set_up, slice(first, first + count), count)
-        set_up.bind(**uniforms, **columns, splats=splats)()
-        bins = binned(BIN_SPRITES, splats[:count], target.size, (1 << 16, BAND))
-        return draw.bind(**uniforms, **bins._asdict(), splats=splats), set(bins.occupied_bands)
+        rows = np.empty((len(splats), 2), np.int32)
+        set_up.bind(**uniforms, **columns, splats=splats, rows=rows)()
+        bins = binned(BIN_SPRITES, rows[:count], target.size, (1 << 16, BAND))
+        return draw.bind(**uniforms, **bins._asdict(), splats=splats), bins.occupied_bands
 
     for start in range(0, total, together):
-        count, (pixels, initial) = min(together, total - start), target.unfilled_pixels()
-        uniforms |= target_uniforms(target, pixels, context.draw_list.features)
-        room = backend.room("records", (count + LANES) * floats).reshape(-1, floats)
+        count = min(together, total - start)
+        if target.waiting and target.waiting.floats + count * floats > _MEMORY:
+            target.host_pixels()
+        bands = target.bands()
+        uniforms |= target_uniforms(target, bands.pixels, context.draw_list.features)
+        held, bands.floats = bands.floats, bands.floats + (count // LANES + 1) * LANES * floats
+        room = backend.room(("splats", target), bands.floats)[held:].reshape(-1, floats)
         chunks = parallel_map(partial(prepare, start, room), range(start, start + count, _CHUNK))
-        parallel_map(partial(_draw_band, chunks, pixels, initial), range(len(pixels) // BAND))
+        draws, occupied = zip(*chunks, strict=True)
+        bands.add(_joined(draws), chain(*occupied))

@@ -17,13 +17,13 @@ from fxreel.headless_gl.cpu.programs import kernel
 from fxreel.headless_gl.cpu.triangles import Triangles, in_chunks, set_up
 from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.view import View
+from fxreel.headless_gl.pipeline.bands import BAND, Bands
 from fxreel.headless_gl.pipeline.context import PassContext
 from fxreel.headless_gl.pipeline.shading import Uniforms
 from fxreel.headless_gl.pipeline.targets import HdrImage
 from fxreel.headless_gl.pipeline.uniforms import view_uniforms
 from fxreel.headless_gl.pipeline.user_shaders import user_uniforms
 
-BAND = 16  # rows of pixels
 FAR_AWAY = 1e30  # the depth where no mesh is
 MOST_TRIANGLES = 1 << 21  # at a time; with more, all samples are kept from one chunk to the next
 _TILE = 64, 2 * BAND  # in samples
@@ -41,6 +41,7 @@ class Images:
     pixels: HdrImage = field(default_factory=NOTHING.view)
     below: HdrImage = field(default_factory=NOTHING.view)  # one row may stand for all
     depths: HdrImage = field(default_factory=NOTHING.view)
+    bands: Bands | None = None  # those of `pixels`, if their drawing may wait
 
 
 def _tile_kernel(view: View) -> Kernel:
@@ -92,11 +93,11 @@ def draw_tiles(
     finisher: Finisher | None = None,
     white: float = 0.0,
 ) -> None:
-    """Blended meshes lie behind the depths, and others write them. With a `finisher`, the pixels
-    get only what is below, and it gets the samples."""
+    """Blended meshes only test the depths, and opaque ones write them. With a `finisher`, the
+    pixels get only what is below, and it gets the samples."""
     chunks, (rows, pitch, _) = list(in_chunks(draws_of(materials), MOST_TRIANGLES)), images.shape
     resumes, is_lit = len(chunks) > 1, any(Feature.LIT in each.features for each in materials)
-    # Else a pixel's samples can simply be summed.
+    # Only these need each sample's colour. Of the others, a pixel's sum is enough.
     is_ordered = any(
         each.is_two_sided
         or each.is_silhouette
@@ -128,13 +129,15 @@ def draw_tiles(
         shared["depths"][:] = FAR_AWAY
     for chunk in chunks:
         triangles, is_last = set_up(chunk, view.size, _TILE, backend), chunk is chunks[-1]
-        table, kernels = _bound_materials(materials, triangles, shared, context, backend)
+        table, shaders = _bound_materials(materials, triangles, shared, context, backend)
         uniforms = shared | triangles.uniforms | {"materials": table}
         uniforms["pixels"] = images.pixels if is_last else NOTHING
+        if images.bands and not resumes:
+            images.bands.replace(_tile_kernel(view).bind(**uniforms).keeping(shaders))
+            return
         is_sparse = is_blended and not resumes
         bands = triangles.bins.occupied_bands if is_sparse else range(rows // BAND)
         _draw_bands(_tile_kernel(view), uniforms, bands, finisher if is_last else None, backend)
-        kernels.clear()
 
 
 def _draw_bands(
@@ -145,15 +148,21 @@ def _draw_bands(
     backend: CpuBackend,
 ) -> None:
     if finisher is None:
-        parallel_map(kernel.bind(**uniforms), bands)
+        draw = kernel.bind(**uniforms)
+        parallel_map(lambda band: draw(band, 0), bands)
         return
 
     @cache
-    def steps(thread: int) -> tuple[Callable[[int], None], ...]:
+    def steps(thread: int) -> tuple[Bound, Callable[[int], None]]:
         samples = uniforms["samples"]
         if not len(samples):
             samples = backend.room(("samples", thread), BAND * uniforms["pitch"] * 16)
         own = {"samples": samples, "sample_rows": uniforms["sample_rows"]}
         return kernel.bind(**uniforms | own), finisher(own)
 
-    parallel_map(lambda band: [step(band) for step in steps(get_ident())], bands)
+    def draw_and_finish(band: int) -> None:
+        draw, finish = steps(get_ident())
+        draw(band, 0)
+        finish(band)
+
+    parallel_map(draw_and_finish, bands)

@@ -183,10 +183,11 @@ class View:
 
         def transform(rows: slice) -> None:
             for row, axis, offset in zip(result[..., rows], self.axes, offsets, strict=True):
-                row[...] = -offset
-                for component, weight in zip(world[..., rows], axis, strict=True):
-                    if weight:
-                        row += component * weight
+                first, *others = np.flatnonzero(axis)
+                np.multiply(world[first, ..., rows], axis[first], out=row)
+                row -= offset
+                for other in others:
+                    row += world[other, ..., rows] * axis[other]
 
         parallel_map(transform, [slice(n, n + _BLOCK) for n in range(0, world.shape[-1], _BLOCK)])
         return result

@@ -78,7 +78,7 @@ _GENERATED = {
     + f"\nconst float SHAPE_TEXELS = {SHAPE_TEXELS}.0;",
     **dict.fromkeys(("user_vertex", "user_fragment", "user_varyings"), ""),
 }
-_OF_A_PLATFORM = "platform", "atlas", "light_lists", "shadow_filter", "mesh_samples"
+_OF_A_PLATFORM = "platform", "atlas", "light_lists", "shadow_filter", "mesh_samples", "column_sums"
 
 
 def includes(platform: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fxreel.core.threads import parallel_rows
 from fxreel.headless_gl.draw_list.view import Box, box_union
+from fxreel.headless_gl.pipeline.bands import Bands
 
 Size = tuple[int, int]
 Format = Literal["rgba", "rgba_and_depth", "depth"]
@@ -67,6 +68,7 @@ class RenderTarget:
         self._stale_on_host = EMPTY_BOX  # what GL has drawn since
         self._as_source: HdrImage | None = None
         self._depths: HdrImage | None = None
+        self.waiting: Bands | None = None
 
     def device_image(self, box: Box | None = None, writes: bool = False) -> DeviceImage:
         """Return the GL side, up to date within `box`. Callers must not touch anything outside."""
@@ -108,11 +110,19 @@ class RenderTarget:
         self._is_on_host, self._stale_on_host = True, EMPTY_BOX
         return self.unfilled_pixels()[0]
 
+    def bands(self) -> Bands:
+        """Return the CPU side to a caller whose drawing can wait until the pixels are asked for."""
+        self.waiting = self.waiting or Bands(*self.unfilled_pixels())
+        return self.waiting
+
     def unfilled_pixels(self, writes: bool = True) -> tuple[HdrImage, HdrImage | None]:
         """As `host_pixels`, but if a clear is pending, also return what the caller must copy in.
 
         A kernel can then fill each band while it is in the cache.
         """
+        if (waiting := self.waiting) is not None:
+            self.waiting = None
+            waiting.finish()
         if self._pixels is None:
             self._pixels = aligned_zeros(
                 self._shape if self.format == "depth" else (*self._shape, 4)

@@ -19,14 +19,15 @@ out vec4 o_color;
 // Narkowicz's ACES fit (2016), with a gentler toe, and scaled to approach white without
 // reaching it. A little of each channel leaks into the others, so pure colours too burn out.
 vec3 filmic(vec3 light) {
-    vec3 x = 0.8 * mix(light, vec3(dot(light, vec3(1.0 / 3.0))), 0.04);
-    return x * (2.43 * x + 0.085) / (x * (2.43 * x + 0.59) + 0.14);
+    const float EXPOSURE = 0.8, LEAK = 0.04, A = 2.43;
+    vec3 x = light * (EXPOSURE * (1.0 - LEAK)) + (light.r + light.g + light.b) * (EXPOSURE * LEAK / 3.0);
+    return x * (x + 0.085 / A) / (x * (x + 0.59 / A) + 0.14 / A);
 }
 
 // Just under half a level either way, so that a colour which needs no dither gets none.
 float dither(uvec2 pixel) {
     uint phase = pixel.x * 3242174889u + pixel.y * 2447445414u;  // the R2 sequence (Roberts 2018)
-    return (float(phase >> 8) / 16777216.0 - 0.5) * (0.96 / 255.0);
+    return (float(int(phase >> 8)) / 16777216.0 - 0.5) * (0.96 / 255.0);
 }
 
 #ifdef TONE_CURVE
@@ -49,7 +50,11 @@ vec3 tone_mapped(vec3 light) {
 }
 
 vec3 encoded(vec3 light) {
+#if defined(UINT16_OUTPUT) || defined(BEFORE_SHADER)
     return linear_to_srgb(tone_mapped(light));
+#else
+    return linear_to_srgb8(tone_mapped(light));
+#endif
 }
 
 #ifdef FOOTAGE
@@ -73,7 +78,7 @@ float brightest(vec3 color) {
 }
 
 void main() {
-    vec4 scene = own_texel(u_scene);
+    vec4 scene = drawn_texel(u_scene);
     vec3 color = scene.rgb;
 #if defined(LINEAR) || defined(GRADE)
     vec3 light = working_to_linear(min(color, 1e6));
@@ -115,7 +120,7 @@ void main() {
 #endif
 #endif
 #ifdef DITHER
-    color += dither(uvec2(gl_FragCoord.xy)) * dithered;
+    color += dither(uvec2(ivec2(gl_FragCoord.xy))) * dithered;
 #endif
 #if defined(TRANSPARENT) && defined(LINEAR) && !defined(FLOAT_OUTPUT) && !defined(COVERAGE_ALPHA)
     // Viewers blend sRGB values. Take the alpha with which a half-covered pixel keeps its colour.

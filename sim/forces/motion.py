@@ -17,6 +17,7 @@ from fxreel.effects.values.forms import Form, evaluate
 from fxreel.effects.values.scalars import ORIGIN
 from fxreel.sim.collision.continuous import ColliderSet, Impacts
 from fxreel.sim.forces import forces
+from fxreel.sim.forces.ballistic import fly, is_ballistic
 from fxreel.sim.forces.gathering import targets_of
 from fxreel.sim.forces.homing import arrivals
 from fxreel.sim.jumps import MARGIN
@@ -79,6 +80,10 @@ class Motion:
             return []
         if len(particles) <= BLOCK:
             return self._advance_block(particles, time_steps, newborn)
+        if not newborn and is_ballistic(self._emitter):
+            seconds = [float(each.end - each.begin) for each in time_steps]
+            fly(particles, seconds, np.array([*map(self._probed, seconds)]))
+            return []
         # An expression's kernel needs no temporary arrays, and takes long to call.
         most = 3 * BLOCK if self._has_field and len(particles) > 12 * BLOCK else BLOCK
         size = math.ceil(len(particles) / math.ceil(len(particles) / most))  # all alike
@@ -89,6 +94,20 @@ class Motion:
 
         blocks = parallel_map(block, range(0, len(particles), size))
         return [hits for impacts in blocks for hits in impacts]
+
+    def _probed(self, seconds: float) -> Floats:
+        """Return what the acceleration and then each force make of the velocities 0 and 1."""
+        assert self._strengths is not None
+        probes, dt = np.tile([0.0, 1.0], (1 + len(self._forces), 3, 1)), np.array([seconds])
+        probes[0] += column(self._acceleration) * dt
+        for velocity, (force, _), strength in zip(
+            probes[1:], self._forces, self._strengths, strict=True
+        ):
+            step = forces.Step(
+                self._transform, 0, velocity, velocity, dt, 0.0, 0.0, None, self._scene
+            )
+            forces.apply(force, step, strength)
+        return probes
 
     def _advance_block(
         self, p: Particles, time_steps: Sequence[TimeStep | TimeSteps], newborn: bool

@@ -1,4 +1,4 @@
-"""Skipping ahead, and a fluid's checkpoints, leave the state as it is bit for bit."""
+"""Skipping ahead, kernels and a fluid's checkpoints leave the state as it is bit for bit."""
 
 import pytest
 
@@ -7,7 +7,8 @@ from fxreel.core import cache
 from fxreel.effects.analysis.identity import fluid_state_hash
 from fxreel.sim.fluids import checkpoints
 from fxreel.sim.fluids.solver import Solver
-from fxreel.sim.forces.motion import Motion
+from fxreel.sim.forces import motion
+from fxreel.sim.forces.motion import BLOCK, Motion
 from fxreel.sim.simulation import Simulation
 from helpers import write
 
@@ -108,3 +109,18 @@ def test_an_inner_files_move_is_part_of_a_fluids_key():
         return fluid_state_hash(fxreel.load(FIRE | {"effects": {"x": {"file": "inner.yaml"}}}))
 
     assert key(1) != key(20)
+
+
+@pytest.mark.parametrize("seconds", [0.004, 0.3])
+def test_the_kernel_for_many_ballistic_particles_gives_numpys_bits(monkeypatch, seconds):
+    falling = {
+        "emit": {"rate": 900, "bursts": [{"count": BLOCK + 1001}]},
+        "shape": {"type": "sphere"},
+        "acceleration": [0.3, 0, -1],
+        "forces": [{"type": "drag"}, {"type": "gravity"}, {"type": "drag", "strength": 0.1}],
+    }
+    effect, flights = fxreel.load({"emitters": {"a": falling}}), counted(monkeypatch, motion, "fly")
+    found = Simulation(effect).at(seconds).hash
+    assert flights
+    monkeypatch.setattr(motion, "is_ballistic", lambda _: False)
+    assert found == Simulation(effect).at(seconds).hash

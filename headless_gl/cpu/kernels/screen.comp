@@ -91,3 +91,8 @@ void draw(int top, int bottom) {
     for (int left = u_columns.x & -LANES; left < u_columns.y; left += STRIP)
         draw_strip(left, min(left + STRIP, u_columns.y), top, bottom);
 }
+
+void draw_shifted(int top, int bottom, int shift) {
+    band_shift = shift;
+    draw(top, bottom);
+}

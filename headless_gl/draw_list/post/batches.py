@@ -69,6 +69,7 @@ class Resolve(Batch):
     pass_name = "resolve"
 
     request: ImageRequest
+    is_only_one: bool  # of the frame
     gain: float
     vignette: float
     curve: ToneCurve | None = None
@@ -119,7 +120,12 @@ def _resolve(setup: RenderSetup, request: ImageRequest) -> Resolve:
     )
     gain = float(exp_neg(-post.exposure * LN2))
     return Resolve(
-        features=features, request=request, gain=gain, vignette=post.vignette, curve=curve
+        features=features,
+        request=request,
+        is_only_one=len(setup.requests) == 1,
+        gain=gain,
+        vignette=post.vignette,
+        curve=curve,
     )
 
 

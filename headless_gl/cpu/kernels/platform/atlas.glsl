@@ -9,7 +9,7 @@ struct Level {
 uniform Level u_levels[];
 uniform vec4 u_atlas[];
 uniform int u_atlas_pitch;
-uniform vec2 u_atlas_rows;  // at which the grey levels end, and those of grey and alpha
+uniform vec3 u_atlas_rows;  // at which the levels of each format but the last end
 
 Level level_of(float source, float level) {
     return load_clamped(u_levels, int(max(source, 0.0)) * 16 + int(min(level, 15.0)));
@@ -19,32 +19,42 @@ vec4 mip_rect(float source, float level) {
     return level_of(source, level).rect;
 }
 
-float filtered_footprint(vec4 texels, vec2 weights) {
-    vec2 rows = mix(texels.xz, texels.yw, weights.x);
+// Each element is a grey and the one below it.
+float filtered_grey(int index, vec2 weights) {
+    vec4 texels = load_pair(vec2[](u_atlas), index);
+    vec2 rows = mix(texels.xy, texels.zw, weights.x);
     return mix(rows.x, rows.y, weights.y);
 }
 
 vec4 atlas_texel(vec4 rect, vec2 at) {
     at += vec2(-0.5, fract(rect.y) - 0.5);
     vec2 corner = floor(at), weights = at - corner;
-    int row = (int(corner.y) + int(rect.y)) * u_atlas_pitch, column = int(corner.x) + int(rect.x);
+    ivec2 texel = ivec2(corner);
+    int pitch = 2 * u_atlas_pitch, pair = texel.y * pitch + (texel.x + (int(rect.y) * pitch + int(rect.x)));
 #ifdef GREY_LEVELS
-#if defined(GREY_ALPHA_LEVELS) || defined(RGBA_LEVELS)
+#if defined(OPAQUE_GREY_LEVELS) || defined(GREY_ALPHA_LEVELS) || defined(RGBA_LEVELS)
     if (rect.y < u_atlas_rows.x)
 #endif
-        return vec4(filtered_footprint(load_clamped(u_atlas, row + column), weights));
+        return vec4(filtered_grey(pair, weights));
+#endif
+#ifdef OPAQUE_GREY_LEVELS
+#if defined(GREY_ALPHA_LEVELS) || defined(RGBA_LEVELS)
+    if (rect.y < u_atlas_rows.y)
+#endif
+        return vec4(vec3(filtered_grey(pair, weights)), 1.0);
 #endif
 #ifdef GREY_ALPHA_LEVELS
 #ifdef RGBA_LEVELS
-    if (rect.y < u_atlas_rows.y)
+    if (rect.y < u_atlas_rows.z)
 #endif
     {
-        vec8 texels = load_clamped(vec8[](u_atlas), (row >> 1) + column);
-        return vec4(vec3(filtered_footprint(texels.lo, weights)), filtered_footprint(texels.hi, weights));
+        vec4 upper = load_pair(vec2[](u_atlas), pair), lower = load_pair(vec2[](u_atlas), pair + pitch);
+        return mix(mix(upper.xy, upper.zw, weights.x), mix(lower.xy, lower.zw, weights.x), weights.y).xxxy;
     }
 #endif
+    int index = (texel.y + int(rect.y)) * u_atlas_pitch + texel.x + int(rect.x);
     uint last = u_atlas.length() - u_atlas_pitch - 2;
-    return interpolate(u_atlas, min(uint(row + column), last), u_atlas_pitch, weights);
+    return interpolate(u_atlas, min(uint(index), last), u_atlas_pitch, weights);
 }
 
 // Lanes mostly need the same one or two levels, so they all read each level that any needs.

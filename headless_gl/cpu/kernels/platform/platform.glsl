@@ -1,4 +1,4 @@
-// What the CPU makes of the words that shaders use to help it. Every kernel here begins with this.
+// What the CPU makes of the words that shaders use to help it. A kernel that runs one begins with this.
 #define CPU
 #define SOME(condition) any_lane(condition)
 
@@ -33,6 +33,7 @@ const ivec2 BLOCK_PIXEL = ivec2(lane / 4, lane % 4);
 in vec4 gl_FragCoord;
 in bool gl_FrontFacing;
 in ivec2 block_corner;
+in int band_shift;  // the rows by which a target stores this band further down; see `Bands`
 
 void begin_block(int x, int y) {
     block_corner = ivec2(x, y);
@@ -43,10 +44,13 @@ float alpha_of(float run) {
     return shuffle(run, lane | 3);
 }
 
-vec4 load_block(float pixels[], int pitch, ivec2 corner) {
-    int at = 4 * (corner.y * pitch + corner.x), next = RUN_STEP(pitch);
+vec4 load_runs(float pixels[], int at, int next) {
     vec2 upper = vec2(load_lanes(pixels, at), load_lanes(pixels, at + next));
-    return transpose_quads(vec4(upper, load_lanes(pixels, at + 2 * next), load_lanes(pixels, at + 3 * next)));
+    return vec4(upper, load_lanes(pixels, at + 2 * next), load_lanes(pixels, at + 3 * next));
+}
+
+vec4 load_block(float pixels[], int pitch, ivec2 corner) {
+    return transpose_quads(load_runs(pixels, 4 * (corner.y * pitch + corner.x), RUN_STEP(pitch)));
 }
 
 void blend_run(float pixels[], int at, float run, float kept) {
@@ -55,7 +59,7 @@ void blend_run(float pixels[], int at, float run, float kept) {
 
 // Each pixel of the current block becomes its run, plus its own colour times what is kept.
 void blend_runs(float pixels[], int pitch, vec4 runs, vec4 kept) {
-    int at = 4 * (block_corner.y * pitch + block_corner.x), next = RUN_STEP(pitch);
+    int at = 4 * ((block_corner.y + band_shift) * pitch + block_corner.x), next = RUN_STEP(pitch);
     blend_run(pixels, at, runs.x, kept.x);
     blend_run(pixels, at + next, runs.y, kept.y);
     blend_run(pixels, at + 2 * next, runs.z, kept.z);
@@ -65,6 +69,10 @@ void blend_runs(float pixels[], int pitch, vec4 runs, vec4 kept) {
 void blend_over(float pixels[], int pitch, vec4 color) {
     vec4 runs = transpose_quads(color);
     blend_runs(pixels, pitch, runs, 1.0 - shuffle(runs, lane | 3));
+}
+
+vec4 drawn_texel(sampler2D image) {
+    return load_block(image.floats, image.pitch, block_corner + ivec2(0, band_shift));
 }
 
 vec4 own_texel(sampler2D image) {

@@ -118,11 +118,12 @@ void draw_splat(Splat splat, int band_top) {
     }
 }
 
-void draw_band(int band) {
+void draw_band(int band, int shift) {
+    band_shift = shift;
     for (int entry = u_starts[band]; entry < u_starts[band + 1]; entry++) {
         prefetch(u_splats, load_clamped(u_entries, entry + 12));
         ivec2 coming = u_splats[load_clamped(u_entries, entry + 4)].box.xy;
-        int first = min(max(coming.y, band * BAND), band * BAND + BAND - 4) * u_pitch + coming.x;
+        int first = (min(max(coming.y, band * BAND), band * BAND + BAND - 4) + shift) * u_pitch + coming.x;
         prefetch(u_pixels, 4 * first);
         prefetch(u_pixels, 4 * (first + u_pitch));
         prefetch(u_pixels, 4 * (first + 2 * u_pitch));

@@ -5,6 +5,7 @@ vec4 gl_Position;
 #include "splat.glsl"
 
 buffer Splat u_splats[];
+buffer ivec2 u_rows[];  // for the binning
 Splat splat;
 
 // A column holds a value for each sprite, or sixteen times the one that they share.
@@ -77,5 +78,6 @@ void set_up() {
         load_columns(first);
         main();
         u_splats[first + lane] = splat;
+        u_rows[first + lane] = splat.box.z == 0 ? ivec2(0) : splat.box.yw;
     }
 }

@@ -200,7 +200,7 @@ void begin_tile(ivec2 first, ivec2 size) {
     }
 }
 
-void end_tile(ivec2 first, ivec2 size, bool is_empty) {
+void end_tile(ivec2 first, ivec2 size, bool is_empty, int shift) {
     EACH_RUN {
         int y = first.y + row;
         if (u_pixels.length() > 0) {
@@ -208,7 +208,7 @@ void end_tile(ivec2 first, ivec2 size, bool is_empty) {
             if (!is_empty && u_composites) color = u_keeps_samples ? mean_of_samples(PIXEL) : colors[4 * PIXEL + lane];
             float kept = 1.0 - shuffle(color, lane | 3);
             if (any_lane(kept != 0.0)) color += u_below[AT(y, u_below_pitch) + lane] * kept;
-            u_pixels[AT(y, u_pitch) + lane] = color;
+            u_pixels[AT(y + shift, u_pitch) + lane] = color;
         }
         for (int at = 0; at < 4 * LANES && u_samples.length() > 0 && !is_empty; at += LANES)
             u_samples[4 * AT(y & u_sample_rows, u_pitch) + at + lane] = colors[16 * PIXEL + at + lane];
@@ -219,7 +219,8 @@ void end_tile(ivec2 first, ivec2 size, bool is_empty) {
     }
 }
 
-void draw_band(int band) {
+// The band's pixels are stored `shift` rows further down.
+void draw_band(int band, int shift) {
     for (int column = 0; column < u_columns; column++) {
         int begin = u_starts[band * u_columns + column], end = u_starts[band * u_columns + column + 1];
         ivec2 first = ivec2(column, band) * TILE, size = ivec2(min(TILE.x, u_pitch - first.x), TILE.y);
@@ -228,6 +229,6 @@ void draw_band(int band) {
         corner = 2 * first;
         if (!is_empty) begin_tile(first, size);
         if (begin < end) draw_tile(begin, end);
-        end_tile(first, size, is_empty);
+        end_tile(first, size, is_empty, shift);
     }
 }
