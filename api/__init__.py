@@ -12,10 +12,10 @@ __version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from fxreel.batches.batching import batch
-    from fxreel.budgeting import check_budgets
+    from fxreel.costs.checking import check_budgets
+    from fxreel.costs.inspecting import Inspection, inspect
     from fxreel.effects.schema.effect import Effect
     from fxreel.importing import Imported, import_effect
-    from fxreel.inspecting import Inspection, inspect
     from fxreel.jobs.job import JobResult
     from fxreel.loading import load
     from fxreel.media.comparing.comparison import Comparison
@@ -31,17 +31,17 @@ _MODULES = {
     "EmitterState": "simulating",
     "FluidState": "simulating",
     "Imported": "importing",
-    "Inspection": "inspecting",
+    "Inspection": "costs.inspecting",
     "JobResult": "jobs.job",
     "Rendered": "outputs.executing",
     "State": "simulating",
     "batch": "batches.batching",
     "check": "regression.checking",
-    "check_budgets": "budgeting",
+    "check_budgets": "costs.checking",
     "compare": "regression.comparing",
     "frames": "rendering",
     "import_effect": "importing",
-    "inspect": "inspecting",
+    "inspect": "costs.inspecting",
     "load": "loading",
     "passes": "rendering",
     "render": "rendering",

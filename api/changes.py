@@ -24,6 +24,7 @@ QUALITIES: dict[str, dict[str, Any]] = {
     "normal": {},
     "high": {"output.supersample": 2, "output.motion_blur": 180},
 }
+_NEEDS = {"output.fluid_resolution": "fluids"}
 
 
 def _quality(name: str) -> list[Override]:
@@ -31,7 +32,7 @@ def _quality(name: str) -> list[Override]:
         raise InputError(f"--quality {name}: use one of {', '.join(QUALITIES)}")
     label = f"--quality {name}"
     return [
-        Override(path, value, label, is_default=value is not None)
+        Override(path, value, label, is_default=value is not None, needs=_NEEDS.get(path, ""))
         for path, value in settings.items()
     ]
 

@@ -50,5 +50,8 @@ class MachineError(FxreelError):
     """The machine failed: a broken driver, a dead encoder, a full disk."""
 
 
+OUT_OF_MEMORY = "out of memory; lower --size, --jobs or the number of particles"
+
+
 class FxreelWarning(UserWarning):
     """The work was done, but the result may not be what was meant."""

@@ -13,6 +13,7 @@ from fxreel.effects.files.document import map_leaves
 from fxreel.effects.files.paths import Embedded
 from fxreel.effects.files.yaml_writer import as_yaml
 from fxreel.effects.loading import loader
+from fxreel.effects.loading.locating import locate
 from fxreel.errors import InputError
 from fxreel.media.files.staging import AnyPath, atomic_write, check_not_input, unused_path
 
@@ -30,7 +31,7 @@ def import_effect(
     source: AnyPath, output: AnyPath | None = None, *, animation: str | None = None
 ) -> Imported:
     """Write another engine's file as an effect file, by default NAME.yaml in this folder."""
-    path = loader.locate(source)
+    path = locate(source)
     if not loader.is_foreign(path):
         raise InputError(f"{source}: only {', '.join(importers.BY_ENDING)} files need importing")
     target = Path(f"{path.stem}.yaml" if output is None else output)

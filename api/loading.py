@@ -7,6 +7,7 @@ from typing import Any, Unpack
 from fxreel.changes import overrides_of
 from fxreel.core.plain import plain
 from fxreel.effects.loading import loader
+from fxreel.effects.loading.locating import locate
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
 from fxreel.framing.fitting import resolve_auto
@@ -36,7 +37,7 @@ def load(source: AnyPath | Mapping[str, Any], **changes: Unpack[Changes]) -> Eff
         raise InputError(f"{source.origin}: is already loaded; to change it, load its source again")
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"{source!r:.60}: is no effect; give a path, a preset's name or a mapping")
-    return resolve_auto(loader.load_file(loader.locate(source), overrides_of(changes)))
+    return resolve_auto(loader.load_file(locate(source), overrides_of(changes)))
 
 
 def effect_of(source: Source) -> Effect:

@@ -1,4 +1,4 @@
-"""The commands that report on the simulation, and draw nothing."""
+"""The commands that report on the simulation and on what it costs."""
 
 import math
 import os
@@ -52,9 +52,11 @@ def _print_inspection(found: "fxreel.Inspection") -> None:
 
 
 def _inspect_one(effect: str, output: str | None, as_json: bool, rest: dict[str, Any]) -> int:
-    found = fxreel.inspect(
-        fxreel.load(effect, **options.changes_in(rest)), output, budget=rest["budget"]
-    )
+    from fxreel.costs.checking import write_reports
+
+    loaded = fxreel.load(effect, **options.changes_in(rest))
+    found = fxreel.inspect(loaded, output, budget=rest["budget"])
+    write_reports(loaded, found, rest["report"], rest["junit"], rest["markdown"])
     console.warn(found.warnings)
     if as_json:
         console.print_json({"ok": not found.over_budget} | asdict(found))
@@ -86,10 +88,7 @@ def inspect(
     is_one = (
         len(effects) == 1 and not os.path.isdir(effects[0]) and not any(map(rest.get, _FOR_MANY))
     )
-    has_reports = any(rest[key] is not None for key in ("report", "junit", "markdown"))
     if is_one:
-        if has_reports:
-            fxreel.check_budgets(effects, **rest)
         return _inspect_one(effects[0], output, as_json, rest)
     if output is not None:
         raise click.UsageError("-o plots one effect; name one, or use --report")

@@ -14,7 +14,7 @@ import click
 
 import fxreel
 from fxreel.cli import authoring, comparing, console, inspecting, options, rendering
-from fxreel.errors import one_line
+from fxreel.errors import OUT_OF_MEMORY, one_line
 from fxreel.startup import STOP_SIGNALS, interrupt_on
 
 INTERRUPTED = 130
@@ -50,7 +50,7 @@ def _exit_code_and_message(error: BaseException) -> tuple[int, str]:
         case KeyboardInterrupt() | click.Abort():
             return INTERRUPTED, "interrupted"
         case MemoryError():
-            message = "out of memory; lower --size or the number of particles"
+            message = OUT_OF_MEMORY
         case OSError():
             message = f"the system failed: {error}"
         case _:

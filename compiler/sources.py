@@ -1,29 +1,19 @@
 """Joins a GLSL file with all that it includes, and remembers where each line came from."""
 
 import hashlib
+import json
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
-from fxreel.errors import InputError
+from fxreel.core.cache import kept
 
 _ROOT = Path(__file__).parent.parent
 _INCLUDE = re.compile(r'#include (?:"(.+)"|<(.+)>)')
-
-
-class CompileError(InputError):
-    """Its message begins with the file and the line."""
-
-
-class Mistake(Exception):
-    """A fault in the code. A stage that does not know the line leaves it out."""
-
-    def __init__(self, message: str, line: int | None = None) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 @dataclass(frozen=True)
@@ -66,6 +56,12 @@ def own_digest() -> bytes:
     kinds = ".py", ".lark", ".glsl"
     files = sorted(file for file in Path(__file__).parent.rglob("*") if file.suffix in kinds)
     return hashlib.sha256(b"".join(map(Path.read_bytes, files))).digest()
+
+
+def cached_json(kind: str, text: str, make: Callable[[], object]) -> Any:
+    """Return what the compiler makes of a text, from the cache if it is there."""
+    entry = hashlib.sha256(own_digest() + text.encode(errors="replace")).hexdigest()[:32]
+    return json.loads(kept(kind, entry, lambda: json.dumps(make()).encode()))
 
 
 @cache

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from fxreel.compiler.codegen.function import FunctionWriter
 from fxreel.compiler.codegen.machine import object_code
+from fxreel.compiler.errors import CompileError, Mistake
 from fxreel.compiler.ir.analysis import find_varying, remove_dead_code
 from fxreel.compiler.ir.builder import Builder
 from fxreel.compiler.ir.derivatives import expand_derivatives
@@ -13,7 +14,6 @@ from fxreel.compiler.jobs import Compiled, Job, Slot
 from fxreel.compiler.lowering.program import Input, Lowering
 from fxreel.compiler.lowering.types import Buffer, layout
 from fxreel.compiler.parsing.parser import parse
-from fxreel.compiler.sources import CompileError, Mistake
 
 _CODES = {"float": "f", "double": "d", "int": "i", "uint": "I", "bool": "i", "pointer": "P"}
 _DTYPES = {

@@ -20,7 +20,7 @@ from typing import IO, Any
 
 from fxreel.core import notes
 from fxreel.core.signals import interrupt_on, signal_main_thread
-from fxreel.errors import FxreelError, MachineError
+from fxreel.errors import OUT_OF_MEMORY, FxreelError, MachineError
 
 _CANCEL = b""  # any other message to the child is a task
 
@@ -161,7 +161,7 @@ def _run(message: bytes, control: TaskControl) -> Outcome:
     except FxreelError as error:
         return Outcome(error=error)
     except MemoryError:
-        return Outcome(error=MachineError("out of memory; lower the size or the particle count"))
+        return Outcome(error=MachineError(OUT_OF_MEMORY))
     except Exception as error:
         return Outcome(error=MachineError(f"internal error: {error!r}; render it with --debug"))
 

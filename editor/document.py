@@ -20,6 +20,7 @@ from fxreel.effects.files.paths import Inherited
 from fxreel.effects.files.yaml_writer import as_yaml
 from fxreel.effects.loading import loader
 from fxreel.effects.loading.extending import merges_with
+from fxreel.effects.loading.locating import locate
 from fxreel.errors import InputError
 from fxreel.importing import import_effect
 from fxreel.media.files.staging import check_not_input
@@ -85,7 +86,7 @@ class EffectDocument:
     @classmethod
     def open(cls, source: str, scratch: Path) -> "EffectDocument":
         """Another engine's file is imported into the folder `scratch`."""
-        path = loader.locate(source)
+        path = locate(source)
         if loader.is_foreign(path):
             return cls(Path(import_effect(path, scratch / f"{path.stem}.yaml").output), True)
         return cls(path, path.resolve().parent == presets.FOLDER.resolve())

@@ -76,9 +76,8 @@ class Lighting:
                 )
                 space = self.scene.round(name).space
                 if space is not None and not isinstance(light, lights.DirectionalLight):
-                    strength = strength * (
-                        space.size * space.size
-                    )  # so that what it lights is as bright
+                    # So that what it lights is as bright.
+                    strength = strength * (space.size * space.size)
                 position = transform.origin(time)
                 if isinstance(light, lights.AimedLight):
                     direction = _direction(light, transform, time)

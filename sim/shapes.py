@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fxreel.core.exact import Floats, Indices, column, cross, length, normalize, rotate, sin_cos
-from fxreel.core.hilbert import hilbert_order
 from fxreel.core.rng import EvenRng, Rng, derive
 from fxreel.effects.assets.models.model import Model, face_normals
 from fxreel.effects.assets.textures import Pixels, Texture
 from fxreel.effects.schema.motion import shapes
 from fxreel.effects.values.forms import evaluate
 from fxreel.effects.values.scalars import UP
+from fxreel.sim.hilbert import hilbert_order
 from fxreel.sim.scene.animation import Rig
 from fxreel.sim.scene.beams import BeamPath
 from fxreel.sim.transforms import euler_matrix

@@ -128,7 +128,7 @@ def _planned_writers(job: Job, effect: Effect) -> list[Writer]:
     """Return the job's writers, for checking paths. Errors about length or size come later."""
     output = effect.output.model_copy(update={"size": (2, 2)})
     brief = effect.model_copy(update={"duration": effect.frame_time(1), "output": output})
-    return plan_of(replace(job, settings=job.settings | {"frames": None}), brief).writers
+    return plan_of(replace(job, settings=job.settings | {"frames": None}), brief, "none").writers
 
 
 def _check_no_overwrites(inputs: set[Path], writers: list[Writer], folder: Path) -> None:

@@ -67,6 +67,5 @@ def draw_on(
                 each: np.frombuffer(zlib_ng.decompress(data), each.dtype).reshape(height, width, 4)
                 for each, data in zip(requests, frame, strict=True)
             }
-    warnings += min(
-        chunk_warnings, key=len, default=[]
-    )  # "nothing was visible" must hold for every chunk
+    # "nothing was visible" must hold for every chunk.
+    warnings += min(chunk_warnings, key=len, default=[])

@@ -13,7 +13,7 @@ from fxreel.sim.particles.arrays import TimeStep
 from fxreel.sim.simulation import Simulation
 from fxreel.sim.snapshot import Snapshot
 
-_SURGE = 0.25  # of an emitter's particles: so many that no sample has seen call for one
+_SURGE = 0.25  # once this share of an emitter's particles is new, it is sampled again
 
 
 def _most_alive(births: Floats, deaths: Floats, begin: float, end: float) -> tuple[int, float]:

@@ -58,6 +58,7 @@ def draw(
                 f"{effect.origin}: emitters.{name}: multiply has nothing behind it to darken "
                 "with --transparent; use blend: alpha with a dark colour"
             )
+    has_only_sprites = effect.footage is not None and visibility.has_only_sprites(effect)
     simulation, reason = resumed or Simulation(effect), 0
     # Motion vectors look a frame ahead. Without a shutter, that state is then the next frame's.
     has_motion = "motion" in (effect.output.show, *(each.name for each in requests))
@@ -67,6 +68,10 @@ def draw(
         else None
     )
 
+    def is_unseen() -> bool:
+        """Over footage the frames differ anyway, so only the particles can tell."""
+        return has_only_sprites and reason < len(visibility.REASONS) - 1
+
     def state_at(instant: float) -> Snapshot:
         nonlocal reason
         snapshot = (
@@ -74,7 +79,7 @@ def draw(
         )
         if on_state is not None:
             on_state(instant, snapshot)
-        if empty is not None:  # afterwards the snapshot is gone
+        if empty is not None or is_unseen():  # afterwards the snapshot is gone
             reason = max(reason, visibility.reason_index(effect, snapshot))
         return snapshot
 
@@ -88,7 +93,7 @@ def draw(
             if empty is not None and _differs_visibly(images[requests[0]], empty):
                 empty = None
             yield images
-    if empty is not None:
+    if empty is not None or (is_unseen() and not transparent):
         why = visibility.REASONS[reason]
         warnings.append(f"{effect.origin}: nothing was visible in any frame: {why}")
 

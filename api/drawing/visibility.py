@@ -43,3 +43,10 @@ def reason_index(effect: Effect, snapshot: Snapshot) -> int:
     view = View.of(effect, snapshot.time)
     emitters = (particles for particles in snapshot.emitters.values() if particles.alive)
     return max((_tests_passed(particles, view) for particles in emitters), default=0)
+
+
+def has_only_sprites(effect: Effect) -> bool:
+    others = effect.meshes, effect.beams, effect.fluids, effect.sprites, effect.water
+    emitters = effect.emitters.values()
+    is_plain = not any(e.trail or e.links or e.mesh or e.material.shader for e in emitters)
+    return bool(emitters) and is_plain and not (any(others) or effect.post.shader)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fxreel.effects import importers, presets
+from fxreel.effects.files.text import NotText
 from fxreel.effects.importers.translation import NoEffect
 from fxreel.effects.loading import loader
 from fxreel.effects.schema.effect import Effect
@@ -30,7 +31,7 @@ def _peek(path: Path) -> dict[str, Any] | None:
     except NoEffect:
         return None if path.stat().st_size else {}
     except InputError as error:
-        return None if path.suffix.lower() == ".p" and "binary" in str(error) else {}
+        return None if path.suffix.lower() == ".p" and isinstance(error, NotText) else {}
     if document.is_incidental:
         return None
     data = document.data

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
-from itertools import starmap
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,9 +13,10 @@ from fxreel.effects.analysis.identity import effect_hash
 from fxreel.effects.assets.textures import decoding_on_use
 from fxreel.effects.files.document import Verbatim
 from fxreel.effects.loading import loader
+from fxreel.effects.loading.locating import locate
 from fxreel.effects.loading.overrides import Override, sets_text
 from fxreel.effects.schema.effect import Effect
-from fxreel.errors import EffectError, FxreelError, InputError, MachineError
+from fxreel.errors import OUT_OF_MEMORY, EffectError, FxreelError, InputError, MachineError
 from fxreel.framing.fitting import resolve_auto
 from fxreel.jobs.unique_names import distinct_names
 from fxreel.jobs.variations import Variation
@@ -46,30 +46,29 @@ class JobResult:
     over_budget: list[dict[str, Any]] = field(default_factory=list)  # as an Inspection's
     # As a data URI: one small frame of a batch, or the heat map of an effect that is over budget.
     poster: str = field(default="", repr=False)
-    # The FrameDiffs for a report. Batch receipts store the field under this name.
-    exhibits: list[Any] = field(default_factory=list, repr=False)
+    diffs: list[Any] = field(default_factory=list, repr=False)  # the FrameDiffs for a report
 
     def fields(self) -> dict[str, Any]:
         """Return every field except the images."""
-        return {key: v for key, v in vars(self).items() if key not in ("poster", "exhibits")}
+        return {key: v for key, v in vars(self).items() if key not in ("poster", "diffs")}
 
 
 @dataclass(frozen=True)
 class Job:
     name: str
     source: str
-    overrides: list[tuple[Any, ...]]
+    overrides: list[Override]
     task: str = ""  # the module whose `work(job)` does it
     settings: dict[str, Any] = field(default_factory=dict)
     mapping: dict[str, Any] | None = None  # the effect, if it has no file
-    own_overrides: Sequence[tuple[Any, ...]] = ()  # those that an Effect was loaded with
+    own_overrides: Sequence[Override] = ()  # those that an Effect was loaded with
 
     def read(self, *first: Override) -> Effect:
         """Load the effect, without resolving its `auto` values."""
-        own, asked = ([*starmap(Override, each)] for each in (self.own_overrides, self.overrides))
+        changes = [*self.own_overrides, *first, *self.overrides]
         if self.mapping is not None:
-            return loader.load_mapping(self.mapping, [*own, *first, *asked])
-        return loader.load_file(loader.locate(self.source), [*own, *first, *asked])
+            return loader.load_mapping(self.mapping, changes)
+        return loader.load_file(locate(self.source), changes)
 
     def takes_text(self, path: str) -> bool:
         with suppress(InputError):
@@ -91,7 +90,7 @@ def _job_of(source: str | Mapping[str, Any] | Effect) -> Job:
     if source.loading.recipe is not None:
         origin, overrides = source.loading.recipe
         job = _job_of(str(origin) if isinstance(origin, Path) else origin)
-        job = replace(job, own_overrides=[*map(astuple, overrides)])
+        job = replace(job, own_overrides=overrides)
         if effect_hash(resolve_auto(job.read())) == effect_hash(source):
             return job
     raise InputError(f"{source.origin}: has changed since it was loaded; load it again")
@@ -108,7 +107,7 @@ def load_variant(
         effect = job.read(*overrides)
     except InputError as error:
         return replace(job, name=job.name + suffix).failed(error)
-    return replace(job, name=effect.name, overrides=[*map(astuple, overrides)]), effect
+    return replace(job, name=effect.name, overrides=overrides), effect
 
 
 def _names_itself(job: Job) -> bool:
@@ -124,11 +123,12 @@ def _with_twins_renamed(jobs: list[Job]) -> Iterator[Job]:
     names = distinct_names(j.source for j in files if j.source in clashing and not _names_itself(j))
     for job in jobs:
         if name := names.get(job.source):
-            renaming = astuple(Override("name", Verbatim(name), "its path"))
+            renaming = Override("name", Verbatim(name), "its path")
             job = replace(job, name=name, own_overrides=[*job.own_overrides, renaming])
         yield job
 
 
+@loader.reading_once()
 def load_all(
     sources: Iterable[str | Mapping[str, Any] | Effect],
     overrides: list[Override],
@@ -143,7 +143,6 @@ def load_all(
     """
     loaded: Loaded = []
     bad_rows: list[str] = []
-    index, count = shard or (1, 1)
     for job in _with_twins_renamed([*map(_job_of, sources)]):
         rows, base, name = [Variation()], None, None
         if rows_of is not None:
@@ -152,9 +151,9 @@ def load_all(
         variations = variations_of(job)
         for each in (row + variation for row in rows for variation in variations):
             known = None if any(change.path == "name" for change in each.overrides) else name
-            if base and known and len(loaded) % max(count, 1) != index - 1:
-                cells = [*map(astuple, each.overrides)]
-                loaded.append((replace(job, name=known + each.suffix, overrides=cells), base))
+            if base and known and not _is_in_shard(len(loaded), shard):
+                named = replace(job, name=known + each.suffix, overrides=[*each.overrides])
+                loaded.append((named, base))
                 continue
             with decoding_on_use() if base else nullcontext():  # each job loads its own again
                 entry = load_variant(job, [*overrides, *each.overrides], each.suffix, known)
@@ -178,18 +177,22 @@ def check_names_differ(loaded: Loaded) -> None:
             )
 
 
-def select_shard(loaded: Loaded, shard: tuple[int, int] | None) -> Loaded:
+def _is_in_shard(position: int, shard: tuple[int, int] | None) -> bool:
     index, count = shard or (1, 1)
     if not 1 <= index <= count:
         raise InputError(f"--shard {index}/{count}: count from 1, as in 1/4 to 4/4")
-    return loaded[index - 1 :: count]
+    return position % count == index - 1
+
+
+def select_shard(loaded: Loaded, shard: tuple[int, int] | None) -> Loaded:
+    return [entry for position, entry in enumerate(loaded) if _is_in_shard(position, shard)]
 
 
 def inputs_of(loaded: Loaded) -> set[Path]:
     """Of a row that was only named, each cell that names a file counts."""
     found = {Path(entry.source) for entry in loaded if isinstance(entry, JobResult)}
     for job, effect in (entry for entry in loaded if isinstance(entry, tuple)):
-        texts = (value for _, value, *_ in job.overrides if isinstance(value, str))
+        texts = (each.value for each in job.overrides if isinstance(each.value, str))
         named = (effect.loading.folder / text.replace("\\", "/") for text in texts)
         found |= {*effect.inputs, *filter(os.path.isfile, named)}
     return found
@@ -202,5 +205,5 @@ def run(job: Job) -> JobResult:
     except FxreelError as error:
         return job.failed(error)
     except MemoryError:
-        return job.failed(MachineError("out of memory; lower --jobs, --size or the particle count"))
+        return job.failed(MachineError(OUT_OF_MEMORY))
     return result

@@ -26,7 +26,7 @@ Report = Callable[[Sequence[Case]], list[str]]  # writes them, and returns their
 def case_of(result: JobResult) -> Case:
     comparison = None if result.comparison is None else Comparison(**result.comparison)
     outcome = result.status, result.exit_code, result.message, result.seconds
-    return Case(result.name, *outcome, comparison, result.exhibits, result.poster)
+    return Case(result.name, *outcome, comparison, result.diffs, result.poster)
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def against_fingerprints(
 
     numbers = [number for number in subject.span if number in prints]
     worst = {number: float(abs(shifts).max()) for number, _, shifts in shifted(numbers)}
-    # What the stored frames were forgiven, the others are too.
+    # The stored frames passed, so twice their largest shift is allowed.
     forgiven = max((worst.get(number, 0.0) for number in stored.frames), default=0.0)
     limit = max(_SHARE_OF_BIAS * tolerance.limits[1], 2 * forgiven)
     if not (failing := sorted((n for n in worst if worst[n] > limit), key=lambda n: -worst[n])):

@@ -70,7 +70,7 @@ def _place(key: str, old: Record, new: Record, effect: Effect) -> str:
             )
             if was != now:
                 place = _place(inner, old, new, effect)
-                return place if "parameter" in place else f"{place}, the parameter {name}"
+                return place if ", the parameter " in place else f"{place}, the parameter {name}"
     return effect.location_of(key)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import starmap
 from pathlib import Path
 from typing import Unpack
 
@@ -58,7 +57,7 @@ def _with_passes(
         names = [name for name in PASS_IMAGES if name in (*asked, *kept)]
         yield replace(job, settings={"passes": names}), effect
         for name in names:
-            overrides = [*starmap(Override, job.overrides), Override("output.show", name, "--pass")]
+            overrides = [*job.overrides, Override("output.show", name, "--pass")]
             yield load_variant(replace(job, overrides=[]), overrides, f"_{name}")
 
 

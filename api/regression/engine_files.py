@@ -10,6 +10,7 @@ from typing import NamedTuple
 from fxreel.effects import importers, limits
 from fxreel.effects.files.text import read_bytes
 from fxreel.effects.importers import OwnValues
+from fxreel.effects.importers.translation import is_shortened
 from fxreel.effects.loading import loader
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
@@ -63,9 +64,8 @@ def _object_changes(old: OwnValues, new: OwnValues) -> Iterator[Change]:
         if name in new:
             for key in (key for key in was | new[name] if was.get(key) != new[name].get(key)):
                 before, now = (each.get(key, "the default") for each in (was, new[name]))
-                change = (
-                    "changed" if "#" in before[-9:] + now[-9:] else f"was {before} and is {now}"
-                )
+                is_long = is_shortened(before) or is_shortened(now)
+                change = "changed" if is_long else f"was {before} and is {now}"
                 yield Change(
                     f"{short}.{key}".lstrip("."), f"{name}{': ' * bool(short)}{key} {change}"
                 )

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
-from fxreel.budgeting import with_costs
 from fxreel.costs import budgets
+from fxreel.costs.checking import with_costs
 from fxreel.effects.files.roots import confined_to
 from fxreel.effects.schema.shot.check import Check
 from fxreel.errors import InputError, one_line

@@ -11,6 +11,7 @@ from fxreel import __version__
 from fxreel.changes import overrides_of
 from fxreel.core.images import COLOR, Frame
 from fxreel.core.toolchain import toolchain
+from fxreel.costs.inspecting import Inspection, inspect
 from fxreel.drawing.frames import draw, frame_numbers
 from fxreel.effects.analysis.identity import asset_hashes
 from fxreel.effects.importers import OwnValues
@@ -20,7 +21,6 @@ from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import InputError
 from fxreel.framing.fitting import resolve_auto, with_duration
 from fxreel.headless_gl.renderer.choice import driver_for
-from fxreel.inspecting import Inspection, inspect
 from fxreel.jobs.job import Job
 from fxreel.media.files import ffmpeg
 from fxreel.options import Changes

@@ -198,7 +198,7 @@ class Verification:
             message=verdict.message + self._scope(),
             frames=verdict.frames,
             comparison=asdict(verdict),
-            exhibits=diffs,
+            diffs=diffs,
         )
         if verdict.same:
             self._warn_of_unseen_changes()

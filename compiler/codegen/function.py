@@ -11,8 +11,8 @@ from fxreel.compiler.codegen.filtering import Filter
 from fxreel.compiler.codegen.machine import Target
 from fxreel.compiler.codegen.memory import Memory
 from fxreel.compiler.codegen.writer import INTS, SCALARS, Writer, type_of
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.nodes import ACTIONS, Block, Node, walk
-from fxreel.compiler.sources import Mistake
 
 _WORTH_SKIPPING = 16  # operations, from which a test for any active lane pays
 _NEEDS_A_LANE = *ACTIONS, "load", "interpolate", "loop"

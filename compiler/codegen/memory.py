@@ -5,9 +5,11 @@ numbers of their elements at once, and those are then transposed; that beats a C
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from fxreel.compiler.codegen.writer import BITS, INTS, SCALARS, Writer, type_of
-from fxreel.compiler.ir.nodes import BYTES, LANES, Access, Node
+from fxreel.compiler.errors import Mistake
+from fxreel.compiler.ir.nodes import BYTES, LANES, Access, Node, transposed_quads
 
 FLOATS = type_of("float", True)
 Field = tuple[int, str]  # an offset and a kind
@@ -46,20 +48,7 @@ class Memory:
         self.out.lines.append(f"store {type} {value}, ptr {self.moved(pointer, offset)}, align 1")
 
     def transposed(self, vectors: Sequence[str]) -> list[str]:
-        """Within each four lanes."""
-
-        def interleaved(x: str, y: str, pattern: Sequence[int]) -> str:
-            return self.out.shuffle(
-                FLOATS, x, y, (n - n % 4 + pattern[n % 4] for n in range(LANES))
-            )
-
-        pairs = [
-            [interleaved(x, y, (n, n + 16, n + 1, n + 17)) for x, y in (vectors[:2], vectors[2:])]
-            for n in (0, 2)
-        ]
-        return [
-            interleaved(x, y, half) for x, y in pairs for half in ((0, 1, 16, 17), (2, 3, 18, 19))
-        ]
+        return transposed_quads(vectors, partial(self.out.shuffle, FLOATS))
 
     def _mask(self, node: Node) -> str | None:
         return self.out.mask if node.attr.is_masked else None
@@ -264,12 +253,9 @@ class Memory:
 
     def prefetch(self, node: Node) -> None:
         out, (pointer, _, index), stride = self.out, node.args, node.attr.stride
-        if not index.is_varying:
-            start = self.element(out.operand(pointer), out.operand(index), stride)
-            for offset in (*range(0, stride, 64), *[stride - 1] * (64 % stride > 0)):
-                flags = (
-                    ("i32", "0"),
-                    ("i32", "3"),
-                    ("i32", "1"),
-                )  # to read, into all caches, as data
-                out.intrinsic("prefetch.p0", "void", ("ptr", self.moved(start, offset)), *flags)
+        if index.is_varying:
+            raise Mistake("prefetch's index must be the same in all lanes")
+        start = self.element(out.operand(pointer), out.operand(index), stride)
+        flags = ("i32", "0"), ("i32", "3"), ("i32", "1")  # to read, into all caches, as data
+        for offset in (*range(0, stride, 64), *[stride - 1] * (64 % stride > 0)):
+            out.intrinsic("prefetch.p0", "void", ("ptr", self.moved(start, offset)), *flags)

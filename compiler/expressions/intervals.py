@@ -1,6 +1,7 @@
 """Bounds on a program's values, by interval arithmetic. They are never too narrow."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,7 @@ from fxreel.compiler.expressions.programs import Program, Step
 from fxreel.compiler.expressions.running import OPERATIONS
 from fxreel.core.exact import Floats
 
-HUGE = 1e150  # stands for infinity, and its square is finite
-_LIMITS = {"double": (-HUGE, HUGE), "int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1)}
+_LIMITS = {"double": (-np.inf, np.inf), "int": (-(2**31), 2**31 - 1), "uint": (0, 2**32 - 1)}
 _RISING = "add", "min", "max", "floor", "ceil", "trunc", "rint", "two_to"
 
 Interval = tuple[Any, Any]  # the least and the greatest, each with n rows or one
@@ -48,7 +48,7 @@ def _interval(step: Step, given: Sequence[Interval]) -> Interval:
         low, high = np.maximum(np.maximum(a[0], -a[1]), 0), np.maximum(-a[0], a[1])
         return (low, high) if op == "abs" else (low * low, high * high)
     if op == "mul":
-        return _hull(*(x * y for x in a for y in b))
+        return _hull(*(np.where((x == 0) | (y == 0), 0.0, x * y) for x in a for y in b))
     if op == "div":
         ends = np.where((b[0] > 0) | (b[1] < 0), _hull(*(x / y for x in a for y in b)), np.nan)
         return tuple(ends if step.kind == "double" else np.trunc(ends))
@@ -59,6 +59,21 @@ def _interval(step: Step, given: Sequence[Interval]) -> Interval:
     if op == "and":
         return np.where(b[0] >= 0, 0.0, np.nan), np.where(b[0] >= 0, b[1], np.nan)
     return np.full(1, np.nan), np.full(1, np.nan)
+
+
+def _past_nans(
+    step: Step, ends: Interval, given: Sequence[Interval], nans: Sequence[Any]
+) -> tuple[Interval, Any]:
+    """Widen what turns a root's NaN into a number. Also return where it may be a NaN itself."""
+    if step.op == "select":
+        return ends, ((given[0][1] > 0) & nans[1]) | ((given[0][0] < 1) & nans[2])
+    if step.op in ("min", "max"):  # these then give their second argument
+        low, high = _hull(*ends, *given[1])
+        return (np.where(nans[0], low, ends[0]), np.where(nans[0], high, ends[1])), nans[1]
+    may_be = reduce(np.logical_or, nans, given[0][0] < 0 if step.op == "sqrt" else False)
+    if step.kind == "double":
+        return ends, may_be
+    return (np.where(may_be, np.nan, ends[0]), ends[1]), False
 
 
 def _limited(kind: str, low: Any, high: Any) -> Interval:
@@ -75,15 +90,19 @@ def _limited(kind: str, low: Any, high: Any) -> Interval:
 def bounds(program: Program, inputs: Mapping[str, Interval]) -> tuple[Floats, Floats]:
     """Return the least and the greatest of all components, for each row of the inputs."""
     found: list[Interval] = []
+    nans: list[Any] = []  # where each step may be a NaN
     results: list[Any] = []
     with np.errstate(all="ignore"):
         for step in program.steps:
+            may_be_nan = False
             if step.op == "output":
                 results += found[step.args[0]]
                 ends = found[step.args[0]]
             elif step.args:
-                ends = _interval(step, [found[arg] for arg in step.args])
+                given, own = [found[arg] for arg in step.args], [nans[arg] for arg in step.args]
+                ends, may_be_nan = _past_nans(step, _interval(step, given), given, own)
             else:
                 ends = inputs[step.attr] if step.op == "input" else (step.attr, step.attr)
             found.append(_limited(step.kind, *np.atleast_1d(*ends)))
+            nans.append(may_be_nan)
     return _hull(*results)

@@ -4,6 +4,7 @@ import math
 import re
 
 from fxreel.compiler.codegen.glsl import glsl_of, inputs_of
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.expressions.programs import VARIABLES, Program, Step
 from fxreel.compiler.ir.analysis import remove_dead_code
 from fxreel.compiler.ir.builder import Builder
@@ -16,7 +17,7 @@ from fxreel.compiler.lowering.statements import Statements
 from fxreel.compiler.lowering.types import STANDARD_TYPES, Basic, Value, vector
 from fxreel.compiler.parsing import tree
 from fxreel.compiler.parsing.parser import parse_expression, parse_plain
-from fxreel.compiler.sources import Mistake, read_source
+from fxreel.compiler.sources import read_source
 
 MOST_OPERATIONS = 20_000
 _CONSTANTS = {"PI": math.pi, "TAU": math.tau, "E": math.e}
@@ -75,11 +76,16 @@ class _Lowering(Statements):
             case tree.Binary("%", left, right):
                 return self.builtins["mod"][0](self.value(left), self.value(right))
             case tree.Binary(symbol, left, right) if symbol in _BITWISE:
-                return operators.binary(symbol, _whole(self.value(left)), _whole(self.value(right)))
+                operands = self.value(left), self.value(right)
+                if symbol == "^" and all(each.basic.kind in FLOATING for each in operands):
+                    raise Mistake("^ is no power; write pow(x, y), or for xor int(x) ^ y")
+                return operators.binary(symbol, *map(_whole, operands))
         return super().value(expression)
 
 
 def _lowered(text: str) -> Program:
+    if "//" in text:
+        raise Mistake("// would begin a comment; for a whole quotient, write floor(a / b)")
     builder = Builder(False, True, "double", MOST_OPERATIONS, most_speculated=math.inf)
     lowering, expression = _Lowering(builder), parse_expression(text)
     if isinstance(expression, tree.Binary) and expression.operator == ",":
@@ -87,7 +93,7 @@ def _lowered(text: str) -> Program:
     if "noise" in text:
         for function in parse_plain(read_source("compiler/expressions/noise.glsl").text):
             assert isinstance(function, tree.Function)
-            lowering.functions.setdefault(function.name, []).append(function)
+            lowering.define_function(function)
     value = lowering.value(expression)
     if not isinstance(value.type, Basic) or value.type.columns > 1:
         raise Mistake(f"this gives a {value.type}; give a number or a vector")

@@ -1,13 +1,11 @@
 """An expression as a list of steps. The cache keeps it, so that a later run loads no parser."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from fxreel.compiler.sources import Mistake, own_digest
-from fxreel.core.cache import kept
+from fxreel.compiler.errors import Mistake
+from fxreel.compiler.sources import cached_json
 
 MOST_CHARACTERS = 10_000
 # All that an expression may read, with the number of components. Its user says what each means.
@@ -36,8 +34,14 @@ class Program:
         return tuple(step.attr for step in self.steps if step.op == "input")
 
     @cached_property
+    def variables(self) -> dict[str, tuple[str, int]]:
+        """For each input: its variable, and which of that one's numbers it is."""
+        parts = {each: each.rpartition("_") for each in self.inputs}
+        return {each: (name, int(number)) for each, (name, _, number) in parts.items()}
+
+    @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset(each.rpartition("_")[0] for each in self.inputs)
+        return frozenset(name for name, _ in self.variables.values())
 
     @cached_property
     def components(self) -> int:
@@ -49,13 +53,12 @@ def program_of(text: str) -> Program:
     """Raises a Mistake."""
     if len(text) > MOST_CHARACTERS:
         raise Mistake(f"it passes the limit of {MOST_CHARACTERS:,} characters; shorten it")
-    entry = hashlib.sha256(own_digest() + text.encode(errors="replace")).hexdigest()[:32]
 
-    def make() -> bytes:
+    def make() -> object:
         from fxreel.compiler.expressions.language import lowered
 
         program = lowered(text)
-        return json.dumps([program.steps, program.glsl]).encode()
+        return program.steps, program.glsl
 
-    steps, glsl = json.loads(kept(_KIND, entry, make))
+    steps, glsl = cached_json(_KIND, text, make)
     return Program(tuple(Step(op, k, tuple(args), attr) for op, k, args, attr in steps), glsl)

@@ -75,7 +75,7 @@ def unchecked(program: Program, inputs: Mapping[str, Floats]) -> Floats:
 
 @lru_cache(256)
 def _kernel(program: Program, arrays: frozenset[str], adds: bool) -> Kernel:
-    """The last sixteen rows overlap those before."""
+    """The tail takes the last sixteen rows again, and adds only to those that are new."""
     rows, lines = range(program.components), "\n".join
     bound = [f"uniform double u_{n}{'[]' * (n in arrays)};" for n in program.inputs]
     read = [f"double {n} = u_{n}{'[index]' * (n in arrays)};" for n in program.inputs]
@@ -121,7 +121,7 @@ def _run_kernel(
 
 
 def _kernel_rows(inputs: Mapping[str, Floats]) -> int:
-    """Return how many rows there are, if a kernel pays."""
+    """Return how many rows there are, if a kernel pays; else 0."""
     count = max((each.size for each in inputs.values()), default=0)
     return count * (count >= WORTH_A_KERNEL and all(each.ndim == 1 for each in inputs.values()))
 

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.gdshader.programs import MOST_CHARACTERS, MOST_OPERATIONS
 from fxreel.compiler.ir.builder import Builder
 from fxreel.compiler.ir.nodes import INTEGER, Node
-from fxreel.compiler.sources import Mistake
 
-OWN_LINES = MOST_CHARACTERS + 1  # the files in stages/ are parsed as if they began after these
+LAST_USER_LINE = MOST_CHARACTERS + 1  # the files in stages/ are parsed as if they began after these
 _MOST_STEPS = 400_000
 
 
 @dataclass
-class Effort:
+class CompileBudget:
     """Of all that is lowered for one shader. Calls that fold to constants make no operations."""
 
     steps: int = 0
@@ -25,18 +25,18 @@ class Effort:
 
 
 class ShaderBuilder(Builder):
-    def __init__(self, effort: Effort) -> None:
-        self.effort = effort
+    def __init__(self, budget: CompileBudget) -> None:
+        self.budget = budget
         super().__init__(False, True, most_nodes=MOST_OPERATIONS)
 
     @property
     def line(self) -> int:
-        return self.effort.line
+        return self.budget.line
 
     @line.setter
     def line(self, line: int) -> None:
-        if 0 < line <= OWN_LINES:
-            self.effort.line = line
+        if 0 < line <= LAST_USER_LINE:
+            self.budget.line = line
 
     def forget_operations(self) -> None:
         self._count = 0
@@ -53,10 +53,10 @@ class ShaderBuilder(Builder):
 
     def call(self, text: str, *args: Node) -> Node:
         """`text` is GLSL for a float, with {} for each of the others."""
-        return self._shared("call", "float", args, text, False)
+        return self._reused("call", "float", args, text, False)
 
     def call_for_vec4(self, text: str, *args: Node) -> list[Node]:
-        node = self._shared("call", "void", args, text, False)
+        node = self._reused("call", "void", args, text, False)
         node.results = node.results or [
             self.detached("part", "float", node, attr=n, block=node.block) for n in range(4)
         ]

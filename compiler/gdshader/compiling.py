@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from fxreel.compiler.codegen.glsl import glsl_of, inputs_of
+from fxreel.compiler.errors import CompileError, Mistake
 from fxreel.compiler.gdshader.bounded import TOO_DEEP
-from fxreel.compiler.gdshader.building import Effort
+from fxreel.compiler.gdshader.building import CompileBudget
 from fxreel.compiler.gdshader.declarations import Declared, declared
 from fxreel.compiler.gdshader.intrinsics import SAMPLE
 from fxreel.compiler.gdshader.masking import mask_of
@@ -14,7 +15,7 @@ from fxreel.compiler.gdshader.stage import STAGES, Stage
 from fxreel.compiler.ir.analysis import remove_dead_code
 from fxreel.compiler.ir.nodes import Block, Node, walk
 from fxreel.compiler.parsing import tree
-from fxreel.compiler.sources import CompileError, Mistake, Source
+from fxreel.compiler.sources import Source
 
 _OF_A_CORNER = "fxr_position", "fxr_uv", "fxr_vertex"
 _OF_A_VERTEX = "fxr_normal", "fxr_tangent", "fxr_color"
@@ -86,11 +87,11 @@ def _operations(block: Block) -> int:
     )
 
 
-def _program(source: Source, effort: Effort) -> Program:
+def _program(source: Source, budget: CompileBudget) -> Program:
     _check_entries(shader := declared(source.text))
-    (fragment := Stage(shader, "fragment", effort)).run()
+    (fragment := Stage(shader, "fragment", budget)).run()
     remove_dead_code(fragment.builder.root)
-    (vertex := Stage(shader, "vertex", effort)).run()
+    (vertex := Stage(shader, "vertex", budget)).run()
     varyings, roots = (
         tuple(_varyings(vertex, fragment)),
         (vertex.builder.root, fragment.builder.root),
@@ -101,7 +102,7 @@ def _program(source: Source, effort: Effort) -> Program:
         raise Mistake("the screen and its depth can be read only in fragment()", line)
     for each in (item for item in shader.unit if isinstance(item, tree.Function)):
         if id(each) not in (vertex.called | fragment.called | (spare.called if spare else set())):
-            (spare := spare or Stage(shader, "fragment", effort)).check(each)
+            (spare := spare or Stage(shader, "fragment", budget)).check(each)
     return Program(
         shader.shader_type,
         {mode: source.place(line) for mode, line in shader.modes.items()},
@@ -118,11 +119,11 @@ def _program(source: Source, effort: Effort) -> Program:
 
 
 def compiled(source: Source) -> Program:
-    effort = Effort()
+    budget = CompileBudget()
     try:
-        return _program(source, effort)
+        return _program(source, budget)
     except Mistake as mistake:
-        message, line = str(mistake), mistake.line or effort.line
+        message, line = str(mistake), mistake.line or budget.line
     except RecursionError:
-        message, line = TOO_DEEP, effort.line
+        message, line = TOO_DEEP, budget.line
     raise CompileError(f"{source.place(line)}: {message}")

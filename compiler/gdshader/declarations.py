@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import NamedTuple
 
+from fxreel.compiler.errors import Mistake, did_you_mean
 from fxreel.compiler.gdshader.programs import MOST_CHARACTERS
 from fxreel.compiler.gdshader.vocabulary import MODES, refusal
 from fxreel.compiler.parsing import tree
 from fxreel.compiler.parsing.parser import parse_plain
 from fxreel.compiler.parsing.preprocessor import preprocessed
-from fxreel.compiler.sources import Mistake
 
 _DEFINES = (
     *("RENDERER_COMPATIBILITY 0", "RENDERER_MOBILE 1", "RENDERER_FORWARD_PLUS 2"),
@@ -33,8 +32,7 @@ class Declared(NamedTuple):
 
 
 def unknown_word(word: str, what: str, known: Iterable[str], line: int | None = None) -> Mistake:
-    hints = [f"; did you mean {each}?" for each in get_close_matches(word, sorted(known), 1)]
-    return Mistake(refusal(word) or f"{word[:80]} {what}{''.join(hints)}", line)
+    return Mistake(refusal(word) or f"{word[:80]} {what}{did_you_mean(word, known)}", line)
 
 
 def _line(found: re.Match[str]) -> int:

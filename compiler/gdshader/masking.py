@@ -7,13 +7,13 @@ from fxreel.compiler.gdshader.intrinsics import SAMPLE
 from fxreel.compiler.ir.nodes import Block, Node
 from fxreel.compiler.parsing import tree
 
-_OWN_LEVEL = "textureLod", "textureGrad", "texelFetch", "textureProjLod"
+_EXPLICIT_LOD = "textureLod", "textureGrad", "texelFetch", "textureProjLod"
 
 
 def _chooses_levels(unit: tuple[object, ...]) -> bool:
     calls = (part for part in tree.walk(unit) if isinstance(part, tree.Call))
     return any(
-        call.callee[0] in _OWN_LEVEL or (call.callee[0] == "texture" and len(call.arguments) > 2)
+        call.callee[0] in _EXPLICIT_LOD or (call.callee[0] == "texture" and len(call.arguments) > 2)
         for call in calls
     )
 

@@ -1,17 +1,15 @@
 """A shader after compiling. The cache keeps it, so that a later run loads no parser."""
 
-import hashlib
 import json
 from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from fxreel.compiler.sources import Source, own_digest
-from fxreel.core.cache import kept
+from fxreel.compiler.sources import Source, cached_json
 
 MOST_CHARACTERS = 100_000  # with its includes, and without comments
 MOST_OPERATIONS = 20_000  # in a stage, with all calls expanded
-MOST_TURNS = 20_000  # of a loop, with those of the loops inside it
+MOST_ITERATIONS = 20_000  # of a loop, with those of the loops inside it
 MOST_NESTING = 64
 MOST_UNIFORM_NUMBERS = 1024
 MOST_VARYING_NUMBERS = 64
@@ -87,14 +85,13 @@ def uniform_name(index: int, number: int, is_later: bool = False) -> str:
 @lru_cache(256)
 def program_of(source: Source) -> Program:
     """Raises a CompileError."""
-    entry = hashlib.sha256(own_digest() + json.dumps(astuple(source)).encode()).hexdigest()[:32]
 
-    def make() -> bytes:
+    def make() -> object:
         from fxreel.compiler.gdshader.compiling import compiled
 
-        return json.dumps(vars(compiled(source))).encode()
+        return vars(compiled(source))
 
-    data = json.loads(kept(_KIND, entry, make))
+    data = cached_json(_KIND, json.dumps(astuple(source)), make)
     data["uniforms"] = tuple(Uniform(*each) for each in data["uniforms"])
     data["varyings"] = tuple(Varying(*each) for each in data["varyings"])
     return Program(**data)

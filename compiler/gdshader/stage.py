@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.gdshader import intrinsics
 from fxreel.compiler.gdshader.bounded import Bounded
-from fxreel.compiler.gdshader.building import OWN_LINES, Effort, ShaderBuilder
+from fxreel.compiler.gdshader.building import LAST_USER_LINE, CompileBudget, ShaderBuilder
 from fxreel.compiler.gdshader.declarations import Declared, unknown_word
 from fxreel.compiler.gdshader.programs import MOST_UNIFORM_NUMBERS, Uniform, uniform_name
 from fxreel.compiler.gdshader.vocabulary import SAMPLER_HINTS, VALUE_HINTS
@@ -16,18 +17,17 @@ from fxreel.compiler.lowering.places import Place, Variable
 from fxreel.compiler.lowering.types import STANDARD_TYPES, VOID, Array, Basic, Type, Value, vector
 from fxreel.compiler.parsing import tree
 from fxreel.compiler.parsing.parser import parse_plain
-from fxreel.compiler.sources import Mistake, read_source
+from fxreel.compiler.sources import read_source
 
 STAGES = "vertex", "fragment"
-_FACT = re.compile(
-    r"\bfxr_(mode|writes|vertex_writes|in)_(\w+)"
-)  # by which those files ask about the shader
+# By such names, the files of stages/ ask about the user's shader.
+_FACT = re.compile(r"\bfxr_(mode|writes|vertex_writes|in)_(\w+)")
 
 
 @cache
-def _own(*names: str) -> tuple[tree.Unit, set[tuple[str, str]]]:
+def _builtin_files(*names: str) -> tuple[tree.Unit, set[tuple[str, str]]]:
     text = "".join(read_source(f"compiler/gdshader/stages/{name}.glsl").text for name in names)
-    return parse_plain("\n" * OWN_LINES + text), {*_FACT.findall(text)}
+    return parse_plain("\n" * LAST_USER_LINE + text), {*_FACT.findall(text)}
 
 
 def _files(shader_type: str, stage: str) -> list[str]:
@@ -35,7 +35,12 @@ def _files(shader_type: str, stage: str) -> list[str]:
 
 
 def _declarators(*names: str) -> Iterator[tree.Declarator]:
-    return (d for e in _own(*names)[0] if isinstance(e, tree.Declaration) for d in e.declarators)
+    return (
+        d
+        for e in _builtin_files(*names)[0]
+        if isinstance(e, tree.Declaration)
+        for d in e.declarators
+    )
 
 
 def _numbers(name: str, type: Basic) -> list[str]:
@@ -47,8 +52,8 @@ def _numbers(name: str, type: Basic) -> list[str]:
 class Stage(Bounded):
     builder: ShaderBuilder
 
-    def __init__(self, shader: Declared, name: str, effort: Effort) -> None:
-        super().__init__(ShaderBuilder(effort))
+    def __init__(self, shader: Declared, name: str, budget: CompileBudget) -> None:
+        super().__init__(ShaderBuilder(budget))
         self._shader, self.name = shader, name
         self.uniforms: list[Uniform] = []
         self.varyings: dict[str, tuple[Variable, int, bool]] = {}  # each number; whether it is flat
@@ -60,10 +65,13 @@ class Stage(Bounded):
         if name == "fragment":
             zoom, slopes = self._number_of("u_fxr_zoom"), self.value(tree.Name("fxr_uv_slopes", 0))
             self.builtins |= intrinsics.derivatives(self.builder, zoom, slopes.nodes)
-        (common, asked), (own, more) = _own("common"), _own(*_files(shader.shader_type, name))
+        (common, asked), (own, more) = (
+            _builtin_files("common"),
+            _builtin_files(*_files(shader.shader_type, name)),
+        )
         items = *common, *own, *shader.unit
         for function in (each for each in items if isinstance(each, tree.Function)):
-            self.functions.setdefault(function.name, []).append(function)
+            self.define_function(function)
         self.written = self._written_in(name)
         facts = {"mode": {*shader.modes}, "in": {name}}
         facts |= {"writes": self.written, "vertex_writes": self._written_in("vertex")}
@@ -96,8 +104,9 @@ class Stage(Bounded):
             return Mistake(f"{'discard' if '_' in name else name} belongs in fragment()")
         if name in (each.name for each in _declarators(*_files(self._shader.shader_type, other))):
             return Mistake(f"{name} has a value only in {other}()")
-        known = [*self.functions, *self.builtins, *(each for scope in self.chain for each in scope)]
-        return unknown_word(name, "is not declared", (e for e in known if "fxr_" not in e))
+        return unknown_word(
+            name, "is not declared", (e for e in self.known_names() if "fxr_" not in e)
+        )
 
     def value(self, expression: tree.Expression) -> Value:
         match expression:
@@ -109,7 +118,7 @@ class Stage(Bounded):
 
     def inline(self, function: tree.Function, arguments: Sequence[Place]) -> Value:
         self.called.add(id(function))
-        self.builder.effort.spend(12)
+        self.builder.budget.spend(12)
         return super().inline(function, arguments)
 
     def declare_variable(self, declarator: tree.Declarator) -> Variable:
@@ -121,7 +130,7 @@ class Stage(Bounded):
             return self._declare_uniform(declarator)
         if "in" in qualifiers:
             return self._declare_varying(declarator)
-        if is_global and "const" not in qualifiers and declarator.line <= OWN_LINES:
+        if is_global and "const" not in qualifiers and declarator.line <= LAST_USER_LINE:
             raise Mistake(f"{declarator.name} must be a const, a uniform or a varying")
         return super().declare_variable(declarator)
 

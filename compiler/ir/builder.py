@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.folding import ROUNDINGS, as_kind, folded, simplified
 from fxreel.compiler.ir.nodes import FLOATING, INTEGER, LANES, Access, Block, Node
-from fxreel.compiler.sources import Mistake
 
 MOST_NODES = 200_000
 _COMMUTATIVE = "add", "mul", "and", "or", "xor", "eq", "ne"
@@ -72,7 +72,7 @@ class Builder:
         self.block.nodes.append(node := self.detached(op, kind, *args, attr=attr, block=self.block))
         return node
 
-    def _home(self, args: tuple[Node, ...], is_safe: bool = True) -> Block:
+    def _hoist_target(self, args: tuple[Node, ...], is_safe: bool = True) -> Block:
         """What is not safe to run must not leave an `if`. A loop always runs at least once."""
         depth = max(arg.block.depth for arg in args)
         block = home = self.block
@@ -81,11 +81,11 @@ class Builder:
             block = block.parent
         return home
 
-    def _shared(self, op: str, kind: str, args: tuple[Node, ...], attr: Any, is_safe: bool) -> Node:
+    def _reused(self, op: str, kind: str, args: tuple[Node, ...], attr: Any, is_safe: bool) -> Node:
         key = op, kind, args, attr._replace(line=0) if isinstance(attr, Access) else attr
         node = self._known.get(key)
         if node is None or not node.block.is_open:
-            home = self._home(args, is_safe)
+            home = self._hoist_target(args, is_safe)
             node = self._known[key] = self.detached(op, kind, *args, attr=attr, block=home)
             home.nodes.append(node)
             if is_safe and op != "load":
@@ -102,7 +102,7 @@ class Builder:
         if op in ROUNDINGS and not self._can_round:
             return _rounded(op, args[0])
         simpler = simplified(op, args, self.is_relaxed)
-        return self._shared(op, kind, args, attr, True) if simpler is None else simpler
+        return self._reused(op, kind, args, attr, True) if simpler is None else simpler
 
     def shuffle(self, first: Node, second: Node, lanes: tuple[int, ...]) -> Node:
         if first is second and (first.number is not None or lanes == tuple(range(LANES))):
@@ -133,7 +133,9 @@ class Builder:
             if 1e-30 < abs(divisor.number) < 1e30:  # a power of two, so this is exact
                 return value.apply("mul", 1 / divisor.number)
         elif self.is_relaxed and value.kind == "float" and value.number != 1:
-            is_invariant = self._home((divisor,)) is not self._home((value, divisor))
+            is_invariant = self._hoist_target((divisor,)) is not self._hoist_target(
+                (value, divisor)
+            )
             if is_shared or is_invariant or divisor.number:
                 # Kept finite, or 0 divided by a tiny number would be NaN.
                 return value * (1 / divisor).apply("min", 3e38)
@@ -142,7 +144,7 @@ class Builder:
     def read(self, op: str, access: Access, *args: Node, is_safe: bool = False) -> list[Node]:
         """`args` begin with a pointer. Return a node for each of the fields."""
         if args[0] in self.read_only:
-            node = self._shared(op, "void", args, access, is_safe)
+            node = self._reused(op, "void", args, access, is_safe)
         else:
             node = self.pinned(op, "void", *args, attr=access)
         if not node.results:
@@ -206,6 +208,6 @@ class Builder:
         return merge
 
     def end_loop(self, body: Block, goes_on: Node, carried: list[Node]) -> Callable[[Node], Node]:
-        """Return what gives a value as it was in each lane's last turn."""
+        """Return what gives a value as it was in each lane's last iteration."""
         (loop := self._control("loop", goes_on, body)).results += carried
         return lambda value: value if value.block.is_open else self._result("exit", loop, value)

@@ -20,8 +20,8 @@
 | call | operands | likewise: its text, with {} for each; a void one has four parts |
 """
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from fxreel.compiler.ir.builder import Builder
@@ -165,3 +165,21 @@ def walk(block: Block) -> Iterator[Node]:
             yield from walk(inner)
         yield node
         yield from (each for each in node.results if each.op != "carried")
+
+
+Vector = TypeVar("Vector")
+
+
+def transposed_quads(
+    vectors: Sequence[Vector], shuffle: Callable[[Vector, Vector, tuple[int, ...]], Vector]
+) -> list[Vector]:
+    """Swap four vectors with the lanes, within each four of those."""
+
+    def interleaved(x: Vector, y: Vector, pattern: Sequence[int]) -> Vector:
+        return shuffle(x, y, tuple(n - n % 4 + pattern[n % 4] for n in range(LANES)))
+
+    pairs = [
+        [interleaved(x, y, (n, n + 16, n + 1, n + 17)) for x, y in (vectors[:2], vectors[2:])]
+        for n in (0, 2)
+    ]
+    return [interleaved(x, y, half) for x, y in pairs for half in ((0, 1, 16, 17), (2, 3, 18, 19))]

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, cast
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.nodes import FLOATING, INTEGER, Node
 from fxreel.compiler.lowering import double_maths, maths
 from fxreel.compiler.lowering.operators import NUMERIC, binary, componentwise, dot, unary
 from fxreel.compiler.lowering.types import Basic, Value, converted, vector
-from fxreel.compiler.sources import Mistake
 
 # By name: the function, and the numbers of arguments that it takes.
 BUILTINS: dict[str, tuple[Callable[..., Value], Sequence[int]]] = {}
@@ -89,9 +89,6 @@ per_component(
     floatBitsToUint=lambda x: x.bits_as("uint"),
 )
 per_component(
-    ("double",), two_to=lambda x: x.apply("two_to"), exponent_of=lambda x: x.apply("exponent")
-)
-per_component(
     FLOATING,
     sqrt=lambda x: x.apply("sqrt"),
     inversesqrt=lambda x: 1 / x.apply("sqrt"),
@@ -128,7 +125,6 @@ per_component(
     INTEGER,
     intBitsToFloat=lambda x: x.bits_as("float"),
     uintBitsToFloat=lambda x: x.bits_as("float"),
-    findLSB=lambda x: x.to("int").apply("cttz").where(x.compare("ne", 0), -1),
 )
 per_component(ANY, equal=lambda a, b: a.compare("eq", b), notEqual=lambda a, b: a.compare("ne", b))
 
@@ -203,12 +199,6 @@ def _faceforward(normal: Value, incident: Value, reference: Value) -> Value:
     return vector(*(n.where(dot(*others) < 0, -n) for n in across))
 
 
-@builtin("packHalf2x16")
-def _pack_halves(value: Value) -> Value:
-    low, high = map(maths.half_bits, converted(value, Basic("float", 2)).nodes)
-    return vector(low | high << 16)
-
-
 def _columns(matrix: Value, is_square: bool) -> list[tuple[Node, ...]]:
     _, rows, columns = matrix.basic
     if columns == 1 or (is_square and rows != columns):
@@ -248,5 +238,5 @@ def _outer_product(column: Value, row: Value) -> Value:
 builtin("determinant")(lambda matrix: vector(_determinant(_columns(matrix, True))))
 builtin("transpose")(lambda matrix: _matrix([*zip(*_columns(matrix, False), strict=True)]))
 
-# What users' code may call.
-STANDARD = frozenset(BUILTINS) - {"two_to", "exponent_of", "findLSB", "packHalf2x16"}
+# What users' code may call. lanes.py adds the rest.
+STANDARD = frozenset(BUILTINS)

@@ -4,8 +4,10 @@ Each clamp changes nothing but rounding errors. It is there so that bounds can b
 """
 
 import math
+from functools import partial
 
 from fxreel.compiler.ir.nodes import Node
+from fxreel.compiler.lowering import maths
 from fxreel.compiler.lowering.maths import polynomial
 
 _LN2 = 0.6931471805599453
@@ -48,11 +50,8 @@ def _is_odd(whole: Node) -> Node:
 
 
 def power(base: Node, exponent: Node) -> Node:
-    if exponent.number == 1:
-        return base
-    if exponent.number in range(2, 17):
-        root = power(base, base.like(exponent.number // 2))
-        return root * root * base if exponent.number % 2 else root * root
+    if exponent.number in range(1, 17):
+        return maths.power(base, exponent)
     is_whole = exponent.apply("floor").compare("eq", exponent)
     size = exp2(log2(abs(base).where(is_whole, base)) * exponent)
     return (-size).where((base < 0) & _is_odd(exponent), size).where(exponent.compare("ne", 0), 1)
@@ -66,14 +65,7 @@ def _sine(x: Node, half_turns: Node, sign: Node) -> Node:
     return (-sine).where(_is_odd(sign), sine)
 
 
-def sin(x: Node) -> Node:
-    half_turns = (x * (1 / math.pi)).apply("rint")
-    return _sine(x, half_turns, half_turns)
-
-
-def cos(x: Node) -> Node:
-    following = (x * (1 / math.pi)).apply("floor") + 1
-    return _sine(x, following - 0.5, following)
+sin, cos = partial(maths.sin, sine=_sine), partial(maths.cos, sine=_sine)
 
 
 def atan(y: Node, x: Node | None = None) -> Node:
@@ -84,9 +76,7 @@ def atan(y: Node, x: Node | None = None) -> Node:
     for _ in range(2):  # each halves the angle
         ratio = ratio / (1 + (1 + ratio * ratio).apply("sqrt"))
     angle = within(4 * ratio * polynomial(ratio * ratio, _ARCTANGENT), 0, math.pi / 4)
-    angle = (math.pi / 2 - angle).where(is_steep, angle)
-    angle = (math.pi - angle).where(x < 0, angle)
-    return (-angle).where(y < 0, angle)
+    return maths.in_quadrant(angle, y, x)
 
 
 def asin(x: Node) -> Node:

@@ -1,8 +1,8 @@
 """Lowers expressions."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 
+from fxreel.compiler.errors import Mistake, did_you_mean
 from fxreel.compiler.ir.builder import Builder
 from fxreel.compiler.ir.nodes import Node
 from fxreel.compiler.lowering import operators, places
@@ -22,7 +22,6 @@ from fxreel.compiler.lowering.types import (
 )
 from fxreel.compiler.parsing import tree
 from fxreel.compiler.parsing.tree import Expression
-from fxreel.compiler.sources import Mistake
 
 WRITTEN = frozenset({"out", "inout"})
 
@@ -36,10 +35,14 @@ class Expressions(Scopes):
     def inline(self, function: tree.Function, arguments: Sequence[Place]) -> Value:
         raise NotImplementedError
 
+    def define_function(self, function: tree.Function) -> None:
+        self.functions.setdefault(function.name, []).append(function)
+
+    def known_names(self) -> list[str]:
+        return [*self.functions, *self.builtins, *(each for scope in self.chain for each in scope)]
+
     def unknown(self, name: str) -> Mistake:
-        known = [*self.functions, *self.builtins, *(each for scope in self.chain for each in scope)]
-        hints = [f"; did you mean {each}?" for each in get_close_matches(name, known, 1)]
-        return Mistake(f"{name} is not declared{''.join(hints)}")
+        return Mistake(f"{name} is not declared{did_you_mean(name, self.known_names())}")
 
     def type_of(self, written: Expression) -> Type:
         match written:

@@ -1,8 +1,10 @@
-"""The built-in functions that see the sixteen lanes and memory. docs/kernels.md describes them."""
+"""The built-in functions that only kernels have. docs/kernels.md describes those of lanes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from fxreel.compiler.ir.nodes import LANES, Node
+from fxreel.compiler.errors import Mistake
+from fxreel.compiler.ir.nodes import INTEGER, LANES, Node, transposed_quads
+from fxreel.compiler.lowering import maths
 from fxreel.compiler.lowering.builtins import ANY, BUILTINS, builtin, per_component
 from fxreel.compiler.lowering.operators import NUMERIC
 from fxreel.compiler.lowering.places import Stored, as_index
@@ -16,7 +18,6 @@ from fxreel.compiler.lowering.types import (
     layout,
     vector,
 )
-from fxreel.compiler.sources import Mistake
 
 __all__ = ["BUILTINS"]  # now with these
 
@@ -58,6 +59,18 @@ per_component(
     dFdy=lambda x: _derivative(x, 1),
     fwidth=lambda x: abs(_derivative(x, 0)) + abs(_derivative(x, 1)),
 )
+
+
+per_component(
+    ("double",), two_to=lambda x: x.apply("two_to"), exponent_of=lambda x: x.apply("exponent")
+)
+per_component(INTEGER, findLSB=lambda x: x.to("int").apply("cttz").where(x.compare("ne", 0), -1))
+
+
+@builtin("packHalf2x16")
+def _pack_halves(value: Value) -> Value:
+    low, high = map(maths.half_bits, converted(value, Basic("float", 2)).nodes)
+    return vector(low | high << 16)
 
 
 @builtin("derivative_origin")
@@ -103,15 +116,8 @@ def _shuffle(first: Value, second: Value, index: Value | None = None) -> Value:
 
 @builtin("transpose_quads")
 def _transpose_quads(value: Value) -> Value:
-    def interleaved(x: Node, y: Node, pattern: Sequence[int]) -> Node:
-        return x.builder.shuffle(x, y, tuple(lane - lane % 4 + pattern[lane % 4] for lane in _EACH))
-
-    a, b, c, d = converted(value, Basic("float", 4)).nodes
-    pairs = (
-        [interleaved(x, y, (n, n + 16, n + 1, n + 17)) for x, y in ((a, b), (c, d))] for n in (0, 2)
-    )
-    halves = (0, 1, 16, 17), (2, 3, 18, 19)
-    return vector(*(interleaved(x, y, half) for x, y in pairs for half in halves))
+    nodes = converted(value, Basic("float", 4)).nodes
+    return vector(*transposed_quads(nodes, nodes[0].builder.shuffle))
 
 
 def _row(buffer: Value, first: Value) -> Stored:

@@ -2,6 +2,7 @@
 a CPU's approximations would give other bits on other machines."""
 
 import math
+from collections.abc import Callable
 
 from fxreel.compiler.ir.nodes import Node
 
@@ -12,6 +13,8 @@ _ATAN: tuple[float, ...] = 1, -0.33331659, 0.199627038, -0.139765809, 0.09794231
 _ATAN += -0.0577735382, 0.0230400975, -0.00435539454
 _PI_PARTS = 3.140625, 9.67502593994140625e-4, 1.509957990978376e-7  # their multiples are exact
 _ROOT_OF_HALF = 0x3F3504F3  # as a float's bits
+
+Sine = Callable[[Node, Node, Node], Node]  # as `_sine`
 
 
 def polynomial(x: Node, coefficients: tuple[float, ...]) -> Node:
@@ -69,23 +72,27 @@ def _sine(x: Node, half_turns: Node, sign: Node) -> Node:
     return (sine.bits_as("int") ^ sign.to("int") << 31).bits_as("float")
 
 
-def sin(x: Node) -> Node:
+def sin(x: Node, sine: Sine = _sine) -> Node:
     half_turns = (x * (1 / math.pi)).apply("rint")
-    return _sine(x, half_turns, half_turns)
+    return sine(x, half_turns, half_turns)
 
 
-def cos(x: Node) -> Node:
+def cos(x: Node, sine: Sine = _sine) -> Node:
     following = (x * (1 / math.pi)).apply("floor") + 1
-    return _sine(x, following - 0.5, following)
+    return sine(x, following - 0.5, following)
+
+
+def in_quadrant(angle: Node, y: Node, x: Node) -> Node:
+    """From the angle whose tangent is the shorter side over the longer."""
+    angle = (math.pi / 2 - angle).where(abs(y) > abs(x), angle)
+    angle = (math.pi - angle).where(x < 0, angle)
+    return (-angle).where(y < 0, angle)
 
 
 def atan(y: Node, x: Node | None = None) -> Node:
     x = x or y.like(1)
     ratio = abs(y).apply("min", abs(x)) / abs(y).apply("max", abs(x)).apply("max", 1e-37)
-    angle = ratio * polynomial(ratio * ratio, _ATAN)
-    angle = (math.pi / 2 - angle).where(abs(y) > abs(x), angle)
-    angle = (math.pi - angle).where(x < 0, angle)
-    return (-angle).where(y < 0, angle)
+    return in_quadrant(ratio * polynomial(ratio * ratio, _ATAN), y, x)
 
 
 def _other_leg(x: Node) -> Node:

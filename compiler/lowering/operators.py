@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.nodes import FLOATING, INTEGER, Node
 from fxreel.compiler.lowering.types import (
     Array,
@@ -17,7 +18,6 @@ from fxreel.compiler.lowering.types import (
     vector,
     wider,
 )
-from fxreel.compiler.sources import Mistake
 
 NUMERIC = *INTEGER, *FLOATING
 _COMPONENTWISE: dict[str, tuple[Sequence[str], Callable[[Node, Node], Node]]] = {

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.nodes import INTEGER, Access, Node
 from fxreel.compiler.lowering.types import (
     INT,
@@ -14,7 +15,6 @@ from fxreel.compiler.lowering.types import (
     Value,
     layout,
 )
-from fxreel.compiler.sources import Mistake
 
 _HALVES = {"lo": range(4), "hi": range(4, 8)}  # of a vec8
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.builder import Builder
 from fxreel.compiler.ir.nodes import LANES, Block, Node
 from fxreel.compiler.lowering.places import Temporary, Variable
 from fxreel.compiler.lowering.statements import Statements
 from fxreel.compiler.lowering.types import Array, Buffer, Struct, Type, Value, layout, vector
 from fxreel.compiler.parsing import tree
-from fxreel.compiler.sources import Mistake
 
 _BOUND = frozenset({"uniform", "buffer"})
 
@@ -80,7 +80,7 @@ class Lowering(Statements):
     def program(self, unit: tree.Unit, entry: str) -> Program:
         for item in unit:
             if isinstance(item, tree.Function):
-                self.functions.setdefault(item.name, []).append(item)
+                self.define_function(item)
             else:
                 self.lower(item)
         if len(found := self.functions.get(entry, [])) != 1:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.builder import Builder
 from fxreel.compiler.ir.nodes import Block, Node
 from fxreel.compiler.lowering.operators import common
 from fxreel.compiler.lowering.places import State, Variable
 from fxreel.compiler.lowering.types import BUILT_IN_TYPES, NOTHING, Type, Value, converted
-from fxreel.compiler.sources import Mistake
 
 Scope = dict[str, Variable | Type]
 

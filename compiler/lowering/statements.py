@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.builder import Builder
 from fxreel.compiler.ir.nodes import Node
 from fxreel.compiler.lowering.assignments import Assignments
@@ -18,7 +19,6 @@ from fxreel.compiler.lowering.places import Place, Variable, as_index
 from fxreel.compiler.lowering.types import BOOL, NOTHING, Buffer, Struct, Value, converted, vector
 from fxreel.compiler.parsing import tree
 from fxreel.compiler.parsing.tree import Statement
-from fxreel.compiler.sources import Mistake
 
 _RESULT = "the result"  # no name in the source has a space
 _WHERE = {"break": "a loop or a switch", "continue": "a loop", "discard": "main and what it calls"}

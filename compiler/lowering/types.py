@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.ir.nodes import BYTES, Node
-from fxreel.compiler.sources import Mistake
 
 MOST_NUMBERS = 1024  # in one value
 _PREFIXES = {"bool": "b", "int": "i", "uint": "u", "float": "", "double": "d"}
@@ -89,7 +89,7 @@ STANDARD_TYPES = {str(each): each for each in _BASIC}  # which users' code has t
 STANDARD_TYPES |= {f"mat{n}x{n}": Basic("float", n, n) for n in (2, 3, 4)}
 _OF_KERNELS: list[Type] = [
     *(Basic("double", rows) for rows in (1, 2, 3, 4)),
-    *(Basic("float", 8), Basic("bool", 8), Basic("uint8_t"), Basic("int16_t"), VOID, KERNEL),
+    *(Basic("float", 8), Basic("uint8_t"), Basic("int16_t"), VOID, KERNEL),
 ]
 BUILT_IN_TYPES: dict[str, Type] = {**STANDARD_TYPES, **{str(each): each for each in _OF_KERNELS}}
 

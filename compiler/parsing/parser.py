@@ -7,10 +7,10 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
+from fxreel.compiler.errors import Mistake
 from fxreel.compiler.parsing import tree
 from fxreel.compiler.parsing.preprocessor import preprocessed
 from fxreel.compiler.parsing.tree import Expression, Statement
-from fxreel.compiler.sources import Mistake
 
 _LEVELS = "||", "^^", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"
 _PRECEDENCE = {operator: n for n, level in enumerate(_LEVELS) for operator in level.split()}

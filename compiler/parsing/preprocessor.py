@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from pcpp import Preprocessor
 
-from fxreel.compiler.sources import Mistake
+from fxreel.compiler.errors import Mistake
 
 _COMMENT_OR_INDENT = re.compile(r"//.*|^[ \t]+|(?P<block>(?s:/\*.*?\*/))", re.MULTILINE)
 _DEFINED = re.compile(r"#\s*define\s+(\w+)")

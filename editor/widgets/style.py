@@ -56,9 +56,8 @@ def apply_theme() -> None:
     style.frame_border_size, style.child_border_size = 0, 1
     style.indent_spacing, style.scrollbar_size = 12, 12
     io.config_drag_click_to_input_text = True
-    io.config_flags &= (
-        ~imgui.ConfigFlags_.nav_enable_keyboard
-    )  # arrows and space are the timeline's
+    # Arrows and space are the timeline's.
+    io.config_flags &= ~imgui.ConfigFlags_.nav_enable_keyboard
     implot.get_style().set_color_(implot.Col_.frame_bg, CLEAR)
     implot.get_style().set_color_(implot.Col_.plot_bg, grey(0.075))
     implot.get_style().set_color_(implot.Col_.axis_text, DIM)

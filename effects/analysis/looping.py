@@ -4,7 +4,7 @@ The simulation itself makes spawning, pools and noise periodic.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import singledispatchmethod
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from fxreel.core.exact import Floats
 from fxreel.effects.assets.models.model import Model
-from fxreel.effects.files.document import KeyPath
+from fxreel.effects.files.document import KeyPath, Warn
 from fxreel.effects.schema.animation import Animation, Playing
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.emitter import Emitter
@@ -27,8 +27,6 @@ from fxreel.effects.schema.shot.camera import CameraOrbit
 from fxreel.effects.values.expressions import Expr
 from fxreel.effects.values.forms import Form, bounds, evaluate, follows_life, is_animated
 from fxreel.effects.values.sections import SchemaError, Section, keys_run_over, parts_of
-
-Warn = Callable[[KeyPath, str], None]
 
 PERMANENT_LIFETIME = 100.0  # seconds. A burst or a pool that lives this long counts as permanent.
 _WRAP_PERIODS = {"rotation": 360, "angle": 360, "offset": 1}

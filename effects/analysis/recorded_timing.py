@@ -1,10 +1,9 @@
 """What footage, tracks and sound give an effect: its default size, rate, length and sound."""
 
 import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from fxreel.effects.files.document import KeyPath
+from fxreel.effects.files.document import Warn
 from fxreel.effects.schema.audio import Audio, Onsets
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.shot.output import Output
@@ -13,8 +12,6 @@ from fxreel.effects.values.sections import SchemaError, keys_run_over, parts_of
 
 if TYPE_CHECKING:
     from fxreel.media.reading.sound import Soundtrack
-
-Warn = Callable[[KeyPath, str], None]
 
 
 def _check_audio_inputs(effect: Effect, warn: Warn) -> None:
@@ -63,7 +60,9 @@ def first_frame_of(effect: Effect) -> int:
         return effect.output.first_frame
     if (footage := effect.footage) is None or (first := footage.file.source.first) is None:
         return 0
-    return first + math.floor(footage.start * footage.speed(effect.output.rate) + 0.43)
+    from fxreel.media.reading.footage import EARLY
+
+    return first + math.floor(footage.start * footage.speed(effect.output.rate) + EARLY)
 
 
 def _seconds_of(effect: Effect) -> tuple[str, float] | None:

@@ -1,7 +1,8 @@
 """An effect file as plain data that remembers where each value was written."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from fxreel.effects import limits
 from fxreel.errors import EffectError
 
 KeyPath = tuple[str | int, ...]
+Warn = Callable[[KeyPath, str], None]
 # Those whose entries have names.
 SECTIONS = "emitters", "beams", "fluids", "meshes", "lights", "sprites", "effects"
 COMMENT_HINT = ' (in YAML an unquoted # starts a comment: write a colour as "#ff0000")'
@@ -42,6 +44,11 @@ class Document:
     files: list[Path] = field(default_factory=list)  # the others that an importer read
     animations: tuple[str, ...] = ()  # of a scene, which an importer can play
     is_incidental: bool = False  # a menu or a level, which is an effect only if it is named
+
+    def copy(self) -> "Document":
+        """Return one that can be changed and validated by itself."""
+        fields = {name: copy(value) for name, value in vars(self).items()}
+        return Document(**fields | {"data": deepcopy(self.data)})
 
     def report(self, path: KeyPath, message: str, line: int | None = None) -> None:
         """Record an error about the value at `path`."""
@@ -94,11 +101,17 @@ def map_leaves(data: Any, change: Callable[[Any], Any]) -> Any:
     return change(data)
 
 
+def leaves_of(data: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    if not isinstance(data, dict | list | tuple):
+        yield path, data
+        return
+    for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+        yield from leaves_of(item, (*path, key))
+
+
 def texts_in(data: Any) -> set[str]:
     """Return every text among the values of nested data."""
-    if isinstance(data, dict | list | tuple):
-        return set().union(*map(texts_in, data.values() if isinstance(data, dict) else data))
-    return {data} if isinstance(data, str) else set()
+    return {value for _, value in leaves_of(data) if isinstance(value, str)}
 
 
 class Verbatim(str):

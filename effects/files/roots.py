@@ -38,6 +38,9 @@ def _real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
 
 
+_PRESETS = _real(presets.FOLDER)
+
+
 def default_roots(file: Path) -> tuple[Path, ...]:
     """Return a file's project, and the working folder if that encloses the file."""
     home, here = _real(os.path.expanduser("~")), Path.cwd()
@@ -98,7 +101,7 @@ def _roots() -> list[Path]:
 def is_readable(path: Path) -> bool:
     """Tell whether a path lies in a root once its links are resolved."""
     real = _real(path)
-    return any(real.is_relative_to(root) for root in (*_roots(), _real(presets.FOLDER)))
+    return any(real.is_relative_to(root) for root in (*_roots(), _PRESETS))
 
 
 def _quoted(word: str) -> str:
@@ -121,7 +124,7 @@ def check_readable(path: Path) -> None:
 def check_links(path: Path) -> None:
     """A file that the user named may lie anywhere, but no link may lead from a root to it."""
     whole = Path(os.path.abspath(path))
-    if whole.is_relative_to("/dev"):  # such as /dev/stdin
+    if whole.parent in (Path("/dev"), Path("/dev/fd")):  # such as /dev/stdin
         return
     if any(map(is_readable, whole.parents)) or (whole.is_symlink() and not _given_roots()):
         check_readable(path)

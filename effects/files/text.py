@@ -22,6 +22,10 @@ _CONTROL_CODES = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _END_OF_FILE = "\x1a"  # DOS programs append it
 
 
+class NotText(InputError):
+    pass
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     note(path)
     try:
@@ -56,7 +60,7 @@ def decode(data: bytes, name: object) -> Decoded:
     )["encoding"]
     text = data.decode(encoding or "cp1252", "replace")
     if _CONTROL_CODES.search(text):
-        raise InputError(f"{name}: is a binary file, not text; give a text file, saved as UTF-8")
+        raise NotText(f"{name}: is a binary file, not text; give a text file, saved as UTF-8")
     doubt = "is not Unicode, and its encoding cannot be told"
     if encoding is None or text.count("\ufffd") != data.decode(encoding, "ignore").count("\ufffd"):
         raise InputError(f"{name}: {doubt}; save it as UTF-8")

@@ -77,6 +77,11 @@ def brief(text: str) -> str:
     return f"{text[:40]}... #{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
 
 
+def is_shortened(text: str) -> bool:
+    """Tell whether `brief` gave a hash in place of the whole."""
+    return text[40:45] == "... #"
+
+
 def unused_name(name: str, taken: Container[str]) -> str:
     """Return a name for an emitter that a key path can hold."""
     plain = re.sub(r"[^\w-]+", "_", name).strip("_")[:60] or "particles"

@@ -9,11 +9,11 @@ from typing import Any
 
 from fxreel.effects import limits
 from fxreel.effects.files import roots
-from fxreel.effects.files.document import SECTIONS, Document, Verbatim, map_leaves
+from fxreel.effects.files.document import SECTIONS, Document, Verbatim, leaves_of, map_leaves
 from fxreel.effects.files.paths import Inherited, folder_of
 from fxreel.effects.loading import placing
 from fxreel.effects.loading.locating import find_effect
-from fxreel.effects.loading.overrides import Override
+from fxreel.effects.loading.overrides import ANIMATION, Override
 from fxreel.effects.schema.effect import Effect, LoadContext
 from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import EffectError, InputError
@@ -67,9 +67,7 @@ def _check_size(files: list[Path], tree: Tree) -> None:
 
 
 def _count(data: Any) -> int:
-    if not isinstance(data, dict | list):
-        return 1
-    return sum(map(_count, data.values() if isinstance(data, dict) else data))
+    return sum(1 for _ in leaves_of(data))
 
 
 def _values_in(effect: Effect) -> int:
@@ -117,11 +115,14 @@ def with_instances(
     for name, path in files.items() if not document.problems else ():
         written, at = document.data["effects"][name]["file"], ("effects", name, "params")
         given = map_leaves(effect.effects[name].params, lambda v: _passed(v, context.folder))
-        key = Path(os.path.realpath(path)), repr((given, context.folder if given else None))
         changes = [
             Override(f"params.{param}", value, document.location_of((*at, param)))
             for param, value in given.items()
         ]
+        if (animation := effect.effects[name].animation) is not None:
+            changes.append(Override(ANIMATION, animation, f"effects.{name}.animation"))
+        settings = given, animation, context.folder if given else None
+        key = Path(os.path.realpath(path)), repr(settings)
         is_named = roots.is_named(written, folder_of(written, context.folder))
         try:
             if key not in tree.loaded:

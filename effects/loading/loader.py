@@ -2,9 +2,10 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import partial
+from contextvars import ContextVar
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,44 +18,58 @@ from fxreel.effects.analysis.variables import expressions_in, misplaced_names
 from fxreel.effects.files import roots
 from fxreel.effects.files.document import Document, texts_in
 from fxreel.effects.files.json_reader import parse_json
-from fxreel.effects.files.stamps import note
 from fxreel.effects.files.text import decode, plain_newlines, read_bytes
 from fxreel.effects.files.yaml_reader import parse_yaml
 from fxreel.effects.loading import extending, overrides, params, typed_text
-from fxreel.effects.loading.locating import find_effect
+from fxreel.effects.loading.locating import ENDINGS, find_effect
 from fxreel.effects.loading.messages import report_validation_errors
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
 from fxreel.effects.values.expressions import Expr
-from fxreel.effects.values.sections import SchemaError, suggestion
+from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import InputError
 
 if TYPE_CHECKING:
     from fxreel.effects.loading.instances import Tree
 
-PARSERS = {".yaml": parse_yaml, ".yml": parse_yaml, ".json": parse_json}
+PARSERS = dict.fromkeys(ENDINGS, parse_yaml) | {".json": parse_json}
+_NO_EFFECTS = {
+    ".godot": "is a Godot project; name one of its scenes, or give its folder to batch or check",
+    ".gdshader": "is a shader; name it in an effect, as in `material: {shader: FILE}`",
+}
 _OF_THE_SHOT = "camera", "background", "audio", "output", "post", "check", "budget"
 
 
-def locate(source: str | os.PathLike[str]) -> Path:
-    """Return the file that a path or a preset's name stands for. A file wins."""
-    note(path := Path(source))
-    if os.path.exists(path) and not path.is_dir():
-        return path
-    if str(source).lower() in (known := presets.files()):
-        return known[str(source).lower()]
-    if os.path.isdir(path):
-        raise InputError(f"{source}: is a folder; name an effect file in it, or use fxreel batch")
-    if path.suffix or len(path.parts) > 1:
-        raise InputError(f"{source}: there is no such file; check the path")
-    files = [name for suffix in PARSERS if os.path.isfile(name := f"{source}{suffix}")]
-    hint = f'did you mean "{files[0]}"?' if files else suggestion(source, known)
-    raise InputError(f"{source}: is neither a file nor a preset; {hint}")
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """Within this, a file that is loaded many times in a row is read only the first time."""
+    token = _read_file.set(lru_cache(1)(_with_roots))
+    try:
+        yield
+    finally:
+        _read_file.reset(token)
+
+
+def _with_roots(path: Path, animation: str | None = None) -> tuple[Document, tuple[Path, ...]]:
+    with roots.confined_to(allowed := roots.default_roots(path)):
+        roots.check_links(path)
+        return _read(path, animation), allowed
+
+
+_read_file = ContextVar[Callable[..., tuple[Document, tuple[Path, ...]]]](
+    "read", default=_with_roots
+)
+
+
+def _animation_in(changes: list[overrides.Override]) -> str | None:
+    chosen = (each for each in reversed(changes) if each.path == overrides.ANIMATION)
+    return next((str(each.value) for each in chosen), None)
 
 
 def load_file(path: Path, changes: Iterable[overrides.Override] = ()) -> Effect:
     changes = list(changes)
-    chosen = [str(change.value) for change in changes if change.path == overrides.ANIMATION]
-    effect = load_document(read(path, *chosen[-1:]), path, changes)
+    document, allowed = _read_file.get()(path, _animation_in(changes))
+    context = LoadContext(document.origin, path.parent, [path], roots=allowed)
+    effect = _validated(document.copy(), changes, context)
     effect.loading.recipe = path, changes
     return effect
 
@@ -92,15 +107,15 @@ def load_like(data: Mapping[str, Any], other: Effect) -> Effect:
 
 def read(path: Path, animation: str | None = None) -> Document:
     """Read a file that the user named, or that lies in a folder that they named."""
-    with roots.confined_to(roots.default_roots(path)):
-        roots.check_links(path)
-        return _read(path, animation)
+    return _with_roots(path, animation)[0]
 
 
 def _read(path: Path, animation: str | None = None) -> Document:
     data = read_bytes(path, importers.size_limit(path))
     if importer := importers.importer_of(path, data):
         return importer.translate(data, path, animation)
+    if path.suffix.lower() in _NO_EFFECTS:
+        raise InputError(f"{path}: {_NO_EFFECTS[path.suffix.lower()]}")
     text, _, doubt = decode(data, path)
     document = parse_text(plain_newlines(text), path)
     if doubt and not all(map(str.isascii, texts_in(document.data))):
@@ -189,7 +204,9 @@ def _apply_changes(
             raise InputError(f"{change.label}: only a file can extend another; write it there")
         if change.path == overrides.ANIMATION:
             if change.value not in document.animations:
-                document.warn((), f"has no animations, so {change.label} does nothing")
+                cure = "; a scene under `effects` takes the key `animation`"
+                problem = f"has no animations, so {change.label} does nothing"
+                document.warn((), problem + cure * ("effects" in document.data))
             continue
         value = overrides.apply(change, document)
         context.named |= texts_in(value) if change.is_direct else set()
@@ -256,7 +273,7 @@ def _load_inner(
     path: Path, changes: list[overrides.Override], tree: "Tree"
 ) -> tuple[Effect, Document]:
     """Load a file that another places in itself. Only the whole is fitted, and held to limits."""
-    document = _read(path)
+    document = _read(path, _animation_in(changes))
     context = LoadContext(document.origin, path.parent, [path])
     complete(document, context.folder, context.files)
     _apply_changes(document, changes, context)

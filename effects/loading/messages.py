@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from fxreel.effects.files.document import Document, KeyPath, Unresolved
+from fxreel.effects.files.document import Document, KeyPath, Unresolved, leaves_of
 from fxreel.effects.values.sections import InvalidKey, SchemaError, suggestion
 
 _TEMPLATES = {
@@ -60,9 +60,7 @@ def _message(details: ErrorDetails) -> tuple[KeyPath, str]:
 
 
 def _is_unresolved(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_is_unresolved, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, Unresolved)
+    return any(isinstance(each, Unresolved) for _, each in leaves_of(value))
 
 
 def report_validation_errors(error: ValidationError, document: Document) -> None:

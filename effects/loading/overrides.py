@@ -16,6 +16,7 @@ from fxreel.errors import EffectError, InputError
 
 ANIMATION = "--animation"  # the path of an override that an importer takes, since it is no key
 _NAMED = {(section,) for section in SECTIONS}  # the paths whose keys are names, even "0"
+_FILE_NAME = re.compile(r"\w[\w/.-]*\.[a-df-zA-DF-Z]\w*")
 _QUOTED = re.compile(r"""'([^']|'')*'|"([^"\\]|\\.)*"|!!str .*""", re.DOTALL)
 
 
@@ -32,6 +33,7 @@ class Override:
     label: str
     is_default: bool = False  # then a value that the file gives wins
     is_direct: bool = False  # the user gave it, and no file did, so it may name any file
+    needs: str = ""  # a section, without which it is left out
 
 
 def parse_assignment(assignment: str) -> Override:
@@ -45,8 +47,8 @@ def parse_assignment(assignment: str) -> Override:
 
 def parse_value(text: str, label: str) -> Any:
     """Read YAML, in which a # begins a colour or is text, but begins no comment."""
-    if text.startswith("#"):
-        return text
+    if text.startswith("#") or _FILE_NAME.fullmatch(text):  # a table may hold thousands
+        return str(text)
     document = parse_yaml(text, label)
     if document.problems:
         raise document.error()
@@ -109,11 +111,7 @@ def apply(override: Override, document: Document) -> Any:
 
 def _store(override: Override, document: Document) -> None:
     """Absent keys are created on the way."""
-    if (
-        override.is_default
-        and override.path.startswith("output.fluid")
-        and not document.data.get("fluids")
-    ):
+    if override.needs and not document.data.get(override.needs):
         return  # or the effect's hash would change for nothing
     inside, parts = document.data, override.path.split(".")
     path: KeyPath = ()

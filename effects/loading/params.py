@@ -12,6 +12,7 @@ from fxreel.effects.files.document import (
     KeyPath,
     Unresolved,
     Verbatim,
+    leaves_of,
 )
 from fxreel.effects.files.paths import Inherited
 from fxreel.effects.loading import arithmetic
@@ -116,12 +117,11 @@ def refers_to_one(text: str, data: dict[str, Any]) -> bool:
     return isinstance(known, dict) and any(name in known for name in names)
 
 
-def _references(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _references(item, (*path, key))
-    elif isinstance(value, str):
-        yield from ((path, name) for name in _names_in(value, path))
+def _references(data: Any) -> Iterator[tuple[KeyPath, str]]:
+    for path, value in leaves_of(data):
+        yield from (
+            (path, name) for name in (_names_in(value, path) if isinstance(value, str) else ())
+        )
 
 
 def uses_of(name: str, data: dict[str, Any]) -> list[KeyPath]:

@@ -4,14 +4,14 @@ They keep their own coordinates. The simulation places them, by the instances th
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import singledispatchmethod
 from typing import Any, cast
 
 from fxreel.core.exact import column, rotate, rotation_matrix
 from fxreel.core.rng import key_of
 from fxreel.effects.analysis import workload
-from fxreel.effects.files.document import SECTIONS, KeyPath
+from fxreel.effects.files.document import SECTIONS, Warn
 from fxreel.effects.loading import triggering
 from fxreel.effects.schema.animation import Cue
 from fxreel.effects.schema.effect import Effect
@@ -37,7 +37,6 @@ from fxreel.effects.values.sections import (
     suggestion,
 )
 
-Warn = Callable[[KeyPath, str], None]
 _LENGTHS = "soft", "tile_length", "range"  # that are read in the world
 
 

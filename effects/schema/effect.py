@@ -58,9 +58,8 @@ class LoadContext:
     assets: list[Path] = field(default_factory=list)
     embedded: dict[str, bytes] = field(default_factory=dict)  # an importer's files, by name
     warnings: list[str] = field(default_factory=list)
-    locations: dict[str, str] = field(
-        default_factory=dict, compare=False
-    )  # of keys, by dotted path
+    # Of keys, by dotted path.
+    locations: dict[str, str] = field(default_factory=dict, compare=False)
     written: Any = field(default=None, compare=False)  # the data, with parameters replaced
     with_references: Any = field(default=None, compare=False)  # and before that
     # The parameters that each dotted key refers to.

@@ -19,6 +19,7 @@ class Instance(Timed, Turning):
 
     file: str = Field(description="An effect file, a preset or another engine's file.")
     params: dict[str, Any] = Field({}, description="Values for its parameters.")
+    animation: str | None = Field(None, description="Of a Godot scene: the one to play.")
     only: tuple[str, ...] = Field(
         (), min_length=1, description="The parts to take from it. By default all."
     )

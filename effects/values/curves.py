@@ -63,9 +63,8 @@ class Curve:
                     cubics.append(constant(values[index]) + change)
         self._starts = np.array([*starts, keys[-1][0]])
         self._spans = np.array([*spans, 1.0])
-        self._cubics = np.stack(
-            [*cubics, constant(values[-1])], axis=-1
-        )  # (power, component, piece)
+        # (power, component, piece).
+        self._cubics = np.stack([*cubics, constant(values[-1])], axis=-1)
         self._degree = 3 if self._cubics[2:].any() else 1
 
         self.jumps = [  # the times at which it is discontinuous, within one cycle

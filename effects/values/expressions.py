@@ -29,8 +29,8 @@ _SLOPE_STEP = 2.0**-17
 
 
 def compiled(text: str) -> "Program":
+    from fxreel.compiler.errors import Mistake
     from fxreel.compiler.expressions.programs import program_of
-    from fxreel.compiler.sources import Mistake
 
     try:
         return program_of(text)
@@ -55,11 +55,13 @@ def _antiderivative(
 
 @lru_cache(4096)
 def _bounds(text: str, item: Item, begin: float, end: float) -> tuple[float, float]:
-    from fxreel.compiler.expressions.intervals import HUGE, bounds
+    from fxreel.compiler.expressions.intervals import bounds
 
     program, edges = compiled(text), np.linspace(begin, end, _SLICES + 1)
     ranges: dict[str, Any] = _RANGES | {"time": (edges[:-1], edges[1:])}
-    given = {name: ranges.get(name.rpartition("_")[0], (-HUGE, HUGE)) for name in program.inputs}
+    given = {
+        key: ranges.get(name, (-math.inf, math.inf)) for key, (name, _) in program.variables.items()
+    }
     low, high = np.clip(bounds(program, given), *range_of(item))
     return float(low.min()), float(high.max())
 
@@ -116,15 +118,14 @@ class Expr(Computed, Delayed):
 
     def _given(self, inputs: Inputs) -> dict[str, Floats]:
         given, variables = {}, dict[str, Floats]()
-        for each in self.program.inputs:
-            name, _, number = each.rpartition("_")
+        for each, (name, number) in self.program.variables.items():
             if name == "rand":
-                given[each] = inputs.random.uniform("rand", int(number))
+                given[each] = inputs.random.uniform("rand", number)
                 continue
             if name not in variables:
                 value = inputs.variable(name)
                 variables[name] = self.own_time(value) if name == "time" else value
-            given[each] = variables[name][int(number)]
+            given[each] = variables[name][number]
         return given
 
     def _fault(self, when: str) -> EffectError:
@@ -182,7 +183,7 @@ class Expr(Computed, Delayed):
         axis = "life" if "life" in self.names else "time"
         given = self._given(replace(inputs, at=0.0))
         given.pop(f"{axis}_0", None)
-        if any(each.size != 1 for each in given.values()):
+        if inputs.per_particle and self.names & (OF_A_PARTICLE | {"rand"}) - {"life"}:
             own = replace(inputs, time=inputs.time if axis == "life" else None)
             return quadrature(lambda at: self.evaluate(replace(own, at=at))[0], begin, end)
         constants = tuple((name, each.item()) for name, each in given.items())
@@ -197,13 +198,13 @@ class Expr(Computed, Delayed):
         return table.at(end) - table.at(begin)
 
     def slope(self, times: ArrayLike) -> Floats:
-        """It looks back, except at the very start, so as to stay within the clip."""
+        """A backward difference, and a forward one at the clip's start."""
         later = np.maximum(times, min(self._span[0], float(np.min(times, initial=0))) + _SLOPE_STEP)
         rise = self.evaluate(Inputs(later)) - self.evaluate(Inputs(later - _SLOPE_STEP))
         return rise / _SLOPE_STEP
 
     def path_length(self, seconds: float) -> float:
-        """An estimate; the simulation enforces the limit that it is for."""
+        """An estimate; the simulation itself enforces the limit of live particles."""
         begin, end = self._span
         times = np.linspace(begin, end, min(round(240 * (end - begin)), 100_000) + 2)
         moves = length(np.diff(self.evaluate(Inputs(times)) + 0 * times))

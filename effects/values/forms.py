@@ -67,6 +67,7 @@ class Inputs:
     time: ArrayLike | None = None  # if `at` is something else
     # Gives the particles' variables by name, and `is_alive`, each as (components, n).
     variables: Callable[[str], Any] | None = None
+    per_particle: bool = False  # of an integral: `rng` and `variables` may be those of many
 
     def variable(self, name: str) -> Floats:
         """Return what an expression reads by this name, as (components, n)."""

@@ -181,11 +181,14 @@ def parts_of(
     yield path, value
     inside: Iterable[tuple[str | int, Any]] = ()
     if isinstance(value, Section):
-        inside = [(key, getattr(value, name)) for key, name in _names_by_key(type(value))]
+        fields = vars(value)
+        inside = [(k, fields[n]) for k, n in _names_by_key(type(value)) if fields[n] is not None]
     elif isinstance(value, dict | tuple):
         inside = value.items() if isinstance(value, dict) else enumerate(value)
     for key, part in inside:
-        if type(part) not in _PLAIN:
+        if type(part) is tuple and _PLAIN.issuperset(map(type, part)):
+            yield (*path, key), part
+        elif type(part) not in _PLAIN:
             yield from parts_of(part, (*path, key))
 
 

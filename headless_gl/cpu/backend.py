@@ -64,6 +64,7 @@ class CpuBackend(Backend):
     def __init__(self) -> None:
         import_modules(__name__.rpartition(".")[0])
         self._cache: dict[Hashable, Any] = {}
+        self._scratch: dict[Hashable, HdrImage] = {}
 
     @classmethod
     def plans(cls, kind: type[Batch]) -> Callable[[Plan], Plan]:
@@ -96,12 +97,11 @@ class CpuBackend(Backend):
             del self._cache[key]
         return made
 
-    def room(self, name: Hashable, floats: int) -> HdrImage:
-        """Return memory for use within one batch. Fresh memory for each would cost page faults."""
-        if len(self._cache.get(name, NOTHING)) < floats:
-            self._cache[name] = aligned_zeros((floats + floats // 2,))
-        room: HdrImage = self._cache.get(name, NOTHING)[:floats]
-        return room
+    def scratch(self, name: Hashable, floats: int) -> HdrImage:
+        """It holds until the name is asked for again. Fresh memory would cost page faults."""
+        if len(self._scratch.get(name, NOTHING)) < floats:
+            self._scratch[name] = aligned_zeros((floats + floats // 2,))
+        return self._scratch.get(name, NOTHING)[:floats]
 
     def atlas(self, textures: TextureSet) -> Atlas:
         return self.cached(textures, partial(Atlas, textures))

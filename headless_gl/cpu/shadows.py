@@ -44,7 +44,7 @@ def _draw_cut_outs(
     view = materials[0].view
     half = view.size[0] // 2
     shape = half + -half % PADDING, half + -half % PADDING, 4
-    samples = backend.room("cut-outs", shape[0] * shape[1] * 4).reshape(shape)
+    samples = backend.scratch("cut-outs", shape[0] * shape[1] * 4).reshape(shape)
     draw_tiles(materials, view, Images(shape, depths=samples), context, backend)
     for index in range(4):
         own = depths[index // 2 :: 2, index % 2 :: 2][:half, :half]

@@ -101,7 +101,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: CpuBackend) ->
         bands = target.bands()
         uniforms |= target_uniforms(target, bands.pixels, context.draw_list.features)
         held, bands.floats = bands.floats, bands.floats + (count // LANES + 1) * LANES * floats
-        room = backend.room(("splats", target), bands.floats)[held:].reshape(-1, floats)
+        room = backend.scratch(("splats", target), bands.floats)[held:].reshape(-1, floats)
         chunks = parallel_map(partial(prepare, start, room), range(start, start + count, _CHUNK))
         draws, occupied = zip(*chunks, strict=True)
         bands.add(_joined(draws), chain(*occupied))

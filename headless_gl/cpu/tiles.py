@@ -156,7 +156,7 @@ def _draw_bands(
     def steps(thread: int) -> tuple[Bound, Callable[[int], None]]:
         samples = uniforms["samples"]
         if not len(samples):
-            samples = backend.room(("samples", thread), BAND * uniforms["pitch"] * 16)
+            samples = backend.scratch(("samples", thread), BAND * uniforms["pitch"] * 16)
         own = {"samples": samples, "sample_rows": uniforms["sample_rows"]}
         return kernel.bind(**uniforms | own), finisher(own)
 

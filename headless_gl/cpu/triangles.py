@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
+from fxreel.compiler.ir.nodes import LANES
 from fxreel.compiler.kernels import Kernel
 from fxreel.core.threads import parallel_map
 from fxreel.headless_gl.cpu.backend import CpuBackend
@@ -12,7 +13,6 @@ from fxreel.headless_gl.cpu.binning import BIN_TRIANGLES, Bins, binned
 from fxreel.headless_gl.pipeline.shading import Uniforms
 from fxreel.headless_gl.pipeline.targets import HdrImage, Size
 
-_LANES = 16
 _TASK = 4096  # triangles
 _RASTER_FLOATS = 26  # as in raster.glsl
 
@@ -28,7 +28,7 @@ class Draw:
 
     @property
     def records(self) -> int:
-        return self.count + -self.count % _LANES
+        return self.count + -self.count % LANES
 
     @property
     def plane_floats(self) -> int:
@@ -62,8 +62,8 @@ def set_up(draws: Sequence[Draw], size: Size, tile: Size, backend: CpuBackend) -
     """A triangle's material is the number of its draw."""
     firsts = list(accumulate((draw.records for draw in draws), initial=0))
     offsets = list(accumulate((draw.plane_floats for draw in draws), initial=0))
-    rasters = backend.room("records", firsts[-1] * _RASTER_FLOATS).reshape(-1, _RASTER_FLOATS)
-    room, planes, tasks = backend.room("planes", offsets[-1]), [], []
+    rasters = backend.scratch("records", firsts[-1] * _RASTER_FLOATS).reshape(-1, _RASTER_FLOATS)
+    room, planes, tasks = backend.scratch("planes", offsets[-1]), [], []
     for n, draw in enumerate(draws):
         planes.append(room[offsets[n] : offsets[n + 1]])
         kernel = draw.set_up.bind(

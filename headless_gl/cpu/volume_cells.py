@@ -103,13 +103,13 @@ def _phase(anisotropy: float, cosine: Floats) -> Floats:
 
 
 class Occupancy(NamedTuple):
-    means: Cells  # of each brick: glow and smoke
+    means: Cells  # of each brick: emission and smoke
     clearance: Cells
     uniforms: Uniforms  # of cells.glsl, with the smoke and the clearance
 
 
 def occupancy_of(medium: Medium) -> Occupancy:
-    grid, size, glow = medium.grid, medium.grid.region.size, medium.emission
+    grid, size, emission = medium.grid, medium.grid.region.size, medium.emission
     bricks = [-(-side // BRICK) for side in size]
     uniforms = {"size": size, "bricks": bricks, "cells": grid.cells, "density": medium.density}
     uniforms |= {
@@ -119,7 +119,7 @@ def occupancy_of(medium: Medium) -> Occupancy:
     in_slabs(FIND_SMOKE.bind(**uniforms), size)
     means = np.empty((*bricks[::-1], 4), np.float32)
     coarsen = COARSEN.bind(
-        **uniforms, glow=glow.table, glow_entries=glow.entries_a_unit, means=means
+        **uniforms, emission=emission.table, emission_entries=emission.entries_a_unit, means=means
     )
     parallel_map(coarsen, range(bricks[2]))
     has_smoke = means[..., 3] * grid.domain.cell > 2e-6
@@ -143,7 +143,7 @@ def _to_view(medium: Medium) -> Floats:
     return np.hstack([back, -product(back, medium.to_cells[:, 3:])])
 
 
-def described_volume(describe: Kernel, medium: Medium, occupancy: Occupancy, view: View) -> Cells:
+def data_volume(fill_data: Kernel, medium: Medium, occupancy: Occupancy, view: View) -> Cells:
     """As `lit_volume`, with normals, or motion and depth, in place of light."""
     grid, later, coming = medium.grid, medium.next_frame, medium.later_grid or medium.grid
     origin = np.append(grid.domain.to_world(column(grid.region.low) - 1), 1)
@@ -154,7 +154,7 @@ def described_volume(describe: Kernel, medium: Medium, occupancy: Occupancy, vie
             [product(rows[:, :3], grid.domain.axes) * grid.domain.world_cell, product(rows, origin)]
         )
 
-    kernel = describe.bind(
+    kernel = fill_data.bind(
         **occupancy.uniforms,
         to_view=_to_view(medium),
         to_pixels=to_pixels(view),
@@ -163,10 +163,10 @@ def described_volume(describe: Kernel, medium: Medium, occupancy: Occupancy, vie
         later_size=coming.region.size,
         shift=np.subtract(grid.region.low, coming.region.low),
         scale=later.seconds / grid.domain.cell if later else 0.0,
-        described=(described := np.empty_like(grid.cells)),
+        data_cells=(data_cells := np.empty_like(grid.cells)),
     )
     in_slabs(kernel, grid.region.size)
-    return _with_ghosts(described, grid.region.size)
+    return _with_ghosts(data_cells, grid.region.size)
 
 
 def lit_volume(illuminate: Kernel, medium: Medium, occupancy: Occupancy, lights: Uniforms) -> Cells:

@@ -21,12 +21,13 @@ from fxreel.headless_gl.pipeline.uniforms import occlusion_uniforms, view_unifor
 _DESCRIBED = DataLayer.MOTION, DataLayer.NORMAL
 _NOISE_SIDE = 32
 STEP = 1.0  # cells, along the view's axis
+# Root mean square: three displacements in cells, and thickness.
 _NOISE_STRENGTH = (
     0.42,
     0.42,
     0.42,
     0.3,
-)  # root mean square: three displacements in cells, and thickness
+)
 
 
 @cache
@@ -59,7 +60,7 @@ def _kernels(slab: VolumeSlab, context: PassContext, _: CpuBackend) -> tuple[Ker
         kernel(
             "volumes/marching.comp", "march", features, *switches, perspective=float(perspective)
         ),
-        kernel("volumes/data.comp", "describe", features)
+        kernel("volumes/data.comp", "fill_data", features)
         if draw_list.layer in _DESCRIBED
         else kernel("volumes/lighting.comp", "illuminate", lighting.features),
         volume_cells.FIND_SMOKE,
@@ -76,7 +77,7 @@ def _volume(
     if draw_list.layer is not None:
         medium.shared["occupancy"] = occupancy
     if draw_list.layer in _DESCRIBED:
-        lit = volume_cells.described_volume(prepare, medium, occupancy, draw_list.view)
+        lit = volume_cells.data_volume(prepare, medium, occupancy, draw_list.view)
     else:
         lights = backend.prepared(lit_uniforms(medium.lighting, context))
         lit = volume_cells.lit_volume(prepare, medium, occupancy, lights)
@@ -88,8 +89,8 @@ def _volume(
         "noise": _noise(_NOISE_SIDE),
         "noise_side": _NOISE_SIDE,
         "detail": [weight * medium.material.detail for weight in medium.detail_weights],
-        "glow": medium.emission.table,
-        "glow_entries": medium.emission.entries_a_unit,
+        "emission": medium.emission.table,
+        "emission_entries": medium.emission.entries_a_unit,
         "to_cells": medium.to_cells,
         "cell": grid.domain.cell,
         "step": STEP * grid.domain.world_cell,

@@ -36,9 +36,8 @@ DEFAULTS = {
     for name, default in components.items()
 }
 
-Columns = dict[
-    str, NDArray[np.float64]
-]  # by component: each of length n, or 1 if all sprites share it
+# By component: each of length n, or 1 if all sprites share it.
+Columns = dict[str, NDArray[np.float64]]
 Packed = NDArray[np.float32]  # (n, components), or (1, components)
 
 

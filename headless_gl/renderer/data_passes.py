@@ -20,7 +20,7 @@ from fxreel.headless_gl.pipeline import passes
 from fxreel.headless_gl.pipeline.context import Readbacks
 from fxreel.headless_gl.renderer.conversion import converted
 from fxreel.headless_gl.renderer.renderer import Renderer
-from fxreel.sim.jumps import Jumps
+from fxreel.sim.jumps import MARGIN, Jumps
 from fxreel.sim.simulation import Simulation, wrap_time
 from fxreel.sim.snapshot import Snapshot
 
@@ -125,7 +125,8 @@ class PassRenderer(Renderer):
         if period := effect.period:  # past its end, the particles would be others
             later = period if later > period - TIME_EPSILON else wrap_time(effect, later)
         frames, later = (later - now) * fps, effect.effect_time(later)
-        view = View.of(effect, time if self._cuts.within(time, later) else later)
+        cuts = self._cuts.within(time, later)  # the camera moves on up to the first
+        view = View.of(effect, max(cuts[0] - MARGIN, time) if cuts else later)
         return NextFrame(self._state_at(later), view, later - time, frames)
 
     def _drawn(self, draw_list: DrawList) -> Frame:

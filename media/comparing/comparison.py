@@ -1,13 +1,13 @@
 """Compares two streams of frames."""
 
 import math
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
+from fxreel.core.threads import cores
 from fxreel.media.comparing.frame_diffs import FrameDiff, LayerPair, WorstFrames, severity
 from fxreel.media.comparing.layer_metrics import Measured, as_pictures, measure_layers
 from fxreel.media.comparing.metrics import Tolerance, flip
@@ -223,7 +223,7 @@ def compare_frames(
         if with_diffs and (measured is not None or is_news):
             worst_frames.add(pair.worst)
 
-    with ThreadPoolExecutor(count := min(os.cpu_count() or 1, 8)) as threads:
+    with ThreadPoolExecutor(count := min(cores(), 8)) as threads:
         for first, second in zip_longest(expected, actual):
             counts = [counts[0] + (first is not None), counts[1] + (second is not None)]
             if first is not None and second is not None:

@@ -32,9 +32,8 @@ def _color_change(sums: Frame, faintest: float) -> Frame:
     strong, weak = np.maximum(*lengths), np.minimum(*lengths)
     mixed = np.maximum(*totals) - strong  # details of many colours cancel out
     aside = np.where(u * s + v * t > 0, abs(u * t - v * s) / (strong + 1e-3), weak)
-    turned = (
-        aside - 0.05 * strong - 0.24 * (strong - weak) - 0.5 * mixed
-    )  # fading turns it a little
+    # Fading turns it a little.
+    turned = aside - 0.05 * strong - 0.24 * (strong - weak) - 0.5 * mixed
     faded = 0.22 * (strong - mixed - faintest * light) - weak
     change: Frame = np.maximum(turned, faded)
     return change

@@ -22,7 +22,9 @@ _EXACT = "accurate_rnd+full_chroma_int+bitexact"
 _HDR = "smpte2084", "arib-std-b67"
 _WIDE_GAMUTS = "bt2020", "smpte431", "smpte432"
 _FULL_CHROMA = re.compile("444|rgb|bgr|gbr|gray|ya|pal|xyz")
-EARLY = 0.43  # of a frame: how much too late a time stamp may be. No common ratio of rates hits it
+# A frame shows once its time stamp is less than this share of a frame ahead. No common ratio of
+# two rates gives this fraction, so rounding never decides.
+EARLY = 0.43
 _RUN_UP = 2  # frames that are decoded before the one that was sought
 _SKIPPED = 2.0  # seconds; a frame that lies farther ahead is sought
 

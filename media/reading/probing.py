@@ -83,7 +83,7 @@ def _usual_rate(starts: np.ndarray, duration: float) -> Fraction:
     return nearest if abs(nearest / rate - 1) < 0.012 else Fraction(rate).limit_denominator(100)
 
 
-def _timings(listing: str) -> dict[str, tuple[np.ndarray, float]]:
+def packet_times(listing: str) -> dict[str, tuple[np.ndarray, float]]:
     """Return the packets' sorted times and the duration, of the `video` and the `audio`."""
     packets, found = _PACKET.findall(listing), {}
     for stream, unit, kind in re.findall(r"#tb (\d): (\S+)\n#media_type \d: (\w+)", listing):
@@ -160,7 +160,7 @@ def probe(source: Source, count: int | None = None) -> Contents:
     if (picture, sound) != firsts:
         maps = (f"-map 0:{each}" for each in (picture, sound) if each is not None)
         listing, log = _run(source, " ".join([*maps, scan]))
-    timings = _timings(listing)
+    timings = packet_times(listing)
     video = timings.get("video")
     return Contents(
         video and _video(source, picture or 0, *video),

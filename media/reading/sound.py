@@ -15,9 +15,8 @@ from fxreel.media.reading.probing import Source, damaged
 class Soundtrack:
     source: Source
     stream: int  # its index in the file
-    origin: (
-        float | None
-    )  # the time stamp of the first picture, in a clip; else its own first counts
+    # The time stamp of the first picture, in a clip; else its own first counts.
+    origin: float | None
     start: float = 0.0  # seconds after that
     period: float | None = None  # after which it starts again
     speed: float = 1.0

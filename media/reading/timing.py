@@ -1,10 +1,8 @@
 """How long each frame of a clip shows, and which frames of two clips show together."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from fractions import Fraction
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -14,6 +12,7 @@ import numpy as np
 from fxreel.core.exact import Floats
 from fxreel.media.files.ffmpeg import Ffmpeg, ffmpeg_input
 from fxreel.media.reading.frames import files_of
+from fxreel.media.reading.probing import packet_times
 from fxreel.media.reading.tracks import ONLY_VIDEO_FILES, VIDEOS
 
 Item = TypeVar("Item")
@@ -22,17 +21,13 @@ ROUNDING = 0.011  # seconds: a GIF counts in hundredths
 
 
 def _video_ends(path: Path) -> Floats:
-    listing = ["-map", "0:v:0", "-c", "copy", "-f", "framecrc", "-"]
+    listing = ["-map", "0:V:0", "-c", "copy", "-f", "framecrc", "-"]
     with Ffmpeg([*ffmpeg_input(path, ONLY_VIDEO_FILES), *listing]) as ffmpeg:
-        text = ffmpeg.stdout.read().decode(errors="replace")
-    packets = sorted(
-        (int(a), int(b)) for a, b in re.findall(r"(?m)^0,[^,]*, *(-?\d+), *(\d+),", text)
-    )
-    if not (packets and (unit := re.search(r"#tb 0: (\S+)", text))):
+        found = packet_times(ffmpeg.stdout.read().decode(errors="replace"))
+    if "video" not in found:
         return np.zeros(0)
-    ticks = [start for start, _ in packets[1:]] + [sum(packets[-1])]
-    ends: Floats = np.subtract(ticks, packets[0][0]) * float(Fraction(unit[1]))
-    return ends
+    starts, duration = found["video"]
+    return np.append(starts[1:] - starts[0], duration)
 
 
 def _animation_ends(path: Path) -> Floats:

@@ -35,9 +35,7 @@ class Clip:
     first_frame: int = 0  # the number in the name of frame 0's file
     primaries: Chromaticities = SRGB  # of OpenEXR
     most_colors: int = 256  # of a GIF
-    transfer: str = (
-        "iec61966-2-1"  # the curve that a video is tagged with: sRGB's, or its footage's
-    )
+    transfer: str = "iec61966-2-1"  # the curve in a video's tags: sRGB's, or its footage's
 
     @property
     def crf(self) -> int:

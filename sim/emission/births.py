@@ -125,7 +125,7 @@ class Emission:
         start = self._emit.start or 0.0
         span = self._stop - start
         return form_of(self._emit.rate).integrate_span(
-            Inputs(rng=rng, attribute="emit.rate"),
+            Inputs(rng=rng, attribute="emit.rate", per_particle=rng is not self._rng),
             since,
             time,
             lambda: ((since - start) / span, (time - start) / span, span),

@@ -124,7 +124,9 @@ class Appearance:
         """The seconds of spinning so far: the age, weighted by `over_life.spin`."""
         if (curve := self._emitter.over_life.spin) is None:
             return self.age
-        inputs = Inputs(rng=self.rng, attribute="over_life.spin", variables=self._variable)
+        inputs = Inputs(
+            rng=self.rng, attribute="over_life.spin", variables=self._variable, per_particle=True
+        )
         return form_of(curve).integrate(inputs, 0.0, self.life) * self._attributes.lifetime
 
     @cached_property
@@ -188,7 +190,9 @@ class Appearance:
     def integral_since_birth(self, value: Value, attribute: str) -> Floats:
         """Integrate, from birth, a number that `now` would evaluate."""
         birth = self._birth_key_time
-        inputs = Inputs(rng=self.rng, attribute=attribute, variables=self._variable)
+        inputs = Inputs(
+            rng=self.rng, attribute=attribute, variables=self._variable, per_particle=True
+        )
         return form_of(value).integrate_span(
             inputs, birth, birth + self.age, lambda: (0.0, self.life, self._attributes.lifetime)
         )

@@ -4,6 +4,7 @@ import errno
 import os
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -223,3 +224,17 @@ def test_a_json_file_gets_no_advice_on_yaml():
         with pytest.raises(fxreel.EffectError) as caught:
             fxreel.load(write(name, '{"background": null}'))
         assert ("YAML" in str(caught.value)) == has_advice
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="needs /dev/shm")
+def test_a_project_under_dev_is_confined_as_any_other():
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        Path(folder, "a.yaml").symlink_to(Path(write("outside.yaml")).resolve())
+        with pytest.raises(fxreel.InputError, match="outside the effect's project"):
+            fxreel.load(Path(folder, "a.yaml"))
+
+
+@pytest.mark.parametrize("name", ["project.godot", "fire.gdshader"])
+def test_a_file_that_only_goes_with_an_effect_says_what_it_is(name):
+    with pytest.raises(fxreel.InputError, match=r"is a (Godot project|shader); name"):
+        fxreel.load(write(name, "shader_type spatial;\n[a]: b: c"))

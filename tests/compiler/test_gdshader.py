@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import fxreel
+from fxreel.compiler.errors import CompileError
 from fxreel.compiler.gdshader.compiling import compiled
-from fxreel.compiler.sources import CompileError, Source
+from fxreel.compiler.sources import Source
 from fxreel.effects import presets
 from fxreel.headless_gl.gl.programs import Shader
 from fxreel.headless_gl.pipeline.user_shaders import includes_of
@@ -101,7 +102,9 @@ MISTAKES = {
     "float f(float x) { return f(x); }": "calls itself",
     "void fragment() { while (true) { ALPHA += 1.0; } }": "runs for ever",
     "void fragment() { for (int i = 0; i < 2000000000; i++) ALPHA += 1.0; }": "2,000,000,000 times",
-    "void fragment() { for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) {} }": "40,000",
+    "void fragment() { for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) {} }": "40,200",
+    "void fragment() { for (int i = 0; i < 200; i++) for (int j = 0; j < 100; j++) {} }": "20,200",
+    "void fragment() { for (int i = 30000; i > 0; i--) ALPHA += 1.0; }": "30,000 times",
     "void fragment() { float a[99999999]; }": "over 1,024 numbers",
     "void fragment() {" + "if (UV.x > 0.5) {" * 70 + "}" * 71: "limit of 64 levels",
     "const float X = " + "(-" * 5000 + "1.0" + ")" * 5000 + ";": "limit of 64 levels",

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from fxreel.compiler.sources import CompileError, read_source
+from fxreel.compiler.errors import CompileError
+from fxreel.compiler.sources import read_source
 from helpers import needs, write
 from kernels import kernel
 

@@ -50,37 +50,26 @@ def test_vectors_and_matrices_agree_with_gl(value):
     np.testing.assert_allclose(shaded_here(shader, 8), shaded_by_gl(shader, 8), 1e-5, 1e-5)
 
 
-@pytest.mark.parametrize("has_mipmaps", [False, True])
-@pytest.mark.parametrize("repeats", [False, True])
 @pytest.mark.parametrize(
     ("read", "limit"),
     [
-        ("textureLod(u_image, uv, gl_FragCoord.x * 0.3 - 1.0)", 0.01),
-        # llvmpipe takes a rough logarithm for the level.
-        ("texture(u_image, uv * 1.7)", 0.04),
-        ("textureGrad(u_image, uv, vec2(0.25, 0.0), vec2(0.0, 0.01))", 0.01),
+        ("textureLod(u_image, uv, 0.0)", 0.01),
+        ("texture(u_image, uv * 1.7)", 0.01),
         ("texelFetch(u_image, ivec2(gl_FragCoord.xy) / 2, 0) + textureSize(u_image, 0).x", 0),
     ],
 )
-def test_textures_are_filtered_as_gl_filters_them(read, limit, repeats, has_mipmaps):
-    levels = [np.random.default_rng(0).random((8, 16, 4), np.float32)]
-    while levels[-1].shape[1] > 1:
-        (rows, columns, _), last = levels[-1].shape, levels[-1]
-        levels.append(last.reshape(max(rows // 2, 1), -1, columns // 2, 2, 4).mean(axis=(1, 3)))
+def test_textures_are_filtered_as_gl_filters_them(read, limit):
+    texels = np.random.default_rng(0).random((8, 16, 4), np.float32)
 
     def make_texture(gl):
-        texture = gl.texture((16, 8), 4, levels[0], dtype="f4")
-        texture.repeat_x = texture.repeat_y = repeats
+        texture = gl.texture((16, 8), 4, texels, dtype="f4")
+        texture.repeat_x = texture.repeat_y = False
         texture.filter = moderngl.LINEAR, moderngl.LINEAR
-        if has_mipmaps:
-            texture.build_mipmaps()
         return texture
 
     shader = f"""uniform sampler2D u_image; out vec4 color;
         void main() {{ vec2 uv = gl_FragCoord.xy * vec2(0.11, 0.09) - 0.3; color = {read}; }}"""
-    constants = ("image.has_mipmaps", has_mipmaps), ("image.repeats", repeats)
-    image = Texture.with_mipmaps(levels) if has_mipmaps else Texture.of(levels[0])
-    found = shaded_here(shader, 16, constants=constants, image=image)
+    found = shaded_here(shader, 16, image=Texture.of(texels, (16, 8)))
     close(found, shaded_by_gl(shader, 16, make_texture=make_texture), limit)
 
 

@@ -16,13 +16,13 @@ mat3 fxr_normal_matrix(mat3 m) {
     return cofactors * ((dot(cofactors[0], m[0]) < 0.0 ? -1.0 : 1.0) / size);
 }
 
-vec3 fxr_unit(vec3 direction, vec3 otherwise) {
+vec3 fxr_safe_normalize(vec3 direction, vec3 otherwise) {
     float squared = dot(direction, direction);
     return squared > 1e-36 && squared < 1e36 ? direction * inversesqrt(squared) : otherwise;
 }
 
 // A NaN gives 0.
-float fxr_share(float x) { return x > 0.0 ? min(x, 1.0) : 0.0; }
+float fxr_saturate(float x) { return x > 0.0 ? min(x, 1.0) : 0.0; }
 
 vec3 fxr_mapped_normal(vec3 normal, vec3 tangent, vec3 binormal, vec3 map, float depth) {
     vec2 tilt = map.xy * 2.0 - 1.0;

@@ -25,8 +25,9 @@ vec2 fxr_pixel = vec2(0.0);
 mat2 fxr_uv_slopes = mat2(0.0);  // from sample to sample, across and down
 bool fxr_is_front = true, fxr_is_ribbon = false;
 
-// Given by it.
+// The fragment stage's outputs.
 vec3 fxr_albedo = vec3(1.0), fxr_emission = vec3(0.0), fxr_backlight = vec3(0.0), fxr_shading_normal = vec3(0.0);
 float fxr_alpha = 1.0, fxr_metallic = 0.0, fxr_roughness = 1.0, fxr_specular = 0.5;
-vec2 fxr_rim = vec2(0.0), fxr_occlusion = vec2(1.0);  // and its tint; of ambient and of direct light
+vec2 fxr_rim = vec2(0.0);        // its strength and its tint
+vec2 fxr_occlusion = vec2(1.0);  // of ambient light, and of direct light
 bool fxr_is_discarded = false;

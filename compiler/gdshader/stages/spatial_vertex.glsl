@@ -34,9 +34,9 @@ void fxr_finish() {
     if (fxr_writes_POSITION) fxr_point = fxr_unprojected(POSITION);
     else if (fxr_writes_PROJECTION_MATRIX) fxr_point = fxr_unprojected(PROJECTION_MATRIX * vec4(VERTEX, 1.0));
     else if (fxr_writes_VERTEX || fxr_writes_MODELVIEW_MATRIX || fxr_mode_skip_vertex_transform) fxr_point = VERTEX;
-    fxr_v_normal = fxr_unit(NORMAL, vec3(0.0, 0.0, 1.0));
-    fxr_v_tangent = fxr_unit(TANGENT, vec3(1.0, 0.0, 0.0));
-    fxr_v_binormal = fxr_unit(BINORMAL, vec3(0.0, 1.0, 0.0));
+    fxr_v_normal = fxr_safe_normalize(NORMAL, vec3(0.0, 0.0, 1.0));
+    fxr_v_tangent = fxr_safe_normalize(TANGENT, vec3(1.0, 0.0, 0.0));
+    fxr_v_binormal = fxr_safe_normalize(BINORMAL, vec3(0.0, 1.0, 0.0));
     fxr_v_uv = UV;
     fxr_v_uv2 = UV2;
     fxr_v_color = COLOR;

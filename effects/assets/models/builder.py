@@ -172,9 +172,8 @@ class Builder:
         )
         model = model if model.clips else _baked(model)
         attributes = model.corner_looks
-        attributes[:3] /= np.maximum(
-            abs(attributes[:3]).max(axis=0), 1e-200
-        )  # into float32's range
+        # Into float32's range.
+        attributes[:3] /= np.maximum(abs(attributes[:3]).max(axis=0), 1e-200)
         return replace(model, corner_looks=attributes.astype(np.float32))
 
 

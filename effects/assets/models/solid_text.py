@@ -8,10 +8,10 @@ import numpy as np
 import pyclipper
 
 from fxreel.core.exact import Floats, hypot
-from fxreel.core.polygons import triangulated
 from fxreel.effects.assets.lettering import Lettering
 from fxreel.effects.assets.models.builder import Builder, Piece
 from fxreel.effects.assets.models.model import Model
+from fxreel.effects.assets.models.triangulation import triangulated
 
 _GRID = 1 << 20  # steps to a capital's height, since Clipper counts in integers
 _SMOOTH_FROM = 0.87  # the cosine between two walls, from which they are shaded as one curve

@@ -280,9 +280,8 @@ def _effect_of(get: Settings, path: Path, is_starling: bool) -> dict[str, Any]:
         )
     size = get.random_or_keyed("startParticleSize")
     stays = get("finishParticleSize") == -1 and not is_starling
-    angles = [
-        get.random_or_keyed(key, -1) for key in ("rotationStart", "rotationEnd")
-    ]  # theirs are clockwise
+    # Theirs are clockwise.
+    angles = [get.random_or_keyed(key, -1) for key in ("rotationStart", "rotationEnd")]
     over_life = {
         "size": {"from": size, "by": 0}
         if stays

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field, model_validator
 
-from fxreel.core.exact import Floats, length, normalize, sin_cos
+from fxreel.core.exact import Floats, cross, length, normalize, sin_cos
 from fxreel.effects.schema.assets import TrackFile
 from fxreel.effects.schema.shot.output import Rate, parse_ratio
 from fxreel.effects.values import scalars as s
@@ -210,8 +210,8 @@ class Camera(Section):
         """Raise a SchemaError if at one of these times the view has no direction or no up."""
         sample_times: Floats = np.asarray(times, np.float64)
         ahead = self.target_at(sample_times) - self.eye_at(sample_times)
-        distance = np.linalg.norm(ahead, axis=0)
-        side = np.linalg.norm(np.cross(ahead, self.up_at(sample_times), axis=0), axis=0)
+        distance = length(ahead)
+        side = length(cross(ahead, self.up_at(sample_times)))
         for broken, problem in (
             (distance < 1e-9, "looks at its own position{}; move position or look_at"),
             (

@@ -234,3 +234,11 @@ def test_the_overdraw_pass_is_stored_with_its_scale():
     assert read_image("a_overdraw.png")[32, [0, 20, 32], 0].tolist() == [0, 204, 255]
     shown = fxreel.frames(fxreel.load(effect, set={"output.show": "overdraw"}), time=0)
     assert shown[32, 20].tolist() == [150, 40, 200]
+
+
+def test_a_flash_stays_in_the_curves_of_a_long_clip():
+    flash = sprite(64, emit=burst(1, 5.005), lifetime=0.002)
+    rising = emitter(emit={"rate": 400}, lifetime=20, size=0)
+    found = fxreel.inspect(stage(flash, rising, duration=12) | {"output": {"fps": 120}})
+    assert len(found.times) <= 600
+    assert max(map(max, found.overdraw.values())) == found.peak["overdraw"] > 0.1

@@ -68,7 +68,7 @@ def test_a_burst_between_the_stored_frames_is_missed_when_it_goes(is_old):
     assert [cause["name"] for cause in result.causes if cause["kind"] == "effect"] == [
         "emitters.pop.emit.bursts.1"
     ]
-    assert {23, 24, 25} <= {diff["frame"] for diff in result.exhibits if not diff["passes"]}
+    assert {23, 24, 25} <= {diff["frame"] for diff in result.diffs if not diff["passes"]}
 
 
 def test_an_edit_that_shows_nowhere_passes():
@@ -89,7 +89,7 @@ def test_one_changed_flipbook_cell_fails(edit):
     cells(edit)
     result = checked(report="report")
     assert result.exit_code == 1 and result.causes[0]["kind"] == "asset"
-    assert [diff["frame"] for diff in result.exhibits] == [6, 7]
+    assert [diff["frame"] for diff in result.diffs] == [6, 7]
     cells(lambda cell: np.where(cell[..., 3:] == 0, (9, 9, 9, 0), cell))
     assert checked().status == "same"
 

@@ -310,7 +310,6 @@ SAMPLES = Path(os.environ.get("FXREEL_SAMPLES", "none")).absolute()
 @pytest.mark.parametrize("frame", [10, 18])
 def test_skinning_matches_mayas_own(kind, frame):
     file = SAMPLES / f"fbx/maya_game_sausage_7500_{kind}_wiggle.fbx"
-    posed = vertices(
-        file, (frame - 1) / 24, animation={"clip": "wiggle"}
-    )  # the take begins at frame 1
+    # The take begins at frame 1.
+    posed = vertices(file, (frame - 1) / 24, animation={"clip": "wiggle"})
     close(100 * posed, vertices(SAMPLES / f"fbx/maya_game_sausage_wiggle_{frame}.obj"), 1e-4)

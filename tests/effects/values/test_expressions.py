@@ -114,6 +114,25 @@ def test_integrals_over_a_life():
     assert particles(2, emit=rate).born == 400
 
 
+def test_an_integral_is_the_same_for_one_particle_as_for_many():
+    spin = {"spin": 90, "lifetime": 1, "over_life": {"spin": expr("life < 0.33 ? lifetime : 0")}}
+    assert particles(0.9, 1, **spin).angle[0] == particles(0.9, 2, **spin).angle[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("min(sqrt(time - 5), 1000)", 1000),
+        ("sqrt(time - 5) >= 0 ? 0 : 1000", 1000),
+        ("exp(400 + time) / exp(390 + time)", 22026.4),
+    ],
+)
+def test_bounds_hold_past_a_swallowed_nan_and_huge_numbers(text, value):
+    effect = fxreel.load({"duration": 2, "emitters": {"a": emitter(size=expr(text), lifetime=2)}})
+    close(fxreel.simulate(effect, 1).emitters["a"].size, value, 0.1)
+    assert effect.emitters["a"].max_size >= value
+
+
 def test_a_moving_emitter_passes_on_the_slope_of_its_path():
     path = expr("vec3(sin(time), time * time, 0)")
     thrown = particles(1, emit=burst(1, 0.5), position=path, inherit_velocity=1)
@@ -152,6 +171,8 @@ def test_a_light_effect_loads_no_llvm_and_later_no_parser():
     ("settings", "message"),
     [
         ({"size": expr("tiem")}, "emitters.a.size: tiem is not declared; did you mean time"),
+        ({"size": expr("7 // 2")}, r"write floor\(a / b\)"),
+        ({"size": expr("time^2")}, "is no power"),
         ({"size": expr("1 +")}, "the end is not expected"),
         ({"size": expr("position")}, "gives a vec3; give a number"),
         ({"velocity": expr("1")}, "gives a number; give a vec3"),

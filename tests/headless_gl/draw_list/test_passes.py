@@ -46,6 +46,13 @@ def test_motion_is_the_true_step_and_one_that_dies_flies_on(drawn):
     close(drawn(sprite(velocity=[20, 0, 0], lifetime=0.05))["motion"][32, 32, :2], [2, 0], 1e-3)
 
 
+def test_the_frame_before_a_cut_keeps_the_cameras_motion(drawn):
+    xs = (0, 0), (0.1, 3), (0.1, 900)
+    path = {key: [[t, [x, 0, z]] for t, x in xs] for key, z in (("position", 500), ("look_at", 0))}
+    found = drawn(sprite(), camera=path | {"ortho_height": 64})
+    close(found["motion"][32, 32, :2], [-3, 0], 1e-3)
+
+
 def test_a_sprite_that_turns_and_grows(drawn):
     turning = sprite(40, spin=900, lifetime=1, over_life={"size": [[0, 1], [1, 6]]})
     inner = np.s_[20:44, 20:44]

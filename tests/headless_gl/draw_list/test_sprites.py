@@ -195,9 +195,8 @@ def test_order_ties_and_additive_last():
     assert middle(near, far) == middle(far, near) == RED
     assert middle(near, sprite(color="blue", material={"order": 1})) == BLUE
     assert middle(sprite(color="red"), far) == BLUE  # by name
-    assert (
-        middle(sprite(emit={"rate": 20}, color=[[0.05, "red"], [0.1, "lime"]])) == GREEN
-    )  # by birth
+    # By birth.
+    assert middle(sprite(emit={"rate": 20}, color=[[0.05, "red"], [0.1, "lime"]])) == GREEN
     assert middle(sprite(color="blue", material={"blend": "additive"}), near) == [255, 0, 255]
 
 

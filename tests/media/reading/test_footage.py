@@ -322,3 +322,9 @@ def test_a_clip_that_was_piped_or_joined_late_plays(kind):
     Path("b.clip").write_bytes(data[188 * 13 :] if kind == "mpegts" else data)
     found = numbers(fxreel.frames(over("b.clip")))
     assert found == [*range(found[0], 30)] and found[0] <= 7 * (kind == "mpegts")
+
+
+def test_particles_that_miss_the_frame_are_pointed_out_over_footage():
+    clip("a.mkv", NOISE, 100, LOSSLESS)
+    with pytest.warns(fxreel.FxreelWarning, match="all particles were outside the frame"):
+        list(fxreel.frames(over("a.mkv", {"emitters": {"a": sprite(1, position=[900, 0, 0])}})))

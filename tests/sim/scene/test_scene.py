@@ -105,9 +105,8 @@ def test_lights_attach_to_bones_and_flicker_within_their_strength():
     close(light.direction[:, 0], bent(45)[2] - [0, 1, 0], 1e-4)
     levels = np.array([simulation.at(t).lights[0].strength[0] for t in np.arange(0.5, 3, 0.005)])
     assert 1.2 <= levels.min() < 1.3 and 1.9 < levels.max() <= 2
-    assert (
-        abs(np.diff(levels)).max() <= 0.8 * 1.5 * 20 * 0.005
-    )  # the steepest that a smooth step gets
+    # The steepest that a smooth step gets.
+    assert abs(np.diff(levels)).max() <= 0.8 * 1.5 * 20 * 0.005
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,7 @@ def play(every: list[Node], chosen: str | None, project: Project) -> list[Playin
     known = project.document.animations = (*dict.fromkeys(n for e in players.values() for n in e),)
     if chosen is not None and known and chosen not in known:
         hint = suggestion(chosen, known)
-        raise project.document.fatal(0, f'--animation: there is no "{chosen}"; {hint}')
+        raise project.document.fatal(0, f'animation: there is no "{chosen}"; {hint}')
     playing = []
     for player, animations in players.items():
         others = [name for name in animations if name != "RESET"]
@@ -180,7 +180,8 @@ def play(every: list[Node], chosen: str | None, project: Project) -> list[Playin
         if name := next((each for each in names if each in animations), None):
             playing.append(_played(player, animations[name], project))
         if others := [each for each in others if each != name]:
-            message = f'plays "{name}"; with --animation it can play {listing(others)}'
+            how = "--animation, or under `effects` the key `animation`"
+            message = f'plays "{name}"; {how}, can choose {listing(others)}'
             project.notes.add(player.name, message)
     return playing
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
-from fxreel.effects.files.document import Document, Dropped
+from fxreel.effects.files.document import Approximated, Document, Dropped
 from fxreel.effects.files.paths import find_asset
 from fxreel.effects.files.roots import OutsideRoot
 from fxreel.effects.files.stamps import Stamp, note, stamp_of
@@ -182,7 +182,10 @@ class File:
 class Project:
     def __init__(self, document: Document, folder: Path) -> None:
         self.document, self.notes, self.folder = document, Notes(), folder
-        self.assets, self.timeline = Assets(), Timeline()
+        self.assets, self.timeline = (
+            Assets(),
+            Timeline(lambda text: self.notes.add("", Approximated(text))),
+        )
         self.screen: Floats | None = None  # from the viewport to the canvas, if a camera moves it
         self.made: dict[object, Any] = {}  # what has been made of each resource
         self._files: dict[Path, File] = {}
@@ -190,23 +193,21 @@ class Project:
         marked = [top for top in self._tops if os.path.isfile(top / "project.godot")]
         self._tops = marked[:1] or self._tops[: project_files.MAX_CLIMB]
 
-    def _find(self, name: str, folder: Path) -> Path | None:
+    def _find(self, name: str, folder: Path, is_needed: bool = True) -> Path | None:
         inside = name.removeprefix("res://")
         for top in self._tops if inside != name else [folder]:
             try:
                 return find_asset(inside, top)
             except OutsideRoot as error:
-                raise self.document.fatal(0, str(error)) from error
+                if is_needed:
+                    raise self.document.fatal(0, str(error)) from error
             except InputError:
                 continue
         return None
 
     def depend_on(self, name: str, folder: Path) -> None:
         """Count a file that is not run as the effect's, so that `check` sees it change."""
-        with suppress(InputError):
-            path = find_asset(
-                name.removeprefix("res://"), self._tops[0] if "://" in name else folder
-            )
+        if path := self._find(name, folder, is_needed=False):
             self.document.files.append(path)
 
     @cached_property

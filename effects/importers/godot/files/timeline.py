@@ -170,8 +170,8 @@ class Keys:
 class Timeline:
     """The time at which a scene's animated properties are read."""
 
-    def __init__(self) -> None:
-        self.time = 0.0
+    def __init__(self, note: Callable[[str], None]) -> None:
+        self.time, self._note = 0.0, note
         self.touched: dict[Track, None] = {}
 
     def at(self, time: float, read: Callable[[], Reading]) -> Reading:
@@ -188,7 +188,10 @@ class Timeline:
         periods = {track.period for track in tracks}
         period = tracks[0].period if len(periods) == 1 else None
         end = period or max(HORIZON if e.period else e.length / e.pace for e in tracks)
-        keys = np.unique(np.concatenate([e.key_times(end) for e in tracks]))[:_MOST_SAMPLES]
+        keys = np.unique(np.concatenate([e.key_times(end) for e in tracks]))
+        if len(keys) > _MOST_SAMPLES and any(not track.interpolation for track in tracks):
+            self._note(f"only the first {_MOST_SAMPLES} keys of an animated value are exact")
+        keys = keys[:_MOST_SAMPLES]
         times = [
             0.0,
             end,

@@ -8,8 +8,8 @@ import numpy as np
 
 from fxreel.core.color import decode_srgb
 from fxreel.core.exact import Floats
-from fxreel.core.polygons import triangulated
 from fxreel.effects.assets.models.model import CLAMP, MIRROR, REPEAT
+from fxreel.effects.assets.models.triangulation import triangulated
 from fxreel.effects.importers import tints
 from fxreel.effects.importers.godot.files.project import Resource
 from fxreel.effects.importers.godot.files.scene_tree import Subject

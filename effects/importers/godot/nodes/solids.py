@@ -85,7 +85,7 @@ def _mesh_instance(subject: Subject, _: bool) -> Meshes:
             "file": surface.model,
             "cast_shadow": None if node.number("cast_shadow", 1) else False,
         }
-        keys |= materials.shaded(surface.material, subject)[0] if surface.material else {}
+        keys |= materials.shaded(surface.material, subject) if surface.material else {}
         yield from placed(subject, keys)
 
 
@@ -121,7 +121,7 @@ def _sprite(subject: Subject, _: bool) -> Meshes:
         material or own,
         subject,
         lambda s: s if material else replace(s, values={**s.values, **values}),
-    )[0]
+    )
     file = assets.file("sprite", ".fxm", primitive(quad).packed())
     yield from placed(subject, {"file": file, **keys, **part.keys})
 

@@ -47,9 +47,7 @@ def _with_colors(emitter: dict[str, Any], colors: Colors) -> dict[str, Any]:
 def _trail(particles: Particles, mesh: Resource, material: Resource) -> dict[str, Any]:
     particles.approximate("its trail is a ribbon that faces the camera")
     colors, (scale, curve) = _colors(particles, material), particles.scale
-    keys, _ = materials.shaded(
-        material, particles, lambda s: _brightened(s, colors.intensity), True
-    )
+    keys = materials.shaded(material, particles, lambda s: _brightened(s, colors.intensity), True)
     width = (
         2 * mesh.number("radius", 0.5) if mesh.type == "TubeTrailMesh" else mesh.number("size", 1)
     )
@@ -105,7 +103,7 @@ def _instanced(particles: Particles, surface: Surface) -> dict[str, Any]:
             surface.material,
             particles,
             lambda shading: process_shader.woven(_brightened(shading, colors.intensity), particles),
-        )[0]
+        )
         mesh["phase"] = phase.over_life() if phase else None
     elif "angle_axis" not in mesh:
         roll = rolling = {}

@@ -32,17 +32,16 @@ def _flipbook(particles: Particles, grid: list[int], loops: bool) -> dict[str, A
 
 
 def _sheet(particles: Particles, material: Resource, is_on: bool) -> dict[str, Any] | None:
-    grid = [int(min(max(material.number(f"particles_anim_{n}_frames", 1), 1), 64)) for n in "hv"]
+    grid = [min(side, 64) for side in standard_material.sheet_grid(material)]
     return _flipbook(particles, grid if is_on else [1, 1], material.flag("particles_anim_loop"))
 
 
-def _sizes(particles: Particles, axes: list[int]) -> tuple[Varying, dict[str, Any], dict[str, Any]]:
-    """Return the scale at birth, and the keys of `over_life` and `by_speed`. `axes` are those
-    that the quad's width and height lie along."""
+def _sizes(particles: Particles) -> tuple[Varying, dict[str, Any], dict[str, Any]]:
+    """Return the scale at birth, and the keys of `over_life` and `by_speed`."""
 
     def keys(curve: Curve | None, span: float = 1.0) -> dict[str, Any]:
         if curve is not None and curve.values.shape[1] > 1:
-            return {"stretch": curve.mapped(lambda each: each[:, axes]).written(0, span)}
+            return {"stretch": curve.mapped(lambda each: each[:, :2]).written(0, span)}
         return {"size": curve and curve.mapped(lambda each: each.clip(0)).written(0, span)}
 
     scale, curve = particles.scale
@@ -108,7 +107,7 @@ def on_canvas(particles: Particles) -> dict[str, Any]:
     )
     if particles.is_local:
         width, height = (width, height) * placement.scale[:2]
-    scale, over_life, by_speed = _sizes(particles, [0, 1])
+    scale, over_life, by_speed = _sizes(particles)
     turned = euler_degrees(placement.rotation)[2] * particles.is_local
     roll, rolling = particles.roll(np.sign(width), turned)
     if particles.flag("align_y"):  # Godot's y is the texture's bottom
@@ -158,14 +157,14 @@ def billboard(particles: Particles, mesh: Resource, material: Resource) -> dict[
         not material.flag("vertex_color_is_srgb"),
         standard_material.uses_alpha(material),
     )
-    scale, over_life, by_speed = _sizes(particles, [0, 1])
+    scale, over_life, by_speed = _sizes(particles)
     unit = particles.unit
     if mode and not standard_material.keeps_scale(material):
         scale, over_life, by_speed, unit = Varying.of(1), {}, {}, 1.0
     width, height = primitives.flat_size(mesh) * unit
     offset = mesh.vector("center_offset", (0, 0, 0))[:2] * unit
     pixels = max(material.number("point_size", 1, "params_point_size"), 1)
-    fades = material.flag("proximity_fade_enabled", "proximity_fade_enable")
+    fades = standard_material.fades_near_solids(material)
     look = {
         "texture": _texture(particles, picture, texture is None),
         "flipbook": _sheet(particles, material, picture is not None and mode == 3),
@@ -173,12 +172,12 @@ def billboard(particles: Particles, mesh: Resource, material: Resource) -> dict[
             "subtractive", "alpha"
         ),
         "intensity": colors.intensity,
-        "filter": "nearest" if picture and material.number("texture_filter", 3) % 2 == 0 else None,
+        "filter": "nearest" if picture and standard_material.is_nearest(material) else None,
         "facing": "upright" if mode == 2 else None,
         "pixel_size": {"min": pixels, "max": pixels} if mesh.type == "PointMesh" else None,
         "pivot": [*cleaned(-offset / (width, height))] if offset.any() else None,
         "soft": abs(material.number("proximity_fade_distance", 1)) if fades else None,
-        "order": int(min(max(material.number("render_priority"), -128), 127)),
+        "order": standard_material.priority(material),
     }
     roll, rolling = particles.roll(-1)
     particles.name_the_unread(material, materials.NO_LOOK, " of its material")

@@ -140,36 +140,35 @@ def shaded(
     subject: Subject,
     edit: Callable[[Shading], Shading] = lambda shading: shading,
     is_on_trail: bool = False,
-) -> tuple[dict[str, Any], Program]:
+) -> dict[str, Any]:
     """Return the keys that draw a mesh or a trail in space, with a stand-in if need be."""
 
-    def compiled(material: Resource) -> tuple[dict[str, Any], Program]:
+    def compiled(material: Resource) -> dict[str, Any]:
         shading = shading_of(material, subject, is_on_trail).faded(subject)
-        return edit(shading if is_on_trail else shading.on_a_mesh(subject)).compiled(subject)
+        return edit(shading if is_on_trail else shading.on_a_mesh(subject)).compiled(subject)[0]
 
     try:
-        keys, program = compiled(material)
+        keys = compiled(material)
     except InputError as error:
-        keys, program = compiled(stand_in(material, subject, error))
+        keys = compiled(stand_in(material, subject, error))
     subject.name_the_unread(material, NO_LOOK, " of its material")
-    return keys | {"order": int(min(max(material.number("render_priority"), -128), 127))}, program
+    return keys | {"order": standard_material.priority(material)}
 
 
 def on_canvas(
     subject: Subject,
-    edit: Callable[[Shading], Shading] | None = None,
+    edit: Callable[[Shading], Shading],
     plain_modes: tuple[int, ...] = (0, 1),
 ) -> tuple[dict[str, Any], Program | None]:
     """Return the keys that draw a canvas item: a shader, or `blend` for one of the plain modes."""
     material = subject.canvas_material() or Resource("CanvasItemMaterial")
     if is_custom(material):
         try:
-            shading = shading_of(material, subject)
-            return (edit(shading) if edit else shading).compiled(subject)
+            return edit(shading_of(material, subject)).compiled(subject)
         except InputError as error:
             material = stand_in(material, subject, error)
     if (mode := standard_material.blend_mode(material)) in plain_modes:
         return {"blend": BLENDS[mode]}, None
     text = f"shader_type canvas_item;\nrender_mode {standard_material.BLEND_MODES[mode]};\n"
     shading = Shading(Code("material", text), {"": material})
-    return (edit(shading) if edit else shading).compiled(subject)
+    return edit(shading).compiled(subject)

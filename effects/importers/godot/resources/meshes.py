@@ -22,8 +22,8 @@ class Surface(NamedTuple):
     material: Resource | None  # None leaves a model's file its own
 
 
-def file_size(mesh: Resource | None) -> int:
-    return os.path.getsize(mesh.path) if mesh and mesh.path else 0
+def file_size(mesh: Resource) -> int:
+    return os.path.getsize(mesh.path) if mesh.path else 0
 
 
 def _geometries(mesh: Resource, subject: Subject) -> list[Geometry | None]:

@@ -83,13 +83,25 @@ def is_cut_out(material: Resource) -> bool:
     return material.number("transparency") in (2, 3) or material.flag("params_use_alpha_scissor")
 
 
-def _fades_near_solids(material: Resource) -> bool:
+def priority(material: Resource) -> int:
+    return int(min(max(material.number("render_priority"), -128), 127))
+
+
+def sheet_grid(material: Resource) -> list[int]:
+    return [max(int(material.number(f"particles_anim_{n}_frames", 1)), 1) for n in "hv"]
+
+
+def is_nearest(material: Resource) -> bool:
+    return material.number("texture_filter", 3) % 2 == 0
+
+
+def fades_near_solids(material: Resource) -> bool:
     return material.flag("proximity_fade_enabled", "proximity_fade_enable")
 
 
 def uses_alpha(material: Resource) -> bool:
     is_clear = material.flag("transparency", "flags_transparent") or is_cut_out(material)
-    return is_clear or _fades_near_solids(material) or material.flag("distance_fade_mode")
+    return is_clear or fades_near_solids(material) or material.flag("distance_fade_mode")
 
 
 def _modes(material: Resource) -> Iterator[str]:
@@ -110,7 +122,7 @@ def _modes(material: Resource) -> Iterator[str]:
 
 
 def _sheet(material: Resource) -> Iterator[str]:
-    across, down = (max(int(material.number(f"particles_anim_{n}_frames", 1)), 1) for n in "hv")
+    across, down = sheet_grid(material)
     count, loops = across * down, material.flag("particles_anim_loop")
     if count > 1:
         yield f"float cell = floor(INSTANCE_CUSTOM.z * {count}.0);"
@@ -198,7 +210,7 @@ def _fragment(material: Resource) -> Iterator[str]:
         yield "ALPHA = albedo.a;"
     if is_cut_out(material):
         yield "ALPHA_SCISSOR_THRESHOLD = alpha_scissor_threshold;"
-    if _fades_near_solids(material):
+    if fades_near_solids(material):
         yield "vec4 solid = vec4(0.0, 0.0, texture(depth, SCREEN_UV).r, 1.0);"
         yield "solid = INV_PROJECTION_MATRIX * solid;"
         yield "ALPHA *= smoothstep(0.0, proximity_fade_distance, VERTEX.z - solid.z / solid.w);"
@@ -214,7 +226,7 @@ def standard_code(material: Resource, is_on_trail: bool = False) -> Code:
         for name, lines in stages.items()
         if lines
     )
-    sampling = ", filter_nearest" * (material.number("texture_filter", 3) % 2 == 0)
+    sampling = ", filter_nearest" * is_nearest(material)
     sampling += ", repeat_disable" * (not material.flag("texture_repeat", default=True))
     known = _UNIFORMS | {f"sampler2D {k}": f" : {hint}{sampling}" for k, hint in _TEXTURES.items()}
     words = {*re.findall(r"\w+", functions)}

@@ -5,6 +5,6 @@ const int PIXELS = TILE.x * TILE.y;
 const int WHOLE = 15;
 
 // A later triangle wins a tie, as with GL_LEQUAL.
-bool passes_depth(float nearness, float before) {
-    return nearness + abs(nearness) * 1e-6 >= before;
+bool passes_depth(float reversed_z, float before) {
+    return reversed_z + abs(reversed_z) * 1e-6 >= before;
 }

@@ -22,11 +22,11 @@ void place_fragments(ivec2 corner, int fragment) {
     gl_FragCoord.xy = derivative_origin(centroid, mix(vec2(1.0), vec2(-1.0), greaterThan(share, vec2(0.5))));
 }
 
-void blend_in_order(int count, int fragments[], int first, vec4 color, float colors[], float nearness[]) {
+void blend_in_order(int count, int fragments[], int first, vec4 color, float colors[], float reversed_z[]) {
     shared vec4 shaded[LANES + 3];
     shared float depths[LANES];
     shaded[lane] = color;
-    if (u_writes_depth) depths[lane] = nearness_of(v_point.z);
+    if (u_writes_depth) depths[lane] = reverse_depth(v_point.z);
     for (int own = 0; own < count; own++) {
         int fragment = fragments[first + own], pixel = fragment >> 4;
         float repeated = shuffle(load_lanes(float[](shaded), 4 * own), lane & 3);
@@ -36,15 +36,15 @@ void blend_in_order(int count, int fragments[], int first, vec4 color, float col
         }
         if (u_writes_depth) {  // such fragments are single samples
             int at = 4 * pixel + findLSB(fragment);
-            if (shaded[own].a == 0.0 || !passes_depth(depths[own], nearness[at])) continue;
-            nearness[at] = depths[own];
+            if (shaded[own].a == 0.0 || !passes_depth(depths[own], reversed_z[at])) continue;
+            reversed_z[at] = depths[own];
         }
         float run = (fragment & 1 << lane / 4) != 0 ? repeated : 0.0;
         blend_run(colors, 16 * pixel, run, 1.0 - alpha_of(run));
     }
 }
 
-void shade(ivec2 corner, int count, int fragments[], int owners[], float colors[], float nearness[]) {
+void shade(ivec2 corner, int count, int fragments[], int owners[], float colors[], float reversed_z[]) {
 #if defined(LIT) && defined(LOCAL_LIGHTS)
     list_lights(vec2(corner), vec2(corner + 2 * TILE), u_depth_range);
 #endif
@@ -64,6 +64,6 @@ void shade(ivec2 corner, int count, int fragments[], int owners[], float colors[
         }
         ivec4 has = ivec4(fragment) >> ivec4(0, 1, 2, 3) & 1;
         float share = u_keeps_samples ? 1.0 : 0.25 * float(has.x + has.y + has.z + has.w);
-        blend_in_order(min(count - first, LANES), fragments, first, color * share, colors, nearness);
+        blend_in_order(min(count - first, LANES), fragments, first, color * share, colors, reversed_z);
     }
 }

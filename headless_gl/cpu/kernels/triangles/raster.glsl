@@ -5,14 +5,14 @@ struct Raster {
     vec3 across, down;
     dvec3 at_origin;
     vec2 middle;
-    vec3 nearness;  // 1 / depth in perspective, and otherwise -depth: it is linear on the screen
+    vec3 reversed_z;  // 1 / depth in perspective, and otherwise -depth: it is linear on the screen
     vec3 clip_distance;
     int material, flags;
 };
 
 const int HAS_BACK = 1, HAS_FRONT = 2, PER_SAMPLE = 4;
 
-#define nearness_of(depth) (u_perspective > 0.0 ? 1.0 / (depth) : -(depth))
+#define reverse_depth(depth) (u_perspective > 0.0 ? 1.0 / (depth) : -(depth))
 #define on_plane(plane, offset) (plane[0] + plane[1] * (offset).x + plane[2] * (offset).y)
 
 // `local` counts from the corner of a tile, so that floats are precise enough.

@@ -19,9 +19,9 @@ void draw_triangle(Raster raster, Planes planes, ivec2 corner) {
     for (int y = low.y; y < high.y; y += 4) {
         for (int x = low.x; x < high.x; x += 4) {
             begin_block(x, y);
-            float nearness = on_plane(raster.nearness, gl_FragCoord.xy - raster.middle);
+            float reversed_z = on_plane(raster.reversed_z, gl_FragCoord.xy - raster.middle);
             bool is_covered = is_inside(raster, edge_values(raster, corner, gl_FragCoord.xy - vec2(corner)))
-                && nearness <= nearness_of(u_depth_range.x) && nearness >= nearness_of(u_depth_range.y);
+                && reversed_z <= reverse_depth(u_depth_range.x) && reversed_z >= reverse_depth(u_depth_range.y);
             if (!any_lane(is_covered)) continue;
             interpolate_varyings(planes, gl_FragCoord.xy);
             main();

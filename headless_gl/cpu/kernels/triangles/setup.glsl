@@ -71,9 +71,9 @@ void set_up_triangle(int slot, int triangle, bool exists) {
     dvec3 scale = 1.0 / (area * vec3(a.w, b.w, c.w));
     dvec3 at_middle = (across * raster.middle.x + down * raster.middle.y + at_origin) * scale;
     mat3 weights = mat3(summed(at_middle), summed(across * scale), summed(down * scale));
-    vec3 nearness = u_perspective > 0.0 ? vec3(1.0) : -depths;
+    vec3 reversed_z = u_perspective > 0.0 ? vec3(1.0) : -depths;
     vec3 clip = u_clip_plane.xyz * mat3(a.v_point, b.v_point, c.v_point) + u_clip_plane.w;
-    raster.nearness = vec3(plane_of(nearness.x, nearness.y, nearness.z));
+    raster.reversed_z = vec3(plane_of(reversed_z.x, reversed_z.y, reversed_z.z));
     raster.clip_distance = vec3(plane_of(clip.x, clip.y, clip.z));
     raster.material = u_material;
     raster.flags = flags_of(a, b, c, weights);

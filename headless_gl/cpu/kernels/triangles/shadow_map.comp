@@ -19,7 +19,7 @@ void draw_band(int band) {
             for (int y = low.y; y < high.y; y++) {
                 for (int x = low.x & -LANES; x < high.x; x += LANES) {
                     vec2 texel = vec2(x + lane, y) + 0.5;
-                    float depth = on_plane(raster.nearness, texel - raster.middle) * (-1.0 / u_far);
+                    float depth = on_plane(raster.reversed_z, texel - raster.middle) * (-1.0 / u_far);
                     float before = u_depths[y * u_pitch + x + lane];
                     bool passes = is_inside(raster, edge_values(raster, corner, texel - vec2(corner))) && depth >= 0.0;
                     u_depths[y * u_pitch + x + lane] = passes ? min(depth, before) : before;

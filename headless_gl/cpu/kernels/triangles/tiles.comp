@@ -33,7 +33,7 @@ const int QUEUE = 8 * PIXELS + 2 * LANES;  // one triangle adds at most half
 const float FAR_AWAY = 1e30;
 const vec2 RUN_SAMPLE = vec2(lane / 4 * 2 + lane % 2, lane % 4 / 2) + 0.5;
 
-shared float nearness[4 * PIXELS], colors[16 * PIXELS];
+shared float reversed_z[4 * PIXELS], colors[16 * PIXELS];
 shared int visible[4 * PIXELS];  // the triangle at each sample
 shared int fragments[QUEUE], owners[QUEUE];
 int queued;
@@ -63,14 +63,14 @@ void enqueue_run(int pixel, int masks, int triangle, int flags) {
     }
 }
 
-float near_plane(vec3 plane, Raster raster, vec2 local) {
+float plane_at(vec3 plane, Raster raster, vec2 local) {
     return plane.y * local.x + (on_plane(plane, vec2(corner) - raster.middle) + plane.z * local.y);
 }
 
 // Tell which samples it covers within the view.
 bool covers(Raster raster, vec2 local) {
-    bool is_near_enough = near_plane(raster.nearness, raster, local) <= nearness_of(u_depth_range.x);
-    bool is_unclipped = near_plane(raster.clip_distance, raster, local) >= 0.0;
+    bool is_near_enough = plane_at(raster.reversed_z, raster, local) <= reverse_depth(u_depth_range.x);
+    bool is_unclipped = plane_at(raster.clip_distance, raster, local) >= 0.0;
     return all(bvec3(is_near_enough, is_unclipped, is_inside(raster, edge_values(raster, corner, local))));
 }
 
@@ -83,11 +83,11 @@ void rasterize(int triangle, bool queues) {
         for (int column = low.x & -4; column < high.x; column += 4) {
             int pixel = row * TILE.x + column, at = 4 * pixel + lane;
             vec2 local = RUN_SAMPLE + vec2(2 * column, 2 * row);
-            float own = near_plane(raster.nearness, raster, local), before = nearness[at];
+            float own = plane_at(raster.reversed_z, raster, local), before = reversed_z[at];
             bool passes = all(bvec2(covers(raster, local), passes_depth(own, before)));
             if (!queues) {
                 int hidden = visible[at];
-                nearness[at] = passes ? own : before;
+                reversed_z[at] = passes ? own : before;
                 visible[at] = passes ? triangle : hidden;
                 continue;
             }
@@ -105,12 +105,12 @@ bool fills_tile(int triangle) {
     Raster raster = u_rasters[triangle];
     if (u_resumes || (raster.flags & PER_SAMPLE) != 0 || u_materials[raster.material].is_forward != 0) return false;
     vec2 corners = vec2(lane & 1, lane >> 3) * vec2(2 * TILE - 1) + 0.5;
-    bool is_shown = near_plane(raster.nearness, raster, corners) > nearness_of(u_depth_range.y);
+    bool is_shown = plane_at(raster.reversed_z, raster, corners) > reverse_depth(u_depth_range.y);
     if (!all_lanes(is_shown && covers(raster, corners))) return false;
     for (queued = 0; queued < PIXELS; queued += LANES) write_sixteen(16 * queued + (16 * lane + WHOLE), triangle);
     for (int pixel = 0; pixel < PIXELS && u_depths.length() > 0; pixel += 4) {
         vec2 local = RUN_SAMPLE + vec2(2 * (pixel & TILE.x - 1), 2 * (pixel / TILE.x));
-        nearness[4 * pixel + lane] = near_plane(raster.nearness, raster, local);
+        reversed_z[4 * pixel + lane] = plane_at(raster.reversed_z, raster, local);
     }
     return true;
 }
@@ -131,7 +131,7 @@ void draw_tile(int begin, int end) {
     bool is_filled = end - begin == 1 && fills_tile(u_entries[begin]);
     if (!is_filled && !u_is_blended) {
         for (int at = 0; at < 4 * PIXELS; at += LANES) {
-            if (!u_resumes) nearness[at + lane] = nearness_of(u_depth_range.y);
+            if (!u_resumes) reversed_z[at + lane] = reverse_depth(u_depth_range.y);
             visible[at + lane] = -1;
         }
         for (int entry = begin; entry < end; entry++) {
@@ -152,7 +152,7 @@ void draw_tile(int begin, int end) {
             }
             if (queued > 0 && (is_last || queued > 4 * PIXELS)) {
                 write_sixteen(fragments[queued - 1], owners[queued - 1]);  // to fill the last lanes
-                invoke(u_materials[material].shade[turn], corner, queued, fragments, owners, colors, nearness);
+                invoke(u_materials[material].shade[turn], corner, queued, fragments, owners, colors, reversed_z);
                 queued = 0;
             }
         }
@@ -191,10 +191,10 @@ float mean_of_samples(int pixel) {
 void begin_tile(ivec2 first, ivec2 size) {
     for (int at = 0; at < (u_keeps_samples ? 16 : 4) * PIXELS; at += LANES) colors[at + lane] = 0.0;
     if (!u_is_blended && !u_resumes) return;
-    for (int at = 0; at < 4 * PIXELS && size != TILE; at += LANES) nearness[at + lane] = FAR_AWAY;
+    for (int at = 0; at < 4 * PIXELS && size != TILE; at += LANES) reversed_z[at + lane] = FAR_AWAY;
     EACH_RUN {
         float depth = u_depths[AT(first.y + row, u_pitch) + lane] * (u_is_blended ? 1.0001 : 1.0);
-        nearness[4 * PIXEL + lane] = max(nearness_of(depth), nearness_of(u_depth_range.y));
+        reversed_z[4 * PIXEL + lane] = max(reverse_depth(depth), reverse_depth(u_depth_range.y));
         for (int at = 0; at < 4 * LANES && u_resumes; at += LANES)
             colors[16 * PIXEL + at + lane] = u_samples[4 * AT(first.y + row, u_pitch) + at + lane];
     }
@@ -213,8 +213,8 @@ void end_tile(ivec2 first, ivec2 size, bool is_empty, int shift) {
         for (int at = 0; at < 4 * LANES && u_samples.length() > 0 && !is_empty; at += LANES)
             u_samples[4 * AT(y & u_sample_rows, u_pitch) + at + lane] = colors[16 * PIXEL + at + lane];
         if (u_depths.length() > 0 && !u_is_blended) {
-            float own = is_empty ? -FAR_AWAY : nearness[4 * PIXEL + lane], depth = nearness_of(own);
-            u_depths[AT(y, u_pitch) + lane] = own > nearness_of(u_depth_range.y) ? depth : FAR_AWAY;
+            float own = is_empty ? -FAR_AWAY : reversed_z[4 * PIXEL + lane], depth = reverse_depth(own);
+            u_depths[AT(y, u_pitch) + lane] = own > reverse_depth(u_depth_range.y) ? depth : FAR_AWAY;
         }
     }
 }

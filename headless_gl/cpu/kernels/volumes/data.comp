@@ -10,7 +10,7 @@ uniform vec8 u_later[];  // the next frame's cells
 uniform ivec3 u_later_size;
 uniform vec3 u_shift;    // from positions in this frame's array to those in the next's
 uniform float u_scale;   // from a velocity to the cells that it covers until then
-buffer vec8 u_described[];
+buffer vec8 u_data_cells[];
 
 vec2 pixel_of(mat3x4 rows, vec3 at) {
     vec3 pixel = transformed(rows, at);
@@ -38,12 +38,12 @@ vec3 normal(int index) {
     return vec3(seen.xy, -seen.z) / length(u_to_view[0].xyz);
 }
 
-void describe(ivec2 slab) {
+void fill_data(ivec2 slab) {
     EACH_CELL(grid, slab) {
         int index = CELL_INDEX(grid);
         ivec3 brick = min(ivec3(CELL_POSITION) - 1 >> 2, u_bricks - 1);
         if (all_lanes(u_clearance[(brick.z * u_bricks.y + brick.y) * u_bricks.x + brick.x] >= 0.0)) {
-            u_described[index] = vec8(0.0);
+            u_data_cells[index] = vec8(0.0);
             continue;
         }
 #ifdef NORMAL_LAYER
@@ -51,6 +51,6 @@ void describe(ivec2 slab) {
 #else
         vec3 values = motion(CELL_POSITION);
 #endif
-        u_described[index] = vec8(values, u_smoke[index], HEAT, vec3(0.0));
+        u_data_cells[index] = vec8(values, u_smoke[index], HEAT, vec3(0.0));
     }
 }

@@ -18,7 +18,7 @@ uniform float u_multiple_scattering;
 buffer vec8 u_lit[];
 
 // Two octaves of Wrenninge's (2013) stand-in for multiple scattering.
-float passed(float depth) {
+float transmittance(float depth) {
     return mix(exp(-depth), exp(-0.2 * depth), u_multiple_scattering);
 }
 
@@ -35,7 +35,7 @@ vec3 lamp_light(int number, vec3 here, vec3 point) {
             vec3 at = here + way * (reach / cells_away * (share * share));
             sum += trilinear(u_cells, grid, at).hi.x * (2.0 * share / SHADOW_STEPS);
         }
-        strength *= passed(sum * reach * (u_shadow * u_density));
+        strength *= transmittance(sum * reach * (u_shadow * u_density));
     }
     return light.color * strength;
 }
@@ -53,7 +53,7 @@ void illuminate(ivec2 slab) {
         vec3 light = around.xyz + u_ambient * around.w;
         for (int sun = 0; sun < u_suns.length(); sun++) {
             float depth = max(u_depths[sun * cell_count(grid) + index] - u_smoke[index] * 0.75, 0.0);
-            float share = passed(depth * (u_shadow * u_suns[sun].w));
+            float share = transmittance(depth * (u_shadow * u_suns[sun].w));
             if (sun == 0) share *= sunlight(point, -light_at(0).axis);
             light += u_suns[sun].rgb * share;
         }

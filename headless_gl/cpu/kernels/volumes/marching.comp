@@ -17,8 +17,8 @@ uniform ivec3 u_halved;       // the size of those
 uniform vec4 u_noise[];
 uniform int u_noise_side;
 uniform vec2 u_detail;        // the strength of each set of texture coordinates
-uniform vec4 u_glow[];
-uniform float u_glow_entries;
+uniform vec4 u_emission[];
+uniform float u_emission_entries;
 uniform mat3x4 u_to_cells;
 uniform float u_cell, u_step;  // the latter in depth
 uniform vec2 u_depths;         // of the slab
@@ -50,12 +50,12 @@ vec4 detail_at(vec3 at) {
 vec4 tap_at(vec3 at, float thickening) {
     vec8 found = trilinear(u_lit, grid, at);
     float smoke = found.w * thickening;
-    vec3 glow = u_glow[int(clamp(found.hi.x * u_glow_entries + 0.5, 0.0, u_glow.length() - 1))].rgb;
+    vec3 emission = u_emission[int(clamp(found.hi.x * u_emission_entries + 0.5, 0.0, u_emission.length() - 1))].rgb;
 #if defined(MOTION_LAYER) || defined(NORMAL_LAYER)
-    smoke += max(max(glow.r, glow.g), glow.b) * (1.0 + smoke);  // fire has values to show
-    glow = vec3(0.0);
+    smoke += max(max(emission.r, emission.g), emission.b) * (1.0 + smoke);  // fire has values to show
+    emission = vec3(0.0);
 #endif
-    return vec4(found.xyz * smoke + glow * (1.0 + smoke), smoke);
+    return vec4(found.xyz * smoke + emission * (1.0 + smoke), smoke);
 }
 
 vec4 medium_at(vec3 at, vec4 detail) {
@@ -65,8 +65,8 @@ vec4 medium_at(vec3 at, vec4 detail) {
 
 // Steps are split where they add much to the picture. The share of a step that
 // one part takes is no whole fraction, so that it changes smoothly from pixel to pixel.
-float part_of(vec4 before, vec4 after, float stride, float passing, vec3 gathered) {
-    vec4 added = max(before, after) * (stride * passing);
+float part_of(vec4 before, vec4 after, float stride, float transmittance, vec3 gathered) {
+    vec4 added = max(before, after) * (stride * transmittance);
 #if defined(MOTION_LAYER) || defined(NORMAL_LAYER)
     float light = 0.0;
 #else
@@ -98,11 +98,11 @@ vec4 marched(vec2 pixel, vec2 depths) {
     last = min(last, max(max(scene.x, scene.y), max(scene.z, scene.w)) + u_step);
 #endif
     float height = dot(u_clip_plane, vec4(start, 1.0)), climb = dot(u_clip_plane.xyz, ahead - start);
-    float number = floor(first / u_step), passing = 1.0, stride = cells_a_step * u_cell;
+    float number = floor(first / u_step), transmittance = 1.0, stride = cells_a_step * u_cell;
     vec4 color = vec4(0.0), before = vec4(0.0), earlier_detail = vec4(0.0);
     for (int count = 8 * (u_size.x + u_size.y + u_size.z); count > 0; count--) {
         float depth = number * u_step;
-        bool is_active = depth - u_step < last && passing > OPAQUE_BELOW;
+        bool is_active = depth - u_step < last && transmittance > OPAQUE_BELOW;
         if (!any_lane(is_active)) break;
         vec3 at = origin + direction * depth;
         float clear = clearance_at(at);
@@ -117,7 +117,7 @@ vec4 marched(vec2 pixel, vec2 depths) {
             earlier_detail = detail;
             continue;
         }
-        float part = is_active ? part_of(before, after, stride, passing, color.rgb) : 1.0;
+        float part = is_active ? part_of(before, after, stride, transmittance, color.rgb) : 1.0;
         for (float done = 0.0; any_lane(done < 1.0); done += part) {
             float reached = min(done + part, 1.0);
             float begin = depth + (min(done, 1.0) - 1.0) * u_step, end = depth + (reached - 1.0) * u_step;
@@ -128,14 +128,14 @@ vec4 marched(vec2 pixel, vec2 depths) {
             }
             float share = max(min(end, last) - max(begin, first), 0.0) / u_step, middle = 0.5 * (begin + end);
             vec4 added = (before + next) * (is_active && height + climb * middle >= 0.0 ? 0.5 * share * stride : 0.0);
-            float kept = exp(-added.a);
+            float step_transmittance = exp(-added.a);
             // Within the step, its own smoke hides part of what it sends on (Hillaire 2015).
-            float reaching = mix(1.0 - 0.5 * added.a, (1.0 - kept) / max(added.a, 0.01), added.a > 0.01) * passing;
+            float reaching = mix(1.0 - 0.5 * added.a, (1.0 - step_transmittance) / max(added.a, 0.01), added.a > 0.01) * transmittance;
 #ifdef OCCLUDED
             reaching *= dot(clamp((scene - begin) / max(end - begin, 1e-12), 0.0, 1.0), vec4(1.0)) * 0.25;
 #endif
             color += added * reaching;
-            passing *= kept;
+            transmittance *= step_transmittance;
             before = next;
         }
         earlier_detail = detail;

@@ -5,8 +5,8 @@ void find_smoke(ivec2 slab, buffer float smoke[]) {
     EACH_CELL(grid, slab) smoke[CELL_INDEX(grid)] = min(max(u_cells[CELL_INDEX(grid)].hi.x * FADE, 0.0) * u_density, 1e9);
 }
 
-// Write the mean glow and smoke of one layer's bricks.
-void coarsen(int layer, uniform float smoke[], uniform vec4 glow[], uniform float glow_entries, buffer vec4 means[]) {
+// Write the mean emission and smoke of one layer's bricks.
+void coarsen(int layer, uniform float smoke[], uniform vec4 emission[], uniform float emission_entries, buffer vec4 means[]) {
     for (int row = 0; row < u_bricks.y; row++) {
         ALONG_ROW(grid) {
             vec4 sum = vec4(0.0);
@@ -14,7 +14,7 @@ void coarsen(int layer, uniform float smoke[], uniform vec4 glow[], uniform floa
                 for (int y = BRICK * row + 1; y <= min(BRICK * (row + 1), u_size.y); y++) {
                     float own = smoke[CELL_INDEX(grid)], heat = HEAT;
                     if (!any_lane(own + heat > 0.0)) continue;
-                    vec3 light = glow[int(clamp(heat * glow_entries, 0.0, glow.length() - 1))].rgb;
+                    vec3 light = emission[int(clamp(heat * emission_entries, 0.0, emission.length() - 1))].rgb;
                     sum += x + lane <= u_size.x ? vec4(light * (1.0 + own), own) : vec4(0.0);
                 }
             }

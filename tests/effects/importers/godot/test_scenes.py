@@ -103,6 +103,9 @@ def test_the_animation_is_the_autoplay_or_the_first_or_the_chosen():
     close([x(scene("")), x(scene("b")), x(scene("b"), animation="a")], [1, 2, 1])
     with pytest.raises(fxreel.EffectError, match='there is no "c"'):
         x(scene(""), animation="c")
+    twice = {name: {"file": str(scene("b")), "animation": name} for name in "ab"}
+    placed = fxreel.simulate({"effects": twice}, 0).vertices
+    close([placed[f"{name}/Body"][:, 0].mean() for name in "ab"], [1, 2])
 
 
 def test_a_loop_turns_hides_and_shows_a_node():

@@ -38,9 +38,7 @@ class Inspection:
     warnings: list[str]
     overdraw: dict[str, list[float]]  # of each part that draws, by its key path
     peak: dict[str, float]  # by the keys of a budget
-    costliest: dict[
-        str, dict[str, Any]
-    ]  # for each of those: the `time`, the `part` and its `share`
+    costliest: dict[str, dict[str, Any]]  # for each of those: its `time`, `part` and `share`
     over_budget: list[dict[str, Any]]  # each as those, with its `figure`, `value` and `limit`
 
 
@@ -57,13 +55,6 @@ def _plot(inspection: Inspection) -> bytes:
         "bounds": {axis: corners[..., n].T.tolist() for n, axis in enumerate("xyz")},
     }
     return encode_plot(inspection.name, inspection.times, panels)
-
-
-def _strongest(values: list[Any], load: list[float]) -> list[Any]:
-    """Thin the values out to MAX_TIMES, keeping the one with the most load in each stretch."""
-    step = -(-len(load) // MAX_TIMES)
-    firsts = range(0, len(load), step)
-    return [values[first + int(np.argmax(load[first : first + step]))] for first in firsts]
 
 
 def inspect(
@@ -88,12 +79,20 @@ def inspect(
         sampled.append((snapshot.time, figures, bounds))
 
     peaks = peaks_of(effect, frames, note)
-    kept = _strongest(sampled, [sum(each["particles"].values()) for _, each, _ in sampled])
+    step = -(-len(sampled) // MAX_TIMES)
+    stretches = [sampled[first : first + step] for first in range(0, len(sampled), step)]
+    kept = [
+        max(each, key=lambda sample: sum(sample[1]["particles"].values())) for each in stretches
+    ]
 
-    def over_time(key: str, part: str) -> list[Any]:
-        return [figures[key].get(part, 0.0) for _, figures, _ in kept]
+    def over_time(key: str, *parts: str) -> list[Any]:
+        """Return the most that these have together in each stretch."""
+        return [
+            max(sum(figures[key].get(part, 0.0) for part in parts) for _, figures, _ in each)
+            for each in stretches
+        ]
 
-    parts = dict.fromkeys(part for _, figures, _ in kept for part in figures["overdraw"])
+    parts = dict.fromkeys(part for _, figures, _ in sampled for part in figures["overdraw"])
     inspection = Inspection(
         effect.name,
         effect.duration,
@@ -102,9 +101,7 @@ def inspect(
             name: EmitterHistory(
                 over_time("particles", f"emitters.{name}"),
                 [bounds.get(name) for _, _, bounds in kept],
-                np.sum(
-                    [over_time("overdraw", f"emitters.{name}{e}") for e in _OF_AN_EMITTER], 0
-                ).tolist(),
+                over_time("overdraw", *(f"emitters.{name}{e}" for e in _OF_AN_EMITTER)),
             )
             for name in effect.emitters
         },

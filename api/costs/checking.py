@@ -8,11 +8,11 @@ from typing import Unpack
 from fxreel.changes import overrides_of
 from fxreel.core.plain import plain
 from fxreel.costs import budgets
+from fxreel.costs.inspecting import Inspection, inspect
 from fxreel.costs.measuring import heat_map_at
 from fxreel.drawing.frames import frame_range
 from fxreel.effects.schema.effect import Effect
 from fxreel.framing.fitting import resolve_auto
-from fxreel.inspecting import Inspection, inspect
 from fxreel.jobs.finding import Note, find_effects
 from fxreel.jobs.job import Job, JobResult
 from fxreel.jobs.pool import OnResult, run_all
@@ -31,9 +31,7 @@ def with_costs(result: JobResult, effect: Effect, found: Inspection, draws: bool
         return result
     lines = [*map(budgets.line_of, found.over_budget)]
     worst = min(found.over_budget, key=lambda each: each["figure"] != "overdraw")
-    time = found.costliest["overdraw" if worst["figure"] == "texture_mb" else worst["figure"]][
-        "time"
-    ]
+    figure = "overdraw" if worst["figure"] == "texture_mb" else worst["figure"]
     return replace(
         result,
         status=result.status if result.exit_code else "over_budget",
@@ -41,7 +39,7 @@ def with_costs(result: JobResult, effect: Effect, found: Inspection, draws: bool
         message="\n".join(
             filter(None, [result.message, *lines] if result.exit_code else [*lines, result.message])
         ),
-        poster=heat_map_at(effect, time) if draws else "",
+        poster=heat_map_at(effect, found.costliest[figure]["time"]) if draws else "",
     )
 
 
@@ -49,14 +47,29 @@ def summary_of(peak: Mapping[str, float]) -> str:
     return ", ".join(f"{key} {budgets.shown(value)}" for key, value in peak.items())
 
 
+def _result_of(name: str, source: str, effect: Effect, found: Inspection, draws: bool) -> JobResult:
+    summary, frames = summary_of(found.peak), len(found.times)
+    result = JobResult(name, source, "ok", 0, summary, frames=frames, warnings=found.warnings)
+    return with_costs(result, effect, found, draws)
+
+
 def work(job: Job) -> JobResult:
     started, effect, settings = perf_counter(), resolve_auto(job.read()), job.settings
     found = inspect(effect, frames=settings["frames"], budget=settings["budget"])
-    result = JobResult(
-        job.name, job.source, "ok", 0, summary_of(found.peak), warnings=found.warnings
-    )
-    result = with_costs(result, effect, found, settings["draws"])
-    return replace(result, frames=len(found.times), seconds=round(perf_counter() - started, 3))
+    result = _result_of(job.name, job.source, effect, found, settings["draws"])
+    return replace(result, seconds=round(perf_counter() - started, 3))
+
+
+def write_reports(
+    effect: Effect,
+    found: Inspection,
+    report: AnyPath | None,
+    junit: AnyPath | None,
+    markdown: AnyPath | None,
+) -> None:
+    """Of one effect that has been inspected already."""
+    with reporting(effect.inputs, report, junit, markdown) as write:
+        write([case_of(_result_of(effect.name, effect.origin, effect, found, report is not None))])
 
 
 def check_budgets(
