@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from fxreel.compiler.kernels import Kernel
 from fxreel.core.color import decode_srgb_exactly
 from fxreel.core.exact import TIME_EPSILON, length, power
 from fxreel.core.heat_maps import heat_map
@@ -27,7 +28,6 @@ from fxreel.sim.snapshot import Snapshot
 StateAt = Callable[[float], Snapshot]  # at a time within a loop's period, or at its end
 Sums = dict[DataLayer, Frame]
 
-FAINTEST = 1e-5  # a pixel of less weight is empty
 _LAYERS: dict[str, tuple[DataLayer, ...]] = {
     "overdraw": (),  # it is counted, not drawn
     "emission": (DataLayer.EMISSION,),
@@ -44,21 +44,10 @@ def _image(name: str, sums: Sums, effect: Effect) -> Frame:
     layer = sums[_LAYERS[name][0]]
     if name == "emission":
         return layer
-    shows, image = np.flatnonzero(layer.reshape(-1, 4)[:, 3] > FAINTEST), np.zeros_like(layer)
-    values = layer.reshape(-1, 4).take(shows, axis=0)
-    weight = np.minimum(values[:, 3], 1)
-    values /= values[:, 3:]
-    if name == "motion":
-        values = values.clip(-max(effect.output.size), max(effect.output.size))
-        values[:, 2] = 0
-    elif name == "depth":
-        values[:, 0] = values[:, 1] = values[:, 2]
-    elif name == "normal":
-        image[..., 2] = 1
-        values[:, 2] += 1e-6
-        values /= length(values.T[:3])[:, None]
-    values[:, 3] = weight
-    image.reshape(-1, 4)[shows] = values
+    divide = Kernel("headless_gl/renderer/unweighted.comp", "divide", frozenset([name.upper()]))
+    divide.bind(
+        sums=layer, farthest=max(effect.output.size), image=(image := np.empty_like(layer))
+    )()
     if name == "six_way_b":
         red, green, blue, _ = np.moveaxis(sums[DataLayer.EMISSION], 2, 0)
         image[..., 3] = np.maximum(np.maximum(red, green), blue)

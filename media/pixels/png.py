@@ -42,6 +42,10 @@ def _filtered(frame: Frame, with_alpha: bool) -> Frame:
     stride = (4 if with_alpha else 3) * frame.itemsize
     rows = np.empty((height, 1 + width * stride), np.uint8)
     rows[:, 0], rows[:, 1 : 1 + stride] = _SUB, pixels[:, 0, :stride]
+    if with_alpha:
+        flat = pixels.reshape(height, -1)
+        np.subtract(flat[:, stride:], flat[:, :-stride], out=rows[:, 1 + stride :])
+        return rows
     for byte in range(stride):
         plane = pixels[..., byte]
         np.subtract(plane[:, 1:], plane[:, :-1], out=rows[:, 1 + stride + byte :: stride])

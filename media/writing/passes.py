@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.compiler.kernels import Kernel
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.media.pixels.alpha import bleed_alpha, opaque
 from fxreel.media.writing.images import ImageWriter
@@ -80,19 +81,21 @@ class PassWriter(Writer):
         elif name == "depth":
             gain[:3] = 1 / (scales["far"] - scales["near"])
             offset[:3] = -scales["near"] * gain[0]
-            frame = np.where(
-                frame[..., :1] == 0, np.array([*[scales["far"]] * 3, 0], np.float32), frame
-            )
         elif name == "overdraw":
             gain[:3] = 1 / scales["fragments"]
         elif scales:
             gain[slice(3) if name == "emission" else 3] = 1 / scales["emission_scale"]
-        full, rows = np.iinfo(dtype := self._inner.image.dtype).max, frame.reshape(len(frame), -1)
-        # Whole rows at once: numpy is slow along an axis of four.
-        levels = rows * np.tile(gain * full, frame.shape[1]) + np.tile(
-            offset * full + 0.5, frame.shape[1]
-        )
-        encoded: Frame = levels.clip(0, full, out=levels).astype(dtype).reshape(frame.shape)
+        encoded: Frame = np.empty(frame.shape, self._inner.image.dtype)
+        full, is_deep = np.iinfo(encoded.dtype).max, encoded.itemsize == 2
+        Kernel("media/writing/levels.comp", "encode", frozenset(["DEEP"] * is_deep)).bind(
+            values=np.ascontiguousarray(frame, np.float32),
+            gain=gain * full,
+            offset=offset * full + 0.5,
+            full=full,
+            is_marked=name == "depth",
+            empty=[*[scales.get("far", 0)] * 3, 0],
+            levels=encoded.view(np.int16) if is_deep else encoded,
+        )()
         return encoded if self.clip.options["transparent"] else opaque(encoded)
 
     def write(self, number: int, frame: Frame) -> None:
@@ -102,8 +105,7 @@ class PassWriter(Writer):
             self._inner.write(number, self._encoded(frame))
             return
         self._measure(frame)
-        level = int(frame.nbytes * len(self.clip.numbers) > _UNCOMPRESSED_UP_TO)
-        self._spool.append(number, frame, level)
+        self._spool.append(number, frame)
 
     def finish(self) -> None:
         inner = self._inner
@@ -128,7 +130,8 @@ class PassWriter(Writer):
 
     def open(self) -> None:
         self._inner.open()
-        self._spool = FrameSpool(self._inner.temp_dir / "values")
+        size = 16 * math.prod(self.clip.size) * len(self.clip.numbers)
+        self._spool = FrameSpool(self._inner.temp_dir / "values", size > _UNCOMPRESSED_UP_TO)
 
     def publish(self) -> None:
         self._inner.publish()
