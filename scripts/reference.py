@@ -176,7 +176,7 @@ def section_page(section: type[Section], axis: Axis, seen: set[type[Section]]) -
 
 def effect_reference() -> Iterator[str]:
     yield "# Effect reference\n"
-    yield "Every key of an effect file. [Writing effects](effects.md) explains their forms."
+    yield "Every key of an effect file. See also [Writing effects](reference/effects.md)."
     seen: set[type[Section]] = set()
     yield from section_page(Effect, "time", seen)
     for form in Form.kinds():
@@ -187,7 +187,7 @@ def commands() -> Iterator[str]:
     yield "# Commands\n"
     yield "EFFECT is a file or a preset's name. Results go to stdout, and messages to stderr."
     yield "Every command accepts `--quiet`."
-    yield "The exit codes and JSON fields are in [Batches and scripts](ci.md)."
+    yield "The exit codes and JSON fields are in [Batches and scripts](reference/batches.md)."
     for name, command in sorted(cli.commands.items()):
         context = click.Context(command, info_name=f"fxreel {name}", terminal_width=100)
         yield f"\n## {name}\n\n```text\n{command.get_help(context)}\n```"

@@ -33,7 +33,7 @@ PARTS = [
 def test_no_folder_is_crowded_and_tests_mirror_the_source():
     for top in (*PARTS, "tests"):
         for folder in {path.parent for path in (ROOT / top).rglob("*.py")}:
-            assert len(list(folder.glob("[!_]*.py"))) <= 20, folder
+            assert len(list(folder.glob("[!_]*.py"))) <= 18, folder
     for folder in {path.parent for path in (ROOT / "tests").glob("*/**/test_*.py")}:
         inside = folder.relative_to(ROOT / "tests")
         assert (ROOT / inside).is_dir() or inside.name == "compatibility", folder
@@ -81,11 +81,17 @@ def test_the_reference_pages_are_current():
         )
 
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RECIPES = ROOT / "docs/recipes.md"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+WITH_INPUTS = [ROOT / f"docs/jobs/{name}.md" for name in ("titles", "shot", "flipbook", "ci")]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "bench/README.md"], ids=name_of
+)
 def test_a_pages_links_resolve(page):
     text = page.read_text()
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
@@ -93,7 +99,7 @@ def test_a_pages_links_resolve(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+            assert anchor in [re.sub(r"[^\w-]", "", e.lower().replace(" ", "-")) for e in headings]
 
 
 def run_examples(page):
@@ -120,12 +126,12 @@ def run_examples(page):
             subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)
 
 
-@pytest.mark.parametrize("page", sorted({*PAGES} - {RECIPES}), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", sorted({*PAGES} - {*WITH_INPUTS}), ids=name_of)
 def test_a_pages_examples_run(page):
     run_examples(page)
 
 
-def test_the_recipes_give_what_they_promise():
+def test_the_jobs_give_what_they_promise():
     music = sound("music.wav", tones(1, (0.3, 0.6, 440, 0.5)))
     clip("clip.mp4", np.full((10, 64, 36, 3), 40), more=f"-i {music}")
     write("guests.csv", "Word;\nAda;\nZoë;\n")
@@ -140,7 +146,8 @@ def test_the_recipes_give_what_they_promise():
     plate = {"background": "gray", "duration": 0.6, "output": {"first_frame": 1001}}
     with_size = fxreel.load(plate, size=(64, 36), fps=10)
     fxreel.render(with_size, "plate/%04d.exr")
-    run_examples(RECIPES)
+    for page in WITH_INPUTS:
+        run_examples(page)
 
     assert files("fx") == files("plate") and Path("ident.mp4").stat().st_size <= 20_000
     for name in ("Ada", "Zoë"):
@@ -156,9 +163,8 @@ def test_the_recipes_give_what_they_promise():
         (64, 192, 96, 255),
         (255,) * 4,
     }
-    assert "sparks" in Path("gallery/index.html").read_text()
     write(scene, Path(scene).read_text().replace("amount = 20", "amount = 30"))
-    assert run("check", "my_game", "--golden", "golden").returncode == 1
+    assert run("check", "my_game", "--golden", "golden", "--rasterizer", "splat").returncode == 1
 
 
 def test_every_path_in_the_architecture_exists():

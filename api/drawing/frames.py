@@ -70,7 +70,7 @@ def draw(
 
     def is_unseen() -> bool:
         """Over footage the frames differ anyway, so only the particles can tell."""
-        return has_only_sprites and reason < len(visibility.REASONS) - 1
+        return has_only_sprites and reason <= visibility.OUTSIDE_THE_FRAME
 
     def state_at(instant: float) -> Snapshot:
         nonlocal reason

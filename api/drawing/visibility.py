@@ -16,6 +16,7 @@ REASONS = (
     "all particles were fully transparent; check alpha and over_life.alpha",
     "the particles matched the background; check color, blend, intensity and the texture",
 )
+OUTSIDE_THE_FRAME = 2  # the last reason that is sure without a look at the pixels
 
 
 def _tests_passed(particles: EmitterSnapshot, view: View) -> int:

@@ -1,5 +1,6 @@
 """Colour spaces."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,15 @@ from fxreel.effects.assets.textures import Pixels
 from fxreel.effects.schema.looks.mesh import Tint
 from fxreel.effects.values.forms import evaluate
 
-_LINEAR = decode_srgb_exactly(np.arange(65536) / 65535)
+
+@cache
+def _linear_levels() -> Floats:
+    return decode_srgb_exactly(np.arange(65536) / 65535)
 
 
 def srgb_to_linear(encoded: Any) -> Pixels:
     """Decode values in 0..1 through a lookup table."""
-    light: Pixels = _LINEAR[np.rint(np.multiply(encoded, 65535)).astype(np.uint16)]
+    light: Pixels = _linear_levels()[np.rint(np.multiply(encoded, 65535)).astype(np.uint16)]
     return light.astype(np.float32)
 
 

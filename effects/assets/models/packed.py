@@ -1,4 +1,4 @@
-"""fxreel's own model format, .fxm. docs/models.md describes it."""
+"""fxreel's own model format, .fxm. docs/reference/fxm.md describes it."""
 
 import json
 import math

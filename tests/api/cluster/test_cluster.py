@@ -107,7 +107,9 @@ def test_a_batch_is_the_same_bytes_though_a_worker_dies_midway(dask):
     assert run(*remote).stdout.count("skipped") == 6
 
     write("long.yaml"), write("effects/a.yaml")
-    manual = (ROOT / "docs/clusters.md").read_text().replace("tcp://HOST:8786", dask.address)
+    manual = (
+        (ROOT / "docs/reference/clusters.md").read_text().replace("tcp://HOST:8786", dask.address)
+    )
     examples = [line.split()[1:] for line in manual.splitlines() if line.startswith("fxreel ")]
     assert [run(*arguments).returncode for arguments in examples] == [0, 0]
 

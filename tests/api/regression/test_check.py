@@ -208,7 +208,8 @@ def test_the_pytest_fixture():
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "suite", *flags]
         return subprocess.run(command, capture_output=True, text=True)
 
-    example = (ROOT / "docs/regression.md").read_text().split("```text\n")[1].partition("```")[0]
+    page = (ROOT / "docs/reference/regression.md").read_text()
+    example = page.split("```text\n")[1].partition("```")[0]
     write("suite/effects/fire.yaml")
     write(
         "suite/test_it.py",
@@ -238,7 +239,7 @@ def test_the_default_tolerance_on_a_part_of_its_corpus():
 
 @needs("actionlint")
 def test_the_github_recipe_and_our_own_workflow_pass_actionlint():
-    recipe = (ROOT / "docs/regression.md").read_text().split("```yml\n")[1].partition("```")[0]
+    recipe = (ROOT / "docs/jobs/ci.md").read_text().split("```yml\n")[1].partition("```")[0]
     subprocess.run(
         ["actionlint", write("frames.yml", recipe), ROOT / ".github/workflows/test.yml"], check=True
     )
