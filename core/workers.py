@@ -19,7 +19,7 @@ from threading import Thread
 from typing import IO, Any
 
 from fxreel.core import notes
-from fxreel.core.signals import interrupt_on, signal_main_thread
+from fxreel.core.signals import OWN_GROUP, STOP_SIGNALS, interrupt_on, signal_main_thread
 from fxreel.errors import OUT_OF_MEMORY, FxreelError, MachineError
 
 _CANCEL = b""  # any other message to the child is a task
@@ -82,7 +82,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=self._environment,
-            start_new_session=True,  # Ctrl-C reaches the parent alone, which ends its workers
+            **OWN_GROUP,
         )
         self._outcomes: SimpleQueue[Outcome | None] = SimpleQueue()  # None once it has ended
         arguments = self._process.stdout, self._outcomes
@@ -197,7 +197,7 @@ def serve() -> None:
         tasks.put(None)
 
     with suppress(KeyboardInterrupt, BrokenPipeError), open(os.dup(1), "wb") as replies:
-        interrupt_on([signal.SIGTERM])
+        interrupt_on(STOP_SIGNALS)
         os.dup2(2, 1)  # a driver that prints must not corrupt a reply
         notes.LOGGER.addHandler(_NoteSender(replies))
         notes.LOGGER.setLevel(logging.INFO)

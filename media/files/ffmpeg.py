@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
+from fxreel.core.signals import OWN_GROUP
 from fxreel.errors import MachineError
 
 _PIPE_BYTES = 1 << 20  # the most that Linux allows by default; small pipes cost many more switches
@@ -39,23 +40,17 @@ def _enlarge(pipe: int) -> None:
 
 
 class Ffmpeg:
-    """One ffmpeg process. With `folder` it runs there, so no user's path needs quoting."""
+    """One ffmpeg process."""
 
-    def __init__(
-        self, arguments: Sequence[str], folder: Path | None = None, log_lines: int = 3
-    ) -> None:
+    def __init__(self, arguments: Sequence[str], log_lines: int = 3) -> None:
         program = executable()
-        if Path(program).exists():  # a relative path would mean something else in `folder`
-            program = str(Path(program).absolute())
         try:
-            # In its own process session it gets no Ctrl-C, so we can shut it down cleanly.
             self._process = subprocess.Popen(
                 [program, "-hide_banner", "-nostdin", "-loglevel", "error", *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                cwd=folder,
-                start_new_session=True,
+                **OWN_GROUP,
             )
         except OSError as error:
             raise MachineError(f"cannot start {program} ({error.strerror}); {_HINT}") from error
@@ -101,9 +96,14 @@ class Ffmpeg:
         self.close()
 
 
+def file_url(path: Path) -> str:
+    """Name a file so that ffmpeg takes no part of the name for a protocol or an option."""
+    return f"file:{path.absolute()}"
+
+
 def ffmpeg_input(path: Path, options: str) -> list[str]:
     """Return the arguments that make ffmpeg read this file, and no URL."""
-    return ["-protocol_whitelist", "file", *options.split(), "-i", f"file:{path.absolute()}"]
+    return ["-protocol_whitelist", "file", *options.split(), "-i", file_url(path)]
 
 
 def alpha_decoder(path: Path) -> str:

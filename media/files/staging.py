@@ -22,8 +22,9 @@ AnyPath = str | os.PathLike[str]
 _LOCK = ".lock"
 _BAD_PATH_ERRNOS = {
     *(errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EISDIR),
-    *(errno.EEXIST, errno.ENAMETOOLONG, errno.ELOOP, errno.EINVAL),
+    *(errno.EEXIST, errno.ELOOP, errno.EINVAL),
 }
+_MAX_PATH = 248  # characters of a folder on Windows, unless long paths are switched on
 _IN_USE = 5, 32  # what Windows says of a file that is open: access denied, or a sharing violation
 # Windows takes these for devices or streams, or drops their end.
 _RESERVED = re.compile(r'(?i)(con|prn|aux|nul|(com|lpt)\d) *(\..*)?|.*[<>:"|?*].*|.*[^.][. ]+')
@@ -38,6 +39,10 @@ def writing(path: Path) -> Iterator[None]:
         reason = f"{path}: cannot be written ({error.strerror or error})"
         if getattr(error, "winerror", None) in _IN_USE:
             raise InputError(f"{reason}; close the program that has it open") from error
+        if error.errno == errno.ENAMETOOLONG or (
+            sys.platform == "win32" and len(os.path.abspath(path)) >= _MAX_PATH
+        ):
+            raise InputError(f"{reason}; the path is too long, so choose a shorter one") from error
         if error.errno in _BAD_PATH_ERRNOS:
             raise InputError(f"{reason}; choose a folder that you may write to") from error
         raise MachineError(f"{reason}; free some space or choose another disk") from error
@@ -129,11 +134,20 @@ def _remove_abandoned(folder: Path) -> None:
                 shutil.rmtree(lock.parent)
 
 
+def _of_any_length(folder: Path) -> Path:
+    """Windows limits a path to 260 characters, unless it is written like this. So whatever name
+    fits has room for the hidden folder beside it."""
+    whole = os.path.abspath(folder)
+    if sys.platform != "win32" or whole.startswith(("\\\\?\\", "\\\\.\\")):
+        return folder.absolute()
+    return Path(rf"\\?\UNC{whole[1:]}" if whole.startswith("\\\\") else rf"\\?\{whole}")
+
+
 class StagingDir:
     """A hidden folder inside `folder`, in which files are made before they are published."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder.absolute() / f".fxreel-{secrets.token_hex(6)}"
+        self.folder = _of_any_length(folder) / f".fxreel-{secrets.token_hex(6)}"
         with ExitStack() as undo, writing(folder):
             for missing in reversed([f for f in (folder, *folder.parents) if not f.exists()]):
                 undo.callback(_remove_if_empty, missing)

@@ -74,9 +74,9 @@ class GifWriter(EncodedWriter):
             )
 
     def encoding(self) -> list[str]:
-        spool = "-c:v ffvhuff -pred left -f nut frames"
-        palette = f"palettegen=max_colors={self.clip.most_colors}"
-        return f"{spool} -vf {palette} -c:v png -f image2pipe palette".split()
+        spool = "-c:v ffvhuff -pred left -f nut"
+        palette = f"-vf palettegen=max_colors={self.clip.most_colors} -c:v png -f image2pipe"
+        return [*spool.split(), self.url("frames"), *palette.split(), self.url("palette")]
 
     def qualities(self) -> dict[str, Clip]:
         counts = () if self.clip.palette else (256, 192, 128, 96, 64, 48, 32, 24, 16, 12, 8, 6, 4)
@@ -123,14 +123,15 @@ class GifWriter(EncodedWriter):
             (self.temp_dir / "palette").write_bytes(_swatch(self.clip.palette))
         # The dither is ordered, since diffused errors would make still pixels shimmer.
         dither = "none" if self.clip.palette else "bayer:bayer_scale=4"
-        indexing = "-f nut -i frames -f png_pipe -i palette -fps_mode passthrough "
-        indexing += f"-lavfi paletteuse=dither={dither}"
+        inputs = "-f", "nut", "-i", self.url("frames"), "-f", "png_pipe", "-i", self.url("palette")
+        indexing = f"-fps_mode passthrough -lavfi paletteuse=dither={dither}"
         if self.clip.options["transparent"]:
-            self._ffmpeg = Ffmpeg(f"{indexing} -f rawvideo -".split(), self.temp_dir)
+            self._ffmpeg = Ffmpeg([*inputs, *f"{indexing} -f rawvideo -".split()])
             self._write_whole_frames(self._ffmpeg.stdout)
         else:
-            ending = f"-final_delay {self._delay(self._count - 1)} -loop 0 -f gif bare"
-            self._ffmpeg = Ffmpeg(f"{indexing}:diff_mode=rectangle {ending}".split(), self.temp_dir)
+            ending = f"-final_delay {self._delay(self._count - 1)} -loop 0 -f gif"
+            options = f"{indexing}:diff_mode=rectangle {ending}".split()
+            self._ffmpeg = Ffmpeg([*inputs, *options, self.url("bare")])
         self._wait()
         comment = self.clip.provenance.encode()
         with (

@@ -7,7 +7,7 @@ import numpy as np
 
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.errors import MachineError
-from fxreel.media.files.ffmpeg import Ffmpeg
+from fxreel.media.files.ffmpeg import Ffmpeg, file_url
 from fxreel.media.writing.writer import Clip, Writer
 
 
@@ -23,6 +23,9 @@ class EncodedWriter(Writer):
         """Return ffmpeg's arguments after the input."""
         raise NotImplementedError
 
+    def url(self, name: str) -> str:
+        return file_url(self.temp_dir / name)
+
     def piped_format(self) -> str:
         return "rgba" if self.image.dtype == "uint8" else "rgba64"
 
@@ -35,7 +38,7 @@ class EncodedWriter(Writer):
         source = (
             f"-f rawvideo -pix_fmt {pixels} -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
         )
-        self._ffmpeg = Ffmpeg([*source.split(), *self.encoding()], self.temp_dir)
+        self._ffmpeg = Ffmpeg([*source.split(), *self.encoding()])
 
     def write(self, number: int, frame: Frame) -> None:
         assert self._ffmpeg is not None
@@ -89,7 +92,13 @@ class VideoWriter(EncodedWriter):
         )
         # Without bitexact, a container gets random identifiers.
         arguments = f"{color} {options} -fflags +bitexact".split()
-        return [*self._sound(), *arguments, "-metadata", f"comment={self.clip.provenance}", "file"]
+        return [
+            *self._sound(),
+            *arguments,
+            "-metadata",
+            f"comment={self.clip.provenance}",
+            self.url("file"),
+        ]
 
     def _sound(self) -> list[str]:
         clip = self.clip
@@ -184,7 +193,7 @@ class DataVideoWriter(EncodedWriter):
 
     def encoding(self) -> list[str]:
         codec = f"{self.CODECS[self.path.suffix.lower()]} -fflags +bitexact".split()
-        return [*codec, "-metadata", f"comment={self.clip.provenance}", "file"]
+        return [*codec, "-metadata", f"comment={self.clip.provenance}", self.url("file")]
 
     def open(self) -> None:
         Writer.open(self)

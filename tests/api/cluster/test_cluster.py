@@ -15,7 +15,6 @@ import fxreel
 from helpers import EARLIER, ROOT, SMALL, command, files, run, save_image, write
 from parts import PARTS, save_parts
 
-pytestmark = pytest.mark.posix
 TEXTURED = SMALL + "    material: {texture: dot.png}\nmeshes: {m: {shape: cube, scale: 0.3}}\n"
 
 

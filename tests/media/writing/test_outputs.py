@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 import threading
 from fractions import Fraction
 from pathlib import Path
@@ -169,3 +170,13 @@ def test_crf_warns_where_no_output_takes_it():
     effect = write("a.yaml")
     assert "--crf does nothing" in fxreel.render(effect, "a.gif", crf=30).warnings[0]
     assert not fxreel.render(effect, ["a.gif", "a.webp"], crf=30).warnings
+
+
+def test_a_path_beyond_windows_260_characters():
+    folder = Path(*["long name n° 1 #" * 3 + "x"] * 7)
+    outputs = [folder / name for name in ("a.mp4", "a.gif", "a.exr")]
+    if sys.platform == "win32":
+        outputs = [Path("\\\\?\\" + os.path.abspath(each)) for each in outputs]
+    fxreel.render(write("a.yaml"), outputs)
+    assert sorted(os.listdir(outputs[0].parent)) == ["a.exr", "a.gif", "a.mp4"]
+    assert fxreel.compare(outputs[0], outputs[0]).identical
