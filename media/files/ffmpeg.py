@@ -45,7 +45,7 @@ class Ffmpeg:
     def __init__(self, arguments: Sequence[str], log_lines: int = 3) -> None:
         program = executable()
         try:
-            self._process = subprocess.Popen(
+            self._process: subprocess.Popen[bytes] = subprocess.Popen(
                 [program, "-hide_banner", "-nostdin", "-loglevel", "error", *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -32,7 +32,7 @@ def stepped(monkeypatch):
     names, step = [], ParticleSystem.step
 
     def counted(system, time_step):
-        names.append(system._rng.emitter)
+        names.append(system.rng.emitter)
         step(system, time_step)
 
     monkeypatch.setattr(ParticleSystem, "step", counted)

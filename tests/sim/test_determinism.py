@@ -85,6 +85,7 @@ def test_kernels_and_threads_are_bit_identical_to_numpy(monkeypatch, plane):
     assert len({*used}) == 2
     used.clear()
     monkeypatch.setattr("fxreel.sim.forces.motion.BLOCK", 2500)  # too small for the kernels
+    monkeypatch.setattr("fxreel.sim.forces.motion.is_ballistic", lambda emitter: False)
     plain = family(0.4, **emitters)
     assert not used
     assert fast["b"].alive > 1000
