@@ -15,6 +15,7 @@ import fxreel
 from helpers import EARLIER, ROOT, SMALL, command, files, run, save_image, write
 from parts import PARTS, save_parts
 
+pytestmark = pytest.mark.posix  # under Wine, Dask waits for ever for its clock to stand still
 TEXTURED = SMALL + "    material: {texture: dot.png}\nmeshes: {m: {shape: cube, scale: 0.3}}\n"
 
 
