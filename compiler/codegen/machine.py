@@ -49,6 +49,8 @@ def _host() -> tuple[str, Any]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.set_option("fxreel", "-enable-misched=false")  # it would undo `Builder.interleaved`
+    # A large frame's stack probe overwrites r11, which may be live if the prologue is moved down.
+    llvm.set_option("fxreel", "-enable-shrink-wrap=false")
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features()
 
 

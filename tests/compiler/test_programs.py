@@ -98,3 +98,21 @@ def test_an_index_that_is_out_of_range_is_clamped_in_arrays_and_vectors():
     found, index = np.zeros((16, 3), np.int32), np.arange(-6, 10).clip(0, 2)
     kernel(text).bind(table=[1, 2, 3], found=found)()
     close(found.T, [index + 1, index + 4, 7 + 10 * (index == 0)])
+
+
+@pytest.mark.parametrize("count", range(2, 11))
+def test_values_from_before_an_early_exit_outlast_a_large_frames_probe(count):
+    names = "abcdefghij"[:count]
+    text = f"""uniform int u_at, {", ".join(f"u_{name}" for name in names)};
+        buffer int found[];
+        shared int room[16384];
+        void run() {{
+            if (({" ^ ".join(f"u_{name}" for name in names)}) == 0) return;
+            for (int i = 0; i < u_at; i++) {{
+                {"".join(f"room[i * 16 + {n}] = u_{name} + i;" for n, name in enumerate(names))}
+            }}
+            for (int i = 0; i < u_at * 16; i += 16) for (int n = 0; n < {count}; n++) found[n] += room[i + n];
+        }}"""
+    values, found = {name: 1 << n for n, name in enumerate(names)}, np.zeros(count, "i4")
+    kernel(text).bind(found=found, at=2, **values)()
+    assert found.tolist() == [2 * each + 1 for each in values.values()]
