@@ -113,7 +113,7 @@ def _extent(effect: Effect, brightness: Brightness) -> tuple[Floats, Floats]:
     count = min(math.ceil(effect.duration * 30), 3000)  # not by frames: the fps must not matter
     reported = monotonic()
     for index in range(count + 1):
-        if monotonic() - reported > _REPORT_EVERY:
+        if monotonic() - reported >= _REPORT_EVERY:
             reported = monotonic()
             _LOG.info(
                 "%s: camera: auto has seen %d%% of the clip", effect.name, 100 * index / count

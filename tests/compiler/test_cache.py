@@ -55,6 +55,7 @@ def test_runs_share_a_cache_and_helpers_compile_alike():
 
 
 def test_the_entries_that_were_used_longest_ago_go(monkeypatch):
+    monkeypatch.setenv("FXREEL_CACHE", "cache")
     monkeypatch.setattr(cache, "MOST_BYTES", 3500)
     for age, name in enumerate("abc"):
         cache.store_sealed("kind", name, bytes(1000))

@@ -522,6 +522,7 @@ def test_one_back_end_draws_all_that_shares_a_depth_buffer(splatted):
         assert splatted == on_the_cpu
 
 
+@pytest.mark.posix
 def test_a_gpu_comes_first_unless_another_device_is_chosen(monkeypatch):
     found = [
         devices.Device(0, "Mesa", False),

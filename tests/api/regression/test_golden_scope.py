@@ -141,7 +141,7 @@ def test_every_frame_is_drawn_if_and_only_if_what_draws_has_changed(key, monkeyp
 def test_the_digest_of_the_code_follows_its_files_and_not_their_place():
     ignored = shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "api", "site/fxreel", ignore=ignored)
-    for part in ("core", "effects", "sim", "shaders", "headless_gl", "media", "cli"):
+    for part in ("core", "compiler", "effects", "sim", "shaders", "headless_gl", "media", "cli"):
         shutil.copytree(ROOT / part, f"site/fxreel/{part}", ignore=ignored)
     script = f"import {subject.toolchain.__module__} as m; print(m.code_digest())"
 
