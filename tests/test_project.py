@@ -48,6 +48,7 @@ def test_the_simulation_uses_no_function_that_differs_between_cpus():
         assert path.name == "color.py" or not re.search(inexact, path.read_text()), path
 
 
+@pytest.mark.posix  # setuptools calls CopyFile2, which Wine lacks
 def test_the_wheel_holds_the_whole_tree_and_works_elsewhere():
     for part in PARTS:
         shutil.copytree(ROOT / part, f"source/{part}", ignore=shutil.ignore_patterns("__pycache__"))
@@ -93,17 +94,17 @@ def name_of(page):
     "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "bench/README.md"], ids=name_of
 )
 def test_a_pages_links_resolve(page):
-    text = page.read_text()
+    text = page.read_text("utf-8")
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w-]", "", e.lower().replace(" ", "-")) for e in headings]
 
 
 def run_examples(page):
-    text = page.read_text()
+    text = page.read_text("utf-8")
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if language == "yaml":  # a first line such as "# embers.yaml" names the file
@@ -126,11 +127,13 @@ def run_examples(page):
             subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("page", sorted({*PAGES} - {*WITH_INPUTS}), ids=name_of)
 def test_a_pages_examples_run(page):
     run_examples(page)
 
 
+@pytest.mark.posix
 def test_the_jobs_give_what_they_promise():
     music = sound("music.wav", tones(1, (0.3, 0.6, 440, 0.5)))
     clip("clip.mp4", np.full((10, 64, 36, 3), 40), more=f"-i {music}")

@@ -111,7 +111,8 @@ def test_values_from_before_an_early_exit_outlast_a_large_frames_probe(count):
             for (int i = 0; i < u_at; i++) {{
                 {"".join(f"room[i * 16 + {n}] = u_{name} + i;" for n, name in enumerate(names))}
             }}
-            for (int i = 0; i < u_at * 16; i += 16) for (int n = 0; n < {count}; n++) found[n] += room[i + n];
+            for (int i = 0; i < u_at * 16; i += 16)
+                for (int n = 0; n < {count}; n++) found[n] += room[i + n];
         }}"""
     values, found = {name: 1 << n for n, name in enumerate(names)}, np.zeros(count, "i4")
     kernel(text).bind(found=found, at=2, **values)()
