@@ -73,7 +73,7 @@ hashes: $(READY)
 
 # Under Wine and qemu-user, on Debian 12. TESTS chooses others.
 windows: TESTS = tests
-arm: TESTS = tests/api/test_same_bits.py
+arm: TESTS = tests/api/test_same_bits.py tests/sim/test_short_cuts.py
 windows arm: $(READY)
 	scripts/emulated.sh $@ install
 	scripts/emulated.sh $@ -m pytest -q -n 2 $(TESTS)
