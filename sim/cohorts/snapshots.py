@@ -46,8 +46,7 @@ class CohortSnapshot:
 
     def member(self, index: int) -> EmitterSnapshot:
         rows, whole, system = slice(*self.ends[index : index + 2]), self.whole, self.members[index]
-        columns = vars(whole.attributes).items()
-        own = SpawnAttributes(**{name: a[..., rows] for name, a in columns if a is not None})
+        own = whole.attributes[rows]
         motion = self.position[:, rows], self.velocity[:, rows]
         return EmitterSnapshot(
             self.born[index],

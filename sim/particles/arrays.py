@@ -6,7 +6,7 @@ key and age.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,6 +76,15 @@ class SpawnAttributes:
     def __len__(self) -> int:
         return len(self.key)
 
+    def __getitem__(self, rows: slice | Indices) -> Self:
+        """Return a view of a slice of the particles, or a copy of the listed ones."""
+        if isinstance(rows, slice):
+            return type(self)(**{name: array[..., rows] for name, array in self.columns().items()})
+        return type(self)(**{name: a.take(rows, axis=-1) for name, a in self.columns().items()})
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {name: array for name, array in vars(self).items() if array is not None}
+
     @property
     def epoch(self) -> Floats | float:
         """The time at which its effect started, if an event started it."""
@@ -109,15 +118,6 @@ class Particles(SpawnAttributes):
     # If its emitter jumped with it in the step: how far, and when. `last_position` has jumped too.
     jump: Floats | None = None
     jump_time: Floats | None = None
-
-    def __getitem__(self, rows: slice | Indices) -> "Particles":
-        """Return a view of a slice of the particles, or a copy of the listed ones."""
-        if isinstance(rows, slice):
-            return Particles(**{name: array[..., rows] for name, array in self.columns().items()})
-        return Particles(**{name: a.take(rows, axis=-1) for name, a in self.columns().items()})
-
-    def columns(self) -> dict[str, NDArray[Any]]:
-        return {name: array for name, array in vars(self).items() if array is not None}
 
     @staticmethod
     def joined(parts: Sequence["Particles"]) -> "Particles":
