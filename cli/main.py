@@ -90,7 +90,6 @@ def main() -> None:
     ignored = {n for n in STOP_SIGNALS if signal.getsignal(n) == signal.SIG_IGN}  # as by nohup
     interrupt_on([n for n in STOP_SIGNALS if n == signal.SIGINT or n not in ignored])
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its threads slow the start
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them is slow too
     for stream in (sys.stdout, sys.stderr):  # a pipe on Windows has a code page with few letters
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -8,6 +8,7 @@ from typing import Any
 
 from fxreel.editor import fields as f
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.validation.describing import json_schema_of
 from fxreel.effects.values.sections import KEYS_OVER
 
 Node = dict[str, Any]
@@ -60,7 +61,7 @@ class _Reader:
         elif node["type"] == "boolean":
             yield f.Switch()
         elif node["type"] == "string":
-            title = node.get("title", "")  # pydantic's own have capitals
+            title = node.get("title", "")  # those made from keys have capitals
             yield f.Text(names or title * title.islower(), tuple(node.get("examples", ())))
         elif node["type"] == "array":
             yield self._array(node)
@@ -109,4 +110,4 @@ def read_schema(schema: Node) -> f.Field:
 
 @cache
 def effect_field() -> f.Field:
-    return read_schema(Effect.model_json_schema())
+    return read_schema(json_schema_of(Effect))

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-from pydantic import create_model
-from pydantic.fields import FieldInfo
 
 from fxreel.cli.main import cli
 from fxreel.editor import fields
@@ -22,8 +20,10 @@ from fxreel.effects.schema.looks.lights import Light
 from fxreel.effects.schema.motion.colliders import Collider
 from fxreel.effects.schema.motion.forces import Force
 from fxreel.effects.schema.motion.shapes import Shape
+from fxreel.effects.validation.describing import json_schema_of
+from fxreel.effects.validation.fields import REQUIRED, FieldInfo, OneOf
 from fxreel.effects.values.forms import Form
-from fxreel.effects.values.sections import Axis, OneOf, Section, axis_of, kinds, words_of
+from fxreel.effects.values.sections import Axis, Section, axis_of, kinds, words_of
 
 FAMILIES = Shape, Force, Collider, Light, Form  # what they say holds for each of their kinds
 NOTICE = "<!-- Written by `make docs`. Change the source, not this page. -->\n"
@@ -94,9 +94,8 @@ def in_words(kind: fields.Kind) -> str:
 
 def kinds_of(field: FieldInfo) -> tuple[fields.Kind, ...]:
     """Return the ways to write a field, as the editor reads them from the JSON Schema."""
-    annotation: Any = field.annotation
-    alone = create_model("Alone", value=(annotation, field))
-    [group] = read_schema(alone.model_json_schema()).kinds
+    alone = type("Alone", (Section,), {"value": field, "__annotations__": {"value": field.type}})
+    [group] = read_schema(json_schema_of(alone)).kinds
     assert isinstance(group, fields.Group)
     return group.fields[field.alias or "value"].kinds
 
@@ -123,7 +122,7 @@ def type_of(section: type[Section], name: str, field: FieldInfo, axis: Axis) -> 
 
 
 def default_of(name: str, field: FieldInfo) -> str:
-    if field.is_required():
+    if field.default is REQUIRED:
         return "required"
     if name == "name" or not isinstance(field.default, str | float | int | tuple | list):
         return ""
@@ -150,7 +149,7 @@ def shared_keys(family: type[Section]) -> list[str]:
     return [
         name
         for name, field in family.model_fields.items()
-        if members and all(repr(each.model_fields[name]) == repr(field) for each in members)
+        if members and all(each.model_fields[name] is field for each in members)
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from fxreel.core.plain import plain
 from fxreel.costs.measuring import Peak
@@ -31,7 +31,7 @@ def parsed(limits: Limits | None) -> dict[str, float]:
     for key in (key for key in given if key not in Budget.model_fields):
         raise InputError(f"--budget {key}: is no figure; {suggestion(key, Budget.model_fields)}")
     try:
-        return Budget.model_validate(given).model_dump(exclude_none=True)
+        return Budget.model_validate(given).limits
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
         kind = "a whole number" if key not in ("overdraw", "texture_mb") else "a number"
@@ -42,7 +42,7 @@ def excesses(
     effect: Effect, peaks: Mapping[str, Peak], defaults: Mapping[str, float]
 ) -> list[Excess]:
     """A limit that the effect states wins."""
-    limits = {**defaults, **(effect.budget.model_dump(exclude_none=True) if effect.budget else {})}
+    limits = {**defaults, **(effect.budget.limits if effect.budget else {})}
     return [
         {"figure": key, "limit": limits[key], **asdict(peak)}
         for key, peak in peaks.items()

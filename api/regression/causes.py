@@ -39,9 +39,9 @@ def _as_hex(value: Any) -> Any:
 
 
 def _worded(record: Record) -> Values:
-    is_old = "written" not in record.model_fields_set
+    is_old, written = record.written is None, record.written or {}
     return {
-        key: _as_hex(value) if is_old and _COLOR.search(key) else record.written.get(key, value)
+        key: _as_hex(value) if is_old and _COLOR.search(key) else written.get(key, value)
         for key, value in record.effect.items()
     }
 
@@ -65,9 +65,8 @@ def _place(key: str, old: Record, new: Record, effect: Effect) -> str:
         own = f"{key.removesuffix('.keys')}."
         if own.startswith(f"{path}.") or path.startswith(own):
             inner = f"params.{name}"
-            was, now = (
-                [each.written.get(inner), _inside(each.written, inner)] for each in (old, new)
-            )
+            written = old.written or {}, new.written or {}
+            was, now = ([each.get(inner), _inside(each, inner)] for each in written)
             if was != now:
                 place = _place(inner, old, new, effect)
                 return place if ", the parameter " in place else f"{place}, the parameter {name}"

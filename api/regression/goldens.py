@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from msgspec import Meta, Struct, ValidationError, convert, to_builtins
+from msgspec.structs import asdict, astuple, replace
 
 from fxreel.core.pass_names import PASS_IMAGES
 from fxreel.core.signals import uninterrupted
@@ -32,7 +35,7 @@ class NotReplaceable(InputError):
     """A record that even --update leaves alone."""
 
 
-class Options(BaseModel):
+class Options(Struct):
     """What `check` was told when it stored the frames. All but `only` is remembered."""
 
     size: tuple[int, int] | None = None
@@ -47,20 +50,22 @@ class Options(BaseModel):
     only: str | list[str] | None = None
     transparent: bool = False
     frames: tuple[int, int] | None = None  # the first and the last
-    every: int | None = Field(None, ge=1)
+    every: Annotated[int, Meta(ge=1)] | None = None
     # Keys that hold where the effect does not give them. Only the migration sets them.
     defaults: dict[Literal["output.shading", "camera.frame_all"], str | bool] = {}
 
     @classmethod
     def of(cls, arguments: dict[str, Any]) -> "Options":
         try:
-            return cls.model_validate(arguments)
+            return convert(arguments, cls, strict=False)
         except ValidationError as error:
-            name = str((first := error.errors()[0])["loc"][0])
-            raise InputError(f"{name}={arguments[name]!r}: {first['msg']}") from error
+            problem, _, place = str(error).partition(" - at `$.")
+            name = re.split(r"\W", place)[0]
+            raise InputError(f"{name}={arguments[name]!r}: {problem}") from error
 
     def given(self) -> dict[str, Any]:
-        return self.model_dump(exclude_defaults=True)
+        defaults = asdict(Options())
+        return {key: value for key, value in asdict(self).items() if value != defaults[key]}
 
     def over(self, older: "Options") -> "Options":
         choice = {"frames": self.frames, "every": self.every} if self.frames or self.every else {}
@@ -69,7 +74,7 @@ class Options(BaseModel):
             if self.fps or self.frame_count
             else {}
         )
-        return older.model_copy(update=self.given() | choice | rate | {"only": self.only})
+        return replace(older, **self.given() | choice | rate | {"only": self.only})
 
     @property
     def shown(self) -> list[str]:
@@ -77,55 +82,56 @@ class Options(BaseModel):
         return sorted({self.only} if isinstance(self.only, str) else {*(self.only or ())})
 
 
-class State(BaseModel):
+class State(Struct):
     hash: str
     emitters: dict[str, str]
     parts: dict[str, str] = {}  # of each fluid, beam and mesh, by its key
 
 
-_Number = Annotated[float, Field(allow_inf_nan=False)]
+_Number = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+_Positive = Annotated[float, Meta(gt=0, le=sys.float_info.max)]
 
 
-class Framing(BaseModel):
+class Framing(Struct):
     """What an automatic camera was fitted to."""
 
     position: tuple[_Number, _Number, _Number]
     look_at: tuple[_Number, _Number, _Number]
-    far: _Number = Field(gt=0)
-    fov: _Number = Field(gt=0, lt=180)
-    ortho_height: _Number | None = Field(gt=0)
+    far: _Positive
+    fov: Annotated[float, Meta(gt=0, lt=180)]
+    ortho_height: _Positive | None
 
     @classmethod
     def of(cls, camera: Camera) -> "Framing":
-        values = {key: getattr(camera, key) for key in cls.model_fields}
-        return cls(**{k: v and evaluate(v, 0).squeeze().tolist() for k, v in values.items()})
+        values = {key: getattr(camera, key) for key in cls.__struct_fields__}
+        return convert({k: v and evaluate(v, 0).squeeze().tolist() for k, v in values.items()}, cls)
 
     def is_like(self, other: "Framing | None") -> bool:
         """Fitting may differ in its last digits between machines."""
         if other is None:
             return False
-        a, b = (np.hstack([v or 0 for v in each.model_dump().values()]) for each in (self, other))
+        a, b = (np.hstack([v or 0 for v in astuple(each)]) for each in (self, other))
         return np.allclose(a, b, 1e-9, 1e-9)
 
 
-class Sound(BaseModel):
+class Sound(Struct):
     """Both are empty for an effect that has none."""
 
     source: str = ""  # a hash of its file, and of how that is played
     samples: str = ""  # a hash of what is heard, which may differ between machines
 
 
-class Record(BaseModel):
+class Record(Struct):
     fxreel: str
     version: int
     driver: str
     source: str  # a preset, or the effect's file from the golden folder
     options: Options
     frame_count: int
-    frames: dict[int, State] = Field(min_length=1)
+    frames: Annotated[dict[int, State], Meta(min_length=1)]
     assets: dict[str, str]
     effect: dict[str, Any]  # its values by key path
-    written: dict[str, Any] = {}  # some of those as the file had them, and its parameters
+    written: dict[str, Any] | None = None  # some of those as the file had them, and its parameters
     fingerprinted: tuple[int, int] | None = None  # the first and the last frame
     # What follows is absent from the records of 0.1 and 0.2.0.
     toolchain: dict[str, str] = {}
@@ -146,7 +152,7 @@ class Record(BaseModel):
             )
             return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
 
-        values = {key: v for key, v in self.model_dump(mode="json").items() if v is not None}
+        values = {key: v for key, v in to_builtins(self, str_keys=True).items() if v is not None}
         return lines(values | {"options": self.options.given()}, "") + "\n"
 
 
@@ -171,15 +177,11 @@ def read_record(folder: Path) -> Record | None:
             and data["version"] > VERSION
         ):
             raise NotReplaceable(f"{path}: was stored by a newer fxreel; upgrade fxreel")
-        if data and isinstance(data, dict) and not data.keys() & Record.model_fields.keys():
+        if data and isinstance(data, dict) and not data.keys() & Record.__struct_fields__:
             raise NotReplaceable(str(foreign(path)))
-        return Record.model_validate(migrated(data))
+        return convert(migrated(data), Record, strict=False, str_keys=True)
     except (ValueError, RecursionError) as error:
-        reason = str(error)
-        if isinstance(error, ValidationError):
-            first = error.errors()[0]
-            reason = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-        raise InputError(f"{path}: is damaged ({reason}); store it again with --update") from error
+        raise InputError(f"{path}: is damaged ({error}); store it again with --update") from error
 
 
 def source_of(effect: Effect, folder: Path) -> str:

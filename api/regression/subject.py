@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
+from msgspec.structs import asdict
+
 from fxreel import __version__
 from fxreel.changes import overrides_of
 from fxreel.core.images import COLOR, Frame
@@ -51,7 +53,7 @@ def with_framing(effect: Effect, framing: Framing) -> Effect | None:
     """Return None if the camera's other keys no longer fit that framing."""
     if (effect.camera.ortho_height is None) == (framing.ortho_height is None):
         with suppress(SchemaError):
-            (camera := effect.camera.model_copy(update=framing.model_dump())).check_at([0.0])
+            (camera := effect.camera.model_copy(update=asdict(framing))).check_at([0.0])
             return effect.model_copy(update={"camera": camera})
     return None
 
@@ -59,7 +61,7 @@ def with_framing(effect: Effect, framing: Framing) -> Effect | None:
 class Subject:
     def __init__(self, job: Job, folder: Path, stored: Record | None) -> None:
         self.folder, self.stored = folder, stored
-        self.given = Options.model_validate(job.settings["options"])
+        self.given = Options.of(job.settings["options"])
         remembered = None if job.settings["forget"] else stored
         self.options = self.given.over(remembered.options if remembered else Options())
         self.unresolved = self._read(job)

@@ -4,6 +4,7 @@ from typing import Any
 
 from fxreel.effects.loading import params
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.validation.describing import json_schema_of
 
 _ANNOTATIONS = "title", "description", "default", "examples"
 
@@ -34,7 +35,7 @@ def _with_parameters_inside(node: dict[str, Any]) -> dict[str, Any]:
 
 def json_schema() -> dict[str, Any]:
     """Any value may also be a reference such as `$heat * 2`."""
-    schema = Effect.model_json_schema()
+    schema = json_schema_of(Effect)
     definitions = {name: _with_parameters_inside(each) for name, each in schema["$defs"].items()}
     definitions["Parameter"] = {
         "type": "string",

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from fxreel.effects import importers, limits, presets
 from fxreel.effects.analysis import output_timing, recorded_timing, workload

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, ValidationError
 
 from fxreel.effects.files.document import Document, KeyPath, Unresolved, leaves_of
 from fxreel.effects.values.sections import InvalidKey, SchemaError, suggestion

@@ -9,7 +9,8 @@ from fxreel.effects.files.document import KeyPath, Spelled
 from fxreel.effects.loading import params
 from fxreel.effects.schema.assets import NAMES_A_FILE
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.values.sections import OneOf, Section
+from fxreel.effects.validation.fields import OneOf
+from fxreel.effects.values.sections import Section
 
 
 def _types_at(kind: Any, path: KeyPath) -> Iterator[Any]:
@@ -28,7 +29,7 @@ def _types_at(kind: Any, path: KeyPath) -> Iterator[Any]:
         options, path = [arguments[origin is dict]], path[1:]
     elif isinstance(kind, type) and issubclass(kind, Section):
         fields = kind.model_fields.items()
-        options = [f.rebuild_annotation() for name, f in fields if (f.alias or name) == path[0]]
+        options = [f.type for name, f in fields if (f.alias or name) == path[0]]
         path = path[1:]
     for option in options:
         yield from _types_at(option, path)

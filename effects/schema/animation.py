@@ -3,12 +3,12 @@
 from itertools import pairwise
 from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects.assets.models.model import Model
+from fxreel.effects.validation.fields import Field, OneOf, limited
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import OneOf, SchemaError, Section
+from fxreel.effects.values.sections import SchemaError, Section
 
 ClipName = Annotated[
     str | int, OneOf(lambda raw: int if type(raw) is int else str, lambda: [str, int])
@@ -47,8 +47,12 @@ class Animation(Playing):
     }
 
     clip: ClipName = Field(0, description="A clip's name, or its index from 0.")
-    timeline: tuple[Cue, ...] = Field((), min_length=1, description="Clips one after another.")
-    mix: tuple[Share, ...] = Field((), min_length=1, description="Clips at the same time.")
+    timeline: Annotated[tuple[Cue, ...], limited(min_length=1)] = Field(
+        (), description="Clips one after another."
+    )
+    mix: Annotated[tuple[Share, ...], limited(min_length=1)] = Field(
+        (), description="Clips at the same time."
+    )
     fallback: ClipName | None = Field(
         None, description="A clip that takes over, looping, when one that does not loop ends."
     )

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import numpy as np
-from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic_core.core_schema import ValidationInfo
 
 from fxreel.effects.assets import fonts, palettes, shaders, textures
 from fxreel.effects.assets.asset import Asset
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.files import roots
 from fxreel.effects.files.paths import Embedded, find_asset, folder_of
+from fxreel.effects.validation.fields import Field, PlainValidator, WithJsonSchema
 from fxreel.effects.values.sections import SchemaError, suggestion
 from fxreel.errors import InputError
 
@@ -136,7 +137,6 @@ def _rows_of(widths: tuple[int, ...], holds: Literal["positions", "colors"]) -> 
     }
     return (
         PlainValidator(validate),
-        _BY_NAME,
         WithJsonSchema({"type": "array", "items": row, "minItems": 1}),
     )
 
@@ -164,19 +164,17 @@ def _sound(raw: Any, info: ValidationInfo) -> Asset:
 
 def _named_file(title: str, validate: Callable[..., Any], *known: str) -> tuple[Any, ...]:
     schema = {"title": title, "type": "string"} | ({"examples": list(known)} if known else {})
-    return NAMES_A_FILE, PlainValidator(validate), _BY_NAME, WithJsonSchema(schema)
+    return NAMES_A_FILE, PlainValidator(validate, with_info=True), WithJsonSchema(schema)
 
 
 NAMES_A_FILE = object()  # marks the annotations below
-_BY_NAME = PlainSerializer(lambda asset: asset.name)
 TextureName = Annotated[textures.Texture, *_named_file("texture", _texture, *textures.BUILT_IN)]
-TextureAlpha = Annotated[
-    Literal["auto", "linear", "srgb"],
-    Field(
-        description="What its images' alpha was made for: blending linear light, or sRGB values "
-        "as fxreel's own transparent renders are. `auto` tells by the comment in those."
-    ),
-]
+TextureAlpha = Literal["auto", "linear", "srgb"]
+TEXTURE_ALPHA = Field(
+    "auto",
+    description="What its images' alpha was made for: blending linear light, or sRGB values "
+    "as fxreel's own transparent renders are. `auto` tells by the comment in those.",
+)
 ImageFile = Annotated[
     textures.Texture,
     *_named_file("image file", lambda raw, info: _read(raw, info, textures.from_file)),

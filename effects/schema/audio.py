@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, PrivateAttr, model_validator
 
 from fxreel.core.exact import Floats, column
 from fxreel.effects.schema.assets import SoundFile
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Inputs, Track
 from fxreel.effects.values.items import ITEMS, Item
@@ -53,7 +54,7 @@ class Audio(AudioInput, Track, Delayed):
         0.12, description="Seconds to get 63% of the way down to a quieter level."
     )
 
-    _envelope: "Envelope" = PrivateAttr()
+    _envelope: "Envelope"
 
     @classmethod
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
@@ -105,7 +106,7 @@ class Onsets(AudioInput):
         0.1, description="Of rises that lie within so many seconds, only the steepest counts."
     )
 
-    _times: tuple[float, ...] = PrivateAttr()
+    _times: tuple[float, ...]
 
     @model_validator(mode="after")
     def _analyse(self) -> Self:

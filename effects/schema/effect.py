@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
-
 from fxreel.effects import limits
 from fxreel.effects.files.document import SECTIONS, Approximated, Dropped
 from fxreel.effects.schema.emitter import Emitter
@@ -32,16 +30,11 @@ from fxreel.effects.schema.shot.check import Check
 from fxreel.effects.schema.shot.output import Output
 from fxreel.effects.schema.shot.post import Post
 from fxreel.effects.schema.shot.soundtrack import Sound
+from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import evaluate
-from fxreel.effects.values.sections import (
-    Deferred,
-    SchemaError,
-    Section,
-    by_type,
-    parts_of,
-    suggestion,
-)
+from fxreel.effects.values.sections import SchemaError, Section, by_type, parts_of, suggestion
 
 FORMAT_VERSION = 1
 _FLUID_RUN_IN = 3.0  # seconds
@@ -156,26 +149,23 @@ class Effect(Section):
         "behind something. `circle` and `side_to_side` are sized to its particles.",
     )
     emitters: dict[str, Emitter] = Field({}, description="The sources of particles, by name.")
-    beams: Deferred[dict[str, Beam]] = Field({}, description="Lasers and lightning, by name.")
-    fluids: Deferred[dict[str, Fluid]] = Field({}, description="Smoke and fire on a grid, by name.")
-    meshes: Deferred[dict[str, SceneMesh]] = Field({}, description="Models in the scene, by name.")
+    beams: dict[str, Beam] = Field({}, description="Lasers and lightning, by name.")
+    fluids: dict[str, Fluid] = Field({}, description="Smoke and fire on a grid, by name.")
+    meshes: dict[str, SceneMesh] = Field({}, description="Models in the scene, by name.")
     lights: dict[str, Annotated[Light, by_type(Light)]] = Field({}, description="Lights, by name.")
-    water: Deferred[Water | None] = Field(None, description="An infinite plane of water.")
-    sprites: Deferred[dict[str, ScreenSprite]] = Field(
-        {}, description="Screen-space sprites, by name."
-    )
-    effects: Deferred[dict[str, Instance]] = Field(
+    water: Water | None = Field(None, description="An infinite plane of water.")
+    sprites: dict[str, ScreenSprite] = Field({}, description="Screen-space sprites, by name.")
+    effects: dict[str, Instance] = Field(
         {}, description="Other effects, placed in this one, by name."
     )
     post: Post = Field({}, validate_default=True, description="Bloom, exposure and more.")
-    check: Deferred[Check | None] = Field(None, description="Tolerances for `fxreel check`.")
-    budget: Deferred[Budget | None] = Field(None, description="The most that it may cost.")
+    check: Check | None = Field(None, description="Tolerances for `fxreel check`.")
+    budget: Budget | None = Field(None, description="The most that it may cost.")
 
-    _loading: LoadContext = PrivateAttr(default_factory=LoadContext)
+    _loading: LoadContext
 
-    def model_post_init(self, context: Any, /) -> None:
-        if context is not None:
-            self._loading = context
+    def model_post_init(self, context: Any) -> None:
+        self._loading = context or LoadContext()
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects.schema.looks.lights import ParticleLight
 from fxreel.effects.schema.looks.material import Links, Material, Trail
 from fxreel.effects.schema.looks.mesh import ParticleMesh
@@ -25,6 +23,8 @@ from fxreel.effects.schema.motion.forces import (
 )
 from fxreel.effects.schema.motion.shapes import Mesh, Shape
 from fxreel.effects.schema.placed import Attachment, Turning
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     Value,
@@ -36,7 +36,7 @@ from fxreel.effects.values.forms import (
     random_keyed_or_tween,
     random_or_keyed,
 )
-from fxreel.effects.values.sections import Deferred, SchemaError, Section, by_type, keys_over
+from fxreel.effects.values.sections import SchemaError, Section, by_type, keys_over
 
 
 class Multipliers(Section):
@@ -71,7 +71,7 @@ class LifeMultipliers(Multipliers):
 
     @model_validator(mode="after")
     def _within_a_life(self) -> Self:
-        for name, curve in self:
+        for name, curve in self.model_values().items():
             if curve is not None and max(form_of(curve).key_times, default=0) > 1:
                 raise SchemaError("has a key after 1, which is death; give times from 0 to 1", name)
         return self
@@ -101,9 +101,7 @@ class Emitter(Turning):
     scale: Annotated[Value, keyed("Scale")] = Field(
         s.UNSCALED, description="Scales where particles are born, not their sizes or speeds."
     )
-    attach: Deferred[Attachment | None] = Field(
-        None, description="Attaches it to a mesh or a bone."
-    )
+    attach: Attachment | None = Field(None, description="Attaches it to a mesh or a bone.")
     space: Literal["world", "local"] = Field(
         "world", description="In `local` space, living particles move, turn and scale with it."
     )
@@ -166,7 +164,7 @@ class Emitter(Turning):
         description="Changes with age.",
         json_schema_extra=keys_over("life"),
     )
-    by_speed: Deferred[Multipliers | None] = Field(
+    by_speed: Multipliers | None = Field(
         None, description="Changes with speed.", json_schema_extra=keys_over("speed")
     )
     forces: tuple[Annotated[Force, by_type(Force)], ...] = Field((), description="Forces.")
@@ -178,14 +176,12 @@ class Emitter(Turning):
         description="What two of its particles do when they touch, as spheres of their size.",
     )
     material: Material = Field({}, validate_default=True, description="How they are drawn.")
-    trail: Deferred[Trail | None] = Field(
+    trail: Trail | None = Field(
         None, description="A ribbon behind each.", json_schema_extra=keys_over("trail")
     )
-    links: Deferred[Links | None] = Field(None, description="Lines between near particles.")
-    mesh: Deferred[ParticleMesh | None] = Field(
-        None, description="Draws each as a model, not a sprite."
-    )
-    light: Deferred[ParticleLight | None] = Field(None, description="Makes each a point light.")
+    links: Links | None = Field(None, description="Lines between near particles.")
+    mesh: ParticleMesh | None = Field(None, description="Draws each as a model, not a sprite.")
+    light: ParticleLight | None = Field(None, description="Makes each a point light.")
 
     @model_validator(mode="after")
     def _settings_fit_together(self) -> Self:

@@ -3,12 +3,12 @@
 import math
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects.schema.motion.colliders import Collider
 from fxreel.effects.schema.motion.forces import Force, Turbulence, VectorField
 from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Attachment, Placed, Timed
+from fxreel.effects.validation.fields import Field, limited
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     Between,
@@ -192,7 +192,9 @@ class Fluid(Section):
     cooling: Amount = Field(1.0, description="Fraction of the heat lost per second, at first.")
     dissipation: Amount = Field(0.0, description="Fraction of the smoke lost per second.")
     combustion: Combustion = Field({}, validate_default=True, description="How fuel burns.")
-    sources: tuple[FluidSource, ...] = Field(min_length=1, description="What feeds it.")
+    sources: Annotated[tuple[FluidSource, ...], limited(min_length=1)] = Field(
+        description="What feeds it."
+    )
     forces: tuple[Annotated[Force, by_type(Force)], ...] = Field(
         (),
         description="`wind`, `drag`, `vortex` and `speed_limit` act on all the air, and the others "

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, PrivateAttr, model_validator
-
 from fxreel.effects.schema.placed import Carrier, Timed, Turning
+from fxreel.effects.validation.fields import Field, limited
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, is_animated, keyed
 from fxreel.effects.values.sections import SchemaError, naming
@@ -20,8 +20,8 @@ class Instance(Timed, Turning):
     file: str = Field(description="An effect file, a preset or another engine's file.")
     params: dict[str, Any] = Field({}, description="Values for its parameters.")
     animation: str | None = Field(None, description="Of a Godot scene: the one to play.")
-    only: tuple[str, ...] = Field(
-        (), min_length=1, description="The parts to take from it. By default all."
+    only: Annotated[tuple[str, ...], limited(min_length=1)] = Field(
+        (), description="The parts to take from it. By default all."
     )
     start: s.Number | None = Field(
         None,
@@ -51,7 +51,7 @@ class Instance(Timed, Turning):
     )
     chance: s.Unit = Field(1.0, description="The probability that such an event starts it.")
 
-    _carrier: Carrier | None = PrivateAttr(None)
+    _carrier: Carrier | None = None
 
     @model_validator(mode="after")
     def _starts_after_its_event(self) -> Self:

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
-
+from fxreel.effects.validation.fields import BeforeValidator, Field, OneOf
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, is_animated, keyed
-from fxreel.effects.values.sections import Deferred, OneOf, SchemaError, Section, naming
+from fxreel.effects.values.sections import SchemaError, Section, naming
 
 
 class Orbit(Section):
@@ -27,7 +27,7 @@ class Attachment(Section):
 
 class Placed(Section):
     position: Annotated[Value, keyed("Vector")] = Field(s.ORIGIN, description="Where it is.")
-    orbit: Deferred[Orbit | None] = Field(None, description="Circles round `position`.")
+    orbit: Orbit | None = Field(None, description="Circles round `position`.")
 
 
 class Turning(Placed):

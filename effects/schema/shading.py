@@ -2,20 +2,15 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic_core.core_schema import ValidationInfo
 
 from fxreel.effects.schema.assets import ShaderFile, TextureName
+from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field, OneOf, limited
+from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.validating import validate
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import (
-    Delayed,
-    OneOf,
-    SchemaError,
-    Section,
-    adapter,
-    keys_over,
-    suggestion,
-)
+from fxreel.effects.values.sections import Delayed, SchemaError, Section, keys_over, suggestion
 
 if TYPE_CHECKING:
     from fxreel.compiler.gdshader.programs import Program, Uniform
@@ -62,7 +57,7 @@ def _element_type(uniform: "Uniform", raw: Any) -> Any:
     if uniform.type.startswith("mat"):
         return Annotated[
             tuple[s.Number, ...],
-            Field(min_length=uniform.size, max_length=uniform.size),
+            limited(min_length=uniform.size, max_length=uniform.size),
             BeforeValidator(_flattened),
         ]
     if isinstance(raw, bool) and uniform.type == "bool":
@@ -86,8 +81,23 @@ def _validated(uniform: "Uniform", raw: Any, info: ValidationInfo) -> Any:
     if uniform.length and not (isinstance(raw, list) and len(raw) <= uniform.length):
         raise SchemaError(f"must be a list of up to {uniform.length}", uniform.name)
     element: Any = Annotated[Any, OneOf(lambda each: _element_type(uniform, each), list)]
-    whole = adapter(dict[str, tuple[element, ...]] if uniform.length else dict[str, element])
-    return whole.validate_python({uniform.name: raw}, context=info.context)[uniform.name]
+    whole = dict[str, tuple[element, ...]] if uniform.length else dict[str, element]
+    return validate(whole, {uniform.name: raw}, info.context)[uniform.name]
+
+
+def _typed_by_the_shader(given: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+    if "shader" not in info.data:  # it has been reported
+        return {}
+    if (shader := info.data["shader"]) is None:
+        raise SchemaError('does nothing without "shader"; add that or remove this')
+    known = {each.name: each for each in shader.program.uniforms}
+    for name in (name for name in given if name not in known):
+        hint = suggestion(name, known) if known else "it has none"
+        raise SchemaError(f"{shader.name} has no such uniform; {hint}", name)
+    return {name: _validated(known[name], raw, info) for name, raw in given.items()}
+
+
+_Uniforms = Annotated[dict[str, Any], AfterValidator(_typed_by_the_shader, with_info=True)]
 
 
 class Shaded(Delayed):
@@ -98,25 +108,12 @@ class Shaded(Delayed):
     shader: ShaderFile | None = Field(
         None, description="A .gdshader file, in Godot 4's shading language, that draws it."
     )
-    uniforms: dict[str, Any] = Field(
+    uniforms: _Uniforms = Field(
         {},
         description="Values for the shader's uniforms, by name: constants, keys or expressions. A "
         "sampler takes a texture, or the keys of a ramp.",
         json_schema_extra=keys_over("time"),
     )
-
-    @field_validator("uniforms")
-    @classmethod
-    def _typed_by_the_shader(cls, given: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-        if "shader" not in info.data:  # it has been reported
-            return {}
-        if (shader := info.data["shader"]) is None:
-            raise SchemaError('does nothing without "shader"; add that or remove this')
-        known = {each.name: each for each in shader.program.uniforms}
-        for name in (name for name in given if name not in known):
-            hint = suggestion(name, known) if known else "it has none"
-            raise SchemaError(f"{shader.name} has no such uniform; {hint}", name)
-        return {name: _validated(known[name], raw, info) for name, raw in given.items()}
 
     @model_validator(mode="after")
     def _blends_as_its_shader_says(self) -> Self:

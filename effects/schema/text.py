@@ -4,10 +4,10 @@ import math
 import unicodedata
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects import limits
 from fxreel.effects.schema.assets import FontName
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.sections import SchemaError, Section
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, PrivateAttr, model_validator
 
 from fxreel.core.exact import Floats, Mask, column, length, normalize
 from fxreel.effects import limits
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values.forms import Computed, Dependence, Inputs
 from fxreel.effects.values.integrals import Antiderivative, quadrature
 from fxreel.effects.values.items import Item, range_of, shape_of
@@ -75,8 +76,8 @@ class Expr(Computed, Delayed):
     expr: str = Field(description="Such as `1 + sin(time)`.", examples=["1"])
 
     # These two are set once it is known where it stands.
-    _place: str = PrivateAttr("an expression")
-    _span: tuple[float, float] = PrivateAttr((0.0, 0.0))  # of the times at which it is evaluated
+    _place: str = "an expression"
+    _span: tuple[float, float] = (0.0, 0.0)  # of the times at which it is evaluated
 
     @classmethod
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:

@@ -5,7 +5,6 @@ Each form is one class, which says how it is written and how it is evaluated.
 
 import math
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import cache, cached_property
@@ -14,22 +13,16 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BeforeValidator, Field, create_model, model_validator
 
 from fxreel.core.exact import Floats, column
 from fxreel.core.rng import Rng
 from fxreel.effects import limits
+from fxreel.effects.validation.fields import BeforeValidator, Field, OneOf, limited
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars
 from fxreel.effects.values.curves import Curve, Ease
 from fxreel.effects.values.items import ITEMS, SCALARS, Item, range_of
-from fxreel.effects.values.sections import (
-    OneOf,
-    SchemaError,
-    Section,
-    keys_over,
-    parts_of,
-    suggestion,
-)
+from fxreel.effects.values.sections import SchemaError, Section, keys_over, parts_of, suggestion
 from fxreel.effects.values.splines import evenly_timed
 
 _EASE_NAMES = Annotated[Literal["linear", "smooth", "step", "spline"], BeforeValidator(str.lower)]
@@ -239,7 +232,7 @@ class Choose(Random):
     @classmethod
     def field_types(cls, item: Item, curves: bool) -> dict[str, Any]:
         option = Annotated[Value, written_as(item, Track)] if curves else ITEMS[item]
-        return {"choose": Annotated[tuple[option, ...], Field(min_length=1)]}  # type: ignore[valid-type]
+        return {"choose": Annotated[tuple[option, ...], limited(min_length=1)]}  # type: ignore[valid-type]
 
     def evaluate(self, inputs: Inputs) -> Floats:
         chosen = inputs.random.integers(inputs.attribute, len(self.choose))
@@ -523,17 +516,17 @@ def _key_list(item: Item) -> Any:
         return plain if len(raw) == 2 else eased
 
     key = Annotated[Any, OneOf(pick, lambda: [plain, eased])]
-    return Annotated[tuple[key, ...], Field(min_length=1)]
+    return Annotated[tuple[key, ...], limited(min_length=1)]
 
 
 @cache
 def _typed(form: type[Form], item: Item, curves: bool) -> type[Form]:
-    fields: dict[str, Any] = {
-        name: (annotation, deepcopy(form.model_fields[name]))
-        for name, annotation in form.field_types(item, curves).items()
-    }
+    types = form.field_types(item, curves)
+    body = {name: form.model_fields[name] for name in types}
     name = f"{item}{form.__name__}{'Curves' if curves else ''}"
-    typed = create_model(name, __base__=form, __doc__=form.__doc__, **fields)
+    typed: type[Form] = type(
+        name, (form,), {**body, "__annotations__": types, "__doc__": form.__doc__}
+    )
     typed.item = item
     return typed
 
@@ -556,7 +549,7 @@ def written_as(item: Item, *allowed: type[Form]) -> OneOf:
     forms = [kind for family in families for kind in family.kinds()]
 
     def typed(form: type[Form]) -> type[Form]:
-        return _typed(form, item, form in (Between, Choose) and Keys in forms)
+        return _typed(form, item, form in (Between, Choose) and Keys in forms)  # type: ignore[arg-type]
 
     def pick(raw: Any) -> Any:
         if isinstance(raw, dict):

@@ -4,9 +4,14 @@ import math
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
-
 from fxreel.effects import limits
+from fxreel.effects.validation.fields import (
+    AfterValidator,
+    BeforeValidator,
+    PlainValidator,
+    WithJsonSchema,
+    limited,
+)
 from fxreel.effects.values.sections import SchemaError, suggestion
 
 
@@ -21,16 +26,17 @@ def _plausible_number(raw: Any) -> Any:
 
 
 def number_in(**bounds: float) -> tuple[Any, Any]:
-    """Return the annotations of a finite number with pydantic's `ge`, `gt`, `le` or `lt`."""
+    """Return the annotations of a finite number with `ge`, `gt`, `le` or `lt`."""
     lower = {} if bounds.keys() & {"ge", "gt"} else {"ge": -limits.NUMBER}
     upper = {} if bounds.keys() & {"le", "lt"} else {"le": limits.NUMBER}
-    settings: dict[str, Any] = lower | bounds | upper
-    return Field(allow_inf_nan=False, **settings), BeforeValidator(_plausible_number)
+    return limited(allow_inf_nan=False, **lower, **bounds, **upper), BeforeValidator(
+        _plausible_number
+    )
 
 
 def int_in(low: int, high: int) -> tuple[Any, Any]:
     """Return the annotations of a whole number from `low` to `high`."""
-    return Field(ge=low, le=high), BeforeValidator(_plausible_number)
+    return limited(ge=low, le=high), BeforeValidator(_plausible_number)
 
 
 def list_of(*names: str, single: Any = None) -> BeforeValidator:
@@ -47,7 +53,7 @@ def list_of(*names: str, single: Any = None) -> BeforeValidator:
 
     if not single:
         return BeforeValidator(check)
-    numbers = Annotated[list[single], Field(min_length=len(names), max_length=len(names))]
+    numbers = Annotated[tuple[single, ...], limited(min_length=len(names), max_length=len(names))]
     return BeforeValidator(check, json_schema_input_type=single | numbers)
 
 

@@ -1,25 +1,18 @@
 """The base class of every section, and helpers for fields that accept several forms."""
 
 import difflib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, TypeVar, cast, get_args, get_origin
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    PrivateAttr,
-    TypeAdapter,
-    ValidationInfo,
-    model_validator,
-)
-from pydantic.fields import FieldInfo
-from pydantic_core import core_schema
 
 from fxreel.effects.files.document import COMMENT_HINT
+from fxreel.effects.validation.fields import FieldInfo, JsonSchema, OneOf
+from fxreel.effects.validation.model import Model, model_validator
+from fxreel.effects.validation.validating import validate
 
 Times = TypeVar("Times", bound=ArrayLike)
 _PLAIN = {type(None), bool, int, float, str}
@@ -85,33 +78,29 @@ def axis_of(field: FieldInfo, outer: Axis) -> Axis:
     return cast(Axis, extra.get(KEYS_OVER, outer)) if isinstance(extra, dict) else outer
 
 
-def _describe_keys(schema: dict[str, Any], section: type["Section"]) -> None:
-    if section.excludes:
-        schema["dependentSchemas"] = {
-            key: {"properties": dict.fromkeys(others, False)}
-            for key, others in section.excludes.items()
-        }
-    if section.example:
-        kind = schema["properties"].get("type")
-        schema["examples"] = [({"type": kind["const"]} if kind else {}) | section.example]
-
-
-class Section(BaseModel):
+class Section(Model):
     """A frozen, validated part of an effect."""
-
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        defer_build=True,  # a small effect should not pay for the sections it does not use
-        coerce_numbers_to_str=True,
-        serialize_by_alias=True,
-        json_schema_extra=_describe_keys,
-    )
 
     # Keys that cannot stand beside certain others, and keys that mean nothing without another.
     excludes: ClassVar[dict[str, tuple[str, ...]]] = {}
     requires: ClassVar[dict[str, str]] = {}
     example: ClassVar[dict[str, Any]] = {}  # what a new one starts as, if defaults will not do
+
+    @classmethod
+    def model_validate(cls, raw: Any, context: Any = None) -> Self:
+        section: Self = validate(cls, raw, context)
+        return section
+
+    @classmethod
+    def extend_json_schema(cls, schema: JsonSchema) -> None:
+        if cls.excludes:
+            schema["dependentSchemas"] = {
+                key: {"properties": dict.fromkeys(others, False)}
+                for key, others in cls.excludes.items()
+            }
+        if cls.example:
+            kind = schema["properties"].get("type")
+            schema["examples"] = [({"type": kind["const"]} if kind else {}) | cls.example]
 
     @model_validator(mode="before")
     @classmethod
@@ -122,12 +111,14 @@ class Section(BaseModel):
 
     @classmethod
     def _checked_value(cls, key: str, data: dict[str, Any]) -> Any:
-        fields, value = _fields_by_key(cls), data[key]
-        if key not in fields:
+        fields, names, value = cls.model_fields, cls.model_names, data[key]
+        if key not in names:
             parents = [
-                n for n, f in fields.items() if key in getattr(f.annotation, "model_fields", ())
+                outer
+                for outer, name in names.items()
+                if key in getattr(fields[name].annotation, "model_fields", ())
             ]
-            hint = f'move it under "{parents[0]}"' if len(parents) == 1 else suggestion(key, fields)
+            hint = f'move it under "{parents[0]}"' if len(parents) == 1 else suggestion(key, names)
             return InvalidKey(f"unknown key; {hint}")
         if value is None:
             return InvalidKey(f"has no value; give one or remove the key{COMMENT_HINT}")
@@ -138,23 +129,13 @@ class Section(BaseModel):
             return InvalidKey(
                 f'does nothing without "{cls.requires[key]}"; add that or remove this'
             )
-        return value.lower() if isinstance(value, str) and words_of(fields[key]) else value
-
-
-@cache
-def _fields_by_key(section: type[Section]) -> dict[str, FieldInfo]:
-    return {field.alias or name: field for name, field in section.model_fields.items()}
-
-
-@cache
-def _names_by_key(section: type[Section]) -> list[tuple[str, str]]:
-    return [(field.alias or name, name) for name, field in section.model_fields.items()]
+        return value.lower() if isinstance(value, str) and words_of(fields[names[key]]) else value
 
 
 class Delayed(Section):
     """A part that reads the effect's time itself. In an inner effect, that starts later."""
 
-    _delay: float | None = PrivateAttr(None)
+    _delay: float | None = None
 
     @property
     def delay(self) -> float:
@@ -182,7 +163,7 @@ def parts_of(
     inside: Iterable[tuple[str | int, Any]] = ()
     if isinstance(value, Section):
         fields = vars(value)
-        inside = [(k, fields[n]) for k, n in _names_by_key(type(value)) if fields[n] is not None]
+        inside = [(k, fields[n]) for k, n in value.model_names.items() if fields[n] is not None]
     elif isinstance(value, dict | tuple):
         inside = value.items() if isinstance(value, dict) else enumerate(value)
     for key, part in inside:
@@ -199,10 +180,9 @@ def fields_along(section: Section, path: Sequence[str | int]) -> Iterator[FieldI
         if not isinstance(value, Section):
             value = value[key]
             continue
-        fields = type(value).model_fields.items()
-        name, field = next(each for each in fields if (each[1].alias or each[0]) == key)
+        name = value.model_names[str(key)]
+        yield value.model_fields[name]
         value = getattr(value, name)
-        yield field
 
 
 def keys_run_over(section: Section, path: Sequence[str | int]) -> Axis:
@@ -218,53 +198,6 @@ def words_of(field: FieldInfo) -> tuple[str, ...]:
     """Return the words that a field is limited to, if it is."""
     options = field.annotation, *get_args(field.annotation)
     return next((get_args(option) for option in options if get_origin(option) is Literal), ())
-
-
-@cache
-def adapter(annotation: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(annotation)
-
-
-class _BuiltOnUse:
-    """pydantic's `defer_build` does not reach the sections inside a section."""
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
-        def validate(raw: Any, info: ValidationInfo) -> Any:
-            return adapter(source).validate_python(raw, context=info.context)
-
-        return core_schema.with_info_plain_validator_function(validate, metadata={"of": source})
-
-    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
-        return handler(adapter(schema["metadata"]["of"]).core_schema)
-
-
-Held = TypeVar("Held")
-Deferred = Annotated[Held, _BuiltOnUse()]  # a field whose schema costs no start-up unless it is set
-
-
-@dataclass(frozen=True)
-class OneOf:
-    """Annotates a field that may be written in several ways.
-
-    `pick` looks at the raw value and names the one type to check it against, so an error is
-    about what the author meant rather than every alternative.
-    """
-
-    pick: Callable[[Any], Any]
-    options: Callable[[], Sequence[Any]]
-    # Of a value: whether it is found once at each birth, for each particle as it lives, over the
-    # life of something else, or for the effect.
-    per: Literal["birth", "particle", "life", "effect"] | None = None
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
-        def validate(raw: Any, info: ValidationInfo) -> Any:
-            return adapter(self.pick(raw)).validate_python(raw, context=info.context)
-
-        return core_schema.with_info_plain_validator_function(validate)
-
-    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
-        choices: list[Any] = [adapter(option).core_schema for option in self.options()]
-        return handler(core_schema.union_schema(choices))
 
 
 def kinds(family: type[Section]) -> dict[str, type[Section]]:

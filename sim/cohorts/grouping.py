@@ -33,10 +33,10 @@ def _may_join(effect: Effect, name: str, system: ParticleSystem) -> bool:
 def _settings(value: object) -> Hashable:
     """Return what is equal for settings that act alike."""
     if isinstance(value, Section):
-        fields = (getattr(value, name) for name in type(value).model_fields)
+        fields = value.model_values().values()
         # Only a shader reads when its material's instance started.
-        private = None if isinstance(value, Material) else repr(value.__pydantic_private__)
-        return type(value), private, *map(_settings, fields)
+        private = None if isinstance(value, Material) else repr(value.private_values())
+        return id(type(value)), private, *map(_settings, fields)
     if isinstance(value, tuple | dict):
         return (*map(_settings, value.items() if isinstance(value, dict) else value),)
     return value

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import numpy as np
 import pytest
-from pydantic import Field
 
 import fxreel
 from fxreel.editor import fields
@@ -17,6 +16,8 @@ from fxreel.editor.schema import effect_field, read_schema
 from fxreel.effects import presets
 from fxreel.effects.files.document import SECTIONS
 from fxreel.effects.schema.motion.shapes import Shape
+from fxreel.effects.validation.describing import json_schema_of
+from fxreel.effects.validation.fields import Field
 from fxreel.effects.values.forms import Value, random_or_keyed
 from fxreel.effects.values.sections import Section, kinds
 from fxreel.headless_gl.draw_list.view import View
@@ -29,7 +30,7 @@ def test_a_new_key_needs_no_editor_code():
             0.5, description="How much it wobbles."
         )
 
-    wobble = read_schema(Novel.model_json_schema()).inside({}, "wobble")
+    wobble = read_schema(json_schema_of(Novel)).inside({}, "wobble")
     assert (wobble.description, wobble.default) == ("How much it wobbles.", 0.5)
     assert {kind.label: wobble.start(0.25, kind) for kind in wobble.kinds} == {
         "constant": 0.25,

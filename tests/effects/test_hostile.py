@@ -28,6 +28,7 @@ from fxreel.effects.assets import fonts, textures
 from fxreel.effects.assets.models.library import open_model
 from fxreel.effects.files.roots import confined_to
 from fxreel.effects.loading import loader
+from fxreel.effects.validation.describing import json_schema_of
 from fxreel.media.pixels.png import encode_png
 from fxreel.media.reading.frames import read_image
 from fxreel.packing import pack_model
@@ -283,7 +284,7 @@ def test_a_bug_in_an_importer_is_not_called_a_malformed_file(monkeypatch):
 
 @cache
 def schema():
-    return fxreel.Effect.model_json_schema()
+    return json_schema_of(fxreel.Effect)
 
 
 EXPRESSIONS = ["time", "1e9 * rand(0)", "1 / (time - 0.2)", "vec3(sin(time), 1, 0)", "position"]

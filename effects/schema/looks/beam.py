@@ -2,11 +2,11 @@
 
 from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects.schema.looks.lights import BeamLight
 from fxreel.effects.schema.looks.material import Blend, Ribbon
 from fxreel.effects.schema.placed import Place, Timed
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import OverLife, Value, keyed, keyed_or_over_life
 from fxreel.effects.values.sections import SchemaError, Section, keys_over, parts_of

@@ -2,9 +2,8 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field
-
 from fxreel.effects.schema.placed import Attachment, Placed
+from fxreel.effects.validation.fields import BeforeValidator, Field
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, keyed_or_over_life, random_keyed_or_over_life
 from fxreel.effects.values.sections import Section

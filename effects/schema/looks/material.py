@@ -2,12 +2,12 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects.assets.textures import Texture
-from fxreel.effects.schema.assets import TextureAlpha, TextureName
+from fxreel.effects.schema.assets import TEXTURE_ALPHA, TextureAlpha, TextureName
 from fxreel.effects.schema.placed import Anchor, or_anchor
 from fxreel.effects.schema.shading import Shaded
+from fxreel.effects.validation.fields import Field, OneOf, limited
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     OverLife,
@@ -19,7 +19,7 @@ from fxreel.effects.values.forms import (
     random_or_keyed,
     written_as,
 )
-from fxreel.effects.values.sections import Deferred, OneOf, SchemaError, Section, keys_over
+from fxreel.effects.values.sections import SchemaError, Section, keys_over
 
 Blend = Literal["alpha", "additive", "premultiplied", "multiply"]
 Cells = Annotated[int, *s.int_in(1, 64)]
@@ -28,7 +28,9 @@ Cells = Annotated[int, *s.int_in(1, 64)]
 class TextureChoice(Section):
     """Several textures, of which each particle gets one."""
 
-    choose: tuple[TextureName, ...] = Field(min_length=1, description="The textures.")
+    choose: Annotated[tuple[TextureName, ...], limited(min_length=1)] = Field(
+        description="The textures."
+    )
 
 
 class PixelSize(Section):
@@ -125,7 +127,7 @@ class Layer(Section):
 class Styled(Shaded):
     """What sprites, trails and beams do with their textures."""
 
-    texture_alpha: TextureAlpha = "auto"
+    texture_alpha: TextureAlpha = TEXTURE_ALPHA
     filter: Literal["linear", "nearest"] = Field(
         "linear", description="`nearest` shows an image's texels as squares, with no mipmaps."
     )
@@ -223,11 +225,9 @@ class Material(Styled):
     normal: Annotated[Value, random_or_keyed("Vector")] = Field(
         (0.0, 0.0, 1.0), description="With `facing: fixed`, where the sprite faces in the world."
     )
-    flipbook: Deferred[Flipbook | None] = Field(None, description="Animates the texture.")
-    layers: tuple[Layer, ...] = Field(
+    flipbook: Flipbook | None = Field(None, description="Animates the texture.")
+    layers: Annotated[tuple[Layer, ...], limited(min_length=1, max_length=4)] = Field(
         (),
-        min_length=1,
-        max_length=4,
         description="Textures whose colour and alpha are multiplied, in place of `texture`.",
     )
     mask: TextureName | None = Field(
@@ -290,10 +290,8 @@ class Ribbon(Styled):
         None, description="Or the length of one repeat, in world units."
     )
     scroll: s.Number = Field(0.0, description="Repeats a second that it moves away from the head.")
-    layers: tuple[Layer, ...] = Field(
+    layers: Annotated[tuple[Layer, ...], limited(min_length=1, max_length=4)] = Field(
         (),
-        min_length=1,
-        max_length=4,
         description="Textures that multiply it, laid as it is.",
         json_schema_extra=keys_over("time"),
     )

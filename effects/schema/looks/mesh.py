@@ -4,22 +4,23 @@ import math
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self, cast
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
 
 from fxreel.core.color import encode_srgb
 from fxreel.effects import limits
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.assets.models.primitives import primitive
 from fxreel.effects.schema.animation import Animation
-from fxreel.effects.schema.assets import ModelFile, TextureAlpha, TextureName
+from fxreel.effects.schema.assets import TEXTURE_ALPHA, ModelFile, TextureAlpha, TextureName
 from fxreel.effects.schema.looks.lights import Light
 from fxreel.effects.schema.looks.material import Layer
 from fxreel.effects.schema.placed import Timed, Turning
 from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.schema.text import SolidText
+from fxreel.effects.validation.fields import BeforeValidator, Field, OneOf, limited
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, random_keyed_or_over_life, random_or_keyed
-from fxreel.effects.values.sections import OneOf, SchemaError, Section, kinds
+from fxreel.effects.values.sections import SchemaError, Section, kinds
 
 if TYPE_CHECKING:
     from fxreel.compiler.gdshader.programs import Program
@@ -82,10 +83,10 @@ class Surface(Shaded):
     texture: TextureName | None = Field(None, description="Replaces the model's own textures.")
     tiling: Annotated[Value, keyed("Pair")] = Field((1.0, 1.0), description="Multiplies uv.")
     offset: Annotated[Value, keyed("Pair")] = Field((0.0, 0.0), description="Is added to uv.")
-    layers: tuple[Layer, ...] = Field(
-        (), min_length=1, max_length=4, description="Multiplied textures, in place of `texture`."
+    layers: Annotated[tuple[Layer, ...], limited(min_length=1, max_length=4)] = Field(
+        (), description="Multiplied textures, in place of `texture`."
     )
-    texture_alpha: TextureAlpha = "auto"
+    texture_alpha: TextureAlpha = TEXTURE_ALPHA
     mask: TextureName | None = Field(
         None, description="Fades it where the mask is dark or transparent. It does not move."
     )

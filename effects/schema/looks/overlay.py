@@ -2,12 +2,11 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
-
-from fxreel.effects.schema.assets import TextureAlpha, TextureName
+from fxreel.effects.schema.assets import TEXTURE_ALPHA, TextureAlpha, TextureName
 from fxreel.effects.schema.looks.mesh import Tint
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.schema.shading import Shaded
+from fxreel.effects.validation.fields import Field
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
 
@@ -23,7 +22,7 @@ class ScreenSprite(Tint, Timed, Shaded):
         validate_default=True,
         description="An image file or a built-in name.",
     )
-    texture_alpha: TextureAlpha = "auto"
+    texture_alpha: TextureAlpha = TEXTURE_ALPHA
     mask: TextureName | None = Field(None, description="Fades it where dark or transparent.")
     position: Annotated[Value, keyed("Pair")] = Field(
         (0.0, 0.0), description="From the middle of the frame, with y up."

@@ -2,9 +2,8 @@
 
 from typing import Annotated, ClassVar
 
-from pydantic import Field
-
 from fxreel.effects.schema.assets import TextureName
+from fxreel.effects.validation.fields import Field
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
 from fxreel.effects.values.sections import Section

@@ -2,8 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
-
+from fxreel.effects.validation.fields import Field
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
 from fxreel.effects.values.sections import Section, naming

@@ -5,12 +5,13 @@ from bisect import bisect
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
 
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices
 from fxreel.effects import limits
 from fxreel.effects.schema.audio import Onsets
 from fxreel.effects.schema.placed import Timed
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     OverLife,
@@ -20,7 +21,7 @@ from fxreel.effects.values.forms import (
     random_keyed_or_over_life,
     written_as,
 )
-from fxreel.effects.values.sections import Deferred, SchemaError, Section, naming
+from fxreel.effects.values.sections import SchemaError, Section, naming
 
 RandomCount = Annotated[Value, written_as("Count", Random)]
 
@@ -40,7 +41,7 @@ class Burst(Section):
     cycles: Annotated[int, *s.int_in(1, int(limits.NUMBER))] | None = Field(
         None, description="How many bursts in all. By default they never end."
     )
-    onsets: Deferred[Onsets | None] = Field(
+    onsets: Onsets | None = Field(
         None, description="Fire at each onset of a sound, `time` seconds after it."
     )
 
@@ -92,7 +93,7 @@ class Emit(Timed):
     per_distance: s.NonNegative | None = Field(
         None, description="Particles for each unit that the emitter moves."
     )
-    bursts: Deferred[tuple[Burst, ...]] = Field((), description="Bursts at set times.")
+    bursts: tuple[Burst, ...] = Field((), description="Bursts at set times.")
     pool: s.Count | None = Field(
         None,
         description="Start this many at once, and respawn each when it dies.",

@@ -2,10 +2,10 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Place
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, random_keyed_or_over_life, random_or_keyed
 from fxreel.effects.values.sections import SchemaError, Section, by_type, naming

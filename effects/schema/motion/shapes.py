@@ -3,8 +3,6 @@
 from functools import cached_property
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.core.exact import Floats
 from fxreel.effects.assets.models.model import face_normals
 from fxreel.effects.schema.animation import Animation
@@ -16,6 +14,8 @@ from fxreel.effects.schema.assets import (
     Positions,
 )
 from fxreel.effects.schema.text import Lettered
+from fxreel.effects.validation.fields import Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
 from fxreel.effects.values.sections import Delayed, SchemaError, Section, naming

@@ -3,13 +3,12 @@
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
-
 from fxreel.effects.schema.assets import ImageFile, VideoFile
 from fxreel.effects.schema.shot.output import Rate, parse_ratio
+from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field, OneOf
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import OneOf, SchemaError, Section, by_type, keys_over, kinds
+from fxreel.effects.values.sections import SchemaError, Section, by_type, keys_over, kinds
 
 if TYPE_CHECKING:
     from fxreel.media.reading.exr_plates import ExrPlateReader
@@ -38,10 +37,8 @@ class GradientBackground(Backdrop):
     )
 
 
-Fit = Annotated[
-    Literal["cover", "contain", "stretch"],
-    Field(description="Fill the frame and crop, show all with black bars, or distort."),
-]
+Fit = Literal["cover", "contain", "stretch"]
+_FIT = Field("cover", description="Fill the frame and crop, show all with black bars, or distort.")
 
 
 class ImageBackground(Backdrop):
@@ -49,7 +46,7 @@ class ImageBackground(Backdrop):
 
     type: Literal["image"]
     file: ImageFile = Field(description="The image, relative to the effect file.")
-    fit: Fit = "cover"
+    fit: Fit = _FIT
 
     @property
     def is_animated(self) -> bool:
@@ -63,7 +60,7 @@ class VideoBackground(Backdrop):
     file: VideoFile = Field(
         description="A clip, an animated image, a folder of numbered images, or `DIR/%04d.png`."
     )
-    fit: Fit = "cover"
+    fit: Fit = _FIT
     start: s.NonNegative = Field(0.0, description="Seconds into it, at time 0.")
     loop: bool = Field(
         False, description="After its end, play again from `start`. If not, its last frame stays."

@@ -1,7 +1,6 @@
 """The most that an effect may cost in a game."""
 
-from pydantic import Field
-
+from fxreel.effects.validation.fields import Field
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.sections import Section
 
@@ -19,3 +18,7 @@ class Budget(Section):
     texture_mb: s.NonNegative | None = Field(
         None, description="As RGBA8 with mipmaps, in units of 1,048,576 bytes.", examples=[4]
     )
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return {key: limit for key, limit in self.model_values().items() if limit is not None}

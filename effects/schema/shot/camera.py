@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BeforeValidator, Field, model_validator
 
 from fxreel.core.exact import Floats, cross, length, normalize, sin_cos
 from fxreel.effects.schema.assets import TrackFile
 from fxreel.effects.schema.shot.output import Rate, parse_ratio
+from fxreel.effects.validation.fields import BeforeValidator, Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, evaluate, form_of, is_animated, keyed, varies
-from fxreel.effects.values.sections import Deferred, SchemaError, Section, suggestion
+from fxreel.effects.values.sections import SchemaError, Section, suggestion
 
 if TYPE_CHECKING:
     from fxreel.effects.assets.cameras.track import Track
@@ -115,11 +116,9 @@ class Camera(Section):
         0.01, description="Nothing nearer is drawn; a sprite goes by its centre."
     )
     far: s.Positive = Field(10_000.0, description="Nothing farther is drawn.")
-    orbit: Deferred[CameraOrbit | None] = Field(None, description="Circles round `look_at`.")
-    shake: Deferred[Shake | None] = Field(None, description="Camera shake.")
-    depth_of_field: Deferred[DepthOfField | None] = Field(
-        None, description="Blurs what is out of focus."
-    )
+    orbit: CameraOrbit | None = Field(None, description="Circles round `look_at`.")
+    shake: Shake | None = Field(None, description="Camera shake.")
+    depth_of_field: DepthOfField | None = Field(None, description="Blurs what is out of focus.")
 
     @model_validator(mode="after")
     def _has_a_view(self) -> Self:

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field, field_validator
-
+from fxreel.effects.validation.fields import AfterValidator, Field
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.sections import SchemaError, Section
 
@@ -11,6 +10,12 @@ Levels = Annotated[float, *s.number_in(ge=0, le=255)]
 Region = Annotated[
     tuple[s.Unit, s.Unit, s.Unit, s.Unit], s.list_of("left", "top", "width", "height")
 ]
+
+
+def _leaves_something(regions: tuple[Region, ...]) -> tuple[Region, ...]:
+    if (0, 0, 1, 1) in regions:
+        raise SchemaError("covers the whole frame, so nothing could fail; make it smaller")
+    return regions
 
 
 class Check(Section):
@@ -23,14 +28,7 @@ class Check(Section):
     bias: Levels | None = Field(
         None, description="The shift of colour allowed over any 16x16 pixels. By default 1.25."
     )
-    ignore: tuple[Region, ...] = Field(
+    ignore: Annotated[tuple[Region, ...], AfterValidator(_leaves_something)] = Field(
         (),
         description="Regions to leave out: [left, top, width, height] in fractions of the frame.",
     )
-
-    @field_validator("ignore")
-    @classmethod
-    def _leaves_something(cls, regions: tuple[Region, ...]) -> tuple[Region, ...]:
-        if (0, 0, 1, 1) in regions:
-            raise SchemaError("covers the whole frame, so nothing could fail; make it smaller")
-        return regions

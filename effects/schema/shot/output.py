@@ -3,10 +3,10 @@
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
-
 from fxreel.core.pass_names import PassImage
 from fxreel.effects import limits
+from fxreel.effects.validation.fields import BeforeValidator, Field
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, is_animated, keyed
 from fxreel.effects.values.sections import SchemaError, Section

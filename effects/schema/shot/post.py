@@ -2,14 +2,14 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
-
 from fxreel.effects import limits
 from fxreel.effects.assets.palettes import Palette
 from fxreel.effects.schema.assets import PaletteFile
 from fxreel.effects.schema.shading import Shaded
+from fxreel.effects.validation.fields import Field, OneOf, limited
+from fxreel.effects.validation.model import model_validator
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.sections import Deferred, OneOf, SchemaError, Section
+from fxreel.effects.values.sections import SchemaError, Section
 
 
 class Bloom(Section):
@@ -22,7 +22,7 @@ class Bloom(Section):
     radius: s.Unit = Field(0.5, description="0 keeps the glow tight; 1 spreads it over the frame.")
 
 
-_Colors = Annotated[tuple[s.Color, ...], Field(min_length=1, max_length=limits.PALETTE_COLORS)]
+_Colors = Annotated[tuple[s.Color, ...], limited(min_length=1, max_length=limits.PALETTE_COLORS)]
 
 
 class Post(Shaded):
@@ -30,7 +30,7 @@ class Post(Shaded):
 
     requires: ClassVar = {"outline": "alpha_threshold"}
 
-    bloom: Deferred[Bloom | None] = Field(None, description="A glow round bright things.")
+    bloom: Bloom | None = Field(None, description="A glow round bright things.")
     exposure: Annotated[float, *s.number_in(ge=-20, le=20)] = Field(
         0.0, description="Stops: each doubles the light."
     )

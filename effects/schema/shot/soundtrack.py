@@ -2,11 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
-
 from fxreel.effects.schema.assets import SoundFile
+from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field, OneOf
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.sections import OneOf, SchemaError, Section
+from fxreel.effects.values.sections import SchemaError, Section
 
 
 class SoundClip(Section):

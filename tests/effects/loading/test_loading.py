@@ -12,6 +12,7 @@ from PIL import Image
 import fxreel
 from fxreel import catalog
 from fxreel.effects import presets
+from fxreel.effects.analysis.identity import to_data
 from fxreel.effects.assets import textures
 from fxreel.effects.assets.models.library import open_model
 from fxreel.effects.assets.models.model import face_normals
@@ -20,7 +21,7 @@ from helpers import SMALL, close, save_image, write
 
 
 def described(effect):
-    return effect.model_dump(exclude={"name"})
+    return to_data(effect.model_copy(update={"name": "effect"}))
 
 
 def test_defaults():
