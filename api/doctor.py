@@ -2,8 +2,9 @@
 
 import platform
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
+
+from msgspec.structs import asdict
 
 from fxreel import __version__
 from fxreel.errors import MachineError

@@ -5,17 +5,18 @@ Whether a change shows is decided by NVIDIA's FLIP, not by any of the rules.
 """
 
 import argparse
+import dataclasses
 import os
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import flip_evaluator
 import numpy as np
+from msgspec.structs import replace
 
 import fxreel
 from fxreel.core.images import COLOR, Frame
@@ -109,7 +110,9 @@ def with_one_sprite_moved(effect: fxreel.Effect, pixels: float) -> Clip | None:
     position = snapshot.emitters[name].position.copy()
     scale = view.pixels_per_unit(view.points(position[:, row : row + 1])[2]).item()
     position[:, row] += view.axes[0] * pixels / scale
-    moved = snapshot.emitters | {name: replace(snapshot.emitters[name], position=position)}
+    moved = snapshot.emitters | {
+        name: dataclasses.replace(snapshot.emitters[name], position=position)
+    }
     with Renderer(effect, False, [COLOR]) as renderer:
         return [
             renderer.frame(

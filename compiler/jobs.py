@@ -2,9 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from fxreel.compiler.codegen.machine import Target
 from fxreel.compiler.sources import Source, own_digest
@@ -12,8 +14,7 @@ from fxreel.compiler.sources import Source, own_digest
 KIND = "kernels"  # their folder in the cache
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True, dict=True):
     """All that the code depends on."""
 
     source: Source
@@ -25,7 +26,7 @@ class Job:
     target: Target
 
     def encoded(self) -> bytes:
-        return json.dumps(astuple(self)).encode()
+        return json.dumps(astuple(self), default=astuple).encode()
 
     @classmethod
     def decoded(cls, data: bytes) -> "Job":

@@ -14,7 +14,7 @@ WORTH_A_KERNEL = 8192  # particles; for fewer, loading LLVM costs more than it s
 _loaded: dict[tuple[Recipe, str | None, str | None], "Loaded"] = {}
 
 
-class Kernel(Recipe):
+class Kernel(Recipe, frozen=True):
     @property
     def loaded(self) -> "Loaded":
         key = self, os.environ.get(CPU), os.environ.get(CHECK_BOUNDS)

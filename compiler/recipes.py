@@ -1,13 +1,13 @@
 """What a caller says about a kernel."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 CPU, CHECK_BOUNDS = "FXREEL_CPU", "FXREEL_CHECK_BOUNDS"  # in the environment
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Struct, frozen=True):
     file: str  # within the package; or only a name for messages, if there is `text`
     entry: str
     defines: frozenset[str] = frozenset()  # each a name, or a name and its text

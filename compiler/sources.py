@@ -5,10 +5,11 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.core.cache import kept
 
@@ -16,8 +17,7 @@ _ROOT = Path(__file__).parent.parent
 _INCLUDE = re.compile(r'#include (?:"(.+)"|<(.+)>)')
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True, dict=True):
     text: str
     # For each run of lines: the first one's number in `text`, and its file and number there.
     origins: tuple[tuple[int, str, int], ...]

@@ -5,10 +5,10 @@ There is no sequential state, so no number depends on which others were sampled.
 
 import hashlib
 import math
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import ArrayLike, NDArray
 
 from fxreel.core.exact import Floats, Indices, sin_cos
@@ -38,8 +38,7 @@ def derive(parent: Key | np.uint64, index: ArrayLike) -> Key:
     return _splitmix64(counter * np.uint64(0x9E3779B97F4A7C15) + parent)
 
 
-@dataclass(frozen=True)
-class Rng:
+class Rng(Struct, frozen=True):
     """The random numbers of the particles with these keys."""
 
     seed: int
@@ -91,8 +90,7 @@ class Rng:
         return radius
 
 
-@dataclass(frozen=True)
-class CohortRng(Rng):
+class CohortRng(Rng, frozen=True):
     """Gives each particle the numbers of its own emitter, `emitters[member]`."""
 
     members: Indices
@@ -118,8 +116,7 @@ class CohortRng(Rng):
 _IRRATIONALS = [0x9E3779B97F4A7C15, *(math.isqrt(n << 128) % (1 << 64) for n in (2, 3, 7, 11, 13))]
 
 
-@dataclass(frozen=True)
-class EvenRng(Rng):
+class EvenRng(Rng, frozen=True):
     """A low-discrepancy (Kronecker) sequence: any run of serial numbers covers 0..1 evenly. Each
     number that is asked for takes the next dimension."""
 

@@ -13,10 +13,11 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
+
+from msgspec import Struct
 
 from fxreel.core import notes
 from fxreel.core.signals import OWN_GROUP, STOP_SIGNALS, interrupt_on, signal_main_thread
@@ -33,8 +34,7 @@ class WorkerDied(MachineError):
     pass
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """Both are None for a task that was cancelled."""
 
     result: Any = None

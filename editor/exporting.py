@@ -1,8 +1,9 @@
 """What can be exported, and the worker's task that does it."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 import fxreel
 from fxreel.changes import overrides_of
@@ -24,8 +25,7 @@ EXPORTS |= {f"{e} sequence": f"/%04d.{e}" for e, kind in FORMATS.items() if kind
 EXPORTS["sprite sheet"] = "_sheet.png"
 
 
-@dataclass
-class Export:
+class Export(Struct):
     kind: str
     stem: str  # the output's path, without its ending
     size: tuple[int, int] | None = None

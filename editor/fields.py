@@ -1,8 +1,9 @@
 """The kinds of value that a field may hold, and how to recognise and initialise each."""
 
 import math
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from fxreel.effects.values.scalars import channels_of
 from fxreel.effects.values.sections import SchemaError
@@ -21,6 +22,8 @@ FORMS = {  # by their first key
 class Kind:
     """One way to write a value."""
 
+    __slots__ = ()  # which a Struct asks of its bases
+
     @property
     def label(self) -> str:
         return "constant"
@@ -33,8 +36,7 @@ class Kind:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, eq=False)
-class Field:
+class Field(Struct, frozen=True, eq=False):
     kinds: tuple[Kind, ...]
     description: str = ""
     default: Any = None
@@ -78,8 +80,7 @@ def is_number(value: Any) -> bool:
     return is_real and abs(value) < 2**31  # widgets hold 32 bits
 
 
-@dataclass(frozen=True)
-class Number(Kind):
+class Number(Kind, Struct, frozen=True):
     low: float = -math.inf
     high: float = math.inf
     is_whole: bool = False
@@ -95,8 +96,7 @@ class Number(Kind):
         return self.clamped(like if is_number(like) else 1)
 
 
-@dataclass(frozen=True)
-class Vector(Kind):
+class Vector(Kind, Struct, frozen=True):
     item: Number
     count: int
     allows_scalar: bool = False
@@ -145,8 +145,7 @@ class Switch(Kind):
         return like if self.fits(like) else True
 
 
-@dataclass(frozen=True)
-class Words(Kind):
+class Words(Kind, Struct, frozen=True):
     words: tuple[str, ...]
 
     @property
@@ -160,8 +159,7 @@ class Words(Kind):
         return like if self.fits(like) else self.words[0]
 
 
-@dataclass(frozen=True)
-class Text(Kind):
+class Text(Kind, Struct, frozen=True):
     holds: str = ""  # a kind of asset, such as "texture", or the section whose names it takes
     known: tuple[str, ...] = ()
 
@@ -180,8 +178,7 @@ class Text(Kind):
         return like if self.fits(like) else next(iter(self.known), "")
 
 
-@dataclass(frozen=True, eq=False)
-class Group(Kind):
+class Group(Kind, Struct, frozen=True, eq=False):
     fields: dict[str, Field]
     description: str
     tag: str | None  # its `type`
@@ -222,8 +219,7 @@ class Group(Kind):
         return self.fields[key].kind_of(value) is not None
 
 
-@dataclass(frozen=True, eq=False)
-class Items(Kind):
+class Items(Kind, Struct, frozen=True, eq=False):
     item: Field
     least: int
     most: float
@@ -235,8 +231,7 @@ class Items(Kind):
         return [self.item.start(like) for _ in range(max(self.least, 1))]
 
 
-@dataclass(frozen=True, eq=False)
-class Named(Kind):
+class Named(Kind, Struct, frozen=True, eq=False):
     item: Field
 
     def fits(self, value: Any) -> bool:
@@ -246,8 +241,7 @@ class Named(Kind):
         return {}
 
 
-@dataclass(frozen=True, eq=False)
-class Curve(Kind):
+class Curve(Kind, Struct, frozen=True, eq=False):
     """Keys, as a bare list or under `keys`."""
 
     item: Number | Vector | Color

@@ -1,9 +1,9 @@
 """Edits of a curve or a gradient, which keep it in the notation that it was written in."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats
@@ -11,8 +11,7 @@ from fxreel.editor import fields
 from fxreel.effects.values.curves import Curve
 
 
-@dataclass(frozen=True)
-class Keys:
+class Keys(Struct, frozen=True):
     """Each edit returns the new value for the file."""
 
     kind: fields.Curve

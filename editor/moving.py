@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.effects.files import roots
 from fxreel.effects.files.document import KeyPath
@@ -25,8 +26,7 @@ def relative(file: Path, folder: Path) -> str:
     return Path(os.path.relpath(file.absolute(), folder.resolve())).as_posix()
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Struct, frozen=True):
     old: Path
     new: Path
     may_name_file: Callable[[KeyPath, str], bool]

@@ -1,10 +1,11 @@
 """The viewport's orbit camera, which overrides the effect's until it is applied or reset."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats, column, cross, dot, length, normalize, rotate_about
 from fxreel.effects.schema.shot.camera import Camera
@@ -19,8 +20,7 @@ def _point(vector: Floats) -> Point:
     return tuple(vector.ravel().tolist())
 
 
-@dataclass(frozen=True)
-class Viewpoint:
+class Viewpoint(Struct, frozen=True):
     """The camera's keys of the same names, at one instant. Its orbit and its shake still apply."""
 
     position: Point

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from fxreel.core.exact import Floats
 from fxreel.core.images import COLOR, Frame
@@ -40,8 +42,7 @@ Kept = TypeVar("Kept")
 Pause = Callable[[], None]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     text: str
     path: Path
     time: float | None = None  # by default half way
@@ -56,8 +57,7 @@ class Request:
     is_draft: bool = False
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Struct, frozen=True):
     pixels: Frame
     is_final: bool  # it is what `render` writes at this size
     number: int
@@ -71,8 +71,7 @@ class Preview:
     uniforms: dict[KeyPath, dict[str, Any]]  # that each shader declares, with their defaults
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     preview: Preview | None
     problem: str
     files: stamps.Stamps
@@ -213,11 +212,11 @@ class Previewer:
         whole = self._settle(_sized(written, request.room), request)
         if request.viewpoint is not None:
             whole = _changed(
-                whole, camera=_changed(whole.camera, file=None, **vars(request.viewpoint))
+                whole, camera=_changed(whole.camera, file=None, **asdict(request.viewpoint))
             )
         effect = _drafted(whole, self._draft_pixels) if request.is_draft else whole
         is_auto = written.camera.auto or written.is_open_ended
-        is_less = vars(effect.output) != vars(whole.output) or whole.camera.depth_of_field
+        is_less = effect.output != whole.output or whole.camera.depth_of_field
 
         time = effect.duration / 2 if request.time is None else request.time
         number = min(round(time * effect.output.fps), effect.frame_count - 1)

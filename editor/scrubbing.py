@@ -6,10 +6,12 @@ resimulated only if its motion was edited, and only from the spawn of the oldest
 matters. Particles are bit-identical to a full simulation's, except for `id` and `born`.
 """
 
+import dataclasses
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from fxreel.editor.rough_drafts import roughened, thinned
 from fxreel.effects.analysis.identity import to_data
@@ -226,7 +228,7 @@ class Scrubber:
             for name, particles in section_of(cache.at(time, pause), "emitters").items():
                 emitter, paths = self._effect.emitters[name], particles.paths
                 emitter = thinned(emitter) if key in self._stand_ins else emitter
-                emitters[name] = replace(
+                emitters[name] = dataclasses.replace(
                     particles,
                     appearance=particles.appearance.with_emitter(emitter),
                     paths=paths

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.effects.assets.models.builder import Builder, Track
 from fxreel.effects.assets.models.model import Model

@@ -1,9 +1,9 @@
 """Evaluates the scene lights and the particle lights at one time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats, column, normalize
 from fxreel.core.value_noise import value_noise
@@ -51,8 +51,7 @@ def _beam_lights(name: str, path: BeamPath, light: lights.BeamLight, time: float
     )
 
 
-@dataclass(frozen=True)
-class Lighting:
+class Lighting(Struct, frozen=True):
     effect: Effect
     scene: Scene
 

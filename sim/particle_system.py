@@ -1,9 +1,9 @@
 """Simulates one emitter's particles."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import TIME_EPSILON, Floats, length
 from fxreel.core.rng import Rng, derive

@@ -3,11 +3,11 @@
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache, singledispatch
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats, Indices, column, cross, length, normalize, rotate, sin_cos
 from fxreel.core.rng import EvenRng, Rng, derive
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from fxreel.effects.assets.lettering import Cells
 
 
-@dataclass(frozen=True)
-class SampleContext:
+class SampleContext(Struct, frozen=True):
     """The per-particle inputs of a shape sampler."""
 
     rng: Rng
@@ -42,8 +41,7 @@ class SampleContext:
         return np.where(self.burst_size > 0, self.index / gaps, otherwise)
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     position: Floats
     direction: Floats
     color: Floats | None = None

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
@@ -31,7 +32,7 @@ def section_of(states: States, section: str) -> dict[str, Any]:
     return {name: state for (owner, name), state in states.items() if owner == section}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True)  # no Struct, so that a subclass can make its fields lazy
 class EmitterSnapshot:
     """One emitter's live particles, in order of birth and in world space."""
 
@@ -85,8 +86,7 @@ class EmitterSnapshot:
         return digest(f"{self.born} {self.alive}", [*self.arrays().values(), *trail])
 
 
-@dataclass(frozen=True)
-class LightState:
+class LightState(Struct, frozen=True):
     """One light of the scene, or those of one emitter's particles."""
 
     part: str  # its key path
@@ -97,8 +97,7 @@ class LightState:
     strength: Floats  # (n,)
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True, dict=True):
     time: float
     states: States  # sorted
     meshes: dict[str, MeshSnapshot]

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import (
@@ -40,8 +40,7 @@ def _orbit_axes(orbit: Orbit, times: ArrayLike) -> tuple[Floats, Floats]:
     return rotate(tilt, outwards), rotate(tilt, tangent)
 
 
-@dataclass(frozen=True)
-class Transform:
+class Transform(Struct, frozen=True):
     """Scale, then rotation, then translation, relative to an optional parent transform."""
 
     origin: Floats
@@ -100,8 +99,7 @@ IDENTITY = Transform(np.zeros((3, 1)), None, np.ones((1, 1)))
 ParentTransform = Callable[[ArrayLike], Transform]
 
 
-@dataclass(frozen=True)
-class AnimatedTransform:
+class AnimatedTransform(Struct, frozen=True, dict=True):
     placed: Placed
     rotation: Value = ORIGIN
     scale: Value = UNSCALED

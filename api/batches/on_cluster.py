@@ -7,9 +7,11 @@ import tempfile
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.batches import receipts
 from fxreel.batches.batch_job import plan_of, rendered
@@ -51,8 +53,7 @@ def discard(folder: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-@dataclass
-class _Task:
+class _Task(Struct):
     index: int
     job: Job
     attempt: int

@@ -1,9 +1,9 @@
 """Finds where an effect's light is, for a camera that must back off too far to hold all of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct, field
 
 from fxreel.core.exact import Floats
 from fxreel.effects.schema.effect import Effect
@@ -22,8 +22,7 @@ _TRIM = 0.05  # of the light that is left, at a time
 _SAMPLES = 500  # of an emitter's particles, at one moment
 
 
-@dataclass
-class Brightness:
+class Brightness(Struct):
     """A sample of the sprites over the clip."""
 
     # Rows of x, y, z, radius, alpha times area, side, and the shorter side.

@@ -7,8 +7,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.effects.files.yaml_reader import parse_yaml
 from fxreel.effects.loading.overrides import Override, Typed, parse_value
@@ -19,8 +20,7 @@ MAX_COMBINATIONS = 10_000
 Sweeps = Mapping[str, Sequence[Any]] | Iterable[str]  # {PATH: values}, or "PATH=a,b,c" texts
 
 
-@dataclass(frozen=True)
-class Variation:
+class Variation(Struct, frozen=True):
     suffix: str = ""
     overrides: tuple[Override, ...] = ()
     place: str = ""  # its row of a table

@@ -3,9 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fxreel import __version__
 from fxreel.core.color import ACESCG, SRGB
@@ -26,8 +28,7 @@ from fxreel.media.writing.writer import Clip, Writer, angle_name
 MAX_ANGLES = 64
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     clip: Clip
     angles: list[list[Writer]]  # the writers for each camera angle
     discards: bool  # every frame is drawn, though no writer may want it

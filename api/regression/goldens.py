@@ -5,11 +5,12 @@ import os
 import re
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from msgspec import Meta, Struct, ValidationError, convert, to_builtins
+from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import asdict, astuple, replace
 
 from fxreel.core.pass_names import PASS_IMAGES
@@ -144,15 +145,22 @@ class Record(Struct):
     def text(self) -> str:
         """Return JSON with one line for each value, which keeps diffs short."""
 
-        def lines(mapping: dict[str, Any], indent: str) -> str:
+        def lines(mapping: dict[Any, Any], indent: str) -> str:
             entries = (
-                f"{indent} {json.dumps(key)}: "
-                + (lines(v, " ") if v and isinstance(v, dict) and not indent else json.dumps(v))
+                f"{indent} {json.dumps(str(key))}: "
+                + (lines(v, " ") if v and isinstance(v, dict) and not indent else dumps(v))
                 for key, v in mapping.items()
             )
             return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
 
-        values = {key: v for key, v in to_builtins(self, str_keys=True).items() if v is not None}
+        dumps = partial(
+            json.dumps, default=lambda v: asdict(v) if isinstance(v, Struct) else str(v)
+        )
+        values = {
+            key: asdict(v) if isinstance(v, Struct) else v
+            for key, v in asdict(self).items()
+            if v is not None
+        }
         return lines(values | {"options": self.options.given()}, "") + "\n"
 
 

@@ -1,7 +1,8 @@
 """Tells whether an effect's sound is still what its golden heard."""
 
 import hashlib
-from dataclasses import astuple
+
+from msgspec.structs import astuple
 
 from fxreel.effects.analysis.identity import asset_hashes
 from fxreel.effects.analysis.recorded_timing import soundtrack_of

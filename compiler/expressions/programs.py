@@ -1,8 +1,9 @@
 """An expression as a list of steps. The cache keeps it, so that a later run loads no parser."""
 
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from fxreel.compiler.errors import Mistake
 from fxreel.compiler.sources import cached_json
@@ -24,8 +25,7 @@ class Step(NamedTuple):
     attr: Any
 
 
-@dataclass(frozen=True, eq=False)
-class Program:
+class Program(Struct, frozen=True, eq=False, dict=True):
     steps: tuple[Step, ...]
     glsl: str  # the same, as statements that set `result`
 

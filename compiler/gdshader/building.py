@@ -1,6 +1,6 @@
 """The IR of users' shaders, which is written out as GLSL again."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from fxreel.compiler.errors import Mistake
 from fxreel.compiler.gdshader.programs import MOST_CHARACTERS, MOST_OPERATIONS
@@ -11,8 +11,7 @@ LAST_USER_LINE = MOST_CHARACTERS + 1  # the files in stages/ are parsed as if th
 _MOST_STEPS = 400_000
 
 
-@dataclass
-class CompileBudget:
+class CompileBudget(Struct):
     """Of all that is lowered for one shader. Calls that fold to constants make no operations."""
 
     steps: int = 0

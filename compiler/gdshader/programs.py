@@ -1,9 +1,11 @@
 """A shader after compiling. The cache keeps it, so that a later run loads no parser."""
 
 import json
-from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import asdict, astuple
 
 from fxreel.compiler.sources import Source, cached_json
 
@@ -51,8 +53,7 @@ class Varying(NamedTuple):
     rate: Literal["instance", "vertex", "corner"]
 
 
-@dataclass(frozen=True, eq=False)
-class Program:
+class Program(Struct, frozen=True, eq=False, dict=True):
     """`vertex` and `fragment` are statements over the variables of stages/interface.glsl."""
 
     shader_type: str
@@ -89,7 +90,7 @@ def program_of(source: Source) -> Program:
     def make() -> object:
         from fxreel.compiler.gdshader.compiling import compiled
 
-        return vars(compiled(source))
+        return asdict(compiled(source))
 
     data = cached_json(_KIND, json.dumps(astuple(source)), make)
     data["uniforms"] = tuple(Uniform(*each) for each in data["uniforms"])

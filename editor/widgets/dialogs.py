@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
+from msgspec import Struct
 
 from fxreel.editor.widgets.style import ERROR, draw_text, em, safe_label
 from fxreel.effects.loading.loader import PARSERS
@@ -25,8 +25,7 @@ def cancelled() -> bool:
     return imgui.button("Cancel") or imgui.is_key_pressed(imgui.Key.escape)
 
 
-@dataclass
-class Question:
+class Question(Struct):
     title: str
     text: str
     answers: dict[str, Callable[[], object]]

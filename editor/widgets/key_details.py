@@ -1,9 +1,9 @@
 """What the curve and the gradient editor share: the axis, and the selected key's numbers."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from imgui_bundle import imgui
+from msgspec import Struct
 
 from fxreel.editor import fields
 from fxreel.editor.keys import Keys
@@ -16,8 +16,7 @@ EASES = {"linear": "linear", "smooth": "smooth", "step": "step", "bezier": [0.3,
 WIDTH = 16  # ems
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     name: str
     low: float
     high: float

@@ -3,11 +3,11 @@
 The filters use only `+ - * /` in a fixed order, so equal samples give equal bits on every CPU.
 """
 
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
@@ -69,8 +69,7 @@ def _amplitudes(track: sound.Soundtrack, stamp: Stamp, band: tuple[float, float]
     return np.sqrt(smooth)
 
 
-@dataclass(frozen=True, eq=False)
-class Envelope(Asset):
+class Envelope(Asset, Struct, frozen=True, eq=False, dict=True):
     """Levels from 0 to 1, joined by straight lines. Before and after the sound it is 0."""
 
     levels: Floats  # the first and the last are 0

@@ -1,9 +1,10 @@
 """Fonts: TTF and OTF files, and FiraGO, which is built in. The system's are never used."""
 
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.effects import limits
 from fxreel.effects.assets.asset import Asset
@@ -15,8 +16,7 @@ from fxreel.errors import InputError
 BUILT_IN = {"bold": "figbo", "regular": "figo", "italic": "figit", "bold_italic": "figbi"}
 
 
-@dataclass(frozen=True, eq=False)
-class Font(Asset):
+class Font(Asset, Struct, frozen=True, eq=False):
     name: str
     data: bytes
 

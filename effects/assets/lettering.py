@@ -5,13 +5,13 @@ Only `+ - * /` touch the outlines, so the cells are the same on every machine.
 
 import math
 import re
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import uharfbuzz
+from msgspec import Struct
 
 from fxreel.core.exact import Floats, Indices, Mask, expand_counts
 from fxreel.effects.assets.fonts import Font, shaper_of
@@ -26,8 +26,7 @@ _IDEOGRAPH = r"[\u3040-\u30ff\u3400-\u9fff]"
 _BREAK = re.compile(rf"(?<=[ \u200b\u3000])|(?<=\w[-\u2013\u2014])(?=\w)|(?={_IDEOGRAPH})")
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(Struct, frozen=True, eq=False):
     """Squares or short lines, in reading order. A capital letter is 1 high."""
 
     corner: Floats  # (2, n)
@@ -89,8 +88,7 @@ def _filled(segments: Floats, size: tuple[int, int]) -> Mask:
     return inside
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(Struct, frozen=True):
     segments: Floats
     runs: list[Run]
     unit: float  # of the font, to a height of 1
@@ -139,8 +137,7 @@ class _Line:
         return start[:, order] + self.shift, along[:, order]
 
 
-@dataclass(frozen=True, eq=False)
-class Lettering:
+class Lettering(Struct, frozen=True, eq=False, dict=True):
     """A block of text, centred on the origin."""
 
     lines: list[_Line]

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.effects import limits
 from fxreel.effects.assets import textures
@@ -19,8 +19,7 @@ _COMMENTS = ";", "# ", "//"
 _GIMP_ROW = re.compile(r"([0-9]{1,3})\s+([0-9]{1,3})\s+([0-9]{1,3})(?:\s+(.*))?")
 
 
-@dataclass(frozen=True, eq=False)
-class Palette(Asset):
+class Palette(Asset, Struct, frozen=True, eq=False):
     name: str
     colors: bytes  # red, green and blue
 

@@ -1,11 +1,11 @@
 """Reads the vertices of a PLY file. Other elements are stepped over."""
 
 import re
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from fxreel.effects.files.text import decode_text
@@ -20,8 +20,7 @@ _BINARY_HEADER = re.compile(
 _HEADER_BYTES = 100_000
 
 
-@dataclass
-class _Element:
+class _Element(Struct):
     name: str
     count: int
     # Each one's name, its type, and for a list the type of its length.

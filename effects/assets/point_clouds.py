@@ -6,13 +6,13 @@ import re
 import warnings
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
@@ -46,16 +46,14 @@ _SPLAT_COLOR = "f_dc_0", "f_dc_1", "f_dc_2"  # Gaussian splats keep it as spheri
 _CONSTANT_HARMONIC = 0.28209479177387814
 
 
-@dataclass(frozen=True, eq=False)
-class PointCloud(Asset):
+class PointCloud(Asset, Struct, frozen=True, eq=False):
     name: str
     positions: Floats  # (3, n)
     colors: Floats | None  # (4, n): sRGB and alpha
     normals: Floats | None
 
 
-@dataclass(frozen=True, eq=False)
-class Rows(Asset):
+class Rows(Asset, Struct, frozen=True, eq=False):
     """An array that stands in an effect. Its name is its hash."""
 
     name: str

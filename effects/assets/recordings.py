@@ -6,11 +6,13 @@ import re
 import shutil
 import tempfile
 import weakref
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.effects import limits
 from fxreel.effects.assets import textures
@@ -25,8 +27,7 @@ from fxreel.media.reading.probing import Contents, Source, Video, probe
 from fxreel.media.reading.sound import Soundtrack
 
 
-@dataclass(frozen=True, eq=False)
-class Recording(Asset):
+class Recording(Asset, Struct, frozen=True, eq=False, weakref=True):
     name: str
     source: Source
     files: tuple[Path, ...]

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
 import bidi
 import uharfbuzz
+from msgspec import Struct
 
 from fxreel.effects.assets.fonts import Font, shaper_of
 
@@ -23,8 +23,7 @@ class Glyph(NamedTuple):
     y: float
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """Glyphs of one script and direction, in the font's units."""
 
     start: int  # the index of its first character

@@ -7,12 +7,12 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.core import exact
@@ -36,8 +36,7 @@ _FXREEL_PNG_COMMENT = b"tEXtComment\0fxreel "
 _decodes_on_use = ContextVar("decodes_on_use", default=False)
 
 
-@dataclass(frozen=True, eq=False)
-class Texture:
+class Texture(Struct, frozen=True, eq=False):
     """An image, or a shape that the shader computes from the texture's name."""
 
     name: str

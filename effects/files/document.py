@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from copy import copy, deepcopy
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from fxreel.effects import limits
 from fxreel.errors import EffectError
@@ -26,8 +28,7 @@ class Span(NamedTuple):
     is_block: bool = False  # a YAML mapping or list without brackets
 
 
-@dataclass
-class Document:
+class Document(Struct):
     """`lines` maps key paths to line numbers. `options` maps them to the command-line option, or
     the location in another file, that gave their values."""
 
@@ -47,7 +48,7 @@ class Document:
 
     def copy(self) -> "Document":
         """Return one that can be changed and validated by itself."""
-        fields = {name: copy(value) for name, value in vars(self).items()}
+        fields = {name: copy(value) for name, value in asdict(self).items()}
         return Document(**fields | {"data": deepcopy(self.data)})
 
     def report(self, path: KeyPath, message: str, line: int | None = None) -> None:

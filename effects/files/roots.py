@@ -6,8 +6,9 @@ import subprocess
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from fxreel.effects import presets
 from fxreel.errors import InputError
@@ -21,8 +22,7 @@ class OutsideRoot(InputError):
     pass
 
 
-@dataclass(frozen=True)
-class _Scope:
+class _Scope(Struct, frozen=True):
     """What may be read if no `--root` is given."""
 
     roots: tuple[Path, ...] = ()

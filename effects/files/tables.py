@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
+
+from msgspec import Struct
 
 from fxreel.effects.files.text import decode, plain_newlines, read_bytes
 from fxreel.errors import InputError
@@ -35,8 +36,7 @@ class AmbiguousNumber(ValueError):
     """Such as 2,000, which is two in some countries and two thousand in others."""
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     path: Path
     text: str
     delimiter: str

@@ -1,9 +1,10 @@
 """Translates other engines' particle files into effects, in the engines' own units."""
 
 import re
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+
+from msgspec import Struct
 
 from fxreel.effects import limits
 from fxreel.effects.files.document import Document
@@ -14,8 +15,7 @@ SNIFFED_BYTES = 4096
 OwnValues = dict[str, dict[str, str]]  # of each object in a file, in the engine's own words
 
 
-@dataclass(frozen=True)
-class Importer:
+class Importer(Struct, frozen=True):
     """One format. Its module has `translate` and `own_values`, and is imported when first used."""
 
     module: str

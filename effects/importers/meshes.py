@@ -1,7 +1,8 @@
 """The models that an imported effect draws or emits from."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats
 from fxreel.effects.files.document import Document, Dropped

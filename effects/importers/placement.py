@@ -1,10 +1,10 @@
 """Engines' transforms as our position, rotation and scale."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, column, rotation_matrix
@@ -40,8 +40,7 @@ def affine(basis: ArrayLike, origin: ArrayLike) -> Floats:
     return matrix
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
+class Placement(Struct, frozen=True, eq=False, dict=True):
     matrix: Floats  # (4, 4), in our axes. Shear is lost.
 
     @classmethod

@@ -2,11 +2,11 @@
 as few keys."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats
@@ -35,8 +35,7 @@ class Key(NamedTuple):
     out_weight: float = 1 / 3
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
+class Curve(Struct, frozen=True, eq=False):
     times: Floats
     values: Floats  # (times, components)
 
@@ -156,8 +155,7 @@ class Curve:
 LINEAR = Curve(np.array([0.0, 1.0]), np.array([[0.0], [1.0]]))
 
 
-@dataclass(frozen=True, eq=False)
-class Varying:
+class Varying(Struct, frozen=True, eq=False):
     """Each particle has its own blend of two curves."""
 
     low: Curve

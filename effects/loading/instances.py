@@ -3,9 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, field
 
 from fxreel.effects import limits
 from fxreel.effects.files import roots
@@ -21,8 +22,7 @@ from fxreel.errors import EffectError, InputError
 Loaded = tuple[Effect, Document]
 
 
-@dataclass(frozen=True)
-class Tree:
+class Tree(Struct, frozen=True):
     """The files round the one that is being loaded, and what has been loaded for any of them."""
 
     around: tuple[Path, ...] = ()

@@ -3,8 +3,10 @@
 import copy
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.effects.files.document import SECTIONS, Document, KeyPath, Verbatim
 from fxreel.effects.files.yaml_reader import parse_yaml
@@ -24,8 +26,7 @@ class Typed(str):
     """A value as it was typed. Whether it is text or YAML depends on the key that gets it."""
 
 
-@dataclass(frozen=True)
-class Override:
+class Override(Struct, frozen=True):
     """A value for a dotted path; None removes the key. Messages call it `label`."""
 
     path: str

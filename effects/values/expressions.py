@@ -1,11 +1,11 @@
 """`{expr: TEXT}`: a value that the user computes."""
 
 import math
-from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, Mask, column, length, normalize

@@ -5,13 +5,14 @@ Each form is one class, which says how it is written and how it is evaluated.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, column
@@ -49,8 +50,7 @@ class Dependence(Flag):
     RANDOM = auto()
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(Struct, frozen=True):
     """What a value may depend on."""
 
     at: ArrayLike = 0.0  # where curves are evaluated: times, normalised ages, speeds

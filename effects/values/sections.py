@@ -2,11 +2,11 @@
 
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal, Self, TypeVar, cast, get_args, get_origin
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.effects.files.document import COMMENT_HINT
@@ -26,8 +26,7 @@ class SchemaError(ValueError):
         self.path = path
 
 
-@dataclass(frozen=True)
-class InvalidKey:
+class InvalidKey(Struct, frozen=True):
     """Stands in for a value whose key is wrong. No type accepts it, so its message is reported
     together with those of the keys around it."""
 

@@ -4,11 +4,11 @@ Most particle textures are grey, and many are white with alpha. Those take two n
 since filtering mostly waits for the cache: grey and alpha, or one grey and the one below it.
 """
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.effects.assets.textures import Pixels
 from fxreel.headless_gl.draw_list.textures.mipmaps import MipLevel

@@ -1,9 +1,9 @@
 """Finds where a user's vertex shader puts a mesh, so that a shadow map or a camera can fit it."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import length, product
 from fxreel.headless_gl.cpu.atlas import Atlas

@@ -1,9 +1,9 @@
 """The kernels and the uniforms that draw each submesh."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.compiler.kernels import Kernel
 from fxreel.effects.assets.models.primitives import CLOSED
@@ -29,8 +29,7 @@ _NO_NEXT_FRAME = {f"later_{row}": np.zeros((1, 4), np.float32) for row in "xyw"}
 _MOST_TURN, _MOST_TURN_IN_LOBE = 0.02, 0.1
 
 
-@dataclass(frozen=True)
-class Material:
+class Material(Struct, frozen=True):
     instances: MeshInstances
     submesh: Submesh
     view: View  # in which a sample is a pixel

@@ -1,11 +1,11 @@
 """Draws meshes with kernels/triangles/tiles.comp."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from threading import get_ident
 
 import numpy as np
+from msgspec import Struct, field
 
 from fxreel.compiler.binding import Bound
 from fxreel.compiler.kernels import Kernel
@@ -33,8 +33,7 @@ _MATERIAL = np.dtype([("shade", "u8", (2, 2)), ("wire_half_width", "f4"), ("is_f
 Finisher = Callable[[Uniforms], Callable[[int], None]]
 
 
-@dataclass(frozen=True)
-class Images:
+class Images(Struct, frozen=True):
     """Each is padded as a target's pixels are. One that is not wanted is empty."""
 
     shape: tuple[int, ...]

@@ -1,9 +1,11 @@
 """Sets up and bins the triangles of several draws, a bounded number at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.compiler.ir.nodes import LANES
 from fxreel.compiler.kernels import Kernel
@@ -17,8 +19,7 @@ _TASK = 4096  # triangles
 _RASTER_FLOATS = 26  # as in raster.glsl
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(Struct, frozen=True):
     """Triangles of one material."""
 
     set_up: Kernel

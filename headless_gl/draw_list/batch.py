@@ -1,9 +1,10 @@
 """Batches, the drawables that make them, and the draw list that holds them."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import ClassVar, Self
+
+from msgspec import Struct
 
 from fxreel.core.exact import Floats
 from fxreel.core.images import ImageRequest
@@ -33,8 +34,7 @@ class Queue(IntEnum):
     ADDITIVE = auto()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Batch:
+class Batch(Struct, frozen=True, eq=False, kw_only=True):
     """One piece of work for a back end, as plain numbers and arrays."""
 
     pass_name: ClassVar[str]
@@ -71,8 +71,7 @@ class Batch:
         return 0.0
 
 
-@dataclass(frozen=True)
-class DrawList:
+class DrawList(Struct, frozen=True):
     """All that one view shows at one instant."""
 
     view: View
@@ -87,8 +86,7 @@ class DrawList:
         return DrawList(self.view, self.features | layer.features, batches, self.lighting, layer)
 
 
-@dataclass(frozen=True)
-class RenderSetup:
+class RenderSetup(Struct, frozen=True):
     """What stays the same over a clip."""
 
     effect: Effect
@@ -105,8 +103,7 @@ class RenderSetup:
         return None if self.transparent else self.effect.footage
 
 
-@dataclass(frozen=True)
-class SceneView:
+class SceneView(Struct, frozen=True):
     """What a drawable makes its batches from."""
 
     snapshot: Snapshot

@@ -1,10 +1,10 @@
 """Turns snapshots into draw lists."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.discovery import import_modules
 from fxreel.effects.schema.effect import Effect

@@ -1,9 +1,9 @@
 """The layers that passes are drawn in, and what motion vectors need to know of the next frame."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats, Indices, Mask, product
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
@@ -33,8 +33,7 @@ class DataLayer(IntEnum):
 SIX_WAY_LAYERS = DataLayer.SIX_WAY_A, DataLayer.SIX_WAY_B
 
 
-@dataclass(frozen=True)
-class NextFrame:
+class NextFrame(Struct, frozen=True):
     snapshot: Snapshot
     view: View
     seconds: float

@@ -1,11 +1,11 @@
 """A user's shader, with its textures and the values of its uniforms."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.compiler.gdshader.programs import Program, Uniform, uniform_name
 from fxreel.core.color import decode_srgb_exactly
@@ -35,8 +35,7 @@ _USES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Shading:
+class Shading(Struct, frozen=True, eq=False):
     """At one instant."""
 
     program: Program

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats, sin_cos
 from fxreel.effects.schema.effect import Effect
@@ -13,8 +13,7 @@ from fxreel.sim.jumps import MARGIN, Jumps
 from fxreel.sim.snapshot import EmitterSnapshot
 
 
-@dataclass(frozen=True)
-class MotionInterval:
+class MotionInterval(Struct, frozen=True):
     """The part of the shutter's time that one sample stands for."""
 
     seconds: float
@@ -27,8 +26,7 @@ class MotionInterval:
         return moved.clip(-max(self.after.size), max(self.after.size))
 
 
-@dataclass(frozen=True)
-class Exposure:
+class Exposure(Struct, frozen=True):
     """One sample of a frame. Its times are the effect's."""
 
     effect: Effect

@@ -1,10 +1,11 @@
 """The camera at one instant. View space has x to the right, y up and z ahead."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from fxreel.core.exact import Floats, column, cross, length, normalize, rotate_about
 from fxreel.core.threads import parallel_map
@@ -24,8 +25,7 @@ def box_union(a: Box, b: Box) -> Box:
     return left, top, max(a[0] + a[2], b[0] + b[2]) - left, max(a[1] + a[3], b[1] + b[3]) - top
 
 
-@dataclass(frozen=True)
-class View:
+class View(Struct, frozen=True, dict=True):
     size: tuple[int, int]
     principal_point: tuple[float, float]  # the pixel that the camera looks at
     eye: Floats
@@ -171,8 +171,7 @@ class View:
     @cached_property
     def key(self) -> Hashable:
         """Equal for views that show the same."""
-        values = (getattr(self, field.name) for field in fields(self))
-        return tuple(v.tobytes() if isinstance(v, np.ndarray) else v for v in values)
+        return tuple(v.tobytes() if isinstance(v, np.ndarray) else v for v in astuple(self))
 
     def _transformed(self, world: Floats, offsets: Floats) -> Floats:
         if world.size <= _BLOCK:

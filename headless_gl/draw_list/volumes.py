@@ -1,11 +1,12 @@
 """Fluids, as slabs of a volume that sorted sprites can lie between."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats
 from fxreel.effects.schema.fluid import VolumeMaterial
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 SLABS = 6
 
 
-@dataclass(frozen=True, eq=False)
-class Medium:
+class Medium(Struct, frozen=True, eq=False):
     """One fluid at one instant, as one view sees it."""
 
     grid: "Grid"
@@ -55,8 +55,7 @@ class Medium:
         )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class VolumeSlab(Batch):
+class VolumeSlab(Batch, frozen=True, eq=False, kw_only=True):
     pass_name = "transparent"
     medium: Medium
     depths: tuple[float, float]  # in view space

@@ -3,9 +3,10 @@
 import ctypes
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from threading import Thread
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.errors import FxreelError, InputError, MachineError
 
@@ -18,8 +19,7 @@ class NoOpenGL(MachineError):
     """No context can be made on this machine."""
 
 
-@dataclass(frozen=True)
-class Device:
+class Device(Struct, frozen=True):
     index: int
     name: str
     is_gpu: bool

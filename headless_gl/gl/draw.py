@@ -1,10 +1,10 @@
 """One draw call. It sets all the GL state that it depends on, and leaves none for the next."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import moderngl
+from msgspec import Struct, field
 
 from fxreel.headless_gl.draw_list.features import NO_FEATURES, Feature
 from fxreel.headless_gl.draw_list.view import Box
@@ -21,8 +21,7 @@ _FACTORS = {  # of what a pixel holds already
 }
 
 
-@dataclass(frozen=True)
-class Geometry:
+class Geometry(Struct, frozen=True):
     mode: int = moderngl.TRIANGLES
     count: int = 3  # of vertices, or of indices
     # Each buffer with its moderngl layout, by the names of its attributes without their `a_`.

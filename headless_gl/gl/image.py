@@ -29,8 +29,9 @@ class GlImage(Resources):
         depth = self.own(gl.depth_renderbuffer(size)) if format == "rgba_and_depth" else None
         self.framebuffer = self.own(gl.framebuffer(self.texture, depth))
 
-    def clear(self, color: tuple[Any, ...] = (0.0, 0.0, 0.0, 0.0)) -> None:
-        self.framebuffer.clear(*color)
+    def clear(self, color: tuple[Any, ...] = (0.0, 0.0, 0.0, 0.0), box: Box | None = None) -> None:
+        if box is None or all(box[2:]):
+            self.framebuffer.clear(*color, viewport=box)
 
     def copy_from(self, source: DeviceImage) -> None:
         assert isinstance(source, GlImage)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import moderngl
+from msgspec import Struct
 
 from fxreel.compiler.sources import read_source
 from fxreel.headless_gl.draw_list.features import Feature, union
@@ -23,8 +23,7 @@ _PRECISE = """#ifdef HAS_PRECISE
 """
 
 
-@dataclass(frozen=True)
-class Shader:
+class Shader(Struct, frozen=True, dict=True):
     """The files of a program's stages, within shaders/."""
 
     stages: tuple[str, ...]

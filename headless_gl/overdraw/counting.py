@@ -1,9 +1,9 @@
 """Counts the fragments of flat faces."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.compiler.kernels import Kernel
@@ -13,8 +13,7 @@ from fxreel.headless_gl.draw_list.view import View
 _COUNT = Kernel("headless_gl/overdraw/counting.comp", "count")
 
 
-@dataclass(frozen=True)
-class Faces:
+class Faces(Struct, frozen=True):
     """Triangles or parallelograms in view space. Each array is (3, n), or (3, 1) if all agree."""
 
     corners: Floats

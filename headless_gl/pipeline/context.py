@@ -1,7 +1,8 @@
 """What a back end is given with each batch."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.headless_gl.draw_list.batch import DrawList
@@ -11,8 +12,7 @@ from fxreel.headless_gl.pipeline.targets import RenderTarget, Size
 Readbacks = dict[ImageRequest, Callable[[], Frame]]
 
 
-@dataclass(frozen=True)
-class PassContext:
+class PassContext(Struct, frozen=True):
     render_pass: Pass
     draw_list: DrawList
     find_target: Callable[[str, Size | None], RenderTarget]

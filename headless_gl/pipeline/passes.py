@@ -1,10 +1,9 @@
 """A frame, as a list of passes. A pass with no batch costs nothing."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Pass:
+class Pass(Struct, frozen=True):
     """Its batches may touch only the targets that it names."""
 
     name: str

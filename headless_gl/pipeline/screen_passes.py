@@ -1,9 +1,10 @@
 """The batches that are only fragment shaders over a target, and so are alike for both back ends."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import singledispatch
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from fxreel.headless_gl.draw_list.batch import Batch
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES

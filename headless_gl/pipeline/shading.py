@@ -1,8 +1,9 @@
 """What both back ends need to run a shader: its switches, its generated text, and its blending."""
 
-from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.headless_gl.draw_list.attributes import SPRITE_ATTRIBUTES
 from fxreel.headless_gl.draw_list.blending import BLEND_MODES
@@ -45,8 +46,7 @@ class Blend(Enum):
         return cls.DUAL_SOURCE if Feature.MULTIPLY in features else cls.OVER
 
 
-@dataclass(frozen=True)
-class ScreenPass:
+class ScreenPass(Struct, frozen=True):
     """A fragment shader, run on each pixel of a target."""
 
     shader: str  # its file, within shaders/

@@ -29,7 +29,7 @@ def aligned_zeros(shape: tuple[int, ...]) -> HdrImage:
 class DeviceImage(Protocol):
     """A target's storage on the GL side."""
 
-    def clear(self, color: tuple[float, ...]) -> None: ...
+    def clear(self, color: tuple[float, ...], box: Box) -> None: ...
 
     def copy_from(self, source: "DeviceImage") -> None: ...
 
@@ -50,6 +50,8 @@ class RenderTarget:
         self._shape = tuple(side + -side % PADDING for side in reversed(size))
         self._image: DeviceImage | None = None
         self._pixels: HdrImage | None = None
+        # The GL side holds this colour, and no depth, everywhere outside this box.
+        self._cleared_on_device: tuple[tuple[float, ...], Box] | None = None
         self.content_key: Hashable = None  # of the batch that it holds, if it can be kept
         self.clear()
 
@@ -78,13 +80,19 @@ class RenderTarget:
         if self._pending is not None and self._on_device != whole:
             if isinstance(self._pending, RenderTarget):
                 image.copy_from(self._pending.device_image())
+                self._cleared_on_device = None
             else:
-                image.clear(self._pending)
+                color, drawn = self._cleared_on_device or (None, whole)
+                image.clear(self._pending, drawn if color == self._pending else whole)
+                self._cleared_on_device = self._pending, EMPTY_BOX
             self._on_device = whole
         elif box_union(self._on_device, box) != self._on_device:
             image.upload(self.host_pixels(), box)
-            self._on_device = box
+            self._on_device, self._cleared_on_device = box, None
         if writes:
+            if self._cleared_on_device is not None:
+                color, drawn = self._cleared_on_device
+                self._cleared_on_device = color, box_union(drawn, box)
             self._stale_on_host = box_union(self._stale_on_host, box) if self._is_on_host else whole
             self.is_cpu_resident &= box != whole
             self._written(box)

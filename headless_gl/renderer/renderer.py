@@ -1,8 +1,9 @@
 """Draws frames: it builds a draw list for each sample, and runs the passes over it."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from fxreel.core.images import ImageRequest
 from fxreel.effects.schema.effect import Effect

@@ -1,9 +1,10 @@
 """Measures two layers as what they hold: colour, light without bound, or data."""
 
-from dataclasses import replace
+import dataclasses
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.color import decode_srgb, encode_srgb
 from fxreel.core.images import Frame
@@ -150,7 +151,7 @@ def _unbounded(a: Layer, b: Layer, tolerance: Tolerance) -> Measured:
         levels[unlike], remark = 255, f"only one has NaN or infinity at ({column}, {row})"
     metrics = measure_levels(levels, np.zeros_like(levels), tolerance, ssim_of(*as_pictures(a, b)))
     passes = metrics.passes and not unlike.any()
-    return Measured(replace(metrics, passes=passes), abs(levels).max(axis=2), remark)
+    return Measured(dataclasses.replace(metrics, passes=passes), abs(levels).max(axis=2), remark)
 
 
 def as_pictures(a: Layer, b: Layer) -> list[Frame]:

@@ -2,15 +2,15 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 DEFAULT_NAME = "%04d.png"
 _NUMBERED = re.compile(r"((?:[^%]|%%|%(?!(?:0\d)?d))*?)%(0\d)?d(.*)", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(Struct, frozen=True):
     folder: Path
     prefix: str
     digits: int

@@ -5,11 +5,11 @@ Which frame shows when follows from its time stamp alone, never from where decod
 
 import math
 import re
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.images import Frame
 from fxreel.media.files.ffmpeg import Ffmpeg
@@ -29,8 +29,7 @@ _RUN_UP = 2  # frames that are decoded before the one that was sought
 _SKIPPED = 2.0  # seconds; a frame that lies farther ahead is sought
 
 
-@dataclass(frozen=True)
-class Playback:
+class Playback(Struct, frozen=True, dict=True):
     source: Source
     video: Video
     size: tuple[int, int]

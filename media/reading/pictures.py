@@ -1,11 +1,11 @@
 """All that one frame of a file holds, for comparing it: colour, further layers, and traits."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct, field
 
 from fxreel.core.color import SRGB
 from fxreel.core.images import Frame
@@ -21,8 +21,7 @@ _DATA = *_VECTORS, "depth", "position", "crypto", "overdraw"
 _PASS_BY_SCALE = {"near": "depth", "pixels": "motion", "emission_scale": "emission"}
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(Struct, frozen=True):
     """RGBA, of which floats are linear light; or up to four channels of data."""
 
     values: Frame
@@ -33,8 +32,7 @@ class Layer:
     is_guessed: bool = False  # its kind: fxreel 0.2.0 did not say it in the comment
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     layers: dict[str, Layer]
     traits: dict[str, object] = field(default_factory=dict)  # by their names in the plural
 

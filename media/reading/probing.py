@@ -1,11 +1,11 @@
 """Finds out what a clip or a sound holds. ffmpeg comes without ffprobe, so it is asked itself."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.errors import InputError
 from fxreel.media.files.ffmpeg import Ffmpeg, alpha_decoder, ffmpeg_input, streams
@@ -25,8 +25,7 @@ _DISCARDED = 4  # the flag of a packet that an edit list cuts off
 _NO_TIME = -(2**63)
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A file, or with `first` the numbered images that a pattern names."""
 
     path: Path
@@ -40,8 +39,7 @@ class Source:
         return ffmpeg_input(self.path, " ".join([kind, *options]))
 
 
-@dataclass(frozen=True)
-class Video:
+class Video(Struct, frozen=True):
     """A clip's pictures, as they show: turned upright, with square pixels."""
 
     size: tuple[int, int]
@@ -59,8 +57,7 @@ class Video:
     profile: Profile | None = None  # of numbered images
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(Struct, frozen=True):
     video: Video | None
     sound_seconds: float | None
     sound_stream: int = 0  # the index in the file of its default sound track

@@ -1,9 +1,9 @@
 """Sound: decoded for analysis, or cut to length for a video."""
 
 import struct
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError
@@ -11,8 +11,7 @@ from fxreel.media.files.ffmpeg import Ffmpeg
 from fxreel.media.reading.probing import Source, damaged
 
 
-@dataclass(frozen=True)
-class Soundtrack:
+class Soundtrack(Struct, frozen=True):
     source: Source
     stream: int  # its index in the file
     # The time stamp of the first picture, in a clip; else its own first counts.

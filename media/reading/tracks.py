@@ -1,8 +1,9 @@
 """What a video file holds besides its pixels, as far as `compare` needs it."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from fxreel.media.files.ffmpeg import Ffmpeg, ffmpeg_input, streams
 
@@ -18,8 +19,7 @@ _AS_SRGB = {"unknown", "reserved", "bt709", "smpte170m", "smpte240m", "bt470bg",
 _AS_SRGB |= {"iec61966-2-1", "bt2020-10", "bt2020-12"}
 
 
-@dataclass(frozen=True)
-class Tracks:
+class Tracks(Struct, frozen=True):
     """ffmpeg's description of each, by its index in the file."""
 
     pictures: dict[int, str]

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from xml.etree import ElementTree
+
+from msgspec import Struct, field
 
 from fxreel.media.comparing.comparison import Comparison
 from fxreel.media.comparing.frame_diffs import FrameDiff
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     name: str
     status: str
     exit_code: int

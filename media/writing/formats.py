@@ -1,8 +1,9 @@
 """Chooses the writers for an output's name."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from fxreel.core.images import ImageRequest, pass_requests
 from fxreel.errors import InputError

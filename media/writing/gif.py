@@ -4,12 +4,12 @@ import math
 import os
 import shutil
 import struct
-from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import IO, BinaryIO
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.images import Frame
 from fxreel.errors import InputError

@@ -6,18 +6,17 @@ and the checks all come from it.
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict, cast
 
+from msgspec import Struct
+
 from fxreel.core.pass_names import PASSES
-from fxreel.core.plain import plain
 from fxreel.errors import InputError
 
 DEFAULT_CRF = 18
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Struct, frozen=True):
     help: str
     kind: Literal["flag", "number", "word", "words", "pair", "bytes"] = "flag"
     metavar: str = ""
@@ -196,6 +195,8 @@ def _bytes(text: str) -> int:
 
 def with_defaults(given: Mapping[str, Any]) -> OutputOptions:
     """Check the options, and return all of them."""
+    from fxreel.core.plain import plain  # the command line reads this module before numpy may load
+
     for name in given.keys() - OUTPUT_OPTIONS.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
     options = {

@@ -1,11 +1,11 @@
 """Writes a pass through the writer of any format that stores values as they are given."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.compiler.kernels import Kernel
 from fxreel.core.images import Frame, ImageRequest

@@ -1,10 +1,10 @@
 """Sprite sheets: equal cells in time order."""
 
 import math
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.images import Frame
 from fxreel.errors import InputError
@@ -32,8 +32,7 @@ def _power_of_two(number: int) -> int:
     return 1 << (number - 1).bit_length()
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(Struct, frozen=True):
     grid: tuple[int, int]
     frame: tuple[int, int]
     size: tuple[int, int]

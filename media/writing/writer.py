@@ -1,10 +1,12 @@
 """What every output format has in common."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fxreel.core.color import SRGB, Chromaticities
 from fxreel.core.images import COLOR, Dtype, Frame, ImageRequest
@@ -15,8 +17,7 @@ if TYPE_CHECKING:
     from fxreel.media.reading.sound import Soundtrack
 
 
-@dataclass(frozen=True)
-class Clip:
+class Clip(Struct, frozen=True):
     """The frames that a writer is about to get."""
 
     size: tuple[int, int]

@@ -1,8 +1,9 @@
 """A cohort's particles at one instant, together and member by member."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from fxreel.core.exact import Floats
 from fxreel.effects.values.forms import Value
@@ -31,8 +32,7 @@ class CohortAppearance(Appearance):
         return self._attributes.looks[LOOKS[attribute]]
 
 
-@dataclass(frozen=True, eq=False)
-class CohortSnapshot:
+class CohortSnapshot(Struct, frozen=True, eq=False):
     """The live particles of all members, member after member."""
 
     members: Sequence[ParticleSystem]

@@ -2,11 +2,11 @@
 bounce, so that nothing tunnels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.compiler.kernels import WORTH_A_KERNEL, Kernel
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, dot, length
@@ -23,8 +23,7 @@ SLIDING = 0.3  # ...or this fraction, if the particle began the step on the surf
 _SWEEP_PLANE = Kernel("sim/collision/plane.comp", "sweep")
 
 
-@dataclass(frozen=True)
-class Impacts:
+class Impacts(Struct, frozen=True):
     """Collision events. Resting and sliding contacts are not included."""
 
     rows: Indices

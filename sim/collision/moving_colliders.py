@@ -1,11 +1,12 @@
 """Colliders over the course of a step. A keyed one is swept in its own frame, where it is still."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, Mask, column, cross, dot, length, normalize
@@ -27,8 +28,7 @@ class Interval(NamedTuple):
     end: Floats
 
 
-@dataclass(frozen=True)
-class Contact:
+class Contact(Struct, frozen=True):
     fraction: Floats  # of the move; above 1, there is none
     normal: Floats
     correction: Floats | None = None  # from the straight move to where a turning surface was hit
@@ -42,7 +42,7 @@ class Contact:
                 where, *(np.zeros((3, 1)) if each is None else each for each in (new, old))
             )
 
-        return Contact(*map(chosen, vars(other).values(), vars(self).values()))
+        return Contact(*map(chosen, astuple(other), astuple(self)))
 
 
 class StillCollider:

@@ -1,9 +1,10 @@
 """Sweeps particles against a mesh, through a bounding volume hierarchy of sixteen branches."""
 
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from fxreel.compiler.kernels import Kernel
@@ -39,8 +40,7 @@ def _in_lanes(values: Floats) -> Floats:
     )
 
 
-@dataclass(frozen=True)
-class _Hierarchy:
+class _Hierarchy(Struct, frozen=True):
     before: Floats  # each leaf's corners, as (leaves, corner, axis, triangle)
     after: Floats
     boxes: Floats  # (nodes, low and high, axis, branch), level by level from the root
@@ -98,7 +98,7 @@ class TriangleCollider:
         elapsed = ((begin - first) / max(end - first, 1e-12)).clip(0, 1)
         tree = self._hierarchy(*((first, end) if mesh.deforms else (0.0, 0.0)))
         table = np.ascontiguousarray(np.vstack([moves, elapsed]).T)
-        _SWEEP[mesh.deforms].bind(**vars(tree), moves=table, hits=hits)()
+        _SWEEP[mesh.deforms].bind(**asdict(tree), moves=table, hits=hits)()
         return hits.T
 
     def sweep(self, start: Floats, move: Floats, margin: Floats, during: Interval) -> Contact:

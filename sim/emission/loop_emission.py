@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sized
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices
 from fxreel.core.rng import Rng, derive, key_of

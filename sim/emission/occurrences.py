@@ -1,9 +1,9 @@
 """The emission of an effect that starts anew at each event of a parent's particles."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices
 from fxreel.core.rng import Rng, derive, key_of

@@ -1,9 +1,9 @@
 """Initialises new particles: position, velocity and lifetime."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import TIME_EPSILON, Floats, in_plane, length
 from fxreel.core.rng import Rng
@@ -21,8 +21,7 @@ from fxreel.sim.scene.beams import BeamPath
 from fxreel.sim.transforms import AnimatedTransform, Transform
 
 
-@dataclass(frozen=True)
-class Inheritance:
+class Inheritance(Struct, frozen=True):
     """The parents of some births. `way` leads from their space to the children's."""
 
     place: Floats

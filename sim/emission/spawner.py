@@ -7,11 +7,12 @@ batched over many steps, with bit-identical results.
 import math
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.core.exact import Indices
 from fxreel.core.rng import Rng
@@ -36,8 +37,7 @@ STEPS_AHEAD = 48
 MAX_BATCH = 2048  # spawns, up to which several steps are batched
 
 
-@dataclass(frozen=True)
-class SpawnBatch:
+class SpawnBatch(Struct, frozen=True):
     """The particles spawned in one step, as they are at its end."""
 
     particles: Particles

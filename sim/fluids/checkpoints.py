@@ -8,11 +8,11 @@ import hashlib
 import io
 import json
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core import cache
 from fxreel.core.exact import Floats
@@ -29,8 +29,7 @@ _MOST_SAMPLE_BYTES = 50_000_000
 _KIND = "fluids"
 
 
-@dataclass(frozen=True)
-class Checkpoint:
+class Checkpoint(Struct, frozen=True):
     steps: int
     ended: float
     states: tuple[Step | None, ...]

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.compiler.kernels import compile_ahead
 from fxreel.core.exact import Floats, Indices, column, exp_neg
@@ -33,8 +34,7 @@ _NO_PUSHES = np.zeros((0, 0, 0, 8), np.float32)
 Particles = Callable[[str], tuple[EmitterSnapshot, float]]  # an emitter's, and their age
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     """Both grids cover the same region."""
 
     before: Grid

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.core.exact import TIME_EPSILON, Floats, column, length, normalize
 from fxreel.core.rng import Rng, derive, key_of
@@ -26,8 +27,7 @@ _THINNEST = 0.8  # cells: the least radius of a ball that cannot fall between th
 _MOST_COPIES = 12  # of a moving source, along its way in one step
 
 
-@dataclass(frozen=True)
-class Balls:
+class Balls(Struct, frozen=True):
     position: Floats  # in the world
     radius: Floats | float  # in cells
     weight: Floats | float

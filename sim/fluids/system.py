@@ -6,10 +6,10 @@ each other where a cross-fade of frames would show two at once.
 """
 
 import math
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import TIME_EPSILON, Floats
 from fxreel.effects.schema.effect import Effect

@@ -1,11 +1,12 @@
 """The forces. Each changes the velocities in place, for one step."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import lru_cache, singledispatch
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fxreel.core.exact import (
     TIME_EPSILON,
@@ -30,8 +31,7 @@ from fxreel.sim.scene.meshes import Scene
 from fxreel.sim.transforms import AnimatedTransform
 
 
-@dataclass
-class Step:
+class Step(Struct):
     """One step of some particles, or of a fluid's nodes, which lack what follows `scene`."""
 
     transform: AnimatedTransform

@@ -1,8 +1,7 @@
 """The `gather` force: each particle's own point of a shape, and the spring that pulls it there."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, exp_neg
 from fxreel.core.rng import Key, Rng, derive, key_of

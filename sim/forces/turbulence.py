@@ -5,10 +5,10 @@ their sum is exactly divergence-free, has no grid artefacts, and evolves instead
 """
 
 import math
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.compiler.kernels import WORTH_A_KERNEL, Kernel
 from fxreel.core.exact import Floats, cross, normalize, rotate, rotation_matrix, sin_cos
@@ -19,8 +19,7 @@ _WAVE_RMS = math.sqrt(1 / 840)
 _SUM_WAVES = Kernel("sim/forces/turbulence.comp", "sum_waves")
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """A vector field whose root mean square length is 1."""
 
     wave_vector: Floats  # (3, waves): periods for each unit of distance

@@ -1,9 +1,10 @@
 """The part of a fluid's box in which something is going on. Elsewhere the air is undisturbed."""
 
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats, Indices, column
 from fxreel.core.grids import Cells, Size, ghosts, interior, padded_shape
@@ -19,8 +20,7 @@ def _size(sides: Indices) -> Size:
     return x, y, z
 
 
-@dataclass(frozen=True)
-class Domain:
+class Domain(Struct, frozen=True):
     size: Size
     cell: float  # its side, in its effect's units
     corner: tuple[float, ...]
@@ -63,8 +63,7 @@ class Domain:
         return np.eye(3) if self.space is None else self.space.direction_to_world(np.eye(3))
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(Struct, frozen=True):
     low: Size
     size: Size
 
@@ -113,8 +112,7 @@ def _moved(
     return moved
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     """A fluid at one instant. Once a step has made them, its arrays never change."""
 
     domain: Domain

@@ -4,11 +4,11 @@ The work is fixed, so the result does not depend on a tolerance.
 """
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.compiler.kernels import Kernel
 from fxreel.core.grids import Cells, Size, ghosts, in_slabs, interior, padded_shape
@@ -38,8 +38,7 @@ def open_sides(
         )
 
 
-@dataclass(frozen=True)
-class _Level:
+class _Level(Struct, frozen=True, dict=True):
     size: Size
     fluid_fraction: Cells
     rhs: Cells

@@ -1,11 +1,11 @@
 """A fluid at one instant."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats
 from fxreel.core.grids import Cells, Size
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from fxreel.sim.grids.grid import Grid
 
 
-@dataclass(frozen=True, eq=False)
-class FluidSnapshot:
+class FluidSnapshot(Struct, frozen=True, eq=False, dict=True):
     size: Size  # of the whole box, in cells
     make_grid: Callable[[bool], "Grid | None"]  # None while it is empty; with True, for drawing
     detail_phases: tuple[float, float]  # each set of texture coordinates is new at a whole number

@@ -5,18 +5,18 @@ key and age.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask
 from fxreel.core.rng import Key
 
 
-@dataclass(frozen=True)
-class TimeStep:
+class TimeStep(Struct, frozen=True):
     """The time that step `index` covers: after `begin`, up to and including `end`."""
 
     index: int
@@ -34,8 +34,7 @@ class TimeStep:
         return (times > self.begin + TIME_EPSILON) & (times <= self.end + TIME_EPSILON)
 
 
-@dataclass(frozen=True)
-class TimeSteps:
+class TimeSteps(Struct, frozen=True):
     """Several time steps: consecutive ones, or one for each particle."""
 
     index: Indices
@@ -53,8 +52,7 @@ class TimeSteps:
         return held, self.index[index[held]]
 
 
-@dataclass(kw_only=True)
-class SpawnAttributes:
+class SpawnAttributes(Struct, kw_only=True):
     """What appearance depends on. Every array's last axis runs over particles, in spawn order."""
 
     key: Key
@@ -83,7 +81,7 @@ class SpawnAttributes:
         return type(self)(**{name: a.take(rows, axis=-1) for name, a in self.columns().items()})
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        return {name: array for name, array in vars(self).items() if array is not None}
+        return {name: array for name, array in asdict(self).items() if array is not None}
 
     @property
     def epoch(self) -> Floats | float:
@@ -96,8 +94,7 @@ class SpawnAttributes:
         return self.id if self.serial is None else self.serial
 
 
-@dataclass(kw_only=True)
-class Particles(SpawnAttributes):
+class Particles(SpawnAttributes, kw_only=True):
     """The spawn attributes, plus the state that the simulation updates."""
 
     death: Floats  # before birth + lifetime if something killed it

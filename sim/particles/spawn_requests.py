@@ -1,17 +1,17 @@
 """Spawn requests, and the parent particles' events that trigger a sub-emitter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from fxreel.core.exact import Floats, Indices
 from fxreel.core.rng import Key
 from fxreel.sim.particles.arrays import Particles, TimeStep
 
 
-@dataclass(frozen=True)
-class Events:
+class Events(Struct, frozen=True):
     """Birth, death or collision events of a parent emitter. One particle may have several."""
 
     particles: Particles
@@ -29,8 +29,7 @@ class Events:
         return cls(particles, particles.key, time, *particles.motion_at(time, time_step))
 
 
-@dataclass(frozen=True)
-class SpawnRequests:
+class SpawnRequests(Struct, frozen=True):
     step: Indices  # the index of the step that each falls in
     time: Floats
     key: Key
@@ -44,7 +43,7 @@ class SpawnRequests:
         return len(self.time)
 
     def __getitem__(self, rows: Indices | slice) -> "SpawnRequests":
-        columns = vars(self).items()
+        columns = asdict(self).items()
         return SpawnRequests(**{name: each[rows] for name, each in columns if each is not None})
 
     @classmethod
@@ -56,7 +55,7 @@ class SpawnRequests:
         """Concatenate requests, all with parents or all without, and sort them by time."""
         joined, *others = [births for births in parts if len(births)] or [NO_REQUESTS]
         if others:
-            columns = [name for name, each in vars(joined).items() if each is not None]
+            columns = [name for name, each in asdict(joined).items() if each is not None]
             arrays = {n: [getattr(births, n) for births in (joined, *others)] for n in columns}
             joined = cls(parents=None, **{n: np.concatenate(each) for n, each in arrays.items()})
         if not others and (joined.time[1:] >= joined.time[:-1]).all():

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.core.exact import TIME_EPSILON, Floats, length
 from fxreel.effects.schema.looks.material import Trail
@@ -14,8 +15,7 @@ from fxreel.sim.particles.arrays import Particles, TimeStep
 from fxreel.sim.transforms import AnimatedTransform, Transform
 
 
-@dataclass(frozen=True)
-class TrailPaths:
+class TrailPaths(Struct, frozen=True):
     """The trails at one instant. Points run from the head to the tail, and may coincide."""
 
     points: Floats  # (3, points, n)

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats, Indices
 from fxreel.effects.assets.models import poses
@@ -14,8 +14,7 @@ from fxreel.effects.schema.animation import Animation, Playing
 from fxreel.effects.values.forms import evaluate
 
 
-@dataclass(frozen=True)
-class _Playback:
+class _Playback(Struct, frozen=True):
     """One playback of a clip: it begins at `start` and cross-fades in over `fade` seconds."""
 
     clip: Clip

@@ -1,11 +1,11 @@
 """Beams. Any point of one follows from the seed and the time, so they have no state."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, column, dot, length, normalize
@@ -20,8 +20,7 @@ from fxreel.sim.scene.spaces import Frame
 _STRIKES_AHEAD = 8
 
 
-@dataclass(frozen=True)
-class BeamSnapshot:
+class BeamSnapshot(Struct, frozen=True, dict=True):
     """The trunk, and then each branch, as strips. There are none while it does not show."""
 
     points: Floats  # (3, nodes, strips)

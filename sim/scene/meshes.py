@@ -1,9 +1,9 @@
 """An effect's meshes and their attachment points. All are functions of time alone."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, column, cross, normalize
@@ -20,8 +20,7 @@ from fxreel.sim.scene.spaces import Frame, frame_of, space_of
 from fxreel.sim.transforms import IDENTITY, AnimatedTransform, ParentTransform, Transform
 
 
-@dataclass(frozen=True)
-class MeshSnapshot:
+class MeshSnapshot(Struct, frozen=True, dict=True):
     model: Model
     placement: Transform
     nodes: Floats  # (3, 4, nodes), in the model's space

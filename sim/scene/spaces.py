@@ -5,10 +5,10 @@ motion carries its emitters, meshes, beams and lights through that space.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.effects.schema.effect import Effect
@@ -18,8 +18,7 @@ from fxreel.sim.jumps import Jumps
 from fxreel.sim.transforms import IDENTITY, AnimatedTransform, Transform, euler_matrix
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Struct, frozen=True):
     """From an instance's coordinates to another space's, at any time."""
 
     at: Callable[[ArrayLike], Transform]

@@ -1,9 +1,8 @@
 """Each operation against numpy: in vectors, in scalars, and folded from constants."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from helpers import close
 from kernels import DTYPES, evaluated, kernel

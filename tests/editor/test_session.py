@@ -3,11 +3,11 @@
 import os
 import time
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import fxreel
 from fxreel.core.workers import Cancelled, TaskControl

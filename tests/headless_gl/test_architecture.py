@@ -1,10 +1,10 @@
 """The rules that keep passes, shaders and back ends honest."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import fxreel
 from fxreel.compiler.gdshader.vocabulary import MODES

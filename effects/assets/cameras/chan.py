@@ -1,9 +1,9 @@
 """Nuke's .chan: a line for each frame, with its number, position, angles and field of view."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats, compose, rotation_matrix, sin_cos
 from fxreel.effects.assets.cameras.track import MOST_KEYS, CameraFile, Track

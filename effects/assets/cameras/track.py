@@ -1,9 +1,9 @@
 """A camera's pose and lens at each of its keys."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats, cross, normalize
@@ -13,8 +13,7 @@ from fxreel.effects.assets.models import poses
 MOST_KEYS = 200_000
 
 
-@dataclass(frozen=True, eq=False)
-class Track:
+class Track(Struct, frozen=True, eq=False):
     """It looks along its -z, with its y up. Each array has a column for each time."""
 
     name: str
@@ -54,8 +53,7 @@ class Track:
         return None if self.lens is None else self._between(self.lens, time)[:, 0]
 
 
-@dataclass(frozen=True, eq=False)
-class CameraFile(Asset):
+class CameraFile(Asset, Struct, frozen=True, eq=False):
     name: str
     tracks: Sequence[Track]
     # Of a .chan file, which says neither its rate nor the order in which its angles turn.

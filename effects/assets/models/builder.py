@@ -1,10 +1,11 @@
 """Assembles a Model from the pieces that an importer finds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats
@@ -13,8 +14,7 @@ from fxreel.effects.assets.models import poses
 from fxreel.effects.assets.models.model import Clip, Model, ModelLight, Part, face_normals
 
 
-@dataclass(frozen=True)
-class Track:
+class Track(Struct, frozen=True):
     """The keyframes of one channel of one node, linearly interpolated."""
 
     node: int
@@ -23,8 +23,7 @@ class Track:
     values: Floats  # (components, times)
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     """Triangles as an importer has them: one row for each vertex, or for each corner."""
 
     vertices: ArrayLike

@@ -6,9 +6,10 @@ never releases one, and a crash that happens all the same becomes an error messa
 
 import subprocess
 import sys
-from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
+
+from msgspec.structs import replace
 
 from fxreel.effects.assets.models import packed
 from fxreel.effects.assets.models.builder import Builder

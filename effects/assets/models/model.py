@@ -1,9 +1,9 @@
 """A model with its skeleton and clips, in metres with y up. Arrays run over their last axis."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats
@@ -14,8 +14,7 @@ Indices = NDArray[np.int32]
 REPEAT, CLAMP, MIRROR = range(3)
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
+class Part(Struct, frozen=True, eq=False):
     """A run of triangles that share a material. Colours are linear."""
 
     first: int
@@ -36,8 +35,7 @@ class Part:
     normal_scale: float = 1.0
 
 
-@dataclass(frozen=True)
-class ModelLight:
+class ModelLight(Struct, frozen=True):
     """A light at a node, which shines along the node's -z."""
 
     node: int
@@ -48,8 +46,7 @@ class ModelLight:
     cone: tuple[float, ...]  # the inner and the outer angle, in radians
 
 
-@dataclass(frozen=True, eq=False)
-class Clip:
+class Clip(Struct, frozen=True, eq=False):
     name: str
     times: Floats  # rising, from 0
     poses: Floats  # (10, nodes, times): translation, quaternion, scale
@@ -59,8 +56,7 @@ class Clip:
         return float(self.times[-1])
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(Struct, frozen=True, eq=False, dict=True):
     name: str  # as the effect file wrote it
     vertices: Floats  # (3, v), in the file's order
     normals: Floats  # (3, v), of any length; zero where nothing gives one

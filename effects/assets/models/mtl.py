@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
+
+from msgspec import Struct, field
 
 from fxreel.effects import limits
 from fxreel.effects.assets.models.model import CLAMP
@@ -20,8 +21,7 @@ _NUMBERS_OF_OPTION = {"-o": 3, "-s": 3, "-t": 3, "-mm": 2, "-bm": 1, "-boost": 1
 _WORD_OPTIONS = "-blendu", "-blendv", "-cc", "-clamp", "-imfchan", "-type", "-colorspace"
 
 
-@dataclass
-class Material:
+class Material(Struct):
     folder: PurePosixPath = field(default_factory=PurePosixPath)  # of its .mtl, from the model
     settings: dict[str, Any] = field(default_factory=dict)  # of a Part
     image: str = ""

@@ -1,8 +1,9 @@
 """Imports Wavefront OBJ, keeping the file's vertex order."""
 
 import re
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from fxreel.effects.assets.models.builder import Builder, Piece
 from fxreel.effects.assets.models.model import Model

@@ -4,10 +4,10 @@ import json
 import math
 import struct
 import zlib
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from fxreel.effects import limits
 from fxreel.effects.assets.models.model import CLAMP, MIRROR, REPEAT, Clip, Model, ModelLight, Part

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats
 from fxreel.effects.assets.models.builder import Builder, Piece

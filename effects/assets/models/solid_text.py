@@ -1,11 +1,11 @@
 """Turns laid-out text into a model, flat or extruded."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 import pyclipper
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats, hypot
 from fxreel.effects.assets.lettering import Lettering

@@ -1,16 +1,16 @@
 """Parses untrusted XML, refusing entity expansion (the billion laughs attack)."""
 
 import re
-from dataclasses import dataclass, field
 from xml.parsers import expat
+
+from msgspec import Struct, field
 
 from fxreel.effects import limits
 from fxreel.effects.files.document import Document
 from fxreel.effects.files.text import decode_text
 
 
-@dataclass
-class Element:
+class Element(Struct):
     name: str  # in lower case
     attributes: dict[str, str]
     line: int

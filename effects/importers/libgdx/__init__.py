@@ -5,11 +5,11 @@ integrated. That is our `steer` force.
 """
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.effects import limits
 from fxreel.effects.files.document import Approximated, Document, Dropped

@@ -1,7 +1,8 @@
 """Reads the text of a libGDX .p file: for each emitter a name, then sections of `key: value`."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from fxreel.effects import limits
 from fxreel.effects.files.document import Document
@@ -11,8 +12,7 @@ _HEADING = re.compile(r"-\s*([a-zA-Z][a-zA-Z ]*?)\s*-")
 _NEWER_NAMES = {"scale": "x scale", "image path": "image paths"}
 
 
-@dataclass
-class Section:
+class Section(Struct):
     document: Document
     name: str
     line: int
@@ -45,8 +45,7 @@ class Section:
         return bool(self.values and self.number("active", 1))
 
 
-@dataclass
-class Source:
+class Source(Struct):
     """One emitter."""
 
     name: str

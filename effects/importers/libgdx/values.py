@@ -1,10 +1,10 @@
 """libGDX's scaled value: low + (high - low) * scaling(t), with low and high each from a range."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.effects.importers.libgdx.text_format import Section
 from fxreel.effects.importers.translation import range_or_constant
@@ -31,8 +31,7 @@ def _is_animated(written: Any) -> bool:
     return isinstance(written, list) or (isinstance(written, dict) and "from" in written)
 
 
-@dataclass(frozen=True)
-class Scaled:
+class Scaled(Struct, frozen=True):
     low: Span = (0.0, 0.0)
     high: Span = (0.0, 0.0)
     is_relative: bool = False  # then `high` is added to `low`
@@ -82,8 +81,7 @@ class Scaled:
         return {"over_life": value} if _is_animated(value) else value
 
 
-@dataclass(frozen=True)
-class Cycle:
+class Cycle(Struct, frozen=True):
     """An emitter waits, runs and, if it is continuous, begins again. In seconds."""
 
     delay: float

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from fxreel.effects import limits
 from fxreel.effects.importers.sampled_curves import Varying
@@ -14,8 +15,7 @@ from fxreel.effects.importers.unity.system import System
 _MOST_UNROLLED = 16  # repeats of a burst within a loop
 
 
-@dataclass(frozen=True)
-class _Burst:
+class _Burst(Struct, frozen=True):
     time: float
     least: int
     most: int

@@ -1,9 +1,9 @@
 """Reads Unity's fields, in their old and their new layouts: numbers, curves and gradients."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
@@ -14,8 +14,7 @@ _COLOR, _GRADIENT, _TWO_COLORS, _TWO_GRADIENTS, _RANDOM_COLOR = range(5)
 _RANDOM_CHOICES = 12  # stand for all the colours of a gradient
 
 
-@dataclass(frozen=True)
-class Fields:
+class Fields(Struct, frozen=True):
     """A mapping. What it lacks has a default, since each version of Unity adds fields."""
 
     values: dict[str, Any]

@@ -4,12 +4,12 @@ import copy
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
@@ -63,8 +63,7 @@ def _assign(holder: Any, path: str, value: Any) -> None:
         holder = inner
 
 
-@dataclass(eq=False)
-class Object:
+class Object(Struct, eq=False, dict=True):
     """A GameObject or a component."""
 
     record: Record

@@ -1,10 +1,10 @@
 """Unity's textures and sprites, as their import settings make them."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.effects import limits
 from fxreel.effects.files.document import Dropped
@@ -20,8 +20,7 @@ from fxreel.errors import InputError
 _NO_ALPHA, _ALPHA_FROM_GREY = 0, 2
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Struct, frozen=True):
     name: str
     image: Image
     is_nearest: bool = False

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Container
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fxreel.core.color import decode_srgb, encode_srgb
 from fxreel.core.exact import Floats
@@ -47,8 +48,7 @@ _HDR_COLOR = re.compile(r"\[HDR\]\s*(?:\[\w+\]\s*)*(\w+)")
 _BLEND_LINE = re.compile(r"^[^/\n]{0,200}?\bBlend[ \t]+(\[?\w+\]?)[ \t]*(\[?\w+\]?)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Material:
+class Material(Struct, frozen=True):
     blend: str = "alpha"  # or opaque
     picture: Picture | None = None
     stand_in: str = "soft_disc"  # the built-in texture, if there is no picture

@@ -1,12 +1,12 @@
 """Unity's text serialisation: YAML documents, each headed by a class and a file ID."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from fxreel.effects import limits
 from fxreel.effects.files.text import decode_text
@@ -51,8 +51,7 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
     return mapping
 
 
-@dataclass(frozen=True, eq=False)
-class Record:
+class Record(Struct, frozen=True, eq=False, dict=True):
     """One object. Most of a scene's are never needed, so each is parsed when it first is."""
 
     kind: str

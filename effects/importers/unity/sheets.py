@@ -1,10 +1,11 @@
 """The texture sheet module."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.effects.importers import image_io
 from fxreel.effects.importers.sampled_curves import JUMP, Curve, Varying
@@ -17,8 +18,7 @@ from fxreel.effects.importers.unity.system import System
 _MOST_CYCLES = 32
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(Struct, frozen=True):
     grid: list[int]
     count: int  # of the frames that a particle plays
     rows: range  # of which it gets one, if it plays only one

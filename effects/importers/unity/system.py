@@ -1,10 +1,10 @@
 """One ParticleSystem component, and what all of its modules need to know."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
@@ -18,8 +18,7 @@ FLIP = np.array([1.0, 1.0, -1.0])  # between Unity's axes and ours
 _HIERARCHY, _LOCAL, _SHAPE = range(3)  # the scaling modes
 
 
-@dataclass(frozen=True, eq=False)
-class System:
+class System(Struct, frozen=True, eq=False, dict=True):
     component: Object
     project: Project
     assets: Assets

@@ -1,10 +1,10 @@
 """What stays the same about a mesh from frame to frame: its vertex arrays and its materials."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import dot, length, normalize
 from fxreel.effects.assets.models.model import REPEAT, Model, Part, face_normals
@@ -20,8 +20,7 @@ from fxreel.headless_gl.draw_list.textures.shapes import WHITE
 MeshKey = tuple[str, str]  # the effect's section, and the name in it
 
 
-@dataclass(frozen=True)
-class Submesh:
+class Submesh(Struct, frozen=True):
     """The triangles that share a material."""
 
     part: Part
@@ -125,8 +124,7 @@ def _wire_barycentrics(model: Model) -> Packed:
     return coordinates.reshape(-1, 3)
 
 
-@dataclass(frozen=True, eq=False)
-class Mesh:
+class Mesh(Struct, frozen=True, eq=False, dict=True):
     """Nothing is worked out until it is drawn."""
 
     surface: Surface

@@ -1,11 +1,11 @@
 """The instances of a mesh at one instant: one for a scene's mesh, or one for each particle."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import (
     Floats,
@@ -34,8 +34,7 @@ from fxreel.headless_gl.draw_list.view import Box, View
 from fxreel.sim.snapshot import Snapshot
 
 
-@dataclass(frozen=True, eq=False)
-class MeshInstances:
+class MeshInstances(Struct, frozen=True, eq=False, dict=True):
     key: MeshKey
     mesh: Mesh
     time: float

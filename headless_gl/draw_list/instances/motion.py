@@ -1,7 +1,8 @@
 """Where meshes will show in the next frame."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from fxreel.core.exact import product
 from fxreel.headless_gl.draw_list.data_layers import NextFrame, matched, pixel_rows, where_found

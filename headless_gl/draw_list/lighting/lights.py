@@ -1,9 +1,9 @@
 """The lights of one view, as the tables that shading reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats, column, normalize, product, sin_cos
@@ -24,8 +24,7 @@ _RIG = (((0.45, -0.6, 0.66), (0.85, 0.82, 0.76)), ((-0.8, -0.1, 0.3), (0.14, 0.1
 _RIG_AMBIENT = 0.12
 
 
-@dataclass(frozen=True, eq=False)
-class Lighting:
+class Lighting(Struct, frozen=True, eq=False):
     """In view space."""
 
     features: Feature

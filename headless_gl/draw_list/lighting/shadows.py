@@ -3,9 +3,9 @@ shadows do not shimmer as the camera moves."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import Floats, column, cross, normalize
 from fxreel.effects.schema.looks.lights import DirectionalLight
@@ -20,8 +20,7 @@ MAX_TEXELS = 2048  # along a side
 _TEXELS_IN_PENUMBRA = 6  # percentage-closer filtering reads about the square of this
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ShadowMap:
+class ShadowMap(Struct, frozen=True, eq=False, kw_only=True):
     meshes: list[MeshInstances]  # that cast into it
     view: View  # the light's
     filter_radius: float  # in texels

@@ -3,11 +3,12 @@ that is left at each of a few slices along its way."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.compiler.kernels import Kernel
 from fxreel.core.exact import Floats, column, look_along, unrotate
@@ -33,8 +34,7 @@ _ADD_FLUID, _ADD_PUFFS = (
 )
 
 
-@dataclass(frozen=True)
-class SmokeMap:
+class SmokeMap(Struct, frozen=True):
     # The slices lie one under the other. Red is the light before each, and green after it.
     texels: Cells
     view: View  # the light's
@@ -43,8 +43,7 @@ class SmokeMap:
         return texel_matrix(self.view, view)
 
 
-@dataclass(frozen=True, eq=False)
-class SmokeCasters:
+class SmokeCasters(Struct, frozen=True, eq=False, dict=True):
     time: float
     direction: Floats  # of the light
     softness: float

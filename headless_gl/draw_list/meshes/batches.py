@@ -2,8 +2,9 @@
 edges in the same way on every driver."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Self
+
+from msgspec.structs import replace
 
 from fxreel.core.exact import LN2, exp_neg, power
 from fxreel.effects.values.forms import bounds
@@ -22,8 +23,7 @@ from fxreel.headless_gl.draw_list.meshes.water import WaterMaterial, WaterSurfac
 from fxreel.headless_gl.draw_list.view import Box
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class MeshBatch(Batch):
+class MeshBatch(Batch, frozen=True, eq=False, kw_only=True):
     meshes: list[MeshInstances]
     box: Box
     white: float = 0.0  # the light to which the samples of edges are clipped; 0 is none
@@ -35,8 +35,7 @@ class MeshBatch(Batch):
         return triangle_seconds(self.meshes) + shading_seconds(self.box, self.meshes)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Solids(MeshBatch):
+class Solids(MeshBatch, frozen=True, eq=False, kw_only=True):
     """The opaque meshes and the water: all that writes `depth`."""
 
     pass_name = "opaque"
@@ -45,8 +44,7 @@ class Solids(MeshBatch):
     keeps_depth: bool  # False if nothing will read it
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BlendedMeshes(MeshBatch):
+class BlendedMeshes(MeshBatch, frozen=True, eq=False, kw_only=True):
     """Drawn in this order; with `blend: alpha`, each one's back faces before its front faces."""
 
     pass_name = "transparent"

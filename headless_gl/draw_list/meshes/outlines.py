@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Self
 
 from fxreel.effects.schema.looks.mesh import SceneMesh
@@ -12,8 +11,7 @@ from fxreel.headless_gl.draw_list.instances.meshes import MeshInstances, batch_f
 from fxreel.headless_gl.draw_list.view import Box
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Outline(Batch):
+class Outline(Batch, frozen=True, eq=False, kw_only=True):
     pass_name = "outline"
 
     mesh: MeshInstances

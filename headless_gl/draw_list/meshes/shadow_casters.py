@@ -1,25 +1,32 @@
 """The batch that draws a shadow map."""
 
-from dataclasses import dataclass
 from typing import Self
 
 from fxreel.headless_gl.draw_list.batch import Batch
-from fxreel.headless_gl.draw_list.instances.meshes import batch_features, triangle_seconds
+from fxreel.headless_gl.draw_list.instances.meshes import (
+    MeshInstances,
+    batch_features,
+    triangle_seconds,
+)
 from fxreel.headless_gl.draw_list.lighting.shadow_bounds import BOUNDS_CELL
 from fxreel.headless_gl.draw_list.lighting.shadows import ShadowMap
+from fxreel.headless_gl.draw_list.view import View
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ShadowCasters(Batch, ShadowMap):
+class ShadowCasters(Batch, frozen=True, eq=False, kw_only=True):
     pass_name = "shadow"
     source = None
+
+    meshes: list[MeshInstances]
+    view: View  # the light's
 
     @classmethod
     def of(cls, shadow_map: ShadowMap) -> Self:
         return cls(
             features=batch_features(shadow_map.meshes),
             content_key=(tuple(shadow_map.meshes), shadow_map.view.key),
-            **vars(shadow_map),
+            meshes=shadow_map.meshes,
+            view=shadow_map.view,
         )
 
     @property

@@ -1,6 +1,6 @@
 """A static layer under a still camera and lights is drawn once, and each frame starts from it."""
 
-from dataclasses import dataclass, replace
+from msgspec.structs import replace
 
 from fxreel.effects.values.forms import varies
 from fxreel.headless_gl.draw_list.batch import Batch, DrawList, RenderSetup
@@ -8,8 +8,7 @@ from fxreel.headless_gl.draw_list.meshes.batches import Solids
 from fxreel.headless_gl.draw_list.post.background import Background, Clear, is_animated
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class StaticLayer(Batch):
+class StaticLayer(Batch, frozen=True, eq=False, kw_only=True):
     """Its `offscreen` list does all the work."""
 
     pass_name = "static_layer"

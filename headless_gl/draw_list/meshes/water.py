@@ -1,9 +1,9 @@
 """A plane of water: a sum of sine waves, a planar reflection and Beer-Lambert absorption."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import sin_cos
 from fxreel.effects.schema.looks.water import Water, Waves
@@ -17,8 +17,7 @@ from fxreel.headless_gl.draw_list.view import View
 WAVES = 12
 
 
-@dataclass(frozen=True)
-class WaterSurface:
+class WaterSurface(Struct, frozen=True):
     features: Feature
     plane: tuple[float, ...]  # in view space; the normal is up
     color: tuple[float, ...]  # linear

@@ -1,11 +1,11 @@
 """What each view starts from: a colour, a gradient, an image, or nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import singledispatch
 from typing import Literal, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.effects.assets.textures import MAX_SIDE, Pixels
 from fxreel.effects.schema.shot.background import Backdrop, GradientBackground, ImageBackground
@@ -17,8 +17,7 @@ from fxreel.headless_gl.draw_list.textures.sets import premultiplied
 _GRADIENT_TEXELS = 2048
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Background(Batch):
+class Background(Batch, frozen=True, eq=False, kw_only=True):
     """Its `content_key` is how the renderer and both back ends know that it has not changed."""
 
     pass_name = "background"
@@ -31,8 +30,7 @@ class Background(Batch):
     extends: bool = False  # past its edges, where there would be black
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Clear(Batch):
+class Clear(Batch, frozen=True, eq=False, kw_only=True):
     """Starts the colour target as a copy of another."""
 
     pass_name = "clear"

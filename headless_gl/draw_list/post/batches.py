@@ -1,8 +1,9 @@
 """From the samples of a frame to its images: accumulation, bloom and the resolve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
+
+from msgspec.structs import replace
 
 from fxreel.core.exact import LN2, exp_neg
 from fxreel.core.images import Frame, ImageRequest
@@ -21,8 +22,7 @@ _BLOOM_HEIGHTS = (256, 128, 64, 32, 16, 8, 4)  # fixed, so the glow does not dep
 _BLOOM_WIDEST = 8  # times the height
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Accumulate(Batch):
+class Accumulate(Batch, frozen=True, eq=False, kw_only=True):
     """Adds one sample to the frame's average, and box-filters it down to the frame's size."""
 
     pass_name = "accumulate"
@@ -33,8 +33,7 @@ class Accumulate(Batch):
     is_first: bool
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BloomPrefilter(Batch):
+class BloomPrefilter(Batch, frozen=True, eq=False, kw_only=True):
     """Averages the frame by exact areas onto the pyramid's first level, and thresholds it."""
 
     pass_name = "bloom_prefilter"
@@ -51,8 +50,7 @@ class BlurStep(NamedTuple):
     has_four_taps: bool  # they spread light as far as a 3x3 tent, and on small texels look the same
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BloomBlur(Batch):
+class BloomBlur(Batch, frozen=True, eq=False, kw_only=True):
     """Blurs down the pyramid and adds its levels on the way up (Jimenez 2014)."""
 
     pass_name = "bloom_blur"
@@ -62,8 +60,7 @@ class BloomBlur(Batch):
     steps: list[BlurStep]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Resolve(Batch):
+class Resolve(Batch, frozen=True, eq=False, kw_only=True):
     """Bloom, exposure, vignette, tone map, sRGB encoding and dither, for one requested image."""
 
     pass_name = "resolve"

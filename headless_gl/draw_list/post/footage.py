@@ -5,8 +5,9 @@ distorts or multiplies must draw on the footage too, which then needs a target o
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Self
+
+from msgspec.structs import replace
 
 from fxreel.core.images import Frame
 from fxreel.effects.values.sections import parts_of
@@ -15,8 +16,7 @@ from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.post.batches import Accumulate, Resolve
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LoadPlate(Batch):
+class LoadPlate(Batch, frozen=True, eq=False, kw_only=True):
     """Starts the colour target from the footage, in the working space."""
 
     pass_name = "clear"
@@ -26,8 +26,7 @@ class LoadPlate(Batch):
     supersample: int
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Plate(Batch):
+class Plate(Batch, frozen=True, eq=False, kw_only=True):
     """Its `offscreen` list does all the work."""
 
     pass_name = "plate"

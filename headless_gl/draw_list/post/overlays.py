@@ -1,10 +1,10 @@
 """2D sprites, drawn over the scene."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats, product, sin_cos
 from fxreel.effects.schema.looks.overlay import ScreenSprite
@@ -19,8 +19,7 @@ from fxreel.headless_gl.draw_list.textures.shapes import WHITE
 from fxreel.headless_gl.draw_list.view import Box, View
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Overlay(Batch):
+class Overlay(Batch, frozen=True, eq=False, kw_only=True):
     pass_name = "overlay"
 
     box: Box

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from fxreel.core.exact import Floats, Mask, column, cross, hypot, length, normalize
@@ -44,8 +45,7 @@ RIBBON_ATTRIBUTES = {
 }
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Ribbons(Batch):
+class Ribbons(Batch, frozen=True, eq=False, kw_only=True):
     pass_name = "transparent"
 
     vertices: Packed
@@ -84,8 +84,7 @@ class Ribbons(Batch):
         )
 
 
-@dataclass(frozen=True)
-class Strips:
+class Strips(Struct, frozen=True):
     """Ribbons in the world. Arrays are (components, nodes, strips), or broadcast to that."""
 
     points: Floats

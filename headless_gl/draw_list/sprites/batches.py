@@ -1,11 +1,12 @@
 """Runs of sprites: additive emitters, or several emitters that are sorted together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from fxreel.core.exact import Floats, Indices
@@ -23,8 +24,7 @@ _MEASURED_BELOW = 50_000  # sprites; more are costly whatever their size
 _BOXED_BELOW = 2000  # sprites
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Sprites(Batch):
+class Sprites(Batch, frozen=True, eq=False, kw_only=True, dict=True):
     pass_name = "transparent"
 
     columns: Columns

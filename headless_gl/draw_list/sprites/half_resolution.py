@@ -2,9 +2,9 @@
 changes no pixel by more than a level or two. Fill rate is what limits a software driver."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.effects.schema.looks.material import Material
 from fxreel.headless_gl.draw_list.batch import Batch, DrawList
@@ -21,8 +21,7 @@ _FULL_RESOLUTION_ONLY = (
 ) | (Feature.OCCLUDED | Feature.DEPTH_BUFFER)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Upsample(Batch):
+class Upsample(Batch, frozen=True, eq=False, kw_only=True):
     """Composites `half_resolution`, which has a border of one pixel."""
 
     pass_name = "transparent"

@@ -1,11 +1,11 @@
 """Groups the emitters into runs of sprites, each of which is one draw."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import Indices, power
 from fxreel.effects.schema.looks.material import Material
@@ -184,8 +184,7 @@ class SpriteRun(Drawable):
             )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Distort(Batch):
+class Distort(Batch, frozen=True, eq=False, kw_only=True):
     """Displaces what has been drawn so far by the pixels in `offsets`."""
 
     pass_name = "transparent"

@@ -1,10 +1,10 @@
 """Mip chains. Each cell of a flipbook has its own, so that no cell bleeds into another."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.core.exact import hypot
 from fxreel.effects.assets.textures import Pixels
@@ -12,8 +12,7 @@ from fxreel.effects.assets.textures import Pixels
 MAX_LEVELS = 16  # more than the largest image has
 
 
-@dataclass(frozen=True, eq=False)
-class MipLevel:
+class MipLevel(Struct, frozen=True, eq=False, dict=True):
     """Its cells lie in a grid. Each is followed by one column and one row that wrap round."""
 
     texels: Pixels

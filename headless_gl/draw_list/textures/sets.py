@@ -1,11 +1,12 @@
 """The textures of one batch: a mip chain for each image, and a number for each texture."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.effects.assets.textures import BUILT_IN, Pixels, Texture
 from fxreel.headless_gl.draw_list.color import srgb_to_linear
@@ -29,8 +30,7 @@ AlphaMode = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class TextureUse:
+class TextureUse(Struct, frozen=True):
     """A texture, and how its texels are to be read."""
 
     texture: Texture

@@ -1,10 +1,10 @@
 """Chooses what each AnimationPlayer plays, and ties its tracks to the properties that they set."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from fxreel.effects.files.document import Dropped
 from fxreel.effects.importers.godot.files.project import Project, Resource
@@ -35,8 +35,7 @@ _COMPONENTS = {letter: n for letters in ("xyzw", "rgba") for n, letter in enumer
 _BEZIER_STEPS = np.arange(16)[:, None] / 16
 
 
-@dataclass(frozen=True)
-class _Keys:
+class _Keys(Struct, frozen=True):
     property: str  # below the track's node
     times: list[float]
     values: list[Any]
@@ -105,8 +104,7 @@ def _merged(track: Track, more: Track) -> Track:
     return more
 
 
-@dataclass(frozen=True)
-class Playing:
+class Playing(Struct, frozen=True):
     player: Node
     animation: Resource
     tracks: list[tuple[Node, Track]]

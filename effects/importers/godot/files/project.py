@@ -3,13 +3,13 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
@@ -56,8 +56,7 @@ def _sections(path: Path, stamp: Stamp) -> list[Section]:
     return parsed(read_bytes(path, limits.SCENE_BYTES), path)
 
 
-@dataclass(eq=False)
-class Resource:
+class Resource(Struct, eq=False):
     """A resource or a node. It notes which properties were read, so that the rest can be named."""
 
     type: str

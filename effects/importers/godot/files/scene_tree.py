@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats
@@ -21,8 +21,7 @@ _CONTROL = re.compile(
 )
 
 
-@dataclass(eq=False)
-class Node(Resource):
+class Node(Resource, eq=False, dict=True):
     name: str = ""
     line: int = 0  # in the outermost scene
     parent: "Node | None" = None
@@ -110,8 +109,7 @@ def tree_of(file: File) -> Node:
     return _TreeBuilder().tree(file, [])
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(Struct, frozen=True):
     """A node that is being translated, and that warnings are about."""
 
     node: Node

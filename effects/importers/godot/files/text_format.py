@@ -2,10 +2,10 @@
 
 import base64
 import re
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
@@ -26,16 +26,14 @@ class FormatError(ValueError):
         self.line = line
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A value such as `Vector2(1, 2)` or `ExtResource("1")`."""
 
     name: str
     arguments: list[Any]
 
 
-@dataclass(frozen=True, eq=False)
-class Packed:
+class Packed(Struct, frozen=True, eq=False):
     """An array of numbers. It may be huge and is seldom needed, so it stays text until then."""
 
     stored: str | np.ndarray  # a binary file's is no text
@@ -54,8 +52,7 @@ class Packed:
         return self.numbers().astype(np.uint8).tobytes()
 
 
-@dataclass
-class Section:
+class Section(Struct):
     tag: str
     line: int
     heading: dict[str, Any] = field(default_factory=dict)

@@ -2,11 +2,12 @@
 
 from bisect import bisect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from fxreel.core.exact import Floats
@@ -48,8 +49,7 @@ def _cubic(times: list[float], points: list[Floats], time: float) -> Floats:
     return points[0]
 
 
-@dataclass(eq=False)
-class Track:
+class Track(Struct, eq=False, dict=True):
     """The keys of one property."""
 
     name: str
@@ -120,8 +120,7 @@ class Track:
         return Call(like.name, numbers.tolist()) if isinstance(like, Call) else float(numbers[0])
 
 
-@dataclass(frozen=True, eq=False)
-class Keys:
+class Keys(Struct, frozen=True, eq=False):
     """Values over the effect's time."""
 
     times: Floats

@@ -1,10 +1,11 @@
 """Nodes that are drawn on a canvas, as flat meshes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fxreel.core.color import decode_srgb
 from fxreel.core.exact import Floats
@@ -28,8 +29,7 @@ _LINE_STEPS = 32
 _NO_PICTURE = Picture("white", np.full((1, 1, 4), 255, np.uint8), (1, 1))
 
 
-@dataclass(frozen=True)
-class _Item:
+class _Item(Struct, frozen=True):
     geometry: Geometry  # in pixels, with y down
     picture: Picture | None = None
     color: Callable[[], Floats] = lambda: np.ones(4)

@@ -1,10 +1,10 @@
 """Nodes that are drawn in space: meshes, models, simple CSG shapes, sprites and decals."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.effects.importers.godot.files.project import Resource
 from fxreel.effects.importers.godot.files.scene_tree import MODEL, Node, Subject

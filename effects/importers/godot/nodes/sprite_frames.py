@@ -1,9 +1,9 @@
 """The part of its texture that a sprite node shows, over time."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats
 from fxreel.effects.importers import image_io

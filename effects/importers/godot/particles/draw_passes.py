@@ -1,10 +1,10 @@
 """Particles in space, as the meshes of their node's draw passes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.effects.importers.godot.files.project import Resource
 from fxreel.effects.importers.godot.particles import process_shader, sprites

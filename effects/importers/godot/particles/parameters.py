@@ -20,7 +20,7 @@ PROCESS_TYPES = "ParticlesMaterial", "ParticleProcessMaterial"
 _SIGNED = "angular_velocity", "hue_variation"  # in Godot 3, their random factor is from -1 to 1
 
 
-class Particles(Subject):
+class Particles(Subject, frozen=True, dict=True):
     @cached_property
     def path(self) -> Path:
         return path_of(self.node, self.project)

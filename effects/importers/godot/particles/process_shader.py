@@ -2,8 +2,9 @@
 vertex() plays each one's life again from its birth, so that a frame needs no state."""
 
 import re
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from fxreel.effects.importers.godot.particles.emission import amount
 from fxreel.effects.importers.godot.particles.parameters import Particles

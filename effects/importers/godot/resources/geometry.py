@@ -1,9 +1,10 @@
 """Triangles with a material, and their packing as one of our models."""
 
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from fxreel.core.exact import Floats
@@ -13,8 +14,7 @@ from fxreel.effects.assets.models.model import face_normals
 from fxreel.effects.importers.godot.files.project import Resource
 
 
-@dataclass(frozen=True, eq=False)
-class Geometry:
+class Geometry(Struct, frozen=True, eq=False):
     """A row for each vertex. Unlike in Godot, front faces run anticlockwise."""
 
     points: Floats

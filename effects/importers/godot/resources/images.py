@@ -1,10 +1,11 @@
 """Godot's textures: files, gradients, noise, parts of atlases, and images stored in a scene."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats
 from fxreel.effects import limits
@@ -28,8 +29,7 @@ _LARGEST_GRADIENT = 256  # texels a side; more would show nothing more
 _CLEAR, _BLEED = 20, 4  # an alpha, and texels
 
 
-@dataclass(frozen=True, eq=False)
-class Picture:
+class Picture(Struct, frozen=True, eq=False, dict=True):
     name: str
     image: Image
     size: tuple[float, float]  # in Godot's pixels

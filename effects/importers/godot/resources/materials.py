@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from fxreel.compiler.gdshader.programs import Program, uniform_name
 from fxreel.effects.assets import shaders
@@ -29,8 +31,7 @@ _DARKENING = {
 }
 
 
-@dataclass(frozen=True)
-class Shading:
+class Shading(Struct, frozen=True):
     """A shader, and where the values of its uniforms are."""
 
     code: Code

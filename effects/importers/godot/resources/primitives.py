@@ -1,10 +1,10 @@
 """Godot's primitive meshes, with its own grids and uvs, since shaders depend on them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from fxreel.core.exact import Floats
 from fxreel.effects.importers.godot.files.project import Resource

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fxreel.compiler.gdshader.vocabulary import MODES, RENAMED
 from fxreel.effects import limits
@@ -27,8 +29,7 @@ _INERT = {
 }
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True, dict=True):
     name: str
     text: str
 
