@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from msgspec import Struct
 from fxreel.core.cache import kept
 
 _ROOT = Path(__file__).parent.parent
-_INCLUDE = re.compile(r'#include (?:"(.+)"|<(.+)>)')
+_INCLUDE = re.compile(r'^#include (?:"(.+)"|<(.+)>)\n', re.MULTILINE)
 
 
 class Source(Struct, frozen=True, dict=True):
@@ -69,15 +70,20 @@ def _packaged(name: str) -> str:
     return (_ROOT / name).read_text(encoding="utf-8")
 
 
-def _lines(name: str, text: str, supplied: Mapping[str, str]) -> Iterator[tuple[str, int, str]]:
-    for number, line in enumerate(text.splitlines(), 1):
-        if not (include := _INCLUDE.fullmatch(line)):
-            yield name, number, line
-        elif path := include[1]:
+def _runs(name: str, text: str, supplied: Mapping[str, str]) -> Iterator[tuple[str, int, str]]:
+    """Yield each run of lines between includes, after its file and its first line's number."""
+    number, (first, *rest) = 1, _INCLUDE.split(text.removesuffix("\n") + "\n" if text else "")
+    yield name, number, first
+    for before, path, key, after in zip(
+        [first, *rest[2::3]], *(rest[n::3] for n in range(3)), strict=False
+    ):
+        if path:
             path = path if "/" in path else posixpath.join(posixpath.dirname(name), path)
-            yield from _lines(path, _packaged(path), supplied)
+            yield from _runs(path, _packaged(path), supplied)
         else:
-            yield from _lines(f"<{include[2]}>", supplied[include[2]], supplied)
+            yield from _runs(f"<{key}>", supplied[key], supplied)
+        number += before.count("\n") + 1
+        yield name, number, after
 
 
 def read_source(name: str, supplied: Mapping[str, str] | None = None) -> Source:
@@ -86,4 +92,7 @@ def read_source(name: str, supplied: Mapping[str, str] | None = None) -> Source:
     `#include "a.glsl"` stands for a file beside the includer, `#include "core/a.glsl"` for one of
     the package, and `#include <a>` for the text `supplied["a"]`.
     """
-    return Source.of_lines(list(_lines(name, _packaged(name), supplied or {})))
+    runs = [run for run in _runs(name, _packaged(name), supplied or {}) if run[2]]
+    starts = accumulate((text.count("\n") for _, _, text in runs), initial=1)
+    origins = tuple((start, *run[:2]) for start, run in zip(starts, runs, strict=False))
+    return Source("".join(text for _, _, text in runs), origins)

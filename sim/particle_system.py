@@ -10,7 +10,7 @@ from fxreel.core.rng import Rng, derive
 from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Anchor
-from fxreel.sim.collision.continuous import Impacts
+from fxreel.sim.collision.impacts import Impacts
 from fxreel.sim.collision.self_collision import resolve_touches
 from fxreel.sim.emission.births import check_count
 from fxreel.sim.emission.spawner import SpawnBatch, Spawner

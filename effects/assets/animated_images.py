@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fxreel.errors import InputError
-from fxreel.media.pixels.color_profiles import of_image, to_srgb
 
 _MALFORMED = OSError, SyntaxError, ValueError, EOFError, IndexError, struct.error
 
@@ -55,6 +54,8 @@ class AnimatedImage:
         return bisect(self._ends, (time * 1000 + 0.5) % self._ends[-1])
 
     def frame(self, number: int) -> NDArray[np.float32]:
+        from fxreel.media.pixels.color_profiles import of_image, to_srgb
+
         with self._opened() as image:
             if number < image.tell():
                 image.seek(0)

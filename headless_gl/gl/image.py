@@ -31,7 +31,7 @@ class GlImage(Resources):
 
     def clear(self, color: tuple[Any, ...] = (0.0, 0.0, 0.0, 0.0), box: Box | None = None) -> None:
         if box is None or all(box[2:]):
-            self.framebuffer.clear(*color, viewport=box)
+            self.framebuffer.clear(color=color, viewport=box)
 
     def copy_from(self, source: DeviceImage) -> None:
         assert isinstance(source, GlImage)

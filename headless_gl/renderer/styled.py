@@ -7,7 +7,6 @@ from fxreel.core.images import COLOR, Frame, ImageRequest
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.pipeline.context import Readbacks
 from fxreel.headless_gl.renderer.conversion import converted
-from fxreel.headless_gl.renderer.data_passes import PassRenderer, StateAt
 from fxreel.headless_gl.renderer.pixel_art import Quantizer, cut_out, laid_over
 from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.sim.snapshot import Snapshot
@@ -59,7 +58,7 @@ def open_renderer(
     effect: Effect,
     transparent: bool,
     requests: Iterable[ImageRequest],
-    state_at: StateAt | None = None,
+    state_at: Callable[[float], Snapshot] | None = None,
 ) -> Renderer:
     """`state_at` gives motion vectors the next frame. Without it, they simulate that anew."""
     kind = (
@@ -71,6 +70,8 @@ def open_renderer(
     pictures = [each for each in wanted if not each.is_pass and effect.output.show == "color"]
     if pictures == wanted:
         return kind(effect, transparent, wanted)
+    from fxreel.headless_gl.renderer.data_passes import PassRenderer
+
     return PassRenderer(
         effect,
         transparent,

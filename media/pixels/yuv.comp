@@ -32,20 +32,21 @@ int weighted(ivec3 weights, ivec3 color) {
 }
 
 void to_planes(
-    uniform uvec2 pixels[], uniform ivec3 weights[3], buffer int16_t luma[], buffer uint8_t blue[], buffer uint8_t red[]
+    uniform uvec2 pixels[], uniform ivec3 weights[3], uniform ivec2 offsets,
+    buffer int16_t luma[], buffer uint8_t blue[], buffer uint8_t red[]
 ) {
-    const int BLACK = 33 << 15, GREY = 257 << 17;  // each with a half, for rounding
+    int black = offsets.x, grey = offsets.y;
     EACH_SAMPLE {
         int index = y * u_size.x + x + lane;
         ivec3 sum = ivec3(0);
         for (int row = y; row < y + 2; row++) {
             int at = index + row * u_size.x;
             ivec3 left = rgb(pixels[at].x), right = rgb(pixels[at].y);
-            ivec2 pair = ivec2(weighted(weights[0], left), weighted(weights[0], right)) + BLACK >> 16;
+            ivec2 pair = ivec2(weighted(weights[0], left), weighted(weights[0], right)) + black >> 16;
             luma[at] = pair.x | pair.y << 8;
             sum += left + right;
         }
-        blue[index] = weighted(weights[1], sum) + GREY >> 18;
-        red[index] = weighted(weights[2], sum) + GREY >> 18;
+        blue[index] = weighted(weights[1], sum) + grey >> 18;
+        red[index] = weighted(weights[2], sum) + grey >> 18;
     }
 }

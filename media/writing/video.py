@@ -1,5 +1,7 @@
 """Video, through ffmpeg: MP4, WebM and ProRes."""
 
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -8,7 +10,10 @@ import numpy as np
 from fxreel.core.images import Frame, ImageRequest
 from fxreel.errors import MachineError
 from fxreel.media.files.ffmpeg import Ffmpeg, file_url
+from fxreel.media.pixels.yuv import PlaneUpdater, to_planes
 from fxreel.media.writing.writer import Clip, Writer
+
+_WORTH_A_KERNEL = 40_000_000  # pixels in a clip
 
 
 class EncodedWriter(Writer):
@@ -29,8 +34,7 @@ class EncodedWriter(Writer):
     def piped_format(self) -> str:
         return "rgba" if self.image.dtype == "uint8" else "rgba64"
 
-    def open(self) -> None:
-        super().open()
+    def prepare(self) -> None:
         self._start()
 
     def _start(self) -> None:
@@ -41,6 +45,8 @@ class EncodedWriter(Writer):
         self._ffmpeg = Ffmpeg([*source.split(), *self.encoding()])
 
     def write(self, number: int, frame: Frame) -> None:
+        if self._ffmpeg is None:
+            self._start()
         assert self._ffmpeg is not None
         try:
             self._ffmpeg.stdin.write(frame.data)
@@ -125,8 +131,7 @@ class Mp4Writer(VideoWriter):
         super().__init__(path, clip)
         width, height = clip.size
         self.size = width + width % 2, height + height % 2
-        # Footage goes back as it was decoded. And our conversion is the faster, once it is loaded.
-        self._converts = clip.has_footage or width * height * len(clip.numbers) > 40_000_000
+        self._is_long = width * height * len(clip.numbers) > _WORTH_A_KERNEL
         if self.size != clip.size:
             self.warnings.append(
                 f"{path}: MP4 cannot hold an odd size, so {width}x{height} is padded to "
@@ -141,14 +146,15 @@ class Mp4Writer(VideoWriter):
         right, below = np.subtract(self.size, self.clip.size)
         if right or below:
             frame = np.pad(frame, ((0, below), (0, right), (0, 0)), mode="edge")
-        if self._converts:
-            from fxreel.media.pixels.yuv import to_planes
+        super().write(number, self._to_planes(frame))
 
-            frame = to_planes(frame)
-        super().write(number, frame)
+    @cached_property
+    def _to_planes(self) -> Callable[[Frame], Frame]:
+        """Footage thus goes back as it was decoded. And ffmpeg's conversion is the slower."""
+        return to_planes if self._is_long else PlaneUpdater(self.size)
 
     def piped_format(self) -> str:
-        return "yuv420p -colorspace bt709 -color_range tv" if self._converts else "rgba"
+        return "yuv420p -colorspace bt709 -color_range tv"
 
 
 class WebmWriter(VideoWriter):
@@ -195,10 +201,5 @@ class DataVideoWriter(EncodedWriter):
         codec = f"{self.CODECS[self.path.suffix.lower()]} -fflags +bitexact".split()
         return [*codec, "-metadata", f"comment={self.clip.provenance}", self.url("file")]
 
-    def open(self) -> None:
-        Writer.open(self)
-
-    def write(self, number: int, frame: Frame) -> None:
-        if self._ffmpeg is None:
-            self._start()
-        super().write(number, frame)
+    def prepare(self) -> None:
+        pass

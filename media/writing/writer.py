@@ -31,7 +31,6 @@ class Clip(Struct, frozen=True):
     sound: "Soundtrack | None" = None
     palette: bytes = b""  # red, green and blue of all its colours, if they are known
     has_two_alphas: bool = False
-    has_footage: bool = False
     loops: bool = False
     first_frame: int = 0  # the number in the name of frame 0's file
     primaries: Chromaticities = SRGB  # of OpenEXR
@@ -114,6 +113,9 @@ class Writer:
 
     def open(self) -> None:
         self._staging = StagingDir.for_file(self.path)
+
+    def prepare(self) -> None:
+        """Begin what the first frame would wait for. This may be left out."""
 
     def write(self, number: int, frame: Frame) -> None:
         raise NotImplementedError

@@ -1,7 +1,7 @@
 """Feeds frames to the writers on another thread, so that encoding overlaps with rendering."""
 
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -84,15 +84,23 @@ class WriterQueue:
             raise self._failure
 
     def _work(self) -> None:
+        with self._noting_failure():
+            for writer in self._writers:
+                writer.prepare()
         while (item := self._queue.get()) is not None:
             writers, number, images = item
-            try:
+            with self._noting_failure():
                 for writer in writers if self._failure is None else ():
                     with writing(writer.path):
                         writer.write(number, _frame_for(writer, images))
-            except BaseException as error:
-                self._failure = error
             self._tickets.put(None)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self._failure = error
 
     def _stop(self) -> None:
         self._failure = InterruptedError()  # whatever is still queued is dropped

@@ -6,11 +6,11 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from fxreel.compiler.kernels import WORTH_A_KERNEL, Kernel
 from fxreel.core.exact import TIME_EPSILON, Floats, Indices, Mask, dot, length
 from fxreel.effects.schema.motion.colliders import Collider, MeshCollider, PlaneCollider
+from fxreel.sim.collision.impacts import Impacts
 from fxreel.sim.collision.moving_colliders import Contact, Interval, collider_of
 from fxreel.sim.collision.triangles import TriangleCollider
 from fxreel.sim.particles.arrays import Particles
@@ -21,23 +21,6 @@ MAX_BOUNCES = 16  # in one step; a particle that needs more waits where it is fo
 GLANCING = 0.05  # an impact needs this fraction of the speed to go into the surface...
 SLIDING = 0.3  # ...or this fraction, if the particle began the step on the surface
 _SWEEP_PLANE = Kernel("sim/collision/plane.comp", "sweep")
-
-
-class Impacts(Struct, frozen=True):
-    """Collision events. Resting and sliding contacts are not included."""
-
-    rows: Indices
-    bounce: int  # how many hits in this step came before
-    time: Floats
-    position: Floats
-    velocity: Floats  # after the hit
-    kind: str = "collision"
-
-    def in_slice(self, first: int, last: int) -> "Impacts":
-        """Return those of a slice of the particles, counted from its start."""
-        hit = np.flatnonzero((self.rows >= first) & (self.rows < last))
-        motion = self.position[:, hit], self.velocity[:, hit]
-        return Impacts(self.rows[hit] - first, self.bounce, self.time[hit], *motion, self.kind)
 
 
 class _Vectors(NamedTuple):

@@ -20,7 +20,7 @@ from fxreel.effects import limits
 from fxreel.effects.analysis import workload
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.emission import Triggered
-from fxreel.sim.collision.continuous import Impacts
+from fxreel.sim.collision.impacts import Impacts
 from fxreel.sim.emission.births import Emission, within_cap
 from fxreel.sim.emission.loop_emission import LoopEmission
 from fxreel.sim.emission.occurrences import EventEmission

@@ -4,7 +4,7 @@ import numpy as np
 
 from fxreel.core.exact import TIME_EPSILON, Floats, column, cross, dot, length, normalize, sin_cos
 from fxreel.effects.schema.motion.forces import Seek
-from fxreel.sim.collision.continuous import Impacts
+from fxreel.sim.collision.impacts import Impacts
 from fxreel.sim.particles.arrays import Particles
 from fxreel.sim.scene.meshes import Scene
 

@@ -15,7 +15,7 @@ from fxreel.effects.schema.emitter import Emitter
 from fxreel.effects.schema.motion.forces import VectorField
 from fxreel.effects.values.forms import Form, evaluate
 from fxreel.effects.values.scalars import ORIGIN
-from fxreel.sim.collision.continuous import ColliderSet, Impacts
+from fxreel.sim.collision.impacts import Impacts
 from fxreel.sim.forces import forces
 from fxreel.sim.forces.ballistic import fly, is_ballistic
 from fxreel.sim.forces.gathering import targets_of
@@ -42,7 +42,11 @@ class Motion:
         systems: Mapping[tuple[str, str], Any],
     ) -> None:
         self._emitter, self._transform, self._rng, self._period = emitter, transform, rng, period
-        self._colliders = ColliderSet(emitter.colliders, scene) if emitter.colliders else None
+        self._colliders = None
+        if emitter.colliders:
+            from fxreel.sim.collision.continuous import ColliderSet
+
+            self._colliders = ColliderSet(emitter.colliders, scene)
         self._scene, self._systems, self._seeks = scene, systems, emitter.seeks
         self.targets, self._flocks = targets_of(emitter, scene, rng), emitter.flocks
         constant = emitter.acceleration if isinstance(emitter.acceleration, tuple) else ORIGIN
