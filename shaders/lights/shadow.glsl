@@ -21,7 +21,7 @@ bool is_shadowed(float depth, vec3 at, vec2 slope, vec2 offset) {
 float filtered_shadow(vec3 at, vec2 slope, bool is_needed);
 #include <shadow_filter>
 
-float lit_fraction(vec3 at, vec2 slope, float size) {
+float lit_fraction(vec3 at, vec2 slope, float size, bool is_needed) {
     at.z -= 0.5 * (abs(slope.x) + abs(slope.y) + 1.0 / size);
     bool on_map = all(lessThan(abs(at.xy - 0.5 * size), vec2(0.5 * size - DISC_RADIUS - 1.0)));
     // Most points are wholly lit or wholly dark, which the bounds tell without filtering.
@@ -29,12 +29,12 @@ float lit_fraction(vec3 at, vec2 slope, float size) {
     float tilt = 4.0 * (abs(slope.x) + abs(slope.y));
     bool is_lit = !on_map || bounds.x >= min(at.z + tilt, 1.0);
     bool is_dark = !is_lit && bounds.y < min(at.z - tilt, 1.0);
-    float filtered = filtered_shadow(at, slope, !is_lit && !is_dark);
+    float filtered = filtered_shadow(at, slope, is_needed && !is_lit && !is_dark);
     return is_dark ? 0.0 : filtered;
 }
 #endif
 
-float mesh_shadow(vec3 point, vec3 normal) {
+float mesh_shadow(vec3 point, vec3 normal, bool is_needed) {
 #ifdef SHADOW
     vec3 at = (u_to_shadow * vec4(point, 1.0)).xyz;
     float size = float(textureSize(u_shadow_map, 0).x), steepest = 8.0 / size, lit = 0.0;
@@ -43,7 +43,7 @@ float mesh_shadow(vec3 point, vec3 normal) {
     mat3 axes = mat3(u_to_shadow);
     vec3 plane = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * normal;
     vec2 slope = abs(plane.z) > 1e-30 ? clamp(-plane.xy / plane.z, -steepest, steepest) : vec2(0.0);
-    OVER_SAMPLES(lit, any(greaterThan(sample_reach(at.xy), vec2(0.25 * u_filter_radius))), lit_fraction(TAP(at), slope, size));
+    OVER_SAMPLES(lit, any(greaterThan(sample_reach(at.xy), vec2(0.25 * u_filter_radius))), lit_fraction(TAP(at), slope, size, is_needed));
     return lit;
 #else
     return 1.0;
@@ -68,7 +68,11 @@ float smoke_shadow(vec3 point) {
 #endif
 }
 
-// The share of the first light that reaches a point.
+// The share of the first light that reaches a point. Where it is not needed, it may be too high.
+float sunlight(vec3 point, vec3 normal, bool is_needed) {
+    return mesh_shadow(point, normal, is_needed) * smoke_shadow(point);
+}
+
 float sunlight(vec3 point, vec3 normal) {
-    return mesh_shadow(point, normal) * smoke_shadow(point);
+    return sunlight(point, normal, true);
 }

@@ -172,7 +172,8 @@ void main() {
 #if defined(LIT) && !defined(USER_SHADER) && !defined(HOLDOUT)
     vec3 f0 = mix(vec3(0.04), color.rgb, u_metallic);
     surface = Surface(0.99 * color.rgb * (1.0 - u_metallic), f0, u_roughness, normal, V);
-    light = u_ambient * color.rgb + direct_light(v_point, sunlight(v_point, receiver), 0.0);
+    float sun = sunlight(v_point, receiver, dot(normal, -light_at(0).axis) > 0.0);
+    light = u_ambient * color.rgb + direct_light(v_point, sun, 0.0);
 #endif
     light = (light + emissive) * u_intensity;
 #ifdef RIM
