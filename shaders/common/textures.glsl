@@ -12,24 +12,32 @@ float mip_level(vec2 texels) {
     return log2(max(max(min(texels.x, texels.y), 0.5 * max(texels.x, texels.y)), 1.0));
 }
 
-// `uv` has v down.
-vec4 bilinear(vec4 rect, vec2 uv, bool tiled) {
+// Return the place within a cell, in texels. `uv` has v down.
+vec2 texel_position(vec4 rect, vec2 uv, bool tiled) {
     vec2 at = tiled ? fract(uv - 0.5 / rect.zw) * rect.zw + 0.5 : clamp(uv * rect.zw, vec2(0.5), rect.zw - 0.5);
 #ifdef NEAREST
     // Such a level's corner is given half a texel lower. The bias keeps ties on one side.
     if (fract(rect.y) > 0.0) at = floor(at + 0.001) + vec2(0.5, 0.0);
 #endif
-    return atlas_texel(rect, at);
+    return at;
+}
+
+vec4 bilinear(vec4 rect, vec2 uv, bool tiled) {
+    return atlas_texel(rect, texel_position(rect, uv, tiled));
 }
 
 // `uv` has v up. Along each axis, `wrap` is repeat (0), clamp (1) or mirror (2).
-vec4 level_texel(float source, float level, vec2 uv, bool tiled, vec2 wrap) {
-    vec4 rect = mip_rect(source, level);
+vec2 wrapped_position(vec4 rect, vec2 uv, bool tiled, vec2 wrap) {
 #ifdef WRAPPED
     vec2 folded = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), step(1.5, wrap));
     uv = mix(uv, clamp(folded, 0.5 / rect.zw, 1.0 - 0.5 / rect.zw), step(0.5, wrap));
 #endif
-    return bilinear(rect, vec2(uv.x, 1.0 - uv.y), tiled);
+    return texel_position(rect, vec2(uv.x, 1.0 - uv.y), tiled);
+}
+
+vec4 level_texel(float source, float level, vec2 uv, bool tiled, vec2 wrap) {
+    vec4 rect = mip_rect(source, level);
+    return atlas_texel(rect, wrapped_position(rect, uv, tiled, wrap));
 }
 
 #include <atlas>

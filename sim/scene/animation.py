@@ -71,10 +71,8 @@ class Rig:
             if fallback is not None and cue.end < following:
                 yield _Playback(fallback, cue.end, True, 1.0, animation.crossfade)
 
-    def _pose(self, time: float) -> Floats:
-        if self._animation is None:
-            return self.model.rest
-        if mix := self._animation.mix:
+    def _pose(self, time: float, animation: Animation) -> Floats:
+        if mix := animation.mix:
             weights = np.maximum([evaluate(entry.weight, time).item() for entry in mix], 0)
             factors = weights / np.maximum(np.cumsum(weights), 1e-100)  # of the mix so far
         else:
@@ -91,7 +89,9 @@ class Rig:
 
     def nodes(self, time: float) -> Floats:
         """Return each node's (3, 4) matrix to the model's space."""
-        return self.model.node_matrices(self._pose(time))
+        if self._animation is None:
+            return self.model.rest_nodes
+        return self.model.node_matrices(self._pose(time, self._animation))
 
     def _between_steps(self, times: Floats) -> Iterator[tuple[Indices, Floats, Floats, Floats]]:
         """Group times by step. Yield their rows, the node matrices at the step's two ends, and the

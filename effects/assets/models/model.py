@@ -93,6 +93,12 @@ class Model(Struct, frozen=True, eq=False, dict=True):
         return matrices
 
     @cached_property
+    def rest_nodes(self) -> Floats:
+        matrices = self.node_matrices(self.rest)
+        matrices.flags.writeable = False
+        return matrices
+
+    @cached_property
     def _nodes_by_depth(self) -> list[NDArray[np.intp]]:
         depth = np.zeros(len(self.parents), int)
         for node, parent in enumerate(self.parents):

@@ -26,11 +26,21 @@ float filtered_grey(int index, vec2 weights) {
     return mix(rows.x, rows.y, weights.y);
 }
 
-vec4 atlas_texel(vec4 rect, vec2 at) {
+// The texels that a bilinear read mixes.
+struct Footprint {
+    int row, column;  // of the first: where its row begins, in vec4, and how far along that it is
+    vec2 weights;
+};
+
+Footprint footprint(vec4 rect, vec2 at) {
     at += vec2(-0.5, fract(rect.y) - 0.5);
-    vec2 corner = floor(at), weights = at - corner;
-    ivec2 texel = ivec2(corner);
-    int pitch = 2 * u_atlas_pitch, pair = texel.y * pitch + (texel.x + (int(rect.y) * pitch + int(rect.x)));
+    vec2 corner = floor(at);
+    return Footprint((int(corner.y) + int(rect.y)) * u_atlas_pitch, int(corner.x) + int(rect.x), at - corner);
+}
+
+vec4 filtered(vec4 rect, Footprint texels) {
+    int pitch = 2 * u_atlas_pitch, pair = texels.row + texels.row + texels.column;
+    vec2 weights = texels.weights;
 #ifdef GREY_LEVELS
 #if defined(OPAQUE_GREY_LEVELS) || defined(GREY_ALPHA_LEVELS) || defined(RGBA_LEVELS)
     if (rect.y < u_atlas_rows.x)
@@ -52,9 +62,36 @@ vec4 atlas_texel(vec4 rect, vec2 at) {
         return mix(mix(upper.xy, upper.zw, weights.x), mix(lower.xy, lower.zw, weights.x), weights.y).xxxy;
     }
 #endif
-    int index = (texel.y + int(rect.y)) * u_atlas_pitch + texel.x + int(rect.x);
     uint last = u_atlas.length() - u_atlas_pitch - 2;
-    return interpolate(u_atlas, min(uint(index), last), u_atlas_pitch, weights);
+    return interpolate(u_atlas, min(uint(texels.row + texels.column), last), u_atlas_pitch, weights);
+}
+
+vec4 atlas_texel(vec4 rect, vec2 at) {
+    return filtered(rect, footprint(rect, at));
+}
+
+// OVER_SAMPLES, in two short loops: a CPU overlaps their turns, and not those of one long loop.
+void add_level(inout vec4 sum, vec4 rect, vec2 uv, bool tiled, vec2 wrap, bool is_uneven, float weight) {
+#ifdef PIXEL_SHADING
+    shared int rows[4 * LANES], columns[4 * LANES];
+    shared float across[4 * LANES], down[4 * LANES];
+    int taps = tap_count(is_uneven);
+    for (int tap = 0; tap < taps; tap++) {
+        vec2 tap_offset = offset_of_tap(tap, taps);
+        Footprint own = footprint(rect, wrapped_position(rect, TAP(uv), tiled, wrap));
+        store_lanes(rows, tap * LANES, own.row);
+        store_lanes(columns, tap * LANES, own.column);
+        store_lanes(across, tap * LANES, own.weights.x);
+        store_lanes(down, tap * LANES, own.weights.y);
+    }
+    for (int at = 0; at < taps * LANES; at += LANES) {
+        vec2 weights = vec2(load_lanes(across, at), load_lanes(down, at));
+        Footprint own = Footprint(load_lanes(rows, at), load_lanes(columns, at), weights);
+        sum += filtered(rect, own) * weight * (taps > 1 ? 0.25 : 1.0);
+    }
+#else
+    sum += atlas_texel(rect, wrapped_position(rect, uv, tiled, wrap)) * weight;
+#endif
 }
 
 // Lanes mostly need the same one or two levels, so they all read each level that any needs.
@@ -66,7 +103,7 @@ vec4 trilinear(float source, vec2 uv, vec2 texels, bool tiled, vec2 wrap) {
         float offset = reach / float(1 << level), weight = max(1.0 - abs(lod - float(level)), 0.0);
         // One tap stands for a pixel's samples if that errs by under a fiftieth of a texel.
         bool is_uneven = 0.5 * level_of(source, level).curvature * offset * max(offset, 1.0) >= 0.02;
-        OVER_SAMPLES(sum, is_uneven, level_texel(source, level, TAP(uv), tiled, wrap) * weight);
+        add_level(sum, mip_rect(source, level), uv, tiled, wrap, is_uneven, weight);
     }
     return sum;
 }

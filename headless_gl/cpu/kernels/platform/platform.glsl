@@ -7,10 +7,12 @@
 in vec2 sample_spread;  // their standard deviation, in samples
 #define sample_reach(value) (abs(dFdx(value)) * sample_spread.x + abs(dFdy(value)) * sample_spread.y)
 #define TAP(value) (value + dFdx(value) * tap_offset.x + dFdy(value) * tap_offset.y)
+#define tap_count(is_uneven) (any_lane(is_uneven) ? 4 : 1)
+#define offset_of_tap(tap, taps) (sample_spread * (taps > 1 ? vec2(tap & 1, tap >> 1) * 2.0 - 1.0 : vec2(0.0)))
 #define OVER_SAMPLES(sum, is_uneven, value) { \
-    int taps = any_lane(is_uneven) ? 4 : 1; \
+    int taps = tap_count(is_uneven); \
     for (int tap = 0; tap < taps; tap++) { \
-        vec2 tap_offset = sample_spread * (taps > 1 ? vec2(tap & 1, tap >> 1) * 2.0 - 1.0 : vec2(0.0)); \
+        vec2 tap_offset = offset_of_tap(tap, taps); \
         sum += (value) * (taps > 1 ? 0.25 : 1.0); \
     } \
 }
