@@ -78,6 +78,17 @@ def current() -> Iterator[moderngl.Context]:
                 raise MachineError(f"the OpenGL driver reported {fault}; try a smaller --size")
 
 
+@cache
+def _gl_library() -> ctypes.CDLL:
+    return ctypes.CDLL("libGL.so.1")
+
+
+def await_drawing() -> None:
+    """Let other threads run while a software driver draws. moderngl would wait with the GIL."""
+    if sys.platform == "linux":
+        _gl_library().glFinish()
+
+
 def is_software(context: moderngl.Context) -> bool:
     return bool(re.search("llvmpipe|softpipe|swrast|Software", context.info["GL_RENDERER"]))
 

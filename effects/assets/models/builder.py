@@ -178,7 +178,7 @@ class Builder:
 
 def _baked(model: Model) -> Model:
     """Bake the rest pose into the vertices of a model that has no animation."""
-    skin, attributes = model.skin(model.node_matrices(model.rest)), model.corner_looks
+    skin, attributes = model.skin(model.rest_nodes), model.corner_looks
     attributes[:3] = poses.transform_normals(
         skin[..., model.corners], attributes[:3].astype(np.float64)
     )

@@ -117,7 +117,7 @@ class Model(Struct, frozen=True, eq=False, dict=True):
     def rest_vertices(self) -> Floats:
         if not len(self.joints):
             return self.vertices
-        return poses.transform_points(self.skin(self.node_matrices(self.rest)), self.vertices)
+        return poses.transform_points(self.skin(self.rest_nodes), self.vertices)
 
     def find_clip(self, clip: str | int) -> Clip | None:
         named = [each for each in self.clips if each.name == str(clip)]

@@ -240,7 +240,7 @@ def _mesh_particles(name: str, mesh: Mesh, snapshot: Snapshot, effect: Effect) -
             for index, layer in enumerate(surface.layers)
         ],
         model.rest_vertices,
-        model.skin(model.node_matrices(model.rest)) if len(model.joints) else None,
+        model.skin(model.rest_nodes) if len(model.joints) else None,
         shading=mesh.shader.at(snapshot.time) if mesh.shader else None,
         custom=instance_custom(appearance, phase) if mesh.shader else None,
     )
