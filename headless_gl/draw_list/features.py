@@ -117,4 +117,4 @@ def layer_features(count: int) -> Feature:
 
 
 def union(features: Iterable[Feature]) -> Feature:
-    return reduce(or_, features, NO_FEATURES)
+    return Feature(reduce(or_, (each.value for each in features), 0))
