@@ -7,7 +7,7 @@ from pathlib import Path
 from fxreel.effects import importers, presets
 from fxreel.effects.loading import loader
 from fxreel.effects.loading.json_schema import json_schema as json_schema
-from fxreel.effects.values.sections import suggestion
+from fxreel.effects.validation.problems import suggestion
 from fxreel.errors import InputError
 from fxreel.media.files.staging import atomic_write
 

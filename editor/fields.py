@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values.scalars import channels_of
-from fxreel.effects.values.sections import SchemaError
 
 FORMS = {  # by their first key
     "expr": "expression",

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from pydantic_core import ValidationError
-
 from fxreel.core.plain import plain
 from fxreel.costs.measuring import Peak
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.shot.budget import Budget
-from fxreel.effects.values.sections import suggestion
+from fxreel.effects.validation.problems import ValidationError, suggestion
 from fxreel.errors import InputError
 
 Limits = Mapping[str, float] | Iterable[str]  # {KEY: N}, or "KEY=N" texts
@@ -33,7 +31,7 @@ def parsed(limits: Limits | None) -> dict[str, float]:
     try:
         return Budget.model_validate(given).limits
     except ValidationError as error:
-        key = str(error.errors()[0]["loc"][0])
+        key = str(error.problems[0].path[0])
         kind = "a whole number" if key not in ("overdraw", "texture_mb") else "a number"
         raise InputError(f"--budget {key}={given[key]}: give {kind} from 0 up") from error
 

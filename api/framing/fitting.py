@@ -8,7 +8,7 @@ import math
 from fxreel.effects.analysis import output_timing, workload
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.placed import Timed
-from fxreel.effects.values.sections import SchemaError
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.errors import EffectError
 
 

@@ -10,7 +10,7 @@ from fxreel.effects.files.document import SECTIONS, Verbatim
 from fxreel.effects.files.tables import AmbiguousNumber, NumberReader, read_table
 from fxreel.effects.loading.overrides import Override, parse_value, sets_text
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.values.sections import suggestion
+from fxreel.effects.validation.problems import suggestion
 from fxreel.errors import EffectError, InputError
 from fxreel.jobs.variations import MAX_COMBINATIONS, Variation, file_word
 

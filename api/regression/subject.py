@@ -19,7 +19,7 @@ from fxreel.effects.analysis.identity import asset_hashes
 from fxreel.effects.importers import OwnValues
 from fxreel.effects.loading.overrides import Override
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.values.sections import SchemaError
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.errors import InputError
 from fxreel.framing.fitting import resolve_auto, with_duration
 from fxreel.headless_gl.renderer.choice import driver_for

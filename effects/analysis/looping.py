@@ -24,9 +24,10 @@ from fxreel.effects.schema.motion.emission import Burst
 from fxreel.effects.schema.motion.shapes import Mesh, Round
 from fxreel.effects.schema.placed import Orbit
 from fxreel.effects.schema.shot.camera import CameraOrbit
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values.expressions import Expr
 from fxreel.effects.values.forms import Form, bounds, evaluate, follows_life, is_animated
-from fxreel.effects.values.sections import SchemaError, Section, keys_run_over, parts_of
+from fxreel.effects.values.sections import Section, keys_run_over, parts_of
 
 PERMANENT_LIFETIME = 100.0  # seconds. A burst or a pool that lives this long counts as permanent.
 _WRAP_PERIODS = {"rotation": 360, "angle": 360, "offset": 1}

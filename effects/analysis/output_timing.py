@@ -3,8 +3,8 @@
 import numpy as np
 
 from fxreel.effects.schema.effect import Effect
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values.forms import evaluate, form_of
-from fxreel.effects.values.sections import SchemaError
 
 _SLOWEST, _FASTEST = 0.01, 1000  # frames a second
 

@@ -8,7 +8,8 @@ from fxreel.effects.schema.audio import Audio, Onsets
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.shot.output import Output
 from fxreel.effects.schema.shot.soundtrack import SoundClip
-from fxreel.effects.values.sections import SchemaError, keys_run_over, parts_of
+from fxreel.effects.validation.problems import SchemaError
+from fxreel.effects.values.sections import keys_run_over, parts_of
 
 if TYPE_CHECKING:
     from fxreel.media.reading.sound import Soundtrack

@@ -7,8 +7,9 @@ from fxreel.effects.files.document import KeyPath
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.forces import Spiral
 from fxreel.effects.validation.fields import OneOf
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values.expressions import OF_A_PARTICLE, Expr
-from fxreel.effects.values.sections import SchemaError, fields_along, keys_run_over, parts_of
+from fxreel.effects.values.sections import fields_along, keys_run_over, parts_of
 
 _AXES = {
     "time": {"time"},

@@ -9,8 +9,8 @@ from fxreel.effects import limits
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.emission import Triggered
 from fxreel.effects.schema.placed import Placed
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values.forms import bounds, form_of
-from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import InputError
 
 _COLLISIONS_PER_SECOND = 30  # assumed of each parent; the simulation enforces the real count

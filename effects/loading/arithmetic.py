@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values.expressions import compiled
 from fxreel.effects.values.scalars import channels_of
-from fxreel.effects.values.sections import SchemaError
 
 NAME = r"[^\W\d]\w*"
 REFERENCE = re.compile(rf"\$(?:(?P<name>{NAME})|\{{(?P<braced>{NAME})\}})")

@@ -16,7 +16,7 @@ from fxreel.effects.loading import placing
 from fxreel.effects.loading.locating import find_effect
 from fxreel.effects.loading.overrides import ANIMATION, Override
 from fxreel.effects.schema.effect import Effect, LoadContext
-from fxreel.effects.values.sections import SchemaError
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.errors import EffectError, InputError
 
 Loaded = tuple[Effect, Document]

@@ -9,23 +9,20 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic_core import ValidationError
-
 from fxreel.effects import importers, limits, presets
 from fxreel.effects.analysis import output_timing, recorded_timing, workload
 from fxreel.effects.analysis.unused_settings import unused_settings
 from fxreel.effects.analysis.variables import expressions_in, misplaced_names
 from fxreel.effects.files import roots
-from fxreel.effects.files.document import Document, texts_in
+from fxreel.effects.files.document import Document, Unresolved, leaves_of, texts_in
 from fxreel.effects.files.json_reader import parse_json
 from fxreel.effects.files.text import decode, plain_newlines, read_bytes
 from fxreel.effects.files.yaml_reader import parse_yaml
 from fxreel.effects.loading import extending, overrides, params, typed_text
 from fxreel.effects.loading.locating import ENDINGS, find_effect
-from fxreel.effects.loading.messages import report_validation_errors
 from fxreel.effects.schema.effect import FORMAT_VERSION, Effect, LoadContext
+from fxreel.effects.validation.problems import SchemaError, ValidationError
 from fxreel.effects.values.expressions import Expr
-from fxreel.effects.values.sections import SchemaError
 from fxreel.errors import InputError
 
 if TYPE_CHECKING:
@@ -240,7 +237,9 @@ def _reporting(document: Document, context: LoadContext) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        report_validation_errors(error, document)
+        for each in error.problems:  # but those about a parameter that has been reported
+            if not any(isinstance(leaf, Unresolved) for _, leaf in leaves_of(each.found)):
+                document.report(each.path, each.message)
     except SchemaError as error:
         document.report(error.path, str(error))
     if document.problems:

@@ -7,7 +7,7 @@ from fxreel.effects import presets
 from fxreel.effects.files import roots
 from fxreel.effects.files.paths import find_asset, folder_of
 from fxreel.effects.files.stamps import note
-from fxreel.effects.values.sections import suggestion
+from fxreel.effects.validation.problems import suggestion
 from fxreel.errors import InputError
 
 ENDINGS = ".yaml", ".yml", ".json"

@@ -13,7 +13,7 @@ from fxreel.effects.files.yaml_reader import parse_yaml
 from fxreel.effects.loading import params
 from fxreel.effects.loading.typed_text import takes_text
 from fxreel.effects.schema.effect import Effect
-from fxreel.effects.values.sections import suggestion
+from fxreel.effects.validation.problems import suggestion
 from fxreel.errors import EffectError, InputError
 
 ANIMATION = "--animation"  # the path of an override that an importer takes, since it is no key

@@ -17,7 +17,7 @@ from fxreel.effects.files.document import (
 from fxreel.effects.files.paths import Inherited
 from fxreel.effects.loading import arithmetic
 from fxreel.effects.loading.arithmetic import LINEAR, NAME, REFERENCE, name_in
-from fxreel.effects.values.sections import suggestion
+from fxreel.effects.validation.problems import suggestion
 
 REFERENCE_PATTERN = r"\$\{?[^\s\d{}*/+$-]"  # for JSON Schema, whose \w is ASCII
 _IN_TEXT = re.compile(rf"(?P<escape>\$)?{REFERENCE.pattern}")

@@ -24,18 +24,10 @@ from fxreel.effects.schema.looks.water import Water
 from fxreel.effects.schema.motion.emission import Burst, Emit
 from fxreel.effects.schema.motion.forces import Turbulence
 from fxreel.effects.schema.placed import Orbit, Timed
+from fxreel.effects.validation.problems import SchemaError, suggestion
 from fxreel.effects.values.expressions import Expr
 from fxreel.effects.values.forms import Keys, OverLife, evaluate, is_animated
-from fxreel.effects.values.sections import (
-    Axis,
-    Delayed,
-    SchemaError,
-    Section,
-    axis_of,
-    named_section,
-    parts_of,
-    suggestion,
-)
+from fxreel.effects.values.sections import Axis, Delayed, Section, axis_of, named_section, parts_of
 
 _LENGTHS = "soft", "tile_length", "range"  # that are read in the world
 

@@ -15,8 +15,9 @@ from fxreel.effects.schema.motion.emission import Triggered
 from fxreel.effects.schema.motion.forces import Gather, Seek
 from fxreel.effects.schema.motion.shapes import Mesh
 from fxreel.effects.schema.placed import Anchor
+from fxreel.effects.validation.problems import SchemaError, suggestion
 from fxreel.effects.values.forms import is_animated, varies
-from fxreel.effects.values.sections import SchemaError, parts_of, suggestion
+from fxreel.effects.values.sections import parts_of
 
 _COUNTED = "pool", "min_alive", "max_alive", "per_distance"
 _SHARED_BY_PARTICLES = "uniforms", "tiling", "offset", "rim", "distance"

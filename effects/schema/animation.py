@@ -6,9 +6,10 @@ from typing import Annotated, ClassVar, Self
 from fxreel.effects.assets.models.model import Model
 from fxreel.effects.validation.fields import Field, OneOf, limited
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import SchemaError, Section
+from fxreel.effects.values.sections import Section
 
 ClipName = Annotated[
     str | int, OneOf(lambda raw: int if type(raw) is int else str, lambda: [str, int])

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import numpy as np
-from pydantic_core.core_schema import ValidationInfo
 
 from fxreel.effects.assets import fonts, palettes, shaders, textures
 from fxreel.effects.assets.asset import Asset
@@ -15,7 +14,8 @@ from fxreel.effects.assets.models.model import Model
 from fxreel.effects.files import roots
 from fxreel.effects.files.paths import Embedded, find_asset, folder_of
 from fxreel.effects.validation.fields import Field, PlainValidator, WithJsonSchema
-from fxreel.effects.values.sections import SchemaError, suggestion
+from fxreel.effects.validation.problems import SchemaError, suggestion
+from fxreel.effects.validation.validating import ValidationInfo
 from fxreel.errors import InputError
 
 Read = TypeVar("Read")

@@ -10,10 +10,11 @@ from fxreel.core.exact import Floats, column
 from fxreel.effects.schema.assets import SoundFile
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Inputs, Track
 from fxreel.effects.values.items import ITEMS, Item
-from fxreel.effects.values.sections import Delayed, SchemaError, Section
+from fxreel.effects.values.sections import Delayed, Section
 from fxreel.errors import InputError
 
 if TYPE_CHECKING:

@@ -32,9 +32,10 @@ from fxreel.effects.schema.shot.post import Post
 from fxreel.effects.schema.shot.soundtrack import Sound
 from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError, suggestion
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import evaluate
-from fxreel.effects.values.sections import SchemaError, Section, by_type, parts_of, suggestion
+from fxreel.effects.values.sections import Section, by_type, parts_of
 
 FORMAT_VERSION = 1
 _FLUID_RUN_IN = 3.0  # seconds

@@ -25,6 +25,7 @@ from fxreel.effects.schema.motion.shapes import Mesh, Shape
 from fxreel.effects.schema.placed import Attachment, Turning
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     Value,
@@ -36,7 +37,7 @@ from fxreel.effects.values.forms import (
     random_keyed_or_tween,
     random_or_keyed,
 )
-from fxreel.effects.values.sections import SchemaError, Section, by_type, keys_over
+from fxreel.effects.values.sections import Section, by_type, keys_over
 
 
 class Multipliers(Section):

@@ -9,6 +9,7 @@ from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Attachment, Placed, Timed
 from fxreel.effects.validation.fields import Field, limited
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     Between,
@@ -20,14 +21,7 @@ from fxreel.effects.values.forms import (
     form_of,
     keyed,
 )
-from fxreel.effects.values.sections import (
-    SchemaError,
-    Section,
-    by_type,
-    keys_over,
-    naming,
-    parts_of,
-)
+from fxreel.effects.values.sections import Section, by_type, keys_over, naming, parts_of
 
 SIDES = ("left", "right"), ("bottom", "top"), ("back", "front")  # the low and the high x, y and z
 Amount = Annotated[Value, keyed("NonNegative")]

@@ -5,9 +5,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from fxreel.effects.schema.placed import Carrier, Timed, Turning
 from fxreel.effects.validation.fields import Field, limited
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, is_animated, keyed
-from fxreel.effects.values.sections import SchemaError, naming
+from fxreel.effects.values.sections import naming
 
 
 class Instance(Timed, Turning):

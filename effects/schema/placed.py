@@ -4,9 +4,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from fxreel.effects.validation.fields import BeforeValidator, Field, OneOf
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, is_animated, keyed
-from fxreel.effects.values.sections import SchemaError, Section, naming
+from fxreel.effects.values.sections import Section, naming
 
 
 class Orbit(Section):

@@ -2,15 +2,14 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic_core.core_schema import ValidationInfo
-
 from fxreel.effects.schema.assets import ShaderFile, TextureName
 from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field, OneOf, limited
 from fxreel.effects.validation.model import model_validator
-from fxreel.effects.validation.validating import validate
+from fxreel.effects.validation.problems import SchemaError, suggestion
+from fxreel.effects.validation.validating import ValidationInfo, validate
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import Delayed, SchemaError, Section, keys_over, suggestion
+from fxreel.effects.values.sections import Delayed, Section, keys_over
 
 if TYPE_CHECKING:
     from fxreel.compiler.gdshader.programs import Program, Uniform

@@ -8,8 +8,9 @@ from fxreel.effects import limits
 from fxreel.effects.schema.assets import FontName
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.sections import SchemaError, Section
+from fxreel.effects.values.sections import Section
 
 if TYPE_CHECKING:
     from fxreel.effects.assets.lettering import Lettering

@@ -1,5 +1,5 @@
-"""Frozen models, checked by pydantic's core.
+"""Frozen models, and the checking of raw data against their types.
 
-pydantic itself would spend a quarter of a second of every command on importing and on defining the
-sections. Here a class costs almost nothing until a file uses it. The names are pydantic's.
+The names are pydantic's. That library would take half of a small job's time to import and to
+define the sections; here a class costs almost nothing until a file uses it.
 """

@@ -67,7 +67,7 @@ class _Describer:
                 case BeforeValidator(json_schema_input_type=written) if written is not None:
                     return self._type(written)
                 case Limits(keywords):
-                    limits |= {_KEYWORDS[k]: v for k, v in keywords.items() if k in _KEYWORDS}
+                    limits |= {_KEYWORDS[k]: v for k, v in keywords.items()}
         return self._bare_type(bare) | limits
 
     def _any_of(self, *options: Any) -> JsonSchema:

@@ -10,7 +10,7 @@ JsonSchema = dict[str, Any]
 
 
 class Limits(Struct, frozen=True, eq=False):
-    """Of a number or a list, in the keywords of pydantic's core: `ge`, `min_length` and so on."""
+    """Of a number: `ge`, `gt`, `le` and `lt`. Of a list: `min_length` and `max_length`."""
 
     keywords: dict[str, float]
 

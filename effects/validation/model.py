@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from copy import copy
+from functools import cache
 from typing import Any, ClassVar, Literal, Self, TypeVar, get_origin
 
 from msgspec.structs import replace
@@ -57,6 +58,7 @@ class Model:
         cls._private_names = (*dict.fromkeys(private),)
 
     @classmethod
+    @cache
     def model_validators(cls, mode: Mode) -> list[Callable[[Any], Any]]:
         """Those of the bases come first."""
         names = (

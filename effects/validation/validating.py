@@ -1,113 +1,194 @@
-"""Checks raw data against a type. pydantic's core does that, with schemas built on first use."""
+"""Checks raw data against a type, and finds all that is wrong with it."""
 
-from functools import cache, partial
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from functools import cache, partial, reduce
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from pydantic_core import SchemaValidator, core_schema
-from pydantic_core.core_schema import CoreSchema, ValidationInfo
+from msgspec import Struct
 
+from fxreel.effects.validation.conversions import CONVERSIONS
 from fxreel.effects.validation.fields import (
     REQUIRED,
     AfterValidator,
     BeforeValidator,
-    FieldInfo,
     Limits,
     OneOf,
     PlainValidator,
     split_annotated,
 )
 from fxreel.effects.validation.model import Model
+from fxreel.effects.validation.problems import (
+    InvalidKey,
+    Problem,
+    SchemaError,
+    ValidationError,
+    shown,
+    suggestion,
+)
 
-_CONFIG = core_schema.CoreConfig(coerce_numbers_to_str=True)
-_SCALARS = {Any: "any", bool: "bool", int: "int", float: "float", str: "str"}
+_MISSING = InvalidKey("is missing; add it")
+
+
+class ValidationInfo(Struct, frozen=True):
+    context: Any
+    data: Mapping[str, Any] = {}  # the valid fields before this one
+
+
+Validator = Callable[[Any, ValidationInfo], Any]
 
 
 def validate(annotation: Any, raw: Any, context: Any = None) -> Any:
-    """Raises pydantic's ValidationError, with all that is wrong."""
-    return _validator(annotation).validate_python(raw, context=context)
+    """Raises a ValidationError."""
+    return _run(_validator(annotation), raw, ValidationInfo(context))
 
 
-@cache
-def _validator(annotation: Any) -> SchemaValidator:
-    return SchemaValidator(_schema(annotation), _CONFIG)
+def _run(validator: Validator, raw: Any, info: ValidationInfo) -> Any:
+    if isinstance(raw, InvalidKey):
+        raise ValidationError([Problem((), raw.message)])
+    try:
+        return validator(raw, info)
+    except ValueError as error:
+        path = error.path if isinstance(error, SchemaError) else ()
+        raise ValidationError([Problem(path, str(error), raw)]) from error
 
 
-def _field_schema(field: FieldInfo) -> core_schema.ModelField:
-    schema = _schema(field.type)
-    if field.default is not REQUIRED:
-        schema = core_schema.with_default_schema(
-            schema, default=field.default, validate_default=field.validate_default
-        )
-    return core_schema.model_field(schema, validation_alias=field.alias)
+def _each(
+    entries: Iterable[tuple[Any, Validator, Any]], info: ValidationInfo, valid: dict[Any, Any]
+) -> dict[Any, Any]:
+    """Fill `valid` from keys, each with its validator and its raw value."""
+    problems: list[Problem] = []
+    for key, validator, raw in entries:
+        try:
+            valid[key] = _run(validator, raw, info)
+        except ValidationError as error:
+            problems += (Problem((key, *p.path), p.message, p.found) for p in error.problems)
+    if problems:
+        raise ValidationError(problems)
+    return valid
 
 
-@cache
-def _model_steps(kind: type[Model]) -> tuple[list[Any], SchemaValidator, list[Any]]:
-    fields = {name: _field_schema(field) for name, field in kind.model_fields.items()}
-    schema = core_schema.model_fields_schema(fields, extra_behavior="forbid")
-    before, after = kind.model_validators("before"), kind.model_validators("after")
-    return before[::-1], SchemaValidator(schema, _CONFIG), after
-
-
-def _validated_model(kind: type[Model], raw: Any, info: ValidationInfo) -> Any:
-    before, fields, after = _model_steps(kind)  # type: ignore[arg-type]
+def _model(kind: type[Model], raw: Any, info: ValidationInfo) -> Any:
     if not isinstance(model := raw, kind):
-        for step in before:
+        for step in reversed(kind.model_validators("before")):
             raw = step(raw)
-        values, _, given = fields.validate_python(raw, context=info.context)
-        model = kind.model_of(values, given)
+        if not isinstance(raw, dict):
+            raise SchemaError(f"must be a mapping of keys to values, not {shown(raw)}")
+        valid: dict[str, Any] = {}
+        _each(_entries(kind, raw, valid), ValidationInfo(info.context, valid), valid)
+        values = {name: valid[key] for key, name in kind.model_names.items()}
+        model = kind.model_of(values, {kind.model_names[key] for key in raw})
         model.model_post_init(info.context)
-    for step in after:
+    for step in kind.model_validators("after"):
         model = step(model)
     return model
 
 
-def _validated_option(choice: OneOf, raw: Any, info: ValidationInfo) -> Any:
-    return validate(choice.pick(raw), raw, info.context)
+def _entries(
+    kind: type[Model], raw: dict[Any, Any], valid: dict[str, Any]
+) -> Iterable[tuple[Any, Validator, Any]]:
+    """Yield what a model must check. Other defaults go straight into `valid`."""
+    for key, name in kind.model_names.items():
+        field = kind.model_fields[name]
+        if key in raw or field.validate_default or field.default is REQUIRED:
+            default = _MISSING if field.default is REQUIRED else field.default
+            yield key, _field_validator(field), raw.get(key, default)
+        else:
+            valid[key] = copy(field.default) if type(field.default) is dict else field.default
+    for key in (key for key in raw if key not in kind.model_names):
+        yield (
+            key,
+            _validator(Any),
+            raw[key] if isinstance(raw[key], InvalidKey) else InvalidKey("unknown key"),
+        )
 
 
-def _bare_schema(annotation: Any) -> Any:
+@cache
+def _field_validator(field: Any) -> Validator:
+    """A field is far quicker to hash than its type."""
+    return _validator(field.type)
+
+
+def _tuple(items: list[Validator], is_open: bool, raw: Any, info: ValidationInfo) -> Any:
+    """If it `is_open`, its one kind of item repeats."""
+    if isinstance(raw, str | bytes | Mapping) or not isinstance(raw, Iterable):
+        raise SchemaError(f"must be a list, in [ ], not {shown(raw)}")
+    given = [*raw]
+    items = items * len(given) if is_open else items
+    if len(given) > len(items):
+        raise SchemaError(f"takes at most {len(items)} in the list")
+    given += [_MISSING] * (len(items) - len(given))
+    return (*_each(zip(range(len(items)), items, given, strict=True), info, {}).values(),)
+
+
+def _named(item: Validator, raw: Any, info: ValidationInfo) -> dict[str, Any]:
+    if not isinstance(raw, Mapping):
+        raise SchemaError(f"must be a mapping of names to settings, not {shown(raw)}")
+    return _each(((CONVERSIONS[str](key), item, each) for key, each in raw.items()), info, {})
+
+
+def _word(words: tuple[str, ...], raw: Any, _: ValidationInfo) -> str:
+    if not isinstance(raw, str) or raw not in words:
+        raise SchemaError(f"{shown(raw)} is not allowed; {suggestion(raw, words)}")
+    return words[words.index(raw)]
+
+
+def _limited(limits: Limits, inner: Validator, raw: Any, info: ValidationInfo) -> Any:
+    value = inner(raw, info)
+    for keyword, limit in limits.keywords.items():
+        holds, message = _LIMITS[keyword]
+        if not holds(value, limit):
+            raise SchemaError(message.format(limit=shown(limit), found=shown(raw)))
+    return value
+
+
+_LIMITS: dict[str, tuple[Callable[[Any, Any], bool], str]] = {
+    "ge": (operator.ge, "must be at least {limit}, not {found}"),
+    "gt": (operator.gt, "must be above {limit}, not {found}"),
+    "le": (operator.le, "must be at most {limit} (the limit), not {found}"),
+    "lt": (operator.lt, "must be below {limit}, not {found}"),
+    "min_length": (lambda items, n: len(items) >= n, "needs at least {limit} in the list"),
+    "max_length": (lambda items, n: len(items) <= n, "takes at most {limit} in the list"),
+}
+
+
+def _bare_validator(annotation: Any) -> Validator:
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Literal:
-        return core_schema.literal_schema(list(parts))
+        return partial(_word, parts)
     if origin in (Union, UnionType):
-        (only,) = (part for part in parts if part is not NoneType)  # for more, there is OneOf
-        return core_schema.nullable_schema(_schema(only))
+        (only,) = (_validator(part) for part in parts if part is not NoneType)  # else use OneOf
+        return lambda raw, info: None if raw is None else only(raw, info)
     if origin is dict:
-        return core_schema.dict_schema(*map(_schema, parts))
-    if origin is tuple and parts[-1] is ...:
-        return core_schema.tuple_schema([_schema(parts[0])], variadic_item_index=0)
+        return partial(_named, _validator(parts[1]))
     if origin is tuple:
-        return core_schema.tuple_schema([*map(_schema, parts)])
-    if annotation in _SCALARS:
-        return {"type": _SCALARS[annotation]}
-    assert issubclass(annotation, Model), annotation
-    return core_schema.with_info_plain_validator_function(partial(_validated_model, annotation))
+        return partial(
+            _tuple, [_validator(part) for part in parts if part is not ...], ... in parts
+        )
+    if convert := CONVERSIONS.get(annotation):
+        return lambda raw, _: convert(raw)
+    return partial(_model, annotation)
 
 
-def _schema(annotation: Any) -> CoreSchema:
+def _marked(inner: Validator, mark: object) -> Validator:
+    match mark:
+        case Limits():
+            return partial(_limited, mark, inner)
+        case BeforeValidator(before):
+            return lambda raw, info: inner(before(raw), info)
+        case AfterValidator(after, with_info):
+            return lambda raw, info: after(inner(raw, info), *[info] * with_info)
+        case PlainValidator(plain, with_info):
+            return lambda raw, info: plain(raw, *[info] * with_info)
+        case OneOf(pick):
+            return lambda raw, info: _validator(pick(raw))(raw, info)
+    return inner
+
+
+@cache
+def _validator(annotation: Any) -> Validator:
     bare, marks = split_annotated(annotation)
-    schema: Any = None
-    if not any(isinstance(mark, OneOf | PlainValidator) for mark in marks):
-        schema = _bare_schema(bare)
-    for mark in marks:
-        match mark:
-            case Limits(keywords):
-                assert schema["type"] in ("int", "float", "tuple"), annotation
-                schema |= keywords
-            case BeforeValidator(function):
-                schema = core_schema.no_info_before_validator_function(function, schema)
-            case AfterValidator(function, with_info=False):
-                schema = core_schema.no_info_after_validator_function(function, schema)
-            case AfterValidator(function):
-                schema = core_schema.with_info_after_validator_function(function, schema)
-            case PlainValidator(function, with_info=False):
-                schema = core_schema.no_info_plain_validator_function(function)
-            case PlainValidator(function):
-                schema = core_schema.with_info_plain_validator_function(function)
-            case OneOf():
-                choose = partial(_validated_option, mark)
-                schema = core_schema.with_info_plain_validator_function(choose)
-    built: CoreSchema = schema
-    return built
+    is_replaced = any(isinstance(mark, OneOf | PlainValidator) for mark in marks)
+    return reduce(_marked, marks, _bare_validator(Any if is_replaced else bare))

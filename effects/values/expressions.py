@@ -12,10 +12,11 @@ from fxreel.core.exact import Floats, Mask, column, length, normalize
 from fxreel.effects import limits
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values.forms import Computed, Dependence, Inputs
 from fxreel.effects.values.integrals import Antiderivative, quadrature
 from fxreel.effects.values.items import Item, range_of, shape_of
-from fxreel.effects.values.sections import Delayed, SchemaError
+from fxreel.effects.values.sections import Delayed
 from fxreel.errors import EffectError
 
 if TYPE_CHECKING:

@@ -20,10 +20,11 @@ from fxreel.core.rng import Rng
 from fxreel.effects import limits
 from fxreel.effects.validation.fields import BeforeValidator, Field, OneOf, limited
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError, suggestion
 from fxreel.effects.values import scalars
 from fxreel.effects.values.curves import Curve, Ease
 from fxreel.effects.values.items import ITEMS, SCALARS, Item, range_of
-from fxreel.effects.values.sections import SchemaError, Section, keys_over, parts_of, suggestion
+from fxreel.effects.values.sections import Section, keys_over, parts_of
 from fxreel.effects.values.splines import evenly_timed
 
 _EASE_NAMES = Annotated[Literal["linear", "smooth", "step", "spline"], BeforeValidator(str.lower)]

@@ -12,7 +12,7 @@ from fxreel.effects.validation.fields import (
     WithJsonSchema,
     limited,
 )
-from fxreel.effects.values.sections import SchemaError, suggestion
+from fxreel.effects.validation.problems import SchemaError, suggestion
 
 
 def _plausible_number(raw: Any) -> Any:
@@ -29,9 +29,7 @@ def number_in(**bounds: float) -> tuple[Any, Any]:
     """Return the annotations of a finite number with `ge`, `gt`, `le` or `lt`."""
     lower = {} if bounds.keys() & {"ge", "gt"} else {"ge": -limits.NUMBER}
     upper = {} if bounds.keys() & {"le", "lt"} else {"le": limits.NUMBER}
-    return limited(allow_inf_nan=False, **lower, **bounds, **upper), BeforeValidator(
-        _plausible_number
-    )
+    return limited(**lower, **bounds, **upper), BeforeValidator(_plausible_number)
 
 
 def int_in(low: int, high: int) -> tuple[Any, Any]:

@@ -1,55 +1,20 @@
 """The base class of every section, and helpers for fields that accept several forms."""
 
-import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, ClassVar, Literal, Self, TypeVar, cast, get_args, get_origin
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from fxreel.effects.files.document import COMMENT_HINT
 from fxreel.effects.validation.fields import FieldInfo, JsonSchema, OneOf
 from fxreel.effects.validation.model import Model, model_validator
+from fxreel.effects.validation.problems import InvalidKey, SchemaError, suggestion
 from fxreel.effects.validation.validating import validate
 
 Times = TypeVar("Times", bound=ArrayLike)
 _PLAIN = {type(None), bool, int, float, str}
-
-
-class SchemaError(ValueError):
-    """A validation error about the key at `path`, relative to the value being validated."""
-
-    def __init__(self, message: str, *path: str | int) -> None:
-        super().__init__(message)
-        self.path = path
-
-
-class InvalidKey(Struct, frozen=True):
-    """Stands in for a value whose key is wrong. No type accepts it, so its message is reported
-    together with those of the keys around it."""
-
-    message: str
-
-
-# Synonyms, which matching by spelling would miss.
-_SYNONYMS = {"box": "cube", "circle": "disc", "face": "surface", "scroll": "drift"}
-_SYNONYMS |= {second: first for first, second in _SYNONYMS.items()}
-
-
-def suggestion(word: object, known: Iterable[str]) -> str:
-    """Return the hint for an unknown word: the nearest known one, or all of them."""
-    spelled, written = {name.lower(): name for name in known}, str(word).lower()
-    choices = "use one of: " + ", ".join(spelled.values())
-    if (synonym := _SYNONYMS.get(written)) in spelled:
-        return f'did you mean "{synonym}"?'
-    if near := difflib.get_close_matches(written, spelled, n=1, cutoff=0.65):
-        guess = f'did you mean "{spelled[near[0]]}"?'
-        is_close = difflib.SequenceMatcher(None, near[0], written).ratio() >= 0.75
-        is_close |= sorted(near[0]) == sorted(written)
-        return guess if is_close else f"{guess} If not, {choices}"
-    return choices
 
 
 def naming(section: str) -> dict[str, Any]:

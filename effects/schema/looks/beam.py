@@ -7,9 +7,10 @@ from fxreel.effects.schema.looks.material import Blend, Ribbon
 from fxreel.effects.schema.placed import Place, Timed
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import OverLife, Value, keyed, keyed_or_over_life
-from fxreel.effects.values.sections import SchemaError, Section, keys_over, parts_of
+from fxreel.effects.values.sections import Section, keys_over, parts_of
 
 
 class Jitter(Section):

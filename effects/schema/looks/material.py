@@ -8,6 +8,7 @@ from fxreel.effects.schema.placed import Anchor, or_anchor
 from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.validation.fields import Field, OneOf, limited
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     OverLife,
@@ -19,7 +20,7 @@ from fxreel.effects.values.forms import (
     random_or_keyed,
     written_as,
 )
-from fxreel.effects.values.sections import SchemaError, Section, keys_over
+from fxreel.effects.values.sections import Section, keys_over
 
 Blend = Literal["alpha", "additive", "premultiplied", "multiply"]
 Cells = Annotated[int, *s.int_in(1, 64)]

@@ -18,9 +18,10 @@ from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.schema.text import SolidText
 from fxreel.effects.validation.fields import BeforeValidator, Field, OneOf, limited
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, random_keyed_or_over_life, random_or_keyed
-from fxreel.effects.values.sections import SchemaError, Section, kinds
+from fxreel.effects.values.sections import Section, kinds
 
 if TYPE_CHECKING:
     from fxreel.compiler.gdshader.programs import Program

@@ -12,6 +12,7 @@ from fxreel.effects.schema.audio import Onsets
 from fxreel.effects.schema.placed import Timed
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import (
     OverLife,
@@ -21,7 +22,7 @@ from fxreel.effects.values.forms import (
     random_keyed_or_over_life,
     written_as,
 )
-from fxreel.effects.values.sections import SchemaError, Section, naming
+from fxreel.effects.values.sections import Section, naming
 
 RandomCount = Annotated[Value, written_as("Count", Random)]
 

@@ -6,9 +6,10 @@ from fxreel.effects.schema.motion.shapes import Shape
 from fxreel.effects.schema.placed import Place
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed, random_keyed_or_over_life, random_or_keyed
-from fxreel.effects.values.sections import SchemaError, Section, by_type, naming
+from fxreel.effects.values.sections import Section, by_type, naming
 
 Strength = Annotated[Value, random_keyed_or_over_life("Number")]
 Amount = Annotated[Value, random_keyed_or_over_life("NonNegative")]

@@ -16,9 +16,10 @@ from fxreel.effects.schema.assets import (
 from fxreel.effects.schema.text import Lettered
 from fxreel.effects.validation.fields import Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import Delayed, SchemaError, Section, naming
+from fxreel.effects.values.sections import Delayed, Section, naming
 
 _HalfTurn = Annotated[float, *s.number_in(ge=0, le=180)]
 

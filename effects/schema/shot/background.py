@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 from fxreel.effects.schema.assets import ImageFile, VideoFile
 from fxreel.effects.schema.shot.output import Rate, parse_ratio
 from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field, OneOf
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, keyed
-from fxreel.effects.values.sections import SchemaError, Section, by_type, keys_over, kinds
+from fxreel.effects.values.sections import Section, by_type, keys_over, kinds
 
 if TYPE_CHECKING:
     from fxreel.media.reading.exr_plates import ExrPlateReader

@@ -10,9 +10,10 @@ from fxreel.effects.schema.assets import TrackFile
 from fxreel.effects.schema.shot.output import Rate, parse_ratio
 from fxreel.effects.validation.fields import BeforeValidator, Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError, suggestion
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, evaluate, form_of, is_animated, keyed, varies
-from fxreel.effects.values.sections import SchemaError, Section, suggestion
+from fxreel.effects.values.sections import Section
 
 if TYPE_CHECKING:
     from fxreel.effects.assets.cameras.track import Track

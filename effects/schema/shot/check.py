@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from fxreel.effects.validation.fields import AfterValidator, Field
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.sections import SchemaError, Section
+from fxreel.effects.values.sections import Section
 
 Levels = Annotated[float, *s.number_in(ge=0, le=255)]
 Region = Annotated[

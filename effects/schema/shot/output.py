@@ -7,9 +7,10 @@ from fxreel.core.pass_names import PassImage
 from fxreel.effects import limits
 from fxreel.effects.validation.fields import BeforeValidator, Field
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
 from fxreel.effects.values.forms import Value, is_animated, keyed
-from fxreel.effects.values.sections import SchemaError, Section
+from fxreel.effects.values.sections import Section
 
 Side = Annotated[int, *s.int_in(1, limits.FRAME_SIDE)]
 Rate = Annotated[float, *s.number_in(ge=0.01, le=1000)]

@@ -8,8 +8,9 @@ from fxreel.effects.schema.assets import PaletteFile
 from fxreel.effects.schema.shading import Shaded
 from fxreel.effects.validation.fields import Field, OneOf, limited
 from fxreel.effects.validation.model import model_validator
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.sections import SchemaError, Section
+from fxreel.effects.values.sections import Section
 
 
 class Bloom(Section):

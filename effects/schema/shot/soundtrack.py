@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from fxreel.effects.schema.assets import SoundFile
 from fxreel.effects.validation.fields import AfterValidator, BeforeValidator, Field, OneOf
+from fxreel.effects.validation.problems import SchemaError
 from fxreel.effects.values import scalars as s
-from fxreel.effects.values.sections import SchemaError, Section
+from fxreel.effects.values.sections import Section
 
 
 class SoundClip(Section):

@@ -12,7 +12,7 @@ from fxreel.effects.importers.godot.files.scene_tree import Node
 from fxreel.effects.importers.godot.files.text_format import Call, Packed
 from fxreel.effects.importers.godot.files.timeline import LINEAR, Track
 from fxreel.effects.importers.translation import expected, listing
-from fxreel.effects.values.sections import suggestion
+from fxreel.effects.validation.problems import suggestion
 
 # By a track's type, each property that it sets, with its columns after the time and the ease.
 _POSES = {
