@@ -24,7 +24,19 @@ from fxreel.headless_gl.renderer.choice import Backends
 from fxreel.headless_gl.renderer.styled import open_renderer
 from fxreel.media.comparing.metrics import Tolerance, measure
 from fxreel.sim.simulation import Simulation
-from helpers import OLD_CPU, cheap, close, moving, picture, run, sampled, save_image, sprite, write
+from helpers import (
+    OLD_CPU,
+    cheap,
+    close,
+    moving,
+    picture,
+    run,
+    sampled,
+    save_image,
+    sprite,
+    stage,
+    write,
+)
 from models import bumpy, glowing_tiles
 from parity import assert_agree
 from recordings import clip, counting
@@ -555,3 +567,21 @@ def test_another_driver_agrees_within_the_default_tolerance(preset):
     softpipe = {"GALLIUM_DRIVER": "softpipe", "LIBGL_ALWAYS_SOFTWARE": "1"}
     assert run(*arguments, env=softpipe).returncode == 0
     assert (verdict := fxreel.compare("a.png", "b.png")).same, verdict.message
+
+
+@pytest.mark.parametrize("material", [{}, {"depth_write": True}])
+@pytest.mark.parametrize(
+    "background", ["#203040", {"type": "gradient", "color": [[0, "red"], [1, "navy"]]}]
+)
+def test_gl_leaves_nothing_of_the_frame_before(background, material):
+    """It clears only where it has drawn. With bloom, every pixel of that reaches the frame."""
+    mover = sprite(8, material=material, position=[-24, 0, 0], velocity=[100, 30, -1], angle=30)
+    effect = fxreel.load(
+        stage(mover, background=background, duration=0.5, post={"bloom": {}}),
+        fps=10,
+        rasterizer="gl",
+    )
+    frames = list(fxreel.frames(effect))
+    assert not np.array_equal(frames[1], frames[2])
+    for number, frame in enumerate(frames):
+        assert np.array_equal(frame, fxreel.frames(effect, time=number / 10))

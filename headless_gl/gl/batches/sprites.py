@@ -80,7 +80,7 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
     depth: Literal["test", "write", "write_only"] = "test"
     if Feature.DEPTH_WRITE in features:
         depth = "write_only" if Feature.DEPTH_ONLY in features else "write"
-    target = backend.framebuffer(context.write("color"), sprites.box)
+    target = backend.framebuffer(context.write("color"), box := sprites.box)
     with Resources(backend.gl) as scratch:
         buffers = {
             names: (scratch.own(backend.gl.buffer(array)), layout)
@@ -98,4 +98,5 @@ def draw_sprites(sprites: Sprites, context: PassContext, backend: GlBackend) -> 
                 geometry=Geometry(moderngl.POINTS, count, buffers, indices),
                 blend=Blend.for_transparent(features),
                 depth=depth,
+                scissor=box,
             )

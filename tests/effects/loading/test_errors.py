@@ -249,3 +249,8 @@ def test_near_misses_outside_an_emitter():
     [warning] = fxreel.load("rain.yaml", set=["emitters.drop.size=1"]).warnings
     assert warning.endswith('is not in the file, so it is added; did you mean "drops"?')
     assert not fxreel.load("rain.yaml", set=["emitters.mist={}", "emitters.drops.size=1"]).warnings
+
+
+def test_a_mesh_with_both_a_shape_and_a_file_is_told_so():
+    found = problems("meshes: {a: {shape: cube, file: a.obj}}")
+    assert any('shape: cannot be given together with "file"' in each for each in found)
