@@ -28,7 +28,7 @@ def main() -> None:
         for passes in ([], [*PASSES]):
             seconds(source, passes, False, 0.5)  # compiles, on a new machine
         color, every, drawn, all_drawn = (
-            seconds(source, passes, has_sheet)
+            min(seconds(source, passes, has_sheet) for _ in range(3))
             for has_sheet in (True, False)
             for passes in ([], [*PASSES])
         )

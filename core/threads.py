@@ -1,8 +1,9 @@
 """The thread pool. The thread count never changes a result."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -42,6 +43,21 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     for other in others:
         other.result()
     return [results[index] for index in range(len(items))]
+
+
+@contextmanager
+def beside(task: Callable[[], None]) -> Iterator[None]:
+    """Run a task while the block runs, or first if there is only one core."""
+    if cores() == 1:
+        task()
+        yield
+        return
+    running = _pool(os.getpid()).submit(task)
+    try:
+        yield
+    finally:
+        wait([running])
+    running.result()
 
 
 def parallel_rows(work: Callable[[tuple[int, int]], object], count: int, step: int = 64) -> None:

@@ -86,8 +86,14 @@ class GlBackend(Backend):
                 )
         return found
 
+    def await_drawing(self) -> None:
+        """Call it where a software driver would have to wait anyway."""
+        if not self.is_on_gpu:
+            context.await_drawing()
+
     def draw_screen(self, passes: Iterable[ScreenPass]) -> None:
         for each in passes:
+            self.await_drawing()
             uniforms, shader = (
                 self.uploaded(each.uniforms),
                 screen_shader(each.shader).with_user(each.user),

@@ -1,6 +1,7 @@
 """Draws the passes beside the picture, from the same snapshots."""
 
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from functools import cache, partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from fxreel.core.color import decode_srgb_exactly
 from fxreel.core.exact import TIME_EPSILON, length, power
 from fxreel.core.heat_maps import heat_map
 from fxreel.core.images import Frame, ImageRequest
-from fxreel.core.threads import parallel_map
+from fxreel.core.threads import beside, parallel_map
 from fxreel.effects.schema.effect import Effect
 from fxreel.headless_gl.draw_list.batch import DrawList
 from fxreel.headless_gl.draw_list.data_layers import DataLayer, NextFrame
@@ -156,17 +157,22 @@ class PassRenderer(Renderer):
         counts = np.zeros(effect.output.size[::-1], np.float32)
 
         def with_layers(instant: float) -> Snapshot | None:
+            """The picture is drawn meanwhile."""
+            drawing.close()  # a snapshot holds only until the next
             if (snapshot := state_at(instant)) is not None:
                 exposure = samples.pop(0)
-                if self._layers:
-                    self._add_sample(sums, snapshot, exposure)
                 if self._faces is not None and exposure.index == sample_count(effect) // 2:
                     counts[:] = self._faces.counts(snapshot)
+                if self._layers:
+                    drawing.enter_context(
+                        beside(partial(self._add_sample, sums, snapshot, exposure))
+                    )
             return snapshot
 
-        readbacks = {} if self._picture is None else self._picture.frame(time, with_layers)
-        for exposure in samples.copy() if self._picture is None else ():
-            with_layers(exposure.time)
+        with ExitStack() as drawing:
+            readbacks = {} if self._picture is None else self._picture.frame(time, with_layers)
+            for exposure in samples.copy() if self._picture is None else ():
+                with_layers(exposure.time)
         for layer in {*self._layers} - sums.keys():
             sums[layer] = np.zeros((*effect.output.size[::-1], 4), np.float32)
         if DataLayer.EMISSION in sums and effect.blending != "linear":

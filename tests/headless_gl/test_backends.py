@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import fxreel
-from fxreel.core.images import COLOR, ImageRequest
+from fxreel.core.images import COLOR, ImageRequest, pass_requests
 from fxreel.core.pass_names import PASSES
+from fxreel.drawing.frames import draw
 from fxreel.effects import presets
 from fxreel.effects.schema.fluid import Fluid
 from fxreel.headless_gl.cpu import shadows, tiles
@@ -585,3 +586,21 @@ def test_gl_leaves_nothing_of_the_frame_before(background, material):
     assert not np.array_equal(frames[1], frames[2])
     for number, frame in enumerate(frames):
         assert np.array_equal(frame, fxreel.frames(effect, time=number / 10))
+
+
+@pytest.mark.parametrize("blur", [0, 180])
+def test_passes_drawn_beside_the_picture_are_those_drawn_before_it(blur, monkeypatch):
+    effect = fxreel.load("sword_slash", size=(64, 48), motion_blur=blur)
+    requests, times = [COLOR, *pass_requests(["motion", "normal"])], [0.3, 0.4]
+
+    def drawn(threads):
+        monkeypatch.setenv("FXREEL_THREADS", threads)
+        return [
+            each[request]
+            for each in draw(effect, times, True, [], requests)
+            for request in requests
+        ]
+
+    alone = drawn("1")
+    assert all(image.any() for image in alone)
+    assert all(map(np.array_equal, alone, drawn("4")))

@@ -11,7 +11,7 @@ from fxreel.headless_gl.draw_list.features import Feature
 from fxreel.headless_gl.draw_list.post.batches import Resolve
 from fxreel.headless_gl.draw_list.view import box_union
 from fxreel.headless_gl.gl.backend import GL_TYPES, GlBackend
-from fxreel.headless_gl.gl.context import await_drawing, current
+from fxreel.headless_gl.gl.context import current
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
@@ -47,15 +47,13 @@ def resolve(batch: Resolve, context: PassContext, backend: GlBackend) -> None:
     output.cleared_to, output.dirty = scene.cleared_to, scene.dirty
     if box is None or all(box[2:]):
         shader, uniforms = screen_shader(each.shader), backend.uploaded(each.uniforms)
-        if not backend.is_on_gpu:
-            await_drawing()
+        backend.await_drawing()
         draw(output.framebuffer, shader, uniforms, each.features, scissor=box)
 
     frame = np.empty((height, width, 4), dtype)
     output.buffers.reverse()
     destination = output.buffers[0] if output.buffers else frame
-    if not backend.is_on_gpu:
-        await_drawing()
+    backend.await_drawing()
     # Four components are three times as fast to read as three.
     output.framebuffer.read_into(destination, components=4, dtype=GL_TYPES[dtype])
 
