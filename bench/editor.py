@@ -1,7 +1,7 @@
 """How long the editor takes from an edit to the new image, half way through each preset.
 
 The edits are of the emitter with the most particles. It needs no window. Fluid presets are
-timed only if they are named.
+timed only if they are named, and those with inner effects, whose parts cannot be edited, never.
 """
 
 import statistics
@@ -58,7 +58,8 @@ def main() -> None:
     rows = []
     print("| preset | colour, ms | motion, ms | a frame back, ms |\n|---|---|---|---|")
     for name in sys.argv[1:] or presets.files():
-        if not sys.argv[1:] and fxreel.load(name).fluids:
+        effect = fxreel.load(name)
+        if effect.effects or (effect.fluids and not sys.argv[1:]):
             continue
         with closing(Session(EffectDocument.open(name, Path()))) as session:
             session.room = PANEL
