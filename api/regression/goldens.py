@@ -145,22 +145,20 @@ class Record(Struct):
     def text(self) -> str:
         """Return JSON with one line for each value, which keeps diffs short."""
 
+        dumps = partial(json.dumps, default=str)  # a parameter from Python may be a path
+
         def lines(mapping: dict[Any, Any], indent: str) -> str:
             entries = (
                 f"{indent} {json.dumps(str(key))}: "
                 + (lines(v, " ") if v and isinstance(v, dict) and not indent else dumps(v))
-                for key, v in mapping.items()
+                for key, v in zip(mapping, map(unpacked, mapping.values()), strict=True)
             )
             return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
 
-        dumps = partial(
-            json.dumps, default=lambda v: asdict(v) if isinstance(v, Struct) else str(v)
-        )
-        values = {
-            key: asdict(v) if isinstance(v, Struct) else v
-            for key, v in asdict(self).items()
-            if v is not None
-        }
+        def unpacked(value: Any) -> Any:
+            return asdict(value) if isinstance(value, Struct) else value
+
+        values = {key: v for key, v in asdict(self).items() if v is not None}
         return lines(values | {"options": self.options.given()}, "") + "\n"
 
 

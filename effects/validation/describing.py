@@ -71,12 +71,9 @@ class _Describer:
         return self._bare_type(bare) | limits
 
     def _any_of(self, *options: Any) -> JsonSchema:
-        described = [self._type(option) for option in options]
-        flat = (
-            o
-            for each in described
-            for o in (each["anyOf"] if len(each) == 1 and "anyOf" in each else [each])
-        )
+        flat: list[JsonSchema] = []
+        for each in map(self._type, options):
+            flat += each["anyOf"] if each.keys() == {"anyOf"} else [each]
         unique = [*{json.dumps(each, sort_keys=True): each for each in flat}.values()]
         return {"anyOf": unique} if unique[1:] else unique[0]
 

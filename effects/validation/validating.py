@@ -30,6 +30,15 @@ from fxreel.effects.validation.problems import (
 )
 
 _MISSING = InvalidKey("is missing; add it")
+_UNKNOWN = InvalidKey("unknown key; remove it")
+_LIMITS: dict[str, tuple[Callable[[Any, Any], bool], str]] = {
+    "ge": (operator.ge, "must be at least {limit}, not {found}"),
+    "gt": (operator.gt, "must be above {limit}, not {found}"),
+    "le": (operator.le, "must be at most {limit} (the limit), not {found}"),
+    "lt": (operator.lt, "must be below {limit}, not {found}"),
+    "min_length": (lambda items, n: len(items) >= n, "needs at least {limit} in the list"),
+    "max_length": (lambda items, n: len(items) <= n, "takes at most {limit} in the list"),
+}
 
 
 class ValidationInfo(Struct, frozen=True):
@@ -97,12 +106,9 @@ def _entries(
             yield key, _field_validator(field), raw.get(key, default)
         else:
             valid[key] = copy(field.default) if type(field.default) is dict else field.default
-    for key in (key for key in raw if key not in kind.model_names):
-        yield (
-            key,
-            _validator(Any),
-            raw[key] if isinstance(raw[key], InvalidKey) else InvalidKey("unknown key"),
-        )
+    for key, value in raw.items():
+        if key not in kind.model_names:  # a model's own validator may have a better message
+            yield key, _validator(Any), value if isinstance(value, InvalidKey) else _UNKNOWN
 
 
 @cache
@@ -142,16 +148,6 @@ def _limited(limits: Limits, inner: Validator, raw: Any, info: ValidationInfo) -
         if not holds(value, limit):
             raise SchemaError(message.format(limit=shown(limit), found=shown(raw)))
     return value
-
-
-_LIMITS: dict[str, tuple[Callable[[Any, Any], bool], str]] = {
-    "ge": (operator.ge, "must be at least {limit}, not {found}"),
-    "gt": (operator.gt, "must be above {limit}, not {found}"),
-    "le": (operator.le, "must be at most {limit} (the limit), not {found}"),
-    "lt": (operator.lt, "must be below {limit}, not {found}"),
-    "min_length": (lambda items, n: len(items) >= n, "needs at least {limit} in the list"),
-    "max_length": (lambda items, n: len(items) <= n, "takes at most {limit} in the list"),
-}
 
 
 def _bare_validator(annotation: Any) -> Validator:
