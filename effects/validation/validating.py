@@ -142,7 +142,11 @@ def _word(words: tuple[str, ...], raw: Any, _: ValidationInfo) -> str:
 
 
 def _limited(limits: Limits, inner: Validator, raw: Any, info: ValidationInfo) -> Any:
-    value = inner(raw, info)
+    # The items of a list that is too long are not read: each may name a file.
+    is_too_long = isinstance(raw, list | tuple) and len(raw) > limits.keywords.get(
+        "max_length", len(raw)
+    )
+    value = raw if is_too_long else inner(raw, info)
     for keyword, limit in limits.keywords.items():
         holds, message = _LIMITS[keyword]
         if not holds(value, limit):

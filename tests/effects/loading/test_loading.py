@@ -16,12 +16,21 @@ from fxreel.effects.analysis.identity import to_data
 from fxreel.effects.assets import textures
 from fxreel.effects.assets.models.library import open_model
 from fxreel.effects.assets.models.model import face_normals
+from fxreel.effects.values.sections import Section
 from fxreel.media.files import ffmpeg
 from helpers import SMALL, close, save_image, write
 
 
+def every_value(part):
+    if isinstance(part, Section):
+        part = part.model_values()
+    if isinstance(part, dict):
+        return {key: every_value(each) for key, each in part.items()}
+    return [*map(every_value, part)] if isinstance(part, tuple) else to_data(part)
+
+
 def described(effect):
-    return to_data(effect.model_copy(update={"name": "effect"}))
+    return every_value(effect) | {"name": None}
 
 
 def test_defaults():

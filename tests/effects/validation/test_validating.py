@@ -72,6 +72,7 @@ def test_a_value_may_be_spelled_in_several_ways(kind, value, spellings):
         (tuple[int, ...], "12", "must be a list"),
         (tuple[int, int], [1, 2, 3], "takes at most 2"),
         (Annotated[tuple[int, ...], limited(min_length=3)], [1], "needs at least 3"),
+        (Annotated[tuple[int, ...], limited(max_length=1)], ["not", "read"], "takes at most 1"),
         (Annotated[float, limited(gt=0)], 0, "must be above 0, not 0"),
         (Annotated[float, limited(lt=1)], 1, "must be below 1, not 1"),
         (dict[str, int], [1], "must be a mapping of names"),
