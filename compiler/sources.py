@@ -72,18 +72,18 @@ def _packaged(name: str) -> str:
 
 def _runs(name: str, text: str, supplied: Mapping[str, str]) -> Iterator[tuple[str, int, str]]:
     """Yield each run of lines between includes, after its file and its first line's number."""
-    number, (first, *rest) = 1, _INCLUDE.split(text.removesuffix("\n") + "\n" if text else "")
-    yield name, number, first
-    for before, path, key, after in zip(
-        [first, *rest[2::3]], *(rest[n::3] for n in range(3)), strict=False
-    ):
-        if path:
+    text = text.removesuffix("\n") + "\n" if text else ""
+    number, start = 1, 0
+    for include in _INCLUDE.finditer(text):
+        yield name, number, text[start : include.start()]
+        if path := include[1]:
             path = path if "/" in path else posixpath.join(posixpath.dirname(name), path)
             yield from _runs(path, _packaged(path), supplied)
         else:
-            yield from _runs(f"<{key}>", supplied[key], supplied)
-        number += before.count("\n") + 1
-        yield name, number, after
+            yield from _runs(f"<{include[2]}>", supplied[include[2]], supplied)
+        number += text.count("\n", start, include.end())
+        start = include.end()
+    yield name, number, text[start:]
 
 
 def read_source(name: str, supplied: Mapping[str, str] | None = None) -> Source:

@@ -86,7 +86,7 @@ def plan_outputs(
     if effect.footage is not None and not options["transparent"]:
         # With another tag, players would show it lighter or darker than it went in.
         is_video = effect.footage.file.video.tags.get("trc") in ("bt709", "smpte170m")
-        clip = replace(clip, transfer="bt709" if is_video else clip.transfer)
+        clip = replace(clip, transfer="bt709") if is_video else clip
     kinds = [writer_for(name) for name in outputs if os.fspath(name) != DISCARD]
     sheets = [] if sheet is None else writers_of(SheetWriter, Path(sheet), clip)
     plan = Plan(clip, [], len(kinds) < len(outputs))

@@ -10,7 +10,7 @@ from fxreel.errors import InputError
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "cp1252"]
 _ENCODINGS += [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
 # What other code pages look like in Windows-1252, and no Western European word does.
-_MISREAD = (
+_MISREAD = (  # slow to compile, and seldom needed
     r"[\xc0-\xff]{3}|\b[\xc0-\xff]{2}\b|[^\0-\x7f\s]{4}|[\u0178\u0192\u02dc]"  # other alphabets
     r"|[a-z][\xc0-\xd6\xd8-\xde\u0152\u0160\u017d]"  # a capital inside a word
     # A sign inside a word.

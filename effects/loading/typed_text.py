@@ -28,8 +28,8 @@ def _types_at(kind: Any, path: KeyPath) -> Iterator[Any]:
     elif origin in (dict, tuple):
         options, path = [arguments[origin is dict]], path[1:]
     elif isinstance(kind, type) and issubclass(kind, Section):
-        fields = kind.model_fields.items()
-        options = [f.type for name, f in fields if (f.alias or name) == path[0]]
+        name = kind.model_names.get(str(path[0]))
+        options = [kind.model_fields[name].type] if name else []
         path = path[1:]
     for option in options:
         yield from _types_at(option, path)

@@ -33,7 +33,7 @@ class _Describer:
         self.definitions: dict[str, JsonSchema] = {}
 
     def model(self, kind: type[Model]) -> JsonSchema:
-        fields = {field.alias or name: field for name, field in kind.model_fields.items()}
+        fields = {key: kind.model_fields[name] for key, name in kind.model_names.items()}
         schema: JsonSchema = {"title": kind.__name__, "type": "object"}
         if kind.__doc__:
             schema["description"] = inspect.cleandoc(kind.__doc__)

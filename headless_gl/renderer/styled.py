@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from fxreel.core.images import COLOR, Frame, ImageRequest
 from fxreel.effects.schema.effect import Effect
@@ -10,6 +11,9 @@ from fxreel.headless_gl.renderer.conversion import converted
 from fxreel.headless_gl.renderer.pixel_art import Quantizer, cut_out, laid_over
 from fxreel.headless_gl.renderer.renderer import Renderer
 from fxreel.sim.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from fxreel.headless_gl.renderer.data_passes import StateAt
 
 
 class PixelArtRenderer(Renderer):
@@ -58,7 +62,7 @@ def open_renderer(
     effect: Effect,
     transparent: bool,
     requests: Iterable[ImageRequest],
-    state_at: Callable[[float], Snapshot] | None = None,
+    state_at: "StateAt | None" = None,
 ) -> Renderer:
     """`state_at` gives motion vectors the next frame. Without it, they simulate that anew."""
     kind = (

@@ -3,6 +3,7 @@
 Done by ffmpeg, bit-exact conversion and the larger pipes would take longer than the decoding.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,7 @@ def _split(planes: Frame, size: tuple[int, int]) -> dict[str, Any]:
     return {"size": halved, "luma": luma.view(np.int16), "blue": blue, "red": red}
 
 
+@cache
 def _bt709_weights() -> list[list[int]]:
     """Of red, green and blue, in each of the three planes."""
     red, blue = MATRICES["bt709"]
@@ -78,7 +80,7 @@ class PlaneUpdater:
     slower, so it converts only the box in which a frame differs from the one before."""
 
     def __init__(self, size: tuple[int, int]) -> None:
-        (width, height), self._weights = size, _bt709_weights()
+        width, height = size
         self._planes = np.empty(width * height * 3 // 2, np.uint8)
         self._luma = self._planes[: width * height].reshape(height, width)
         self._chroma = self._planes[width * height :].reshape(2, height // 2, width // 2)
@@ -109,11 +111,12 @@ class PlaneUpdater:
             total += color[2] * weights[2]
             return total
 
+        of_luma, *of_chroma = _bt709_weights()
         box = slice(2 * top, 2 * bottom), slice(2 * left, 2 * right)
         color = pixels[box] >> _SHIFTS
         color &= 255
-        self._luma[box] = weighted(self._weights[0], color) + _BLACK >> 16
+        self._luma[box] = weighted(of_luma, color) + _BLACK >> 16
         color = color[:, ::2] + color[:, 1::2]
         color = color[..., ::2] + color[..., 1::2]
-        for plane, weights in zip(self._chroma, self._weights[1:], strict=True):
+        for plane, weights in zip(self._chroma, of_chroma, strict=True):
             plane[top:bottom, left:right] = weighted(weights, color) + _GREY >> 18

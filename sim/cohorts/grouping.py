@@ -36,7 +36,7 @@ def _settings(value: object) -> Hashable:
         fields = value.model_values().values()
         # Only a shader reads when its material's instance started.
         private = None if isinstance(value, Material) else repr(value.private_values())
-        return id(type(value)), private, *map(_settings, fields)
+        return type(value), private, *map(_settings, fields)  # type: ignore[return-value]
     if isinstance(value, tuple | dict):
         return (*map(_settings, value.items() if isinstance(value, dict) else value),)
     return value
