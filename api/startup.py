@@ -10,6 +10,6 @@ __all__ = ["STOP_SIGNALS", "interrupt_on", "preload_driver"]
 
 def preload_driver() -> None:
     # A process loads one shared library at a time, so these would wait for the driver's.
-    for name in ("numpy", "binascii", "hashlib", "tempfile"):
+    for name in ("numpy", "binascii", "hashlib", "shutil"):
         import_module(name)
     devices.preload_driver()

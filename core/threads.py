@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,8 +21,10 @@ def cores() -> int:
 
 
 @cache
-def _pool(process: int) -> ThreadPoolExecutor:
+def _pool(process: int) -> "ThreadPoolExecutor":
     """Keyed by the process, since threads do not survive a fork."""
+    from concurrent.futures import ThreadPoolExecutor
+
     return ThreadPoolExecutor(32, "fxreel")
 
 
@@ -39,7 +43,8 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     try:
         drain()
     finally:
-        wait(others)
+        for other in others:
+            other.exception()  # which waits, and raises nothing
     for other in others:
         other.result()
     return [results[index] for index in range(len(items))]
@@ -56,7 +61,7 @@ def beside(task: Callable[[], None]) -> Iterator[None]:
     try:
         yield
     finally:
-        wait([running])
+        running.exception()
     running.result()
 
 

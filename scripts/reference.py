@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import click
 
-from fxreel.cli.main import cli
+from fxreel.cli.commands import command_group
 from fxreel.editor import fields
 from fxreel.editor.schema import read_schema
 from fxreel.effects.schema.audio import Audio
@@ -187,7 +187,7 @@ def commands() -> Iterator[str]:
     yield "EFFECT is a file or a preset's name. Results go to stdout, and messages to stderr."
     yield "Every command accepts `--quiet`."
     yield "The exit codes and JSON fields are in [Batches and scripts](reference/batches.md)."
-    for name, command in sorted(cli.commands.items()):
+    for name, command in sorted(command_group().commands.items()):
         context = click.Context(command, info_name=f"fxreel {name}", terminal_width=100)
         yield f"\n## {name}\n\n```text\n{command.get_help(context)}\n```"
 

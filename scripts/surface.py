@@ -19,7 +19,7 @@ import numpy as np
 
 import fxreel
 from fxreel.batches.batch_job import BATCH_FORMATS
-from fxreel.cli.main import cli, run
+from fxreel.cli.commands import command_group, run
 from fxreel.editor import fields
 from fxreel.editor.schema import effect_field
 from fxreel.effects import importers, presets
@@ -54,7 +54,7 @@ _RUNS = (
 
 
 def _commands() -> Facts:
-    for name, command in cli.commands.items():
+    for name, command in command_group().commands.items():
         yield f"command {name}", "exists"
         for index, option in enumerate(p for p in command.params if isinstance(p, click.Argument)):
             yield f"command {name}", f"argument {index}"

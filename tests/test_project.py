@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import fxreel
-from fxreel.cli.main import cli
+from fxreel.cli.commands import command_group
 from helpers import COARSE, ROOT, close, files, read_image, run, write
 from recordings import clip, heard, sound, tones
 
@@ -121,7 +121,7 @@ def run_examples(page):
             subprocess.run([sys.executable, "-c", code], check=True)
         elif language == "text":  # these need a display, a cluster or Ctrl-C; other tests run them
             for name, rest in re.findall(r"^fxreel (\w+)([^#\n]*)", code, re.MULTILINE):
-                cli.commands[name].make_context(name, rest.split())
+                command_group().commands[name].make_context(name, rest.split())
         elif language == "sh":
             lines = [line for line in code.splitlines() if line.startswith(("fxreel ", "printf "))]
             subprocess.run(["sh", "-ec", "\n".join(lines)], check=True, env=os.environ | path)

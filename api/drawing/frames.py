@@ -101,7 +101,8 @@ def draw(
 def _differs_visibly(frame: Frame, empty: Frame) -> bool:
     if frame.dtype != np.uint8:
         return not np.array_equal(frame, empty)
-    return bool((np.maximum(frame, empty) - np.minimum(frame, empty)).max() > _UNSEEN_LEVELS)
+    bands = ((frame[top : top + 32], empty[top : top + 32]) for top in range(0, len(frame), 32))
+    return any((np.maximum(*band) - np.minimum(*band)).max() > _UNSEEN_LEVELS for band in bands)
 
 
 def _one_ahead(items: Iterable[Item]) -> Iterator[Item]:

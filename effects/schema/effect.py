@@ -448,7 +448,8 @@ class Effect(Section):
         return seconds
 
     def frame_time(self, frame: int) -> float:
-        return float(frame / self.output.rate)
+        rate = self.output.rate
+        return float(frame * rate.denominator / rate.numerator)
 
     def effect_time(self, time: float) -> float:
         """Return the effect's time that the output shows at a time of its own."""

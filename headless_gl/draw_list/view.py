@@ -204,5 +204,6 @@ class View(Struct, frozen=True, dict=True):
 
     def box(self, low: Floats, high: Floats) -> Box:
         """Return the part of the view between two corners, which are rounded down."""
-        (left, top), (right, bottom) = np.clip([low, high], 0, self.size).astype(int).tolist()
+        corners = np.minimum(np.maximum([low, high], 0), self.size)
+        (left, top), (right, bottom) = corners.astype(int).tolist()
         return left, top, right - left, bottom - top

@@ -81,9 +81,8 @@ class Renderer:
             by_pass[batch.pass_name].append(batch)
         find_target = partial(self._target, draw_list, aliases)
         for render_pass in pass_list:
-            context = PassContext(render_pass, draw_list, find_target, self._readbacks)
             for batch in by_pass[render_pass.name]:
-                self._draw(batch, context)
+                self._draw(batch, PassContext(render_pass, draw_list, find_target, self._readbacks))
 
     def _draw(self, batch: Batch, context: PassContext) -> None:
         outputs = () if batch.content_key is None else context.render_pass.writes

@@ -1,10 +1,12 @@
 """Runs ffmpeg, and notices when it fails."""
 
+import os
 import re
 import subprocess
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 
@@ -16,6 +18,11 @@ _HINT = "reinstall imageio-ffmpeg, or point IMAGEIO_FFMPEG_EXE at an ffmpeg with
 
 
 def executable() -> str:
+    """imageio-ffmpeg's search runs each program as a trial, which its own build does not need."""
+    spec = None if os.environ.get("IMAGEIO_FFMPEG_EXE") else find_spec("imageio_ffmpeg")
+    for own in Path(spec.origin).parent.glob("binaries/ffmpeg-*") if spec and spec.origin else ():
+        if os.access(own, os.X_OK):
+            return str(own)
     import imageio_ffmpeg
 
     try:

@@ -3,10 +3,8 @@
 import errno
 import os
 import re
-import secrets
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -147,7 +145,7 @@ class StagingDir:
     """A hidden folder inside `folder`, in which files are made before they are published."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = _of_any_length(folder) / f".fxreel-{secrets.token_hex(6)}"
+        self.folder = _of_any_length(folder) / f".fxreel-{os.urandom(6).hex()}"
         with ExitStack() as undo, writing(folder):
             for missing in reversed([f for f in (folder, *folder.parents) if not f.exists()]):
                 undo.callback(_remove_if_empty, missing)
@@ -164,6 +162,8 @@ class StagingDir:
     @classmethod
     def for_file(cls, path: Path) -> "StagingDir":
         if is_stream(path):
+            import tempfile
+
             return cls(Path(tempfile.gettempdir()))
         check_replaceable(path)
         return cls(resolve_symlink(path).parent)

@@ -189,6 +189,9 @@ class Spawner:
         count = max(sum(end <= min(MAX_BATCH, motion.BLOCK) for end in ends[1:]), 1)
         births, self._due = self._due[: ends[count]], self._due[ends[count] :]
         self._steps_due -= count
+        if not len(births):
+            self._ready += [None] * count
+            return
         if count == 1:
             self._ready.append(self._spawn_batch(births, TimeStep.of(first, rate)))
             return

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fxreel
-from fxreel.cli.main import run
+from fxreel.cli.commands import run
 from helpers import SMALL, command, files, read_image, slashed, write
 
 

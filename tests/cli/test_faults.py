@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import fxreel
-from fxreel.cli import main
+from fxreel.cli import commands
 from helpers import EARLIER, command, files, run, write
 
 
@@ -46,7 +46,7 @@ def test_an_unwritable_folder(monkeypatch, capsys, number, code, hint):
         raise OSError(number, os.strerror(number))
 
     monkeypatch.setattr(os, "mkdir", refuse)
-    assert main.run(["render", "a.yaml"]) == code
+    assert commands.run(["render", "a.yaml"]) == code
     assert hint in capsys.readouterr().err
 
 

@@ -1,6 +1,7 @@
 """The size, rate and quality of the frames."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from fxreel.core.pass_names import PassImage
@@ -24,6 +25,11 @@ def parse_ratio(raw: Any) -> Any:
 
 
 Shading = Literal["pixel", "sample"]
+
+
+@lru_cache(16)
+def _as_ratio(fps: float) -> Fraction:
+    return Fraction(fps).limit_denominator(10_000)
 
 
 class Output(Section):
@@ -108,4 +114,4 @@ class Output(Section):
     @property
     def rate(self) -> Fraction:
         """Frames a second, as an exact ratio."""
-        return Fraction(self.fps).limit_denominator(10_000)
+        return _as_ratio(self.fps)

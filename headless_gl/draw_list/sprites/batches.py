@@ -22,6 +22,7 @@ from fxreel.headless_gl.draw_list.view import Box, View
 _SECONDS_A_SPRITE, _SECONDS_A_PIXEL, _SECONDS_A_TEXTURED_PIXEL = 0.5e-6, 4e-9, 12e-9
 _MEASURED_BELOW = 50_000  # sprites; more are costly whatever their size
 _BOXED_BELOW = 2000  # sprites
+_FURTHER_READS = layer_features(4) | Feature.RAMP  # of a texture, one for each
 
 
 class Sprites(Batch, frozen=True, eq=False, kw_only=True, dict=True):
@@ -45,6 +46,11 @@ class Sprites(Batch, frozen=True, eq=False, kw_only=True, dict=True):
         width = values["width"] * (view.pixels_per_unit(values["z"]) * (values["z"] >= view.near))
         axes = ([values[f"{axis}_{each}"] for each in "xyz"] for axis in ("right", "up"))
         return pack(*(width * np.sqrt(x * x + y * y + z * z) for x, y, z in axes))
+
+    @cached_property
+    def _area(self) -> float:
+        across, up = np.minimum(self.pixel_sizes.T, max(self.view.size))
+        return float((across * up).sum(dtype=float))
 
     @cached_property
     def reach(self) -> Packed:
@@ -91,12 +97,9 @@ class Sprites(Batch, frozen=True, eq=False, kw_only=True, dict=True):
         return replace(self, columns=taken(self.columns, rows))
 
     def software_seconds(self) -> float:
-        area = 0.0
-        if self.count < _MEASURED_BELOW:
-            across, up = np.minimum(self.pixel_sizes.T, max(self.view.size))
-            area = float((across * up).sum(dtype=float))
+        area = self._area if self.count < _MEASURED_BELOW else 0.0
         rate = _SECONDS_A_TEXTURED_PIXEL if Feature.IMAGES in self.features else _SECONDS_A_PIXEL
-        reads = 1 + len(self.features & (layer_features(4) | Feature.RAMP))
+        reads = 1 + len(self.features & _FURTHER_READS)
         rate += self.shading.pixel_seconds if self.shading else 0.0
         return float(self.count * _SECONDS_A_SPRITE + area * rate * reads)
 
