@@ -1,8 +1,9 @@
 """The images that an output can request for each frame, and their pixel formats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from fxreel.core.pass_names import PASSES, PassImage
@@ -35,7 +36,32 @@ class ImageRequest(NamedTuple):
 
 COLOR = ImageRequest()
 
+
+class Patched(Struct, frozen=True, eq=False):
+    """A frame, as an earlier one and the dirty rectangle that differs from it.
+
+    Frames share a `base`, which nothing may change. Each patch covers those before it on the same
+    base, and begins and ends at an even pixel or at the frame's edge.
+    """
+
+    base: Frame
+    left: int
+    top: int
+    patch: Frame
+
+    def __call__(self) -> Frame:
+        """Return the whole frame, as a new array."""
+        frame, (height, width, _) = self.base.copy(), self.patch.shape
+        frame[self.top : self.top + height, self.left : self.left + width] = self.patch
+        return frame
+
+
 Images = dict[ImageRequest, Frame]  # of one frame
+PatchedImages = Mapping[ImageRequest, Frame | Patched]
+
+
+def whole(image: Frame | Patched) -> Frame:
+    return image() if isinstance(image, Patched) else image
 
 
 def pass_requests(names: Iterable[str]) -> list[ImageRequest]:

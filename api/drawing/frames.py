@@ -2,13 +2,13 @@
 
 import operator
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 
-from fxreel.core.images import COLOR, Frame, ImageRequest, Images
+from fxreel.core.images import COLOR, Frame, ImageRequest, Images, Patched, PatchedImages, whole
 from fxreel.drawing import visibility
 from fxreel.effects.schema.effect import Effect
 from fxreel.errors import InputError
@@ -52,6 +52,22 @@ def draw(
     on_state: Callable[[float, Snapshot], None] | None = None,
 ) -> Generator[Images, None, None]:
     """Yield a frame for each of the rising times, adding to `warnings` what looks unintended."""
+    drawn = draw_patched(effect, times, transparent, warnings, requests, resumed, on_state)
+    with closing(drawn):
+        for images in drawn:
+            yield {request: whole(image) for request, image in images.items()}
+
+
+def draw_patched(
+    effect: Effect,
+    times: Iterable[float],
+    transparent: bool,
+    warnings: list[str],
+    requests: Sequence[ImageRequest],
+    resumed: Simulation | None = None,
+    on_state: Callable[[float, Snapshot], None] | None = None,
+) -> Generator[PatchedImages, None, None]:
+    """As `draw`, but where little of a frame changed, it may come as a patch."""
     for name, emitter in effect.emitters.items() if transparent else ():
         if "multiply" in (emitter.material.blend, emitter.trail and emitter.trail.blend):
             warnings.append(
@@ -89,8 +105,11 @@ def draw(
             empty = renderer.frame(0, lambda _: None)[requests[0]]().copy()
         frames = (renderer.frame(time, state_at) for time in times)
         for readbacks in _one_ahead(frames) if renderer.is_on_gpu else frames:
-            images = {request: fetch() for request, fetch in readbacks.items()}
-            if empty is not None and _differs_visibly(images[requests[0]], empty):
+            images = {
+                request: fetch if isinstance(fetch, Patched) else fetch()
+                for request, fetch in readbacks.items()
+            }
+            if empty is not None and _differs_visibly(whole(images[requests[0]]), empty):
                 empty = None
             yield images
     if empty is not None or (is_unseen() and not transparent):

@@ -8,8 +8,8 @@ from itertools import tee
 from time import perf_counter
 from typing import Any
 
-from fxreel.core.images import COLOR, Images, pass_requests
-from fxreel.drawing.frames import draw
+from fxreel.core.images import COLOR, PatchedImages, pass_requests
+from fxreel.drawing.frames import draw_patched
 from fxreel.effects.analysis.workload import check_time
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.shot.camera import CameraOrbit
@@ -92,7 +92,7 @@ def execute_plan(
     plan: Plan,
     time: float | None = None,
     progress: Progress | None = None,
-    draw: Callable[..., Generator[Images, None, None]] = draw,
+    draw: Callable[..., Generator[PatchedImages, None, None]] = draw_patched,
 ) -> Rendered:
     started, writers, messages = perf_counter(), plan.writers, [*effect.warnings, *plan.warnings]
     time = _still_time(effect, plan, time)

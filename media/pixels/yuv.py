@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fxreel.compiler.kernels import Kernel
-from fxreel.core.images import Frame
+from fxreel.core.images import Frame, Patched
 
 # The shares of red and blue in luma.
 MATRICES = {"bt709": (0.2126, 0.0722), "bt470bg": (0.299, 0.114), "smpte170m": (0.299, 0.114)}
@@ -75,48 +75,75 @@ def to_planes(frame: Frame) -> Frame:
     return planes
 
 
-class PlaneUpdater:
-    """Gives the bytes of `to_planes` for a clip that is too short to repay loading LLVM. numpy is
-    slower, so it converts only the box in which a frame differs from the one before."""
+def _luma_and_chroma(planes: Frame, width: int, height: int) -> tuple[Frame, Frame]:
+    luma, chroma = planes[: width * height], planes[width * height :]
+    return luma.reshape(height, width), chroma.reshape(2, height // 2, width // 2)
 
-    def __init__(self, size: tuple[int, int]) -> None:
-        width, height = size
-        self._planes = np.empty(width * height * 3 // 2, np.uint8)
-        self._luma = self._planes[: width * height].reshape(height, width)
-        self._chroma = self._planes[width * height :].reshape(2, height // 2, width // 2)
-        self._pairs: NDArray[np.uint64] | None = None  # of pixels, in the frame before
 
-    def __call__(self, frame: Frame) -> Frame:
-        """The result holds until the next call, and the frame must not change until then."""
-        pixels = np.ascontiguousarray(frame).view("<i4")[..., 0]
-        pairs, before = pixels.view(np.uint64), self._pairs
-        self._pairs = pairs
-        changed = np.ones(pairs.shape, bool) if before is None else pairs != before
-        if len(rows := np.flatnonzero(changed.any(axis=1)) // 2):
-            columns = np.flatnonzero(changed[2 * rows[0] : 2 * rows[-1] + 2].any(axis=0))
-            left, right = columns[0], columns[-1] + 1
-            step = max(_BLOCK // (right - left), 1)
-            for top in range(rows[0], rows[-1] + 1, step):
-                self._convert(pixels, top, min(top + step, rows[-1] + 1), left, right)
-        return self._planes
+def _convert_in_numpy(frame: Frame, luma: Frame, chroma: Frame) -> None:
+    """Gives the bytes of `to_planes`, more slowly, but without loading LLVM."""
 
-    def _convert(
-        self, pixels: NDArray[np.int32], top: int, bottom: int, left: int, right: int
-    ) -> None:
-        """The box is in chroma samples."""
+    def weighted(weights: list[int], color: NDArray[np.int32]) -> NDArray[np.int32]:
+        total: NDArray[np.int32] = color[0] * weights[0]
+        total += color[1] * weights[1]
+        total += color[2] * weights[2]
+        return total
 
-        def weighted(weights: list[int], color: NDArray[np.int32]) -> NDArray[np.int32]:
-            total: NDArray[np.int32] = color[0] * weights[0]
-            total += color[1] * weights[1]
-            total += color[2] * weights[2]
-            return total
-
-        of_luma, *of_chroma = _bt709_weights()
-        box = slice(2 * top, 2 * bottom), slice(2 * left, 2 * right)
-        color = pixels[box] >> _SHIFTS
+    of_luma, *of_chroma = _bt709_weights()
+    step = max(_BLOCK // chroma.shape[2], 1)
+    for top in range(0, chroma.shape[1], step):
+        rows = slice(2 * top, 2 * (top + step))
+        color = frame[rows].view("<i4")[..., 0] >> _SHIFTS
         color &= 255
-        self._luma[box] = weighted(of_luma, color) + _BLACK >> 16
+        luma[rows] = weighted(of_luma, color) + _BLACK >> 16
         color = color[:, ::2] + color[:, 1::2]
         color = color[..., ::2] + color[..., 1::2]
-        for plane, weights in zip(self._chroma, of_chroma, strict=True):
-            plane[top:bottom, left:right] = weighted(weights, color) + _GREY >> 18
+        for plane, weights in zip(chroma, of_chroma, strict=True):
+            plane[top : top + step] = weighted(weights, color) + _GREY >> 18
+
+
+class PlaneUpdater:
+    """Converts a clip's frames as `to_planes` does, and only where they change if that is quicker.
+
+    A result holds until the next call, and the frame must not change until then.
+    """
+
+    def __init__(self, size: tuple[int, int], uses_kernel: bool) -> None:
+        self._size, self._uses_kernel = size, uses_kernel
+        self._planes = np.empty(size[0] * size[1] * 3 // 2, np.uint8)
+        self._before: Frame | None = None  # the frame that they hold, if it came whole
+        self._base: Frame | None = None  # or else the one that it was a patch on
+
+    def update(self, frame: Frame) -> Frame:
+        frame, before = np.ascontiguousarray(frame), self._before
+        self._before, self._base = frame, None
+        if self._uses_kernel:
+            self._planes = to_planes(frame)
+        elif before is None:
+            self._paste(frame, 0, 0)
+        else:
+            pairs = (each.reshape(len(frame), -1).view(np.uint64) for each in (frame, before))
+            changed = np.not_equal(*pairs)
+            if len(rows := np.flatnonzero(changed.any(axis=1))):
+                top, bottom = rows[0] & ~1, (rows[-1] | 1) + 1
+                columns = 2 * np.flatnonzero(changed[top:bottom].any(axis=0))
+                self._paste(frame[top:bottom, columns[0] : columns[-1] + 2], columns[0], top)
+        return self._planes
+
+    def patch(self, frame: Patched) -> Frame:
+        if frame.base is not self._base:
+            self.update(frame.base)
+        self._before, self._base = None, frame.base
+        if frame.patch.size:
+            self._paste(frame.patch, frame.left, frame.top)
+        return self._planes
+
+    def _paste(self, part: Frame, left: int, top: int) -> None:
+        height, width, _ = part.shape
+        luma, chroma = _luma_and_chroma(self._planes, *self._size)
+        luma = luma[top : top + height, left : left + width]
+        chroma = chroma[:, top // 2 : (top + height) // 2, left // 2 : (left + width) // 2]
+        if self._uses_kernel:
+            luma[:], chroma[:] = _luma_and_chroma(to_planes(part), width, height)
+        else:
+            _convert_in_numpy(part, luma, chroma)

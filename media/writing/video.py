@@ -1,16 +1,15 @@
 """Video, through ffmpeg: MP4, WebM and ProRes."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
-from fxreel.core.images import Frame, ImageRequest
+from fxreel.core.images import Frame, ImageRequest, Patched
 from fxreel.errors import MachineError
 from fxreel.media.files.ffmpeg import Ffmpeg, file_url
-from fxreel.media.pixels.yuv import PlaneUpdater, to_planes
+from fxreel.media.pixels.yuv import PlaneUpdater
 from fxreel.media.writing.writer import Clip, Writer
 
 _WORTH_A_KERNEL = 40_000_000  # pixels in a clip
@@ -131,7 +130,6 @@ class Mp4Writer(VideoWriter):
         super().__init__(path, clip)
         width, height = clip.size
         self.size = width + width % 2, height + height % 2
-        self._is_long = width * height * len(clip.numbers) > _WORTH_A_KERNEL
         if self.size != clip.size:
             self.warnings.append(
                 f"{path}: MP4 cannot hold an odd size, so {width}x{height} is padded to "
@@ -146,12 +144,19 @@ class Mp4Writer(VideoWriter):
         right, below = np.subtract(self.size, self.clip.size)
         if right or below:
             frame = np.pad(frame, ((0, below), (0, right), (0, 0)), mode="edge")
-        super().write(number, self._to_planes(frame))
+        super().write(number, self._planes.update(frame))
+
+    def write_patched(self, number: int, frame: Patched) -> None:
+        if self.size == self.clip.size:
+            super().write(number, self._planes.patch(frame))
+        else:
+            self.write(number, frame())
 
     @cached_property
-    def _to_planes(self) -> Callable[[Frame], Frame]:
+    def _planes(self) -> PlaneUpdater:
         """Footage thus goes back as it was decoded. And ffmpeg's conversion is the slower."""
-        return to_planes if self._is_long else PlaneUpdater(self.size)
+        width, height = self.clip.size
+        return PlaneUpdater(self.size, width * height * len(self.clip.numbers) > _WORTH_A_KERNEL)
 
     def piped_format(self) -> str:
         return "yuv420p -colorspace bt709 -color_range tv"

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from fxreel.core.color import SRGB, Chromaticities
-from fxreel.core.images import COLOR, Dtype, Frame, ImageRequest
+from fxreel.core.images import COLOR, Dtype, Frame, ImageRequest, Patched
 from fxreel.media.files.staging import StagingDir, same_file
 from fxreel.media.writing.options import DEFAULT_CRF, OutputOptions, with_defaults
 
@@ -119,6 +119,9 @@ class Writer:
 
     def write(self, number: int, frame: Frame) -> None:
         raise NotImplementedError
+
+    def write_patched(self, number: int, frame: Patched) -> None:
+        self.write(number, frame())
 
     def finish(self) -> None:
         """Do all that is left and may fail, so that `publish` has only to rename."""

@@ -8,7 +8,7 @@ from threading import Thread
 
 import numpy as np
 
-from fxreel.core.images import Frame, Images
+from fxreel.core.images import Frame, Patched, PatchedImages, whole
 from fxreel.core.signals import uninterrupted
 from fxreel.media.files.ownership import check_outputs_ours
 from fxreel.media.files.staging import check_replaceable, is_stream, writing
@@ -18,13 +18,22 @@ from fxreel.media.writing.writer import Writer
 QUEUE_LENGTH = 3  # frames; drawing waits when the writers are this far behind
 
 
-def _frame_for(writer: Writer, images: Images) -> Frame:
+def _write(writer: Writer, number: int, images: PatchedImages) -> None:
+    options, image = writer.clip.options, images.get(writer.image)
+    is_altered = writer.layers or writer.slack is not None or options["fade_edges"]
+    if isinstance(image, Patched) and options["enlarge"] == 1 and not is_altered:
+        writer.write_patched(number, image)
+    else:
+        writer.write(number, _frame_for(writer, images))
+
+
+def _frame_for(writer: Writer, images: PatchedImages) -> Frame:
     options, frames = writer.clip.options, []
     factor = int(options["enlarge"])
     for request in (writer.image, *writer.layers):
-        source = {request.source: images[request.source]}
+        source = {request.source: whole(images[request.source])}
         if width := options["fade_edges"] / factor:
-            source = {each: faded_at_edges(images[each], width, each) for each in source}
+            source = {each: faded_at_edges(source[each], width, each) for each in source}
         frame, gain = (
             derive(request, source, writer.slack),
             factor if request.name == "motion" else 1,
@@ -56,7 +65,7 @@ class WriterQueue:
         self._writers, self._typed = writers, typed
         # Ctrl-C inside Queue.put can lose a wake-up for good. SimpleQueue's calls are atomic, so a
         # second one, of tickets that the thread returns, is the semaphore that bounds the queue.
-        self._queue: SimpleQueue[tuple[Sequence[Writer], int, Images] | None] = SimpleQueue()
+        self._queue: SimpleQueue[tuple[Sequence[Writer], int, PatchedImages] | None] = SimpleQueue()
         self._tickets: SimpleQueue[None] = SimpleQueue()
         for _ in range(QUEUE_LENGTH + 1):
             self._tickets.put(None)
@@ -74,7 +83,7 @@ class WriterQueue:
             self._opened = opened.pop_all()
         return self
 
-    def send(self, writers: Sequence[Writer], number: int, images: Images) -> None:
+    def send(self, writers: Sequence[Writer], number: int, images: PatchedImages) -> None:
         self._take_ticket()
         self._queue.put((writers, number, images))
 
@@ -92,7 +101,7 @@ class WriterQueue:
             with self._noting_failure():
                 for writer in writers if self._failure is None else ():
                     with writing(writer.path):
-                        writer.write(number, _frame_for(writer, images))
+                        _write(writer, number, images)
             self._tickets.put(None)
 
     @contextmanager
