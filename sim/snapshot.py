@@ -32,7 +32,7 @@ def section_of(states: States, section: str) -> dict[str, Any]:
     return {name: state for (owner, name), state in states.items() if owner == section}
 
 
-@dataclass(frozen=True)  # no Struct, so that a subclass can make its fields lazy
+@dataclass(frozen=True, eq=False, repr=False)  # no Struct, so that a subclass can have lazy fields
 class EmitterSnapshot:
     """One emitter's live particles, in order of birth and in world space."""
 

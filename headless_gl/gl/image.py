@@ -6,18 +6,21 @@ import moderngl
 import numpy as np
 
 from fxreel.headless_gl.draw_list.view import Box
+from fxreel.headless_gl.gl.context import is_software
 from fxreel.headless_gl.gl.draw import draw
 from fxreel.headless_gl.gl.programs import screen_shader
 from fxreel.headless_gl.gl.resources import Resources
 from fxreel.headless_gl.pipeline.targets import DeviceImage, Format, HdrImage, Size
 
 COPY = screen_shader("post/copy.frag")
+_WRITTEN_BELOW = 100_000  # pixels
 
 
 class GlImage(Resources):
     def __init__(self, gl: moderngl.Context, size: Size, format: Format = "rgba") -> None:
         super().__init__(gl)
         self.size, self._is_depth = size, format == "depth"
+        self._is_writable = format == "rgba" and is_software(gl)
         if self._is_depth:
             self.texture = self.own(gl.depth_texture(size))
             self.texture.filter, self.texture.compare_func = (moderngl.NEAREST,) * 2, ""
@@ -30,7 +33,12 @@ class GlImage(Resources):
         self.framebuffer = self.own(gl.framebuffer(self.texture, depth))
 
     def clear(self, color: tuple[Any, ...] = (0.0, 0.0, 0.0, 0.0), box: Box | None = None) -> None:
-        if box is None or all(box[2:]):
+        if box is not None and not all(box[2:]):
+            return
+        if box is not None and box[2] * box[3] < _WRITTEN_BELOW and self._is_writable:
+            # A software driver clears a part by drawing, with a shader that it must compile first.
+            self.texture.write(np.array(color, np.float32).tobytes() * (box[2] * box[3]), box)
+        else:
             self.framebuffer.clear(color=color, viewport=box)
 
     def copy_from(self, source: DeviceImage) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -69,6 +70,13 @@ class Ffmpeg:
         self._stderr_tail: deque[bytes] = deque(maxlen=log_lines)
         self._listener = Thread(target=self._stderr_tail.extend, args=[self._stderr], daemon=True)
         self._listener.start()
+
+    def yield_to_drawing(self) -> None:
+        """Its threads keep their share of the CPU, but no longer interrupt ours as they wake."""
+        if sys.platform == "linux":
+            with suppress(OSError):
+                if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                    os.sched_setscheduler(self._process.pid, os.SCHED_BATCH, os.sched_param(0))
 
     @property
     def log(self) -> list[str]:

@@ -42,6 +42,7 @@ class EncodedWriter(Writer):
             f"-f rawvideo -pix_fmt {pixels} -s {self.size[0]}x{self.size[1]} -r {self.rate} -i -"
         )
         self._ffmpeg = Ffmpeg([*source.split(), *self.encoding()])
+        self._ffmpeg.yield_to_drawing()
 
     def write(self, number: int, frame: Frame) -> None:
         if self._ffmpeg is None:
