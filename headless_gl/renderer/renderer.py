@@ -61,15 +61,16 @@ class Renderer:
         holds only the background.
         """
         self._readbacks = {}
-        for exposure in exposures(self._effect, time, sample_count(self._effect)):
+        samples = sample_count(self._effect)
+        for exposure in exposures(self._effect, time, samples):
             draw_list = self._builder.build(state_at(exposure.time), exposure)
             self._backends.compile_ahead(draw_list)
             with self._backends.current():
                 self._run(passes.VIEW_PASSES, draw_list, {})
-        with self._backends.current():
-            post_list = replace(draw_list, features=draw_list.features & Feature.LINEAR)
-            aliases = _AVERAGES if accumulates(self._effect) else {}
-            self._run(passes.POST_PASSES, post_list, aliases)
+                if exposure.index == samples - 1:  # here, as leaving waits for a software driver
+                    post_list = replace(draw_list, features=draw_list.features & Feature.LINEAR)
+                    aliases = _AVERAGES if accumulates(self._effect) else {}
+                    self._run(passes.POST_PASSES, post_list, aliases)
         return self._readbacks
 
     def _run(
