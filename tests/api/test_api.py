@@ -51,7 +51,7 @@ def test_multiply_warns_when_transparent():
 
 def test_a_plain_effect_never_imports_llvm_and_simulate_no_gl():
     script = (
-        "import sys, fxreel.cli.commands as cli; cli.command_group(); "
+        "import sys, fxreel.cli.commands; fxreel.cli.commands.command_group(); "
         "assert 'numpy' not in sys.modules; "
         "fxreel.simulate('campfire', 0); assert 'moderngl' not in sys.modules; "
         "fxreel.render('a.yaml', 'a.mp4'); assert not {'llvmlite', 'rich'} & set(sys.modules)"

@@ -74,3 +74,8 @@ def test_files_have_the_same_bytes_with_patches_as_without(monkeypatch, size, is
     patched = written("patched")
     monkeypatch.setattr(readback, "_MOST_PATCHED", 0)
     assert len(patched) > 20 and patched == written("whole")
+
+
+def test_nothing_is_left_behind():
+    *before, last = fxreel.frames(crossing())
+    assert (last == (0x20, 0x40, 0x60)).all() and (before[8] != last).any()
