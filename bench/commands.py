@@ -22,6 +22,7 @@ JOBS = {
     "tiny": f"render {BENCH}/scenes/tiny.yaml -o a.mp4",
     **{name: f"render {name} {CLIP} -o a.mp4" for name in TYPICAL},
     "emitters": "render emitters.json -o null",
+    "unlike": "render unlike.json -o null",
     "beams": "render beams.json -o null",
     "prewarm": "render prewarm.json -o null",
     "webm": "render explosion --transparent -o a.webm",
@@ -52,6 +53,15 @@ def crowd(section: str, count: int = 200) -> dict[str, Any]:
     return {"duration": 2, "output": {"size": [640, 360]}, section: parts}
 
 
+def unlike(effect: dict[str, Any]) -> dict[str, Any]:
+    """Give each emitter a strength, a curve and a material of its own."""
+    for n, emitter in enumerate(effect["emitters"].values()):
+        emitter["forces"] = [{"type": "gravity", "strength": 1 + n / 100}]
+        emitter["over_life"] = {"alpha": [[0, 1], [1 - n / 400, 0]]}
+        emitter["material"] = {"blend": "additive", "intensity": 1 + n / 200}
+    return effect
+
+
 def write_inputs(folder: Path) -> None:
     wisps = {
         "emit": {"rate": 4},
@@ -65,6 +75,7 @@ def write_inputs(folder: Path) -> None:
     word = {"type": "text", "text": "$word"}
     effects = {
         "emitters": crowd("emitters"),
+        "unlike": unlike(crowd("emitters")),
         "beams": crowd("beams"),
         "prewarm": small | {"prewarm": 50, "emitters": {"wisps": wisps}},
         "card": {

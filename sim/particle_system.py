@@ -73,7 +73,7 @@ class ParticleSystem:
         self.is_independent = self._can_defer and parent is None and not is_fed and can_look_ahead
         self._history = effect.history_seconds(name) if is_alone and can_look_ahead else math.inf
         self._end = effect.end_time  # an expression's bounds hold only up to there
-        self._rate, self._idle_until = effect.step_rate, -math.inf  # a step's index
+        self._rate, self.idle_until = effect.step_rate, -math.inf  # a step's index
         self._deferred: list[TimeStep] = []
         self._born = 0
         self._newborn = 0  # in the last step; they are the last rows
@@ -91,12 +91,12 @@ class ParticleSystem:
     def head_for(self, time: float) -> None:
         """Particles that will be gone by then, and affect nothing else, are only counted."""
         if math.isfinite(self._history):
-            self._idle_until = math.floor((min(time, self._end) - self._history) * self._rate) - 3
+            self.idle_until = math.floor((min(time, self._end) - self._history) * self._rate) - 3
 
     def step(self, time_step: TimeStep) -> None:
         """Advance to the end of the step. A parent must have taken the step already."""
-        if time_step.index < self._idle_until:
-            self._born += self.spawner.skip(time_step.index, int(self._idle_until))
+        if time_step.index < self.idle_until:
+            self._born += self.spawner.skip(time_step.index, int(self.idle_until))
             if self._store.count:
                 self._store, self._deferred = ParticleBuffer(self.spawner.empty_particles()), []
             return

@@ -70,7 +70,7 @@ class Simulation:
         if target < self._steps or (self.effect.fluids and time < self._latest):
             self._restart()
         self._latest = time
-        for each in self._systems.values() if target - self._steps > _FEW_STEPS else ():
+        for each in self._stepped if target - self._steps > _FEW_STEPS else ():
             each.head_for(time)
         while self._steps < target:
             self._step()

@@ -1,9 +1,9 @@
 """Steps the particles of a cohort's members in one buffer."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -11,27 +11,29 @@ from fxreel.core.exact import TIME_EPSILON, Floats, Indices
 from fxreel.core.rng import CohortRng
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.forces import Centred
+from fxreel.sim.cohorts.curves import member_curves, with_curves
+from fxreel.sim.cohorts.motion import CohortMotion, member_of
 from fxreel.sim.cohorts.snapshots import LOOKS, CohortAppearance, CohortSnapshot, MemberSnapshot
 from fxreel.sim.emission.spawner import STEPS_AHEAD, steps_left
-from fxreel.sim.forces.motion import Motion
 from fxreel.sim.particle_system import COMPACT_EVERY, ParticleSystem
 from fxreel.sim.particles.appearance import Appearance
 from fxreel.sim.particles.arrays import ParticleBuffer, Particles, TimeStep
 from fxreel.sim.snapshot import EmitterSnapshot, States
-from fxreel.sim.transforms import Transform
 
 STEPS_TOGETHER = 3 * STEPS_AHEAD  # for which members spawn at once
 
 
 class Cohort:
-    def __init__(self, effect: Effect, members: Sequence[ParticleSystem]) -> None:
+    def __init__(
+        self, effect: Effect, members: Sequence[ParticleSystem], shares_looks: bool
+    ) -> None:
+        self._shares_looks, self._last_step = shares_looks, TimeStep.of(0, effect.step_rate)
         self._effect, self._members, first = effect, members, members[0]
+        self._curves = member_curves([each.emitter for each in members]) if shares_looks else {}
+        self._idle_until = -math.inf  # a step's index
         self._names = tuple(each.rng.emitter for each in members)
         self._rng = CohortRng.among(effect.seed, self._names)
-        self._motion = Motion(
-            first.emitter, first.transform, self._rng, effect.period, first.scene, {}
-        )
-        self._spaces = _stacked([each.scene.space for each in members])
+        self._motion = CohortMotion(members, self._rng, effect.period)
         self._store = ParticleBuffer(self._enrolled(0, first.particles))
         self._ready: deque[Particles | None] = deque()  # the newborn of the next steps
         self._born = np.zeros(len(members), np.int64)
@@ -44,10 +46,12 @@ class Cohort:
         """Add to one member's newborn all that the cohort needs to know of it."""
         system = self._members[index]
         emitter = system.emitter
-        appearance = Appearance(emitter, system.rng, p, p.birth, p.position, p.velocity)
-        p.member, p.looks = np.full(len(p), index), np.empty((LOOKS["stretch"].stop, len(p)))
-        for name, rows in LOOKS.items():
-            p.looks[rows] = appearance.at_birth(getattr(emitter, name), name)
+        p.member = np.full(len(p), index)
+        if self._shares_looks:
+            appearance = Appearance(emitter, system.rng, p, p.birth, p.position, p.velocity)
+            p.looks = np.empty((LOOKS["stretch"].stop, len(p)))
+            for name, rows in LOOKS.items():
+                p.looks[rows] = appearance.at_birth(getattr(emitter, name), name)
         if circles_its_emitter(system):
             p.spawn_origin = system.transform.origin(0.0).repeat(len(p), axis=1)
         return p
@@ -66,14 +70,34 @@ class Cohort:
     def _counts(self, members: Indices) -> Indices:
         return np.bincount(members, minlength=len(self._members))
 
+    def head_for(self, time: float) -> None:
+        """As `ParticleSystem.head_for`, as far as all members can."""
+        for each in self._members:
+            each.head_for(time)
+        self._idle_until = min(each.idle_until for each in self._members)
+
+    def _skip(self, step: int) -> None:
+        if not self._ready:
+            until = min(step + STEPS_TOGETHER, int(self._idle_until))
+            self._born += [each.spawner.skip(step, until) for each in self._members]
+            self._ready += [None] * (until - step)
+        if (newborn := self._ready.popleft()) is not None:
+            self._born += self._counts(member_of(newborn))
+        if self._store.count:
+            self._store.compact(math.inf)
+
     def step(self, time_step: TimeStep) -> None:
+        if time_step.index < self._idle_until:
+            self._skip(time_step.index)
+            return
+        self._last_step = time_step
         if time_step.index % COMPACT_EVERY == 0:
             self._store.compact(time_step.begin)
         self._motion.advance(self._store.particles, [time_step])
         if not self._ready:
             self._look_ahead(time_step.index)
         if (newborn := self._ready.popleft()) is not None:
-            self._born += self._counts(_member(newborn))
+            self._born += self._counts(member_of(newborn))
             self._store.append(newborn)
 
     def rewind(self, time_step: TimeStep) -> None:
@@ -82,8 +106,8 @@ class Cohort:
         p.birth -= time_step.end
         p.death -= time_step.end
         first, lives = self._born.copy(), p.death > TIME_EPSILON
-        np.minimum.at(first, _member(p)[lives], p.id[lives])
-        p.id -= first[_member(p)]
+        np.minimum.at(first, member_of(p)[lives], p.id[lives])
+        p.id -= first[member_of(p)]
         self._born -= first
         for each, born in zip(self._members, self._born.tolist(), strict=True):
             each.spawner.rewind(born, time_step.end)
@@ -92,7 +116,7 @@ class Cohort:
         return float(self._store.particles.death.max(initial=-np.inf))
 
     def _by_member(self, rows: Indices) -> tuple[Indices, list[int]]:
-        members = _member(self._store.particles)[rows]
+        members = member_of(self._store.particles)[rows]
         ends = np.cumsum(self._counts(members)).tolist()
         return rows[np.argsort(members, kind="stable")], [0, *ends]
 
@@ -105,35 +129,28 @@ class Cohort:
     def states(self, time: float, time_step: TimeStep) -> States:
         stored = self._store.particles
         rows, ends = self._by_member(np.flatnonzero(stored.alive(time)))
-        born = self._born - self._counts(_member(stored)[stored.birth > time + TIME_EPSILON])
+        born = self._born - self._counts(member_of(stored)[stored.birth > time + TIME_EPSILON])
         live = stored[rows]
         p, motion = live.spawn_attributes(None), live.motion_at(time, time_step)
-        space = self._spaces and _taken(self._spaces, _member(live))
-        looks = CohortAppearance(self._members[0].emitter, self._rng, p, time, *motion)
+        space, carried = self._motion.spaces_of(live), None
+        if (frames := self._motion.frames_of(live)) is not None:
+            seconds = self._last_step.end - self._last_step.begin
+            carried = (motion[0] - frames.to_world(frames.to_local(motion[0]))) / seconds
+        emitter = with_curves(self._members[0].emitter, self._curves)
+        looks = CohortAppearance(emitter, self._rng, p, time, *motion, carried)
         whole = EmitterSnapshot(0, p, motion[0], looks.velocity, looks, None, live.heading)
         cohort = CohortSnapshot(
-            self._members, self._names, born.tolist(), ends, whole.placed(space), time, *motion
+            self._members,
+            self._names,
+            born.tolist(),
+            ends,
+            whole.placed(space),
+            self._shares_looks,
+            time,
+            *motion,
+            carried,
         )
         return {("emitters", name): MemberSnapshot(cohort, n) for n, name in enumerate(self._names)}
-
-
-def _member(p: Particles) -> Indices:
-    assert p.member is not None
-    return p.member
-
-
-def _stacked(spaces: list[Any]) -> Transform | None:
-    """Return the members' spaces as one transform with a column for each."""
-    if spaces[0] is None:
-        return None
-    turns = None if spaces[0].rotation is None else np.dstack([each.rotation for each in spaces])
-    origins, scales = (np.hstack([getattr(e, key) for e in spaces]) for key in ("origin", "scale"))
-    return Transform(origins, turns, scales)
-
-
-def _taken(spaces: Transform, columns: Indices) -> Transform:
-    turns = None if spaces.rotation is None else spaces.rotation[..., columns]
-    return Transform(spaces.origin[:, columns], turns, spaces.scale[:, columns])
 
 
 def circles_its_emitter(system: ParticleSystem) -> bool:

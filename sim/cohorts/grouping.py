@@ -1,16 +1,15 @@
 """Finds the emitters that may share a cohort."""
 
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
 
-from fxreel.core.exact import column
 from fxreel.effects.analysis.workload import estimate_spawns
 from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.looks.material import Material
-from fxreel.effects.schema.motion.forces import Gravity
+from fxreel.effects.schema.motion.forces import Force, Spiral
 from fxreel.effects.values.forms import Form
 from fxreel.effects.values.sections import Section
 from fxreel.sim.cohorts.cohort import STEPS_TOGETHER, Cohort, circles_its_emitter
+from fxreel.sim.cohorts.curves import shared_over_life
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.systems import Systems
 
@@ -23,9 +22,11 @@ def _may_join(effect: Effect, name: str, system: ParticleSystem) -> bool:
     return (
         system.is_independent
         and emitter.has_sprites
-        and emitter.space == "world"
         and not (emitter.material.shader or emitter.gathers)
-        and (system.transform.is_still or not circles_its_emitter(system))
+        and (
+            system.transform.is_still
+            or not (emitter.space == "local" or circles_its_emitter(system))
+        )
         and estimate_spawns(effect, name, STEPS_TOGETHER / effect.step_rate) <= _MOST_SPAWNS
     )
 
@@ -42,28 +43,54 @@ def _settings(value: object) -> Hashable:
     return value
 
 
-def _likeness(system: ParticleSystem) -> Hashable:
-    """Return all that acts on an emitter's particles after their birth."""
+def _but_for_its_strength(force: Force) -> Force:
+    """Each member may have a number of its own, but in a spiral, which integrates it."""
+    is_shared = isinstance(force.strength, Form) or isinstance(force, Spiral)
+    return force if is_shared else force.model_copy(update={"strength": None})
+
+
+def _motion(system: ParticleSystem) -> Hashable:
+    """Return what must be equal for particles to take their steps together."""
     emitter, space = system.emitter, system.scene.space
-    pulls: list[Any] = [each.direction for each in emitter.forces if isinstance(each, Gravity)]
-    is_random = isinstance(emitter.acceleration, Form)
-    pulls += [(1, 0, 0), (0, 1, 0), (0, 0, 1)] if is_random else [emitter.acceleration]
     return (
-        _settings((emitter.forces, emitter.over_life, emitter.by_speed, emitter.material)),
-        *((system.scene.upright(column(each)) + 0.0).tobytes() for each in pulls),
+        _settings((*map(_but_for_its_strength, emitter.forces), emitter.over_life.speed)),
         *system.particles.columns(),
-        bool(emitter.spin),
         space and space.rotation is None,
+        system.transform.at(0.0).rotation is None if emitter.space == "local" else None,
     )
+
+
+def _looks(system: ParticleSystem) -> Hashable:
+    """Return what must be equal too for them to be turned into sprites together."""
+    emitter = system.emitter
+    looks = shared_over_life(emitter), emitter.by_speed, emitter.material
+    return _settings(looks), bool(emitter.spin)
+
+
+def _grouped(
+    systems: Iterable[ParticleSystem], key: Callable[[ParticleSystem], Hashable]
+) -> list[list[ParticleSystem]]:
+    groups: dict[Hashable, list[ParticleSystem]] = {}
+    for each in systems:
+        groups.setdefault(key(each), []).append(each)
+    return [group for group in groups.values() if len(group) >= FEWEST_MEMBERS]
 
 
 def form_cohorts(effect: Effect, systems: Systems) -> list[Cohort]:
     """Their members are taken out of `systems`."""
-    alike: dict[Hashable, dict[str, ParticleSystem]] = {}
-    for (_, name), each in systems.items() if len(systems) >= FEWEST_MEMBERS else ():
-        if isinstance(each, ParticleSystem) and _may_join(effect, name, each):
-            alike.setdefault(_likeness(each), {})[name] = each
-    groups = [each for each in alike.values() if len(each) >= FEWEST_MEMBERS]
-    for name in (name for group in groups for name in group):
-        del systems["emitters", name]
-    return [Cohort(effect, [*group.values()]) for group in groups]
+    candidates = (
+        each
+        for (_, name), each in (systems.items() if len(systems) >= FEWEST_MEMBERS else ())
+        if isinstance(each, ParticleSystem) and _may_join(effect, name, each)
+    )
+    groups: list[tuple[list[ParticleSystem], bool]] = []
+    for moving_alike in _grouped(candidates, _motion):
+        alike = _grouped(moving_alike, _looks)
+        groups += [(group, True) for group in alike]
+        joined = {each for group in alike for each in group}
+        if len(rest := [each for each in moving_alike if each not in joined]) >= FEWEST_MEMBERS:
+            groups.append((rest, False))
+    for group, _ in groups:
+        for each in group:
+            del systems["emitters", each.rng.emitter]
+    return [Cohort(effect, group, shares_looks) for group, shares_looks in groups]

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from fxreel.core.exact import Floats
 from fxreel.effects.values.forms import Value
+from fxreel.sim.cohorts.curves import MemberCurves
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.particles.appearance import Appearance
 from fxreel.sim.particles.arrays import SpawnAttributes
@@ -31,6 +32,12 @@ class CohortAppearance(Appearance):
         assert self._attributes.looks is not None
         return self._attributes.looks[LOOKS[attribute]]
 
+    def over_life(self, value: Value | MemberCurves, attribute: str) -> Floats:
+        if not isinstance(value, MemberCurves):
+            return super().over_life(value, attribute)
+        assert self._attributes.member is not None
+        return value.at(self.life, self._attributes.member)
+
 
 class CohortSnapshot(Struct, frozen=True, eq=False):
     """The live particles of all members, member after member."""
@@ -40,21 +47,24 @@ class CohortSnapshot(Struct, frozen=True, eq=False):
     born: list[int]
     ends: list[int]  # of each member's rows, after a 0
     whole: EmitterSnapshot
+    shares_looks: bool  # if not, the appearance of `whole` does not hold
     time: float
     position: Floats  # each in its own member's space
     velocity: Floats
+    frame_velocity: Floats | None
 
     def member(self, index: int) -> EmitterSnapshot:
         rows, whole, system = slice(*self.ends[index : index + 2]), self.whole, self.members[index]
         own = whole.attributes[rows]
         motion = self.position[:, rows], self.velocity[:, rows]
+        carried = None if self.frame_velocity is None else self.frame_velocity[:, rows]
         return EmitterSnapshot(
             self.born[index],
             own,
             whole.position[:, rows],
             whole.velocity[:, rows],
             Appearance(
-                system.emitter, system.rng, own, self.time, *motion, None, system.scene.space
+                system.emitter, system.rng, own, self.time, *motion, carried, system.scene.space
             ),
             None,
             None if whole.heading is None else whole.heading[:, rows],

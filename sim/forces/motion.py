@@ -59,8 +59,21 @@ class Motion:
             seen[force.type] += 1
             self._forces.append((force, f"forces.{force.type}.{seen[force.type]}"))
         given = [force.strength for force in emitter.forces]
-        is_steady = emitter.over_life.speed is None and not any(isinstance(s, Form) for s in given)
-        self._strengths = [evaluate(each)[0] for each in given] if is_steady else None
+        # Those that are plain numbers.
+        self._strengths = [None if isinstance(s, Form) else evaluate(s)[0] for s in given]
+        self._is_steady = emitter.over_life.speed is None and not any(
+            isinstance(each, Form) for each in given
+        )
+        self._is_ballistic = is_ballistic(emitter)
+
+    def _strengths_of(self, p: Particles) -> list[Floats | None]:
+        return self._strengths
+
+    def _scene_of(self, p: Particles) -> Scene:
+        return self._scene
+
+    def _transforms_of(self, p: Particles, *times: Floats | float) -> list[Transform]:
+        return [self._transform.at(time) for time in times]
 
     def look_round(self, p: Particles, time: float) -> None:
         """Find what the neighbours urge. Unlike the rest of a step, that takes all particles."""
@@ -84,7 +97,7 @@ class Motion:
             return []
         if len(particles) <= BLOCK:
             return self._advance_block(particles, time_steps, newborn)
-        if not newborn and is_ballistic(self._emitter):
+        if not newborn and self._is_ballistic:
             seconds = [float(each.end - each.begin) for each in time_steps]
             fly(particles, seconds, np.array([*map(self._probed, seconds)]))
             return []
@@ -101,12 +114,12 @@ class Motion:
 
     def _probed(self, seconds: float) -> Floats:
         """Return what the acceleration and then each force make of the velocities 0 and 1."""
-        assert self._strengths is not None
         probes, dt = np.tile([0.0, 1.0], (1 + len(self._forces), 3, 1)), np.array([seconds])
         probes[0] += column(self._acceleration) * dt
         for velocity, (force, _), strength in zip(
             probes[1:], self._forces, self._strengths, strict=True
         ):
+            assert strength is not None
             step = forces.Step(
                 self._transform, 0, velocity, velocity, dt, 0.0, 0.0, None, self._scene
             )
@@ -132,7 +145,7 @@ class Motion:
         if p.jump is not None and is_last:
             self._note_jumps(p, begin, time_step.end)
         if emitter.space == "local":
-            before, after = self._transform.at(begin), self._transform.at(time_step.end)
+            before, after = self._transforms_of(p, begin, time_step.end)
             self._follow_emitter(p, before, after, not newborn)
         if is_last:
             p.last_velocity[:] = p.velocity
@@ -183,7 +196,7 @@ class Motion:
             time=middle - p.epoch,
             period=self._period,
             appearance_after=appearance_after,
-            scene=self._scene,
+            scene=self._scene_of(p),
             systems=self._systems,
             particles=p,
             end=time_step.end,
@@ -192,18 +205,19 @@ class Motion:
             spawn_position=p.last_position if newborn else None,
             world_time=middle,
         )
-        if self._strengths is not None:
-            for (force, _), strength in zip(self._forces, self._strengths, strict=True):
-                forces.apply(force, step, strength)
-            return dt
-        appearance = Appearance(emitter, self._rng, p, middle, p.position, p.velocity)
-        for force, name in self._forces:
-            forces.apply(force, step, appearance.now(force.strength, name, step.delay(force))[0])
-        return dt * appearance.speed_scale
+        appearance = None
+        if not self._is_steady:
+            appearance = Appearance(emitter, self._rng, p, middle, p.position, p.velocity)
+        for (force, name), strength in zip(self._forces, self._strengths_of(p), strict=True):
+            if strength is None:
+                assert appearance is not None
+                strength = appearance.now(force.strength, name, step.delay(force))[0]
+            forces.apply(force, step, strength)
+        return dt if appearance is None else dt * appearance.speed_scale
 
     def _accelerate(self, p: Particles, dt: Floats) -> None:
         if p.acceleration is not None:
-            p.velocity += self._scene.upright(p.acceleration) * dt
+            p.velocity += self._scene_of(p).upright(p.acceleration) * dt
             return
         for axis, amount in enumerate(self._acceleration):
             if amount:

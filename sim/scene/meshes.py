@@ -1,5 +1,6 @@
 """An effect's meshes and their attachment points. All are functions of time alone."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -70,6 +71,12 @@ class Scene:
         if owner not in spaces:
             spaces[owner] = Scene(self.effect, owner, self._world)
         return spaces[owner]
+
+    def in_space(self, space: Transform) -> "Scene":
+        """Return one whose `upright` holds in another space, or in one for each particle."""
+        scene = copy(self)
+        scene.space = space
+        return scene
 
     def way_to(self, other: "Scene") -> Transform | None:
         """Return the transform from this one's space to the other's, if they differ."""

@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 
 import fxreel
+from fxreel.effects.schema.motion.forces import Force
+from fxreel.effects.values.sections import kinds
 from fxreel.sim.cohorts import grouping
+from fxreel.sim.cohorts.motion import CohortMotion
 from fxreel.sim.cohorts.snapshots import MemberSnapshot
+from fxreel.sim.forces import motion
 from fxreel.sim.simulation import Simulation
 from helpers import write
 
@@ -24,6 +28,12 @@ SHARED = {
     "cards": {"material": {"facing": "fixed", "texture": {"choose": ["disc", "ring"]}}},
     "shadowed": {"material": {"self_shadow": 1, "lit": True}},
     "lit and linked": {"light": {}, "links": {"distance": 1}},
+    "local": {
+        "space": "local",
+        "rotation": [20, 0, 50],
+        "scale": [1, 2, 0.7],
+        "material": {"facing": "velocity"},
+    },
     "expression": {"alpha": {"expr": "rand(1) * fract(id / 3)"}},
 }
 
@@ -45,7 +55,7 @@ def crowd(shared, **rest):
     emitters = {f"e{n}": member(n // 2) | shared for n in range(10)}
     for each in [*emitters.values()][::2]:
         each["by_speed"] = {"size": [[0, 1], [3, 2]]}
-    emitters["e4a"] = member(3) | {"space": "local"}
+    emitters["e4a"] = member(3) | {"space": "local", "orbit": {}}
     return {"duration": 3, "output": {"size": [64, 36], "fps": 7}, "emitters": emitters} | rest
 
 
@@ -91,7 +101,7 @@ def test_it_composes(monkeypatch, rest):
     assert_same_alone(monkeypatch, source, 10)
 
 
-@pytest.mark.parametrize("name", ["gravity", "centred", "cards", "streaks"])
+@pytest.mark.parametrize("name", ["gravity", "random pull", "centred", "cards", "streaks", "local"])
 def test_instances_join_wherever_they_stand(monkeypatch, tmp_path, name):
     write(tmp_path / "inner.json", json.dumps({"emitters": {"a": member(3) | SHARED[name]}}))
     effects = {
@@ -100,19 +110,74 @@ def test_instances_join_wherever_they_stand(monkeypatch, tmp_path, name):
             "position": [n - 2, 0, 0],
             "scale": 1 + n / 4,
             "start": n / 9,
+            "rotation": [10, 40 * n, 0],
         }
-        | ({} if name == "gravity" else {"rotation": [10, 40 * n, 0]})
         for n in range(5)
     }
     outer = {"duration": 3, "output": {"size": [64, 36]}, "effects": effects}
     assert_same_alone(monkeypatch, write(tmp_path / "outer.json", json.dumps(outer)), 5)
 
 
-def test_what_acts_differently_stays_apart(monkeypatch):
+def varied(change):
     source = crowd({})
-    for n, each in enumerate(source["emitters"].values()):
-        each["forces"] = [{"type": "drag", "strength": n}]
+    for n, each in enumerate([*source["emitters"].values()][:10]):
+        each |= change(n)
+    return source
+
+
+OWN = {
+    "acceleration": lambda n: {"acceleration": [n % 3 - 1, 0, -0.0 * n], "speed": 0},
+    "strengths beside keys": lambda n: {
+        "forces": [{"type": "drag", "strength": n}, {"type": "gravity", "strength": RANGE}],
+        "over_life": {"speed": [[0, 1], [1, 0.2]]},
+    },
+    "local space": lambda n: {"space": "local", "rotation": [n + 1, 9 * n, 0], "scale": 1 + n / 7},
+    "curves": lambda n: {"over_life": {"size": [[0, 1], [1, n]]}, "spin": n % 2 * 90},
+    "all curves": lambda n: {
+        "over_life": {
+            "size": {"keys": [[0, 1], [0.3, n % 3]], "loop": True},
+            "stretch": [[0, [1, 1]], [1, [n + 1, 0.5]]],
+            "color": [[0, "white"], [1, [n / 10, 0, 1]]],
+            "alpha": [[0, 1], [0.1 + n / 10, 0.3]],
+            "angle": [[0, 0], [1, 40 * n]],
+        }
+    },
+    "materials": lambda n: {"material": {"intensity": 1 + n / 3}, "space": "local"},
+    "some curves": lambda n: {"over_life": {"alpha": [[0, 1], [1, n % 2 * n / 10]]}},
+}
+
+
+@pytest.mark.parametrize("name", OWN)
+def test_members_may_differ_in_more_than_their_birth(monkeypatch, name):
+    assert_same_alone(monkeypatch, varied(OWN[name]), 10)
+
+
+@pytest.mark.parametrize("kind", sorted(kinds(Force).keys() - {"fluid", "flock", "gather", "seek"}))
+def test_each_member_has_its_own_strength_of_any_force(monkeypatch, kind):
+    more = {"velocity": [1, 2, 0]} if kind == "field" else kinds(Force)[kind].example
+    force = {"type": kind} | more
+    source = varied(lambda n: {"forces": [force | {"strength": (n + 1) / 4}]})
+    assert_same_alone(monkeypatch, source, 0 if kind == "spiral" else 10)
+
+
+def test_more_particles_than_a_block_keep_their_own_strengths(monkeypatch):
+    monkeypatch.setattr(motion, "BLOCK", 48)
+    source = varied(lambda n: {"forces": [{"type": "gravity", "strength": n}]})
+    assert_same_alone(monkeypatch, source, 10)
+
+
+def test_what_acts_differently_stays_apart(monkeypatch):
+    source = varied(lambda n: {"forces": [{"type": "gravity", "direction": [n, -1, 0]}]})
     assert_same_alone(monkeypatch, source, 0)
+
+
+def test_a_long_prewarm_moves_only_the_particles_that_are_left_after_it(monkeypatch):
+    steps, advance = [], CohortMotion.advance
+    monkeypatch.setattr(CohortMotion, "advance", lambda *given: steps.append(1) or advance(*given))
+    source = crowd(SHARED["gravity"], prewarm=20)
+    Simulation(fxreel.load(source)).at(0)
+    assert 0 < len(steps) < 2 * 120
+    assert_same_alone(monkeypatch, source, 10)
 
 
 def test_a_budget_counts_the_members(monkeypatch):

@@ -122,7 +122,7 @@ class SpriteRun(Drawable):
         for name, material in shown.items():
             each = emitters[name]
             cohort = each.cohort if isinstance(each, MemberSnapshot) else None
-            is_alone = self._layers or material.self_shadow
+            is_alone = self._layers or material.self_shadow or not (cohort and cohort.shares_looks)
             groups.setdefault(name if is_alone else cohort or name, []).append(name)
         sources, counts = {}, {name: emitters[name].alive for name in shown}
         for group, names in groups.items():
