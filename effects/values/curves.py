@@ -88,7 +88,7 @@ class Curve:
         times = np.atleast_1d(np.asarray(times, np.float64))
         if self._period:
             times = times - self._cycles(times) * self._period
-        piece = np.searchsorted(self._starts[1:], times, side="right")
+        piece = self._starts[1:].searchsorted(times, side="right")
         return piece, (times - self._starts.take(piece)) / self._spans.take(piece)
 
     def jumps_within(self, begin: float, end: float) -> list[float]:

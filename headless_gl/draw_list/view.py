@@ -175,8 +175,10 @@ class View(Struct, frozen=True, dict=True):
 
     def _transformed(self, world: Floats, offsets: Floats) -> Floats:
         if world.size <= _BLOCK:
-            x, y, z = self.axes.T.reshape(3, 3, *[1] * (world.ndim - 1))
-            few: Floats = x * world[0] - offsets.reshape(x.shape) + y * world[1] + z * world[2]
+            terms = self.axes.T.reshape(3, 3, *[1] * (world.ndim - 1)) * world[:, None]
+            few: Floats = terms[0] - offsets.reshape(3, *[1] * (world.ndim - 1))
+            few += terms[1]
+            few += terms[2]
             return few
         result = np.empty(world.shape)
 

@@ -116,7 +116,8 @@ class Appearance:
         if (dye := self._attributes.dye) is not None:
             color = color * (1 - dye[4]) + self._multiplied("color", dye[:4])
         result = np.empty(np.broadcast(color, alpha).shape)
-        result[:3], result[3] = color[:3], color[3] * alpha[0]
+        result[:] = color
+        result[3] *= alpha[0]
         return result.clip(0, 1, out=result)
 
     @cached_property

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
+from operator import is_, itemgetter
 from typing import Self
 
 import numpy as np
@@ -113,17 +115,18 @@ def concatenated(parts: Sequence[Columns]) -> Columns:
     """Join several emitters' sprites. A value that all of them share stays a single one."""
     counts = [len(part["z"]) for part in parts]
 
-    def join(name: str, columns: list[Floats]) -> Floats:
-        first, lengths = columns[0], [*map(len, columns)]
-        if lengths == counts and name in SPRITE_ATTRIBUTES["center"]:
+    def join(name: str, columns: Sequence[Floats]) -> Floats:
+        first = columns[0]
+        if name in SPRITE_ATTRIBUTES["center"] and [*map(len, columns)] == counts:
             return np.concatenate(columns)
-        if len(first) == 1 and len({*map(id, columns)}) == 1 and name != "width":
+        if len(first) == 1 and name != "width" and all(map(is_, columns, repeat(first))):
             return first
-        joined = np.concatenate(columns)
+        joined, lengths = np.concatenate(columns), [*map(len, columns)]
         if len(joined) == len(columns) and name != "width" and (joined == first).all():
             return first
         return joined.repeat(np.repeat(np.floor_divide(counts, lengths), lengths))
 
     if len(parts) == 1:
         return parts[0]
-    return {name: join(name, [part[name] for part in parts]) for name in parts[0]}
+    by_name = zip(*map(itemgetter(*parts[0]), parts), strict=True)
+    return {name: join(name, each) for name, each in zip(parts[0], by_name, strict=True)}
