@@ -94,8 +94,9 @@ def test_members_are_as_they_are_alone(monkeypatch, name):
     ],
     ids=str,
 )
-def test_it_composes(monkeypatch, rest):
-    source = crowd(SHARED["fading"], **rest)
+@pytest.mark.parametrize("name", ["fading", "local"])
+def test_it_composes(monkeypatch, name, rest):
+    source = crowd(SHARED[name], **rest)
     for each in source["emitters"].values():
         each["emit"] |= {"stop": 2.9}
     assert_same_alone(monkeypatch, source, 10)
