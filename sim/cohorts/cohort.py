@@ -13,7 +13,13 @@ from fxreel.effects.schema.effect import Effect
 from fxreel.effects.schema.motion.forces import Centred
 from fxreel.sim.cohorts.curves import member_curves, with_curves
 from fxreel.sim.cohorts.motion import CohortMotion, member_of
-from fxreel.sim.cohorts.snapshots import LOOKS, CohortAppearance, CohortSnapshot, MemberSnapshot
+from fxreel.sim.cohorts.snapshots import (
+    LOOKS,
+    CohortAppearance,
+    CohortSnapshot,
+    MemberSnapshot,
+    Sharing,
+)
 from fxreel.sim.emission.spawner import STEPS_AHEAD, steps_left
 from fxreel.sim.particle_system import COMPACT_EVERY, ParticleSystem
 from fxreel.sim.particles.appearance import Appearance
@@ -24,11 +30,10 @@ STEPS_TOGETHER = 3 * STEPS_AHEAD  # for which members spawn at once
 
 
 class Cohort:
-    def __init__(
-        self, effect: Effect, members: Sequence[ParticleSystem], shares_looks: bool
-    ) -> None:
-        self._shares_looks, self._last_step = shares_looks, TimeStep.of(0, effect.step_rate)
+    def __init__(self, effect: Effect, members: Sequence[ParticleSystem], sharing: Sharing) -> None:
+        self._sharing, self._last_step = sharing, TimeStep.of(0, effect.step_rate)
         self._effect, self._members, first = effect, members, members[0]
+        shares_looks = sharing >= Sharing.LOOKS
         self._curves = member_curves([each.emitter for each in members]) if shares_looks else {}
         self._idle_until = -math.inf  # a step's index
         self._names = tuple(each.rng.emitter for each in members)
@@ -47,7 +52,7 @@ class Cohort:
         system = self._members[index]
         emitter = system.emitter
         p.member = np.full(len(p), index)
-        if self._shares_looks:
+        if self._sharing >= Sharing.LOOKS:
             appearance = Appearance(emitter, system.rng, p, p.birth, p.position, p.velocity)
             p.looks = np.empty((LOOKS["stretch"].stop, len(p)))
             for name, rows in LOOKS.items():
@@ -145,7 +150,7 @@ class Cohort:
             born.tolist(),
             ends,
             whole.placed(space),
-            self._shares_looks,
+            self._sharing,
             time,
             *motion,
             carried,

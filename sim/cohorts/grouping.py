@@ -10,6 +10,7 @@ from fxreel.effects.values.forms import Form
 from fxreel.effects.values.sections import Section
 from fxreel.sim.cohorts.cohort import STEPS_TOGETHER, Cohort, circles_its_emitter
 from fxreel.sim.cohorts.curves import shared_over_life
+from fxreel.sim.cohorts.snapshots import Sharing
 from fxreel.sim.particle_system import ParticleSystem
 from fxreel.sim.systems import Systems
 
@@ -61,10 +62,16 @@ def _motion(system: ParticleSystem) -> Hashable:
 
 
 def _looks(system: ParticleSystem) -> Hashable:
-    """Return what must be equal too for them to be turned into sprites together."""
+    """Return what must be equal too for them to get their sizes and colours together."""
     emitter = system.emitter
-    looks = shared_over_life(emitter), emitter.by_speed, emitter.material
-    return _settings(looks), bool(emitter.spin)
+    return _settings((shared_over_life(emitter), emitter.by_speed)), bool(emitter.spin)
+
+
+_ALIKE_IN: dict[Sharing, Callable[[ParticleSystem], Hashable]] = {
+    Sharing.MATERIAL: lambda system: (_looks(system), _settings(system.emitter.material)),
+    Sharing.LOOKS: _looks,
+    Sharing.MOTION: lambda _: None,
+}
 
 
 def _grouped(
@@ -83,14 +90,13 @@ def form_cohorts(effect: Effect, systems: Systems) -> list[Cohort]:
         for (_, name), each in (systems.items() if len(systems) >= FEWEST_MEMBERS else ())
         if isinstance(each, ParticleSystem) and _may_join(effect, name, each)
     )
-    groups: list[tuple[list[ParticleSystem], bool]] = []
-    for moving_alike in _grouped(candidates, _motion):
-        alike = _grouped(moving_alike, _looks)
-        groups += [(group, True) for group in alike]
-        joined = {each for group in alike for each in group}
-        if len(rest := [each for each in moving_alike if each not in joined]) >= FEWEST_MEMBERS:
-            groups.append((rest, False))
-    for group, _ in groups:
-        for each in group:
-            del systems["emitters", each.rng.emitter]
-    return [Cohort(effect, group, shares_looks) for group, shares_looks in groups]
+    cohorts = []
+    for rest in _grouped(candidates, _motion):
+        for sharing, key in _ALIKE_IN.items():
+            groups = _grouped(rest, key)
+            cohorts += [Cohort(effect, group, sharing) for group in groups]
+            joined = {each for group in groups for each in group}
+            rest = [each for each in rest if each not in joined]
+            for each in joined:
+                del systems["emitters", each.rng.emitter]
+    return cohorts

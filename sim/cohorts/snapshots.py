@@ -1,6 +1,7 @@
 """A cohort's particles at one instant, together and member by member."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import cached_property
 
 from msgspec import Struct
@@ -25,6 +26,14 @@ LOOKS = {
 }
 
 
+class Sharing(IntEnum):
+    """What is worked out for all members at once. Each includes those before it."""
+
+    MOTION = 0
+    LOOKS = 1
+    MATERIAL = 2
+
+
 class CohortAppearance(Appearance):
     def at_birth(self, value: Value, attribute: str) -> Floats:
         if attribute not in LOOKS:
@@ -47,7 +56,7 @@ class CohortSnapshot(Struct, frozen=True, eq=False):
     born: list[int]
     ends: list[int]  # of each member's rows, after a 0
     whole: EmitterSnapshot
-    shares_looks: bool  # if not, the appearance of `whole` does not hold
+    sharing: Sharing  # with only MOTION, the appearance of `whole` does not hold
     time: float
     position: Floats  # each in its own member's space
     velocity: Floats
@@ -58,14 +67,18 @@ class CohortSnapshot(Struct, frozen=True, eq=False):
         own = whole.attributes[rows]
         motion = self.position[:, rows], self.velocity[:, rows]
         carried = None if self.frame_velocity is None else self.frame_velocity[:, rows]
+        looks = Appearance(
+            system.emitter, system.rng, own, self.time, *motion, carried, system.scene.space
+        )
+        if self.sharing >= Sharing.LOOKS:
+            shared = whole.appearance
+            looks.size, looks.color = shared.size[rows], shared.color[:, rows]
         return EmitterSnapshot(
             self.born[index],
             own,
             whole.position[:, rows],
             whole.velocity[:, rows],
-            Appearance(
-                system.emitter, system.rng, own, self.time, *motion, carried, system.scene.space
-            ),
+            looks,
             None,
             None if whole.heading is None else whole.heading[:, rows],
         )

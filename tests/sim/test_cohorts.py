@@ -119,6 +119,17 @@ def test_instances_join_wherever_they_stand(monkeypatch, tmp_path, name):
     assert_same_alone(monkeypatch, write(tmp_path / "outer.json", json.dumps(outer)), 5)
 
 
+@pytest.mark.parametrize("rest", [{}, {"loop": True}], ids=str)
+def test_scaled_instances_may_have_materials_of_their_own(monkeypatch, tmp_path, rest):
+    effects = {}
+    for n in range(5):
+        own = member(3) | SHARED["fading"] | {"material": {"pivot": [0, n / 5]}}
+        write(tmp_path / f"{n}.json", json.dumps({"emitters": {"a": own}}))
+        effects[f"i{n}"] = {"file": f"{n}.json", "position": [n - 2, 0, 0], "scale": 1 + n / 4}
+    outer = {"duration": 3, "output": {"size": [64, 36], "motion_blur": 0.5}, "effects": effects}
+    assert_same_alone(monkeypatch, write(tmp_path / "outer.json", json.dumps(outer | rest)), 5)
+
+
 def varied(change):
     source = crowd({})
     for n, each in enumerate([*source["emitters"].values()][:10]):
@@ -144,6 +155,11 @@ OWN = {
         }
     },
     "materials": lambda n: {"material": {"intensity": 1 + n / 3}, "space": "local"},
+    "materials and curves": lambda n: {
+        "material": {"texture": ("disc", "ring")[n % 2], "facing": "velocity", "streak": n / 50},
+        "over_life": {"size": [[0, 1], [1, n]], "color": [[0, "white"], [1, [n / 10, 0, 1]]]},
+    },
+    "sizes by speed": lambda n: {"by_speed": {"size": [[0, 1], [3, n]]}},
     "some curves": lambda n: {"over_life": {"alpha": [[0, 1], [1, n % 2 * n / 10]]}},
 }
 

@@ -33,7 +33,7 @@ from fxreel.headless_gl.draw_list.sprites.columns import (
 from fxreel.headless_gl.draw_list.sprites.data import layer_columns, sprite_motion
 from fxreel.headless_gl.draw_list.textures.sets import TextureSet
 from fxreel.headless_gl.draw_list.view import Box, View, box_union
-from fxreel.sim.cohorts.snapshots import CohortSnapshot, MemberSnapshot
+from fxreel.sim.cohorts.snapshots import CohortSnapshot, MemberSnapshot, Sharing
 from fxreel.sim.snapshot import EmitterSnapshot
 
 _CROWD = 8  # additive emitters with the same textures, from which they share a draw...
@@ -122,7 +122,8 @@ class SpriteRun(Drawable):
         for name, material in shown.items():
             each = emitters[name]
             cohort = each.cohort if isinstance(each, MemberSnapshot) else None
-            is_alone = self._layers or material.self_shadow or not (cohort and cohort.shares_looks)
+            is_alike = cohort and cohort.sharing is Sharing.MATERIAL
+            is_alone = self._layers or material.self_shadow or not is_alike
             groups.setdefault(name if is_alone else cohort or name, []).append(name)
         sources, counts = {}, {name: emitters[name].alive for name in shown}
         for group, names in groups.items():
